@@ -1,0 +1,1 @@
+"""The `regproof` command: a module for each subcommand."""

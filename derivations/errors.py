@@ -1,0 +1,5 @@
+"""The error that users are meant to see."""
+
+
+class InputError(ValueError):
+    """The input cannot be used, and the message says why."""
