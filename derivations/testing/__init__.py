@@ -1,0 +1,34 @@
+"""Test an estimator's mathematics against exact answers and proved laws.
+
+    check_estimator    raises an AssertionError that names the law broken and a minimal example
+    survey             the same, but reports on every law
+    parametrize_laws   a pytest test for each law
+    accuracy           correct digits against the condition number
+    exact              the exact fit of any data
+    strategies         a module of Hypothesis strategies, for tests of your own
+
+A check flows one way: cases → adapters → laws (with oracle and tolerances) → shrinking → causes.
+"""
+
+from derivations.testing.checking import LawFailure, Survey, check_estimator, survey
+from derivations.testing.digits import Accuracy, accuracy
+from derivations.testing.laws import LAWS, Law, laws_for
+from derivations.testing.oracle import Solution, exact
+from derivations.testing.parametrizing import parametrize_laws
+from derivations.testing.problems import Problem
+
+__all__ = [
+    "LAWS",
+    "Accuracy",
+    "Law",
+    "LawFailure",
+    "Problem",
+    "Solution",
+    "Survey",
+    "accuracy",
+    "check_estimator",
+    "exact",
+    "laws_for",
+    "parametrize_laws",
+    "survey",
+]
