@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -16,3 +17,17 @@ def shared():
     if not folder.is_dir():
         pytest.skip("../shared is absent")
     return folder
+
+
+@pytest.fixture(scope="module")  # Playwright holds the thread's event loop, which other tests need
+def browser():
+    """A headless Chromium, driven by Playwright; tests that need it skip where either is absent."""
+    playwright = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("chromium is not on PATH")
+    quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
+    with playwright.sync_playwright() as driver:
+        launched = driver.chromium.launch(executable_path=chromium, args=[f"--disable-{name}" for name in quiet])
+        yield launched
+        launched.close()
