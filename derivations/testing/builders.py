@@ -103,7 +103,8 @@ class Design:
     def _conditioned(self, X: Array, order: NDArray[np.int64], rank: int, condition: float) -> Array:
         """Mix the columns so that the singular values of X[order] fall evenly from √n to √n / condition."""
         first = int(self.intercept)
-        wanted = np.sqrt(len(order)) * np.geomspace(1, 1 / condition, rank)[first:]
+        # The columns besides the intercept span the whole range, so that centring them does not mend the condition.
+        wanted = np.sqrt(len(order)) * np.geomspace(1 / condition, 1, rank - first)[::-1]
         if not len(wanted):
             return X * (np.arange(X.shape[1]) == 0)
         free = X[:, first:] - first * X[order, first:].mean(axis=0)

@@ -116,6 +116,8 @@ class Maker:
             "high leverage": lambda: built(Design(high_leverage=True)),
             "far row": lambda: reals() * np.r_[power("far", (0.7, 1), (2, 3, 4, 5)), np.ones(n - 1)][:, None],
             "sparse": lambda: reals() * (rng.random((n, p)) < 0.6),
+            "few values": lambda: self.supply(-1, 1, n * p).reshape(n, p).astype(float),
+            "balanced": lambda: np.tile(np.eye(p + 1)[:, 1:], (2 + n // (p + 1) // 2, 1)),
             "one sign": lambda: np.abs(reals()) * rng.choice([-1, 1]),
             "orthonormal": lambda: np.linalg.qr(reals())[0],
             "polynomial": lambda: np.vander(np.arange(1.0, n + 1), p + 1, increasing=True)[:, self.scope.intercept :],
@@ -123,7 +125,9 @@ class Maker:
             "collinear": collinear,
             "one column scaled": one_column_scaled,
             "tiny": lambda: reals() * power("tiny", (-1, -2, -3) if like == "logistic" else (-1, -1.5), tiny),
-            "huge": lambda: reals() * power("huge", (1, 2, 3) if like == "logistic" else (2, 4, 6), (3, 6, 10, 20)),
+            "huge": lambda: (
+                reals() * power("huge", (1, 2, 3) if like == "logistic" else (2, 4, 6, 6.5), (3, 6, 10, 20))
+            ),
         }
         if self.scope.deficient_rank:
             table["deficient"] = lambda: rng.permutation(Design(rank=p).build(self.supply, n, p + 2), axis=1)
@@ -135,11 +139,11 @@ class Maker:
         rng, (n, p) = self.rng, X.shape
         lengths = np.linalg.norm(X, axis=0) / np.sqrt(n)
         signal = X @ (rng.normal(size=p) / np.where(lengths > 0, lengths, 1))
-        noise = rng.normal(size=n)
+        noise = rng.standard_normal(size=(n,))
         if self.scope.like == "logistic":
             centred = (signal - signal.mean()) / (signal.std() or 1)
             return {
-                "integers": lambda: 1.0 * (noise > 0),
+                "integers": lambda: (noise > 0).astype(float),
                 "noisy": lambda: 1.0 * (rng.random(n) < sigmoid(signal)),
                 "strong": lambda: 1.0 * (rng.random(n) < sigmoid(4 * centred)),
                 "steep": lambda: 1.0 * (signal > 0),
@@ -247,13 +251,18 @@ class Maker:
             pairs += 9 * [("exact", "collinear"), ("nearly exact", "one column scaled")]
         elif like in ITERATIVE:
             pairs += 6 * [("noisy", "collinear"), ("steep" if like == "logistic" else "exact", "integers")]
+            pairs += 6 * [("noisy", "huge"), ("noisy", "tiny"), ("integers", "few values")]
+        if like == "lasso":  # columns that tie for entry are where methods that follow the path go wrong
+            pairs += 8 * [("few values", "balanced"), ("few values", "few values")]
         for response, design in pairs:
             p = int(self.in_turn("p", 1, 1, 2, 2, 3, 3, 4, 5))
             spare = int(self.in_turn("n", 2, 3, 4, 5, 7, 9 if like == "gls" else 20))
             yield from self.admitted(p + extra + spare * (2 if like == "logistic" else 1), p, design, response)
-        sizes = [(24, 7), (40, 12), (64, 3), (130, 2)]
-        if like != "gls":
-            sizes += [(300, 4), (1100, 3), (120, 22) if self.scope.gentle else (70, 34), (5100, 2)]
+        sizes = [(24, 7), (40, 9 if like == "lasso" else 12), (64, 3), (130, 2)]
+        if like != "gls":  # its V would have n² entries
+            sizes += [(300, 4), (1100, 3), (5100, 2)]
+        if like not in ("gls", "lasso"):  # an exact method for the lasso can take 3ᵖ steps
+            sizes += [(120, 22) if self.scope.gentle else (70, 34)]
         for n, p in sizes:
             design = "intercept" if p < 4 else "integers"
             yield from self.admitted(n + int(self.rng.integers(4)), p, design, "noisy")

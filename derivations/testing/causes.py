@@ -104,7 +104,7 @@ def _wrong_problems(trial: Trial, name: str) -> Guesses:
             value = getattr(solve(other), name) if other.whitened[0].any() else None
         except InputError:
             continue
-        if np.shape(value) == trial.got[name].shape and value is not None:
+        if value is not None and value.shape == trial.got[name].shape:
             yield cause, value
 
 
@@ -151,7 +151,7 @@ def _distortions(trial: Trial, name: str) -> Guesses:
     for decimals in range(1, 13):
         yield f"rounds {name} to {decimals} decimals", exact.round(decimals)
     if exact.size > 1:  # one number can be explained by any factor
-        factor = np.vdot(got, exact) / np.vdot(exact, exact)
+        factor = float(np.vdot(got, exact) / np.vdot(exact, exact))
         yield f"multiplies {name} by {_factor(factor)}", factor * exact
         yield f"adds {np.mean(got - exact):.2g} to {name}", exact + np.mean(got - exact)
     if name == "coef":
@@ -161,7 +161,7 @@ def _distortions(trial: Trial, name: str) -> Guesses:
         penalised = np.arange(problem.p) >= problem.intercept
         direction = penalised * (np.sign(got) / 2 if problem.like == "lasso" else got)
         left = pull - problem.lam * direction
-        extra = left @ direction / (direction @ direction)
+        extra = float(left @ direction / (direction @ direction))
         if norm(left - extra * direction) < 1e-2 * norm(left):
             if problem.lam:
                 yield f"uses a penalty of {_factor(1 + extra / problem.lam)} times lam", got
@@ -199,6 +199,6 @@ def _by_size(trial: Trial, ordinary: Trial, name: str) -> str | None:
     squared = kappa > 100 and 1e-4 < error / (EPS * kappa**2) < 10 and error < 0.5
     if trial.problem.like in LEAST_SQUARES and usual < 1e-13 and squared:
         return "loses digits as κ² rather than κ, as happens when XᵀX is formed"
-    if name == "coef" and trial.scope.gentle and usual < 1e-3:
+    if name == "coef" and trial.scope.gentle and usual < 1e-3 and (usual > 1e-13 or error < 0.05):
         return "stops before it has converged (if that is meant, pass tol= to state its tolerance)"
     return None

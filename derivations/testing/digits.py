@@ -71,7 +71,7 @@ def _problem(maker: Maker, condition: float) -> Problem:
     like, intercept, rng = maker.scope.like, maker.scope.intercept, maker.rng
     n, p = 40 if like == "logistic" else 12, 4
     X = builders.Design(condition=condition, intercept=intercept).build(maker.supply, n, p)
-    y = X @ rng.normal(size=p)
+    y: Array = X @ rng.normal(size=p)
     if like == "logistic":
         X, y = builders.overlapping(X, 1.0 * (rng.random(n) < sigmoid(y)))
     weights = rng.uniform(0.5, 2, n) if like == "wls" else None
@@ -82,7 +82,7 @@ def _problem(maker: Maker, condition: float) -> Problem:
 def _digits(trial: Trial) -> float:
     try:
         with np.errstate(all="ignore"):
-            error = np.linalg.norm(trial.coef - trial.exact.coef) / np.linalg.norm(trial.exact.coef)
+            error = float(np.linalg.norm(trial.coef - trial.exact.coef) / np.linalg.norm(trial.exact.coef))
     except BadAnswer:
         return 0.0
     return float(-np.log10(max(error, EPS))) if error < 1 else 0.0

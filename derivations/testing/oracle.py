@@ -72,6 +72,8 @@ def exact(
     problem = Problem(like, data["X"], data["y"], data.get("weights"), data.get("V"), float(lam or 0))
     if "V" in data and (problem.covariance_condition == np.inf or not np.allclose(data["V"], data["V"].T, atol=0)):
         raise InputError("V must be symmetric and positive definite")
+    if not problem.X[problem.row_weights > 0].any():
+        raise InputError("X must not be zero in all the rows of positive weight")
     if like == "logistic" and not np.isin(problem.y, (0, 1)).all():
         raise InputError("y must hold only 0 and 1")
     return solve(problem)
@@ -187,7 +189,7 @@ def _logistic(problem: Problem) -> Solution:
     root = np.linalg.inv(R)
     with decimal.localcontext(decimal.Context(prec=40)):
         precise = np.frompyfunc(decimal.Decimal, 1, 1)
-        rows = precise(X)
+        rows = np.asarray(precise(X))
         for _ in range(1 if problem.condition < 1e5 else 4):
             score = rows.T @ (precise(y) - 1 / (1 + np.exp(-(rows @ precise(b)))))
             b = b + root @ (root.T @ score.astype(float))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from derivations.errors import InputError
 
-Array = NDArray[np.float64]
+Array = NDArray[np.floating[Any]]
 
 #: Each kind of estimator, and the keyword that it takes besides X and y.
 KEYWORD = {"ols": None, "wls": "weights", "gls": "V", "ridge": "lam", "lasso": "lam", "logistic": None}

@@ -18,7 +18,7 @@ def _complexity(problem: Problem) -> tuple[float, ...]:
     values = np.concatenate([np.ravel(value) for value in problem.arguments.values()])
     if len(values) > 300:
         table = np.column_stack([problem.X, problem.y, problem.row_weights])
-        return problem.n, problem.p, np.count_nonzero(np.diff(table, axis=0)), len(problem.code())
+        return problem.n, problem.p, int(np.count_nonzero(np.diff(table, axis=0))), len(problem.code())
     return problem.n, problem.p, 0, sum(len(repr(value)) for value in values.tolist()), np.abs(values).sum()
 
 

@@ -90,7 +90,9 @@ def _logistic(problem: Problem, exact: Solution, tol: float) -> dict[str, Array]
     assert exact.leverage is not None and exact.cooks_distance is not None
     u, C, size = backward_error(problem), exact.inverse, problem.singular_values[0]
     residual = np.sqrt(problem.n) / 2  # ‖y − μ‖ at b = 0
-    gradient = u * size * (residual + size * norm(exact.coef)) + tol * residual * max(size, np.sqrt(problem.n))
+    # A quasi-Newton solver stops when a step gains little, and a step gains about 1/κ² of what is left to gain.
+    unfinished = tol * min(problem.condition, 100) * residual * max(size, np.sqrt(problem.n))
+    gradient = u * size * (residual + size * norm(exact.coef)) + unfinished
     coef = np.abs(C).sum(axis=1) * gradient
     logit = np.abs(problem.X @ C).sum(axis=1) * gradient
     # The weights μ(1 − μ) are commonly those from before the last step, which lowered the deviance by tol·n.
