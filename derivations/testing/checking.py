@@ -122,9 +122,9 @@ class _Run:
     def failures(self) -> Iterator[LawFailure]:
         """Try the laws of one fit on every data set, since they give the plainest examples, and then the others."""
         trials = [self.trial(problem) for problem in self.problems]
-        # The strides are prime to the number of kinds of design, so that each kind gets its turn.
+        # The stride is prime to the number of kinds of design, so that each kind gets its turn.
         small = [trial for trial in trials if trial.problem.n <= 30]
-        sample = small[:6] + small[6 :: 7 if self.scope.gentle else 5]
+        sample = small[:6] + small[6::7]
         for refits in (False, True):
             for trial in trials:
                 for law in self.laws:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from derivations.testing.adapters import BadAnswer
 from derivations.testing.oracle import sigmoid
 from derivations.testing.problems import KEYWORD, LEAST_SQUARES, Array, Problem, require_kind
 from derivations.testing.tolerances import ITERATIVE_TOLERANCE
@@ -170,15 +171,15 @@ def cooks_distance(trial: Trial) -> Comparisons:
 @_law(True, **_DEFINITION)
 def inputs_unchanged(trial: Trial) -> Comparisons:
     """The arrays passed in are left as they were, whether they are stored by rows or by columns."""
+    trial.call()
     by_columns = trial.fresh_inputs("F")
     trial.estimator(by_columns)  # LAPACK can overwrite only what is stored by columns
-    for what, inputs in (("after the call", trial.got and trial.inputs), ("passed in Fortran order", by_columns)):
+    for what, inputs in (("after the call", trial.inputs), ("passed in Fortran order", by_columns)):
         for name, before in trial.problem.arguments.items():
-            after = np.asarray(inputs[name])
-            if after.shape != np.shape(before):
-                after, before = np.array(after.ndim), np.ndim(before)
-                name = f"the number of dimensions of {name}"
-            yield Comparison(f"{name} {what}", after, np.asarray(before), np.zeros(after.shape), "before")
+            after, before = np.asarray(inputs[name]), np.asarray(before)
+            if after.shape != before.shape:
+                raise BadAnswer(f"it changed the shape of {name} to {after.shape}")
+            yield Comparison(f"{name} {what}", after, before, np.zeros(after.shape), "before")
 
 
 @_law(True, **_DEFINITION)

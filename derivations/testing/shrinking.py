@@ -60,6 +60,10 @@ def _fewer_columns(problem: Problem) -> Iterator[Problem]:
                 # Taking the columns' share out of y keeps the residual as small as it was.
                 share = problem.X[:, gone] @ np.linalg.lstsq(problem.X, problem.y, rcond=None)[0][gone]
                 yield problem.but(X=np.delete(problem.X, gone, axis=1), y=problem.y - share)
+    if problem.p > 2 and problem.like != "logistic":
+        # Ill-conditioning that is spread over many columns survives in a mix of the two extreme directions.
+        X = problem.X @ np.linalg.svd(problem.X, full_matrices=False)[2][[0, -1]].T @ [[1, 1], [1, -1]]
+        yield problem.but(X=X, y=X[:, 0])
 
 
 def _fewer_rows(problem: Problem) -> Iterator[Problem]:

@@ -70,12 +70,15 @@ class Trial:
         except BadAnswer as error:
             return error
 
-    @property
-    def got(self) -> dict[str, Array]:
+    def call(self) -> dict[str, Array]:
         """The estimator's results. It is called once, and BadAnswer is raised each time if that failed."""
         if isinstance(self._answer, BadAnswer):
             raise self._answer
         return self._answer
+
+    @property
+    def got(self) -> dict[str, Array]:
+        return self.call()
 
     def changed_inputs(self) -> bool:
         """Whether the call altered the data that it was given."""
