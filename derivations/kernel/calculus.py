@@ -1,0 +1,122 @@
+"""Derivatives, worked out on terms before any hypothesis is used: u'u = 1 does not make the gradient of u'u zero."""
+
+from collections.abc import Collection
+from fractions import Fraction
+
+from derivations.kernel.algebra import RuleError
+from derivations.terms import ONE, Term, build, mentions
+from derivations.terms.rewrite import fresh_index, with_args
+
+LINEAR = frozenset({"neg", "transpose", "trace", "entry", "row", "column", "part", "diag"})
+
+
+def simpler(t: Term) -> Term | None:
+    """Define an operation by more basic ones; None if it is basic, or a derivative."""
+    a = t.args[0] if t.args else t
+    match t.op:
+        case "name":
+            return a
+        case "div":
+            return build.mul(a, build.inv(t.args[1]))
+        case "inv" if a.op == "mul" and all(factor.is_scalar for factor in a.args):
+            return build.mul(*map(build.inv, a.args))
+        case "inv" if a.op == "power" and a.args[1].op == "num" and a.args[1].data > 0:
+            return build.power(a.args[0], build.num(-a.args[1].data))
+        case "norm" | "abs":
+            return build.sqrt(build.trace(build.mul(build.transpose(a), a)))
+        case "var":
+            return build.cov(a, a)
+        case "cov":
+            b = build.transpose(t.args[1])
+            return build.sub(build.mean(build.mul(a, b)), build.mul(build.mean(a), build.mean(b)))
+        case "vector":
+            return build.sum(a, build.mul(build.unit(a), t.args[1]))
+        case "hessian":
+            return build.grad(build.grad(a, t.args[1]), t.args[1])
+        case "power":
+            return _power(a, t.args[1])
+    return None
+
+
+def _power(a: Term, exponent: Term) -> Term | None:
+    if exponent.op == "num" and exponent.data.denominator <= 2:
+        k = exponent.data.numerator
+        if abs(k) > 200:
+            raise RuleError("the exponent is too large to multiply out")
+        if k == 2 and a.op in ("norm", "abs"):
+            return build.trace(build.mul(build.transpose(a.args[0]), a.args[0]))
+        base = a if exponent.data.denominator == 1 else build.sqrt(a)
+        return build.mul(*[base if k > 0 else build.inv(base)] * abs(k)) if k else build.eye(a.shape[0])
+    if exponent.op == "size" and exponent.data.at_least(ONE):
+        return None
+    if not a.is_scalar:
+        raise RuleError("a matrix has only whole and half powers")
+    return build.exp(build.mul(exponent, build.log(a)))
+
+
+def gradient(t: Term, parameters: Collection[Term], *avoid: Term) -> Term:
+    """Write out a `grad` as a sum of directional derivatives along unit vectors."""
+    f, variable = t.args
+    if variable.op == "power" and variable.args[1] is build.num(2) and variable.args[0].op == "sym":
+        root = variable.args[0]
+        return build.div(gradient(build.grad(f, root), parameters, *avoid), build.mul(build.num(2), root))
+    if variable.op not in ("sym", "random", "name") or variable.indices:
+        raise RuleError("the variable of a derivative must be a symbol or a name")
+    i = fresh_index(build.index("", variable.shape[0]), t, *avoid)
+    j = fresh_index(build.index("", variable.shape[1]), t, i, *avoid)
+    direction = build.mul(build.unit(i), build.transpose(build.unit(j)))
+    change = _Differential(variable, direction, parameters).of(f)
+    if change is None:
+        return build.mul(build.zero(*t.shape), build.trace(build.mul(build.transpose(f), f)))  # keeps f's conditions
+    change = build.transpose(change) if not (f.is_scalar or variable.is_scalar) else change
+    return build.sum(i, build.sum(j, build.mul(direction, change)))
+
+
+class _Differential:
+    """The change of a term when the variable moves in one direction; None where it does not change."""
+
+    def __init__(self, variable: Term, direction: Term, parameters: Collection[Term]) -> None:
+        self.variable, self.direction, self.parameters = variable, direction, parameters
+        self.done: dict[Term, Term | None] = {variable: direction}
+
+    def of(self, t: Term) -> Term | None:
+        if t not in self.done:
+            self.done[t] = self._of(t)
+        return self.done[t]
+
+    def _of(self, t: Term) -> Term | None:
+        if t.op == "mean" and (self.variable.random or any(mentions(p, self.variable) for p in self.parameters)):
+            raise RuleError("cannot differentiate a mean by something that its law depends on")
+        if t.op == "grad":
+            return self.of(gradient(t, self.parameters, self.direction))
+        if (basic := simpler(t)) is not None:
+            return self.of(basic)
+        changes = [self.of(arg) for arg in t.args]
+        moving = [(k, change) for k, change in enumerate(changes) if change is not None]
+        if not moving and t.op not in ("argmin", "argmax"):
+            return None
+        if t.op == "mul":
+            return build.add(*(with_args(t, (*t.args[:k], d, *t.args[k + 1 :])) for k, d in moving))
+        if t.op in LINEAR or t.op in ("add", "block", "sum", "mean"):
+            kept = 1 if t.op == "sum" else 0
+            args = [
+                d or (arg if t.op in LINEAR else build.zero(*arg.shape)) for arg, d in zip(t.args, changes, strict=True)
+            ]
+            return with_args(t, (*t.args[:kept], *args[kept:]))
+        if t.op not in ("inv", "det", "log", "exp", "sqrt", "prod", "power") or not (t.is_scalar or t.op == "inv"):
+            raise RuleError(f"there is no rule for the derivative of {t.op}")
+        a, d = t.args[moving[0][0]], moving[0][1]
+        match t.op:
+            case "inv":
+                return build.neg(build.mul(t, d, t))
+            case "det":
+                return build.mul(t, build.trace(build.mul(build.inv(a), d)))
+            case "log":
+                return build.div(d, a)
+            case "exp":
+                return build.mul(t, d)
+            case "sqrt":
+                return build.mul(build.num(Fraction(1, 2)), build.div(d, t))
+            case "power":
+                return build.mul(t.args[1], t, build.div(d, a))
+        return build.mul(t, build.sum(t.args[0], build.div(d, a)))

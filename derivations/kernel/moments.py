@@ -1,0 +1,125 @@
+"""Means of polynomials in random symbols."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from derivations.kernel.algebra import (
+    UNIT,
+    Atom,
+    Poly,
+    RuleError,
+    chain,
+    function,
+    identity,
+    of,
+    product,
+    total,
+    trace,
+)
+from derivations.kernel.indices import generic, opened, rebound, substitute, summed
+from derivations.terms.dims import ONE
+
+NOT_POLYNOMIAL = 1 << 20
+
+
+class Law(NamedTuple):
+    normal: bool
+    mean: Poly
+    covariance: Poly
+
+
+def randoms(p: Poly) -> list[Atom]:
+    if any(leaf.kind == "chosen" for leaf in p.leaves):
+        raise RuleError("an optimum has to be found before its law can be")
+    return sorted(leaf for leaf in p.leaves if leaf.kind == "random")
+
+
+def degree(p: Poly, variables: frozenset[Atom]) -> int:
+    """The degree of p in the variables, as it is written; at least NOT_POLYNOMIAL if it is no polynomial in them."""
+
+    def of_atom(a: Atom) -> int:
+        if a.leaves.isdisjoint(variables):
+            return 0
+        if a.kind in ("word", "trace"):
+            return sum(map(of_atom, a.data))
+        if a.kind in ("diag", "sum"):
+            return degree(a.data[0], variables)
+        return 1 if a in variables or a.T in variables else NOT_POLYNOMIAL
+
+    return max((sum(map(of_atom, m + w)) for m, w in p.terms), default=0)
+
+
+def derivative(p: Poly, z: Atom, direction: Poly) -> Poly:
+    """The derivative of a polynomial in z along a direction."""
+
+    def of_product(atoms: tuple[Atom, ...]) -> list[Poly]:
+        moving = [k for k, a in enumerate(atoms) if z in a.leaves]
+        return [product(of_atom(a) if k == j else of(a) for k, a in enumerate(atoms)) for j in moving]
+
+    def of_atom(a: Atom) -> Poly:
+        if a.flipped:
+            return of_atom(a.T).T
+        if a == z:
+            return direction
+        if a.kind in ("word", "trace"):
+            return total(map(trace, of_product(a.data)), UNIT.shape)
+        if a.kind not in ("diag", "sum"):
+            raise RuleError(f"{a!r} is not a polynomial in {z!r}")
+        body, e = opened(a, direction.leaves | {z})
+        return rebound(a.kind, derivative(body, z, direction), e)
+
+    parts = []
+    for (m, w), c in p.terms.items():
+        parts += [change * Poly({((), w): c}, p.shape) for change in of_product(m)]
+        parts += [Poly({(m, ()): c}) * change for change in of_product(w)]
+    return total(parts, p.shape)
+
+
+def paired(p: Poly, z: Atom, w: Atom, covariance: Poly) -> Poly:
+    """Σᵢⱼ covarianceᵢⱼ ∂²p / ∂zᵢ ∂wⱼ."""
+    if w.shape[0] == ONE:
+        return derivative(derivative(p, w, UNIT), z, covariance)
+    e = generic(w.shape[0], p.leaves | covariance.leaves)
+    return summed(derivative(derivative(p, w, of(e)), z, covariance * of(e)), e)
+
+
+def mean(p: Poly, laws: Mapping[Atom, Law]) -> Poly:
+    """E[p]. Each symbol with a law is independent of the rest, so they are averaged out one at a time."""
+    for z in randoms(p):
+        if z in laws:
+            p = total((_averaged(Poly({key: c}, p.shape), z, laws[z]) for key, c in p.terms.items()), p.shape)
+    return total((_unknown(Poly({key: c}, p.shape), laws) for key, c in p.terms.items()), p.shape)
+
+
+def _averaged(term: Poly, z: Atom, law: Law) -> Poly:
+    """Isserlis's theorem, as E f(z) = Σₖ (Δ/2)ᵏ f(μ) / k!. Up to degree 2 it needs no normality."""
+    order = degree(term, frozenset({z}))
+    if not 0 < order <= (12 if law.normal else 2):
+        return term
+    series = [term]
+    for k in range(1, order // 2 + 1):
+        series.append(paired(series[-1], z, z, law.covariance) * Fraction(1, 2 * k))
+    return substitute(total(series, term.shape), {z: law.mean})
+
+
+def _unknown(term: Poly, laws: Mapping[Atom, Law]) -> Poly:
+    """Name a mean that no law gives, after taking out of it what is fixed."""
+    variables = randoms(term)
+    if not variables:
+        return term
+    if all(z.shape[1] == ONE and z not in laws for z in variables):
+        order = degree(term, frozenset(variables))
+        if order == 1:
+            return substitute(term, {z: function("mean", of(z)) for z in variables})
+        if order == 2:
+            pairs = (paired(term, z, w, function("mean", of(z) * of(w.T))) for z in variables for w in variables)
+            return total(pairs, term.shape) * Fraction(1, 2)
+    [((m, w), c)] = term.terms.items()
+    fixed = Poly({(tuple(a for a in m if a.leaves.isdisjoint(variables)), ()): c})
+    inside = product(of(a) for a in m if not a.leaves.isdisjoint(variables))
+    moving = [k for k, letter in enumerate(w) if not letter.leaves.isdisjoint(variables)]
+    if not moving:
+        return fixed * function("mean", inside) * (chain(w) if w else identity(term.shape[0]))
+    core = function("mean", inside * chain(w[moving[0] : moving[-1] + 1]))
+    return fixed * (chain(w[: moving[0]]) * core * chain(w[moving[-1] + 1 :]))

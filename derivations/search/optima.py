@@ -1,0 +1,134 @@
+"""Finding an optimum by solving the gradient, and showing that every other point is worse."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from derivations.kernel.algebra import UNIT, Atom, Poly, function, of, total
+from derivations.kernel.indices import substitute
+from derivations.kernel.rules import equations, optima, order
+from derivations.kernel.state import leaf
+from derivations.search import inverses, logarithms, signs
+from derivations.search.polynomials import monomial, powers_of
+from derivations.search.quadratics import quadratic
+from derivations.search.reciprocals import reciprocal
+from derivations.terms import SCALAR, Term, mentions
+from derivations.terms.rewrite import unfolded
+
+if TYPE_CHECKING:
+    from derivations.search.workspace import Workspace
+
+
+def settle(w: Workspace, term: Term, visit: Callable[[Term], Poly]) -> None:
+    """Replace an argmin or argmax by its value, if that can be proved."""
+    state, optimum = w.state, w.state.goal.optima[term]
+    number, b = state.goal.number[term], leaf(optimum.rival)
+    cost = visit(optimum.at_rival) * (1 if term.op == "argmin" else -1)
+    layers = _layers(w, cost, b)
+    constrained = any(relation.op == "=" for relation in optimum.constraints)
+    point = None if constrained else _stationary(w, layers[-1][1], b)
+    point = _claimed(w, term, visit) if point is None else point
+    if point is None or not (definition := w.attempt(optima.choose, number, point)):
+        return
+    w.equations.eliminate(definition, leaf(optimum.chosen))
+    if state.is_invertible(point):
+        w.assume("!=", point)
+    for part in (optimum.at_chosen, *(side for relation in optimum.constraints for side in relation[1:])):
+        visit(part)
+    w.equations.run(inverses.EAGER_PAIRS)
+    for op, p in optima.obligations(state, term):
+        inverses.invertible(w, p) if op == "!=" else op == "=" or signs.show(w, p, op == ">")
+    notes = w.notes()
+    if (gap := w.attempt(optima.suppose_rival, number)) is None:
+        return
+    step = optima.offset(state, term)
+    w.assume(">", step.T * step) if state.sign(step.T * step) else None
+    if step.shape == SCALAR:
+        w.attempt(equations.factors_invertible, step * step, step, step)
+        w.assume("!=", step)
+    _worse(w, layers, b, point, gap)
+    z = optima.optimal(state, gap)
+    vars(w).update(notes)
+    w.equations.eliminate(z, _atom(state.values[term]))
+
+
+def _atom(p: Poly) -> Atom:
+    assert p.atom is not None
+    return p.atom
+
+
+def _claimed(w: Workspace, term: Term, visit: Callable[[Term], Poly]) -> Poly | None:
+    _, left, right = w.state.goal.relation
+    other = right if unfolded(left) is term else left
+    return None if other.shape != term.shape or mentions(other, term) else visit(other)
+
+
+def _layers(w: Workspace, cost: Poly, b: Atom) -> list[tuple[str, Poly, int]]:
+    """Peel off monotone functions. Each layer is the function around it, and its argument, signed as a cost."""
+    layers = [("", cost, 1)]
+    while True:
+        moving = {tuple(a for a in m if b in a.leaves) for m, _ in cost.terms} - {()}
+        if len(moving) != 1:
+            return layers
+        [m] = moving
+        bases = [a.data[0].atom if a.kind == "inv" else a for a in m]
+        if all(a and a.kind == "exp" for a in bases):
+            exponents = (a.data[0] * (1 if a is old else -1) for a, old in zip(bases, m, strict=True) if a)
+            kind, inner = "exp", total(exponents, SCALAR)
+        elif len(m) == 1 and m[0].kind in ("sqrt", "log"):
+            kind, inner = m[0].kind, m[0].data[0]
+        else:
+            return layers
+        scale = total(
+            (monomial(tuple(a for a in n if a not in m), c) for (n, _), c in cost.terms.items() if m[0] in n), SCALAR
+        )
+        if (signed := signs.signed(w, scale, strict=True)) is None:
+            return layers
+        cost = inner if signed == scale else -inner
+        layers.append((kind, cost, 1 if signed == scale else -1))
+
+
+def _log_form(w: Workspace, cost: Poly, b: Atom) -> tuple[Poly, Poly, bool] | None:
+    """α, β and whether the cost is α log b + β/b rather than α log b + βb, up to a constant."""
+    logs = powers_of(cost, _atom(function("log", of(b)))) if b.shape == SCALAR else {}
+    if logs.keys() != {0, 1}:
+        return None
+    for inverted, a in ((True, _atom(function("inv", of(b)))), (False, b)):
+        if (rest := powers_of(logs[0], a)).keys() - {0} == {1}:
+            return logs[1], rest[1], inverted
+    return None
+
+
+def _stationary(w: Workspace, cost: Poly, b: Atom) -> Poly | None:
+    if form := quadratic(w, cost, b):
+        k = inverses.inverse(w, form[0], 3) if signs.show(w, form[0], strict=True) else None
+        return None if k is None else -w.reduce(k * form[1])
+    if logs := _log_form(w, cost, b):
+        alpha, beta, inverted = logs
+        u = reciprocal(w, alpha if inverted else beta)
+        return None if u is None else w.reduce(beta * u if inverted else -alpha * u)
+    return None
+
+
+def _worse(w: Workspace, layers: list[tuple[str, Poly, int]], b: Atom, point: Poly, gap: Poly) -> None:
+    cost, step = layers[-1][1], of(b) - point
+    inner = gap if len(layers) == 1 else cost - w.reduce(substitute(cost, {b: point}))
+    if form := quadratic(w, cost, b):
+        if signs.show(w, form[0], strict=True) and w.applies(order.positive, inner, [((), step, form[0])]):
+            w.assume(">", inner)
+    elif (logs := _log_form(w, cost, b)) and (u := reciprocal(w, of(b) if logs[2] else point)) is not None:
+        t = (point if logs[2] else of(b)) * u
+        weight = logs[0] if logs[2] else -logs[0]
+        if signs.show(w, t, strict=True) and signs.show(w, weight, strict=True):
+            logarithms.log(w, t)
+            reciprocal(w, t - UNIT)
+            w.attempt(order.positive, inner, [signs.itself(order.tangent(w.state, t), weight)])
+    for kind, cost, sign in layers[:0:-1]:
+        pair = (cost * sign, w.reduce(substitute(cost * sign, {b: point})))[::sign]
+        if kind != "sqrt" and signs.show(w, pair[0] - pair[1], strict=True):
+            for end in pair:
+                (logarithms.log if kind == "log" else logarithms.exp)(w, end)
+            if ordered := w.attempt(order.increasing, kind, *pair):
+                w.assume(">", ordered)
+    signs.show(w, gap, strict=True)

@@ -1,0 +1,159 @@
+"""The plan of a proof search: prepare the goal, try to conclude, and work harder step by step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from derivations.kernel import certificate
+from derivations.kernel.algebra import UNIT, LimitError, Poly, RuleError, of
+from derivations.kernel.goal import Goal
+from derivations.kernel.indices import is_generic
+from derivations.kernel.rules import equations, given, order
+from derivations.kernel.state import State
+from derivations.search import determinants, inverses, laws, preparation, roots, signs
+from derivations.search.conditions import conditions_of
+from derivations.search.polynomials import atoms_in, eye_like
+from derivations.search.workspace import Workspace
+from derivations.terms import SCALAR, Context, Relation
+
+BUDGET = 400_000  # rewriting steps for each way of laying out the goal
+Found = TypeVar("Found")
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A goal that the kernel has concluded."""
+
+    state: State
+    conditions: tuple[Relation, ...]
+    """What the goal's inverses, roots and logarithms need, where the givens do not plainly provide it."""
+
+    def to_json(self) -> dict[str, Any]:
+        return certificate.encode(self.state)
+
+
+def attempts(
+    context: Context, relation: Relation, finish: Callable[[Workspace], Found | None], budget: int
+) -> Found | None:
+    """Prepare the goal in each promising way, until `finish` finds what it is after."""
+    try:
+        goal = Goal(context, relation)
+    except (RuleError, ValueError):
+        return None
+    blocks = preparation.partitions(goal.terms)
+    layouts = [(True, False)]
+    if any(n.parts for n in blocks):
+        layouts.append((True, True))
+    if blocks and not any(t.op == "block" and not t.shape[1].parts for t in goal.terms):
+        layouts.insert(0 if all(t.op not in ("block", "part", "entry") for t in goal.terms) else 2, (False, False))
+    for layout in layouts:
+        w = Workspace(State(goal, budget), *layout)
+        try:
+            preparation.prepare(w)
+            if (found := finish(w)) is not None:
+                return found
+        except (RuleError, LimitError, RecursionError):
+            continue
+    return None
+
+
+def find_proof(context: Context, relation: Relation, budget: int = BUDGET) -> Proof | None:
+    """Search for a proof that the relation holds for all sizes and values, wherever both sides are defined."""
+
+    def finish(w: Workspace) -> Proof | None:
+        if any(_conclude(w, effort) for effort in efforts(w)):
+            return Proof(w.state, conditions_of(w))
+        return None
+
+    return attempts(context, relation, finish, budget)
+
+
+def _sides(w: Workspace) -> list[Poly]:
+    _, left, right = w.state.goal.relation
+    return [w.lower(t) for t in (left, *(right.args if w.state.goal.relation.op == "~" else [right]))]
+
+
+def efforts(w: Workspace) -> Iterator[int]:
+    """Draw more and more consequences from what is known, pausing after each round."""
+    relation = w.state.goal.relation
+    left, *right = _sides(w)
+    done = (lambda: w.vanishes(left - right[0])) if relation.op == "=" and relation.left is not relation.right else None
+    yield 0
+    w.equations.run(100, done)
+    for side in _sides(w):
+        preparation.refresh(w, side)
+    yield 1
+    for op, p in list(w.given):
+        if op in (">", "!=") and p.shape != SCALAR:
+            inverses.inverse(w, p, 0)
+    for a in [a for side in _sides(w) for a in atoms_in(side) if a.kind == "sym" and a.shape != SCALAR]:
+        inverses.inverse(w, of(a), 0)
+    letters = [of(b) for side in _sides(w) for a in atoms_in(side, deep=True) for b in {a, a.T}]
+    roots.commute(w, letters + [p for _, p in w.given])
+    w.equations.run(400, done)
+    for side in _sides(w):
+        preparation.refresh(w, side)
+    yield 2
+
+
+def _conclude(w: Workspace, effort: int) -> bool:
+    relation = w.state.goal.relation
+    if relation.op in ("~", "perp"):
+        return laws.conclude(w)
+    op, p = w.state.difference(relation)
+    if op == "=":
+        _show_zero(w, p, effort)
+    elif op == "!=":
+        inverses.invertible(w, p, 3)
+    else:
+        if not signs.show(w, p, op == ">", 1 if effort == 0 else 3):
+            _signs_of_parts(w)
+            signs.show(w, p, op == ">", 3 + (effort == 2))
+    return w.applies(given.conclude, p)
+
+
+def _show_zero(w: Workspace, p: Poly, effort: int) -> None:
+    if effort == 0 or w.vanishes(p):
+        return
+    for b in (p, p.T) if len(p.terms) <= 20 and p.shape != SCALAR else ():
+        for s in (eye_like(b), *(s for op, s in w.given if op == ">" and s.shape == eye_like(b).shape)):
+            if w.applies(order.null, b, s):
+                w.equations.add(s * b)
+                w.equations.run(30) if s.constant or inverses.inverse(w, s) else None
+    if effort == 2:
+        _zero_squares(w)
+        if p.shape == SCALAR and signs.show(w, p, depth=2) and signs.show(w, -p, depth=2):
+            order.antisymmetry(w.state, p)
+
+
+def _zero_squares(w: Workspace) -> None:
+    """A norm that is 0 belongs to a matrix that is 0."""
+    for t in w.state.goal.terms:
+        if t.op == "norm" or (t.op == "mul" and len(t.args) == 2 and t.args[0].op == "transpose"):
+            b = w.state.values.get(t.args[-1])
+            if b is not None and w.reduce(b) and w.applies(order.null, b, eye_like(b)):
+                w.equations.add(b)
+    w.equations.run(60)
+
+
+def _signs_of_parts(w: Workspace) -> None:
+    """Learn the signs that the way the goal is written makes plain: of sums of squares, and between ranks."""
+    goal = w.state.goal
+    for t in goal.terms:
+        if t not in w.state.values or not w.first_time("sign", t):
+            continue
+        if t.op == "rank":
+            determinants.rank_bounds(w, w.lower(t.args[0]))
+        elif t.op == "sum" and t not in goal.rewritten:
+            index, body = goal.parts[t]
+            e, value = w.state.unit(index, index.data[1]), w.lower(body)
+            if e.atom and is_generic(e.atom) and (signs.show(w, value, True, 1) or signs.show(w, value, depth=2)):
+                op = ">" if w.state.sign(value) else ">="
+                if (whole := w.attempt(equations.sum_over, op, value, e)) is not None:
+                    w.assume(op, whole)
+        elif t.op in ("norm", "abs") or (t.op == "power" and t.is_scalar and t.args[1].data == 2):
+            b = w.lower(t.args[0]) if t.args[0] in w.state.values else UNIT
+            order.invariants(w.state, square := order.positive(w.state, b.T * b, [((), b, eye_like(b))]))
+            w.assume(">=", square)
