@@ -180,6 +180,7 @@ class Maker:
             lambda: 10 ** rng.uniform(-spread, spread, n),
             lambda: reals * 10 ** (spread * self.in_turn("weight", -3, -2, -1, 1, 3)),
             lambda: np.full(n, rng.choice([1, 2, 1 / n])),
+            lambda: 1 + 1e-6 * reals,
         ]
         return kinds[int(self.in_turn("weights", *range(len(kinds)))) if n < 50 else 3]()
 
@@ -258,7 +259,7 @@ class Maker:
             p = int(self.in_turn("p", 1, 1, 2, 2, 3, 3, 4, 5))
             spare = int(self.in_turn("n", 2, 3, 4, 5, 7, 9 if like == "gls" else 20))
             yield from self.admitted(p + extra + spare * (2 if like == "logistic" else 1), p, design, response)
-        sizes = [(24, 7), (40, 9 if like == "lasso" else 12), (64, 3), (130, 2)]
+        sizes = [(12, 6), (24, 7), (13, 8), (40, 9 if like == "lasso" else 12), (64, 3), (130, 2)]
         if like != "gls":  # its V would have n² entries
             sizes += [(300, 4), (1100, 3), (5100, 2)]
         if like not in ("gls", "lasso"):  # an exact method for the lasso can take 3ᵖ steps

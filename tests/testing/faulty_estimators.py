@@ -183,6 +183,7 @@ FAULTY = {
         "sigma2 for normalised weights": lambda X, y, weights: wls(X, y, weights / weights.mean()),
         "whitened fitted values": lambda X, y, weights: ols(X * weights[:, None] ** 0.5, y * weights**0.5),
         "unweighted leverage": spoil(wls, "leverage", lambda value, X, fit: ols(X, X[:, 0])["leverage"]),
+        "nearly equal weights as equal": lambda X, y, weights: wls(X, y, weights ** (not np.allclose(weights, 1))),
         "overwrites weights": weights_in_place,
     },
     "gls": {
