@@ -1,0 +1,27 @@
+"""What is raised when a file, a column or a formula cannot be used."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class AnalysisError(ValueError):
+    """Bad input. The message is written for the user: it names the cause and, where there is one, the remedy."""
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """Write a list as in a sentence, counting what is past the first `most`.
+
+    >>> listing("abc"), listing(range(9), most=2)
+    ('a, b and c', '0, 1 and 7 more')
+    """
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def closest(word: str, known: Iterable[str]) -> str | None:
+    """Return the known word that `word` is most likely a misspelling of."""
+    spellings = {name.casefold(): name for name in known}
+    matches = get_close_matches(word.casefold(), spellings, n=1, cutoff=0.5)
+    return spellings[matches[0]] if matches else None
