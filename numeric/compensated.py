@@ -1,0 +1,61 @@
+"""Matrix products with about 40 bits more than double precision, at the speed of BLAS.
+
+Each factor is cut into three slices. The first two hold 20 bits each, on a grid that a whole column shares. Their
+products have 40 bits, so sums of up to 4,096 of them are exact in any order. Only the last terms, 2⁻⁴⁰ of the whole,
+are rounded. Nothing depends on `np.longdouble`, which on many machines is a plain double.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from numeric.inputs import Matrix, Vector
+
+_FIRST, _SECOND = 1.5 * 2.0**32, 1.5 * 2.0**12  # adding these rounds to a multiple of 2⁻²⁰ and of 2⁻⁴⁰
+
+
+class Slices(NamedTuple):
+    """A = (first + second + rest) · unit, exactly, with a power of two as the unit of each column."""
+
+    first: Matrix
+    second: Matrix
+    rest: Matrix
+    unit: Vector
+
+
+def cut(A: Matrix) -> Slices:
+    unit = np.ldexp(1.0, np.frexp(np.abs(A).max(axis=0, initial=1e-300))[1])
+    rest = A * (1 / unit)
+    first = rest + _FIRST
+    first -= _FIRST
+    rest -= first
+    second = rest + _SECOND
+    second -= _SECOND
+    rest -= second
+    return Slices(first, second, rest, unit)
+
+
+def two_sum(a: Matrix, b: Matrix) -> tuple[Matrix, Matrix]:
+    """Return a + b as rounded, and exactly what the rounding lost."""
+    total = a + b
+    part = total - a
+    return total, (a - (total - part)) + (b - part)
+
+
+def _terms(first: Matrix, second: Matrix, rest: Matrix, B: Matrix) -> tuple[Matrix, Matrix, Matrix]:
+    b = cut(B)
+    tail = b.second + b.rest
+    small = first @ b.rest + second @ tail + rest @ (b.first + tail)
+    return first @ b.first * b.unit, (first @ b.second + second @ b.first) * b.unit, small * b.unit
+
+
+def times(A: Slices, B: Matrix) -> tuple[Matrix, Matrix]:
+    """Return AB as a rounded value and a small remainder."""
+    large, middle, small = _terms(A.first, A.second, A.rest, (B.T * A.unit).T)
+    value, lost = two_sum(large, middle)
+    return two_sum(value, lost + small)
+
+
+def transposed_times(A: Slices, high: Vector, low: Vector) -> Matrix:
+    """Return rows whose exact sum is Aᵀ(high + low) / unit, for a `low` that is tiny beside `high`."""
+    return np.array([*_terms(A.first.T, A.second.T, A.rest.T, high), low @ A.first + low @ A.second])

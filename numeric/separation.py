@@ -1,0 +1,57 @@
+"""Whether a likelihood has no maximum, decided by linear programming."""
+
+import numpy as np
+
+from numeric.errors import SeparationError
+from numeric.inputs import Matrix, Vector
+from numeric.qr import Factor, lengths
+
+_TIE = 1e-11  # a row this near to the boundary, against the farthest row, lies on it
+
+
+def _direction(Z: Matrix, escape: Vector) -> Vector | None:
+    """Find d ≠ 0 that moves η = Zd only the way each row gains by, and not at all where it gains by neither.
+
+    The programme starts without constraints, and takes in the rows that its answer offends most.
+    """
+    from scipy.optimize import linprog
+
+    used = np.zeros(len(Z), dtype=bool)
+    magnify = 1e3 / np.abs(Z).max()  # so that the solver's tolerance is far below _TIE
+    while True:
+        either = Z[used & (escape == 0)]
+        bounds = -magnify * np.vstack([Z[used] * escape[used, None], either, -either])
+        options = {"primal_feasibility_tolerance": 1e-10}
+        d = linprog(-(escape @ Z), bounds, np.zeros(len(bounds)), bounds=(-1, 1), options=options).x
+        if d is None or np.abs(d).max() < 0.5:  # a direction, if there is one, is stretched to the edge of the box
+            return None
+        move = Z @ d
+        offence = np.where(escape == 0, np.abs(move), -escape * move) / np.abs(move).max()
+        if offence.max() <= _TIE:
+            return d
+        fresh = np.flatnonzero((offence > _TIE) & ~used)
+        if not fresh.size:
+            return None
+        used[fresh[np.argsort(-offence[fresh])[: 50 + 5 * Z.shape[1]]]] = True
+
+
+def refuse_separation(factor: Factor, escape: Vector) -> None:
+    """Raise if some combination of the columns predicts some outcomes perfectly, and none wrongly."""
+    data = factor.data
+    Z, escape = factor.coordinates(data.X[data.counted]), escape[data.counted]
+    d = _direction(Z, escape)
+    if d is None:
+        return
+    move = np.abs(Z @ d)
+    perfect = int((move > 1e3 * _TIE * move.max()).sum())
+    share = np.abs(factor.root @ d) * lengths(factor.R)
+    involved = [j for j in factor.kept[share > 1e-7 * share.max()] if j != data.constant_column()]
+    names = tuple(data.names[j] for j in involved)
+    if (escape == escape[0]).all():
+        cause, names = f"every y is {data.y[data.counted][0]:g}", ()
+    else:
+        who = f"a combination of {', '.join(names)}" if len(names) > 1 else "".join(names) or "the intercept"
+        cause = f"{who} predicts {perfect:,} of the {len(Z):,} outcomes perfectly"
+    raise SeparationError(
+        f"separation: {cause}, so the likelihood has no maximum and a coefficient would be infinite", names
+    )
