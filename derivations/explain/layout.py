@@ -66,20 +66,22 @@ def _item(token: str, tokens: Iterator[str]) -> float:
 
 
 def broken(latex: str, room: float) -> list[str]:
-    """Split a formula into lines that fit: before a sign if it can, else between factors, and outside brackets."""
+    """Split a formula into lines that fit: before a relation or a sign if it can, else between factors, and outside brackets."""
     if width(latex) <= room:
         return [latex]
     for source in (latex, _with_fixed_brackets(latex)):
         places = [(cost, at) for cost, at in _places(source) if room / 5 < width(source[:at]) <= room]
         if places:
             _, at = min(places, key=lambda place: (place[0], -place[1]))
-            head, tail = source[:at].rstrip(), source[at:].lstrip()
-            return [head, *broken(tail if tail[0] in "+-" else r"\times " + tail, room - 1)]
+            return [source[:at].rstrip(), *broken(_continued(source[at:]), room - 1)]
     at = min((at for _, at in _places(latex) if width(latex[:at]) > room / 5), default=None)
     if at is None:
         return [_shrunk(latex)]
-    tail = latex[at:].lstrip()
-    return [_shrunk(latex[:at]), *broken(tail if tail[0] in "+-" else r"\times " + tail, room - 1)]
+    return [_shrunk(latex[:at]), *broken(_continued(latex[at:]), room - 1)]
+
+
+def _continued(tail: str) -> str:
+    return tail if _TOKEN.findall(tail)[0] in _SPACED | _RELATIONS else r"\times " + tail
 
 
 def _places(latex: str) -> Iterator[tuple[int, int]]:
@@ -90,7 +92,9 @@ def _places(latex: str) -> Iterator[tuple[int, int]]:
         if token.isspace():
             continue
         if not sealed and last and last not in _OPENING | _SPACED | _RELATIONS | {"^", "_", ","}:
-            if token in ("+", "-"):
+            if token in _RELATIONS:
+                yield 2 * brackets - 1, match.start()
+            elif token in ("+", "-"):
                 yield 2 * brackets, match.start()
             elif _starts_factor(latex, match) and (last in _CLOSING or last == "}" or latex[match.start() - 1] == " "):
                 yield 2 * brackets + 1, match.start()

@@ -27,7 +27,7 @@ SIGNS = {
 }
 _ESCAPES = {
     **{mark: "\\" + mark for mark in "#$%&_{}"},
-    **{"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "<": "$<$", ">": "$>$", "|": "$|$", "–": "--"},
+    "\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "<": "$<$", ">": "$>$", "|": "$|$", "–": "--",
 }
 Link = Callable[[str], str] | None
 
@@ -130,7 +130,8 @@ def _math_rows(shown: Sequence[Line]) -> tuple[list[list[str]], float]:
     return groups, indent + used
 
 
-def _escaped(string: str) -> str:
+def escaped(string: str) -> str:
+    """Plain text, made safe for LaTeX's text mode."""
     return "".join(_ESCAPES.get(mark, mark) for mark in string)
 
 
@@ -157,8 +158,8 @@ def _align(shown: Sequence[Line], link: Link) -> str:
     rows = []
     for line, group in zip(shown, _math_rows(shown)[0], strict=True):
         room = PAGE - sum(layout.prose_width(name) + 1 for name in line.theorems)
-        reasons = [phrase(part, _escaped, _inline).strip() for part in _wrapped(line.words, max(room, PAGE / 2))]
-        reasons[-1] = _citing(reasons[-1], line, link or _escaped)
+        reasons = [phrase(part, escaped, _inline).strip() for part in _wrapped(line.words, max(room, PAGE / 2))]
+        reasons[-1] = _citing(reasons[-1], line, link or escaped)
         tags = [rf" \tag*{{\footnotesize {reason}}}" if reason else "" for reason in reasons]
         rows += [*group[:-1], group[-1] + tags[0], *("&" + tag for tag in tags[1:])]
     return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}"
