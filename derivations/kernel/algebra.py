@@ -121,7 +121,7 @@ class Poly:
         return bool(self.terms)
 
     def __repr__(self) -> str:
-        return " + ".join(" ".join(map(repr, (str(c), *m, *w))) for (m, w), c in self.terms.items()) or "0"
+        return " + ".join(" ".join([str(c), *map(repr, m + w)]) for (m, w), c in self.terms.items()) or "0"
 
     def __add__(self, other: Poly) -> Poly:
         return total((self, other), self.shape)

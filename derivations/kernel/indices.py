@@ -98,13 +98,30 @@ def substitute(p: Poly, values: Mapping[Atom, Poly]) -> Poly:
     return total(terms, p.shape)
 
 
-def summed(p: Poly, e: Atom) -> Poly:
+def summed(p: Poly, e: Atom, swap: bool = True) -> Poly:
     """The sum of p over all values of the index e."""
     parts = []
     for (m, w), c in p.terms.items():
         outside = Poly({(tuple(a for a in m if e not in a.leaves), ()): c})
-        parts.append(outside * _contracted([a for a in m if e in a.leaves], w, p, e))
+        scalars = [a for a in m if e in a.leaves]
+        swapped = _swapped(scalars, w, p, e) if swap else None
+        parts.append(outside * (_contracted(scalars, w, p, e) if swapped is None else swapped))
     return total(parts, p.shape)
+
+
+def _swapped(scalars: list[Atom], word: Word, p: Poly, e: Atom) -> Poly | None:
+    """Where a diagonal depends on e, write it as a sum and sum over e first, if that takes the two indices apart."""
+    words = [word, *(a.data if a.kind == "word" else () for a in scalars)]
+    for j, letters in enumerate(words):
+        for k in (k for k, letter in enumerate(letters) if letter.kind == "diag" and e in letter.leaves):
+            factors = [Poly({((), word): 1}, p.shape), *map(of, scalars)]
+            body, f = opened(letters[k], product(factors).leaves)
+            factors[j] = chain(letters[:k]) * (of(f) * body * of(f.T)) * chain(letters[k + 1 :])
+            inner = summed(product(factors), e, swap=False)
+            tangled = (a.data if a.kind in ("word", "trace") else (a,) for m, w in inner.terms for a in m + w)
+            if not any(a.kind in BINDING and f in a.leaves for atoms in tangled for a in atoms):
+                return summed(inner, f)
+    return None
 
 
 def _column_at(a: Atom, e: Atom) -> Word | None:

@@ -15,6 +15,7 @@ from derivations.kernel.algebra import (
     Poly,
     Word,
     chain,
+    flip,
     identity,
     of,
     ones,
@@ -113,7 +114,7 @@ class Rewriter:
         """Return N and the reciprocals u₁, u₂, ... (with repeats) for which p = N·u₁·u₂⋯."""
         p, taken = self.reduce(p), []
         while found := {a for m, _ in p.terms for a in m if a in self.denominators}:
-            u = max(found, key=lambda a: (len(repr(a)), a))  # an outer one before those inside it
+            u = max(found)
             most = max(m.count(u) for m, _ in p.terms)
             layers: list[dict[Key, Number]] = [{} for _ in range(most + 1)]
             for (m, w), c in p.terms.items():
@@ -159,9 +160,19 @@ class Rewriter:
             return inner
         for a in m:
             for key in self._by_atom.get(a, ()):
-                if (rest := without(m, key[0])) is not None and (k := find(w, key[1])) >= 0:
-                    matrix = _spliced(w, k, len(key[1]), self.rules[key]) if w else self.rules[key] * identity(shape[0])
-                    return Poly({(rest, ()): 1}) * matrix
+                if (rest := without(m, key[0])) is not None and (step := self._scaled(key, rest, w, shape)) is not None:
+                    return step
+        return None
+
+    def _scaled(self, key: Key, rest: Word, w: Word, shape: Shape) -> Poly | None:
+        """Apply a rule whose monomial has been found: its word may be in the term's word, or in another scalar."""
+        value, whole = self.rules[key], Poly({((), w): 1}, shape)
+        if (k := find(w, key[1])) >= 0:
+            return Poly({(rest, ()): 1}) * (_spliced(w, k, len(key[1]), value) if key[1] else value * whole)
+        for j, a in enumerate(rest):
+            for word in (a.data, flip(a.data)) if a.kind == "word" else ():
+                if (k := find(word, key[1])) >= 0:
+                    return Poly({(rest[:j] + rest[j + 1 :], ()): 1}) * _spliced(word, k, len(key[1]), value) * whole
         return None
 
     def _redexes(self, w: Word, starts: int) -> Iterator[tuple[int, int, Poly]]:

@@ -78,7 +78,7 @@ class Equations:
         """Use z = 0, in which the atom stands alone, to remove that atom from everything."""
         [key] = of(a).terms
         rest = z - of(a) * z.terms.get(key, 0)
-        if key not in z.terms or self.w.reduce(of(a)) != of(a) or {a, a.T} & set(atoms_in(self.w.reduce(rest))):
+        if key not in z.terms or not self.w.is_live(a) or {a, a.T} & set(atoms_in(self.w.reduce(rest))):
             self.add(z)
             return
         z = equations.combine(self.w.state, of(a) * z.terms[key] + self.w.reduce(rest), [(UNIT, z, UNIT)])
@@ -128,6 +128,9 @@ class Equations:
     def _use(self, p: Poly, parts: Combination) -> bool:
         w, state = self.w, self.w.state
         top, taken = state.rewriter.cleared(p)
+        if not top and p.shape == SCALAR and all(any(map(is_generic, u.leaves)) for u in taken):
+            self.orient(equations.combine(state, p, []), max(p.terms, key=self.key))  # partial fractions
+            return True
         if not top or len(top.terms) > MAX_TERMS or max(len(word) for _, word in top.terms) > MAX_WORD:
             return False
         below = product(state.rewriter.denominators[u] for u in taken)
@@ -199,9 +202,10 @@ class Equations:
     def _matrix_lead(self, z: Poly) -> tuple[Poly, Key] | None:
         table = coefficients(z)
         word = max(table, key=self.weight)
-        if any(_reduces(((), word), (m, ())) for m, _ in z.terms):
-            return None  # Hv = (vᵀHv)v would rewrite for ever
         c = table[word]
+        if any(_reduces(((), word), (m, ())) for m, _ in z.terms):  # Hv → (vᵀHv)v would rewrite for ever
+            shared = {m for m, _ in z.terms}
+            return (z, (shared.pop(), word)) if len(shared) == 1 else None
         if c.constant is None and (u := reciprocals.reciprocal(self.w, c, depth=1)) is not None:
             plain = word_poly(word, z.shape)
             z = self._scaled(z, plain + self.w.reduce(u * (z - c * plain)), u)
@@ -220,7 +224,8 @@ class Equations:
                 (monomial(tuple(extra2.elements()), -1) * chain(left2), z2, chain(right2)),
             ]
             length = len(left1 + first[1] + right1) + len(first[0]) + extra1.total()
-            self.push(4 * length + len(z1.terms) + len(z2.terms), parts, (first, second))
+            urgent = not first[1] and length <= 3 and any(a.kind == "inv" for a in first[0])
+            self.push(0 if urgent else 4 * length + len(z1.terms) + len(z2.terms), parts, (first, second))
 
     def _meetings(self, first: Key, second: Key) -> Iterator[tuple[Word, Word, Word, Word]]:
         """The ways in which two left sides can compete for one term."""
@@ -241,6 +246,8 @@ class Equations:
         if lead[1] and lead[1][-1].shape[0] == SCALAR[0] and len(lead[1]) > 1 and z.shape[0] != SCALAR[0]:
             for a in self.columns(z):
                 self.push(4 * len(lead[1]) + len(z.terms), [(UNIT, z, of(a))], (lead,))
+        for a in self.columns(z.T) if lead[0] and lead[1] else ():  # cv = 0 gives c vᵀv = 0
+            self.push(4 * len(lead[1]) + len(z.terms), [(of(a.T), z, UNIT)], (lead,))
 
     @staticmethod
     def columns(z: Poly) -> list[Atom]:

@@ -28,6 +28,10 @@ def metrics(w: Workspace, r: Poly) -> list[Poly]:
     for k, p in list(w.letters.items()):
         if k.shape == r.shape and signs.show(w, p, True, 1) and signs.show(w, of(k), True, 1):
             found += [p, of(k)]
+    for a in atoms_in(r):
+        if a.kind in ("diag", "symmetric") and a.shape == r.shape and signs.show(w, of(a), True, 1):
+            k = inverses.inverse(w, of(a), 1)
+            found += [k] if k is not None and signs.show(w, k, True, 1) else []
     return list({w.reduce(s): s for s in found}.values())[:6]
 
 
@@ -71,6 +75,20 @@ def _centring(w: Workspace, n: Dim) -> Poly:
     return c
 
 
+def _cauchy_schwarz(w: Workspace, word: Word) -> Iterator[Poly]:
+    """For a quadratic form uᵀSu, the matrices (uᵀSu)S⁻¹ − uuᵀ and (uᵀSu)S − SuuᵀS."""
+    if word[0] != word[-1].T or len(word) > 5:
+        return
+    u, c = of(word[-1]), chain(word)
+    s = chain(word[1:-1]) if len(word) > 2 else eye_like(u)
+    if signs.show(w, s, True, 1) and (k := inverses.inverse(w, s, 0)) is not None and signs.show(w, k, True, 1):
+        order.positive(w.state, c, [((), u, s)])
+        for metric, other, v in ((s, k, u), (k, s, s * u)):
+            m = w.reduce(c * other - v * v.T)
+            if w.state.holds(">=", m) or w.applies(order.projection, m, metric, c):
+                yield m
+
+
 def _kernels(w: Workspace, r: Poly, depth: int) -> list[tuple[Poly, Poly]]:
     """What is known to be ⪰ 0, each with the same thing cleared of denominators."""
     if depth > 1 and any(a.kind == "inv" and a.shape != SCALAR for a in atoms_in(r)):
@@ -79,11 +97,14 @@ def _kernels(w: Workspace, r: Poly, depth: int) -> list[tuple[Poly, Poly]]:
     for a in atoms_in(r):
         if a.kind == "size":
             known.append(order.dimension(w.state, identity(Dim.of(a.data[0]))) if w.first_time(a) else of(a) - UNIT)
-        elif a.kind == "ones" and depth > 0:
-            known.append(_centring(w, a.shape[0]))
+        elif a.kind == "word" and depth > 1 and any(a in m and len(m) > 1 for m, _ in r.terms):
+            known += _cauchy_schwarz(w, a.data)
         elif a.kind in ("sqrt", "inv", "diag") and a.shape != SCALAR and depth > 0:
             signs.show(w, of(a), True, depth - 1) or signs.show(w, of(a), depth=depth - 1)
             known.append(of(a))
+    for n in {a.shape[0] for a in atoms_in(r) if a.shape[1] == ONE != a.shape[0] and depth > 0}:
+        if any(a.kind == "ones" or of(a) == size(n) for a in atoms_in(r)):
+            known.append(_centring(w, n))
     found = {}
     for s in known:
         top, below = reciprocals.fraction(w, s)
@@ -150,6 +171,7 @@ def _candidates(w: Workspace, r: Poly, key: Key, kernels: list[tuple[Poly, Poly]
                 s = chain(core) if core else eye_like(b)
                 if signs.show(w, s, depth=0):
                     yield from scaled(m, row, s)
+                    yield from scaled(m, (row + b) * Fraction(1, 2), s)  # a cross term may be its own transpose
 
 
 def _row(r: Poly, key: Key, m: Word, word: Word, k: int) -> Poly | None:
@@ -197,9 +219,9 @@ def _solutions(
     if weights is None:
         return
     yield weights
-    for j, value in enumerate(values) if strict else ():  # again, with a little of each definite part put in
-        scalars, _, s = parts[value]
-        if j not in weights and all(map(w.state.sign, (*scalars, s))):
-            little = Fraction(1, 1000)
-            if (others := nonnegative_combination(columns, (r - value * little).terms)) is not None:
-                yield {**others, j: others.get(j, 0) + little}
+    definite = [j for j, v in enumerate(values) if all(map(w.state.sign, (*parts[v][0], parts[v][2])))]
+    for j in [j for j in definite if j not in weights][:8] if strict else ():  # again, with a little of one put in
+        little = Fraction(1, 1000)
+        w.state.rewriter.spend(20 * len(values))
+        if (others := nonnegative_combination(columns, (r - values[j] * little).terms)) is not None:
+            yield {**others, j: others.get(j, 0) + little}

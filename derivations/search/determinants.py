@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from derivations.kernel.algebra import UNIT, Poly, function, identity, of, product
+from derivations.kernel.algebra import UNIT, Poly, function, identity, of, product, trace
 from derivations.kernel.rules import equations, functions
 from derivations.search import inverses, logarithms, signs
 from derivations.search.polynomials import (
@@ -28,13 +28,13 @@ if TYPE_CHECKING:
 def det(w: Workspace, p: Poly) -> Poly:
     value = function("det", p)
     a = value.atom
-    if p.shape != SCALAR and a is not None and w.first_time("det", a):
+    if p.shape != SCALAR and a is not None and w.is_live(a) and w.first_time("det", a, len(w.inverses)):
         z = next(filter(None, _equations(w, p)), None)
         if z is not None:
             w.equations.eliminate(z, a)
         w.equations.age(a)
         w.equations.run(0)
-        if w.state.is_invertible(p) or inverses.invertible(w, p, 0):
+        if inverses.invertible(w, p, 0) and not w.state.is_invertible(value):
             functions.det_nonzero(w.state, p)
             w.assume("!=", value)
     return w.reduce(value)
@@ -50,6 +50,10 @@ def _product(w: Workspace, p: Poly, a: Poly, b: Poly) -> Poly | None:
 
 def _equations(w: Workspace, p: Poly) -> Iterator[Poly | None]:
     r, one = w.reduce(p), eye_like(p)
+    c = signs.eigenvalue(w, r, one) if r else UNIT
+    if c is not None and (u := reciprocal(w, trace(c * one - r))) is not None:  # a projection other than I
+        z = equations.trace_zero(w.state, functions.det_singular(w.state, p, c * one - r))
+        yield w.attempt(equations.combine, function("det", p), [(u, z, UNIT)])
     blocks = [of(e) for e in w.state.rewriter.partitions.get(p.shape[0], ())]
     if blocks and all(e.shape[1] == ONE for e in blocks):
         yield w.attempt(functions.det_small, p)
@@ -86,11 +90,13 @@ def _of_products(w: Workspace, r: Poly) -> Iterator[Poly | None]:
         yield _product(w, r, product(factors) * over(below) * c * one, rest)
     for whole in (r, r.T):
         yield from (_product(w, whole, a, b) for a, b in prefixes(whole) if is_square(a) and b.constant is None)
+    for s, k, inner in inverses.similar(w, r):
+        yield _product(w, r, s, inner * k)
     a = r.atom
     if a and a.kind == "sqrt" and w.vanishes(r * r - a.data[0]):
         det(w, a.data[0])
         w.equations.add(functions.det_product(w.state, a.data[0], r, r))
-    other = argument(a) if a and a.kind == "inv" else w.inverses.get(r) if a else None
+    other = argument(a) if a and a.kind == "inv" else inverses.known(w, r) if a else None
     if other is not None and (z := w.attempt(functions.det_product, one, r, other)):
         if a and a.kind == "inv" and (u := reciprocal(w, det(w, other))) is not None:
             yield w.attempt(equations.combine, function("det", r) - u, [(-u, z, UNIT)])
@@ -128,6 +134,8 @@ def rank(w: Workspace, p: Poly, given: bool = False) -> None:
     """Write a rank as the trace of a projection. For the rank in a hypothesis, only if that needs no new letter."""
     a = function("rank", p).atom
     assert a is not None
+    if not given:
+        inverses.of_givens(w)
     guesses = _plain_inverses(w, p) if given else [_generalised(w, w.reduce(p))]
     for q in guesses:
         if z := w.attempt(equations.rank, p, q):

@@ -34,7 +34,7 @@ def inverse(w: Workspace, p: Poly, depth: int = 2) -> Poly | None:
     r = w.reduce(p)
     if not r or not is_square(p):
         return None
-    q = _known(w, r)
+    q = known(w, r)
     if q is None and invertible(w, p, depth):
         w.attempt(equations.factors_invertible, p, r, UNIT)
         q = w.inverses[r] = _constructed(w, r)
@@ -43,7 +43,14 @@ def inverse(w: Workspace, p: Poly, depth: int = 2) -> Poly | None:
     return None if q is None else w.reduce(q)
 
 
-def _known(w: Workspace, r: Poly) -> Poly | None:
+def of_givens(w: Workspace) -> None:
+    """Bring in the inverse of each matrix that is given as invertible, although the goal does not write it."""
+    for op, p in list(w.given):
+        if op in (">", "!=") and p.shape != SCALAR:
+            inverse(w, p, 0)
+
+
+def known(w: Workspace, r: Poly) -> Poly | None:
     if r.constant:
         return function("inv", r)
     if r in w.inverses:
@@ -64,9 +71,9 @@ def invertible(w: Workspace, p: Poly, depth: int = 2) -> bool:
     if state.is_invertible(p) or not is_square(p):
         return is_square(p)
     r = w.reduce(p)
-    for known in [*state.invertibles, *(s for s, strict in state.signs.items() if strict)]:
-        if known.shape == p.shape and r in (w.reduce(known), w.reduce(known.T)):
-            return w.applies(equations.factors_invertible, known if r == w.reduce(known) else known.T, p, UNIT)
+    for old in [*state.invertibles, *(s for s, strict in state.signs.items() if strict)]:
+        if old.shape == p.shape and r in (w.reduce(old), w.reduce(old.T)):
+            return w.applies(equations.factors_invertible, old if r == w.reduce(old) else old.T, p, UNIT)
     for gram, a, b in ((p.T * p, p.T, p), (p * p.T, p, p.T)):
         if any(op == ">" and s.shape == p.shape and w.reduce(s) == w.reduce(gram) for op, s in w.given):
             return signs.show(w, gram, True, 0) and w.applies(equations.factors_invertible, gram, a, b)
@@ -105,6 +112,20 @@ def templates(w: Workspace, r: Poly) -> Iterator[Poly]:
             yield r * k
     yield from _by_blocks(w, r)
     yield from _by_update(w, r)
+    for s, k, inner in similar(w, r):
+        if w.applies(equations.factors_invertible, r, s, inner * k):
+            w.attempt(equations.factors_invertible, inner * k, inner, k)
+        if (q := inverse(w, inner)) is not None:
+            yield s * q * k
+
+
+def similar(w: Workspace, r: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
+    """S, S⁻¹ and a shorter M with R = SMS⁻¹, as when R is given by its eigenvectors."""
+    for a in dict.fromkeys(word[0] for _, word in r.terms if len(word) > 2 and word[0].shape == r.shape):
+        if (k := known(w, of(a))) is not None:
+            inner = w.reduce(k * r * of(a))
+            if sum(len(word) for _, word in inner.terms) < sum(len(word) for _, word in r.terms):
+                yield of(a), k, inner
 
 
 def _by_parts(w: Workspace, r: Poly, depth: int) -> Iterator[Poly]:
@@ -150,8 +171,8 @@ def _by_blocks(w: Workspace, r: Poly) -> Iterator[Poly]:
     if blocks and all(e.shape[1] == ONE for e in blocks) and len(blocks) <= 4:
         yield from _by_cofactors(w, r, blocks)
     elif blocks:
-        known = [w.state.is_invertible(w.reduce(e.T * r * e)) for e in blocks]
-        backwards = (known[-1] and not known[0]) != w.last_pivot_first
+        ready = [w.state.is_invertible(w.reduce(e.T * r * e)) for e in blocks]
+        backwards = (ready[-1] and not ready[0]) != w.last_pivot_first
         for pivots in (blocks[::-1], blocks) if backwards else (blocks, blocks[::-1]):
             if (q := _by_elimination(w, r, pivots)) is not None:
                 yield q
@@ -211,8 +232,9 @@ def one_sided(w: Workspace, p: Poly, depth: int = 1) -> Poly | None:
 def pseudoinverse(w: Workspace, p: Poly) -> Poly:
     """Return P⁺: written out if it can be, and otherwise as a letter that obeys Penrose's equations."""
     k = function("inv", p)
-    if k.atom is None or not w.first_time("pseudoinverse", k) or w.reduce(k) != k:
+    if k.atom is None or not w.first_time("pseudoinverse", k) or not w.is_live(k.atom):
         return w.reduce(k)
+    of_givens(w)
     for q in _pseudoinverses(w, w.reduce(p)):
         if q is not None and q != k and (z := w.attempt(equations.pseudoinverse, p, q)) is not None:
             w.equations.eliminate(z, k.atom)

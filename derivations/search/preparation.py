@@ -80,7 +80,7 @@ def normalise(w: Workspace, a: Atom) -> None:
     p = a.data[0].T if a.flipped else a.data[0]
     if a.kind == "inv":
         q = inverses.inverse(w, p)
-        if q is not None and q != w.reduce(of(a)) and (z := w.attempt(equations.inverse, p, q)):
+        if q is not None and a not in w.letters and a.T not in w.letters and q != w.reduce(of(a)) and (z := w.attempt(equations.inverse, p, q)):
             w.equations.eliminate(z, a)
     elif a.kind in ("power", "prod"):
         logarithms.repeated_product(w, a)
@@ -231,6 +231,11 @@ def prepare(w: Workspace) -> None:
         plain = t.op in ("div", "inv") and t.args[-1].is_scalar and not t.indices and t in goal.number
         if plain and all(s.op in ("sym", "size", "num", "add", "neg", "mul") for s in subterms(t.args[-1])):
             _prepare(w, goal.parts[goal.parts[t][0]][-1] if t.op == "div" else t)
+    # Then inverses: determinants, ranks and pseudoinverses are taken apart by what is known to be invertible.
+    late = ("det", "rank", "pinv", "argmin", "argmax", "grad", "hessian")
+    for t in subterms(*sides) if any(t.op in late[:3] for t in subterms(*sides)) else ():
+        if t.op == "inv" and not t.indices and t in goal.number and all(s.op not in late for s in subterms(t)):
+            _prepare(w, t)
     for t in [*(t for t in goal.context.written if t in goal.number), *sides]:
         _prepare(w, t)
     _specialise(w)
@@ -239,7 +244,7 @@ def prepare(w: Workspace) -> None:
 def refresh(w: Workspace, p: Poly) -> None:
     """Bring up to date the functions in p, whose arguments may have been rewritten since they were made."""
     for a in atoms_in(p, deep=True):
-        if w.reduce(of(a)) != of(a):
+        if not w.is_live(a):
             continue
         if a.kind in FUNCTIONS - {"symmetric", "power"}:
             r = w.reduce(a.data[0])

@@ -16,7 +16,7 @@ from derivations.search import determinants, inverses, laws, preparation, roots,
 from derivations.search.conditions import conditions_of
 from derivations.search.polynomials import atoms_in, eye_like
 from derivations.search.workspace import Workspace
-from derivations.terms import SCALAR, Context, Relation
+from derivations.terms import ONE, SCALAR, Context, Relation
 
 BUDGET = 400_000  # rewriting steps for each way of laying out the goal
 Found = TypeVar("Found")
@@ -85,9 +85,7 @@ def efforts(w: Workspace) -> Iterator[int]:
     for side in _sides(w):
         preparation.refresh(w, side)
     yield 1
-    for op, p in list(w.given):
-        if op in (">", "!=") and p.shape != SCALAR:
-            inverses.inverse(w, p, 0)
+    inverses.of_givens(w)
     for a in [a for side in _sides(w) for a in atoms_in(side) if a.kind == "sym" and a.shape != SCALAR]:
         inverses.inverse(w, of(a), 0)
     letters = [of(b) for side in _sides(w) for a in atoms_in(side, deep=True) for b in {a, a.T}]
@@ -141,11 +139,23 @@ def _zero_squares(w: Workspace) -> None:
 def _signs_of_parts(w: Workspace) -> None:
     """Learn the signs that the way the goal is written makes plain: of sums of squares, and between ranks."""
     goal = w.state.goal
+    columns = [of(a) for op, p in w.given if op == "=" for a in atoms_in(p) if a.shape[1] == ONE != a.shape[0]]
+    for s in [s for op, s in w.given if op[0] == ">" and s.shape != SCALAR]:
+        for u in columns:
+            if u.shape[0] == s.shape[0] and w.first_time("form", s, u):
+                form = order.positive(w.state, u.T * s * u, [((), u, s)])
+                signs.show(w, form, True, 1)
+                w.assume(">" if w.state.sign(form) else ">=", form)
     for t in goal.terms:
         if t not in w.state.values or not w.first_time("sign", t):
             continue
         if t.op == "rank":
             determinants.rank_bounds(w, w.lower(t.args[0]))
+        elif t.op == "entry" and t.args[1:] == (t.args[1],) * 2 and t.args[0].shape[0] == t.args[0].shape[1]:
+            a, e = w.lower(t.args[0]), w.state.unit(t.args[1], t.args[0].shape[0])
+            for s in (a, eye_like(a) - a):
+                if signs.show(w, s, depth=2):
+                    w.assume(">=", order.positive(w.state, e.T * s * e, [((), e, s)]))
         elif t.op == "sum" and t not in goal.rewritten:
             index, body = goal.parts[t]
             e, value = w.state.unit(index, index.data[1]), w.lower(body)

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from derivations.kernel.algebra import UNIT, Poly, chain, function, of, ones, product, total, trace
-from derivations.kernel.indices import is_unit
+from derivations.kernel.algebra import UNIT, Poly, chain, function, of, ones, product, size, total, trace
+from derivations.kernel.indices import generic, is_unit
+from derivations.kernel.rewriting import without
 from derivations.kernel.rules import equations, order
 from derivations.kernel.rules.order import Part
 from derivations.search import cones, inverses, logarithms, reciprocals, roots
@@ -284,6 +285,31 @@ def _traces(w: Workspace, r: Poly, strict: bool, depth: int) -> Ways:
             yield [itself(trace(matrix))]
 
 
+def _summand(r: Poly, e: Poly) -> Poly | None:
+    """A g with r = Σ g over the index e, if each term of r is plainly such a sum."""
+    n, pieces = e.shape[0], []
+    for (m, _), c in r.terms.items():
+        ways = [(a, UNIT) for a in m if of(a) == size(n)]
+        for a in (a for a in m if a.kind in ("word", "trace")):
+            for k, letter in enumerate(a.data):
+                plain = "diag" in (letter.kind, a.data[k - 1].kind) or "ones" in (letter.kind, a.data[k - 1].kind)
+                if letter.shape[0] == n and (plain or len(a.data) == 2 or a.kind == "trace"):
+                    ways.append((a, trace(chain(a.data[:k]) * e * e.T * chain(a.data[k:]))))
+        if not ways:
+            return None
+        a, opened = ways[-1]
+        pieces.append(monomial(without(m, (a,)) or (), c) * opened)
+    return total(pieces, SCALAR)
+
+
+def _termwise(w: Workspace, r: Poly, strict: bool, depth: int) -> Ways:
+    """A sum is ≥ 0 if each of its terms is."""
+    sizes = dict.fromkeys(a.shape[0] for a in atoms_in(r) if a.kind in ("ones", "diag") and depth > 0)
+    for e in (of(generic(n, r.leaves)) for n in sizes):
+        if (g := _summand(r, e)) is not None and show(w, g := w.reduce(g), strict, depth - 1):
+            yield [itself(equations.sum_over(w.state, ">" if strict else ">=", g, e))]
+
+
 def _quadratic_forms(w: Workspace, r: Poly, strict: bool, depth: int) -> Ways:
     """Read the scalar as a quadratic in some column, and complete the square."""
     columns = [a for a in atoms_in(r) if a.shape[1] == ONE != a.shape[0] and (a in a.leaves or is_unit(a))]
@@ -385,4 +411,4 @@ _FOR_MATRICES = (
     _conjugated,
     _compared_squares,
 )
-_FOR_SCALARS = (_single_atom, _combinations, _quadratic_forms, _traces, _compared_squares, _scalar_squares, _monotone)
+_FOR_SCALARS = (_single_atom, _combinations, _quadratic_forms, _traces, _termwise, _compared_squares, _scalar_squares, _monotone)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from copy import copy
 from typing import Any
 
-from derivations.kernel.algebra import Atom, Poly, RuleError
+from derivations.kernel.algebra import Atom, Poly, RuleError, of
 from derivations.kernel.rules import given
 from derivations.kernel.state import State
 from derivations.search.completion import Equations
@@ -34,6 +34,10 @@ class Workspace:
 
     def vanishes(self, p: Poly) -> bool:
         return self.state.rewriter.vanishes(p)
+
+    def is_live(self, a: Atom) -> bool:
+        """Whether the atom has not been eliminated."""
+        return of(a).terms.keys().isdisjoint(self.state.rewriter.rules)
 
     def lower(self, term: Term) -> Poly:
         if term in self.state.values:

@@ -44,6 +44,7 @@ class Notation(NamedTuple):
 
     decimal: str = "."
     doubted: str | None = None
+    stated: bool = False  # by the user
 
 
 def _plain(cell: str) -> str:
@@ -68,14 +69,17 @@ def find_notation(cells: Iterable[str], separator: str) -> Notation:
         if len(marks) == 1:
             votes[marks[0]] += 1
     if len(votes) == 1:
-        return Notation(*votes)
+        return Notation(next(iter(votes)))
     if votes:
-        return Notation(*(mark for mark, _ in votes.most_common()))
+        (usual, _), (other, _) = votes.most_common()
+        return Notation(usual, doubted=other)
     return Notation(",", doubted=".") if separator == ";" else Notation(".", doubted=",")
 
 
 def read_cells(cells: pa.ChunkedArray, notation: Notation, as_labels: bool = False) -> Column:
     """Return numbers, truth values or a factor with sorted levels. With `as_labels`, any mixture is a factor."""
+    if notation.decimal == "." and not notation.stated:
+        _refuse_thousands_points(cells.slice(0, 1000).to_pylist())
     plain = _plain_numbers(cells, notation)
     if plain is not None:
         return plain
@@ -107,14 +111,23 @@ def read_cells(cells: pa.ChunkedArray, notation: Notation, as_labels: bool = Fal
         return np.array([values.get(text) for text in texts], dtype=float)[codes]
     if not as_labels:
         _refuse_spoilt_numbers(tally, values, notation, refuse)
-        slips = _slips_of_case(tally)
+        slips = _slips(tally)
         for slip, usual in slips.items():
             refuse(slip.__eq__, f"is written {usual!r} elsewhere; correct it or, if both are meant, {_AS_FACTOR}")
     return Factor(codes, tuple(texts)).with_levels(sorted(tally))
 
 
 def _ambiguous(mark: str) -> str:
-    return f'has a "{mark}" that may mark decimals or thousands; give the decimal mark, as in --decimal "{mark}"'
+    return f'has a "{mark}" that may mark decimals or thousands; give the decimal mark: --decimal . or --decimal ,'
+
+
+def _refuse_thousands_points(head: list[str]) -> None:
+    """Stop at a column such as 850, 920, 1.030: mostly hundreds, and otherwise only what may be thousands."""
+    pointed = [k for k, text in enumerate(head) if "." in text]
+    hundreds = sum(bool(re.fullmatch(r"-?[1-9]\d\d", text.strip())) for text in head)
+    thousands = all(re.fullmatch(r"-?[1-9]\d?\.\d{3}", head[k].strip()) for k in pointed)
+    if pointed and thousands and 10 * hundreds > len(head):
+        raise CellError(pointed[0], f"{head[pointed[0]]!r} {_ambiguous('.')}")
 
 
 def _refuse_spoilt_numbers(
@@ -138,12 +151,12 @@ def _refuse_spoilt_numbers(
         refuse(others.__contains__, f"is a number with a unit; remove the unit, or {_AS_FACTOR}")
 
 
-def _slips_of_case(tally: Counter[str]) -> dict[str, str]:
-    """Return each rare spelling of a word that differs only in case from a usual one, with that one."""
+def _slips(tally: Counter[str]) -> dict[str, str]:
+    """Return each rare spelling of a word that differs only in case, width or a full stop from a usual one, with that one."""
     usual: dict[str, str] = {}
     slips = {}
     for text, count in tally.most_common():
-        first = usual.setdefault(text.casefold(), text)
+        first = usual.setdefault(_plain(text).rstrip(".\0"), text)
         rare = count <= max(1, _RARE * tally[first]) and count < tally[first]
         if rare and len(text) > 1:
             slips[text] = first

@@ -57,7 +57,7 @@ def read_table(path: str | Path, wanted: Collection[str] = (), decimal: str | No
             names[k] = f"column {k + 1}"  # an unnamed first column numbers or names the rows; a later one is data
     head = body.slice(0, max(10, _SAMPLE_CELLS // body.num_columns))
     sample = chain.from_iterable(column.to_pylist() for column in head.columns)
-    notation = Notation(decimal) if decimal else find_notation(sample, layout.separator)
+    notation = Notation(decimal, stated=True) if decimal else find_notation(sample, layout.separator)
     return Table(names, body.columns, body.num_rows, title=str(path), notation=notation, lines=lines)
 
 

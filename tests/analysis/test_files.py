@@ -88,6 +88,8 @@ def test_numbers_are_read_to_the_last_bit(tmp_path_factory, values, decimal):
         ("y,x\n" + "".join(f"{k} kg,1\n" for k in range(20)), "'0 kg' is a number with a unit"),
         ("y;x\n1,5;1\n2,5;2\n3.5;3\n", "line 4 .*'3.5' is not a number"),
         ('y,x\n"1,250",1\n300,2\n', "may mark decimals or thousands"),
+        ("y;x\n1.250;0.5\n300;2\n", "may mark decimals or thousands"),
+        ("y\nyes\nno\nyes\nyes.\n", "'yes.' is written 'yes' elsewhere"),
         ("y;x\n1.250;1\n300;2\n", "may mark decimals or thousands"),
         ("y,x\nyes,1\nno,2\nyes,3\nYes,4\n", "line 5 .*'Yes' is written 'yes' elsewhere"),
         ("y,x\n1,2\n3,4,5\n6,7\n", "line 3: 3 cells, but the header on line 1 has 2"),

@@ -25,13 +25,17 @@ def hypothesis(state: State, number: int) -> tuple[str, Poly]:
 
 @rule
 def grouping(state: State, number: int) -> list[tuple[str, Poly]]:
-    """For indicators G with counts c: ⊢ G1 = 1, Gᵀ1 = c, GᵀG = diag(c), Σc = n, cᵢ ≥ 1."""
+    """For indicators G with counts c: ⊢ G1 = 1, Gᵀ1 = c, GᵀG = diag(c), Σc = n, cᵢ ≥ 1, and a row has one group."""
     term = state.goal.terms[number]
     need(term.op == "counts" and term.args[0].op == "groups", "the counts of a grouping")
     g, c = state.value(term.args[0]), state.value(term)
     n, k = g.shape
     spread = c if k == ONE else summed(of(e := generic(k)) * (of(e.T) * c) * of(e.T), e)
     zeros = [g * ones(k) - ones(n), g.T * ones(n) - c, g.T * g - spread * identity(k), ones(k).T * c - size(n)]
+    if ONE not in (n, k):
+        row = of(generic(n))
+        group = of(generic(k, row.leaves))
+        zeros.append((row.T * g * group) * (g.T * row - group))
     return [(op, state.learn(op, p)) for op, p in [*(("=", z) for z in zeros), (">=", _any_entry(c) - UNIT)]]
 
 

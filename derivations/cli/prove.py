@@ -1,0 +1,69 @@
+r"""Prove a claim for all sizes, or refute it with an example that can be checked by hand.
+
+examples:
+  regproof prove '\operatorname{Var}(\hat\beta) = \sigma^2 (X^T X)^{-1}' --explain
+  regproof prove 'SST = SSE + SSG' --model intercept
+  regproof prove 'v = 0' --given 'v \in \mathbb{R}^n' --given 'H v = \lambda v'
+  regproof prove --file claims.jsonl --json
+
+Put LaTeX in single quotes, so that the shell leaves its backslashes alone.
+"""
+
+import argparse
+import json
+from collections import Counter
+from time import perf_counter
+
+from derivations.cli.options import add_assumptions
+from derivations.errors import InputError
+from derivations.files import write_text
+from derivations.verdicts.claim_files import Entry, read_claims
+from derivations.verdicts.prove import Result, prove
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("claim", nargs="?", metavar="CLAIM", help="a relation, or a chain of them, in LaTeX")
+    source.add_argument("--file", metavar="CLAIMS.jsonl", help="a file with a JSON object for each claim")
+    add_assumptions(parser)
+    parser.add_argument("--explain", action="store_true", help="show a derivation, with a reason for each step")
+    parser.add_argument("--certificate", metavar="FILE", help="store the proof, for `regproof replay`")
+    parser.add_argument("--json", action="store_true", help="print a line of JSON for each claim")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.file and args.certificate:
+        raise InputError("a certificate holds one claim, so --certificate does not go with --file")
+    single = args.file is None
+    entries = (
+        [Entry(None, args.claim, args.model, args.given)] if single else read_claims(args.file, args.model, args.given)
+    )
+    verdicts: Counter[str] = Counter()
+    for entry in entries:
+        start = perf_counter()
+        result = _judged(entry, single)
+        verdicts[result.verdict] += 1
+        if args.certificate and result.certificate:
+            write_text(args.certificate, json.dumps(result.certificate) + "\n")
+        if args.json:
+            record = {**({} if single else {"id": entry.id}), **result.to_json(explain=args.explain or single)}
+            print(json.dumps({**record, "seconds": round(perf_counter() - start, 6)}), flush=True)
+        else:
+            print(result.to_text(args.explain) if single else f"[{entry.id}] {result.to_text(args.explain)}\n")
+    if not (single or args.json):
+        print(", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common()))
+    if args.certificate and not verdicts["proved"] and not args.json:
+        print("No certificate was written, as there is no proof.")
+    return 1 if verdicts["refuted"] else 2 if verdicts["unread"] else 0 if verdicts.keys() <= {"proved"} else 3
+
+
+def _judged(entry: Entry, single: bool) -> Result:
+    """In a file, a faulty entry costs that entry only."""
+    try:
+        if entry.fault:
+            raise InputError(entry.fault)
+        return prove(entry.claim, entry.model, entry.given)
+    except InputError as error:
+        if single:
+            raise
+        return Result(entry.claim, entry.model, tuple(entry.given), "unread", str(error))

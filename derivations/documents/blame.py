@@ -1,0 +1,101 @@
+"""From the outcomes of steps to findings: where to point, and one finding for one mistake."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from derivations.documents.findings import Excerpt, Finding
+from derivations.documents.formats import Piece
+from derivations.documents.judging import Outcome, judge_step
+from derivations.documents.page import Page, Step
+from derivations.documents.repairs import written
+from derivations.documents.source import Span
+
+MAX_LINES = 25  # between the two sides of a step; beyond it, the finding covers the side at fault
+
+
+class Judged(NamedTuple):
+    finding: Finding
+    fault: str | None
+    rests_on: tuple[int, ...]  # the steps whose word the reading takes
+
+
+def judged(page: Page, step: Step, proofs: bool) -> Judged:
+    try:
+        outcome = judge_step(page, step)
+    except Exception as error:  # whatever goes wrong costs this step only
+        outcome = Outcome("undecided", f"regproof failed on this step ({type(error).__name__}): please report it")
+    finding, reading = _finding(step, outcome), outcome.reading
+    if proofs and reading and outcome.verdict == "proved":
+        from derivations.documents.report import proof
+
+        finding.proof = proof(reading)
+    sources = [meaning.step.number for meaning in reading.meanings.values() if meaning.step] if reading else []
+    return Judged(finding, outcome.fault, tuple(sources))
+
+
+def _excerpt(span: Span) -> tuple[Excerpt, ...]:
+    (first, column), (last, end) = span.source.place(span.start), span.source.place(span.end)
+    lines = []
+    for number in range(first, min(last, first + 5) + 1):
+        text = span.source.line(number)
+        start = column - 1 if number == first else len(text) - len(text.lstrip())
+        stop = end - 1 if number == last else len(text.rstrip())
+        lines += [Excerpt(number, text, start, stop)] * (stop > start or number == first)
+    return tuple(lines)
+
+
+def _placed(span: Span, marked: Span, verdict: str, claim: str, message: str) -> Finding:
+    (line, column), source = span.source.place(span.start), span.source
+    end_line = source.place(max(span.start, span.end - 1))[0]
+    return Finding(source.file, source.cell, line, end_line, column, verdict, claim, message, excerpt=_excerpt(marked))
+
+
+def _finding(step: Step, outcome: Outcome) -> Finding:
+    left, right = step.left.span, step.right.span
+    marked = left if outcome.fault == "left" else right
+    is_together = left.source is right.source and 0 <= right._replace(start=right.end).line - left.line <= MAX_LINES
+    whole = left._replace(end=max(left.end, right.end)) if is_together else marked
+    marked = whole if not outcome.fault and left.line == right.line else marked
+    claim = f"{written(step.left)} {step.op} {written(step.right)}".strip()
+    finding = _placed(whole, marked, outcome.verdict, claim, re.sub(r"\s+", " ", outcome.message))
+    finding.code, finding.fix, finding.help, finding.conditions = outcome.code, outcome.fix, outcome.help, outcome.conditions
+    finding.typeset = f"{step.left.latex} {step.op} {step.right.latex}"
+    if outcome.reading:
+        finding.read_as, finding.model, finding.given = outcome.reading.claim, outcome.reading.model, outcome.reading.givens
+    if outcome.counterexample:
+        finding.counterexample, finding.example = outcome.counterexample.to_json(), tuple(outcome.counterexample.lines())
+    return finding
+
+
+def problem(piece: Piece) -> Finding:
+    return _placed(piece.span, piece.span, "unread", " ".join(piece.span.text[:200].split()), piece.text)
+
+
+def _withdraw(finding: Finding, verdict: str, message: str) -> None:
+    finding.verdict, finding.message = verdict, message
+    finding.code = finding.counterexample = finding.fix = None
+    finding.example, finding.proof = (), ""
+
+
+def settle(page: Page, results: list[Judged], ignored: Collection[str]) -> list[Finding]:
+    """Report each mistake once, and call nothing proved that rests on one."""
+    spoiled: dict[int, Finding] = {}  # by step: the mistake that it is, or that it carries on
+    seen: dict[tuple[str, tuple[str, ...]], Finding] = {}
+    for step, (finding, fault, rests_on) in zip(page.steps, results, strict=True):
+        before = step.number - 1
+        inherited = spoiled.get(before) if step.k and page.steps[before].chain is step.chain else None
+        cause = next((spoiled[number] for number in rests_on if number in spoiled), None)
+        if finding.verdict == "refuted" and inherited is results[before].finding and (fault == "left" or results[before].fault != "left"):
+            cause = cause or (inherited if fault != "right" or finding.code == "shape-mismatch" or not finding.fix else None)
+        if cause and finding.verdict in ("proved", "tested", "refuted"):
+            where = f"cell {cause.cell}, " * bool(cause.cell) + f"line {cause.excerpt[0].number}"
+            _withdraw(finding, "undecided", f"it involves the mistake at {where}")
+        if finding.verdict == "refuted" or cause or inherited:
+            spoiled[step.number] = finding if finding.verdict == "refuted" else cause or inherited or finding
+    for finding, _, _ in results:
+        if finding.code in ignored:
+            _withdraw(finding, "assumed", f"the settings silence {finding.code}")
+    return [result.finding for result in results]

@@ -1,0 +1,38 @@
+"""Comments by which an author helps: ``regproof: given PᵀP = I``."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+
+from derivations.documents.atoms import latex, read
+from derivations.documents.formats import Piece
+from derivations.models import MODELS
+
+USAGE = "after `regproof:` write model NAME, given STATEMENT, macro DEFINITION, reset, ignore, off or on"
+
+
+@dataclass(frozen=True)
+class Directives:
+    """What the author has said so far."""
+
+    model: str | None = None
+    given: tuple[str, ...] = ()
+    off: bool = False
+
+    def after(self, comment: Piece) -> Directives:
+        word, rest = [*re.split(r"[\s=:]+", comment.text, maxsplit=1), ""][:2]
+        match word.lower():
+            case "model" if rest.strip("\"'") in MODELS:
+                return replace(self, model=rest.strip("\"'"))
+            case "model":
+                raise ValueError(f"there is no model `{rest}`; the models are {', '.join(MODELS)}")
+            case "given" if rest:
+                return replace(self, given=(*self.given, latex(read(comment.tokens))))
+            case "reset":
+                return replace(self, model=None, given=())
+            case "off" | "on":
+                return replace(self, off=word.lower() == "off")
+            case "ignore" | "macro":  # these are dealt with where formulas are read
+                return self
+        raise ValueError(USAGE)

@@ -1,0 +1,276 @@
+"""From a file to its prose, headings, formulas and comments to regproof, in order and with their places.
+
+Code and comments are blanked rather than cut out, so an offset always means the same in the file.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from derivations.documents.macros import DEFINER, Macros, argument
+from derivations.documents.source import Limit, Source, Span, Token, tokenize
+from derivations.errors import InputError
+from derivations.files import read_text
+
+SUFFIXES = (".tex", ".md", ".markdown", ".rmd", ".qmd", ".ipynb")
+MAX_INPUT_DEPTH = 20
+MAX_INPUTS = 2_000
+MAX_FORMULA = 20_000  # characters
+
+
+class Piece(NamedTuple):
+    """A stretch of a document. A `problem` is one that could not be taken in, and its text says why."""
+
+    kind: Literal["prose", "break", "heading", "inline", "display", "directive", "problem"]
+    span: Span
+    text: str = ""
+    tokens: tuple[Token, ...] = ()
+
+
+_DISPLAYS = r"(?:equation|align|alignat|aligned|flalign|eqnarray|IEEEeqnarray|gather|multline|split|displaymath|dmath)\*?"
+_COMMON = (
+    r"(?P<directive>\x00)|(?P<display>\$\$|\\\[|\\begin\s*\{" + _DISPLAYS + r"\})|(?P<inline>\$|\\\()"
+    rf"|(?P<definer>{DEFINER})|(?P<gap>\n[ \t>]*(?=\n))"
+    r"|\\(?P<input>input|include|subfile|usepackage|RequirePackage)(?![A-Za-z])\s*(?:\[[^\]\n]{0,200}\])?"
+    r"(?:\{(?P<braced>[^{}\n]{1,300})\}|(?P<bare>[\w./-]+))"
+)
+_TEX = re.compile(
+    _COMMON + r"|\\(?:chapter|(?:sub)*section|frametitle)\*?\s*(?:\[[^\]\n]{0,200}\])?(?P<heading>(?=\{))"
+    r"|(?P<command>\\[A-Za-z]+)|\\."
+)
+_MARKDOWN = re.compile(_COMMON + r"|^\#{1,6}(?P<heading>[ \t])|\\.", re.MULTILINE)
+_TEX_SKIPPED = re.compile(
+    r"\\begin\{(?P<code>verbatim\*?|Verbatim|lstlisting|minted|comment|tikzpicture|alltt|Schunk)\}.*?"
+    r"(?:\\end\{(?P=code)\}|\Z)|\\(?:verb\*?|lstinline)(?P<mark>[^A-Za-z\s{\[])[^\n]*?(?P=mark)"
+    r"|\\(?:url|href)\{[^}\n]{0,2000}\}|\\iffalse\b.*?(?:\\fi\b|\\else\b|\Z)|\\end\{document\}.*"
+    r"|(?P<kept>\\.)|%(?P<comment>[^\n]*)\n?",
+    re.DOTALL,
+)
+_MARKDOWN_SKIPPED = re.compile(
+    r"(?P<kept>\\.|\$`|`\$)|<!--(?P<comment>.*?)(?:-->|\Z)|<(?P<code>pre|code|script|style)\b.*?(?:</(?P=code)>|\Z)"
+    r"|(?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\s*\n)){1,2000}?(?<!`)(?P=ticks)(?!`)|~~[^~\n$]*\$[^~\n]*~~|^[ \t]*(?:> ?)+",
+    re.DOTALL | re.MULTILINE,
+)
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=\s*[\w#-]+[: ]).*?\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_DIRECTIVE = re.compile(r"[\s%]*regproof\s*:(.*)", re.DOTALL | re.IGNORECASE)
+_ROOT = re.compile(r"^%+\s*!\s*TEX root\s*=\s*(.+?)\s*$", re.IGNORECASE | re.MULTILINE)
+_PROSE_FENCE = re.compile(r"\{(?:prf:\w+|admonition|note|tip|hint|important|warning|dropdown|exercise|solution)\}")
+
+
+def _blank(text: str) -> str:
+    return re.sub(r"[^\n]", " ", text)
+
+
+@cache
+def _block_parser() -> Any:
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").disable(["inline", "html_block", "lheading", "reference"])
+
+
+def _without_fences(text: str, depth: int = 0) -> str:
+    """Blank the blocks of code. A fence of mathematics becomes a display, and one of prose is opened."""
+    if not re.search(r"```|~~~|^(?:    |\t)", text, re.MULTILINE):
+        return text
+    lines, opened = text.split("\n"), False
+    for block in _block_parser().parse(text):
+        if block.type not in ("fence", "code_block") or re.match(r"\s*(?:[-*] .*\$|\$\$|\\|&)", block.content * (block.type != "fence")):
+            continue
+        first, last = block.map[0], min(block.map[1], len(lines)) - 1
+        is_math, is_prose = block.info.strip() in ("math", "{math}"), bool(_PROSE_FENCE.match(block.info.strip()))
+        opened |= is_prose
+        for k in range(first, last + 1):
+            if k in (first, last) and is_math:
+                lines[k] = "$$".ljust(len(lines[k]))[: len(lines[k])]
+            elif k in (first, last) or not (is_math or is_prose) or re.match(r"\s*:[\w-]+:", lines[k]):
+                lines[k] = _blank(lines[k])
+    text = "\n".join(lines)
+    return _without_fences(text, depth + 1) if opened and depth < 4 else text
+
+
+def _cells(path: Path) -> Iterator[Source]:
+    try:
+        for number, cell in enumerate(json.loads(read_text(path))["cells"], 1):
+            if cell["cell_type"] == "markdown":
+                yield Source(str(path), "".join(cell["source"]).replace("\r\n", "\n"), number)
+    except (json.JSONDecodeError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"{path} is not a Jupyter notebook (format 4)") from error
+
+
+class Scanner:
+    """Reads one document, with the files that it takes in."""
+
+    def __init__(self, macros: str = "") -> None:
+        self.macros = Macros()
+        self.macros.learn(macros)
+        self.included: set[Path] = set()
+        self._open: list[Path] = []
+        self._inputs = 0
+
+    def file(self, path: Path) -> Iterator[Piece]:
+        self._open.append(path)
+        suffix = path.suffix.lower()
+        for source in _cells(path) if suffix == ".ipynb" else [Source(str(path), read_text(path))]:
+            if len(self._open) == 1 and (root := _ROOT.search(source.text, 0, 2000)):
+                list(self._input(root[1], Span(source, *root.span())))  # for its macros
+                self.included.clear()
+            yield from self.source(source, tex=suffix in (".tex", ".sty"))
+        self._open.pop()
+
+    def source(self, source: Source, tex: bool) -> Iterator[Piece]:
+        directives: dict[int, Piece] = {}
+        text = self._visible(source, tex, directives)
+        done = position = 0
+        heading_end: int | None = None
+
+        def prose(end: int) -> Iterator[Piece]:
+            nonlocal done, heading_end
+            if heading_end is not None and end >= heading_end:  # a heading is a paragraph of its own
+                cut, heading_end = max(heading_end, done), None
+                yield Piece("prose", Span(source, done, cut), text[done:cut])
+                yield Piece("break", Span(source, cut, cut))
+                done = cut
+            if end > done:
+                yield Piece("prose", Span(source, done, end), text[done:end])
+
+        while found := (_TEX if tex else _MARKDOWN).search(text, position):
+            position, kind, pieces = found.end(), found.lastgroup, list[Piece]()
+            span = Span(source, *found.span())
+            if kind in ("display", "inline", "command"):
+                formula = self._formula(source, text, found, tex)
+                if not formula:
+                    continue
+                position, pieces = formula.span.end, [formula]
+            elif kind == "definer":
+                position = self.macros.define(text, found.start())
+            elif kind in ("braced", "bare"):
+                for name in found[kind].split(","):
+                    pieces += self._input(name.strip(), span, package=found["input"].lower().endswith("package"))
+            elif kind == "directive":
+                pieces = [self._directive(directives[found.start()])] if found.start() in directives else []
+            elif kind == "gap":
+                pieces = [Piece("break", span)]
+            elif kind != "heading":
+                continue
+            yield from prose(found.start())
+            yield from pieces
+            done = position
+            if kind == "heading":
+                line_end = text.find("\n", position) % (len(text) + 1)
+                title, heading_end = argument(text, position) if tex else (text[position:line_end], line_end)
+                yield Piece("heading", span, title.strip())
+        yield from prose(len(text))
+        yield Piece("break", Span(source, len(text), len(text)))
+
+    def _directive(self, comment: Piece) -> Piece:
+        statement = re.sub(r"^\w+[\s:]*", "", self.macros.learn(comment.text))
+        try:
+            return comment._replace(tokens=tuple(self.macros.expand(tokenize(statement))))
+        except Limit as error:
+            return Piece("problem", comment.span, str(error))
+
+    def _visible(self, source: Source, tex: bool, directives: dict[int, Piece]) -> str:
+        """Blank what readers never see. A NUL marks the place of each comment to regproof."""
+
+        def skipped(found: re.Match[str]) -> str:
+            if found["kept"]:
+                return found[0].replace("`", " ") if "$" in found[0] else found[0]
+            if directive := _DIRECTIVE.match(found["comment"] or ""):
+                directives[found.start()] = Piece("directive", Span(source, *found.span()), directive[1].strip())
+                return "\x00".ljust(len(found[0]))
+            # Inline code stands for a value that we cannot see.
+            return ("?" if found[0][0] == "`" else "").ljust(len(found[0]))
+
+        text = source.text
+        if not tex:
+            if front := _FRONT_MATTER.match(text):
+                self.macros.learn(front[0])
+                text = _blank(front[0]) + text[front.end() :]
+            text = _without_fences(text)
+        return (_TEX_SKIPPED if tex else _MARKDOWN_SKIPPED).sub(skipped, text)
+
+    def _formula(self, source: Source, text: str, found: re.Match[str], tex: bool) -> Piece | None:
+        """Read the formula that opens here, if one does."""
+        bounds = self._wrapped(text, found) if found.lastgroup == "command" else _delimited(text, found, found[0], tex)
+        if not bounds:
+            return None
+        start, end, after = bounds
+        span = Span(source, found.start(), after)
+        inside = text[start:end].replace("\x00", " ")
+        if not tex:
+            inside = re.sub(r"(?<!\\)%.*", lambda comment: _blank(comment[0]), inside)
+        tokens = [Token(t.text, t.start + start, t.end + start) for t in tokenize(self.macros.learn(inside))]
+        try:
+            tokens = self.macros.expand(tokens)
+        except Limit as error:
+            return Piece("problem", span, str(error))
+        silenced = "\x00" in text[start:end] and re.search(r"regproof\s*:\s*ignore", span.text)
+        return Piece("inline" if found.lastgroup == "inline" else "display", span, "ignore" * bool(silenced), tuple(tokens))
+
+    def _wrapped(self, text: str, found: re.Match[str]) -> tuple[int, int, int] | None:
+        """Find a display that a macro opens, as in ``\\be ... \\ee`` or ``\\eq{...}``."""
+        macro = self.macros.get(found[0])
+        body = "".join(macro.body).strip() if macro else ""
+        if not macro or not re.match(rf"\\\[|\$\$|\\begin\{{{_DISPLAYS}\}}", body):
+            return None
+        if not re.search(r"\\\]|.\$\$|\\end", body):
+            closers = [re.escape(name) for name, other in self.macros.items() if other.body[:1] in (("\\end",), ("\\]",))]
+            closer = re.compile("(?:" + "|".join([*closers, rf"\\end\{{{_DISPLAYS}\}}"]) + ")(?![A-Za-z])")
+            end = closer.search(text, found.end(), found.end() + MAX_FORMULA)
+            return (found.start(), end.end(), end.end()) if end else None
+        after = found.end()
+        for _ in range(macro.count):
+            after = argument(text, after, MAX_FORMULA)[1]
+        return found.start(), after, after
+
+    def _input(self, name: str, span: Span, package: bool = False) -> Iterator[Piece]:
+        """Take in a .tex or .sty file, by a relative path."""
+        written = Path(name if name.lower().endswith((".tex", ".sty")) else name + (".sty" if package else ".tex"))
+        paths = [Path(os.path.normpath(file.parent / written)) for file in (*self._open[:1], *self._open[-1:])]
+        path = None if written.anchor else next((path for path in paths if os.path.isfile(path)), None)
+        if not path or path.resolve().suffix.lower() not in (".tex", ".sty"):
+            if not package:
+                yield Piece("problem", span, f"{name} was not read: it must be a .tex or .sty file, by a relative path")
+        elif path.resolve() not in [file.resolve() for file in self._open]:
+            self._inputs += 1
+            if len(self._open) > MAX_INPUT_DEPTH or self._inputs > MAX_INPUTS:
+                limits = f"{MAX_INPUTS:,} files, {MAX_INPUT_DEPTH} deep"
+                raise InputError(f"{span.source.file}, {span}: \\input goes beyond the limit of {limits}")
+            self.included.add(path.resolve())
+            depth = len(self._open)
+            try:
+                yield from (piece for piece in self.file(path) if not package)
+            except (InputError, OSError) as error:
+                if self._inputs > MAX_INPUTS or len(self._open) > MAX_INPUT_DEPTH:
+                    raise
+                del self._open[depth:]
+                yield Piece("problem", span, str(error))
+
+
+def _delimited(text: str, found: re.Match[str], opener: str, tex: bool) -> tuple[int, int, int] | None:
+    """Return where a formula's content starts and ends, and where its closer ends."""
+    start, farthest = found.end(), found.end() + MAX_FORMULA
+    if opener.startswith(r"\begin"):
+        closer = r"\end" + opener[opener.index("{") :]
+        end = text.find(closer, start, farthest)
+        return None if end < 0 else (found.start(), end + len(closer), end + len(closer))
+    closer = {"$": "$", "$$": "$$", r"\[": r"\]", r"\(": r"\)"}[opener]
+    depth, nested = 0, False
+    for mark in _MARKS.finditer(text, start, farthest):
+        depth += {"{": 1, "}": -1}.get(mark[0], 0)
+        if mark[0][0] == "\n" and (found.lastgroup == "inline" or mark[0].endswith("#")):
+            return None
+        if mark[0] == "$" and depth > 0 and (nested or re.search(r"\\(?:text|mbox)\w*\{[^{}]*$", text[max(start, mark.start() - 200) : mark.start()])):
+            nested = not nested  # \text{if $x = 0$}
+        elif text.startswith(closer, mark.start()):
+            after = mark.start() + len(closer)
+            is_price = text[after : after + 1].isdigit() or (text[start].isdigit() and text[mark.start() - 1] == " " and not re.search(r"[\\^_=]", text[start : mark.start()]))
+            return None if opener == "$" and not tex and is_price else (start, mark.start(), after)
+    return None
+
+
+_MARKS = re.compile(r"\\.|[${}]|\n[ \t]*\n#*", re.DOTALL)

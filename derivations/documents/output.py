@@ -1,0 +1,66 @@
+"""Findings as text for a terminal, and as annotations for GitHub."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+
+from derivations.documents.findings import Excerpt, Finding
+
+WIDTH = 110
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def _marked(excerpt: Excerpt) -> tuple[str, str]:
+    """Return the line and its carets, cut round the marked part if it is long."""
+    _, text, start, end = excerpt
+    if len(text) > WIDTH + 20:
+        first, last = max(0, start - 30), min(end + 30, start + 2 * WIDTH)
+        text = "…" * (first > 0) + text[first:last] + "…" * (last < len(text))
+        start, end = (offset - first + (first > 0) for offset in (start, min(end, last)))
+    return text.rstrip(), " " * start + "^" * max(1, end - start)
+
+
+def notes(finding: Finding) -> Iterator[tuple[str, list[str]]]:
+    """Yield each labelled note of a finding, as lines."""
+    if finding.verdict == "refuted" and (finding.given or finding.model not in (None, "none")):
+        model = [f"the model `{finding.model}`"] * (finding.model != "none")
+        joined = "; ".join(given.replace(" ", "\xa0") for given in (*model, *finding.given))
+        lines = textwrap.wrap(joined, WIDTH - 15, break_long_words=False, break_on_hyphens=False)
+        yield "read with", [line.replace("\xa0", " ") for line in lines]
+    if finding.example:
+        yield "counterexample", list(finding.example)
+    if finding.fix:
+        yield "help", [f"{finding.fix}  is proved"]
+    if finding.help:
+        yield "help", [finding.help]
+
+
+def as_text(finding: Finding) -> str:
+    label = f"error[{finding.code}]" if finding.verdict == "refuted" else finding.verdict
+    margin = " " * len(str(max((excerpt.number for excerpt in finding.excerpt), default=0)))
+    lines = [f"{finding.place}: {label}: {finding.message}"]
+    if finding.verdict in ("refuted", "unread") and finding.excerpt:
+        lines.append(f"{margin} |")
+        for excerpt in finding.excerpt:
+            text, carets = _marked(excerpt)
+            lines += [f"{excerpt.number:>{len(margin)}} | {text}", f"{margin} | {carets}"]
+    else:
+        lines.append(f"{margin} | {finding.claim}")
+    for name, (first, *rest) in notes(finding):
+        lines += [f"{margin} = {name}: {first}", *(f"{margin}     {line}" for line in rest)]
+    return _CONTROL.sub(" ", "\n".join(lines)) + "\n"
+
+
+def as_annotation(finding: Finding) -> str:
+    """Return a workflow command, which GitHub shows beside the line. A notebook's lines are not the file's."""
+
+    def escaped(text: str, also: str = "") -> str:
+        return re.sub(f"[%\r\n{also}]", lambda found: f"%{ord(found[0]):02X}", text)
+
+    where = f"file={escaped(finding.file, ':,')}"
+    if finding.excerpt and not finding.cell:
+        first, last = finding.excerpt[0], finding.excerpt[-1]
+        where += f",line={first.number},endLine={last.number}"
+        where += f",col={first.start + 1},endColumn={last.end + 1}" * (first is last)
+    level = "error" if finding.verdict == "refuted" else "notice"
+    return f"::{level} title=regproof ({finding.code or finding.verdict}),{where}::{escaped(as_text(finding).rstrip())}"

@@ -1,0 +1,157 @@
+"""`check`: from paths to findings, on all cores."""
+
+from __future__ import annotations
+
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from derivations.documents.atoms import latex, parse
+from derivations.documents.blame import Judged, judged, problem, settle
+from derivations.documents.directives import Directives
+from derivations.documents.findings import Checked, Finding
+from derivations.documents.formats import SUFFIXES, Piece, Scanner
+from derivations.documents.page import Page, read_page
+from derivations.documents.settings import Settings, settings_for
+from derivations.documents.source import Source
+from derivations.errors import InputError
+from derivations.models import MODELS
+
+MAX_RELATIONS = 100_000  # in one document
+BATCH = 6  # steps that go to a core at a time
+WORTH_A_POOL = 40  # steps
+_GENERATED = ("node_modules", "site-packages", "_build", "_book", "_site", "_freeze", "venv", "renv")
+_pages: list[Page] = []  # in a worker
+
+
+class _Document(NamedTuple):
+    name: str
+    page: Page
+    settings: Settings
+
+
+def check(
+    *paths: str | os.PathLike[str],
+    text: str | None = None,
+    model: str | None = None,
+    given: Sequence[str] | str = (),
+    jobs: int | None = 1,
+    proofs: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> Checked:
+    r"""Give a verdict to every relation in these documents and folders, or in a `text` of Markdown or LaTeX.
+
+    `model` and `given` apply to every page. `jobs` is the number of processes, or None for one on each core. With
+    `proofs`, each proved finding holds its derivation, for a report.
+
+    >>> check(text=r"Let $H = X (X^T X)^{-1} X^T$. Then $H H = H$.").summary
+    '2 relations in 1 file: 1 proved, 0 refuted, 0 tested, 0 undecided, 0 unread, 1 assumed'
+    """
+    if not paths and text is None:
+        raise InputError("name a document or a folder to check, or pass text=")
+    if jobs is not None and jobs < 1:
+        raise InputError("the number of jobs must be at least 1")
+    given = (given,) if isinstance(given, str) else tuple(given)
+    errors: list[str] = []
+    documents = []
+    for name, pieces, settings in _scanned([Path(path) for path in paths], text, errors):
+        chosen = model or settings.model
+        if chosen is not None and chosen not in MODELS:
+            raise InputError(f"there is no model `{chosen}`; the models are {', '.join(MODELS)}")
+        scanner = Scanner("\n".join(settings.macros))
+        givens = tuple(scanner.spelled(statement) for statement in (*settings.given, *given))
+        page = read_page(pieces, Directives(chosen, givens))
+        if len(page.steps) > MAX_RELATIONS:
+            errors.append(f"{name} has more than the limit of {MAX_RELATIONS:,} relations")
+        else:
+            documents.append(_Document(name, page, settings))
+    results = _judge_all([document.page for document in documents], jobs or _cores(), proofs, progress)
+    findings: list[Finding] = []
+    for (_, page, settings), steps in zip(documents, results, strict=True):
+        placed = [(2 * k + 1, finding) for k, finding in enumerate(settle(page, steps, settings.ignore))]
+        placed += [(2 * k, problem(piece)) for k, piece in page.problems]
+        findings += [finding for _, finding in sorted(placed, key=lambda pair: pair[0])]
+    return Checked(findings, [document.name for document in documents], errors)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _files(path: Path, known: dict[Path, Settings]) -> Iterator[Path]:
+    """Yield a file, or the documents in a folder, except those that are hidden or generated."""
+    if not path.is_dir():
+        yield path
+        return
+    for folder, folders, names in os.walk(path):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _GENERATED)
+        found = (Path(folder, name) for name in sorted(names) if name[0] != "." and name.lower().endswith(SUFFIXES))
+        yield from (file for file in found if file.is_file())
+
+
+def _scanned(paths: list[Path], text: str | None, errors: list[str]) -> list[tuple[str, list[Piece], Settings]]:
+    """Read each document once: a file that another takes in is checked there, with the macros and model it has there."""
+    known: dict[Path, Settings] = {}
+    scanned: dict[Path, tuple[str, list[Piece], Settings]] = {}
+    included: set[Path] = set()
+    for path in paths:
+        files = list(_files(path, known))
+        if not files:
+            errors.append(f"{path} holds no document ({', '.join(SUFFIXES)})")
+        for file in files:
+            settings = settings_for(Path(os.path.abspath(file)).parent, known)
+            if file.resolve() in scanned or file.resolve() in included or settings.excludes(file):
+                continue
+            try:
+                if not file.is_file() or file.suffix.lower() not in SUFFIXES:
+                    raise InputError(f"{file}: " + (f"only {', '.join(SUFFIXES)} files are read" if file.exists() else "there is no such file"))
+                scanner = Scanner("\n".join(settings.macros))
+                for preamble in settings.preamble:
+                    if not preamble.endswith((".tex", ".sty")):
+                        raise InputError(f"{preamble}: a preamble must be a .tex or .sty file")
+                    list(scanner.file(settings.folder / preamble))
+                scanned[file.resolve()] = (str(file), list(scanner.file(file)), settings)
+                included |= scanner.included - {file.resolve()}
+            except InputError as error:
+                errors.append(str(error))
+            except OSError as error:
+                errors.append(f"{error.filename}: {error.strerror}")
+    documents = [document for path, document in scanned.items() if path not in included]
+    if text is not None:
+        is_tex = r"\begin{document}" in text or r"\section" in text
+        documents.append(("<text>", list(Scanner().source(Source("<text>", text), is_tex)), Settings()))
+    return documents
+
+
+def _start_worker(pages: list[Page]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _pages[:] = pages
+
+
+def _judge_batch(task: tuple[int, int, bool], pages: list[Page] = _pages) -> list[Judged]:
+    number, start, proofs = task
+    return [judged(pages[number], step, proofs) for step in pages[number].steps[start : start + BATCH]]
+
+
+def _judge_all(
+    pages: list[Page], jobs: int, proofs: bool, progress: Callable[[int, int], None] | None
+) -> list[list[Judged]]:
+    tasks = [(number, start, proofs) for number, page in enumerate(pages) for start in range(0, len(page.steps), BATCH)]
+    total, done = sum(len(page.steps) for page in pages), 0
+    results: list[list[Judged]] = [[] for _ in pages]
+    workers = min(jobs, total // WORTH_A_POOL + 1)
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(pages,)) if workers > 1 else None
+    try:
+        batches = pool.map(_judge_batch, tasks) if pool else (_judge_batch(task, pages) for task in tasks)
+        for task, batch in zip(tasks, batches, strict=True):
+            results[task[0]] += batch
+            done += len(batch)
+            if progress:
+                progress(done, total)
+    finally:
+        if pool:
+            pool.shutdown(cancel_futures=True)
+    return results

@@ -1,0 +1,69 @@
+"""Texts, and places in them."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file, or one cell of a notebook (counted from 1)."""
+
+    file: str
+    text: str
+    cell: int | None = None
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    def place(self, offset: int) -> tuple[int, int]:
+        """Return the line and the column of an offset, both from 1."""
+        line = bisect_right(self._starts, offset)
+        return line, offset - self._starts[line - 1] + 1
+
+    def line(self, number: int) -> str:
+        end = self._starts[number] - 1 if number < len(self._starts) else len(self.text)
+        return self.text[self._starts[number - 1] : end]
+
+
+class Span(NamedTuple):
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        return self.source.place(self.start)[0]
+
+    def __str__(self) -> str:
+        cell = f"cell {self.source.cell}, " if self.source.cell else ""
+        return f"{cell}line {self.line}"
+
+
+class Token(NamedTuple):
+    """A TeX token. One that comes from a macro has the place of the macro's call."""
+
+    text: str
+    start: int
+    end: int
+
+
+_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|#\d|\d+(?:\.\d+)?|\s+|.", re.DOTALL)
+
+
+def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
+    matches = _TOKEN.finditer(text, start, len(text) if end is None else end)
+    return [Token(" " if match[0].isspace() else match[0], *match.span()) for match in matches]
+
+
+class Limit(ValueError):
+    """A formula is beyond a stated limit of size or nesting."""

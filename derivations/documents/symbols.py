@@ -1,0 +1,111 @@
+r"""Which symbols a formula uses. A symbol's key is its spelling without powers, and with # for each index: ``x_#``."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from derivations.documents.atoms import Atom, Atoms, closing, latex, nesting, parse, split, walk
+
+MOMENTS = tuple(rf"\operatorname{{{name}}}" for name in ("E", "Var", "Cov"))
+_CONSTANTS = ("I", r"\pi")
+
+
+def _is_label(sup: Atoms) -> bool:
+    """Whether a superscript is part of a name, as in w^* or β^{OLS}."""
+    return latex(sup[:1]) == "*" or (len(sup) == 1 and sup[0].kind == "word")
+
+
+def key(atom: Atom) -> str:
+    letters = [index.head for index in atom.sub]
+    is_indexed = bool(letters) and all(letter in tuple("ijklt") for letter in letters)
+    named = latex([atom._replace(sub=() if is_indexed else atom.sub, sup=atom.sup[:1] if _is_label(atom.sup) else ())])
+    return named + ("_" + "#" * len(letters)) * is_indexed
+
+
+def relatives(name: str) -> list[str]:
+    """Return the keys from which this one may take its meaning: itself, then what it is an entry or the whole of."""
+    whole = re.sub(r"_(?:#+|\{?[\d a-z]{1,3}\}?)$", "", name)
+    if name.endswith("_##"):
+        return [name, whole.upper() if len(whole) == 1 else whole, whole]
+    if name.endswith("_#") or re.search(r"_[\dnp]$", name):
+        return [name, whole + "_#", whole]
+    return [name, name + "_#"]
+
+
+def lone(atoms: Atoms) -> Atom | None:
+    """Return the symbol that stands alone here, perhaps squared as in s²."""
+    if len(atoms) != 1 or atoms[0].kind not in ("letter", "word"):
+        return None
+    return atoms[0] if latex(atoms[0].sup) in ("", "2") or (len(atoms[0].sup) == 1 and _is_label(atoms[0].sup)) else None
+
+
+class Head(NamedTuple):
+    """What a definition defines: a symbol, and its parameters if it is a function."""
+
+    symbol: Atom
+    parameters: tuple[Atom, ...] = ()
+
+
+def head(atoms: Atoms) -> Head | None:
+    symbol = lone(atoms[:1])
+    if not symbol or len(atoms) == 1:
+        return Head(symbol) if symbol else None
+    if atoms[1].head != "(" or closing(atoms, 1) != len(atoms) - 1 or atoms[-1].sup:
+        return None
+    parameters = [lone(part) for part in split(split(atoms[2:-1], "|", ";")[0], ",")]
+    return Head(symbol, tuple(filter(None, parameters))) if all(parameters) else None
+
+
+def used(atoms: Atoms) -> dict[str, Atom]:
+    """Return the symbols by their keys, in order. Bound indices, constants and the names of laws are not symbols."""
+    found: dict[str, Atom] = {}
+    bound = {a.sub[0].head for a in walk(atoms) if a.head in (r"\sum", r"\prod") and a.sub}
+
+    def visit(run: Atoms) -> None:
+        for k, atom in enumerate(run):
+            is_symbol = atom.kind in ("letter", "word", "text") and latex([atom._replace(sup=())]) not in bound
+            is_law = k and run[k - 1].head == r"\sim" and atom.head in ("N", "t", "F")
+            is_power = atom.head == "e" and any(a.head != "T" for a in walk(atom.sup) if a.kind == "letter")
+            if is_symbol and not (is_law or is_power or atom.head == "I" or key(atom) == r"\pi"):
+                found.setdefault(key(atom), atom)
+            else:
+                visit(atom.sub)
+            for argument in atom.args:
+                visit(argument)
+            if not _is_label(atom.sup):
+                visit(tuple(a for a in atom.sup if a.head != "T" or atom.head in (r"\sum", r"\prod")))
+
+    visit(atoms)
+    return found
+
+
+@lru_cache(maxsize=4096)
+def used_in(text: str) -> dict[str, Atom]:
+    return used(parse(re.sub(r"\\text\{ [^}]*\}", "", text)))
+
+
+def moments(atoms: Atoms) -> tuple[list[Atoms], Atoms]:
+    """Return the arguments of E, Var and Cov (without conditions), and what stands outside them all."""
+    inside: list[Atoms] = []
+    outside: list[Atom] = []
+    k = 0
+    while k < len(atoms):
+        atom = atoms[k]
+        end = closing(atoms, k + 1) if atom.head in MOMENTS and k + 1 < len(atoms) and nesting(atoms[k + 1]) > 0 else None
+        if end:
+            argument = split(atoms[k + 2 : end], "|")[0]
+            inside += [*split(argument, ","), *moments(argument)[0]]
+        elif atom.head in MOMENTS:
+            inside.append(atoms[k + 1 : k + 2])
+        for run in atom.args:
+            deeper, rest = moments(run)
+            inside += deeper
+            outside += rest
+        outside.append(atom._replace(args=()))
+        k = (end or k + (atom.head in MOMENTS)) + 1
+    return inside, tuple(outside)
+
+
+def is_constant(atoms: Atoms) -> bool:
+    """Whether this is only numbers, zeros, ones or the identity."""
+    return not any(a.kind != "other" and a.head != "I" for a in walk(tuple(a._replace(sub=()) for a in atoms)))

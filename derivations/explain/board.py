@@ -1,0 +1,226 @@
+"""What is known while one claim is explained: its context, the goals in progress, and answers worth keeping."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from derivations.explain import forms, linear, optima, signs, summaries
+from derivations.explain.keys import Keys, is_alias
+from derivations.explain.rules import facts, matrices, names
+from derivations.explain.rules.base import Rewrite, everywhere
+from derivations.explain.search import Path, best_form, pending
+from derivations.explain.values import Values
+from derivations.search import Proof, find_proof
+from derivations.terms import Context, Relation, Term, build, subterms
+from derivations.terms.rewrite import substitute, summands
+
+TURNS = 1200  # of all the searches for one claim together
+
+
+class Board:
+    def __init__(self, context: Context, claim: Relation, tidying: bool = False) -> None:
+        self.context = context
+        self.values = Values(context, claim)
+        self.same = Keys(False, self.symmetric)
+        self.equal = Keys(True, self.symmetric)
+        self.goals: list[Relation] = []
+        self.banned: set[Relation] = set()
+        self.rewrites: dict[tuple[object, Term], Rewrite | None] = {}
+        self.paths: dict[Term, Path | None] = {}
+        self.explicit: dict[Term, Term] = {}
+        self.summaries: dict[Hashable, tuple[Term, Term, Term]] = {}
+        self._proofs: dict[tuple[Relation, tuple[Relation, ...]], Proof | None] = {}
+        self._simplest: dict[Term, Term] = {}
+        self._working: list[Term] = []
+        self._checking, self._turns = True, TURNS
+        self._unchecked_rewrites: dict[tuple[object, Term], Rewrite | None] = {}
+        self.tidying = tidying
+        with self.unchecked():
+            summaries.find(self)
+        self.tidying |= bool(self.summaries)
+
+    def spend(self) -> bool:
+        """Take one turn of search, if any is left."""
+        self._turns -= 1
+        return self._turns > 0
+
+    # ---- The kernel, and what may be cited
+
+    def proof(self, relation: Relation, assuming: tuple[Relation, ...] = ()) -> Proof | None:
+        if (relation, assuming) not in self._proofs:
+            known = self.context
+            if assuming:
+                known = Context(known.symbols, known.laws, known.hypotheses + assuming, known.written, known.names)
+            self._proofs[relation, assuming] = find_proof(known, relation)
+        return self._proofs[relation, assuming]
+
+    @contextmanager
+    def proving(self, goal: Relation) -> Iterator[None]:
+        self.goals.append(goal)
+        outer, self.rewrites = self.rewrites, {}
+        try:
+            yield
+        finally:
+            self.rewrites = outer
+            self.goals.pop()
+
+    @contextmanager
+    def unchecked(self) -> Iterator[None]:
+        """Work towards a guess, for which lemmas need no proof."""
+        outer = self._checking, self.rewrites
+        self._checking, self.rewrites = False, self._unchecked_rewrites
+        try:
+            yield
+        finally:
+            self._checking, self.rewrites = outer
+
+    def is_goal(self, term: Term) -> bool:
+        return term in self._working or (self._checking and any(term in goal[1:] for goal in self.goals))
+
+    def may_cite(self, lemma: Relation) -> bool:
+        """Whether a lemma is true, and is not one of the goals in other words."""
+        if not self._checking:
+            return True
+        if lemma in self.banned or any(self._restates(lemma, goal) for goal in self.goals):
+            return False
+        return self.proof(lemma) is not None
+
+    def _restates(self, lemma: Relation, goal: Relation) -> bool:
+        if lemma.op != "=" or goal.op != "=":
+            return lemma == goal
+        sides = {self.same(side) for side in goal[1:]}
+        turned = [matrices.flipped(self, side) for side in lemma[1:]]
+        return sides in ({self.same(side) for side in lemma[1:]}, {self.same(side) for side in turned})
+
+    # ---- Properties of terms
+
+    @cached_property
+    def equations(self) -> list[facts.Equation]:
+        return facts.equations(self)
+
+    @cached_property
+    def _assumed_symmetric(self) -> set[Term]:
+        found = set()
+        for op, left, right in self.context.hypotheses:
+            for a, b in ((left, right), (right, left)):
+                if (op == "=" and b is build.transpose(a)) or (op[:4] in ("succ", "prec") and b.op == "zero"):
+                    found.add(a)
+        return found
+
+    def plainly_symmetric(self, term: Term) -> bool:
+        """Whether the way it is written, or a hypothesis, shows that it is symmetric."""
+        if term.is_scalar or term in self._assumed_symmetric:
+            return True
+        if term.shape[0] != term.shape[1]:
+            return False
+        if term.op in ("inv", "pinv", "power", "neg", "div", "add", "transpose"):
+            return all(map(self.plainly_symmetric, term.args))
+        if term.op == "mul":
+            chain = forms.split(term).chain
+            return chain == tuple(matrices.flipped(self, factor) for factor in reversed(chain))
+        return term.op in ("eye", "zero", "diag", "var", "hessian", "sqrt")
+
+    def symmetric(self, term: Term) -> bool:
+        return term.shape[0] == term.shape[1] and (self.plainly_symmetric(term) or self.agree(term, build.transpose(term)))
+
+    def agree(self, a: Term, b: Term) -> bool:
+        """Whether two terms have the same value on the instance."""
+        return a.shape == b.shape and (value := self.values(a)) is not None and value == self.values(b)
+
+    def singular(self, term: Term) -> bool:
+        return self.values(build.inv(term)) is None
+
+    def full_column_rank(self, term: Term) -> bool:
+        full = Relation("=", build.rank(term), build.size(term.shape[1]))
+        return full in self.context.hypotheses or (self.agree(*full[1:]) and self.proof(full) is not None)
+
+    def normal(self, term: Term) -> bool:
+        """Whether it is linear in symbols that are normal."""
+        laws = (self.context.laws.get(sub) for sub in subterms(term) if sub.op == "random")
+        return all(law and law.op == "normal" for law in laws) and linear.is_linear(self, term)
+
+    def sign(self, term: Term, strict: bool = False) -> signs.Sign | None:
+        return signs.sign(self, term, strict)
+
+    def shrinks(self, term: Term) -> bool:
+        return any(rule(self, term) for rule in (matrices.cancel, facts.shortening_hypotheses, facts.short_products))
+
+    # ---- Names
+
+    def name_of(self, body: Term) -> Term | None:
+        return next((name for name in self.context.names if name.args[0] is body), None)
+
+    def names_with_value(self, term: Term) -> Iterator[tuple[Term, Term]]:
+        """Yield (name, a short expression in it) for each name that would do for the term."""
+        if self.values(term) is None:
+            return
+        i = min(term.indices, key=lambda index: (-index.depth, repr(index)), default=None)
+        for name in self._foldable:
+            short = name
+            if i is not None and len(name.indices) == 1 and (own := next(iter(name.indices))).data[1] == i.data[1]:
+                name = short = substitute(name, {own: i})
+            elif i is not None and not name.indices and term.is_scalar and name.shape == (i.data[1], term.shape[1]):
+                short = build.entry(name, i)
+            if short.indices != term.indices:
+                continue
+            scaled = [forms.times(build.size(n), short) for n in self._sizes if term.op == "sum" or forms.is_word(term)]
+            for candidate in (short, build.neg(short), *scaled) if short.shape == term.shape else (forms.transposed(short),):
+                if self.agree(candidate, term):
+                    yield name, candidate
+
+    @cached_property
+    def _foldable(self) -> list[Term]:
+        """The user's own names come first. A name for a part of something else, or for blocks, is no help."""
+        chosen = [name for name in self.context.names if name.args[0].op != "name" and (name.args[0].op != "block" or name.shape[1].parts or name.shape[0].parts)]
+        return [name for name in reversed(chosen) if not (is_alias(name) and name.indices)] + [s for s in self.context.symbols if s.op == "random"]
+
+    @cached_property
+    def _sizes(self) -> list[Term]:
+        return list(dict.fromkeys(symbol.shape[0] for symbol in self.context.symbols if symbol.op == "random" and symbol.shape[0].parts))
+
+    # ---- Simpler forms
+
+    def folded(self, term: Term) -> Term:
+        """The term with inverses cancelled and names put in."""
+        rules = (matrices.transposes, matrices.cancel, facts.short_products, matrices.collect, names.fold)
+        with self.unchecked():
+            for _ in range(12):
+                if (found := next(filter(None, (everywhere(rule, self, term) for rule in rules)), None)) is None:
+                    break
+                term = found.term
+        return term
+
+    def simplest(self, term: Term) -> Term:
+        """A short form of a fixed matrix, as a guess."""
+        if term not in self._simplest:
+            self._simplest[term] = start = self.folded(term)
+            if forms.size(start) > 4 and any(sub.op == "add" for sub in forms.visible(start)):
+                with self.unchecked():
+                    path = best_form(self, start, forms.size, budget=10, patience=3)
+                self._simplest[term] = path.term if path else start
+        return self._simplest[term]
+
+    def worked_out(self, term: Term, budget: int = 30, patience: int = 4) -> Term | None:
+        """The shortest form found in which no moment, derivative or optimum is left."""
+        if term.op in ("argmin", "argmax"):
+            return found.point if (found := optima.stationary(self, term)) else None
+        if term not in self.paths:
+            self.paths[term] = None
+            self._working.append(term)
+            with self.unchecked():
+                self.rewrites = {}
+                self.paths[term] = best_form(self, term, effort_to_read, budget, patience)
+            self._working.pop()
+        path = self.paths[term]
+        return path.term if path else None
+
+
+def effort_to_read(term: Term) -> float | None:
+    """The size of a finished result, counting against it what one would want multiplied out."""
+    if pending(term):
+        return None
+    rough = sum(sub.op in ("trace", "rank", "sum", "vector", "unit", "part") for sub in forms.visible(term))
+    loose = sum(sub.op in ("entry", "row", "column") and sub.args[0].op not in ("name", "sym", "random", "counts") for sub in forms.visible(term))
+    return forms.size(term) + 2 * rough + 2 * loose + 0.01 * len(summands(term))

@@ -1,0 +1,103 @@
+"""Ways to argue an equation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from derivations.explain import forms, optima
+from derivations.explain.derivation import Step
+from derivations.explain.forms import plus, split, times, transposed
+from derivations.explain.rules.names import meaning
+from derivations.explain.search import connect
+from derivations.explain.writer import Stuck, Writer
+from derivations.terms import Relation, Term, build
+from derivations.terms.rewrite import summands
+
+if TYPE_CHECKING:
+    from derivations.explain.board import Board
+
+
+def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
+    board, sides = writer.board, (claim[1:], claim[:0:-1])
+    for a, b in sides:
+        if a.op in ("argmin", "argmax"):
+            yield partial(optima.argue, writer, a, b)
+            return
+    multiplied = [partial(_multiplied, writer, claim, *found) for a, b in sides for found in _inverses(board, a, b)]
+    if multiplied and any(_is_inverse_of_sum(side) for side in claim[1:]) and not board.summaries:
+        yield multiplied.pop(0)
+    if wider := _widened(board, claim):
+        yield lambda: [*writer.fact(wider[0], longest=3), writer.line(claim, wider[1], " is a column of " if forms.is_column(wider[1]) else " is a block of ", wider[2])]
+    yield partial(rewritten, writer, *claim[1:], 25)
+    if (path := board.paths.get(claim.left)) and path.term is claim.right:
+        yield lambda: writer.chain(path.moves)
+    yield from multiplied[:2]
+    yield partial(rewritten, writer, *claim[1:], 200 if len(board.goals) == 1 else 80)
+
+
+def rewritten(writer: Writer, left: Term, right: Term, budget: int) -> list[Step]:
+    met = connect(writer.board, left, right, budget)
+    if met is None:
+        raise Stuck
+    return writer.meeting(met)
+
+
+def _is_inverse_of_sum(term: Term) -> bool:
+    chain = split(meaning(term) if term.op == "name" else term).chain
+    return bool(chain) and chain[0].op == "inv" and chain[0].args[0].op in ("add", "block") and (len(chain) == 1 or any(f.op == "add" for f in chain))
+
+
+def _inverses(board: Board, side: Term, other: Term) -> Iterator[tuple[Term, Term, Term, bool]]:
+    """Yield (A, A × the other side, what that should come to, whether A is on the left) for side = A⁻¹B or BA⁻¹."""
+    pieces = summands(side)
+    for piece in pieces:
+        whole = meaning(piece) if piece.op == "name" else piece
+        if piece.op == "neg" and piece.args[0].op == "name":
+            whole = forms.minus(meaning(piece.args[0]))
+        product = split(whole)
+        rest = plus(other, *(forms.minus(p) for p in pieces if p is not piece))
+        if product.number < 0:
+            rest, product = forms.minus(rest), split(forms.minus(whole))
+        for end in (0, -1) if product.chain and not side.is_scalar else ():
+            inverse = product.chain[end]
+            if inverse.op == "inv" and (len(pieces) == 1 or inverse.args[0].op == "add"):
+                a, kept = inverse.args[0], product.chain[1:] if end == 0 else product.chain[:-1]
+                wanted = times(product.coefficient(), *kept or [forms.identity(side.shape)])
+                yield a, build.mul(a, rest) if end == 0 else build.mul(rest, a), wanted, end == 0
+                break
+
+
+def _multiplied(writer: Writer, claim: Relation, a: Term, product: Term, wanted: Term, on_left: bool) -> list[Step]:
+    """To show that A⁻¹B = C, show that AC = B."""
+    steps = rewritten(writer, product, wanted, 80)
+    inverse = (build.inv(a),) if forms.size(a) < 9 else ("the inverse",)
+    return [*steps, writer.line(claim, "multiply on the left by " if on_left else "multiply on the right by ", *inverse)]
+
+
+def _columns(board: Board) -> Iterator[tuple[Term, Term]]:
+    """Yield (some columns, the matrix that has them)."""
+    for name in board.context.names:
+        body = name.args[0]
+        if body.op == "block" and body.data == len(body.args) > 1:
+            yield from ((cell, name) for cell in body.args)
+    for op, left, right in board.context.hypotheses:
+        for a, b in ((left, right), (right, left)):
+            if op == "=" and a.op == "column":
+                yield b, a.args[0]
+
+
+def _widened(board: Board, claim: Relation) -> tuple[Relation, Term, Term] | None:
+    """The claim about a whole matrix, of which this one is the part about some columns."""
+    for part, whole in _columns(board):
+        for end in (-1, 0):
+            old, new = (part, whole) if end else (transposed(part), transposed(whole))
+            chains = [forms.chain_of(side) for side in claim[1:] if not forms.is_zero(side)]
+            if not all(chain and chain[end] is old for chain in chains) or any(side.op not in ("mul", "zero", "num") and side is not old for side in claim[1:]):
+                continue
+            sides = [times(*chain[:-1], new) if end else times(new, *chain[1:]) for chain in chains]
+            wider = Relation("=", sides[0], sides[1] if len(sides) > 1 else forms.zero(sides[0].shape))
+            if len(chains[0]) <= 3 and board.agree(*wider[1:]) and wider.left is not wider.right and board.may_cite(wider):
+                return wider, part, whole
+    return None

@@ -1,0 +1,252 @@
+"""Sums and products as a person writes them: scalars first, no factor of 1, and the order of matrices untouched."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from derivations.terms import ONE, SCALAR, Shape, Term, build
+from derivations.terms.rewrite import summands, with_args
+
+UNITY = build.num(1)
+HALF = Fraction(1, 2)
+
+
+class Product(NamedTuple):
+    """number × scalars to whole powers × a chain of matrices. A 1×1 run of matrices is one of the scalars."""
+
+    number: Fraction
+    scalars: tuple[tuple[Term, int], ...]
+    chain: tuple[Term, ...]
+    shape: Shape
+
+    def coefficient(self) -> Term:
+        return assemble(self.number, self.scalars, (), SCALAR)
+
+
+def zero(shape: Shape) -> Term:
+    return build.num(0) if shape == SCALAR else build.zero(*shape)
+
+
+def identity(shape: Shape) -> Term:
+    return UNITY if shape == SCALAR else build.eye(shape[0])
+
+
+def is_zero(term: Term) -> bool:
+    return term.op == "zero" or (term.op == "num" and term.data == 0)
+
+
+def is_column(term: Term) -> bool:
+    return term.shape[1] == ONE and not term.is_scalar
+
+
+def is_word(term: Term) -> bool:
+    """Whether this is a 1×1 product of matrices and nothing else, such as xᵀAy."""
+    return term.op == "mul" and term.is_scalar and not any(arg.is_scalar for arg in term.args)
+
+
+def exponent(term: Term) -> Fraction | None:
+    """The exponent of a power, if it is a number."""
+    if term.op != "power":
+        return None
+    product = split(term.args[1])
+    return None if product.scalars else product.number
+
+
+def square(term: Term) -> Term:
+    """The square of a scalar, or the squared length of a column."""
+    return build.power(term if term.is_scalar else build.norm(term), build.num(2))
+
+
+@lru_cache(maxsize=1 << 14)
+def split(term: Term) -> Product:
+    return _gather((term,), term.shape)
+
+
+def _gather(factors: Sequence[Term], shape: Shape) -> Product:
+    number, scalars, chain = Fraction(1), dict[Term, int](), list[Term]()
+
+    def take(t: Term, times: int) -> None:
+        nonlocal number
+        whole = exponent(t) if t.is_scalar else None
+        if is_zero(t) and times > 0:
+            number = Fraction(0)
+        elif t.op == "num" and t.data:
+            number *= t.data**times
+        elif t.op == "neg":
+            number *= Fraction(-1) ** times
+            take(t.args[0], times)
+        elif t.op == "div":
+            take(t.args[0], times)
+            take(t.args[1], -times)
+        elif t.op == "mul" and times == 1:
+            for arg in t.args:
+                take(arg, 1)
+        elif t.op == "mul":
+            inner = split(t)
+            number *= inner.number**times if inner.number else 0
+            for base, count in inner.scalars:
+                scalars[base] = scalars.get(base, 0) + count * times
+        elif whole is not None and whole.denominator == 1 and abs(whole) <= 64:
+            take_scalar(t.args[0], times * int(whole))
+        elif t.op == "inv" and t.is_scalar:
+            take_scalar(t.args[0], -times)
+        elif t.is_scalar:
+            scalars[t] = scalars.get(t, 0) + times
+        elif t.op != "eye":
+            chain.append(t)
+            start = max((k for k, earlier in enumerate(chain) if earlier.shape[0] == ONE), default=None)
+            if t.shape[1] == ONE and start is not None:
+                word = build.mul(*chain[start:])
+                scalars[word] = scalars.get(word, 0) + 1
+                del chain[start:]
+
+    def take_scalar(t: Term, times: int) -> None:
+        """A scalar's own matrices must not join the chain that it scales."""
+        outer = chain[:]
+        chain.clear()
+        take(t, times)
+        chain[:] = outer
+
+    for factor in factors:
+        take(factor, 1)
+    return Product(number, tuple(pair for pair in scalars.items() if pair[1]), tuple(chain), shape)
+
+
+def _flat(term: Term) -> Iterator[Term]:
+    return iter(term.args if is_word(term) else (term,))
+
+
+def assemble(number: Fraction, scalars: Iterable[tuple[Term, int]], chain: Sequence[Term], shape: Shape) -> Term:
+    if not number:
+        return zero(shape)
+    above, below = [], []
+    for base, count in scalars:
+        side = above if count > 0 else below
+        side.append(base if abs(count) == 1 else build.power(base, build.num(abs(count))))
+    matrices = list(chain) or ([] if shape == SCALAR else [build.eye(shape[0])])
+    above.sort(key=lambda factor: is_word(factor) or factor.op in ("sum", "grad", "mean", "var", "cov", "trace"))
+    trailing = [above.pop()] if above and above[-1].op in ("sum", "grad") and not matrices and below else []
+    above = [build.num(abs(number.numerator))] * (abs(number.numerator) != 1) + above
+    below = [build.num(number.denominator)] * (number.denominator != 1) + below
+    if not matrices and sum(map(is_word, above)) == 1:
+        above = [piece for factor in above for piece in _flat(factor)]
+    if below:
+        above = [build.div(build.mul(*above or [UNITY]), build.mul(*below))]
+    result = build.mul(*[*above, *trailing, *matrices] or [UNITY])
+    return build.neg(result) if number < 0 else result
+
+
+def times(*factors: Term) -> Term:
+    """The tidy product of factors that fit from left to right."""
+    return assemble(*_gather(factors, build.mul(*factors).shape)) if factors else UNITY
+
+
+def over(above: Term, below: Term) -> Term:
+    return assemble(*split(build.div(above, below)))
+
+
+def minus(term: Term) -> Term:
+    product = split(term)
+    return plus(build.neg(term)) if term.op in ("add", "neg") else assemble(-product.number, *product[1:])
+
+
+def plus(*terms: Term) -> Term:
+    """The flat sum of at least one term, without zeros."""
+    pieces = [piece for term in terms for piece in summands(term) if split(piece).number]
+    if len(pieces) == 2 and split(pieces[0]).number < 0 < split(pieces[1]).number and pieces[0].op != "add":
+        pieces.reverse()
+    return build.add(*pieces) if pieces else zero(terms[0].shape)
+
+
+def difference(a: Term, b: Term) -> Term:
+    return plus(a, minus(b))
+
+
+def transposed(term: Term) -> Term:
+    """The transpose, reversing a product but going no deeper."""
+    if term.is_scalar or term.op == "eye":
+        return term
+    if term.op == "transpose":
+        return term.args[0]
+    shape = (term.shape[1], term.shape[0])
+    if term.op in ("mul", "neg", "div", "zero"):
+        product = split(term)
+        return assemble(product.number, product.scalars, [transposed(f) for f in reversed(product.chain)], shape)
+    return build.transpose(term)
+
+
+def chain_of(term: Term) -> tuple[Term, ...]:
+    """The matrices of a product, or of a lone 1×1 word."""
+    return term.args if is_word(term) else split(term).chain
+
+
+def rebuild(term: Term, args: Sequence[Term]) -> Term:
+    """The same operation on new arguments, without the clutter that the change would leave."""
+    if all(new is old for new, old in zip(args, term.args, strict=True)):
+        return term
+    if term.op == "add":
+        kept = [piece for new, old in zip(args, term.args, strict=True) for piece in _summands_of(new, old)]
+        kept = [piece for piece in kept if split(piece).number]
+        return build.add(*kept) if kept else zero(term.shape)
+    if term.op == "mul":
+        return times(*args)
+    if term.op == "neg":
+        return build.neg(args[0]) if args[0].op == "add" else minus(args[0])
+    if term.op == "div":
+        return over(*args) if any(split(arg).number != 1 or arg.op in ("div", "mul") for arg in args) else _div(*args)
+    if term.op == "transpose" and (args[0].op in ("transpose", "eye", "zero") or args[0].is_scalar):
+        return transposed(args[0])
+    if term.op in ("sum", "trace", "norm", "entry", "mean", "var") and is_zero(args[term.op == "sum"]):
+        return zero(term.shape)
+    if term.op == "power" and args[0].op in ("num", "power", "neg") and term.is_scalar:
+        return times(with_args(term, args))
+    return with_args(term, args)
+
+
+def _div(above: Term, below: Term) -> Term:
+    return over(above, below) if above is below or below is UNITY else build.div(above, below)
+
+
+def _summands_of(new: Term, old: Term) -> list[Term]:
+    """Brackets that were written in a sum stay, and so do those behind a minus sign."""
+    return list(new.args) if new.op == "add" and old.op != "add" else [new]
+
+
+def children(term: Term) -> tuple[Term, ...]:
+    """The parts that are printed: a name hides its body, and indices and variables are not rewritten."""
+    if term.op in ("name", "index", "unit", "counts"):
+        return ()
+    if term.op in ("entry", "row", "column", "grad", "hessian", "argmin", "argmax"):
+        return term.args[:1]
+    return term.args[1:] if term.op in ("sum", "prod", "vector") else term.args
+
+
+def mapped(term: Term, change: Callable[[Term], Term]) -> Term:
+    """Change each of the printed parts."""
+    parts = children(term)
+    return rebuild(term, [change(arg) if arg in parts else arg for arg in term.args]) if parts else term
+
+
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    """Replace a printed part wherever it occurs."""
+    return new if term is old else mapped(term, lambda part: replaced(part, old, new)) if old in visible(term) else term
+
+
+@lru_cache(maxsize=1 << 14)
+def visible(term: Term) -> tuple[Term, ...]:
+    """The distinct printed subterms, from the whole to its parts and from left to right."""
+    return tuple(dict.fromkeys([term, *(sub for part in children(term) for sub in visible(part))]))
+
+
+@lru_cache(maxsize=1 << 14)
+def size(term: Term) -> float:
+    """How much there is to read."""
+    own = {"mul": 0, "add": 0.4 * len(term.args), "neg": 0.1, "transpose": 0.3, "power": 0, "num": 0.5, "div": 0.5}
+    return own.get(term.op, 1) + sum(map(size, children(term)))
+
+
+@lru_cache(maxsize=1 << 12)
+def spelled_out(term: Term) -> Term:
+    """The term with every name unfolded."""
+    return spelled_out(term.args[0]) if term.op == "name" else with_args(term, [spelled_out(a) for a in term.args])

@@ -1,0 +1,191 @@
+"""Keys under which two terms are the same but for rearrangement, or but for school algebra.
+
+Scalars that algebra cannot look into get arbitrary floating-point values, so a key is a guess, for the kernel to check.
+"""
+
+import math
+from collections.abc import Callable, Hashable
+from random import Random
+
+from derivations.explain.forms import exponent
+from derivations.terms import ONE, Term
+from derivations.terms.term import BINDERS
+
+Letter = tuple[int, bool]  # an atom, and whether it is transposed
+Word = tuple[Letter, ...]
+Poly = dict[Word, float]
+Bound = tuple[Term, ...]  # the indices bound around a term, from the outside in
+LONGEST = 200  # words in a product; a longer one is not multiplied out
+_SCALAR_FUNCTIONS: dict[str, Callable[[float], float]] = {
+    "inv": lambda x: 1 / x,
+    "sqrt": lambda x: math.sqrt(abs(x)) if x >= 0 else math.sqrt(-x) * 1.0137,
+    "log": lambda x: math.log(abs(x)),
+    "exp": math.exp,
+}
+
+
+def _frozen(poly: Poly) -> Hashable:
+    return frozenset((word, float(f"{value:.9e}")) for word, value in poly.items())
+
+
+def _sum(parts: list[tuple[Word, float]]) -> Poly:
+    total: Poly = {}
+    scale: Poly = {}
+    for word, value in parts:
+        total[word], scale[word] = total.get(word, 0) + value, scale.get(word, 0) + abs(value)
+    return {word: value for word, value in total.items() if abs(value) > 1e-11 * scale[word]}
+
+
+class Keys:
+    """With `distribute`, brackets, transposes, traces and entries are multiplied out; without, only reordered."""
+
+    def __init__(self, distribute: bool, symmetric: Callable[[Term], bool]) -> None:
+        self._distribute, self._symmetric = distribute, symmetric
+        self._polys: dict[tuple[Term, Bound], Poly] = {}
+        self._ids: dict[Hashable, int] = {}
+        self._atoms: list[Term] = []
+        self._values: dict[Hashable, float] = {}
+        self._random = Random(0)
+
+    def __call__(self, term: Term) -> Hashable:
+        return _frozen(self.poly(term))
+
+    def poly(self, term: Term, bound: Bound = ()) -> Poly:
+        bound = bound if term.indices.intersection(bound) else ()
+        if (term, bound) not in self._polys:
+            try:
+                poly = self._read(term, bound)
+            except (ArithmeticError, ValueError):
+                poly = self._atom(term, bound)
+            self._polys[term, bound] = poly
+        return self._polys[term, bound]
+
+    def _read(self, t: Term, bound: Bound) -> Poly:
+        op, args, whole = t.op, t.args, exponent(t)
+        if op in ("num", "zero", "eye"):
+            return _sum([((), float(t.data) if op == "num" else float(op == "eye"))])
+        if op == "size":
+            return _sum([((), t.data.constant), *(((), count * self._value(name)) for name, count in t.data.parts)])
+        if op == "add":
+            return _sum([pair for arg in args for pair in self.poly(arg, bound).items()])
+        if op == "neg":
+            return {word: -value for word, value in self.poly(args[0], bound).items()}
+        if op == "mul":
+            return self._product(args, bound)
+        if op == "div":
+            return self._times(self._factor(args[0], bound), {(): 1 / self._factor(args[1], bound).get((), 0)})
+        if op == "transpose" and (self._distribute or not args[0].args or args[0].op == "name" or t.is_scalar):
+            return {self._flipped(word): value for word, value in self.poly(args[0], bound).items()}
+        if op == "power" and args[0].op == "norm" and whole == 2 and args[0].args[0].shape[1] == ONE:
+            column = self._factor(args[0].args[0], bound)
+            return self._times({self._flipped(word): value for word, value in column.items()}, column)
+        if whole is not None and whole.denominator == 1 and (t.is_scalar or 0 <= whole <= 4):
+            base = self._factor(args[0], bound)
+            return {(): base.get((), 0) ** int(whole)} if t.is_scalar else self._product(args[:1] * int(whole), bound)
+        if whole is not None and t.is_scalar:
+            return {(): _SCALAR_FUNCTIONS["sqrt"](self._factor(args[0], bound).get((), 0)) ** int(2 * whole)}
+        if op in _SCALAR_FUNCTIONS and t.is_scalar and (self._distribute or op == "inv"):
+            return _sum([((), _SCALAR_FUNCTIONS[op](self._factor(args[0], bound).get((), 0)))])
+        if op == "name" and is_alias(t):
+            return self.poly(args[0], bound)
+        if self._distribute and op in ("entry", "row", "column", "trace"):
+            return self._part(t, bound)
+        return self._atom(t, bound)
+
+    def _part(self, t: Term, bound: Bound) -> Poly:
+        whole = self.poly(t.args[0], bound)
+        if t.op == "trace":
+            return _sum([((), value * self._trace(word, t)) for word, value in whole.items()])
+        rows, columns = t.args[0].shape
+        if t.op != "column" and rows != ONE:
+            whole = self._times({((self._unit(t.args[1], t.args[0], 0, bound), True),): 1.0}, whole)
+        if (t.op == "column" or len(t.args) == 3) and columns != ONE:
+            whole = self._times(whole, {((self._unit(t.args[-1], t.args[0], 1, bound), False),): 1.0})
+        return whole
+
+    def _unit(self, position: Term, matrix: Term, side: int, bound: Bound) -> int:
+        unit = Term("unit", (position,), shape=(matrix.shape[side], ONE))
+        return next(iter(self._atom(unit, bound)))[0][0]
+
+    def _trace(self, word: Word, t: Term) -> float:
+        if not word:
+            return self.poly(Term("size", data=t.args[0].shape[0]))[()]
+        turns = [w[k:] + w[:k] for w in (self._plain(word), self._plain(self._flipped(word))) for k in range(len(w))]
+        closed = [turn for turn in turns if self._shape(turn[0])[0] == ONE]
+        return self._joined((), closed[0])[1] if closed else self._value(("trace", min(turns)))
+
+    def _product(self, factors: tuple[Term, ...], bound: Bound) -> Poly:
+        total: Poly = {(): 1.0}
+        for factor in factors:
+            total = self._times(total, self._factor(factor, bound))
+        return total
+
+    def _factor(self, t: Term, bound: Bound) -> Poly:
+        poly = self.poly(t, bound)
+        if self._distribute or t.op not in ("add", "size"):
+            return poly
+        sign = math.copysign(1, poly[min(poly)]) if poly else 1  # so that a - b is -(b - a)
+        return self._named(("bracket", _frozen({word: sign * value for word, value in poly.items()})), t, sign)
+
+    def _times(self, left: Poly, right: Poly) -> Poly:
+        if len(left) * len(right) > LONGEST:
+            raise OverflowError
+        parts = []
+        for start, a in left.items():
+            for end, b in right.items():
+                word, factor = self._joined(start, end)
+                parts.append((word, a * b * factor))
+        return _sum(parts)
+
+    def _joined(self, start: Word, end: Word) -> tuple[Word, float]:
+        """Join two words, taking out each 1×1 run as a number."""
+        word, factor = list(start), 1.0
+        for letter in end:
+            word.append(letter)
+            if self._shape(letter)[1] == ONE:
+                first = max((k for k, other in enumerate(word) if self._shape(other)[0] == ONE), default=None)
+                if first is not None:
+                    run = tuple(word[first:])
+                    factor *= self._value(min(self._plain(run), self._plain(self._flipped(run))))
+                    del word[first:]
+        return tuple(word), factor
+
+    def _shape(self, letter: Letter) -> tuple[object, object]:
+        shape = self._atoms[letter[0]].shape
+        return shape[::-1] if letter[1] else shape
+
+    def _flipped(self, word: Word) -> Word:
+        return tuple((atom, not flipped) for atom, flipped in reversed(word))
+
+    def _plain(self, word: Word) -> Word:
+        return tuple((atom, flipped and not self._symmetric(self._atoms[atom])) for atom, flipped in word)
+
+    def _value(self, key: Hashable) -> float:
+        if key not in self._values:
+            self._values[key] = self._random.uniform(0.3, 0.9)
+        return self._values[key]
+
+    def _atom(self, t: Term, bound: Bound) -> Poly:
+        if t.op == "index":
+            return self._named(("bound", bound.index(t)) if t in bound else t, t)
+        if t.op in BINDERS:
+            inner = (*bound, t.args[0])
+            limits = (t.args[0].data[1], *(_frozen(self.poly(arg, bound)) for arg in t.args[0].args))
+            return self._named((t.op, limits, _frozen(self.poly(t.args[1], inner))), t)
+        args = t.args[1:] if t.op == "name" else t.args
+        return self._named((t.op, t.data, t.shape, *(_frozen(self.poly(arg, bound)) for arg in args)), t)
+
+    def _named(self, key: Hashable, t: Term, sign: float = 1.0) -> Poly:
+        if t.is_scalar:
+            return {(): sign * self._value(key)}
+        if key not in self._ids:
+            self._ids[key] = len(self._atoms)
+            self._atoms.append(t)
+        return {((self._ids[key], False),): sign}
+
+
+def is_alias(name: Term) -> bool:
+    """Whether a name only spells something else: RSS for SSE, or x_i for a row of X."""
+    body = name.args[0]
+    body = body.args[0] if body.op == "transpose" and body.args[0].op == "row" else body
+    return body.op in ("name", "sym", "random", "row") or (body.op == "entry" and len(body.args) == 2 and body.args[0].op in ("name", "sym", "random"))

@@ -1,0 +1,122 @@
+"""Which rules are applied at once, which are choices for the search, and what joins two nearly equal terms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from derivations.explain import forms
+from derivations.explain.derivation import Words
+from derivations.explain.rules import blocks, brackets, calculus, facts, matrices, moments, names, sums
+from derivations.explain.rules.base import Rewrite, Rule, everywhere
+from derivations.terms import Relation, Term, build
+from derivations.terms.rewrite import summands
+
+if TYPE_CHECKING:
+    from derivations.explain.board import Board
+
+FORCED: tuple[Rule, ...] = (
+    moments.linearity,
+    moments.assumptions,
+    facts.known_values,
+    moments.quadratics,
+    matrices.transposes,
+    matrices.inverses,
+    matrices.cancel,
+    facts.shortening_hypotheses,
+    facts.short_products,
+    matrices.pseudoinverses,
+    matrices.collect,
+    facts.vanishing,
+    calculus.derivatives,
+    blocks.arithmetic,
+    matrices.traces,
+    matrices.ranks,
+    matrices.determinants,
+    matrices.entries,
+    matrices.logarithms,
+    sums.logarithm_of_product,
+    sums.constants,
+)
+OPTIONAL: tuple[Rule, ...] = (
+    names.fold,
+    sums.as_matrices,
+    sums.termwise,
+    brackets.expand,
+    brackets.expand_outer,
+    brackets.factor,
+    brackets.factor_within,
+    brackets.absorb,
+    brackets.tidy,
+    matrices.norms,
+    matrices.inverse_of_product,
+    matrices.determinant_lemma,
+    blocks.partition,
+    blocks.inverse,
+    blocks.determinant,
+    blocks.low_rank_update,
+)
+BRIDGE = 75  # the most that may be read, on both sides together, in one line of plain algebra
+
+
+class Move(NamedTuple):
+    before: Term
+    after: Term
+    reasons: tuple[Words, ...]
+    lemmas: tuple[Relation, ...] = ()
+    rule: object = None
+    cost: float = 1.0
+
+
+def _move(term: Term, rewrite: Rewrite, rule: object, cost: float = 1.0) -> Move:
+    return Move(term, rewrite.term, rewrite.reasons, rewrite.lemmas, rule, cost)
+
+
+def forced(board: Board, term: Term) -> Move | None:
+    for rule in FORCED:
+        if found := everywhere(rule, board, term):
+            return _move(term, found, rule, 0.7)
+    return None
+
+
+def choices(board: Board, term: Term, goal: Term | None) -> Iterator[tuple[Move, ...]]:
+    """Yield each thing that one might do next, as its moves."""
+    for found in names.unfoldings(term, goal):
+        yield (_move(term, found, names.unfoldings, 0.6),)
+    for rule in OPTIONAL:
+        if hit := everywhere(rule, board, term):
+            yield (_move(term, hit, rule, 3.0 if rule in (blocks.low_rank_update, blocks.inverse) else 1.0),)
+    for found in facts.hypotheses(board, term):
+        yield (_move(term, found, facts.hypotheses),)
+    for found in names.other_forms(board, term, goal):
+        yield (_move(term, found, names.other_forms),)
+    for first, second in brackets.add_and_subtract(board, term, goal):
+        yield _move(term, first, brackets.add_and_subtract, 0.3), _move(first.term, second, brackets.expand, 0.3)
+
+
+def bridge(board: Board, a: Term, b: Term) -> Move | None:
+    """The line between two terms that algebra makes equal, or None if that is too much for one line."""
+    if board.same(a) == board.same(b):
+        return Move(a, b, (), cost=0)
+    total = forms.size(a) + forms.size(b)
+    if total > BRIDGE:
+        return None
+    return Move(a, b, ((_algebra(board, a, b),),), rule=bridge, cost=0.8 + (total / 30) ** 2)
+
+
+def _algebra(board: Board, a: Term, b: Term) -> str:
+    changed = {board.same(sub): sub for sub in forms.visible(a)}
+    for sub in forms.visible(b):
+        changed[board.same(sub)] = build.num(0) if board.same(sub) in map(board.same, forms.visible(a)) else sub
+    ops = {sub.op for sub in changed.values()}
+    for op, words in (("trace", "the trace is linear and cyclic"), ("log", "rules of logarithms"), ("block", "compare the blocks")):
+        if op in ops:
+            return words
+    if any(sub.op in ("entry", "row", "column") and sub.args[0].op in ("mul", "add", "transpose") for sub in changed.values()):
+        return "take the entries"
+    if a.is_scalar and ops & {"div", "sqrt"}:
+        return "simplify"
+    first, second = (any(sub.op == "add" for piece in summands(t) for sub in forms.visible(piece)) for t in (a, b))
+    if first != second and (len(summands(b)) > len(summands(a))) == first:
+        return "expand" if first else "factor"
+    return "expand and collect" if first or second else "simplify"

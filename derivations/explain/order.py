@@ -1,0 +1,157 @@
+"""Ways to argue an inequality: write the gap between its sides as something that cannot be negative."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import permutations
+from typing import TYPE_CHECKING
+
+from derivations.explain import algebra, forms, linear, signs
+from derivations.explain.derivation import Step
+from derivations.explain.forms import difference, over, plus, split, times, transposed
+from derivations.explain.rules import brackets, sums
+from derivations.explain.rules.matrices import flipped
+from derivations.explain.rules.names import meaning
+from derivations.explain.search import best_form
+from derivations.explain.writer import Stuck, Writer, joined
+from derivations.terms import Relation, Term, build
+from derivations.terms.rewrite import summands
+
+if TYPE_CHECKING:
+    from derivations.explain.board import Board
+
+
+def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
+    board, strict = writer.board, claim.op in signs.STRICT
+    if claim in board.context.hypotheses:
+        yield lambda: [writer.line(claim, "by assumption")]
+    if (sides := signs.ordered(claim)) is None:
+        return
+    more, less = sides
+    gap = more if forms.is_zero(less) else forms.minus(less) if forms.is_zero(more) else build.sub(more, less)
+    if sign := board.sign(gap, strict):
+        yield lambda: [writer.line(claim, *joined(sign.reasons) or ("no part of it is negative",), lemmas=sign.lemmas)]
+    if any(sub.op in ("sqrt", "norm", "abs") for side in sides for sub, count in split(_shown(side)).scalars if count % 2):
+        yield partial(_squared, writer, claim, more, less)
+    tried = set()
+    for form in _guesses(board, gap, more, less, strict):
+        if form not in tried and board.agree(form, gap) and board.sign(form, strict):
+            tried.add(form)
+            yield partial(_through, writer, claim, gap, form)
+            if len(tried) == 3:
+                return
+
+
+def _shown(term: Term) -> Term:
+    return meaning(term) if term.op == "name" else term
+
+
+def _through(writer: Writer, claim: Relation, gap: Term, form: Term) -> list[Step]:
+    strict = claim.op in signs.STRICT
+    sign = writer.board.sign(form, strict)
+    if sign is None:
+        raise Stuck
+    last = signs.at_least_zero(form, strict)
+    if forms.is_zero(claim.right) and gap is not claim.left:
+        gap, form = claim.left, forms.minus(form)
+        last = claim._replace(left=form)
+    steps = writer.fact(Relation("=", gap, form), "the difference", longest=9)
+    return [*steps, writer.line(last, *joined(sign.reasons) or ("no part of it is negative",), lemmas=sign.lemmas)]
+
+
+def _squared(writer: Writer, claim: Relation, more: Term, less: Term) -> list[Step]:
+    if not writer.board.sign(more):
+        more, less = forms.minus(less), more
+    if not writer.board.sign(more):
+        raise Stuck
+    squares = Relation("<" if claim.op in signs.STRICT else "<=", *(times(side, side) for side in (less, more)))
+    return [*writer.fact(squares, "compare the squares", longest=9), writer.line(claim, "take square roots")]
+
+
+def _guesses(board: Board, gap: Term, more: Term, less: Term, strict: bool) -> Iterator[Term]:
+    """Forms that the gap might have. Most are wrong, and the instance rules those out."""
+    names = [n for n in reversed(board.context.names) if n.shape == gap.shape and not n.indices and n.args[0].op != "name"]
+    yield from names
+    if gap.is_scalar and not gap.indices:
+        positive = [name for name in names if board.sign(name)]
+        yield from (over(a, b) for a, b in permutations(positive, 2))
+    yield from _pythagoras(board, more, less)
+    yield from _diagonal(board, gap)
+    worked = board.worked_out(gap) or gap
+    yield worked
+    if gap.is_scalar and gap.random:
+        for z in reversed(linear.sources(board, gap)):
+            try:
+                yield times(transposed(z), board.simplest(linear.curvature(board, gap, z)), z)
+            except (linear.NotLinear, sums.NoMatrixForm):
+                break
+    yield from _diagonal(board, worked)
+    yield from _sandwiches(board, worked)
+    yield from _cauchy_schwarz(board, gap)
+    with board.unchecked():
+        path = best_form(board, gap, lambda t: forms.size(t) if board.sign(t, strict) else None, budget=40, patience=3)
+    if path:
+        yield path.term
+
+
+def _pythagoras(board: Board, more: Term, less: Term) -> Iterator[Term]:
+    """A difference of two squares, or of two variances, is often that of the difference."""
+    spreads = [[sub.args[0] for sub in forms.visible(side) if sub.op == "var"] for side in (more, less)]
+    for u in spreads[0]:
+        others = spreads[1] or [*(n for n in board.context.names if n.random and not n.indices), *_fits(board, u)]
+        yield from (build.var(build.sub(u, v)) for v in others if v.shape == u.shape and v is not u)
+    for _, u, weight in brackets.squares(_as_matrices(board, more), 2):
+        for _, v, _ in brackets.squares(_as_matrices(board, less), 2):
+            if u.shape == v.shape and not u.indices | v.indices:
+                w = algebra.collected(summands(difference(u, _shown(v))), board.same)
+                yield forms.square(w) if weight is None else times(transposed(w), weight, w)
+
+
+def _as_matrices(board: Board, term: Term) -> Term:
+    found = sums.as_matrices(board, _shown(term))
+    return board.folded(found.term) if found and not forms.exponent(found.term) else found.term if found else term
+
+
+def _fits(board: Board, u: Term) -> Iterator[Term]:
+    """Least-squares fits of the data on each fixed matrix that is as wide as u is long."""
+    for z in reversed(linear.sources(board, u)):
+        for x in board.context.symbols:
+            if not x.random and x.shape == (z.shape[0], u.shape[0]):
+                yield times(build.inv(times(transposed(x), x)), transposed(x), z)
+        return
+
+
+def _diagonal(board: Board, gap: Term) -> Iterator[Term]:
+    """A scalar with a free index, as an entry on the diagonal of a matrix."""
+    if not gap.is_scalar or len(gap.indices) != 1:
+        return
+    i = next(iter(gap.indices))
+    ones = build.ones(i.data[1])
+    for constant in (build.eye(i.data[1]), times(ones, transposed(ones))):
+        wholes = [sums.diagonal_of(i, piece) if piece.indices else times(piece, constant) for piece in summands(gap)]
+        if all(wholes):
+            yield build.entry(board.folded(plus(*filter(None, wholes))), i, i)
+
+
+def _sandwiches(board: Board, gap: Term) -> Iterator[Term]:
+    """K(K⁻¹GK⁻¹)K, for each inverse K in the gap G."""
+    pieces = [split(piece) for piece in summands(gap)]
+    if len(pieces) == 2 and all(len(p.chain) == 1 and p.chain[0].op == "inv" for p in pieces):
+        for small, large in permutations(p.chain[0] for p in pieces):
+            step = algebra.collected(summands(difference(large.args[0], small.args[0])), board.same)
+            yield times(large, plus(step, times(step, small, step)), large)
+    for k in (sub for sub in forms.visible(gap) if sub.op == "inv" and not sub.is_scalar and sub.shape == gap.shape):
+        outside = k.args[0]
+        filling = board.folded(plus(*(times(outside, piece, flipped(board, outside)) for piece in algebra.monomials(gap, depth=0))))
+        filling = board.folded(algebra.expanded(filling, board.same))
+        yield times(k, algebra.factored(filling, board.same, left=False, right=False), flipped(board, k))
+
+
+def _cauchy_schwarz(board: Board, gap: Term) -> Iterator[Term]:
+    """‖u‖²‖v‖² - (uᵀv)² is ‖u‖² times the squared length of what is left of v after projecting it on u."""
+    columns = [sub for sub in forms.visible(gap) if forms.is_column(sub)]
+    for u, v in permutations(columns if gap.is_scalar and len(columns) <= 4 else [], 2):
+        if u.shape == v.shape:
+            length = times(transposed(u), u)
+            yield times(length, forms.square(difference(v, times(over(times(transposed(u), v), length), u))))

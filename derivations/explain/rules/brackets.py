@@ -1,0 +1,154 @@
+"""Opening and closing brackets, and the tricks that put them where they help."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from derivations.explain import algebra, forms, scalars
+from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
+from derivations.explain.rules import sums
+from derivations.explain.rules.base import Rewrite, because, on_runs
+from derivations.terms import ONE, Relation, Term, build
+from derivations.terms.rewrite import substitute, summands
+
+if TYPE_CHECKING:
+    from derivations.explain.board import Board
+
+
+def _opened(board: Board, term: Term, depth: int) -> Rewrite | None:
+    if term.op not in ("mul", "add", "neg", "power", "div"):
+        return None
+    result = algebra.expanded(term, board.same, depth=depth)
+    return because(result, "expand") if board.same(result) != board.same(term) else None
+
+
+def expand(board: Board, term: Term) -> Rewrite | None:
+    return _opened(board, term, 9)
+
+
+def expand_outer(board: Board, term: Term) -> Rewrite | None:
+    """Open one bracket of a product: the one with the most in it, or else the last."""
+    brackets = [arg for arg in term.args if arg.op == "add"] if term.op == "mul" else []
+    if not brackets:
+        return None
+    chosen = max(reversed(brackets), key=forms.size)
+    place = len(term.args) - 1 - term.args[::-1].index(chosen)
+    return because(plus(*(times(*term.args[:place], arg, *term.args[place + 1 :]) for arg in chosen.args)), "expand")
+
+
+def factor(board: Board, term: Term) -> Rewrite | None:
+    if term.op != "add":
+        return None
+    result = algebra.factored(term, board.same)
+    return because(next(algebra.partly_factored(term, board.same), term) if result is term else result, "factor")
+
+
+def factor_within(board: Board, term: Term) -> Rewrite | None:
+    """Factor the innermost sums."""
+    inner = any(sub.op == "add" and algebra.factored(sub, board.same) is not sub for sub in forms.visible(term)[1:])
+    return None if inner else factor(board, term)
+
+
+@on_runs(2, 3, 4)
+def absorb(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
+    """(A + B)⁻¹A = I - (A + B)⁻¹B."""
+    for first in (True, False):
+        end, others = (run[0], run[1:]) if first else (run[-1], run[:-1])
+        inverse = end.args[0] if end.op == "name" else end
+        if inverse.op != "inv" or inverse.args[0].op != "add":
+            continue
+        part, whole = build.mul(*others), inverse.args[0]
+        for piece in summands(whole):
+            if part.shape == piece.shape and board.same(part) == board.same(piece):
+                rest = plus(*(other for other in summands(whole) if other is not piece))
+                result = forms.difference(build.eye(part.shape[0]), times(end, rest) if first else times(rest, end))
+                return because(result, "write ", Relation("=", part, build.add(whole, forms.minus(rest))))
+    return None
+
+
+def tidy(board: Board, term: Term) -> Rewrite | None:
+    """Bring scalars over a common denominator, and add up the multiples of each matrix."""
+    if not board.tidying or term.op not in ("add", "mul", "div", "neg", "power"):
+        return None
+    groups: dict[object, list[forms.Product]] = {}
+    for piece in summands(term):
+        product = split(piece)
+        groups.setdefault(tuple(map(board.same, product.chain)), []).append(product)
+    pieces = [
+        times(scalars.tidied(plus(*(p.coefficient() for p in group)), board.same), *group[0].chain or [forms.identity(term.shape)])
+        for group in groups.values()
+    ]
+    result = plus(*pieces)
+    return because(result, "simplify") if forms.size(result) < forms.size(term) - 0.5 else None
+
+
+def _square_of(term: Term) -> tuple[Term, Term | None] | None:
+    """The u and the W of uᵀWu."""
+    if forms.exponent(term) == 2:
+        base = term.args[0].args[0] if term.args[0].op == "norm" else term.args[0]
+        return (base, None) if base.shape[1] == ONE else None
+    if forms.is_word(term) and term.args[0] is transposed(term.args[-1]):
+        return term.args[-1], build.mul(*term.args[1:-1]) if len(term.args) > 2 else None
+    return None
+
+
+def squares(term: Term, depth: int = 0) -> Iterator[tuple[Term, Term, Term | None]]:
+    """Yield (square, u, W) for each square in a term, looking inside names to this depth."""
+    for sub in forms.visible(term):
+        if found := _square_of(sub):
+            yield sub, *found
+        elif sub.op == "name" and depth and sub.is_scalar:
+            yield from squares(sub.args[0], depth - 1)
+
+
+def _parts(board: Board, u: Term, goal: Term | None) -> Iterator[Term]:
+    """What one might want to split off from u: the things that are squared on the other side."""
+    for _, v, _ in squares(goal, 2) if goal else ():
+        for own in sorted(v.indices - u.indices, key=repr):
+            match = next((i for i in u.indices if i.data[1] == own.data[1] and len(i.args) == len(own.args)), None)
+            v = substitute(v, {own: match}) if match else v
+        if v.indices <= u.indices and v.shape == u.shape:
+            yield v.args[0] if v.op == "name" and v.args[0].op == "add" else v
+        elif v.is_scalar and len(v.indices - u.indices) == 1:
+            try:
+                column = sums.entries(next(iter(v.indices - u.indices)), v)
+            except sums.NoMatrixForm:
+                continue
+            if column.shape == u.shape:
+                yield column.args[0] if column.op == "name" and column.args[0].op == "add" else column
+
+
+def add_and_subtract(board: Board, term: Term, goal: Term | None) -> Iterator[tuple[Rewrite, Rewrite]]:
+    """Write what is squared as the sum of two parts, and open the square with the parts kept whole."""
+    for square, u, weight in squares(term):
+        for v in dict.fromkeys(_parts(board, u, goal) if u.op == "add" else ()):
+            rest = algebra.collected([*summands(u), *map(forms.minus, summands(v))], board.same)
+            own = {board.same(piece) for piece in summands(u)}
+            new = [piece for piece in summands(v) if board.same(piece) not in own]
+            if len(new) != 1 or len(summands(rest)) > len(summands(u)) or len(summands(v)) < 2:
+                continue
+            a, b = (v, rest) if board.same(summands(u)[0]) in map(board.same, summands(v)) else (rest, v)
+            middle = [weight] if weight else []
+            whole = forms.replaced(square, u, build.add(a, b))
+            outer = [forms.square(w) if not middle else times(transposed(w), *middle, w) for w in (a, b)]
+            pieces = [outer[0], times(build.num(2), transposed(a), *middle, b), outer[1]]
+            first = forms.replaced(term, square, whole)
+            added = new[0] if split(new[0]).number > 0 else forms.minus(new[0])
+            yield because(first, "add and subtract ", added), because(_spread(first, whole, pieces), "expand the square")
+
+
+def _spread(term: Term, old: Term, pieces: list[Term]) -> Term:
+    """Put a sum for `old`, and give each of its terms its own summation signs."""
+    if term is old:
+        return plus(*pieces)
+    if old not in forms.visible(term):
+        return term
+    if term.op == "sum":
+        return plus(*(_within(term.args[0], piece) for piece in summands(_spread(term.args[1], old, pieces))))
+    return forms.mapped(term, lambda part: _spread(part, old, pieces))
+
+
+def _within(i: Term, piece: Term) -> Term:
+    product = split(piece)
+    return times(build.num(product.number), build.sum(i, assemble(UNITY.data, *product[1:])))

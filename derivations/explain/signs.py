@@ -1,0 +1,134 @@
+"""Why a term is plainly not negative, or a matrix plainly positive semidefinite."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from derivations.explain import forms
+from derivations.explain.derivation import Words
+from derivations.explain.rules.matrices import as_power, flipped
+from derivations.terms import Relation, Term, build
+from derivations.terms.dims import ZERO
+from derivations.terms.rewrite import summands
+
+if TYPE_CHECKING:
+    from derivations.explain.board import Board
+
+_ORDER = {">": 1, ">=": 1, "succ": 1, "succeq": 1, "<": -1, "<=": -1, "prec": -1, "preceq": -1}
+STRICT = frozenset({">", "<", "succ", "prec"})
+
+
+class Sign(NamedTuple):
+    reasons: tuple[Words, ...] = ()
+    lemmas: tuple[Relation, ...] = ()
+
+
+def ordered(relation: Relation) -> tuple[Term, Term] | None:
+    """The greater side of an inequality, and the lesser."""
+    return {1: (relation.left, relation.right), -1: (relation.right, relation.left)}.get(_ORDER.get(relation.op, 0))
+
+
+def at_least_zero(term: Term, strict: bool) -> Relation:
+    op = (">" if strict else ">=") if term.is_scalar else ("succ" if strict else "succeq")
+    return Relation(op, term, forms.zero(term.shape))
+
+
+def _all(signs: list[Sign | None], *words: str | Term) -> Sign | None:
+    if any(each is None for each in signs):
+        return None
+    reasons = [reason for each in signs if each for reason in each.reasons]
+    return Sign(tuple(dict.fromkeys([words] * bool(words) + reasons)), tuple(lemma for each in signs if each for lemma in each.lemmas))
+
+
+def sign(board: Board, t: Term, strict: bool) -> Sign | None:
+    if t.shape[0] != t.shape[1]:
+        return None
+    for given in board.context.hypotheses:
+        if (sides := ordered(given)) and (given.op in STRICT or not strict) and sides[0].shape == t.shape:
+            if board.equal(forms.difference(*sides)) == board.equal(t):
+                return Sign(() if t.op == "sym" and t.is_scalar else ((given,),))
+    if t.op in ("num", "zero", "eye", "pi", "exp"):
+        return Sign() if (forms.split(t).number > 0 if strict else forms.split(t).number >= 0) else None
+    if t.op == "size" or (t.op == "entry" and t.args[0].op == "counts"):
+        return Sign() if t.op == "entry" or t.data.at_least(ZERO) or board.proof(at_least_zero(t, strict)) else None
+    return _by_form(board, t, strict) or (None if strict else _projection(board, t))
+
+
+def _by_form(board: Board, t: Term, strict: bool) -> Sign | None:
+    if t.op == "name":
+        inner = sign(board, t.args[0], strict)
+        if inner and t.is_scalar and inner.reasons == (("a sum of squares",),):
+            return Sign(((t, " is a sum of squares"),), inner.lemmas)
+        return inner if t.is_scalar or not _idempotent(board, t) else None
+    if t.op == "add":
+        signs = [sign(board, piece, False) for piece in summands(t)]
+        if strict and not any(sign(board, piece, True) for piece in summands(t)):
+            return None
+        return _all(signs) or _complement(board, t)
+    if t.op == "sum":
+        inner = sign(board, t.args[1], strict)
+        return Sign((("a sum of squares",),)) if inner and inner.reasons in ((("a square",),), (("a sum of squares",),)) else inner
+    if t.op == "var" and not strict:
+        return Sign((("a variance is not negative" if t.is_scalar else "a covariance matrix is positive semidefinite",),))
+    if t.op in ("norm", "abs", "rank") or (t.op == "sqrt" and not strict):
+        return None if strict else Sign()
+    if t.op in ("mean", "trace", "sqrt", "det") or (t.op == "entry" and len(t.args) == 3 and t.args[1] is t.args[2]):
+        return sign(board, t.args[0], strict)
+    if t.op == "diag" and not t.is_scalar and t.args[0].op == "vector":
+        return sign(board, t.args[0].args[1], strict)
+    if t.op in ("mul", "div", "neg") or (t.op in ("power", "inv") and t.is_scalar):
+        return _product(board, t, strict)
+    base, count = as_power(t)
+    return sign(board, base, strict and count > 0) if base is not t else None
+
+
+def _complement(board: Board, t: Term) -> Sign | None:
+    """1 - π for a name whose formula puts it below 1."""
+    names = [sub for sub in forms.visible(t) if sub.op == "name"]
+    if t.is_scalar and len(names) == 1 and any(sub.op == "exp" for sub in forms.visible(forms.spelled_out(t))):
+        return Sign(((names[0], " is a probability"),)) if board.proof(at_least_zero(t, True)) else None
+    return None
+
+
+def _product(board: Board, t: Term, strict: bool) -> Sign | None:
+    product = forms.split(t)
+    if product.number <= 0:
+        return None
+    signs = []
+    for base, count in product.scalars:
+        if count % 2 == 0 and (count < 0 or not strict):
+            signs.append(Sign((("a sum of squares" if base.op == "norm" else "a square",),) if count > 0 and not sign(board, base, True) else ()))
+        elif forms.is_word(base):
+            signs.append(_chain(board, base.args, strict and count > 0))
+        else:
+            signs.append(None if base is t else sign(board, base, strict and count > 0))
+    return _all([*signs, _chain(board, product.chain, strict)])
+
+
+def _chain(board: Board, chain: tuple[Term, ...], strict: bool) -> Sign | None:
+    """BᵀAB, for an A that is positive semidefinite."""
+    if len(chain) < 2:
+        return sign(board, chain[0], strict) if chain else Sign()
+    first, last = chain[0], chain[-1]
+    if board.same(flipped(board, last)) != board.same(first) and not (first is last and board.symmetric(first)):
+        return None
+    if strict and not (as_power(last)[1] < 0 or board.full_column_rank(last)):
+        return None
+    rank = Sign(((last, " has full column rank"),) if strict and as_power(last)[1] > 0 else ())
+    if len(chain) == 2:
+        return _all([rank], "a sum of squares" if last.shape[1] == first.shape[0] == forms.UNITY.shape[0] else "a Gram matrix")
+    inner = _chain(board, chain[1:-1], strict)
+    if len(chain) == 3 and inner and not inner.lemmas and not (len(inner.reasons) == 1 and isinstance(inner.reasons[0][0], Relation)):
+        return _all([Sign(((at_least_zero(chain[1], strict),),)), inner, rank])
+    return _all([inner, rank])
+
+
+def _idempotent(board: Board, t: Term) -> bool:
+    return not t.is_scalar and board.symmetric(t) and board.agree(build.mul(t, t), t)
+
+
+def _projection(board: Board, t: Term) -> Sign | None:
+    if not _idempotent(board, t):
+        return None
+    lemma = Relation("=", build.mul(t, t), t)
+    return Sign(((t, " is symmetric and idempotent"),), (lemma,)) if board.may_cite(lemma) else None

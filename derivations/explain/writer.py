@@ -1,0 +1,151 @@
+"""Turns moves into printed lines. This is where the kernel checks each one, and where lemmas get their own derivations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derivations.explain import forms, moves
+from derivations.explain.derivation import Derivation, Step, Words
+from derivations.explain.moves import Move
+from derivations.explain.rules import brackets, facts, matrices, names, sums
+from derivations.explain.search import Meeting
+from derivations.terms import Relation, Term
+
+if TYPE_CHECKING:
+    from derivations.explain.board import Board
+
+Argument = Callable[["Writer", Relation], Iterator[Callable[[], list[Step]]]]
+"""Yields the ways in which a claim might be argued, best first. Each returns its lines, or raises `Stuck`."""
+
+DEEPEST = 6  # lemmas within lemmas
+_OPPOSITES = {"expand": "factor", "factor": "expand", "collect terms": "split the terms", "write the sum with matrices": "write it as a sum", "write out the squared length": "a squared length", "sum term by term": "combine the sums"}
+_TWO_WAY = (names.unfoldings, names.fold, names.other_forms, moves.bridge, brackets.expand, brackets.expand_outer, brackets.factor, brackets.factor_within, sums.as_matrices, matrices.norms, matrices.entries, sums.constants, sums.termwise, facts.hypotheses)
+_RUN_TOGETHER = (matrices.transposes, matrices.cancel, facts.short_products, facts.shortening_hypotheses, matrices.collect, matrices.entries, sums.constants, names.fold)
+
+
+class Stuck(Exception):
+    """This way of arguing does not work out."""
+
+
+class LemmaFailed(Stuck):
+    """It might work out without the lemma, which is now banned."""
+
+
+def joined(reasons: Iterable[Words]) -> Words:
+    """One phrase for several reasons, with the definitions named together."""
+    reasons = list(dict.fromkeys(reasons))
+    defined = [words[1] for words in reasons if words[:1] == ("definition of ",)]
+    phrases = [words for words in reasons if words[:1] != ("definition of ",)]
+    if defined:
+        listed = [piece for name in defined[:-1] for piece in (name, ", ")][:-1]
+        phrases.insert(0, ("definitions of ", *listed, " and ", defined[-1]) if listed else ("definition of ", defined[0]))
+    assumed = [words for words in phrases if words[:1] == ("by assumption, ",)]
+    phrases = [words[1:] if words in assumed[1:] else words for words in phrases]
+    return tuple(piece for words in phrases for piece in (*words, "; "))[:-1]
+
+
+def _merged(a: Move, b: Move) -> Move:
+    return Move(a.before, b.after, a.reasons + b.reasons, a.lemmas + b.lemmas, a.rule if a.rule is b.rule else None)
+
+
+def _reversed(path: Sequence[Move]) -> list[Move]:
+    def opposite(words: Words) -> Words:
+        return (_OPPOSITES.get(words[0], words[0]), *words[1:]) if isinstance(words[0], str) else words
+
+    return [m._replace(before=m.after, after=m.before, reasons=tuple(map(opposite, m.reasons))) for m in reversed(path)]
+
+
+def condensed(path: Sequence[Move]) -> list[Move]:
+    """Run together what a lecturer would do in one line."""
+    kept: list[Move] = []
+    for move in (move for move in path if move.before is not move.after):
+        last = kept[-1] if kept else None
+        again = last and last.rule is move.rule and (move.rule in _RUN_TOGETHER or last.reasons == move.reasons)
+        if last and (again or not move.reasons or not last.reasons) and len({*last.reasons, *move.reasons}) <= 3:
+            kept[-1] = _merged(last, move)._replace(rule=move.rule if move.reasons else last.rule)
+        else:
+            kept.append(move)
+    while len(kept) > 6:
+        small = [k for k in range(len(kept) - 1) if len({*kept[k].reasons, *kept[k + 1].reasons}) <= 2 + (kept[k].rule is kept[k + 1].rule)]
+        small = [k for k in small if len(kept) > 9 or (kept[k].rule is kept[k + 1].rule is names.unfoldings) or {kept[k].rule, kept[k + 1].rule} <= set(_RUN_TOGETHER)]
+        if not small:
+            break
+        k = min(small, key=lambda k: (kept[k].rule is not kept[k + 1].rule, kept[k + 1].rule not in _RUN_TOGETHER, -forms.size(kept[k].after)))
+        kept[k : k + 2] = [_merged(kept[k], kept[k + 1])]
+    return kept
+
+
+class Writer:
+    def __init__(self, board: Board, argument: Argument) -> None:
+        self.board, self._argument = board, argument
+        self._done: dict[Relation, Derivation] = {}
+
+    def derivation(self, claim: Relation) -> Derivation:
+        """Argue a claim that the kernel proves, in the first way that works."""
+        if claim in self._done:
+            return self._done[claim]
+        board = self.board
+        if claim in board.goals or claim in board.banned or len(board.goals) > DEEPEST or not board.proof(claim):
+            raise Stuck
+        with board.proving(claim):
+            for way in self._argument(self, claim):
+                for _ in range(4):
+                    try:
+                        self._done[claim] = Derivation(claim, tuple(way()))
+                    except LemmaFailed:
+                        board.rewrites.clear()
+                    except Stuck:
+                        break
+                    else:
+                        return self._done[claim]
+        raise Stuck
+
+    def lemma(self, claim: Relation) -> Derivation:
+        try:
+            return self.derivation(claim)
+        except Stuck:
+            if claim in self.board.banned:
+                raise Stuck from None
+            self.board.banned.add(claim)
+            raise LemmaFailed from None
+
+    def line(self, relation: Relation, *words: str | Term | Relation, lemmas: Iterable[Relation] = (), assuming: tuple[Relation, ...] = ()) -> Step:
+        """A line that the kernel has checked."""
+        if not self.board.proof(relation, assuming):
+            raise Stuck
+        cited = [self.lemma(lemma) for lemma in dict.fromkeys(lemmas)]
+        return Step(relation, words, tuple(lemma for lemma in cited if not _is_evident(lemma)), assuming)
+
+    def fact(self, relation: Relation, *words: str | Term, longest: int = 2) -> list[Step]:
+        """The lines for a relation if they are few, and otherwise one that cites it as a lemma."""
+        lemma = self.derivation(relation)
+        return list(lemma.steps) if len(lemma.steps) <= longest else [Step(relation, words, (lemma,))]
+
+    def chain(self, path: Sequence[Move]) -> list[Step]:
+        """The lines for a path. Where it is short, a lemma that is the whole of a line is proved in place."""
+        path, steps = condensed(path), []
+        for move in path:
+            step = self.line(Relation("=", move.before, move.after), *joined(move.reasons) or ("rearrange",), lemmas=move.lemmas)
+            inner = step.cites[0].steps if len(step.cites) == 1 and step.cites[0].claim == step.relation else ()
+            whole = inner and inner[0].relation.left is move.before and inner[-1].relation.right is move.after
+            steps += inner if whole and len(path) + len(inner) <= 7 and all(s.relation.op == "=" for s in inner) else [step]
+        return steps
+
+    def meeting(self, met: Meeting) -> list[Step]:
+        """One chain from either side, if the other's moves read well backwards, and otherwise a chain from each."""
+        left, right = [*met.left.moves], [*met.right.moves]
+        if all(move.rule in _TWO_WAY for move in right):
+            path = [*left, met.middle, *_reversed(right)]
+        elif all(move.rule in _TWO_WAY for move in left):
+            path = [*right, *_reversed([*left, met.middle])]
+        else:
+            first, second = self.chain([*left, met.middle]), self.chain(right)
+            return [*first, *second[:-1], replace(second[-1], words=(*second[-1].words, "; the two sides agree"))]
+        return self.chain(path) or [self.line(Relation("=", met.left.term, met.right.term), "the two sides are the same")]
+
+
+def _is_evident(lemma: Derivation) -> bool:
+    """Whether a lemma only repeats a definition or an assumption."""
+    return len(lemma.steps) == 1 and not lemma.steps[0].cites and str(lemma.steps[0].words[0]).startswith(("by assumption", "definition"))

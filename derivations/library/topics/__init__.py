@@ -1,0 +1,25 @@
+"""The theorems, a module for each chapter. A module's docstring is its title and its opening paragraph."""
+
+ORDER = (
+    "matrices",
+    "random_vectors",
+    "least_squares",
+    "hat_matrix",
+    "sums_of_squares",
+    "simple_regression",
+    "moments",
+    "likelihood",
+    "inference",
+    "prediction",
+    "diagnostics",
+    "nested_models",
+    "dummies",
+    "anova",
+    "resampling",
+    "principal_components",
+    "ridge",
+    "lasso",
+    "generalised_least_squares",
+    "robust_errors",
+    "generalised_linear_models",
+)

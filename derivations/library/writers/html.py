@@ -1,0 +1,109 @@
+"""Theorems as HTML, with MathML and links between them."""
+
+from collections.abc import Mapping, Sequence
+
+from derivations.explain import layout, render
+from derivations.explain.derivation import phrase
+from derivations.latex import to_latex
+from derivations.library.catalogue import keywords
+from derivations.library.statement import Theorem
+from derivations.library.writers import wording
+from derivations.library.writers.wording import Book
+from derivations.pages import Entry, Markup, join, math, page, tag
+
+TONES = {"proved": "good", "refuted": "bad"}
+ROOM = 36.0  # ems
+
+
+def _prose(text: str, models: Sequence[str] = ()) -> Markup:
+    def code(name: str) -> str:
+        return tag("a", tag("code", name), href=f"#model-{name}") if name in models else tag("code", name)
+
+    return Markup(wording.formatted(text, Markup.escape, lambda latex: math(wording.typeset(latex)), code))
+
+
+def _formula(latex: str) -> Markup:
+    return join(tag("span", math(rf"\displaystyle {{}}{piece}")) for piece in layout.broken(latex, ROOM))
+
+
+def _link(theorem: Theorem, labels: Mapping[str, str]) -> Markup:
+    if theorem.name not in labels:
+        return tag("code", theorem.name)
+    return tag("a", labels[theorem.name], href=f"#{theorem.name}", title=theorem.title)
+
+
+def _derivation(theorem: Theorem, labels: Mapping[str, str]) -> Markup:
+    cited = {each.name: each for each in theorem.cites}
+    rows = []
+    for line in render.lines(theorem.derivation.steps, {}):
+        left = "" if line.left is None else to_latex(line.left)
+        if layout.width(left) > ROOM / 4:
+            rows.append(tag("div", _formula(left), class_="alone"))
+            left = ""
+        words = Markup(phrase(line.words, Markup.escape, lambda formula: math(to_latex(formula))))
+        reason = join([words or None, *(_link(cited[name], labels) for name in line.theorems)], "; ")
+        right = _formula(f"{render.SIGNS[line.op][0]} {to_latex(line.right)}")
+        rows.append(tag("div", _formula(left) if left else None, class_="left"))
+        rows.append(tag("div", tag("div", right, class_="right"), tag("div", reason, class_="reason"), class_="line"))
+    return tag("div", *rows, class_="derivation")
+
+
+def _statement(theorem: Theorem, models: Sequence[str] = (), conditions: str = "") -> Markup:
+    return tag(
+        "div",
+        tag("p", _prose(wording.setting(theorem), models)),
+        tag("div", _formula(wording.claim(theorem)), class_="claim"),
+        tag("p", _prose(conditions)) if conditions else None,
+        class_="statement",
+    )
+
+
+def sections(theorems: Sequence[Theorem]) -> Markup:
+    labels = {theorem.name: theorem.title for theorem in theorems}
+    return join(
+        tag(
+            "article",
+            tag("h3", theorem.title, tag("small", tag("code", theorem.name))),
+            _statement(theorem),
+            tag("p", _prose(theorem.sentence)),
+            _derivation(theorem, labels),
+            id=theorem.name,
+            class_="theorem",
+        )
+        for theorem in theorems
+    )
+
+
+def _article(theorem: Theorem, chapter: str, book: Book, labels: Mapping[str, str], models: Sequence[str]) -> Markup:
+    name = tag("a", tag("code", theorem.name), href=f"#{theorem.name}")
+    badge = tag("span", theorem.verdict, class_=f"badge {TONES.get(theorem.verdict, 'warn')}")
+    users = [_link(other, book.numbers) for other in book.theorems if theorem in other.cites]
+    return tag(
+        "article",
+        tag("h3", f"{book.numbers[theorem.name]}\N{EN SPACE}{theorem.title}", tag("small", name, " ", badge)),
+        _statement(theorem, models, wording.conditions(theorem)),
+        tag("p", _prose(theorem.sentence)),
+        _derivation(theorem, labels),
+        *(tag("p", _prose(wording.failure(found), models), class_="note warn") for found in theorem.failures),
+        tag("p", "Used in ", join(users, ", "), class_="used") if users else None,
+        id=theorem.name,
+        class_="theorem",
+        data_search=keywords(theorem, chapter),
+    )
+
+
+def book(book: Book) -> str:
+    labels = {name: f"Theorem {number}" for name, number in book.numbers.items()}
+    models = book.models
+    body, contents = [], []
+    if models:
+        described = (tag("p", _prose(f"`{name}`: {wording.model(name)}"), id=f"model-{name}") for name in models)
+        body.append(tag("section", tag("h2", "The models"), *described, id="the-models", class_="group"))
+        contents.append(Entry("the-models", "The models"))
+    for k, (title, theorems, introduction) in enumerate(book.chapters, 1):
+        heading = f"{k}\N{EN SPACE}{title}"
+        articles = join((_article(theorem, title, book, labels, models) for theorem in theorems), "\n")
+        opening = [tag("h2", heading), tag("p", _prose(introduction), class_="introduction")]
+        body.append(tag("section", *opening, articles, id=f"chapter-{k}", class_="group"))
+        contents.append(Entry(f"chapter-{k}", heading, [Entry(theorem.name, theorem.title) for theorem in theorems]))
+    return page(book.title, *body, subtitle=_prose(book.preface), contents=contents, search="Search the theorems")

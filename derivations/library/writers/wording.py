@@ -1,0 +1,91 @@
+"""What is said of a theorem in every format. Prose has its formulas between dollars, and code between backticks."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from derivations.errors import InputError
+from derivations.explain.render import SIGNS
+from derivations.latex import to_latex
+from derivations.library.catalogue import Chapter
+from derivations.library.statement import Failure, Theorem
+from derivations.models import MODELS
+
+Format = Callable[[str], str]
+
+
+class Book:
+    """Chapters of numbered theorems."""
+
+    def __init__(self, title: str, chapters: Sequence[Chapter]) -> None:
+        self.title, self.chapters = title, tuple(chapters)
+        self.theorems = [theorem for chapter in self.chapters for theorem in chapter.theorems]
+        self.numbers = {
+            theorem.name: f"{major}.{minor}"
+            for major, chapter in enumerate(self.chapters, 1)
+            for minor, theorem in enumerate(chapter.theorems, 1)
+        }
+        if twice := [name for name, count in Counter(t.name for t in self.theorems).items() if count > 1]:
+            raise InputError(f"the book has more than one theorem named {twice[0]}")
+
+    @property
+    def preface(self) -> str:
+        counts = Counter(theorem.verdict for theorem in self.theorems)
+        others = "".join(f", {count} marked {verdict}" for verdict, count in counts.items() if verdict != "proved")
+        return (
+            f"Theorems: {counts['proved']} proved{others}. A theorem is proved when regproof's kernel has checked its "
+            "claim and every line of its derivation, for all sizes, and an exact instance meets its assumptions. "
+            "The reasons beside the lines, and the remarks, are for the reader. Vectors are columns, a free index "
+            "means “for every”, and a claim is made wherever both of its sides are defined."
+        )
+
+    @property
+    def models(self) -> list[str]:
+        """The models that it uses."""
+        used = {part.model for theorem in self.theorems for part in (theorem, *theorem.failures)}
+        return [name for name in MODELS if name in used and MODELS[name].givens]
+
+
+def formatted(prose: str, plain: Format, formula: Format, code: Format) -> str:
+    """Write prose in some format, given how that format writes each of its three kinds of piece."""
+    pieces = re.split(r"(\$.+?\$|`.+?`)", prose)
+    return "".join(
+        (formula if piece[0] == "$" else code)(piece[1:-1]) if k % 2 else plain(piece) for k, piece in enumerate(pieces)
+    )
+
+
+def typeset(latex: str) -> str:
+    """A formula as it was typed, but with words such as SSE upright, as the printer sets them."""
+    return re.sub(r"(?<![\\A-Za-z])(?<!\\mathrm\{)(SS[A-Z]+|GLS)\b", r"\\mathrm{\1}", latex)
+
+
+def listed(formulas: Iterable[str]) -> str:
+    *others, last = (f"${formula}$" for formula in formulas)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def claim(theorem: Theorem) -> str:
+    relations = theorem.statement.relations
+    return " ".join([to_latex(relations[0].left), *(f"{SIGNS[r.op][0]} {to_latex(r.right)}" for r in relations)])
+
+
+def setting(theorem: Theorem) -> str:
+    """The words that lead up to the claim."""
+    model = [f"in the model `{theorem.model}`"] * (theorem.model != "none")
+    given = [f"given {listed(map(typeset, theorem.given))}"] if theorem.given else []
+    words = ", ".join(model + given) or "for all values"
+    return f"{words[0].upper()}{words[1:]},"
+
+
+def conditions(theorem: Theorem) -> str:
+    return f"provided that {listed(map(to_latex, theorem.conditions))}." if theorem.conditions else ""
+
+
+def model(name: str) -> str:
+    return f"{MODELS[name].description} Its givens are {listed(map(typeset, MODELS[name].givens))}."
+
+
+def failure(found: Failure) -> str:
+    raise NotImplementedError

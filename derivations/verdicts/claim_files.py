@@ -1,0 +1,56 @@
+"""Claim files: JSON Lines, with the keys ``claim`` and, if wanted, ``id``, ``model`` and ``given``."""
+
+import json
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+from derivations.errors import InputError
+from derivations.files import read_text
+
+KEYS = ("id", "claim", "model", "given")
+# What \beta, \frac, \nabla, \rho and \tilde turn into when JSON reads them with a single backslash.
+SWALLOWED = re.compile(r"[\b\f]|[\t\r][a-z]{2}|\n(?:abla|eq|u\b|e\b)")
+
+
+class Entry(NamedTuple):
+    id: Any
+    claim: str
+    model: str
+    given: Sequence[str]
+    fault: str | None = None
+
+
+def read_claims(path: str, model: str, given: Sequence[str]) -> list[Entry]:
+    """Read every line. `model` is for the claims that name none, and `given` comes before each claim's own."""
+    lines = [(number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
+    if not lines:
+        raise InputError(f"{path} holds no claims")
+    entries = [_entry(f"{path}:{number}", number, line, model, given) for number, line in lines]
+    if all(entry.fault for entry in entries):
+        raise InputError(entries[0].fault)
+    return entries
+
+
+def _entry(place: str, number: int, line: str, model: str, given: Sequence[str]) -> Entry:
+    def faulty(why: str, name: Any = number) -> Entry:
+        return Entry(name, "", model, given, f"{place}: {why}")
+
+    try:
+        data = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        return faulty(f"not a JSON object on one line ({getattr(error, 'msg', error)}); in JSON, write \\ as \\\\")
+    if not isinstance(data, dict):
+        return faulty("each line must be one JSON object")
+    data = {key.strip().lower(): value for key, value in data.items() if value is not None}
+    name, own = data.get("id", number), data.get("given", [])
+    for key in data.keys() - set(KEYS):
+        if meant := get_close_matches(key, [known for known in KEYS if known not in data], 1, 0.8):
+            return faulty(f'the key "{key}" is not read; write "{meant[0]}"', name)
+    texts = [data.get("claim"), data.get("model", model), *(own if isinstance(own, list) else [own])]
+    if not all(isinstance(text, str) for text in texts):
+        return faulty('"claim" and "model" must be text, and "given" a list of texts', name)
+    if any(SWALLOWED.search(text) for text in texts):
+        return faulty("a backslash was read as a JSON escape; write \\ as \\\\", name)
+    return Entry(name, texts[0], texts[1], [*given, *filter(str.strip, texts[2:])])

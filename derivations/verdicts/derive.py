@@ -1,0 +1,119 @@
+"""`derive`: from the text of an expression to its closed form, or to its law."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from derivations.errors import InputError
+from derivations.explain import Derivation, Step
+from derivations.explain.closed import find_law, work_out
+from derivations.latex import read_expression, to_latex, to_text
+from derivations.terms import Relation, Term
+from derivations.terms.build import LAWS
+from derivations.verdicts.judgement import judge
+from derivations.verdicts.prove import as_latex
+
+_QUESTION = re.compile(r"(\\sim|~|∼|=)(?:\s|\\[,;: ])*\{?\?\}?\s*$")
+
+
+@dataclass(frozen=True, repr=False)
+class Derived:
+    """A closed form or a law, with its derivation. If none was found, `result` is None and `message` says why."""
+
+    subject: Term
+    message: str
+    derivation: Derivation | None = None
+    provided: tuple[Relation, ...] = ()
+
+    @property
+    def verdict(self) -> str:
+        return "proved" if self.derivation else "undecided"
+
+    @property
+    def term(self) -> Term | None:
+        return self.derivation.claim.right if self.derivation else None
+
+    @property
+    def result(self) -> str | None:
+        """The closed form alone, in LaTeX that `prove` reads under the same model and givens."""
+        return None if self.term is None else to_latex(self.term)
+
+    @property
+    def steps(self) -> list[Step]:
+        return list(self.derivation.steps) if self.derivation else []
+
+    @property
+    def conditions(self) -> list[str]:
+        return [to_latex(condition) for condition in self.provided]
+
+    @cached_property
+    def expr(self) -> Any:
+        """The closed form in plain SymPy, with names unfolded. Of a law, the tuple of its parameters."""
+        from derivations.terms.symbolic import to_sympy
+
+        if self.term is None:
+            raise InputError(f"there is no closed form to convert: {self.message}")
+        return tuple(map(to_sympy, self.term.args)) if self.term.op in LAWS else to_sympy(self.term)
+
+    @cached_property
+    def function(self) -> Callable[..., Any]:
+        """The closed form as a NumPy function of its symbols, by keyword. Sizes are read from the arrays."""
+        from derivations.explain.arrays import as_function
+
+        return as_function(self.expr)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "message": self.message,
+            "expression": to_latex(self.subject),
+            "result": self.result,
+            "conditions": self.conditions,
+            "steps": [step.to_json() for step in self.steps],
+        }
+
+    def to_text(self, width: int = 100) -> str:
+        if self.derivation is None:
+            return f"undecided: {self.message}\n  read as: {to_text(self.subject)}"
+        provided = f"\n  provided {', '.join(map(to_text, self.provided))}" if self.provided else ""
+        return f"{to_text(self.derivation.claim)}{provided}\n\n{self.derivation.to_text(width)}"
+
+    def to_latex(self) -> str:
+        return self._with_conditions(self.derivation.to_latex()) if self.derivation else f"% {self.message}"
+
+    def to_markdown(self) -> str:
+        return self._with_conditions(self.derivation.to_markdown()) if self.derivation else f"**undecided**: {self.message}"
+
+    def _with_conditions(self, body: str) -> str:
+        return body + (f"\n\nThis holds provided {', '.join(f'${c}$' for c in self.conditions)}." if self.provided else "")
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_markdown_(self) -> str:
+        return self.to_markdown()
+
+
+def derive(expression: Any, model: str = "linear", given: Sequence[Any] | str = ()) -> Derived:
+    r"""Find the closed form of an expression, in LaTeX or SymPy. End it with ``\sim ?`` to ask for its law.
+
+    >>> derive(r"\operatorname{Cov}(\hat\beta, \hat e)").result
+    '0'
+    """
+    text, given = as_latex(expression, model, given)
+    question = _QUESTION.search(text)
+    context, subject = read_expression(text[: question.start()] if question else text, model, given)
+    if subject.op in LAWS:
+        raise InputError(r"this is a law already; to find the law of a statistic, write it and then \sim ?")
+    wants_law = question is not None and question[1] != "="
+    derivation = (find_law if wants_law else work_out)(context, subject)
+    if derivation is None:
+        return Derived(subject, "no normal, chi-squared, t or F law was found" if wants_law else "no closed form was found")
+    judgement = judge(context, derivation.claim)
+    if judgement.verdict != "proved":
+        return Derived(subject, judgement.message)
+    return Derived(subject, judgement.message, derivation, judgement.conditions)

@@ -1,0 +1,46 @@
+"""The verdict on one relation. The prover and the evaluator share no logic, and "proved" needs both."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from derivations.instances import Counterexample, Instance, examine
+from derivations.search import Proof, find_proof
+from derivations.search.prover import BUDGET
+from derivations.terms import Context, Relation
+
+Verdict = Literal["proved", "refuted", "tested", "undecided", "unread"]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    relation: Relation
+    verdict: Verdict
+    message: str
+    counterexample: Counterexample | None = None
+    proof: Proof | None = None
+    witness: Instance | None = None
+
+    @property
+    def conditions(self) -> tuple[Relation, ...]:
+        return self.proof.conditions if self.proof else ()
+
+
+def judge(context: Context, relation: Relation, thorough: bool = True, budget: int = BUDGET) -> Judgement:
+    """Prove or refute a relation. Without `thorough`, a failed search is not followed by a long hunt."""
+    found = examine(context, relation, "quick")
+    proof = None if found.counterexample else find_proof(context, relation, budget)
+    if not found.counterexample and (not found.witness if proof else thorough):
+        found = examine(context, relation, "thorough")
+    if found.counterexample and proof:
+        return Judgement(relation, "undecided", "the prover and the evaluator disagree: please report this claim")
+    if found.counterexample:
+        return Judgement(relation, "refuted", "it fails on this instance", found.counterexample)
+    if not found.witness:
+        why = "no instance was found that satisfies the givens and makes both sides defined"
+        return Judgement(relation, "undecided", f"the limit on {found.limit} was reached" if found.limit else why)
+    if proof:
+        return Judgement(relation, "proved", "it holds for all sizes", None, proof, found.witness)
+    if not found.tried:
+        return Judgement(relation, "undecided", "no proof was found, and no instance settles it exactly")
+    instances = f"{found.tried} instance{'s' * (found.tried != 1)}" + (f" ({found.sizes})" if found.sizes else "")
+    return Judgement(relation, "tested", f"no proof was found, but it held on {instances}", witness=found.witness)

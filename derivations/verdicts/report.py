@@ -1,0 +1,97 @@
+"""A verdict on a claim, as text, Markdown and JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from textwrap import indent
+from typing import TYPE_CHECKING, Any
+
+from derivations.latex import to_latex, to_text
+from derivations.terms import Relation, Term
+from derivations.terms.dims import describe
+
+if TYPE_CHECKING:
+    from derivations.verdicts.prove import Result
+
+Write = Callable[[Term | Relation], str]
+
+
+def _headline(result: Result) -> str:
+    count = len(result.judgements)
+    if count > 1 and result.first_bad_step:
+        return f"step {result.first_bad_step} of {count}: {result.message}"
+    return f"all {count} steps hold for all sizes" if count > 1 else result.message
+
+
+def _shapes(result: Result, write: Write) -> list[str]:
+    inferred = result.reading.inferred if result.reading else ()
+    return [f"{write(t)} is {'a scalar' if t.is_scalar else describe(t.shape)}" for t in inferred]
+
+
+def _notes(result: Result, write: Write) -> Iterator[tuple[str, str]]:
+    yield "model", result.model
+    if shapes := _shapes(result, write):
+        yield "taking", ", ".join(shapes)
+    if conditions := dict.fromkeys(write(c) for j in result.judgements for c in j.conditions):
+        yield "provided", ", ".join(conditions)
+
+
+def _repair(result: Result, write: Callable[[str], str]) -> str | None:
+    fix = result.fix
+    if fix is None:
+        return None
+    added = [write(text) for text in fix.given if text not in result.given]
+    where = [f"in the model `{fix.model}`"] * (fix.model != result.model) + [f"given {', '.join(added)}"] * bool(added)
+    return " ".join([write(fix.claim), "is proved", *where])
+
+
+def as_text(result: Result, explain: bool) -> str:
+    lines = [f"{result.verdict}: {_headline(result)}"]
+    chain = len(result.judgements) > 1
+    rows = [
+        (f"step {k}", f"{j.verdict:9} {to_text(j.relation)}") if chain else ("read as", to_text(j.relation))
+        for k, j in enumerate(result.judgements, 1)
+    ]
+    rows += _notes(result, to_text) if result.reading else []
+    if result.counterexample:
+        rows += [("" if k else "instance", line) for k, line in enumerate(result.counterexample.lines())]
+    if repair := _repair(result, str):
+        rows.append(("repair", repair))
+    lines += [f"  {label + ':' if label else '':10}{text}" for label, text in rows]
+    for derivation in result.derivations if explain else ():
+        lines += ["", indent(derivation.to_text(), "  ")]
+    return "\n".join(lines)
+
+
+def as_markdown(result: Result) -> str:
+    if result.reading is None:
+        return f"**{result.verdict}**\n\n{indent(result.message, '    ')}"
+    blocks = [f"**{result.verdict}**: {_headline(result)}"]
+    blocks += [d.to_markdown() for d in result.derivations] or [
+        f"$${to_latex(j.relation)}$$" for j in result.judgements
+    ]
+    blocks.append("; ".join(f"{label} {text}" for label, text in _notes(result, lambda t: f"${to_latex(t)}$")))
+    if result.counterexample:
+        blocks.append(indent("\n".join(result.counterexample.lines()), "    "))
+    if repair := _repair(result, lambda text: f"${text}$"):
+        blocks.append(f"Repair: {repair}")
+    return "\n\n".join(blocks)
+
+
+def as_json(result: Result, explain: bool) -> dict[str, Any]:
+    chain = [{"latex": to_latex(j.relation), "verdict": j.verdict, "reason": j.message} for j in result.judgements]
+    fix, derivations = result.fix, result.derivations if explain else []
+    return {
+        "verdict": result.verdict,
+        "message": _headline(result),
+        "claim": result.claim,
+        "model": result.model,
+        "given": list(result.given),
+        "chain": chain,
+        "first_bad_step": result.first_bad_step,
+        "shapes": _shapes(result, to_latex),
+        "conditions": result.conditions,
+        "steps": [step.to_json() for d in derivations for step in d.steps] or chain,
+        "counterexample": result.counterexample.to_json() if result.counterexample else None,
+        "fix": {"claim": fix.claim, "model": fix.model, "given": list(fix.given)} if fix else None,
+    }

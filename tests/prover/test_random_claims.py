@@ -1,0 +1,10 @@
+import pytest
+
+from tests.prover.random_claims import survey
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_no_claim_is_both_provable_and_refutable(seed):
+    counts, conflicts = survey(400, seed)
+    assert conflicts == []
+    assert counts["proved, with a witness"] > 50
