@@ -1,39 +1,34 @@
-"""The mathematics of regression in floating point, a module for each topic."""
+"""The mathematics of regression in floating point, a module for each topic.
 
-from numeric.autocorrelation import Autocorrelation, acf, durbin_watson, ljung_box
-from numeric.collinearity import Collinearity, vif
-from numeric.diagnostics import Influence, deleted_residuals, influence, leverage
-from numeric.errors import ConvergenceError, DataError, SeparationError
-from numeric.generalized import GlmFit, glm
-from numeric.inference import Estimates, Test, linear_hypothesis
-from numeric.least_squares import Fit, Model, ols, wls
-from numeric.sandwich import breusch_pagan, robust
-from numeric.tables import Table
+A module is imported when one of its names is first used, so a small fit does not wait for the rest of SciPy.
+"""
 
-__all__ = [
-    "Autocorrelation",
-    "Collinearity",
-    "ConvergenceError",
-    "DataError",
-    "Estimates",
-    "Fit",
-    "GlmFit",
-    "Influence",
-    "Model",
-    "SeparationError",
-    "Table",
-    "Test",
-    "acf",
-    "breusch_pagan",
-    "deleted_residuals",
-    "durbin_watson",
-    "glm",
-    "influence",
-    "leverage",
-    "linear_hypothesis",
-    "ljung_box",
-    "ols",
-    "robust",
-    "vif",
-    "wls",
-]
+from importlib import import_module
+from typing import Any
+
+# No module may share its name with an entry: importing it would hide the entry.
+_NAMES = {
+    "autocorrelation": "Autocorrelation acf durbin_watson ljung_box",
+    "collinearity": "Collinearity vif",
+    "diagnostics": "Influence deleted_residuals influence leverage",
+    "errors": "ConvergenceError DataError SeparationError",
+    "generalized": "GlmFit glm",
+    "inference": "Estimates Test linear_hypothesis",
+    "least_squares": "Fit Model ols wls",
+    "sandwich": "breusch_pagan robust",
+    "tables": "Table",
+}
+_MODULE_OF = {name: module for module, names in _NAMES.items() for name in names.split()}
+
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__
