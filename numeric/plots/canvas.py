@@ -1,0 +1,117 @@
+"""What the plots share: their look, and a scatter that stays small however many rows there are."""
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from numeric.errors import optional
+from numeric.inputs import Indices, Vector
+
+if TYPE_CHECKING:
+    import matplotlib.axes
+    import matplotlib.figure
+
+Axes: TypeAlias = "matplotlib.axes.Axes"
+Figure: TypeAlias = "matplotlib.figure.Figure"
+
+INK, ACCENT, GUIDE = "#0072b2", "#d55e00", "#6b6b6b"
+MOST_POINTS = 2_000
+_GRID = (110, 70)  # cells across and up, for more points than that
+_NAMED = 3
+_LONGEST_LABEL = 24
+
+
+def axes(ax: "Axes | None", title: str, xlabel: str, ylabel: str) -> tuple[Figure, Axes]:
+    """Label the axes that were given, or new ones, and return them with their figure."""
+    if ax is None:
+        optional("matplotlib")
+        from numeric.plots.figure import Plot
+
+        ax = Plot(figsize=(6, 4), layout="constrained").add_subplot()
+    ax.set_title(title, loc="left", fontsize=11)
+    ax.set(xlabel=xlabel, ylabel=ylabel)
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax.figure.figure, ax
+
+
+def guide(**style: Any) -> dict[str, Any]:
+    """The style of a line of reference."""
+    return {"color": GUIDE, "linewidth": 0.8, "linestyle": "--", **style}
+
+
+def whole_ticks(ax: Axes) -> None:
+    ax.locator_params(axis="x", integer=True, nbins=7)
+    ax.xaxis.set_major_formatter("{x:,.0f}")
+
+
+def _cells(values: Vector, count: int) -> Indices:
+    return ((values - values.min()) / (np.ptp(values) or 1) * (count - 1)).astype(np.intp)
+
+
+def scatter(ax: Axes, x: Vector, y: Vector) -> None:
+    """Draw the finite points. Of very many, draw one for each cell of a grid, darker where it stands for more.
+
+    Unlike a sample, that loses no outlier.
+    """
+    finite = np.isfinite(x) & np.isfinite(y)
+    x, y = x[finite], y[finite]
+    if len(x) <= MOST_POINTS:
+        ax.scatter(x, y, s=18 if len(x) < 300 else 8, color=INK, alpha=0.7, linewidths=0)
+        return
+    cell = _cells(x, _GRID[0]) * _GRID[1] + _cells(y, _GRID[1])
+    counts = np.bincount(cell)
+    member = np.zeros(len(counts), dtype=np.intp)
+    member[cell] = np.arange(len(x))
+    shown = member[np.argsort(counts)[np.count_nonzero(counts == 0) :]]
+    depth = np.log(counts[cell[shown]])
+    top = max(depth.max(), 1)
+    ax.scatter(x[shown], y[shown], c=depth, cmap="Blues", vmin=-top, vmax=top, s=14, linewidths=0, rasterized=True)
+
+
+def trend(ax: Axes, x: Vector, y: Vector) -> None:
+    """Draw a running line: at each of some quantiles of x, the least-squares line of the nearest points."""
+    if len(x) < 10 or not np.ptp(x):
+        return
+    order = np.argsort(x)[:: max(1, len(x) // 20_000)]
+    x, y = x[order], y[order]
+    grid = np.unique(np.quantile(x, np.linspace(0, 1, 41), method="nearest"))
+    heights = []
+    for at in grid:
+        distance = np.abs(x - at)
+        reach = np.quantile(distance, 2 / 3 if len(x) < 300 else 1 / 3) * 1.001 or np.diff(grid).min(initial=1)
+        root = np.maximum(1 - (distance / reach) ** 3, 0) ** 1.5  # of the tricube weight
+        heights.append(np.linalg.lstsq(np.column_stack([root, root * (x - at) / reach]), root * y, rcond=1e-9)[0][0])
+    ax.plot(grid, heights, color=ACCENT, linewidth=1.4)
+
+
+def plain(label: Any) -> str:
+    """Return a user's label as short text, in which Matplotlib finds no mathematics."""
+    text = " ".join(str(label).split())
+    return (text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…").replace("$", r"\$")
+
+
+def name_extremes(ax: Axes, x: Vector, y: Vector, size: Vector, labels: Any) -> None:
+    """Write the labels of the few points of the greatest size, on the side that has room."""
+    size = np.where(np.isfinite(x) & np.isfinite(y), np.nan_to_num(size), 0)
+    largest = np.argpartition(-size, min(_NAMED, len(size)) - 1)[:_NAMED]
+    largest = largest[size[largest] > 0]
+    middle, gap = np.mean(ax.get_xlim()), np.ptp(ax.get_ylim()) / 25
+    height = np.inf
+    for i in largest[np.argsort(-y[largest])]:
+        height = min(y[i], height - gap)  # no label covers another
+        ax.annotate(
+            plain(labels[i]),
+            (x[i], height),
+            xytext=(-5 if x[i] > middle else 5, 0),
+            textcoords="offset points",
+            ha="right" if x[i] > middle else "left",
+            va="center",
+            fontsize=8,
+            annotation_clip=False,
+        )
+
+
+def legend_below(ax: Axes) -> None:
+    """Put the legend, if anything has a label, where it covers no data."""
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=4.5, ncols=3, frameon=False, fontsize=8)
