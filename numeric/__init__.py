@@ -12,10 +12,14 @@ _NAMES = {
     "collinearity": "Collinearity vif",
     "diagnostics": "Influence deleted_residuals influence leverage",
     "errors": "ConvergenceError DataError SeparationError",
+    "factorial": "OneWay RandomAnova oneway random_oneway random_twoway twoway",
     "generalized": "GlmFit glm",
     "inference": "Estimates Test linear_hypothesis",
     "least_squares": "Fit Model ols wls",
+    "nested": "Comparison lack_of_fit likelihood_ratio nested_f",
+    "prediction": "Prediction predict",
     "sandwich": "breusch_pagan robust",
+    "sums_of_squares": "Anova anova",
     "tables": "Table",
 }
 _MODULE_OF = {name: module for module, names in _NAMES.items() for name in names.split()}

@@ -39,8 +39,11 @@ def as_floats(values: Any, name: str) -> Matrix:
     raise DataError(f"{name} must hold real numbers, not dates, durations or complex numbers")
 
 
-def as_vector(values: ArrayLike, name: str, length: int | None = None) -> Vector:
+def as_vector(values: ArrayLike, name: str, length: int | None = None, repeat: bool = False) -> Vector:
+    """With `repeat`, a single number stands for `length` copies of itself."""
     vector = as_floats(values, name)
+    if repeat and vector.ndim == 0:
+        return np.full(length or 0, vector)
     if vector.ndim == 2 and vector.shape[1] == 1:
         vector = vector[:, 0]
     if vector.ndim != 1:

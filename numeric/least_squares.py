@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from numeric.errors import require
 from numeric.inference import Estimates, Test, f_test, ratio
 from numeric.inputs import Data, Indices, Vector, prepare
 from numeric.qr import Factor, factorise, solve
@@ -137,6 +138,12 @@ class Fit(Model):
             *([f"F({f.df[0]}, {f.df[1]}) = {f.statistic:.5g}, p = {f.p_value:.3g}"] if min(f.df) else []),
             *super().notes(),
         ]
+
+
+def require_least_squares(fit: object, function: str) -> None:
+    require(
+        isinstance(fit, Fit), f"{function} takes a least-squares fit, such as ols(X, y), not a {type(fit).__name__}"
+    )
 
 
 def fit_data(data: Data, intercept: bool | None = None) -> Fit:
