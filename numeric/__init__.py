@@ -10,17 +10,22 @@ from typing import Any
 _NAMES = {
     "autocorrelation": "Autocorrelation acf durbin_watson ljung_box",
     "collinearity": "Collinearity vif",
+    "correlated": "GlsFit gls gls_ar1",
     "diagnostics": "Influence deleted_residuals influence leverage",
     "errors": "ConvergenceError DataError SeparationError",
     "factorial": "OneWay RandomAnova oneway random_oneway random_twoway twoway",
     "generalized": "GlmFit glm",
     "inference": "Estimates Test linear_hypothesis",
     "least_squares": "Fit Model ols wls",
+    "means": "TTest t_test",
+    "mixed": "VarianceComponents reml",
     "nested": "Comparison lack_of_fit likelihood_ratio nested_f",
+    "power": "Power power_anova power_f power_t",
     "prediction": "Prediction predict",
     "sandwich": "breusch_pagan robust",
     "sums_of_squares": "Anova anova",
     "tables": "Table",
+    "transformations": "BoxCox boxcox boxcox_transform",
 }
 _MODULE_OF = {name: module for module, names in _NAMES.items() for name in names.split()}
 

@@ -32,10 +32,10 @@ def t_below(t: ArrayLike, df: float) -> Vector:
     return special.ndtr(t) if df == np.inf else special.stdtr(df, t)
 
 
-def t_critical(level: float, df: float) -> float:
-    """Return c with P(|T| ≤ c) = level."""
+def t_critical(level: float, df: float, sides: int = 2) -> float:
+    """Return c with P(|T| ≤ c) = level, or for one side P(T ≤ c) = level."""
     require_probability("level", level)
-    tail = (1 - level) / 2
+    tail = (1 - level) / sides
     return -float(special.ndtri(tail) if df == np.inf else special.stdtrit(df, tail))
 
 
