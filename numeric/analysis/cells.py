@@ -152,7 +152,7 @@ def _refuse_spoilt_numbers(
 
 
 def _slips(tally: Counter[str]) -> dict[str, str]:
-    """Return each rare spelling of a word that differs only in case, width or a full stop from a usual one, with that one."""
+    """Map each rare spelling to the usual one that it differs from only in case, width or a full stop."""
     usual: dict[str, str] = {}
     slips = {}
     for text, count in tally.most_common():

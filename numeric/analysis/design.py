@@ -29,6 +29,7 @@ class Design:
     terms: dict[str, range]  # the columns of each term, without the intercept
     intercept: bool
     response: Value
+    response_name: str
     offset: Numbers | None
     weights: Numbers | None
     rows: Indices  # positions in the table
@@ -82,7 +83,8 @@ def build_design(formula: Formula, table: Table, weights: str | None = None) -> 
     factors = {deparse(v): x for v, x in values.items() if isinstance(x, Factor) and v != formula.response}
     offset = reduce(np.add, offsets) if offsets else None
     response, w = values[formula.response], None if w is None else w[rows]
-    return Design(X, columns, terms, formula.intercept, response, offset, w, rows, dropped, factors)
+    name = deparse(formula.response)
+    return Design(X, columns, terms, formula.intercept, response, name, offset, w, rows, dropped, factors)
 
 
 def _columns_in(variable: Variable, table: Table) -> list[str]:

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
-from pathlib import Path
+from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from numeric.analysis.cells import Notation, find_notation
-from numeric.analysis.errors import AnalysisError
+from numeric.analysis.errors import AnalysisError, counted
 from numeric.analysis.table import Table, loose_name
 from numeric.analysis.values import Indices
 
@@ -33,7 +33,7 @@ class _Layout(NamedTuple):
     header_line: int  # the last, if the header has several
 
 
-def read_table(path: str | Path, wanted: Collection[str] = (), decimal: str | None = None) -> Table:
+def read_table(path: str | PathLike[str], wanted: Collection[str] = (), decimal: str | None = None) -> Table:
     """Read a UTF-8 file. The names `wanted` help to tell its header from the lines above it."""
     with open(path, "rb") as file:
         data = file.read(MAX_BYTES + 1)
@@ -71,7 +71,7 @@ def _records(lines: Iterator[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _find_layout(data: bytes, wanted: Collection[str], path: str | Path) -> _Layout:
+def _find_layout(data: bytes, wanted: Collection[str], path: str | PathLike[str]) -> _Layout:
     """Choose the separator and the line that give the most wanted names and, after that, the likeliest header."""
     top = list(islice(_lines(data), HEADER_WITHIN))
     keys = set(map(loose_name, wanted))
@@ -122,7 +122,7 @@ def _read_regular(data: bytes, layout: _Layout) -> tuple[pa.Table, Indices] | No
     return body, np.arange(body.num_rows) + layout.header_line + 1
 
 
-def _read_irregular(data: bytes, layout: _Layout, path: str | Path) -> tuple[pa.Table, Indices]:
+def _read_irregular(data: bytes, layout: _Layout, path: str | PathLike[str]) -> tuple[pa.Table, Indices]:
     """Pass over blank lines and comments and stray separators, and name the line that is too long or too short."""
     below = islice(_lines(data), layout.header_line, None)
     reader = _records(below, layout.separator, strict=data.count(b'"') % 2 == 1)
@@ -154,7 +154,7 @@ def _is_comment(cells: list[str], filled: int, width: int) -> bool:
 
 
 def _ragged(cells: list[str], width: int, layout: _Layout) -> str:
-    found = f"{len(cells)} cell{'s' * (len(cells) != 1)}, but the header on line {layout.header_line} has {width}"
+    found = f"{counted(len(cells), 'cell')}, but the header on line {layout.header_line} has {width}"
     if len(cells) < width:
         return f"{found}; complete the row or, if it is a note, start it with #"
     return f"{found}; a cell that holds {layout.separator!r} needs quotation marks round it"

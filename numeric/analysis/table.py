@@ -40,12 +40,13 @@ class Table:
         *,
         title: str = "the data",
         notation: Notation | None = None,
-        labels: Sequence[object] | None = None,
+        labels: Any = None,
         lines: Indices | None = None,
     ) -> None:
         self.names = [tidy_name(name) for name in names]
         self.rows, self.title = rows, title
-        self._sources, self._labels, self._lines = sources, labels, lines
+        self.labels = np.arange(1, rows + 1) if labels is None else labels
+        self._sources, self._lines = sources, lines
         self._notation = notation or Notation(".", doubted=",")
         self._read: dict[tuple[int, bool], Column] = {}
         self._exact: dict[str, list[int]] = {}
@@ -94,7 +95,7 @@ class Table:
 
     def label(self, row: int) -> str:
         """Return the name of a row, given its position from 0."""
-        return str(row + 1 if self._labels is None else self._labels[row])
+        return str(self.labels[row])
 
     def place(self, row: int) -> str:
         """Say where to find a row."""

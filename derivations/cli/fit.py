@@ -1,0 +1,76 @@
+"""Fit a regression to a CSV file, and say in plain words what deserves a look.
+
+Formulas are R's:
+  regproof fit rents.csv "log(rent) ~ area + factor(rooms) * district"
+  regproof fit rents.csv "rent ~ poly(area, 2) + I(distance^2)" --robust --report fit.html
+  regproof fit rents.csv "let ~ . - viewings" --family logit
+
+A column's name that holds spaces goes between backticks, in a formula between single quotes:
+  regproof fit birds.csv '`body mass` ~ species'
+"""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from derivations.errors import InputError
+
+if TYPE_CHECKING:
+    from numeric.analysis import Analysis
+
+_KEYS = ("formula", "family", "robust", "terms", "coef", "se", "p_value", "n", "sigma", "r2", "aic")
+_BY_ROW = ("rows", "leverage", "cooks_distance")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("data", metavar="DATA", help="a UTF-8 table, separated by commas, semicolons or tabs")
+    add("formula", metavar="FORMULA", help='such as "y ~ x + group"')
+    add("--family", choices=["logit", "probit", "poisson"], help="fit this model instead of least squares")
+    add("--weights", metavar="COLUMN", help="inverse variances: a column, or an expression such as 1/x^2")
+    kinds = ["HC0", "HC1", "HC2", "HC3"]
+    robust = "standard errors that allow for unequal variance (HC3 unless another is named)"
+    add("--robust", nargs="?", const="HC3", choices=kinds, type=str.upper, help=robust)
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or , if the file does not show it")
+    add("--report", metavar="FILE.html", help="also write a page with plots and the derivation of each formula")
+    add("--json", action="store_true", help="print one line of JSON, with each row's leverage and Cook's distance")
+
+
+def run(args: argparse.Namespace) -> int:
+    from numeric.errors import DataError
+
+    if args.report is not None and Path(args.report).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"the report is a web page, so its name must end in .html, unlike {args.report!r}")
+    try:
+        _fit_and_show(args)
+    except DataError as error:
+        raise InputError(str(error)) from error
+    except MemoryError:
+        raise InputError(f"there is not enough memory to fit this model to {args.data}") from None
+    except ImportError as error:
+        raise InputError(f"{error.__cause__ or error}; `regproof fit` needs: pip install 'regproof[fit]'") from error
+    return 0
+
+
+def _fit_and_show(args: argparse.Namespace) -> None:
+    from numeric.analysis import fit
+
+    options = {name: getattr(args, name) for name in ("family", "weights", "robust", "decimal")}
+    analysis = fit(args.data, args.formula, **options)
+    print(_json(analysis) if args.json else analysis, flush=True)
+    if args.report is not None:
+        from derivations.cli.fit_report import write_report
+
+        write_report(analysis, args.report)
+        print(f"\nwrote {args.report}", file=sys.stderr)
+
+
+def _json(analysis: "Analysis") -> str:
+    """A number that is not finite becomes null."""
+    import orjson
+
+    record: dict[str, Any] = {key: getattr(analysis, key) for key in _KEYS}
+    record["advice"] = [{"topic": check.topic, "text": check.text} for check in analysis.advice]
+    record |= {key: getattr(analysis, key) for key in _BY_ROW}
+    return orjson.dumps(record, default=lambda array: array.tolist(), option=orjson.OPT_SERIALIZE_NUMPY).decode()
