@@ -10,22 +10,33 @@ from typing import Any
 _NAMES = {
     "autocorrelation": "Autocorrelation acf durbin_watson ljung_box",
     "collinearity": "Collinearity vif",
+    "components": "Components PcrPath pca pcr",
     "correlated": "GlsFit gls gls_ar1",
     "diagnostics": "Influence deleted_residuals influence leverage",
     "errors": "ConvergenceError DataError SeparationError",
     "factorial": "OneWay RandomAnova oneway random_oneway random_twoway twoway",
     "generalized": "GlmFit glm",
     "inference": "Estimates Test linear_hypothesis",
+    "lasso": "LassoPath elastic_net_path lasso_path",
     "least_squares": "Fit Model ols wls",
     "means": "TTest t_test",
     "mixed": "VarianceComponents reml",
     "nested": "Comparison lack_of_fit likelihood_ratio nested_f",
+    "permutation": "PermutationTest permutation_test",
+    "plots": "acf_plot boxcox_plot lag_plot leverage_plot path_plot permutation_plot qq_plot residual_plot "
+    "scree_plot sequence_plot tuning_plot",
     "power": "Power power_anova power_f power_t",
     "prediction": "Prediction predict",
+    "resampling": "Bootstrap bootstrap",
+    "ridge": "RidgePath ridge_path",
     "sandwich": "breusch_pagan robust",
+    "selection": "Selection Subsets best_subsets stepwise",
+    "splitting": "SplitInference split_inference",
     "sums_of_squares": "Anova anova",
     "tables": "Table",
     "transformations": "BoxCox boxcox boxcox_transform",
+    "tuning": "Tuning tune_lasso tune_pcr tune_ridge",
+    "validation": "Validation cross_validate loocv train_test_split",
 }
 _MODULE_OF = {name: module for module, names in _NAMES.items() for name in names.split()}
 

@@ -95,19 +95,19 @@ def name_extremes(ax: Axes, x: Vector, y: Vector, size: Vector, labels: Any) -> 
     size = np.where(np.isfinite(x) & np.isfinite(y), np.nan_to_num(size), 0)
     largest = np.argpartition(-size, min(_NAMED, len(size)) - 1)[:_NAMED]
     largest = largest[size[largest] > 0]
-    middle, gap = np.mean(ax.get_xlim()), np.ptp(ax.get_ylim()) / 25
+    middle, reach, gap = np.mean(ax.get_xlim()), np.ptp(ax.get_xlim()) / 35, np.ptp(ax.get_ylim()) / 20
     height = np.inf
     for i in largest[np.argsort(-y[largest])]:
         height = min(y[i], height - gap)  # no label covers another
+        left = x[i] > middle
         ax.annotate(
             plain(labels[i]),
-            (x[i], height),
-            xytext=(-5 if x[i] > middle else 5, 0),
-            textcoords="offset points",
-            ha="right" if x[i] > middle else "left",
+            (x[i], y[i]),
+            xytext=(x[i] + (-reach if left else reach), height),
+            arrowprops={"arrowstyle": "-", "color": GUIDE, "linewidth": 0.5, "shrinkA": 0, "relpos": (int(left), 0.5)},
+            ha="right" if left else "left",
             va="center",
             fontsize=8,
-            annotation_clip=False,
         )
 
 
