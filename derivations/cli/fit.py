@@ -58,7 +58,10 @@ def _fit_and_show(args: argparse.Namespace) -> None:
 
     options = {name: getattr(args, name) for name in ("family", "weights", "robust", "decimal")}
     analysis = fit(args.data, args.formula, **options)
-    print(_json(analysis) if args.json else analysis, flush=True)
+    if args.json:
+        sys.stdout.buffer.write(_json(analysis))
+    else:
+        print(analysis)
     if args.report is not None:
         from derivations.cli.fit_report import write_report
 
@@ -66,11 +69,12 @@ def _fit_and_show(args: argparse.Namespace) -> None:
         print(f"\nwrote {args.report}", file=sys.stderr)
 
 
-def _json(analysis: "Analysis") -> str:
+def _json(analysis: "Analysis") -> bytes:
     """A number that is not finite becomes null."""
     import orjson
 
     record: dict[str, Any] = {key: getattr(analysis, key) for key in _KEYS}
     record["advice"] = [{"topic": check.topic, "text": check.text} for check in analysis.advice]
     record |= {key: getattr(analysis, key) for key in _BY_ROW}
-    return orjson.dumps(record, default=lambda array: array.tolist(), option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
+    return orjson.dumps(record, default=lambda array: array.tolist(), option=options)

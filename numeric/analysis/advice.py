@@ -43,17 +43,10 @@ def _largest_first(values: Numbers, cutoff: float) -> Indices:
     return above[np.argsort(-values[above], kind="stable")]
 
 
-def _is_exact(analysis: Analysis) -> bool:
-    """Whether the residuals are nothing but rounding, in which no pattern means anything."""
-    model = analysis.model
-    tolerance = 1e-14 if isinstance(model, Fit) else 1e-10
-    return not model.df_resid or np.abs(model.residuals).max() <= tolerance * np.abs(model.data.y).max()
-
-
 def _with_residuals(analysis: Analysis) -> Fit | None:
     """Return the fit if it is by least squares, and leaves enough for the tests of its residuals."""
     model = analysis.model
-    return model if isinstance(model, Fit) and model.df_resid > 2 and not _is_exact(analysis) else None
+    return model if isinstance(model, Fit) and model.df_resid > 2 and not analysis.is_exact else None
 
 
 # ---- the data and the design ----
@@ -95,7 +88,7 @@ def aliased_terms(analysis: Analysis) -> Check | None:
 
 
 def exact_fit(analysis: Analysis) -> Check | None:
-    if not _is_exact(analysis):
+    if not analysis.is_exact:
         return None
     if analysis.model.df_resid:
         text = "The model fits every row exactly. Is the response constant, or computed from the predictors?"
@@ -144,7 +137,7 @@ def influential_rows(analysis: Analysis) -> Check | None:
     Above 9/(n − p), DFFITS passes R's mark; above 0.5/p, some contrast moves by 0.7 of its standard error.
     """
     cooks, model = analysis.cooks_distance, analysis.model
-    if _is_exact(analysis) or np.isnan(cooks).all():
+    if analysis.is_exact or np.isnan(cooks).all():
         return None
     flagged = _largest_first(cooks, min(0.5, max(9 / model.df_resid, 0.5 / model.rank)))
     text = f"The largest Cook's distance is {np.nanmax(cooks):.2g}."

@@ -4,15 +4,22 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from numeric.analysis.values import Column, Factor, Indices, Numbers
+from numeric.analysis.values import Column, Factor, Numbers
 
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>")
+_MISSING_CELLS = pa.Array.from_buffers(  # `pa.array` would load pandas
+    pa.string(),
+    len(MISSING),
+    [None, pa.py_buffer(np.cumsum([0, *map(len, MISSING)], dtype=np.int32)), pa.py_buffer("".join(MISSING).encode())],
+)
 _MISSING_NUMBER = {".", "null", *map(str.casefold, MISSING)}  # among words, these may be levels: Na is sodium
 _TRUTH = {"TRUE": 1.0, "True": 1.0, "true": 1.0, "T": 1.0, "FALSE": 0.0, "False": 0.0, "false": 0.0, "F": 0.0}
 _SPACES = " '’"
@@ -165,24 +172,32 @@ def _slips(tally: Counter[str]) -> dict[str, str]:
 
 def _plain_numbers(cells: pa.ChunkedArray, notation: Notation) -> Numbers | None:
     """Read, without a loop in Python, a column of nothing but bare numbers and missing values."""
-    if notation.decimal == ",":
-        if pc.any(pc.match_substring(cells, ".")).as_py():
-            return None
-        cells = pc.replace_substring(cells, ",", ".")
-    for clean in (lambda text: text, _without_blanks):
-        try:
-            values = pc.cast(clean(cells), pa.float64())
-        except pa.ArrowInvalid:
-            continue
-        return np.concatenate([np.empty(0), *(_array(chunk, np.float64) for chunk in values.chunks)])
-    return None
+    if notation.decimal == "," and pc.any(pc.match_substring(cells, ".")).as_py():
+        return None
+
+    def read(chunk: pa.Array) -> Numbers:
+        return _floats(pc.replace_substring(chunk, ",", ".") if notation.decimal == "," else chunk)
+
+    try:
+        read(cells.slice(0, 20).combine_chunks())  # Arrow would word an error for every cell of a column of words
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            return np.concatenate([np.empty(0), *pool.map(read, cells.chunks)])
+    except pa.ArrowInvalid:
+        return None
 
 
-def _without_blanks(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    either = "|".join(map(re.escape, MISSING))
-    return pc.replace_substring_regex(pc.utf8_trim_whitespace(cells), f"^(?:{either})$", "nan")
+def _floats(cells: pa.Array) -> Numbers:
+    try:
+        return _array(pc.cast(cells, pa.float64()), np.float64)
+    except pa.ArrowInvalid:
+        cells = pc.utf8_trim_whitespace(cells)
+    present = pc.invert(pc.is_in(cells, _MISSING_CELLS))
+    values = np.full(len(cells), np.nan)
+    found = _array(pc.cast(cells.filter(present), pa.float64()), np.float64)
+    values[_array(pc.cast(present, pa.uint8()), np.bool_)] = found
+    return values
 
 
-def _array(values: pa.Array, dtype: type) -> Numbers | Indices:
+def _array(values: pa.Array, dtype: type) -> NDArray[Any]:
     """View an array that has no nulls. Arrow's own `to_numpy` would load pandas, which takes a second."""
     return np.frombuffer(values.buffers()[1] or b"", dtype)[values.offset : values.offset + len(values)]

@@ -2,11 +2,11 @@
 
 import csv
 import io
+import os
 import re
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
-from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -26,6 +26,8 @@ _WITH_ROW_NAMES = " \t"  # R's write.table gives the row names no heading, so it
 _SAMPLE_CELLS = 2_000
 _TOTAL = re.compile(r"\s*(grand )?(totals?|sum|summe|gesamt):?\s*", re.IGNORECASE)
 
+FilePath: TypeAlias = str | os.PathLike[str]
+
 
 class _Layout(NamedTuple):
     separator: str
@@ -33,11 +35,12 @@ class _Layout(NamedTuple):
     header_line: int  # the last, if the header has several
 
 
-def read_table(path: str | PathLike[str], wanted: Collection[str] = (), decimal: str | None = None) -> Table:
+def read_table(path: FilePath, wanted: Collection[str] = (), decimal: str | None = None) -> Table:
     """Read a UTF-8 file. The names `wanted` help to tell its header from the lines above it."""
     with open(path, "rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
+        size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+        data = file.read((size or MAX_BYTES) + 1) if size <= MAX_BYTES else b""
+    if max(size, len(data)) > MAX_BYTES:
         raise AnalysisError(f"{path} is larger than the limit of {MAX_BYTES // 10**9} GB")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise AnalysisError(f'{path} is a workbook or an archive; save the sheet as "CSV UTF-8"')
@@ -71,7 +74,7 @@ def _records(lines: Iterator[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _find_layout(data: bytes, wanted: Collection[str], path: str | PathLike[str]) -> _Layout:
+def _find_layout(data: bytes, wanted: Collection[str], path: FilePath) -> _Layout:
     """Choose the separator and the line that give the most wanted names and, after that, the likeliest header."""
     top = list(islice(_lines(data), HEADER_WITHIN))
     keys = set(map(loose_name, wanted))
@@ -104,16 +107,18 @@ def _find_layout(data: bytes, wanted: Collection[str], path: str | PathLike[str]
 
 def _read_regular(data: bytes, layout: _Layout) -> tuple[pa.Table, Indices] | None:
     """Read at Arrow's speed a file in which every line is one full row; return None for any other."""
-    loose_quotes = b'"' in data and (data.count(b'"') % 2 or f'{layout.separator} "'.encode() in data)
-    if loose_quotes or layout.separator == " " or b"\n#" in data:
+    if layout.separator == " ":
+        return None
+    quotes = _count(data, '"')
+    if quotes % 2 or _count(data, f'{layout.separator} "') or _count(data, "\n#"):
         return None
     keys = [str(k) for k in range(len(layout.names))]
     try:
         body = pyarrow.csv.read_csv(
             pa.py_buffer(data),
-            pyarrow.csv.ReadOptions(skip_rows=layout.header_line, column_names=keys, block_size=1 << 22),
+            pyarrow.csv.ReadOptions(skip_rows=layout.header_line, column_names=keys, block_size=1 << 21),
             pyarrow.csv.ParseOptions(
-                delimiter=layout.separator, newlines_in_values=b'"' in data, ignore_empty_lines=False
+                delimiter=layout.separator, newlines_in_values=quotes > 0, ignore_empty_lines=False
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
         )
@@ -122,7 +127,13 @@ def _read_regular(data: bytes, layout: _Layout) -> tuple[pa.Table, Indices] | No
     return body, np.arange(body.num_rows) + layout.header_line + 1
 
 
-def _read_irregular(data: bytes, layout: _Layout, path: str | PathLike[str]) -> tuple[pa.Table, Indices]:
+def _count(data: bytes, text: str) -> int:
+    """Count where the text occurs. Finding one byte is many times quicker, so look only where its last one can be."""
+    start, end = data.find(text[-1].encode()), data.rfind(text[-1].encode())
+    return data.count(text.encode(), max(start - len(text), 0), end + 1)
+
+
+def _read_irregular(data: bytes, layout: _Layout, path: FilePath) -> tuple[pa.Table, Indices]:
     """Pass over blank lines and comments and stray separators, and name the line that is too long or too short."""
     below = islice(_lines(data), layout.header_line, None)
     reader = _records(below, layout.separator, strict=data.count(b'"') % 2 == 1)
@@ -163,7 +174,7 @@ def _ragged(cells: list[str], width: int, layout: _Layout) -> str:
 def _without_empty_rows(body: pa.Table, lines: Indices) -> tuple[pa.Table, Indices]:
     empty = None
     for column in body.columns:
-        blank = pc.match_substring_regex(pc.utf8_slice_codeunits(pc.utf8_ltrim_whitespace(column), 0, 1), "^$")
+        blank = pc.or_(pc.utf8_is_space(column), pc.invert(pc.cast(pc.binary_length(column), pa.bool_())))
         empty = blank if empty is None else pc.and_(empty, blank)
         if not pc.any(empty).as_py():
             return body, lines

@@ -69,6 +69,13 @@ class Analysis:
         return self.model.aic
 
     @cached_property
+    def is_exact(self) -> bool:
+        """Whether the residuals are nothing but rounding, in which no pattern means anything."""
+        tolerance = 1e-14 if self.family is None else 1e-10
+        largest = np.abs(self.model.residuals).max()
+        return not self.model.df_resid or bool(largest <= tolerance * np.abs(self.response.y).max())
+
+    @cached_property
     def influence(self) -> Influence:
         """An entry for each row fitted, under its position and its label in the data."""
         found = numeric.influence(self.model)

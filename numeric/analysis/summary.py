@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from numeric.analysis.errors import counted, printable
+from numeric.analysis.values import Numbers
 from numeric.generalized import GlmFit
 from numeric.least_squares import Fit
 
@@ -135,6 +136,24 @@ def statistics(analysis: Analysis) -> list[Statistic]:
             ),
         ]
     return [*found, Statistic("AIC", number(model.aic, 5), likelihood)]
+
+
+def influential(analysis: Analysis, most: int) -> list[Column]:
+    """Return a table of the rows with the largest Cook's distances."""
+    found, model = analysis.influence, analysis.model
+    top = np.argsort(-found.cooks_distance, kind="stable")[:most]
+
+    def column(name: str, values: Numbers, theorem: str | None = None) -> Column:
+        return Column(name, list(map(number, values[top])), theorem)
+
+    return [
+        Column("row", list(map(str, found.labels[top]))),
+        column("response", model.data.y[model.data.counted]),
+        column("fitted", model.fitted[model.data.counted], "fitted_values" if analysis.family is None else None),
+        column("leverage", found.leverage, "leverage_formula"),
+        column("studentised residual", found.studentized, "studentised_residual"),
+        column("Cook's distance", found.cooks_distance, "cooks_distance"),
+    ]
 
 
 def as_text(analysis: Analysis) -> str:
