@@ -6,7 +6,9 @@ An argument is a column, a `Block`, a single number, text or truth value, or the
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
-from itertools import pairwise
+from itertools import pairwise, product
+from math import prod
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from numeric.analysis.values import TRUTH, Block, Factor, Numbers, is_missing, l
 
 MAX_DEGREE = 50
 MAX_SEQUENCE = 10_000
+MAX_PRODUCTS = 2_000  # in poly() and interaction()
 
 
 class ArgumentError(Exception):
@@ -159,16 +162,29 @@ def orthogonal_polynomials(x: Numbers, degree: int) -> list[Numbers]:
     return list(basis[1:])
 
 
-def _poly(x: Any, degree: Any = 1.0, *, raw: Any = False) -> Block:
-    values, powers = np.atleast_1d(numbers(x)), range(1, _whole(degree, 1, MAX_DEGREE) + 1)
-    if _single(raw):
-        return Block([values**k for k in powers], list(map(str, powers)))
+def _powers(x: Any, degree: int, raw: bool) -> list[Numbers]:
+    values = np.atleast_1d(numbers(x))
+    if raw:
+        return [values**k for k in range(1, degree + 1)]
     present = np.isfinite(values)
-    if (distinct := len(np.unique(values[present]))) <= len(powers):
+    if (distinct := len(np.unique(values[present]))) <= degree:
         raise ArgumentError(f"the degree must be less than the number of distinct values, which is {distinct}")
-    columns = np.tile(values, (len(powers), 1))
-    columns[:, present] = orthogonal_polynomials(values[present], len(powers))
-    return Block(list(columns), list(map(str, powers)))
+    columns = np.tile(values, (degree, 1))
+    columns[:, present] = orthogonal_polynomials(values[present], degree)
+    return list(columns)
+
+
+def _poly(x: Any, *others: Any, degree: Any = 1.0, raw: Any = False) -> Block:
+    """Of several variables, take the products of their polynomials up to a total degree."""
+    if len(others) == 1 and not numbers(others[0]).ndim:
+        degree, others = others[0], ()
+    most, variables = _whole(degree, 1, MAX_DEGREE), (x, *others)
+    if (most + 1) ** len(variables) > MAX_PRODUCTS:
+        raise ArgumentError(f"there are more than the limit of {MAX_PRODUCTS:,} products")
+    bases = [[1.0, *_powers(variable, most, bool(_single(raw)))] for variable in variables]
+    degrees = [each[::-1] for each in product(range(most + 1), repeat=len(variables)) if 0 < sum(each) <= most]
+    columns = [reduce(np.multiply, map(getitem, bases, each)) for each in degrees]
+    return Block(columns, [".".join(map(str, each)) for each in degrees])
 
 
 def _as_numeric(x: Any) -> Numbers:
@@ -208,6 +224,17 @@ def _relevel(x: Any, ref: Any) -> Factor:
     if isinstance(ref, float):  # as in R, a number is a position
         ref = made.levels[_whole(ref, 1, len(made.levels)) - 1]
     return made.with_levels(list(dict.fromkeys([*_levels_of(made, ref), *made.levels])))
+
+
+def _interaction(first: Any, *others: Any) -> Factor:
+    """Make a level of each combination; the first factor's levels vary fastest."""
+    factors = [_factor(x) for x in reversed((first, *others))]
+    sizes = [len(factor.levels) for factor in factors]
+    if not 0 < prod(sizes) <= MAX_PRODUCTS:
+        raise ArgumentError(f"there must be from 1 to {MAX_PRODUCTS:,} combinations of levels")
+    codes = np.ravel_multi_index([factor.codes for factor in factors], sizes, mode="clip")
+    levels = [".".join(reversed(each)) for each in product(*(factor.levels for factor in factors))]
+    return Factor(np.where(reduce(np.logical_or, map(is_missing, factors)), -1, codes), tuple(levels))
 
 
 def _cut(x: Any, breaks: Any, labels: Any = None, include_lowest: Any = False, right: Any = True) -> Factor:
@@ -260,9 +287,10 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "as.factor": lambda x: _factor(x),
     "ordered": lambda x, levels=None, labels=None: _factor(x, levels, labels, ordered=True),
     "relevel": _relevel,
+    "interaction": _interaction,
     "cut": _cut,
     "c": _combine,
     "cbind": _cbind,
 }
 # A column given to one of these is meant as categories, so it may mix numbers and words.
-TAKE_LABELS = {"factor", "as.factor", "ordered", "relevel"}
+TAKE_LABELS = {"factor", "as.factor", "ordered", "relevel", "interaction"}

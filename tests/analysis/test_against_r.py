@@ -1,0 +1,51 @@
+"""The command gives R's numbers."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+HERE = Path(__file__).parent / "r"
+CASES = json.loads((HERE / "expected.json").read_text(encoding="utf-8"))
+
+
+def assert_close(got, want, rtol, key):
+    got, want = (np.array(values, dtype=float).ravel() for values in (got, want))
+    floor = 1e-3 * np.nanmax(want) if key in ("leverage", "cooks_distance") else 0
+    if key == "p_value":
+        got, want, floor = np.log(got), np.log(want), 1
+    np.testing.assert_allclose(got, want, rtol=rtol, atol=rtol * floor, err_msg=key)
+
+
+def options(family, weights):
+    return [*(["--family", family] if family else []), *(["--weights", weights] if weights else [])]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["case"][0])
+def test_awkward_formulas(case, fit_json):
+    formula, family, weights = case["case"]
+    got = fit_json(HERE / "data.csv", formula, *options(family, weights))
+    assert got["terms"] == case["terms"]
+    for key in case.keys() - {"case", "terms"}:
+        assert_close(got[key], case[key], 1e-7 if family else 1e-9, key)
+
+
+def test_reference_cases(shared, fit_json):
+    folder = shared / "reference" / "r"
+    cases = json.loads((folder / "expected.json").read_text())["cases"]
+    cases = [case for case in cases if case["topic"] in ("lm", "glm", "influence")]
+    assert len(cases) >= 17
+    ours = {"p": "p_value", "hat": "leverage", "cooks": "cooks_distance"}
+    for case in cases:
+        args = case["args"]
+        formula, family = args["formula"], {"log": "poisson"}.get(args.get("link"), args.get("link"))
+        for name in args.get("factors", []):
+            formula = re.sub(rf"\b{name}\b", f"factor({name})", formula)
+        got = fit_json(folder / case["data"], formula, *options(family, args.get("weights")))
+        want = {ours.get(key, key): value for key, value in case["expected"].items()}
+        if "columns" in want:
+            assert [re.sub(r"factor\((\w+)\)", r"\1", term) for term in got["terms"]] == want["columns"]
+        for key in want.keys() & got.keys():
+            assert_close(got[key], want[key], case["rtol"], key)
