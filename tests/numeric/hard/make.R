@@ -42,6 +42,13 @@ topics$ar1_gaps <- function(d, formula, method) {
   m <- at(rho)
   list(rho = rho, coef = coef(m), se = summary(m)$tTable[, 2], sigma = m$sigma, loglik = c(logLik(m)))
 }
+topics$kfold <- function(d, formula, folds, weights = NULL) {
+  d <- d[names(resid(fit(positive(d, weights), formula, weights))), ]
+  e <- xy(d, formula)$y
+  for (held in split(seq_along(e), d[[folds]])) e[held] <- e[held] - predict(fit(d[-held, ], formula, weights), d[held, ])
+  if (!is.null(weights)) e <- e * sqrt(d[[weights]])
+  list(rows = rows(e), errors = e, mse = mean(e^2))
+}
 
 set.seed(1)
 n <- 30
@@ -108,6 +115,32 @@ for (link in c("logit", "probit")) {
 add("glm", "offset", formula = "count ~ x + a * c + offset(log(trials))", link = "log", rtol = 1e-7)
 add("glm", "no_intercept", formula = "hit ~ 0 + x + z", link = "logit", rtol = 1e-7)
 add("glm_more", "poisson", formula = "count ~ x + offset(z)", reduced = "count ~ offset(z)", link = "log", weights = "dose", rtol = 1e-7)
+for (id in c("aliased", "empty_cell", "missing", "scales", "offset")) add("loocv", id, formula = models[[id]])
+add("kfold", "offset", formula = "holed ~ x + b + offset(z)", folds = "dose")
+add("kfold", "zero_weights", formula = "y ~ x + gappy", folds = "dose", weights = "w")
+add("permutation_exact", "ties", response = "count", group = "lone", levels = c("p", "r"))
+add("permutation_exact", "singleton", response = "holed", group = "lone", levels = c("q", "u"))
+for (id in c("aliased", "empty_cell", "leverage_one", "no_intercept", "scales"))
+  add("bootstrap", id, formula = models[[id]], indices = draws(6, n, 2))
+add("bootstrap", "missing", formula = models$missing, indices = draws(6, 24, 2))
+searches <- list(factors = "y ~ a * b + x * b + z + dose", aliased = "y ~ x + z + total + zero + a + up",
+                 missing = "holed ~ tiny + huge + gappy + down + a * c", nothing = "up ~ hit + only")
+for (id in names(searches)) for (direction in c("forward", "backward")) for (criterion in c("aic", "bic"))
+  add("step", paste(id, direction, criterion, sep = "_"), formula = searches[[id]], direction = direction, criterion = criterion)
+many <- list(missing = "holed ~ x + gappy + a + up + down + only", scales = "y ~ tiny + huge + dose + up")
+for (id in names(many)) {
+  add("best_subsets", id, formula = many[[id]])
+  add("pca", id, formula = sub("holed ~ x + gappy", "y ~ x", many[[id]], fixed = TRUE), scale = TRUE, components = c(1, 3))
+}
+many$aliased <- "y ~ x + z + total + dose"
+many$wide <- "y ~ factor(trials) * factor(dose) + x"
+for (id in names(many)) for (s in c(TRUE, FALSE)) if (!s || id != "wide") {
+  label <- paste(id, if (s) "standardized" else "raw", sep = "_")
+  # With scales 1e16 apart, the QR behind R's answer loses digits: test_penalties.py has the exact one.
+  if (s || id != "scales") add("ridge", label, formula = many[[id]], lambda2 = c(0.01, 3, 1e6), standardize = s)
+  if (s || id != "scales") add("elastic_net", label, formula = many[[id]], lambda1 = c(1e3, 20, 2), lambda2 = 0.5, standardize = s, rtol = 1e-7)
+  if (id == "missing" || s && id == "scales") add("lasso", label, formula = many[[id]], lambda1 = c(20, 2, 0.01), standardize = s, rtol = 1e-7)
+}
 power <- function(id, ...) case(paste0("power_t_", id), "power_t", NULL, ..., rtol = 1e-7)
 power("delta", n = 6, power = 0.99, sd = 2, sig.level = 0.001, type = "paired", alternative = "two.sided")
 power("large", delta = 0.02, power = 0.8, sd = 1, sig.level = 0.05, type = "two.sample", alternative = "two.sided")
