@@ -23,8 +23,20 @@ class Slices(NamedTuple):
     unit: Vector
 
 
+def power_above(values: Vector) -> Vector:
+    return np.ldexp(1.0, np.frexp(values)[1])
+
+
+def leading(A: Matrix, unit: Vector) -> Matrix:
+    """Round entries below `unit`, a power of two, to multiples of 2⁻²⁵ of it."""
+    shift = 1.5 * 2.0**27 * unit
+    rounded = A + shift
+    rounded -= shift
+    return rounded
+
+
 def cut(A: Matrix) -> Slices:
-    unit = np.ldexp(1.0, np.frexp(np.abs(A).max(axis=0, initial=1e-300))[1])
+    unit = power_above(np.abs(A).max(axis=0, initial=1e-300))
     rest = A * (1 / unit)
     first = rest + _FIRST
     first -= _FIRST

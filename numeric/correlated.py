@@ -13,7 +13,7 @@ from numeric.inference import Estimates
 from numeric.inputs import EPS, Data, Matrix, Vector, as_floats, blocks, prepare
 from numeric.least_squares import Fit, fit_data, normal_loglik
 from numeric.profiles import highest
-from numeric.qr import factorise, lengths
+from numeric.qr import factorise
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,18 +91,20 @@ def _ar1_profile(data: Data, method: str) -> Callable[[float], float]:
     """
     factor = factorise(data)
     e = data.y - factor.columns(data.X) @ (factor.inverse @ factor.effects)
-    p, size = len(factor.kept), np.linalg.norm(e)
+    p, size = len(factor.kept), linalg.norm(e)
     require(data.n > p + 1, "estimating ρ needs at least 2 residual degrees of freedom")
-    require(size > 4 * EPS * lengths(data.y), "the fit is exact, so there are no residuals to estimate ρ from")
+    require(size > 4 * EPS * linalg.norm(data.y), "the fit is exact, so there are no residuals to estimate ρ from")
     gaps = np.diff(data.rows)
     counts = np.bincount(gaps)
     sums = {gap: np.zeros((2 * p + 2, 2 * p + 2)) for gap in np.flatnonzero(counts)}
     for rows in blocks(data.n - 1):
         span = slice(rows.start, rows.stop + 1)
-        Z = np.vstack([factor.coordinates(data.X[span]).T, e[span] / size])
-        pairs = np.vstack([np.diff(Z), Z[:, :-1]])
-        for gap in np.flatnonzero(np.bincount(gaps[rows])):
-            chosen = pairs if len(sums) == 1 else pairs[:, gaps[rows] == gap]
+        pairs = np.empty((2 * p + 2, span.stop - span.start))
+        steps, Z = pairs[: p + 1], pairs[p + 1 :]
+        Z[:p], Z[p] = factor.coordinates(data.X[span]).T, e[span] / size
+        np.subtract(Z[:, 1:], Z[:, :-1], out=steps[:, :-1])
+        for gap in sums if len(sums) == 1 else np.unique(gaps[rows]):
+            chosen = pairs[:, :-1] if len(sums) == 1 else pairs[:, np.flatnonzero(gaps[rows] == gap)]
             sums[gap] += chosen @ chosen.T
     first = np.append(factor.coordinates(data.X[:1]), e[0] / size)
     gap, products = np.array(list(sums)), np.reshape(list(sums.values()), (-1, 2, p + 1, 2, p + 1))
@@ -141,19 +143,21 @@ def gls_ar1(
     data = prepare(X, y, names=names)
     rho = _estimate_rho(data, method) if rho is None else float(rho)
     require(-1 < rho < 1, f"rho must lie between -1 and 1, not {rho}")
-    gaps = np.diff(data.rows)
-    r = rho**gaps if data.missing else np.full(len(gaps), rho)
+    r = rho ** np.diff(data.rows) if data.missing else rho
     sd = np.sqrt((1 - r) * (1 + r))
 
     def whiten(A: Any) -> Any:
-        white = A.copy(order="K")
-        for column in np.atleast_2d(white.T):
-            column[1:] = (column[1:] - r * column[:-1]) / sd
+        white = np.empty_like(A)
+        white[0], later = A[0], white[1:].T
+        np.multiply(A[:-1].T, -r, out=later)
+        later += A[1:].T
+        later /= sd
         return white
 
     white = fit_data(replace(data, X=whiten(data.X), y=whiten(data.y)))
     df = white.df_resid if method == "REML" else white.n
     require(white.df_resid > 0, "there are no residual degrees of freedom")
-    loglik = _loglik(white.rss, df, 2 * np.log(sd).sum(), white.factor.R.diagonal(), method)
+    log_det = 2 * np.broadcast_to(np.log(sd), data.n - 1).sum()
+    loglik = _loglik(white.rss, df, log_det, white.factor.R.diagonal(), method)
     title = f"Generalised least squares, AR(1) errors ({method})"
     return _from_whitened(title, data, white, float(np.sqrt(white.rss / df)), loglik, rho)

@@ -11,7 +11,7 @@ from scipy.linalg import lapack
 from numeric.errors import ConvergenceError, require, require_choice
 from numeric.families import FAMILIES, Family
 from numeric.inference import ratio
-from numeric.inputs import BLOCK, Data, Matrix, Vector, blocks, new_rows, prepare
+from numeric.inputs import Data, Matrix, Vector, blocks, new_rows, prepare
 from numeric.least_squares import Model
 from numeric.qr import Factor, factorise, triangular_inverse
 from numeric.separation import refuse_separation
@@ -76,9 +76,10 @@ class GlmFit(Model):
 
 
 def _weighted_gram(X: Matrix, weights: Vector) -> Matrix:
-    gram = np.zeros((X.shape[1], X.shape[1]))
-    for rows in blocks(len(X), BLOCK // 2):
-        gram += (X[rows].T * weights[rows]) @ X[rows]
+    gram, roots = np.zeros((X.shape[1], X.shape[1])), np.sqrt(np.maximum(weights, 0))
+    for rows in blocks(len(X)):
+        weighted = X[rows].T * roots[rows]
+        gram += weighted @ weighted.T
     return gram
 
 
@@ -92,7 +93,7 @@ def _maximise(design: Factor, family: Family, max_iterations: int) -> tuple[Vect
     offset = np.zeros(len(y)) if data.offset is None else data.offset
     if not len(design.kept):
         return np.empty(0), offset, 0
-    if design.polish is None and 1e-100 < np.abs(design.R).max(axis=0).min() <= np.abs(design.R).max() < 1e100:
+    if design.mild:
         Z, T, back = design.columns(data.X), design.root, design.root  # ZT is orthonormal, and need not be formed
     else:
         Z = np.concatenate([design.coordinates(data.X[rows]) for rows in blocks(len(y))])
@@ -137,11 +138,11 @@ def _maximise(design: Factor, family: Family, max_iterations: int) -> tuple[Vect
 def _information(design: Factor, weights: Vector) -> Factor:
     """Factor XᵀWX at the fit: from the design's own factor if the weights are mild, and otherwise by a new QR."""
     data = replace(design.data, weights=weights)
-    if design.polish is None and len(design.kept):
-        gram = sum(_weighted_gram(design.coordinates(data.X[rows]), weights[rows]) for rows in blocks(len(weights)))
-        bend = np.linalg.eigvalsh(gram)
+    if design.mild:
+        gram = design.root.T @ _weighted_gram(design.columns(data.X), weights) @ design.root
+        bend = lapack.dsyev(gram, compute_v=False)[0]
         if bend[0] > 1e-2 * bend[-1]:
-            R = np.linalg.cholesky(gram).T @ design.R
+            R = lapack.dpotrf(gram)[0] @ design.R
             return replace(design, data=data, R=R, inverse=triangular_inverse(R))
     factor = factorise(data.with_columns(design.kept) if len(design.kept) < len(data.names) else data)
     if len(factor.kept) < len(design.kept):

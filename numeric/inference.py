@@ -21,10 +21,10 @@ def sided(alternative: str, less: float, greater: float) -> float:
     return {"less": less, "greater": greater}.get(alternative, float(np.minimum(2 * min(less, greater), 1)))
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Vector:
     """Divide in silence: an exact fit has t = ∞, and 0/0 is NaN."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.divide(top, bottom)
+    return np.divide(top, bottom)
 
 
 def t_below(t: ArrayLike, df: float) -> Vector:

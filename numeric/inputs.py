@@ -142,9 +142,8 @@ class Data:
         return values - self.total(values) / size
 
     def constant_column(self) -> int | None:
-        first = self.X[0]
-        candidates = np.flatnonzero((first == self.X[-1]) & (first != 0))
-        return next((int(j) for j in candidates if (self.X[:, j] == first[j]).all()), None)
+        ends = enumerate(zip(self.X[0].tolist(), self.X[-1].tolist(), strict=True))
+        return next((j for j, (first, last) in ends if first == last != 0 and (self.X[:, j] == first).all()), None)
 
     def column(self, key: int | str) -> int:
         """Return the position of a column, given by name or position."""

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from numeric.errors import require
 from numeric.inference import Estimates, Test, f_test, ratio
 from numeric.inputs import Data, Indices, Vector, prepare
-from numeric.qr import Factor, factorise, solve
+from numeric.qr import Factor, factorise
+from numeric.refinement import solve
 
 
 @dataclass(frozen=True, repr=False)

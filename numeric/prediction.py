@@ -50,7 +50,7 @@ class Prediction(Result):
         return Table(f"Prediction, with {100 * self.level:g}% intervals", self.labels, columns, notes)
 
 
-def _estimable(factor: Factor, X: Matrix) -> Mask:
+def estimable(factor: Factor, X: Matrix) -> Mask:
     """Whether each row repeats the linear relations that made columns of the design aliased."""
     data, aliased = factor.data, np.setdiff1d(np.arange(X.shape[1]), factor.kept)
     if not len(aliased):
@@ -82,4 +82,4 @@ def predict(
         se[known[rows]] = fit.sigma * lengths(fit.factor.coordinates(new[known[rows]]).T)
     labels = X.index if hasattr(X, "iloc") and len(X) == len(new) else range(len(new))
     spread = np.hypot(se, fit.sigma / np.sqrt(w))
-    return Prediction(labels, mean, se, spread, _estimable(fit.factor, new), level, fit.df_resid)
+    return Prediction(labels, mean, se, spread, estimable(fit.factor, new), level, fit.df_resid)

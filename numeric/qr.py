@@ -1,18 +1,18 @@
 """The one factorisation behind every linear fit: W^½X = QR, by blocks of rows, without storing Q."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from math import fsum
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from scipy.linalg import lapack
 
 from numeric import compensated
-from numeric.inputs import BLOCK, Data, Indices, Matrix, Vector, blocks
+from numeric.inputs import BLOCK, Data, Indices, Mask, Matrix, Vector, blocks
 
 ALIASED = 1e-12  # a column is aliased if the columns before it leave less than this share of its length,
 NOISE = 1e-14  # or less than this share of the terms that cancel, as in a duration beside two timestamps
-WELL_CONDITIONED = 100.0  # up to here, plain arithmetic with R⁻¹ keeps 14 digits
+WELL_CONDITIONED = 25.0  # up to here, plain arithmetic with R⁻¹ keeps 14 digits
 
 
 def triangle(A: Matrix) -> Matrix:
@@ -20,8 +20,13 @@ def triangle(A: Matrix) -> Matrix:
     n, p = A.shape
     R = np.zeros((p, p))
     if n and p:
-        R[: min(n, p)] = np.triu(lapack.dgeqrt(min(n, p, max(4, p // 8), 32), A)[0][:p])
+        np.copyto(R[:n], lapack.dgeqrf(A, lwork=32 * p)[0][:p], where=_upper(p)[:n])
     return R
+
+
+@lru_cache(maxsize=8)
+def _upper(p: int) -> Mask:
+    return np.tri(p, dtype=bool).T
 
 
 def triangular_inverse(R: Matrix) -> Matrix:
@@ -36,14 +41,15 @@ def lengths(A: Matrix) -> Vector:
 def joint_triangle(data: Data) -> Matrix:
     """Return the R of W^½[X y]. It has the same sums of squares and products as the data, in p + 1 rows."""
     y, width = data.target, data.X.shape[1] + 1
-    R = np.empty((0, width))
-    for rows in blocks(len(y), max(BLOCK // 2, 8 * width)):
-        stack = np.empty((len(R) + rows.stop - rows.start, width), order="F")
-        stack[: len(R)] = R
-        stack[len(R) :, :-1] = data.weigh(data.X[rows], rows)
-        stack[len(R) :, -1] = data.weigh(y[rows], rows)
-        R = triangle(stack)
-    return R
+    height, triangles = max(BLOCK // 2, 8 * width), []
+    for rows in blocks(len(y), height):
+        block = np.empty((rows.stop - rows.start, width), order="F")
+        block[:, :-1] = data.weigh(data.X[rows], rows)
+        block[:, -1] = data.weigh(y[rows], rows)
+        triangles.append(triangle(block))
+    while len(triangles) > 1:  # merged as a tree, so that rounding does not pile up with the number of blocks
+        triangles = [triangle(np.vstack(triangles[few])) for few in blocks(len(triangles), 8)]
+    return triangles[0]
 
 
 def drop_aliased(joint: Matrix) -> tuple[Indices, Matrix]:
@@ -82,6 +88,7 @@ class Factor:
     R: Matrix
     inverse: Matrix
     effects: Vector  # Qᵀy
+    unexplained: float  # the length of the residuals
     condition: float  # estimated, for columns of unit length
     polish: Matrix | None  # for ill-conditioned X: the triangle near I that makes X R⁻¹ orthonormal to the last digit
 
@@ -90,13 +97,19 @@ class Factor:
         """T with TTᵀ = (XᵀWX)⁻¹."""
         return self.inverse if self.polish is None else self.inverse @ self.polish
 
+    @property
+    def mild(self) -> bool:
+        """Whether plain arithmetic with X is safe: it is well conditioned, and its products do not overflow."""
+        sizes = np.abs(self.R.diagonal()).tolist()
+        return self.polish is None and min(sizes, default=0) > 1e-100 and max(sizes) < 1e100
+
     def columns(self, X: Matrix) -> Matrix:
         return X if len(self.kept) == X.shape[1] else X[:, self.kept]
 
     def coordinates(self, X: Matrix) -> Matrix:
         """Return XT: rows in the coordinates that make the design orthonormal."""
         if self.polish is None:
-            return self.columns(X) @ self.inverse
+            return (self.inverse.T @ self.columns(X).T).T  # stored by columns, as X is
         return compensated.times(compensated.cut(self.columns(X)), self.inverse)[0] @ self.polish
 
     def q_blocks(self) -> Iterator[tuple[slice, Matrix]]:
@@ -112,46 +125,28 @@ class Factor:
 
     def spread(self, values: Vector, fill: float = np.nan) -> Vector:
         """Put values for the kept columns, along the last axis, in their places among all columns."""
+        if len(self.kept) == self.data.X.shape[1]:
+            return values
         full = np.full((*values.shape[:-1], self.data.X.shape[1]), fill)
         full[..., self.kept] = values
         return full
 
 
-def factorise(data: Data) -> Factor:
-    kept, joint = drop_aliased(joint_triangle(data))
-    R, effects = joint[:-1, :-1], joint[:-1, -1]
+@np.errstate(over="ignore", invalid="ignore")
+def _plain_factor(data: Data, kept: Indices, joint: Matrix) -> Factor:
+    R = joint[:-1, :-1]
     inverse = triangular_inverse(R)
-    condition = float(lengths(inverse * lengths(R)[:, None]).max(initial=1))
-    if condition <= WELL_CONDITIONED / 4:
-        return Factor(data, kept, R, inverse, effects, condition, None)
-    rough = Factor(data, kept, R, inverse, effects, condition, np.eye(len(kept)))
-    gram = sum((Q.T @ Q for _, Q in rough.q_blocks()), np.zeros_like(R))
-    return Factor(data, kept, R, inverse, effects, condition, triangular_inverse(np.linalg.cholesky(gram).T))
+    condition = float(lengths(inverse * lengths(R)[:, None]).max(initial=1)) if R.diagonal().all() else np.inf
+    return Factor(data, kept, R, inverse, joint[:-1, -1], abs(float(joint[-1, -1])), condition, None)
 
 
-def solve(factor: Factor) -> tuple[Vector, Vector]:
-    """Return the coefficients of the kept columns and the residuals, as exact arithmetic on these doubles would.
-
-    QR alone loses digits in proportion to the condition number, or to its square if the residuals are large.
-    Iterative refinement wins them back: find XᵀW(y − Xb) in extra precision, and correct b by (XᵀWX)⁻¹ times that.
-    """
-    data, root, y = factor.data, factor.root, factor.data.target
-    coef, step = factor.inverse @ factor.effects, np.zeros(len(root))
-    residuals = np.empty(len(y))
-    size = np.ldexp(1.0, np.frexp(lengths(factor.R))[1])  # dividing by it keeps XᵀWe from overflowing
-    for _ in range(1 if factor.condition < 1e5 else 3):
-        coef = coef + step
-        terms = []
-        for rows in blocks(len(y)):
-            X = compensated.cut(factor.columns(data.X[rows]))
-            fitted, remainder = compensated.times(X, coef)
-            high, low = compensated.two_sum(y[rows], -fitted)
-            high, low = compensated.two_sum(high, low - remainder)
-            residuals[rows] = high
-            if data.weights is not None:
-                high, low = high * data.weights[rows], low * data.weights[rows]
-            terms.append(compensated.transposed_times(X, high, low) * (X.unit / size))
-        gradient = np.array([fsum(column) for column in np.concatenate(terms).T.tolist()])
-        step = root @ (gradient @ (root * size[:, None]))
-    residuals -= data.X @ factor.spread(step, 0.0)
-    return coef + step, residuals
+def factorise(data: Data) -> Factor:
+    joint = joint_triangle(data)
+    factor = _plain_factor(data, np.arange(len(joint) - 1), joint)
+    if not factor.condition <= WELL_CONDITIONED:
+        factor = _plain_factor(data, *drop_aliased(joint))
+    if factor.condition <= WELL_CONDITIONED:
+        return factor
+    rough = replace(factor, polish=np.eye(len(factor.kept)))
+    gram = sum((Q.T @ Q for _, Q in rough.q_blocks()), np.zeros_like(factor.R))
+    return replace(factor, polish=triangular_inverse(np.linalg.cholesky(gram).T))

@@ -18,11 +18,12 @@ from numeric.errors import require, require_choice, require_probability
 from numeric.inference import ratio, t_critical
 from numeric.inputs import Indices, Mask, Matrix, Seed, Vector, blocks
 from numeric.least_squares import Fit, fit_data, require_least_squares
-from numeric.prediction import _estimable as estimable
+from numeric.prediction import estimable
 from numeric.progress import progress
 from numeric.tables import Result, Table
 
-_BATCH = 2**15  # numbers that are handled at a time
+_DRAWN = 2**19  # row numbers that are drawn at a time
+_COUNTED = 2**15  # and that are counted at a time, within the cache
 _MOST_PRODUCTS = 2**21  # up to here, the products of each row's entries are kept for all the draws
 _SMALL_PIVOT = 1e-3  # such a draw has nearly lost a direction, and is fitted from its rows
 
@@ -41,8 +42,9 @@ class Bootstrap(Result):
 
     @cached_property
     def _samples(self) -> list[Vector]:
+        """The values of each coefficient in the draws that determine it, sorted."""
         return [
-            b[known] if known.sum() > 1 else np.full(2, np.nan)
+            np.sort(b[known]) if known.sum() > 1 else np.full(2, np.nan)
             for b, known in zip(self.coef.T, self.determined.T, strict=True)
         ]
 
@@ -75,8 +77,9 @@ class Bootstrap(Result):
         if kind == "normal":
             return estimate + t_critical(level, np.inf) * self.se[:, None] * np.array([-1, 1])
         shares = self._corrected(tails) if kind == "bca" else np.tile(tails, (len(estimate), 1))
-        limits = np.array([np.quantile(b, np.nan_to_num(q)) for b, q in zip(self._samples, shares, strict=True)])
-        limits[np.isnan(shares)] = np.nan
+        limits = np.array(
+            [np.interp(q * (len(b) - 1), np.arange(len(b)), b) for b, q in zip(self._samples, shares, strict=True)]
+        )
         return 2 * estimate - limits[:, ::-1] if kind == "basic" else limits
 
     def table(self) -> Table:
@@ -91,28 +94,34 @@ class Bootstrap(Result):
 def _counts(indices: Indices) -> Matrix:
     """Return how often each draw takes each row."""
     draws, n = indices.shape
-    flat = indices + n * np.arange(draws)[:, None]
-    return np.bincount(flat.ravel(), minlength=draws * n).reshape(draws, n).astype(float)
+    counts = np.zeros(draws * n)
+    np.add.at(counts, (indices + n * np.arange(draws)[:, None]).ravel(), 1.0)
+    return counts.reshape(draws, n)
 
 
 def _normal_equations(Q: Matrix, e: Vector) -> Callable[[Indices], Matrix]:
-    """Return a function that gives QᵀC[Q e] for each draw, where C is the diagonal of its counts."""
-    (n, p), joint = Q.shape, np.column_stack([Q, e])
-    if n * p * (p + 1) > _MOST_PRODUCTS:
-        return lambda indices: np.array(
-            [sum((Q[rows].T * c[rows]) @ joint[rows] for rows in blocks(n)) for c in _counts(indices)]
+    """Return a function that gives QᵀC[Q e], where C is the diagonal of a draw's counts. Draws are the last axis."""
+    n, p = Q.shape
+    joint = np.vstack([Q.T, e])
+    if n * p * (p + 1) > 2 * _MOST_PRODUCTS:
+        return lambda indices: np.dstack(
+            [sum((joint[:p, rows] * c[rows]) @ joint[:, rows].T for rows in blocks(n)) for c in _counts(indices)]
         )
-    products = (Q[:, :, None] * joint[:, None, :]).reshape(n, -1)
-    return lambda indices: (_counts(indices) @ products).reshape(-1, p, p + 1)
+    i, j = np.triu_indices(p, m=p + 1)
+    place = np.zeros((p, p + 1), dtype=np.intp)
+    place[i, j] = np.arange(len(i))
+    products = joint[i] * joint[j]
+    return lambda indices: (products @ _counts(indices).T)[place]
 
 
-def _solve_all(systems: Matrix) -> Matrix:
-    """Solve positive definite systems [A b] together, by Gauss–Jordan elimination. A small pivot gives NaN."""
-    A = systems.transpose(1, 2, 0).copy()
+def _solve_all(A: Matrix) -> Matrix:
+    """Solve positive definite systems [A b] together, from their upper triangles. A small pivot gives NaN."""
     for j in range(len(A)):
         row = A[j, j + 1 :] / np.where(A[j, j] > _SMALL_PIVOT, A[j, j], np.nan)
-        A[:, j + 1 :] -= A[:, j, None] * row
+        A[j + 1 :, j + 1 :] -= A[j, j + 1 : -1, None] * row
         A[j, j + 1 :] = row
+    for j in range(len(A) - 1, 0, -1):
+        A[:j, -1] -= A[:j, j] * A[j, -1]
     return A[:, -1].T
 
 
@@ -146,9 +155,12 @@ def bootstrap(
 
     coef = np.empty((draws if given is None else len(given), len(fit.coef)))
     determined = np.tile(~fit.aliased, (len(coef), 1))
-    for batch in progress(list(blocks(len(coef), max(1, _BATCH // max(n, fit.rank**2 // 8)))), "bootstrap"):
-        rows = generator.integers(n, size=(batch.stop - batch.start, n)) if given is None else given[batch]
-        change = e[rows] @ Q if equations is None else _solve_all(equations(rows))
+    for batch in progress(list(blocks(len(coef), _DRAWN // max(n, fit.rank**2) + 1)), "bootstrap"):
+        rows = generator.integers(n, size=(len(coef[batch]), n), dtype=np.int32) if given is None else given[batch]
+        if equations is None:
+            change = e[rows] @ Q
+        else:
+            change = _solve_all(np.dstack([equations(rows[few]) for few in blocks(len(rows), _COUNTED // n + 1)]))
         coef[batch] = fit.coef + factor.spread(change @ factor.root.T)
         for i in np.flatnonzero(np.isnan(change[:, 0])):
             coef[batch.start + i], determined[batch.start + i] = _refit(fit, rows[i])

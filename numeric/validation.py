@@ -10,7 +10,7 @@ from numeric.diagnostics import deleted_residuals
 from numeric.errors import require, require_choice, require_probability
 from numeric.inputs import Data, Indices, Mask, Matrix, Seed, Vector, as_codes
 from numeric.least_squares import Fit, fit_data, require_least_squares
-from numeric.prediction import _estimable as estimable
+from numeric.prediction import estimable
 from numeric.progress import progress
 from numeric.tables import Result, Table, one_row
 
