@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from derivations.errors import InputError
+from numeric.errors import DataError, optional
 
 if TYPE_CHECKING:
     from numeric.analysis import Analysis
@@ -38,18 +39,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from numeric.errors import DataError
-
     if args.report is not None and Path(args.report).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"the report is a web page, so its name must end in .html, unlike {args.report!r}")
     try:
         _fit_and_show(args)
-    except DataError as error:
+    except (DataError, ImportError) as error:  # the second says which extra to install
         raise InputError(str(error)) from error
     except MemoryError:
         raise InputError(f"there is not enough memory to fit this model to {args.data}") from None
-    except ImportError as error:
-        raise InputError(f"{error.__cause__ or error}; `regproof fit` needs: pip install 'regproof[fit]'") from error
     return 0
 
 
@@ -71,8 +68,7 @@ def _fit_and_show(args: argparse.Namespace) -> None:
 
 def _json(analysis: "Analysis") -> bytes:
     """A number that is not finite becomes null."""
-    import orjson
-
+    orjson = optional("orjson")
     record: dict[str, Any] = {key: getattr(analysis, key) for key in _KEYS}
     record["advice"] = [{"topic": check.topic, "text": check.text} for check in analysis.advice]
     record |= {key: getattr(analysis, key) for key in _BY_ROW}

@@ -199,5 +199,5 @@ def _floats(cells: pa.Array) -> Numbers:
 
 
 def _array(values: pa.Array, dtype: type) -> NDArray[Any]:
-    """View an array that has no nulls. Arrow's own `to_numpy` would load pandas, which takes a second."""
+    """View an array that has no nulls. Arrow's own `to_numpy` would load pandas, which is slow."""
     return np.frombuffer(values.buffers()[1] or b"", dtype)[values.offset : values.offset + len(values)]

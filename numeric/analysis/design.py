@@ -11,7 +11,7 @@ import numpy as np
 from numeric.analysis.errors import AnalysisError
 from numeric.analysis.expressions import evaluate
 from numeric.analysis.formula import Formula, Term, Variable, term_label
-from numeric.analysis.functions import orthogonal_polynomials
+from numeric.analysis.functions import MAX_DEGREE, orthogonal_polynomials
 from numeric.analysis.table import Table
 from numeric.analysis.tokens import Token, deparse, quoted, tokenize
 from numeric.analysis.values import Block, Factor, Indices, Mask, Numbers, Value, is_missing, select
@@ -171,6 +171,8 @@ def _width(value: Value, in_full: bool, variable: Variable) -> int:
     if isinstance(value, Factor):
         if len(value.levels) < 2:
             raise AnalysisError(f"{deparse(variable)} is {value.levels[0]!r} in every row fitted; take it out")
+        if value.ordered and len(value.levels) > MAX_DEGREE + 1:
+            raise AnalysisError(f"{deparse(variable)} has more than the limit of {MAX_DEGREE + 1} levels; use factor()")
         return len(value.levels) - (not in_full)
     return len(value.columns) if isinstance(value, Block) else 1
 

@@ -34,8 +34,8 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def closest(word: str, known: Iterable[str]) -> str | None:
+def closest(word: str, known: Iterable[str], likeness: float = 0.5) -> str | None:
     """Return the known word that `word` is most likely a misspelling of."""
     spellings = {name.casefold(): name for name in known}
-    matches = get_close_matches(word.casefold(), spellings, n=1, cutoff=0.5)
+    matches = get_close_matches(word.casefold(), spellings, n=1, cutoff=likeness)
     return spellings[matches[0]] if matches else None

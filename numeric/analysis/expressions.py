@@ -21,6 +21,7 @@ MAX_TOKENS = 500
 
 # `:` takes the place of @, as no formula multiplies matrices.
 _PYTHON = {"^": "**", "&": "and", "|": "or", "!": "not", "%in%": "in", "%%": "%", "%/%": "//", ":": "@"}
+_OTHER_NAMES = {"ln": "log", "C": "factor", "as.character": "factor"}
 _CONSTANTS = {"TRUE": True, "T": True, "FALSE": False, "F": False, "pi": np.pi, "Inf": np.inf, "NA": np.nan}
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: functions.arithmetic(np.add),
@@ -107,7 +108,7 @@ class _Walk:
 
     def call(self, name: str, node: ast.Call) -> Any:
         if name not in functions.FUNCTIONS:
-            meant = {"ln": "log", "C": "factor"}.get(name) or closest(name, functions.FUNCTIONS)
+            meant = _OTHER_NAMES.get(name) or closest(name, functions.FUNCTIONS, likeness=0.81)
             hint = f"did you mean {meant}()?" if meant else f"there are {listing(functions.FUNCTIONS, 60)}"
             raise AnalysisError(f"there is no function {name}() in formulas; {hint}")
         function = functions.FUNCTIONS[name]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import mmap
 import os
 import re
 from collections.abc import Collection, Iterator
@@ -27,22 +28,24 @@ _SAMPLE_CELLS = 2_000
 _TOTAL = re.compile(r"\s*(grand )?(totals?|sum|summe|gesamt):?\s*", re.IGNORECASE)
 
 FilePath: TypeAlias = str | os.PathLike[str]
+Content: TypeAlias = bytes | mmap.mmap
 
 
 class _Layout(NamedTuple):
     separator: str
     names: list[str]
     header_line: int  # the last, if the header has several
+    header_bytes: int  # up to its end
 
 
 def read_table(path: FilePath, wanted: Collection[str] = (), decimal: str | None = None) -> Table:
     """Read a UTF-8 file. The names `wanted` help to tell its header from the lines above it."""
     with open(path, "rb") as file:
         size = os.fstat(file.fileno()).st_size  # 0 for a pipe
-        data = file.read((size or MAX_BYTES) + 1) if size <= MAX_BYTES else b""
-    if max(size, len(data)) > MAX_BYTES:
+        data: Content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size else file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
         raise AnalysisError(f"{path} is larger than the limit of {MAX_BYTES // 10**9} GB")
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if data[:4] in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
         raise AnalysisError(f'{path} is a workbook or an archive; save the sheet as "CSV UTF-8"')
     try:
         layout = _find_layout(data, wanted, path)
@@ -64,8 +67,8 @@ def read_table(path: FilePath, wanted: Collection[str] = (), decimal: str | None
     return Table(names, body.columns, body.num_rows, title=str(path), notation=notation, lines=lines)
 
 
-def _lines(data: bytes) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", newline="")
+def _lines(data: Content) -> io.TextIOWrapper:
+    return io.TextIOWrapper(pa.BufferReader(data), encoding="utf-8-sig", newline="")
 
 
 def _records(lines: Iterator[str], separator: str, strict: bool = False) -> Any:
@@ -74,7 +77,7 @@ def _records(lines: Iterator[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _find_layout(data: bytes, wanted: Collection[str], path: FilePath) -> _Layout:
+def _find_layout(data: Content, wanted: Collection[str], path: FilePath) -> _Layout:
     """Choose the separator and the line that give the most wanted names and, after that, the likeliest header."""
     top = list(islice(_lines(data), HEADER_WITHIN))
     keys = set(map(loose_name, wanted))
@@ -95,7 +98,7 @@ def _find_layout(data: bytes, wanted: Collection[str], path: FilePath) -> _Layou
             # Any sentence splits at its spaces, so they count only where the lines below agree.
             score = (len(keys & words) * (fits or separator != " "), fits, separator != " ", named)
             if best is None or score > best[0]:
-                best = score, _Layout(separator, cells, line)
+                best = score, _Layout(separator, cells, line, len("".join(top[:line]).encode()))
     if best is None:
         raise AnalysisError(f"{path} is empty" if not "".join(top).strip() else f"{path} does not hold a table")
     if not best[0][0] and not best[0][-1]:
@@ -105,21 +108,17 @@ def _find_layout(data: bytes, wanted: Collection[str], path: FilePath) -> _Layou
     return best[1]
 
 
-def _read_regular(data: bytes, layout: _Layout) -> tuple[pa.Table, Indices] | None:
+def _read_regular(data: Content, layout: _Layout) -> tuple[pa.Table, Indices] | None:
     """Read at Arrow's speed a file in which every line is one full row; return None for any other."""
-    if layout.separator == " ":
+    if layout.separator == " " or _count(data, '"') % 2 or _count(data, f'{layout.separator} "') or _count(data, "\n#"):
         return None
-    quotes = _count(data, '"')
-    if quotes % 2 or _count(data, f'{layout.separator} "') or _count(data, "\n#"):
-        return None
+    quoted = data.find(b'"', layout.header_bytes) >= 0  # looking for line breaks inside cells doubles the time
     keys = [str(k) for k in range(len(layout.names))]
     try:
         body = pyarrow.csv.read_csv(
             pa.py_buffer(data),
             pyarrow.csv.ReadOptions(skip_rows=layout.header_line, column_names=keys, block_size=1 << 21),
-            pyarrow.csv.ParseOptions(
-                delimiter=layout.separator, newlines_in_values=quotes > 0, ignore_empty_lines=False
-            ),
+            pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=quoted, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
         )
     except pa.ArrowInvalid:
@@ -127,16 +126,16 @@ def _read_regular(data: bytes, layout: _Layout) -> tuple[pa.Table, Indices] | No
     return body, np.arange(body.num_rows) + layout.header_line + 1
 
 
-def _count(data: bytes, text: str) -> int:
+def _count(data: Content, text: str) -> int:
     """Count where the text occurs. Finding one byte is many times quicker, so look only where its last one can be."""
-    start, end = data.find(text[-1].encode()), data.rfind(text[-1].encode())
-    return data.count(text.encode(), max(start - len(text), 0), end + 1)
+    start = data.find(text[-1].encode())
+    return 0 if start < 0 else data[max(start - len(text), 0) : data.rfind(text[-1].encode()) + 1].count(text.encode())
 
 
-def _read_irregular(data: bytes, layout: _Layout, path: FilePath) -> tuple[pa.Table, Indices]:
+def _read_irregular(data: Content, layout: _Layout, path: FilePath) -> tuple[pa.Table, Indices]:
     """Pass over blank lines and comments and stray separators, and name the line that is too long or too short."""
     below = islice(_lines(data), layout.header_line, None)
-    reader = _records(below, layout.separator, strict=data.count(b'"') % 2 == 1)
+    reader = _records(below, layout.separator, strict=_count(data, '"') % 2 == 1)
     width = len(layout.names)
     named = max(k for k, name in enumerate(layout.names, 1) if name.strip())
     rows: list[list[str]] = []

@@ -11,11 +11,14 @@ from itertools import accumulate, pairwise
 from numeric.analysis.errors import AnalysisError
 from numeric.analysis.table import Table
 from numeric.analysis.tokens import Token, deparse, tokenize
+from numeric.errors import optional
 
 Variable = tuple[Token, ...]
 Term = tuple[Variable, ...]
 
 _DOT = Token("name", ".")
+_OPEN = Token("sign", "(")
+_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _NOTHING = "v0"  # stands where a 0 or a 1 stood; number 0 is the response, which no term may be
 
 
@@ -62,7 +65,7 @@ def parse_formula(text: str, table: Table) -> Formula:
         if piece == (_DOT,):
             others = [symbol((Token("name", table.names[k]),)) for k in table.predictors() if k not in explained]
             words.append(" + ".join(others).join("()") if others else _NOTHING)
-        elif first.kind == "name":
+        elif first.kind == "name" or len(piece) > 1:
             words.append(symbol(piece))
         elif first.text.isdigit() and first.kind == "number" and words[-1:] == ["^"]:
             words.append(first.text)
@@ -75,31 +78,36 @@ def parse_formula(text: str, table: Table) -> Formula:
         else:
             raise AnalysisError(_misplaced(first))
 
-    offsets = [variable for variable in variables[1:] if variable[0].text == "offset" and len(variable) > 1]
+    offsets = [variable for variable in variables[1:] if variable[:2] == (Token("name", "offset"), _OPEN)]
     expanded = [tuple(variables[k] for k in sorted(term)) for term in _expand(words) if 0 not in term]
     terms = [term for term in expanded if not any(variable in offsets for variable in term)]
     return Formula(response, intercept, sorted(terms, key=len), offsets, variables)
 
 
 def _pieces(tokens: Sequence[Token]) -> Iterator[Variable]:
-    """Yield each call whole, and every other token alone."""
+    """Yield each call whole, each comparison in brackets without them, and every other token alone."""
+    depths = list(accumulate(token.nesting for token in tokens))
     start = 0
     while start < len(tokens):
-        length = 1
-        if tokens[start].kind == "name" and tokens[start + 1 : start + 2] == [Token("sign", "(")]:
-            depths = accumulate(token.nesting for token in tokens[start + 1 :])
-            length = next(k for k, depth in enumerate(depths, 2) if depth == 0)
-        yield tuple(tokens[start : start + length])
-        start += length
+        end, cut = start + 1, 0
+        if tokens[start].kind == "name" and tokens[end : end + 1] == [_OPEN]:
+            end = depths.index(depths[start], end) + 1
+        elif tokens[start] == _OPEN:
+            closing = depths.index(depths[start] - 1, start)
+            if any(depths[k] == depths[start] and tokens[k].is_sign(*_COMPARISONS) for k in range(start, closing)):
+                end, cut = closing + 1, 1
+        yield tuple(tokens[start + cut : end - cut])
+        start = end
 
 
 def _expand(words: list[str]) -> list[frozenset[int]]:
     """Return the terms, each as the numbers of its variables."""
     operands, signs = words[::2], words[1::2]
     if len(operands) > len(signs) and set(signs) <= {"+"} and all("v" in operand for operand in operands):
-        # A plain sum is its own expansion, and need not wait the second that formulaic takes to load.
+        # A plain sum is its own expansion, and need not wait for formulaic and pandas to load.
         symbols = [symbol for operand in operands for symbol in operand.strip("()").split(" + ")]
         return [frozenset([int(symbol[1:])]) for symbol in dict.fromkeys(symbols)]
+    optional("formulaic")
     from numeric.analysis.operators import expand
 
     return [frozenset(int(symbol[1:]) for symbol in term) for term in expand(" ".join(words))]

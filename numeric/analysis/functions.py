@@ -15,8 +15,9 @@ import numpy as np
 
 from numeric.analysis.errors import listing
 from numeric.analysis.values import TRUTH, Block, Factor, Numbers, is_missing, level_text
+from numeric.errors import optional
 
-MAX_DEGREE = 50
+MAX_DEGREE = 25
 MAX_SEQUENCE = 10_000
 MAX_PRODUCTS = 2_000  # in poly() and interaction()
 
@@ -151,15 +152,8 @@ def _scale(x: Any, center: Any = True, scale: Any = True) -> Numbers:
 
 def orthogonal_polynomials(x: Numbers, degree: int) -> list[Numbers]:
     """Return the orthonormal polynomials in x of degrees 1 to `degree`, each with a positive leading coefficient."""
-    centred = x - x.mean()
-    basis = np.empty((degree + 1, len(x)))
-    basis[0] = 1 / np.sqrt(len(x))
-    for k in range(1, degree + 1):
-        column = centred * basis[k - 1]
-        for _ in range(2):  # the second pass removes what rounding left of the earlier columns
-            column -= (basis[:k] @ column) @ basis[:k]
-        basis[k] = column / np.linalg.norm(column)
-    return list(basis[1:])
+    poly = optional("formulaic.transforms").poly
+    return list(np.asarray(poly((x - x.mean()) / np.ptp(x), degree)).T)  # scaled, so that no power overflows
 
 
 def _powers(x: Any, degree: int, raw: bool) -> list[Numbers]:

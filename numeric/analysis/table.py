@@ -12,6 +12,7 @@ from numeric.analysis.cells import CellError, Notation, read_cells
 from numeric.analysis.errors import AnalysisError, closest, listing
 from numeric.analysis.tokens import quoted
 from numeric.analysis.values import Column, Factor, Indices, level_text
+from numeric.errors import optional
 
 Source: TypeAlias = Column | pa.ChunkedArray
 
@@ -46,9 +47,8 @@ class Table:
         self.names = [tidy_name(name) for name in names]
         self.rows, self.title = rows, title
         self.labels = np.arange(1, rows + 1) if labels is None else labels
-        self._sources, self._lines = sources, lines
+        self._sources, self._lines = list(sources), lines
         self._notation = notation or Notation(".", doubted=",")
-        self._read: dict[tuple[int, bool], Column] = {}
         self._exact: dict[str, list[int]] = {}
         self._loose: dict[str, list[int]] = {}
         for k, name in enumerate(self.names):
@@ -86,12 +86,14 @@ class Table:
         source = self._sources[k]
         if not isinstance(source, pa.ChunkedArray):
             return source
-        if (k, as_labels) not in self._read:
-            try:
-                self._read[k, as_labels] = read_cells(source, self._notation, as_labels)
-            except CellError as error:
-                raise AnalysisError(f"{self.place(error.row)}, column {self.names[k]}: {error.problem}") from None
-        return self._read[k, as_labels]
+        try:
+            values = read_cells(source, self._notation, as_labels)
+        except CellError as error:
+            raise AnalysisError(f"{self.place(error.row)}, column {self.names[k]}: {error.problem}") from None
+        if not (as_labels and isinstance(values, Factor)):  # otherwise a later use may have to point at a cell
+            self._sources[k] = source = values
+            pa.default_memory_pool().release_unused()  # the text takes more room than the fit
+        return values
 
     def label(self, row: int) -> str:
         """Return the name of a row, given its position from 0."""
@@ -106,8 +108,7 @@ class Table:
 
 def from_frame(frame: Any) -> Table:
     """Take a pandas data frame, whose index then names the rows, or a mapping from names to columns."""
-    import pandas as pd
-
+    pd = optional("pandas")
     labels = frame.index if isinstance(frame, pd.DataFrame) else None
     if labels is None:
         if not isinstance(frame, Mapping) and not hasattr(frame, "__arrow_c_stream__"):

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 HERE = Path(__file__).parent / "r"
+TINY = np.finfo(float).smallest_subnormal
 CASES = json.loads((HERE / "expected.json").read_text(encoding="utf-8"))
 
 
@@ -15,7 +16,7 @@ def assert_close(got, want, rtol, key):
     got, want = (np.array(values, dtype=float).ravel() for values in (got, want))
     floor = 1e-3 * np.nanmax(want) if key in ("leverage", "cooks_distance") else 0
     if key == "p_value":
-        got, want, floor = np.log(got), np.log(want), 1
+        got, want, floor = np.log(got + TINY), np.log(want + TINY), 1
     np.testing.assert_allclose(got, want, rtol=rtol, atol=rtol * floor, err_msg=key)
 
 

@@ -136,6 +136,12 @@ def test_a_cell_may_hold_separators_and_newlines(read):
     assert labels(read('x,y\n1,"a, b"\n2,"c\nd"\n').column("y")) == ["a, b", "c\nd"]
 
 
+def test_newlines_in_cells_survive_the_edges_of_blocks(read):
+    cell = "a" + "\n7,b" * 50
+    table = read("x,y\n" + f'1,"{cell}"\n' * 30_000)
+    assert (table.rows, table.column("y").levels) == (30_000, (cell,))
+
+
 def test_a_frame_keeps_its_categories_and_its_index():
     frame = pd.DataFrame(
         {

@@ -121,6 +121,7 @@ def test_dropped_rows_are_kept_with_their_reason_and_take_their_levels_along():
         ("y ~ cost (EUR)", r"`cost \(EUR\)`"),
         ("y ~ 'x'", "backticks"),
         ("y ~ ln(x)", r"did you mean log\(\)"),
+        ("y ~ ns(x, 3)", "no function ns.*there are"),
         ("y ~ log(a)", "numbers are needed"),
         ("y ~ log()", "does not take these arguments"),
         ("y ~ log(x - 1)", r"row 1: log\(x - 1\) is infinite"),
