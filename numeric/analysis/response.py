@@ -10,6 +10,7 @@ from numeric.analysis.table import Table
 from numeric.analysis.values import Block, Factor, Mask, Numbers
 
 BINOMIAL = ("logit", "probit")
+LARGEST = 1e100
 
 
 class Response(NamedTuple):
@@ -43,6 +44,9 @@ def code_response(design: Design, family: str | None, table: Table) -> Response:
         refuse((value < 0) | (value > 1), value, rule)
     if family == "poisson":
         refuse(value < 0, value, "a count cannot be negative")
+    size = np.abs(value)
+    if size.any() and not 1 / LARGEST < size.max() < LARGEST:
+        refuse(size == size.max(), value, "sums of its squares would be out of range; change its unit")
     return Response(value, design.weights)
 
 

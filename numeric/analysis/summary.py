@@ -68,8 +68,8 @@ def coefficients(analysis: Analysis) -> list[Column]:
         error = "variance_of_ols" if analysis.design.weights is None else "variance_of_gls"
         letter, test = "t", "t_of_coefficient"
     else:
-        estimate, error = _LIKELIHOODS.get(analysis.family, (None, None))
-        letter, test = "z", None
+        estimate, error, _ = _THEOREMS[analysis.family]
+        letter, test = "z", error
     return [
         Column("term", analysis.terms),
         Column("estimate", ["aliased" if np.isnan(b) else number(b) for b in found.coef], estimate),
@@ -83,9 +83,10 @@ def coefficients(analysis: Analysis) -> list[Column]:
     ]
 
 
-_LIKELIHOODS: dict[str, tuple[str | None, str | None]] = {
-    "logit": ("logistic_score", "logistic_information"),
-    "poisson": ("poisson_score", "poisson_hessian"),
+_THEOREMS = {  # for the estimate, its variance and the likelihood
+    "logit": ("logistic_score", "logistic_information", "logistic_log_likelihood"),
+    "probit": ("wls_closed_form", "variance_of_gls", None),  # those of the last step of reweighted least squares
+    "poisson": ("poisson_score", "poisson_hessian", "poisson_score"),
 }
 _SCALES = {
     "logit": "The estimates are on the scale of log odds: exp(estimate) is an odds ratio.",
@@ -128,7 +129,7 @@ def statistics(analysis: Analysis) -> list[Statistic]:
             value = f"{number(f.statistic)} on {f.df[0]:,} and {f.df[1]:,} df, {p_phrase(f.p_value)}"
             found.append(Statistic("F (not robust)" if analysis.robust else "F", value, "f_of_r_squared"))
     elif isinstance(model, GlmFit):
-        likelihood = "logistic_log_likelihood" if analysis.family == "logit" else None
+        *_, likelihood = _THEOREMS[str(analysis.family)]
         found = [
             Statistic("Deviance", f"{number(model.deviance, 5)} {df}", likelihood),
             Statistic(

@@ -10,7 +10,7 @@ N = 200
 ROW = np.arange(N)
 
 
-def sample(seed=0):
+def sample(seed=1):
     x, z, e = np.random.default_rng(seed).normal(size=(3, N))
     return pd.DataFrame({"y": x + e, "x": x, "z": z, "e": e})
 
@@ -45,7 +45,7 @@ def test_sound_data_seldom_get_advice():
 
 
 def test_overdispersion():
-    rng, data = np.random.default_rng(1), sample()
+    rng, data = np.random.default_rng(0), sample()
     mean = np.exp(1 + data.x / 2)
     assert "Overdispersion" not in advice(data.assign(y=rng.poisson(mean)), family="poisson")
     assert "Overdispersion" in advice(data.assign(y=rng.poisson(mean * np.exp(data.e))), family="poisson")

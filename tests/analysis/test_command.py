@@ -55,6 +55,8 @@ def test_robust_errors_are_those_of_statsmodels(rents, fit_json, kind):
         (["I(-rent) ~ area", "--family", "poisson"], "a count cannot be negative"),
         (["district ~ area", "--family", "probit"], "must be numbers or have two levels"),
         (["I(area > 70) ~ area", "--family", "logit"], "separation"),
+        (["I(rent * 1e200) ~ area"], "change its unit"),
+        (["I(rent / 1e200) ~ area"], "change its unit"),
         (["rent ~ ordered(area)"], "limit of 26 levels"),
         (["rent ~ area", "--report", "rents.csv"], "must end in .html"),
     ],
