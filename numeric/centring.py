@@ -23,8 +23,9 @@ class Centred:
 
     def restore(self, slopes: Matrix) -> Matrix:
         """Turn rows of coefficients for the centred data into rows for X, with the intercept first."""
-        slopes = slopes / self.scales
-        return np.column_stack([self.y_mean - slopes @ self.means, slopes])
+        coef = np.empty((len(slopes), 1 + len(self.means)))
+        coef[:, 0] = self.y_mean - np.divide(slopes, self.scales, out=coef[:, 1:]) @ self.means
+        return coef
 
 
 def centre(data: Data, standardize: bool = False, ddof: int = 0) -> Centred:

@@ -46,7 +46,7 @@ class Binomial(Family):
     def check(self, y: Vector) -> None:
         require(
             y.min() >= 0 and y.max() <= 1,
-            f"y must be 0 or 1, or a proportion with the trials as weights, but it runs from {y.min():g} to {y.max():g}",
+            f"y must be 0 or 1, or a proportion with its trials as weight, but runs from {y.min():g} to {y.max():g}",
         )
 
     def start(self, y: Vector) -> Vector:

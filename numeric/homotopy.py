@@ -8,6 +8,7 @@ Theorem: ``lasso_kkt``.
 from math import copysign, sqrt
 
 import numpy as np
+from scipy.linalg import blas
 
 from numeric.errors import ConvergenceError
 from numeric.inputs import Matrix, Vector
@@ -19,48 +20,52 @@ _NOISE = 1e-14  # a correlation of less than this share of ‖x‖‖y‖ is rou
 _MOST_STEPS = 50  # for each column
 
 
+def _add_outer(A: Matrix, scale: float, left: Vector, right: Vector) -> None:
+    """A += scale · left rightᵀ, in place, for an A that is contiguous by rows."""
+    blas.dger(scale, right, left, 1, 1, A.T, 1, 1, 1)
+
+
 class _ActiveSet:
     """An orthonormal basis of the active columns of [X; √ridge·I]. Theorem: ``elastic_net_as_lasso``.
 
-    The row of `basis` for the vector that is made with coefficients c is (yᵀXc, −signsᵀc, Xc, c).
-    Its first two entries, times (1, t), are the coordinate of the fit along that vector.
+    Each column is taken with its sign, so its coefficient is positive. The row of `basis` for the vector that is made
+    with coefficients c is (yᵀXc, −Σc, Xc, c). Its first two entries, times (1, t), are the fit's coordinate along it.
     """
 
     def __init__(self, X: Matrix, y: Vector, ridge: float) -> None:
         m, p = X.shape
-        room = p if ridge else min(m, p)
+        room = (p if ridge else min(m, p)) + 1
         self.X, self.y, self.ridge, self.size = X, y, ridge, 0
         self.first = 2 + m  # where the coefficients start in a row
-        self.basis = np.zeros((room + 1, self.first + room + 1))
-        self.columns, self.signs = np.zeros(room + 1, dtype=np.intp), np.zeros(room + 1)
+        self.basis = np.zeros((room, self.first + room))
+        self.columns, self.signs = np.zeros(room, dtype=np.intp), np.zeros(room)
         self.lengths = np.sqrt(np.einsum("ij,ij->j", X, X))
-        self.correlation = np.vstack([y @ X, np.zeros(p)])  # Xᵀ(y − Xb): at t = 0, and its slope in t
-
-    def coefficients(self) -> Matrix:
-        """Return those of the active columns: at t = 0, and their slope in t."""
-        rows = self.basis[: self.size]
-        return rows[:, :2].T @ rows[:, self.first : self.first + self.size]
+        # Both have two rows: the value at t = 0, and its slope in t.
+        self.correlation = np.vstack([y @ X, np.zeros(p)])  # Xᵀ(y − Xb)
+        self.coefficients = np.zeros((2, room))
 
     def add(self, j: int, sign: float) -> bool:
         """Make a column active, unless it is a combination of those that are."""
         k, first = self.size, self.first
-        rows, new = self.basis[:k, : first + k + 1], self.basis[k, : first + k + 1]
+        rows, new = self.basis[:k], self.basis[k]
         x, c = new[2:first], new[first:]
-        new[1], x[:], c[:k], c[k] = -sign, self.X[:, j], 0, 1
-        length = self.lengths[j]
+        new[1], x[:], c[k] = -sign, self.X[:, j], sign
+        length = whole = float(self.lengths[j])
         for _ in range(2):  # Gram–Schmidt, and again if much has cancelled
             along = rows[:, 2:first] @ x
             if self.ridge:
                 along += self.ridge * (rows[:, first:] @ c)
-            new -= along @ rows
-            before, length = length, sqrt(x @ x + (self.ridge and self.ridge * (c @ c)))
-            if length > before / 2:
+            new -= along.dot(rows)
+            before, length = length, sqrt(x.dot(x) + (self.ridge and self.ridge * c.dot(c)))
+            if length > before / 4:
                 break
-        if length <= ALIASED * self.lengths[j] or k == len(self.basis) - 1:
+        if length <= ALIASED * whole or k == len(self.basis) - 1:
+            new[:] = 0
             return False
-        new /= length
-        new[0] = x @ self.y
-        self.correlation -= new[:2, None] * (x @ self.X)
+        new[0] = x.dot(self.y)
+        new *= 1 / length
+        _add_outer(self.correlation, -1, new[:2], x.dot(self.X))
+        _add_outer(self.coefficients, 1, new[:2], c)
         self.columns[k], self.signs[k], self.size = j, sign, k + 1
         return True
 
@@ -68,50 +73,67 @@ class _ActiveSet:
         """Reflect the basis so that only its last vector uses column j, and take that vector away."""
         k, first = self.size - 1, self.first
         i = int((self.columns[: k + 1] == j).argmax())
-        rows = self.basis[: k + 1, : first + k + 1]
+        rows = self.basis[: k + 1]
         mirror = rows[:, first + i].copy()
         mirror[k] += copysign(sqrt(mirror @ mirror), mirror[k])
-        rows -= mirror[:, None] * (mirror @ rows * (2 / (mirror @ mirror)))
-        self.correlation += rows[k, :2, None] * (rows[k, 2:first] @ self.X)
+        _add_outer(rows, -2 / (mirror @ mirror), mirror, mirror @ rows)
+        _add_outer(self.correlation, 1, rows[k, :2], rows[k, 2:first] @ self.X)
         rows[:, first + i] = rows[:, first + k]
-        rows[:, first + k] = 0
+        rows[:, first + k] = rows[k] = 0
+        np.matmul(rows[:, :2].T, rows[:, first:], out=self.coefficients)
         self.columns[i], self.signs[i], self.size = self.columns[k], self.signs[k], k
+
+    def events(self, floor: Vector) -> Vector:
+        """Return the t at which each column enters, as its correlation reaches ±t, or leaves, as b reaches 0."""
+        c, k = self.correlation[0], self.size
+        times = c / (np.copysign(1.0, c) - self.correlation[1])
+        np.putmask(times, np.abs(c) <= floor, 0.0)
+        b = self.coefficients[0, :k]
+        leaving = (b < 0).nonzero()[0]
+        if len(leaving):
+            times[self.columns[leaving]] = b[leaving] / self.coefficients[1][leaving]
+        return np.abs(times, out=times)
+
+    def at(self, t: float) -> Vector:
+        k, b = self.size, np.zeros(len(self.lengths))
+        b[self.columns[:k]] = self.signs[:k] * np.maximum(np.dot((1.0, t), self.coefficients)[:k], 0.0)
+        return b
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def knots(X: Matrix, y: Vector, ridge: float, down_to: float) -> tuple[Vector, Matrix]:
-    """Return the falling penalties at which the path bends, ending with `down_to`, and the coefficients at each."""
+def follow(X: Matrix, y: Vector, ridge: float, lams: Vector | None) -> dict[float, Vector]:
+    """Return the coefficients at each of `lams`, or else at each knot of the path and at 0, by falling penalty."""
     p, active = X.shape[1], _ActiveSet(X, y, ridge)
     noise = _NOISE * active.lengths * sqrt(y @ y)
     floor = noise.copy()  # what a correlation must exceed for its column to enter: ∞ if it is active or aliased
     is_active = np.zeros(p, dtype=bool)
-    levels: list[float] = []
-    path: list[Vector] = []
-    t, end = np.inf, down_to / 2
+    wanted, path, t = [0.0] if lams is None else sorted(lams.tolist()), {}, np.inf
+    at_knot: list[Vector] = []  # the part of the path that is at t
     with status("lasso path") as show:
-        for _ in range(_MOST_STEPS * (p + 10)):
-            columns, signs = active.columns[: active.size], active.signs[: active.size]
-            (b, b_slope), (c, c_slope) = active.coefficients(), active.correlation
-            # A column enters when its correlation reaches ±t, and leaves when its coefficient reaches 0.
-            side = np.sign(c)
-            strength = side * c
-            events = np.where(strength > floor, strength / np.abs(1 - side * c_slope), 0)
-            events[columns] = np.where(b * signs < 0, np.abs(b / b_slope), 0)
+        for step in range(_MOST_STEPS * (p + 10)):
+            events = active.events(floor)
             j = int(events.argmax())
-            if events[j] >= t * _TIE > end:
+            if events.item(j) >= t * _TIE:
                 j = int((events >= t * _TIE).argmax())  # taking ties by least index cannot cycle (Murty's rule)
             else:
-                t = max(min(float(events[j]), t), end)
-                levels.append(t)
-                path.append(np.zeros(p))
-                path[-1][columns] = signs * np.maximum(signs * (b + t * b_slope), 0)
-                if t == end:
-                    return 2 * np.array(levels), np.array(path)
-                show(f"{active.size:,} columns active")
+                t, at_knot = events.item(j), []
+                if lams is None:
+                    wanted.append(2 * t)
+                while wanted and wanted[-1] >= 2 * t * _TIE:
+                    lam = wanted.pop()
+                    path[lam] = active.at(lam / 2)
+                    if lam * _TIE <= 2 * t:
+                        at_knot.append(path[lam])
+                if not t or not (wanted or at_knot):
+                    return path
             if is_active[j]:
                 active.drop(j)
-                path[-1][j], is_active[j] = 0, False
+                for b in at_knot:
+                    b[j] = 0
+                is_active[j] = False
                 floor = np.where(is_active, np.inf, noise)
             else:
-                is_active[j], floor[j] = active.add(j, side[j]), np.inf
+                is_active[j], floor[j] = active.add(j, copysign(1, active.correlation[0, j])), np.inf
+            if not step % 16:
+                show(f"{active.size:,} columns active")
     raise ConvergenceError(f"the lasso path is stuck near lam = {2 * t:.6g}: some columns are very nearly aliased")

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from numeric.arguments import as_penalties
 from numeric.centring import Centred, Path, centre
 from numeric.errors import require
-from numeric.homotopy import knots
+from numeric.homotopy import follow
 from numeric.inputs import Data, Matrix, Vector, blocks, prepare
+from numeric.qr import quick_triangle
 from numeric.spectrum import reduced
 from numeric.tables import Table
 
@@ -52,13 +53,9 @@ def largest_penalty(data: Data) -> float:
 
 def lasso_slopes(data: Data, lams: Vector | None, ridge: float) -> tuple[Vector, Matrix]:
     """Return the penalties, which by default are the knots, and a row of coefficients of centred data for each."""
-    bends, slopes = knots(*reduced(data), ridge, 0.0 if lams is None else lams.min())
-    if lams is None:
-        return bends, slopes
-    below = np.searchsorted(-bends, -lams).clip(max=len(bends) - 1)
-    above = np.maximum(below - 1, 0)
-    share = np.divide(lams - bends[below], bends[above] - bends[below], out=np.zeros(len(lams)), where=below > 0)
-    return lams, slopes[below] + share[:, None] * (slopes[above] - slopes[below])
+    path = follow(*reduced(data, quick_triangle), ridge, lams)
+    lams = np.array(list(path)) if lams is None else lams
+    return lams, np.array([path[lam] for lam in lams.tolist()])
 
 
 def fit_lasso(centred: Centred, lams: ArrayLike | None, ridge: float) -> LassoPath:

@@ -52,6 +52,19 @@ def joint_triangle(data: Data) -> Matrix:
     return triangles[0]
 
 
+@np.errstate(all="ignore")
+def quick_triangle(data: Data) -> Matrix:
+    """Return `joint_triangle` of data without weights: by Cholesky, if squaring the condition number costs little."""
+    X, y = data.X, data.target
+    gram = np.empty((X.shape[1] + 1,) * 2)
+    gram[:-1, :-1], gram[-1, -1] = X.T @ X, y @ y
+    gram[-1, :-1] = gram[:-1, -1] = y @ X
+    R, failed = lapack.dpotrf(gram)
+    inflation = (triangular_inverse(R) ** 2).sum(axis=1) * gram.diagonal()  # 1/(1 − R²) of each column on the others
+    safe = not failed and gram.diagonal().min() > 1e-200 and inflation.max() < WELL_CONDITIONED**2
+    return R if safe else joint_triangle(data)
+
+
 def drop_aliased(joint: Matrix) -> tuple[Indices, Matrix]:
     """Go through the columns from the left, as R does, and keep each that adds a direction.
 
@@ -60,9 +73,10 @@ def drop_aliased(joint: Matrix) -> tuple[Indices, Matrix]:
     size = lengths(joint)
     size[size == 0] = 1
     A, p = joint / size, joint.shape[1] - 1
-    if len(A) == p + 1 and not np.tril(A, -1).any() and np.abs(A.diagonal()[:p]).min(initial=1) > ALIASED:
-        if np.abs(triangular_inverse(A[:p, :p])).sum() * NOISE < 1:
-            return np.arange(p), joint
+    is_triangle = len(A) == p + 1 and not np.tril(A, -1).any()
+    pivots = np.abs(A.diagonal()[:p])
+    if is_triangle and (pivots > ALIASED).all() and np.abs(triangular_inverse(A[:p, :p])).sum() * NOISE < 1:
+        return np.arange(p), joint
     kept: list[int] = []
     inverse = np.zeros((p, p))
     for j in range(p):

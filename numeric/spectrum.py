@@ -1,5 +1,6 @@
 """The singular value decomposition that ridge regression and principal components share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,11 +22,11 @@ class Spectrum:
     effects: Vector  # Uᵀy
 
 
-def reduced(data: Data) -> tuple[Matrix, Vector]:
+def reduced(data: Data, triangle: Callable[[Data], Matrix] = joint_triangle) -> tuple[Matrix, Vector]:
     """Return X and y, or fewer rows with the same sums of squares and products."""
     if len(data.y) <= data.X.shape[1] + 1:
         return data.X, data.y
-    joint = joint_triangle(data)
+    joint = triangle(data)
     return joint[:, :-1], joint[:, -1]
 
 
