@@ -1,0 +1,99 @@
+"""A counterexample, and how it is shown."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from derivations.instances import chance
+from derivations.instances.display import contrasted, number, text
+from derivations.instances.evaluation import Places, Scope
+from derivations.instances.findings import Finding
+from derivations.instances.instance import Instance
+from derivations.instances.matrices import Matrix
+from derivations.instances.problem import LEAVES, Problem
+from derivations.terms import Relation, Term
+from derivations.terms.labels import plain
+from derivations.terms.term import MOMENTS
+
+WIDTH = 88
+_OBVIOUS = ("the two sides differ", "the inequality fails")
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """An instance of the givens in which the claim fails.
+
+    `left` and `right` are the values of the sides or, for a law or independence, of the feature that `why` names.
+    """
+
+    instance: Instance
+    left: Matrix | str
+    right: Matrix | str
+    why: str
+    settings: tuple[str, ...]
+    """The sizes, values and indices that matter, such as ``X = [1; 0]``."""
+
+    @staticmethod
+    def of(problem: Problem, relation: Relation, scope: Scope, finding: Finding, at: Places) -> Counterexample:
+        settings = _settings(problem, relation, scope, at)
+        return Counterexample(scope.instance, finding.left, finding.right, finding.why, settings)
+
+    def lines(self) -> list[str]:
+        lines: list[str] = []
+        for setting in self.settings:
+            if lines and len(lines[-1]) + len(setting) + 2 <= WIDTH:
+                lines[-1] += f", {setting}"
+            else:
+                lines.append(setting)
+        left, right = contrasted(self.left, self.right)
+        return [*lines, *([] if self.why in _OBVIOUS else [self.why]), f"left  = {left}", f"right = {right}"]
+
+    def to_json(self) -> dict[str, Any]:
+        left, right = contrasted(self.left, self.right)
+        return {**self.instance.to_json(), "left": left, "right": right, "why": self.why, "lines": self.lines()}
+
+
+def _shown(problem: Problem, relation: Relation) -> tuple[set[Term], set[Term]]:
+    """The symbols whose values matter, and the random ones whose laws do."""
+    values: set[Term] = set()
+    laws: set[Term] = set()
+    seen = set()
+
+    def visit(term: Term, averaged: bool, bound: Term | None) -> None:
+        if (term, averaged, bound) in seen or term is bound:
+            return
+        seen.add((term, averaged, bound))
+        if term.op == "random" and averaged:
+            laws.add(term)
+            values.update(problem.needs(term) - {term})
+        elif term.op in LEAVES:
+            values.add(term)
+        for arg in term.args:
+            visit(arg, averaged or term.op in MOMENTS, term.args[1] if term.op in ("argmin", "argmax") else bound)
+
+    for side in relation[1:]:
+        visit(side, relation.op in ("~", "perp"), None)
+    for stated in problem.context.hypotheses:
+        symbols = problem.needs(stated.left, stated.right)
+        if len(symbols) > 1 and symbols & values:
+            values.update(symbol for symbol in symbols if symbol.op != "random" or not problem.almost_surely)
+    return values, laws
+
+
+def _settings(problem: Problem, relation: Relation, scope: Scope, at: Places) -> tuple[str, ...]:
+    values, laws = _shown(problem, relation)
+    found = [f"{plain(name)} = {scope.instance.sizes[name]}" for name in problem.sizes]
+    for symbol in problem.symbols:
+        label, law = plain(symbol.data), problem.context.laws.get(symbol)
+        if symbol in values and symbol.op == "groups":
+            found.append(f"groups = {text([[row.index(1) + 1] for row in scope.value(symbol, {})])}")
+        elif symbol in values:
+            found.append(f"{label} = {text(scope.value(symbol, {}))}")
+        if symbol in laws and law is None:
+            found.append(f"{label} = {' or '.join(map(text, chance.outcomes(scope, symbol)))} (equally likely cases)")
+        elif symbol in laws and law and law.op == "moments":
+            found += [f"P({label} = {text(case[symbol])}) = {number(p)}" for p, case in chance.atoms(scope, symbol)]
+    for index, place in at.items():
+        found.append(f"{plain(index.data[0])} = {list(scope.range(index, at)).index(place) + 1}")
+    return tuple(found)

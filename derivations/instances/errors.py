@@ -1,0 +1,17 @@
+"""The ways in which an evaluation ends without a value."""
+
+
+class NoValueError(ArithmeticError):
+    """The instance gives a term no value that can be relied on."""
+
+
+class UndefinedError(NoValueError):
+    """The term is certainly undefined here, like the inverse of a singular matrix."""
+
+
+class UnsureError(NoValueError):
+    """The term may be defined, but exact arithmetic cannot settle it."""
+
+
+class LimitError(NoValueError):
+    """The work would pass the limit that the message names."""

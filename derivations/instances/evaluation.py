@@ -1,0 +1,267 @@
+"""The value of a term in an instance, straight from the meanings in `derivations.terms.build`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
+from functools import reduce
+from math import prod
+from typing import Any
+
+from derivations.instances import calculus, chance, matrices, scalars
+from derivations.instances.duals import FIRST_LEVEL
+from derivations.instances.errors import LimitError, UndefinedError, UnsureError
+from derivations.instances.instance import Instance
+from derivations.instances.matrices import Matrix, cells, product
+from derivations.instances.roots import square_root
+from derivations.instances.scalars import Number, Scalar
+from derivations.terms import Context, Term
+from derivations.terms.rewrite import unfolded
+
+Places = Mapping[Term, int]  # where each index stands, counted from 0
+MAX_EXPONENT, MAX_DERIVATIVES = 10_000, 6
+STEPS = 3_000_000
+
+
+class Budget:
+    """Counts steps, each about one operation on two small fractions."""
+
+    def __init__(self, steps: int = STEPS) -> None:
+        self.steps, self.spent = steps, 0
+
+    def spend(self, steps: int) -> None:
+        self.spent += steps
+        if self.spent > self.steps:
+            raise LimitError("the steps of exact arithmetic")
+
+
+class Scope:
+    """An instance, the values already worked out in it, and any terms that have been given other values."""
+
+    def __init__(self, instance: Instance, context: Context, budget: Budget) -> None:
+        self.instance, self.context, self.budget = instance, context, budget
+        self.level = FIRST_LEVEL
+        self.replaced: dict[Term, Matrix] = {}
+        self.known: dict[Any, Matrix] = {}
+        self.ensembles: dict[tuple[Term, ...], chance.Ensemble] = {}
+        self._outer: tuple[Scope, Callable[[Term], bool]] | None = None
+
+    def where(self, values: Mapping[Term, Matrix], changes: Callable[[Term], bool]) -> Scope:
+        """A scope in which some terms have other values. It shares those of the terms that this does not change."""
+        inner = Scope(self.instance, self.context, self.budget)
+        kept = {term: value for term, value in self.replaced.items() if not (term.args and changes(term))}
+        inner.replaced = {**kept, **values}
+        inner.known.update(inner.replaced)
+        inner.level, inner._outer = self.level, (self, changes)
+        return inner
+
+    def shape(self, term: Term) -> tuple[int, int]:
+        return term.shape[0].value(self.instance.sizes), term.shape[1].value(self.instance.sizes)
+
+    def value(self, term: Term, at: Places) -> Matrix:
+        key = (term, *[at[i] for i in term.indices]) if term.indices else term
+        found = self.known.get(key)
+        if found is None:
+            if self._outer and not self._outer[1](term):
+                found = self._outer[0].value(term, at)
+            elif term.op in _PLAIN:
+                found = _PLAIN[term.op](*[self.value(arg, at) for arg in term.args])
+            else:
+                found = _SPECIAL[term.op](self, term, at)
+            self.budget.spend(3 + len(found) * len(found[0]) * weight(found))
+            self.known[key] = found
+        return found
+
+    def scalar(self, term: Term, at: Places) -> Scalar:
+        return self.value(term, at)[0][0]
+
+    def range(self, index: Term, at: Places) -> Iterable[int]:
+        if index.args:
+            grouping, group = self.value(index.args[0], at), self.place(index.args[1], at)
+            if group >= len(grouping[0]):
+                raise UndefinedError
+            return [k for k, row in enumerate(grouping) if row[group]]
+        return range(index.data[1].value(self.instance.sizes))
+
+    def place(self, position: Term, at: Places) -> int:
+        found = at[position] if position.op == "index" else self.scalar(position, at) - 1
+        if found < 0:
+            raise UndefinedError
+        return found
+
+    def places(self, *terms: Term) -> Iterator[Places]:
+        """Every way to place the free indices of the terms."""
+        indices = sorted({i for term in terms for i in term.indices}, key=lambda i: (i.depth, i.data))
+
+        def extend(at: dict[Term, int]) -> Iterator[Places]:
+            if len(at) == len(indices):
+                self.budget.spend(1)
+                yield at
+            else:
+                for k in self.range(indices[len(at)], at):
+                    yield from extend({**at, indices[len(at)]: k})
+
+        return extend({})
+
+
+def evaluate(term: Term, instance: Instance, context: Context | None = None) -> Matrix:
+    """The exact value, as a list of rows. Moments need the context, for its laws.
+
+    Entries are ints and Fractions, or else of `scalars.Surd` or `scalars.Interval`; `float` takes them all.
+    """
+    return Scope(instance, context or Context(), Budget(100 * STEPS)).value(term, {})
+
+
+def weight(a: Matrix) -> int:
+    """About how many steps an operation on one entry takes."""
+    x = a[-1][-1]
+    if isinstance(x, Number):
+        return 4 + len(getattr(x, "terms", ()))
+    return 1 + (scalars.bounded(x).numerator.bit_length() >> 8) ** 2
+
+
+def _symbol(scope: Scope, term: Term, at: Places) -> Matrix:
+    return scope.instance.values[term.data][: scope.shape(term)[0]]
+
+
+def _index(scope: Scope, term: Term, at: Places) -> Matrix:
+    if term.args:
+        raise UnsureError
+    return [[at[term] + 1]]
+
+
+def _product(scope: Scope, factors: list[Matrix]) -> Matrix:
+    def times(a: Matrix, b: Matrix) -> Matrix:
+        scope.budget.spend(len(a) * len(b) * len(b[0]) * weight(a) * weight(b) // 8)
+        return product(a, b)
+
+    if len(factors[-1][0]) == 1 and all(len(factor[0]) > 1 for factor in factors[:-1]):
+        return reduce(lambda b, a: times(a, b), reversed(factors))
+    return reduce(times, factors)
+
+
+def _cubic(operation: Callable[[Matrix], Matrix]) -> Callable[[Scope, Term, Places], Matrix]:
+    def apply(scope: Scope, term: Term, at: Places) -> Matrix:
+        a = scope.value(term.args[0], at)
+        short, long = sorted((len(a), len(a[0])))
+        scope.budget.spend(short * short * long * weight(a) * (1 + short // 16) // 2)
+        return operation(a)
+
+    return apply
+
+
+def _squared_norm(a: Matrix) -> Scalar:
+    return sum(x * x for x in cells(a))
+
+
+def _power(scope: Scope, term: Term, at: Places) -> Matrix:
+    base, written = term.args
+    exponent = scope.scalar(written, at)
+    if not isinstance(exponent, Number) and abs(exponent) > MAX_EXPONENT:
+        raise LimitError("exponents")
+    repeated = (written.op == "num" and exponent.denominator <= 2) or (written.op == "size" and exponent >= 1)
+    if repeated and unfolded(base).op == "norm" and exponent % 2 == 0:
+        return [[scalars.power(_squared_norm(scope.value(unfolded(base).args[0], at)), Fraction(exponent, 2))]]
+    a = scope.value(base, at)
+    if not repeated:
+        if not base.is_scalar:
+            raise UnsureError
+        if scalars.sign(a[0][0]) <= 0:
+            raise UndefinedError
+        if isinstance(exponent, Number) or exponent.denominator > 2:
+            return [[scalars.exp(exponent * scalars.log(a[0][0]))]]
+    if len(a) == 1:
+        return [[scalars.power(a[0][0], exponent)]]
+    a = square_root(a) if exponent.denominator == 2 else a
+    a = matrices.inverse(a) if exponent < 0 else a
+    result = a if exponent else matrices.identity(len(a))
+    for bit in bin(abs(exponent.numerator))[3:]:
+        result = _product(scope, [result, result, a] if bit == "1" else [result, result])
+    return result
+
+
+def _selection(scope: Scope, term: Term, at: Places) -> Matrix:
+    a, places = scope.value(term.args[0], at), [scope.place(position, at) for position in term.args[1:]]
+    try:
+        if term.op == "column":
+            return [[row[places[0]]] for row in a]
+        return [a[places[0]]] if term.op == "row" else [[a[places[0]][places[1] if places[1:] else 0]]]
+    except IndexError:
+        raise UndefinedError from None
+
+
+def _part(scope: Scope, term: Term, at: Places) -> Matrix:
+    return scope.value(term.args[0], at)[term.data.value(scope.instance.sizes) :][: scope.shape(term)[0]]
+
+
+def _block(scope: Scope, term: Term, at: Places) -> Matrix:
+    bands = matrices.folded([scope.value(arg, at) for arg in term.args], term.data)
+    return [cells(list(pieces)) for band in bands for pieces in zip(*band, strict=True)]
+
+
+def _diag(a: Matrix) -> Matrix:
+    return matrices.diagonal(cells(a)) if len(a[0]) == 1 else [[row[k]] for k, row in enumerate(a)]
+
+
+def _bound(scope: Scope, term: Term, at: Places) -> list[Matrix]:
+    index, body = term.args
+    if term.op == "vector" and index.args:
+        raise UnsureError
+    return [scope.value(body, {**at, index: k}) for k in scope.range(index, at)]
+
+
+def _derivative(scope: Scope, term: Term, at: Places) -> Matrix:
+    if scope.level > FIRST_LEVEL + MAX_DERIVATIVES:
+        raise LimitError("nested derivatives")
+    return calculus.gradient(scope, term.args[0], term.args[1], at)
+
+
+def _absolute(a: Matrix) -> Matrix:
+    x = a[0][0]
+    return [[scalars.sqrt(x * x) if getattr(x, "level", 0) > scalars.Interval.level else x * scalars.sign(x)]]
+
+
+_PLAIN: dict[str, Callable[..., Matrix]] = {
+    "pi": lambda: [[scalars.PI]],
+    "counts": lambda grouping: [[sum(column)] for column in zip(*grouping, strict=True)],
+    "add": lambda *terms: reduce(matrices.add, terms),
+    "neg": lambda a: [[-x for x in row] for row in a],
+    "div": lambda a, b: matrices.scale(scalars.reciprocal(b[0][0]), a),
+    "transpose": matrices.transpose,
+    "log": lambda a: [[scalars.log(a[0][0])]],
+    "exp": lambda a: [[scalars.exp(a[0][0])]],
+    "abs": _absolute,
+    "trace": lambda a: [[matrices.trace(a)]],
+    "norm": lambda a: [[scalars.sqrt(_squared_norm(a))]],
+    "diag": _diag,
+}
+_SPECIAL: dict[str, Callable[[Scope, Term, Places], Matrix]] = {
+    "num": lambda scope, term, at: [[scalars.ratio(term.data.numerator, term.data.denominator)]],
+    "size": lambda scope, term, at: [[term.data.value(scope.instance.sizes)]],
+    **dict.fromkeys(("sym", "random", "groups"), _symbol),
+    "index": _index,
+    "eye": lambda scope, term, at: matrices.identity(scope.shape(term)[0]),
+    "zero": lambda scope, term, at: matrices.table(*scope.shape(term), lambda i, j: 0),
+    "ones": lambda scope, term, at: [[1]] * scope.shape(term)[0],
+    "unit": lambda scope, term, at: [[int(k == at[term.args[0]])] for k in range(scope.shape(term)[0])],
+    "name": lambda scope, term, at: scope.value(term.args[0], at),
+    "mul": lambda scope, term, at: _product(scope, [scope.value(arg, at) for arg in term.args]),
+    "inv": _cubic(matrices.inverse),
+    "pinv": _cubic(matrices.pseudoinverse),
+    "sqrt": _cubic(square_root),
+    "det": _cubic(lambda a: [[matrices.determinant(a)]]),
+    "rank": _cubic(lambda a: [[matrices.rank(a)]]),
+    "power": _power,
+    **dict.fromkeys(("entry", "row", "column"), _selection),
+    "part": _part,
+    "block": _block,
+    "vector": lambda scope, term, at: [a[0] for a in _bound(scope, term, at)],
+    "sum": lambda scope, term, at: reduce(matrices.add, _bound(scope, term, at)),
+    "prod": lambda scope, term, at: [[prod(a[0][0] for a in _bound(scope, term, at))]],
+    "mean": lambda scope, term, at: chance.ensemble(scope, *term.args).mean(term.args[0], at),
+    "var": lambda scope, term, at: chance.ensemble(scope, *term.args).covariance(term.args[0], term.args[0], at),
+    "cov": lambda scope, term, at: chance.ensemble(scope, *term.args).covariance(term.args[0], term.args[1], at),
+    "grad": _derivative,
+    "hessian": lambda scope, term, at: scope.value(calculus.second_gradient(term), at),
+    **dict.fromkeys(("argmin", "argmax"), calculus.optimum),
+}

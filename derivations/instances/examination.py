@@ -1,0 +1,145 @@
+"""The hunt for a witness and for the smallest counterexample."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import count, islice
+from random import Random
+from typing import Literal, NamedTuple
+
+from derivations.instances.building import Builder
+from derivations.instances.checking import conditions, outcome
+from derivations.instances.counterexample import Counterexample
+from derivations.instances.errors import LimitError
+from derivations.instances.evaluation import STEPS, Budget, Places, Scope
+from derivations.instances.families import POOLS
+from derivations.instances.findings import Finding
+from derivations.instances.instance import Instance
+from derivations.instances.matrices import cells
+from derivations.instances.problem import Problem
+from derivations.instances.shrinking import complexity, simpler
+from derivations.instances.sizes import SizeChooser, Sizes
+from derivations.terms import Context, Dim, Relation, build
+from derivations.terms.labels import plain
+
+
+class _Effort(NamedTuple):
+    instances: int  # stop when the claim has held on so many
+    attempts: int
+    steps: int  # stop after so many, once there is a witness
+    shrinking: int  # steps for making a counterexample smaller
+
+
+_EFFORTS = {
+    "glance": _Effort(1, 12, 1_000, 0),
+    "quick": _Effort(4, 40, 3_000, 40_000),
+    "thorough": _Effort(300, 600, 400_000, 80_000),
+}
+
+
+@dataclass(frozen=True)
+class Examination:
+    witness: Instance | None = None
+    """An instance that satisfies the givens and makes both sides defined."""
+
+    counterexample: Counterexample | None = None
+    tried: int = 0
+    """The number of instances on which the claim was checked and held."""
+
+    sizes: str = ""
+    limit: str | None = None
+    """The name of a limit that was reached."""
+
+
+class _Failure(NamedTuple):
+    scope: Scope
+    finding: Finding
+    at: Places
+
+
+class _Hunt:
+    def __init__(self, context: Context, relation: Relation) -> None:
+        self.relation, self.problem = relation, Problem(context, relation)
+        self.conditions = list(conditions(self.problem))
+        self.rng, self.budget = Random(0), Budget(STEPS)
+        self.chooser = SizeChooser(self.problem, self.conditions)
+        self.builder = Builder(self.problem, self.conditions, self.rng, self.budget)
+
+    def schedule(self) -> Iterator[tuple[Sizes | None, str, bool]]:
+        """Sizes, a style of values, and whether to favour degenerate ones. Generic instances come first."""
+        names, near = self.chooser.names, self.chooser.near
+        yield near({name: 2 + (k % 3 == 1) for k, name in enumerate(names)}, 1), "generic", False
+        yield near({}), "generic", False
+        yield near(dict.fromkeys(names, 2)), "small", False
+        yield near({name: 3 - k % 2 for k, name in enumerate(names)}), "fine", False
+        for k in count():
+            most = 7 if k % 16 == 15 else (2, 3, 2, 4)[k % 4]
+            yield self.chooser.drawn(self.rng, most), self.rng.choice(list(POOLS)), k % 3 != 0
+
+    def run(self, effort: _Effort) -> Examination:
+        witness, limit, largest = None, None, dict.fromkeys(self.problem.sizes, 1)
+        held = set()
+        for attempt, (sizes, style, degenerate) in enumerate(islice(self.schedule(), effort.attempts)):
+            if sizes is None and attempt:
+                break
+            try:
+                scope = None if sizes is None else self.builder.build(sizes, style, degenerate)
+                found = outcome(scope, self.relation) if scope else None
+            except LimitError as error:
+                limit, scope, found = str(error), None, None
+                self.budget.spent += effort.steps // 16
+            if scope and found:
+                witness = witness or scope.instance
+                if found[0].status == "fails":
+                    failure = self.shrunk(_Failure(scope, *found), effort.shrinking)
+                    return Examination(witness, Counterexample.of(self.problem, self.relation, *failure), len(held))
+                if found[0].status != "open":
+                    held.add(
+                        (*scope.instance.sizes.values(), *(tuple(cells(v)) for v in scope.instance.values.values()))
+                    )
+                    largest = {name: max(n, scope.instance.sizes[name]) for name, n in largest.items()}
+            if len(held) >= effort.instances or self.budget.spent > effort.steps * (1 if witness else 8):
+                break
+        sizes_text = ", ".join(f"{plain(name)} ≤ {n}" for name, n in largest.items()) if held else ""
+        return Examination(witness, None, len(held), sizes_text, limit)
+
+    def failure(self, scope: Scope | None) -> _Failure | None:
+        found = outcome(scope, self.relation) if scope else None
+        return _Failure(scope, *found) if scope and found and found[0].status == "fails" else None
+
+    def shrunk(self, best: _Failure, steps: int) -> _Failure:
+        """Look for a failure of smaller sizes, and then simplify its values one at a time."""
+        self.budget.steps = self.budget.spent + steps // 2
+        with suppress(LimitError):
+            for sizes in [*self.chooser.below(dict(best.scope.instance.sizes)), dict(best.scope.instance.sizes)]:
+                styles = ("small", "binary", "small", "positive", "small", "generic")
+                failures = (self.failure(self.builder.build(sizes, style)) for style in styles) if steps else ()
+                if found := next(filter(None, failures), None):
+                    best = min(best, found, key=lambda failure: complexity(failure.scope.instance))
+                    break
+        self.budget.steps = self.budget.spent + steps // 2
+        with suppress(LimitError):
+            while steps and (found := next(filter(None, map(self.checked, simpler(best.scope.instance))), None)):
+                best = found
+        self.budget.steps = self.budget.spent + STEPS
+        return best
+
+    def checked(self, instance: Instance) -> _Failure | None:
+        scope = Scope(instance, self.problem.context, self.budget)
+        return self.failure(scope) if all(condition.holds(scope) for condition in self.conditions) else None
+
+
+def examine(context: Context, relation: Relation, effort: Literal["glance", "quick", "thorough"]) -> Examination:
+    """Try a claim on instances of its givens. The result is the same on every run and every machine."""
+    try:
+        return _Hunt(context, relation).run(_EFFORTS[effort])
+    except LimitError as error:
+        return Examination(limit=str(error))
+
+
+def satisfy(context: Context, clash: tuple[Dim, Dim]) -> Instance | None:
+    """An instance of the givens in which two sizes differ."""
+    sizes = [build.size(dim) for dim in clash]
+    differing = replace(context, hypotheses=(*context.hypotheses, Relation("!=", *sizes)))
+    found = examine(differing, Relation("=", *sizes), "quick")
+    return found.counterexample.instance if found.counterexample else None

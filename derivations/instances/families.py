@@ -1,0 +1,180 @@
+"""Families of exact matrices, from which values that fit nonlinear hypotheses are drawn."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from random import Random
+
+from derivations.instances import matrices
+from derivations.instances.errors import UndefinedError
+from derivations.instances.matrices import Matrix, add, diagonal, identity, product, scale, table, transpose
+from derivations.instances.scalars import Scalar, ratio
+
+POOLS: dict[str, tuple[Scalar, ...]] = {
+    "generic": (-5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6, 7),
+    "small": (-1, 0, 0, 1, 1, 2),
+    "binary": (0, 1),
+    "positive": (1, 2, 3),
+    "fine": (*(Fraction(k, 10) for k in (-9, -5, -1, 1, 2, 3, 5, 7, 9)), Fraction(1, 100), 1),
+    "wide": (-30, -7, -1, 0, Fraction(1, 20), Fraction(1, 2), 1, 1, 2, 9, 100),
+}
+
+
+class Source:
+    """Random values for one instance. Its matrices often share their axes, so that they commute or are nested."""
+
+    def __init__(self, rng: Random, style: str) -> None:
+        self.rng, self.style, self.pool = rng, style, POOLS[style]
+        self._axes: dict[int, Matrix] = {}
+
+    def any(self, rows: int, columns: int) -> Matrix:
+        return matrices.folded(self.rng.choices(self.pool, k=rows * columns), columns)
+
+    def size(self) -> Scalar:
+        return abs(self.rng.choice(self.pool)) or 1
+
+    def rotation(self, n: int) -> Matrix:
+        """An orthogonal matrix of either determinant: a signed permutation, reflected up to twice."""
+        result = [[x * self.rng.choice((1, 1, -1)) for x in row] for row in self.rng.sample(identity(n), n)]
+        for _ in range(self.rng.choice((0, 1) if self.style in ("small", "binary") else (1, 1, 2))):
+            v = [[self.rng.choice((1, 2, -1, -2) if k else (1, 3))] for k in range(n)]
+            mirror = scale(ratio(-2, sum(x * x for [x] in v)), product(v, transpose(v)))
+            result = product(add(identity(n), mirror), result)
+        return result
+
+    def axes(self, n: int, shared: bool) -> Matrix:
+        if shared and n not in self._axes:
+            self._axes[n] = self.rotation(n)
+        return self._axes[n] if shared else self.rotation(n)
+
+    def spectral(self, values: list[Scalar], shared: bool) -> Matrix:
+        axes = self.axes(len(values), shared)
+        return product(product(axes, diagonal(values)), transpose(axes))
+
+    def bits(self, n: int) -> list[Scalar]:
+        """Some 1s and some 0s; both kinds, as a rule."""
+        count = self.rng.randint(1, max(1, n - 1)) if self.rng.random() < 0.8 else self.rng.randint(0, n)
+        return self.rng.sample([1] * count + [0] * (n - count), n)
+
+
+Family = Callable[[Source, int, int], Matrix]
+
+
+def _gram(source: Source, n: int, rank: int) -> Matrix:
+    half = source.any(n, rank)
+    return product(half, transpose(half))
+
+
+def definite(source: Source, n: int, _: int) -> Matrix:
+    if n == 1:
+        return [[source.size()]]
+    lower = [
+        [source.size() if i == j else x * (j < i) for j, x in enumerate(r)] for i, r in enumerate(source.any(n, n))
+    ]
+    return product(lower, transpose(lower))
+
+
+def dominant(source: Source, n: int, _: int) -> Matrix:
+    """A definite matrix of small entries, near to a multiple of I."""
+    noise = table(n, n, lambda i, j: source.rng.choice((-1, 0, 1)) * (i < j))
+    noise = add(noise, transpose(noise))
+    return add(noise, diagonal([sum(map(abs, row)) + source.rng.randint(1, 2) for row in noise]))
+
+
+def squared(source: Source, n: int, _: int) -> Matrix:
+    root = dominant(source, n, n)
+    return product(root, root)
+
+
+def semidefinite(source: Source, n: int, _: int) -> Matrix:
+    return _gram(source, n, source.rng.randint(1, n))
+
+
+def symmetric(source: Source, n: int, _: int) -> Matrix:
+    a = source.any(n, n)
+    return table(n, n, lambda i, j: a[min(i, j)][max(i, j)])
+
+
+def orthonormal(source: Source, rows: int, columns: int, shared: bool = False) -> Matrix:
+    chosen = source.rng.sample(transpose(source.axes(max(rows, columns), shared)), min(rows, columns))
+    return transpose(chosen) if rows >= columns else chosen
+
+
+def singular_values(source: Source, rows: int, columns: int) -> Matrix:
+    middle = table(rows, columns, lambda i, j: source.size() * (i == j))
+    return product(product(source.axes(rows, True), middle), transpose(source.axes(columns, True)))
+
+
+def deficient(source: Source, rows: int, columns: int) -> Matrix:
+    rank = source.rng.randint(1, max(1, min(rows, columns) - 1))
+    return product(source.any(rows, rank), source.any(rank, columns))
+
+
+def _similar(source: Source, core: Matrix) -> Matrix:
+    basis = source.any(len(core), len(core))
+    try:
+        return product(product(basis, core), matrices.inverse(basis))
+    except UndefinedError:
+        return core
+
+
+def weights(source: Source, rows: int, columns: int) -> Matrix:
+    """Positive entries that sum to 1."""
+    a = table(rows, columns, lambda i, j: source.size())
+    return scale(1 / Fraction(sum(matrices.cells(a)) + (rows == columns == 1) * source.size()), a)
+
+
+def signs(source: Source, rows: int, columns: int) -> Matrix:
+    """Columns of Walsh's matrix: they are orthogonal, and sum to 0, if the number of rows is a power of 2."""
+    chosen = source.rng.sample(range(1, max(rows, columns + 1)), columns)
+    return table(rows, columns, lambda i, j: (-1) ** (i & chosen[j]).bit_count())
+
+
+def grouping(source: Source, rows: int, columns: int) -> Matrix:
+    groups = sorted([*range(columns), *source.rng.choices(range(columns), k=rows)][:rows])
+    return table(rows, columns, lambda i, j: int(groups[i] == j))
+
+
+def binary(source: Source, rows: int, columns: int) -> Matrix:
+    return matrices.folded(source.bits(rows * columns), columns)
+
+
+def constant(source: Source, rows: int, columns: int) -> Matrix:
+    x = source.rng.choice((0, 1, source.size()))
+    return table(rows, columns, lambda i, j: x)
+
+
+def axial(source: Source, rows: int, columns: int) -> Matrix:
+    entries = source.rng.choice(([1] * rows, [source.size()] * rows, [source.size() for _ in range(rows)]))
+    return table(rows, columns, lambda i, j: entries[i] * (i == j))
+
+
+def positive(source: Source, rows: int, columns: int) -> Matrix:
+    return table(rows, columns, lambda i, j: source.size())
+
+
+SQUARE: tuple[Family, ...] = (
+    symmetric,
+    definite,
+    lambda source, n, _: _similar(source, diagonal(source.bits(n))),
+    lambda source, n, _: source.spectral(source.bits(n), False),
+    lambda source, n, _: source.spectral(source.bits(n), True),
+    lambda source, n, _: source.spectral([source.size() for _ in range(n)], True),
+    lambda source, n, _: source.spectral([1 / Fraction(1 + source.size()) for _ in range(n)], True),
+    lambda source, n, _: _similar(source, diagonal([2 * bit - 1 for bit in source.bits(n)])),
+    lambda source, n, _: _similar(source, table(n, n, lambda i, j: int((i, j) == (0, 1)))),
+    semidefinite,
+    dominant,
+)
+GENERAL: tuple[Family, ...] = (
+    positive,
+    orthonormal,
+    deficient,
+    weights,
+    binary,
+    signs,
+    singular_values,
+    lambda source, rows, columns: orthonormal(source, rows, columns, True),
+    lambda source, rows, columns: scale(-1, positive(source, rows, columns)),
+    lambda source, rows, columns: scale(source.size() * 10, positive(source, rows, columns)),
+)
+DEGENERATE: tuple[Family, ...] = (axial, constant, deficient, binary)

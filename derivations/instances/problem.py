@@ -1,0 +1,59 @@
+"""What an instance of a claim must provide: its sizes, its symbols, and the conditions on them."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from derivations.instances.matrices import Matrix
+from derivations.terms import Context, Dim, Relation, Term, subterms
+from derivations.terms.term import MOMENTS
+
+MAX_SIZE = 128
+MAX_OUTCOMES = 8
+LEAVES = frozenset({"sym", "random", "groups"})
+
+
+@lru_cache(maxsize=4096)
+def parts_of(term: Term) -> tuple[Term, ...]:
+    return tuple(subterms(term))
+
+
+def speaks_of_chance(relation: Relation) -> bool:
+    return relation.op in ("~", "perp") or any(t.op in MOMENTS for side in relation[1:] for t in parts_of(side))
+
+
+class Problem:
+    def __init__(self, context: Context, relation: Relation | None = None) -> None:
+        self.context, self.relation = context, relation
+        claims = (relation,) if relation else ()
+        sides = [side for stated in (*context.hypotheses, *claims) for side in stated[1:]]
+        roots = (*context.symbols, *context.laws, *context.laws.values(), *context.written, *sides)
+        self.terms = dict.fromkeys(term for root in roots for term in parts_of(root))
+        self.symbols = [term for term in self.terms if term.op in LEAVES]
+        shapes = {term.shape for term in self.terms}
+        self.dims: set[Dim] = {dim for shape in shapes for dim in shape}
+        self.dims.update(term.data[1] for term in self.terms if term.op == "index")
+        numbers = {term.data for term in self.terms if term.op in ("size", "part")}
+        self.sizes = sorted({name for dim in self.dims | numbers for name, _ in dim.parts})
+        self.almost_surely = any(map(speaks_of_chance, claims))
+        """Whether a hypothesis on random symbols is about all outcomes, and not just the one in question."""
+        self.lawless = [s for s in self.symbols if s.op == "random" and s not in context.laws]
+        self.has_chance = self.almost_surely or any(map(speaks_of_chance, context.hypotheses))
+
+    def needs(self, *terms: Term) -> set[Term]:
+        """The symbols on which the terms, or the laws of their random symbols, depend."""
+        found = {part for term in terms for part in parts_of(term) if part.op in LEAVES}
+        laws = [self.context.laws[symbol] for symbol in found if symbol in self.context.laws]
+        return found | self.needs(*laws) if laws else found
+
+    def fits(self, sizes: Mapping[str, int], values: Mapping[str, Matrix]) -> bool:
+        """Whether every size and symbol has a value of the right shape."""
+        if not (all(sizes.get(name, 0) >= 1 for name in self.sizes) and all(s.data in values for s in self.symbols)):
+            return False
+        if not all(1 <= dim.value(sizes) <= 2 * MAX_SIZE for dim in self.dims):
+            return False
+        outcomes = max((len(values[s.data]) // s.shape[0].value(sizes) for s in self.lawless), default=1)
+        return 1 <= outcomes <= MAX_OUTCOMES and all(
+            [len(row) for row in values[s.data]]
+            == [s.shape[1].value(sizes)] * s.shape[0].value(sizes) * (outcomes if s in self.lawless else 1)
+            for s in self.symbols
+        )

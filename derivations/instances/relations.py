@@ -1,0 +1,77 @@
+"""Whether a relation holds in an instance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from derivations.instances import chance, laws, matrices, polynomials
+from derivations.instances.errors import UnsureError
+from derivations.instances.findings import AGREES, HOLDS, Finding, equal, fails, is_tiny
+from derivations.instances.matrices import Matrix, cells, subtract, transpose
+from derivations.instances.scalars import Scalar, differs, sign
+from derivations.terms import Relation
+
+if TYPE_CHECKING:
+    from derivations.instances.evaluation import Places, Scope
+
+_SIGNS = {"<": (-1,), "<=": (-1, 0), ">=": (0, 1), ">": (1,)}
+LOEWNER = {"prec": -1, "preceq": -1, "succeq": 1, "succ": 1}
+
+
+def decide(scope: Scope, relation: Relation, at: Places) -> Finding:
+    """Judge a relation at one place of its indices. It raises `NoValueError` if a side has no value."""
+    if relation.op == "~":
+        return laws.has_law(scope, relation.left, relation.right, at)
+    if relation.op == "perp":
+        return laws.independent(scope, relation.left, relation.right, at)
+    left, right = scope.value(relation.left, at), scope.value(relation.right, at)
+    if relation.op == "=":
+        return equal(left, right, "the two sides differ")
+    gap = subtract(left, right)
+    try:
+        if relation.op == "!=":
+            same = equal(left, right, "")
+            return {"holds": fails("the two sides are equal", left, right), "fails": HOLDS}.get(same.status, Finding())
+        if relation.op in _SIGNS:
+            return HOLDS if sign(gap[0][0]) in _SIGNS[relation.op] else fails("the inequality fails", left, right)
+        why = _indefinite(matrices.scale(LOEWNER[relation.op], gap), strict=not relation.op.endswith("eq"))
+    except UnsureError:
+        return (
+            AGREES if relation.op in ("<=", ">=", "preceq", "succeq") and all(map(is_tiny, cells(gap))) else Finding()
+        )
+    difference = "left − right" if LOEWNER[relation.op] > 0 else "right − left"
+    return fails(f"{difference} is not {why}", left, right) if why else HOLDS
+
+
+def _indefinite(gap: Matrix, strict: bool) -> str | None:
+    if any(map(differs, cells(subtract(gap, transpose(gap))))):
+        return "symmetric"
+    rank = matrices.definite_rank(gap)
+    if rank is None or (strict and rank < len(gap)):
+        return "positive definite" if strict else "positive semidefinite"
+    matrices.is_symmetric(gap)  # raises unless that is certain
+    return None
+
+
+def cases(scope: Scope, relation: Relation, almost_surely: bool) -> Iterator[tuple[Scope, Places]]:
+    """Every place of the indices; and, if the relation is to hold almost surely, every case of the random symbols."""
+    scopes = [scope]
+    if almost_surely and relation.op not in ("~", "perp") and (relation.left.random or relation.right.random):
+        scopes = [inner for _, inner in chance.ensemble(scope, relation.left, relation.right).cases]
+    return ((inner, at) for inner in scopes for at in scope.places(relation.left, relation.right))
+
+
+def holds(scope: Scope, relation: Relation, almost_surely: bool = False) -> bool:
+    """Whether a hypothesis certainly holds."""
+    return all(decide(inner, relation, at) is HOLDS for inner, at in cases(scope, relation, almost_surely))
+
+
+def equations(scope: Scope, relation: Relation, count: int) -> list[list[Scalar]]:
+    """An equation, or the symmetry in a Loewner order, as linear equations in the scope's `count` unknowns."""
+    rows = []
+    for at in scope.places(relation.left, relation.right):
+        gap = subtract(scope.value(relation.left, at), scope.value(relation.right, at))
+        gap = subtract(gap, transpose(gap)) if relation.op in LOEWNER else gap
+        rows += [polynomials.line(x, count) for x in cells(gap) if x]
+    return rows

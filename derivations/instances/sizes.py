@@ -1,0 +1,114 @@
+"""Choosing sizes that the shapes and the hypotheses allow."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from random import Random
+
+from derivations.instances.checking import Condition
+from derivations.instances.errors import LimitError
+from derivations.instances.evaluation import Budget, Scope
+from derivations.instances.instance import Instance
+from derivations.instances.problem import MAX_SIZE, Problem, parts_of
+from derivations.terms import ONE, Dim, Relation, Term
+from derivations.terms.rewrite import unfolded
+
+Sizes = dict[str, int]
+MAX_TRIALS = 20_000
+_ORDERS = {"<": (-1, 1), "<=": (-1, 0), ">=": (1, 0), ">": (1, 1)}
+
+
+def _as_dim(term: Term) -> Dim | None:
+    term = unfolded(term)
+    if term.op == "num" and term.data.denominator == 1:
+        return Dim(term.data.numerator)
+    return term.data if term.op == "size" else None
+
+
+def _margins(stated: Relation) -> Iterator[Dim]:
+    """Sizes that a hypothesis keeps from being negative."""
+    left, right = _as_dim(stated.left), _as_dim(stated.right)
+    if left is not None and right is not None and stated.op in _ORDERS:
+        direction, gap = _ORDERS[stated.op]
+        yield Dim(-gap).plus(left.minus(right), direction)
+    for side, other in ((unfolded(stated.left), right), (unfolded(stated.right), left)):
+        if stated.op == "=" and side.op == "rank" and other is not None:
+            yield from (dim.minus(other) for dim in side.args[0].shape)
+        if stated.op == "=" and side.op == "mul" and "eye" in (stated.left.op, stated.right.op):
+            yield from (arg.shape[1].minus(side.shape[0]) for arg in side.args if not arg.is_scalar)
+
+
+def _positions(term: Term) -> Iterator[Dim]:
+    """Sizes that must not be negative if a fixed subscript, or a law's degrees of freedom, is to make sense."""
+    if term.op in ("entry", "row", "column"):
+        limits = term.args[0].shape[term.op == "column" :]
+        places = zip(limits, map(_as_dim, term.args[1:]), strict=False)
+        yield from (limit.minus(place) for limit, place in places if place is not None)
+    elif term.op in ("chi2", "student", "fisher"):
+        yield from (degrees.minus(ONE) for degrees in map(_as_dim, term.args) if degrees is not None)
+
+
+class SizeChooser:
+    def __init__(self, problem: Problem, conditions: list[Condition]) -> None:
+        self.problem = problem
+        margins = {dim.minus(ONE) for dim in problem.dims}
+        margins.update(m for stated in problem.context.hypotheses for m in _margins(stated))
+        margins.update(m for term in problem.terms for m in _positions(term))
+        if any(abs(margin.constant) >= MAX_SIZE for margin in margins if margin.constant < 0 or not margin.parts):
+            raise LimitError(f"sizes ({MAX_SIZE})")
+        bounded = {name for margin in margins for name, count in margin.parts if count < 0}
+        self.names = sorted(problem.sizes, key=lambda name: name not in bounded)
+        self.margins: list[list[Dim]] = [[] for _ in range(len(self.names) + 1)]
+        for margin in margins:
+            self.margins[self._last(margin)].append(margin)
+        self.tests: list[list[Condition]] = [[] for _ in self.margins]
+        for condition in conditions:
+            if not condition.symbols and condition.relation:
+                parts = [part for side in condition.relation[1:] for part in parts_of(side)]
+                dims = [part.data for part in parts if part.op in ("size", "part")]
+                dims += [part.data[1] for part in parts if part.op == "index"] + [d for p in parts for d in p.shape]
+                self.tests[max(map(self._last, dims))].append(condition)
+
+    def _last(self, dim: Dim) -> int:
+        """How many sizes must have been chosen before this one is known."""
+        return max((self.names.index(name) + 1 for name, _ in dim.parts), default=0)
+
+    def _allows(self, sizes: Sizes) -> bool:
+        if any(margin.value(sizes) < 0 for margin in self.margins[len(sizes)]):
+            return False
+        tests = self.tests[len(sizes)]
+        return not tests or all(t.holds(Scope(Instance(sizes), self.problem.context, Budget())) for t in tests)
+
+    def near(self, wishes: Mapping[str, int], slack: int = 0) -> Sizes | None:
+        """Allowed sizes close to the wishes. A size that others push up goes `slack` further, if it may."""
+        trials = iter(range(MAX_TRIALS))
+
+        def extend(sizes: Sizes) -> Iterator[Sizes]:
+            if next(trials, None) is None or not self._allows(sizes):
+                return
+            if len(sizes) == len(self.names):
+                if all(dim.value(sizes) <= 2 * MAX_SIZE for dim in self.problem.dims):
+                    yield sizes
+                return
+            name = self.names[len(sizes)]
+            needs = [
+                -(margin.value({**sizes, name: 0}) // count)
+                for margin in self.margins[len(sizes) + 1]
+                if (count := dict(margin.parts)[name]) > 0 and margin != Dim(-1, ((name, 1),))
+            ]
+            wish = min(max([wishes.get(name, 1), *(need + slack for need in needs)]), MAX_SIZE)
+            for n in (*range(wish, min(wish + 3, MAX_SIZE)), *range(wish - 1, 0, -1), *range(wish + 3, MAX_SIZE + 1)):
+                yield from extend({**sizes, name: n})
+
+        return next(extend({}), None)
+
+    def drawn(self, rng: Random, most: int) -> Sizes | None:
+        return self.near({name: rng.randint(1, most) for name in self.names}, rng.choice((0, 0, 1, 1, 2)))
+
+    def below(self, sizes: Sizes) -> list[Sizes]:
+        """Some allowed sizes that are smaller than these, the smallest first."""
+        found = [self.near({}), self.near({}, 1), self.near(dict.fromkeys(sizes, 2))]
+        for name in islice(sizes, 6):
+            found += [self.near({name: 2}), self.near({name: 2}, 1), self.near({name: 3})]
+            found.append(self.near({**sizes, name: max(1, sizes[name] - 1)}))
+        smaller = {tuple(s.items()): s for s in found if s is not None and sum(s.values()) < sum(sizes.values())}
+        return sorted(smaller.values(), key=lambda s: sum(s.values()))
