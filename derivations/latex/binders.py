@@ -1,0 +1,137 @@
+"""What has a variable of its own: sums and products over an index, derivatives and optima."""
+
+from abc import ABC, abstractmethod
+
+from derivations.latex.errors import fault
+from derivations.latex.names import Names
+from derivations.latex.statements import chains
+from derivations.latex.syntax import Node
+from derivations.latex.tokens import spell, split
+from derivations.terms import ONE, Relation, Term, build, mentions
+from derivations.terms.rewrite import substitute, unfolded, with_args
+
+
+def _is_square_of_symbol(term: Term) -> bool:
+    return term.op == "power" and term.args[0].op == "sym" and term.args[1] is build.num(2)
+
+
+class Binders(Names, ABC):
+    @abstractmethod
+    def relate(self, op: str, left: Term, right: Node, node: Node) -> tuple[Relation, Term]: ...
+
+    def big(self, node: Node) -> Term:
+        """A sum, a product or a vector. Sums from 2, and sums that skip an index, are the whole less a term."""
+        op, low = node.data
+        if not low:
+            return self.implicit_sum(node)
+        text, places = spell(low), split(low, "=")
+        skip = split(low, "!=")
+        head = skip[0] if len(skip) == 2 else places[0]
+        labels = [token.text for token in head if token.text != ","]
+        start = spell(places[1]) if len(places) == 2 else "1"
+        plain = all(len(label) == 1 and label.isalpha() for label in labels) and 1 <= len(labels) <= 2
+        partial = start != "1" or len(skip) > 1
+        if not plain or len(places) > 2 or start not in ("1", "2") or (partial and (op != "sum" or len(labels) > 1)):
+            raise fault(f"the range `{text}` is not read; an index runs from 1 to a size", node.start, low[-1].end)
+        if len(skip) == 2 and not self.is_index(spell(skip[1])) and self.is_index(labels[0]):
+            raise fault("put the index of the sum first", low[0].start, low[-1].end)
+        whole = self.over(op, labels, node)
+        if not partial:
+            return whole
+        i, body = whole.args
+        left_out = self.position(skip[1], node, i.data[1]) if len(skip) == 2 else build.num(1)
+        self.make(node, build.entry, build.ones(i.data[1]), left_out, lenient=True)
+        if i.args or (start != "1" and len(skip) > 1):
+            raise fault(f"the range `{text}` is not read here", node.start, low[-1].end)
+        return build.sub(whole, substitute(body, {i: left_out}))
+
+    def over(self, op: str, labels: list[str], node: Node) -> Term:
+        i = self.running(labels[0], node)
+        with self.binding_index(i):
+            body = self.over(op, labels[1:], node) if labels[1:] else self.term(node.args[0])
+        if any(other is not i and (other.data[0] == i.data[0]) for other in body.indices):
+            raise fault(f"the index {labels[0]} has two meanings here", node.start, node.end)
+        return self.make(node, getattr(build, op), i, body, lenient=True)
+
+    def running(self, label: str, node: Node) -> Term:
+        """The index of a sum. It runs within a group if its limit is n_i, or is unsaid inside a sum over groups."""
+        grouping = self.scope.grouping
+        if len(node.args) > 1:
+            limit = self.measure(node.args[1])
+            if grouping and limit.op == "entry" and limit.args[0].op == "counts" and limit.args[1].op == "index":
+                return build.index(label, grouping.shape[0], (grouping, limit.args[1]))
+            return build.index(label, self.dim(node.args[1], limit))
+        if grouping and label == "j" and self.choose(node, (0, 1)) == 0:
+            return build.index(label, grouping.shape[0], (grouping, self.index("i", node, grouping.shape[1])))
+        return build.index(label, self.unknown(node, "index", label))
+
+    def implicit_sum(self, node: Node) -> Term:
+        """A sum that names no index runs over the one that is free in it."""
+        outer, self.scope.indices = self.scope.indices, {}
+        body = self.term(node.args[0])
+        free, self.scope.indices = list(self.scope.indices.values()), outer
+        if len(free) != 1:
+            raise fault("say which index this runs over", node.start, node.end)
+        if len(node.args) > 1:
+            self.fit(node, free[0].data[1], self.dim(node.args[1]), "the index does not run to this limit")
+        return self.make(node, getattr(build, node.data[0]), free[0], body, lenient=True)
+
+    def derivative(self, node: Node) -> Term:
+        f = self.term(node.args[0])
+        variables = [self.term(arg) for arg in node.args[1:]]
+        bare = [v.args[0] if v.op == "transpose" else v for v in variables]
+        if len(bare) == 2 and bare[0] is bare[1] and self.is_variable(bare[0]):
+            return self.make(node, build.hessian, f, bare[0], lenient=True)
+        for variable in reversed(variables):
+            f = self.differentiate(f, variable, node)
+        return f
+
+    def is_variable(self, term: Term) -> bool:
+        whole = term.op == "name" and unfolded(term).op not in ("entry", "part", "size", "num") and not term.indices
+        return whole or term.op in ("sym", "random") or _is_square_of_symbol(term)
+
+    def differentiate(self, f: Term, variable: Term, node: Node) -> Term:
+        """The derivative by a part of a symbol is that part of the derivative by all of it."""
+        if variable.op == "transpose":
+            return build.transpose(self.differentiate(f, variable.args[0], node))
+        if self.is_variable(variable):
+            if variable.op == "name" and not mentions(f, variable):
+                raise fault("this is a defined name, and the function is not written in it", node.start, node.end)
+            if not (f.is_scalar or variable.is_scalar):
+                self.fit(node, f.shape[1], ONE, "the derivative of a row or a matrix by a vector is not read")
+            return self.make(node, build.grad, f, variable, lenient=True)
+        piece = unfolded(variable)
+        if piece.op not in ("entry", "part") or not self.is_variable(piece.args[0]):
+            raise fault("a derivative is by a symbol, or a part of one", node.start, node.end)
+        whole = self.differentiate(f, piece.args[0], node)
+        if f.is_scalar:
+            return with_args(piece, (whole, *piece.args[1:]))
+        if piece.op == "part":
+            return build.part(whole, piece.data, piece.shape[0])
+        return build.transpose(build.row(whole, piece.args[1]))
+
+    def optimum(self, node: Node) -> Term:
+        op, low = node.data
+        found = chains(low, self.scope.grammar)
+        chain = found[0]
+        variable = self.term(chain.sides[0])
+        symbol = variable.args[0] if _is_square_of_symbol(variable) else variable
+        if len(found) > 1 or len(chain.sides) > 2 or symbol.op != "sym":
+            raise fault("an optimum is over one fixed symbol", low[0].start, low[-1].end)
+        if chain.operators == ("in",):
+            sizes = [self.dim(size) for size in chain.sides[1].args]
+            self.make(node, build.add, variable, build.zero(*sizes or [1]), lenient=True)
+        elif chain.operators:
+            self.constrain(self.relate(chain.operators[0], variable, chain.sides[1], node)[0], symbol, node)
+        f = self.term(node.args[0])
+        best = self.make(node, build.argmin if op.endswith("min") else build.argmax, f, variable)
+        if op.startswith("arg"):
+            return best
+        return self.make(node, substitute, f, {symbol: best if symbol is variable else build.sqrt(best)})
+
+    def constrain(self, limit: Relation, symbol: Term, node: Node) -> None:
+        """A constraint under an optimum becomes a hypothesis, so it must be on a symbol that is used nowhere else."""
+        given = limit._replace(left=symbol) if limit.op == ">" and limit.right is build.num(0) else limit
+        if given not in self.scope.hypotheses and self.scope.inferred.get(symbol.data) is not symbol:
+            raise fault("state this constraint as a given", node.start, node.end)
+        self.assume(given)

@@ -1,0 +1,196 @@
+"""What a given does to the scope: it declares, defines, gives a law, or is a hypothesis."""
+
+from derivations.latex.errors import fault
+from derivations.latex.meaning import Meaning
+from derivations.latex.names import family_key, family_label, label_of
+from derivations.latex.scope import Definition, Restart
+from derivations.latex.shapes import as_dim, isolate, replaced
+from derivations.latex.statements import Chain
+from derivations.latex.syntax import Node
+from derivations.terms import ONE, SCALAR, Dim, Relation, Shape, Term, build, mentions
+from derivations.terms.dims import describe
+
+
+class Givens(Meaning):
+    def state(self, chain: Chain, own: bool) -> None:
+        """`own` says that the user wrote this given, and the model did not."""
+        first, last = chain.sides[0], chain.sides[-1]
+        node = first._replace(end=last.end)
+        self.scope.indices = {}
+        match chain.operators:
+            case ():
+                raise fault(r"a given is a relation, a definition (:=) or a declaration (\in)", node.start, node.end)
+            case ("is random",):
+                self.randomise(self.term(first), first)
+            case ("in",):
+                self.declaration(first, last)
+            case (":=", *rest):
+                self.definition(first, chain.sides[1], own)
+                if rest:
+                    self.state(Chain((first, *chain.sides[2:]), tuple(rest)), own)
+            case ("~",) | ("iid",) if self.distribution(first, last, chain.operators[0] == "iid"):
+                pass
+            case _:
+                left = self.term(first)
+                for op, side in zip(chain.operators, chain.sides[1:], strict=False):
+                    relation, left = self.relate(op, left, side, node)
+                    self.hypothesis(relation, node)
+        self.scope.indices = {}
+
+    def label(self, node: Node) -> str:
+        label = label_of(node)
+        if label is None:
+            raise fault("only a name can stand here", node.start, node.end)
+        return label
+
+    def hypothesis(self, relation: Relation, node: Node) -> None:
+        """An equation between sizes goes into the shapes, for which everything is read again."""
+        left, right = as_dim(relation.left), as_dim(relation.right)
+        if relation.op == "=" and left and right and (gap := left.minus(right)).parts:
+            order = [name for name, _ in left.parts + right.parts if name in dict(gap.parts)]
+            values = [(name, value) for name in order if (value := isolate(gap, name))]
+            if values:
+                name, value = max(values, key=lambda pair: pair[1].at_least(ONE))
+                sizes = {(old, replaced(dim, {name: value})) for old, dim in self.scope.hints.sizes} | {(name, value)}
+                raise Restart(self.scope.hints._replace(sizes=frozenset(sizes)))
+        if not (relation.op == "=" and left and left == right):
+            self.assume(relation)
+
+    def randomise(self, symbol: Term, node: Node) -> None:
+        if symbol.op == "sym":
+            raise Restart(self.scope.hints._replace(random=self.scope.hints.random | {symbol.data}))
+        if not symbol.random:
+            raise fault("only a symbol can be made random", node.start, node.end)
+
+    def take_over(self, label: str, shape: Shape) -> None:
+        """Forget what this label meant, and the names that it would now be confused with."""
+        table = self.scope.table
+        table.pop(label, None)
+        if shape[0] == shape[1]:
+            table.pop(label + "^2", None)
+        family = table.get(label + "_{#}")
+        if family and (family.indices[0].data[1], ONE) == shape:
+            del table[label + "_{#}"]
+        if shape != SCALAR and ONE not in shape:
+            table.pop(label + "_{##}", None)
+        self.scope.inferred.pop(label, None)
+
+    def declaration(self, name: Node, members: Node) -> None:
+        label = self.label(name).removesuffix("^2")
+        if members.data == "size":
+            self.measure(name)
+            return
+        rows, columns = [*map(self.dim, members.args), ONE, ONE][:2]
+        shape, old = (rows, columns), self.scope.table.get(label)
+        if name.kind == "sub" and self.is_family(name) and not old:
+            self.fit_shape(name, self.term(name), shape)
+        elif label in self.scope.sizes:
+            if shape != SCALAR:
+                raise fault(f"`{label}` is a size already", name.start, name.end)
+        elif old and (old.term.op != "name" or old.term.shape == shape != SCALAR):
+            self.fit_shape(name, old.term, shape)
+            self.scope.inferred.pop(label, None)
+        else:
+            self.take_over(label, shape)
+            self.declare(label, shape, "groups" if members.data == "groups" else "sym")
+
+    def is_family(self, name: Node) -> bool:
+        return all(token.text in "ij," for token in name.data)
+
+    def fit_shape(self, name: Node, term: Term, shape: Shape) -> None:
+        for found, needed in zip(term.shape, shape, strict=True):
+            self.fit(name, found, needed, f"this is {describe(term.shape)} already; choose another name")
+
+    def definition(self, name: Node, formula: Node, own: bool) -> None:
+        arguments: tuple[Term, ...] = ()
+        if name.kind == "apply" or (name.kind == "product" and len(name.args) == 2):
+            listed = name.args[1:] if name.kind == "apply" else name.args[1].args
+            arguments = tuple(map(self.term, listed))
+            if not arguments or any(a.op not in ("sym", "random") for a in arguments):
+                raise fault("only a name, with symbols as its arguments, can be defined", name.start, name.end)
+            name = name.args[0]
+        label, body = self.label(name), self.term(formula)
+        old = self.scope.table.get(label)
+        if label in self.scope.sizes or (
+            old and old.term.op == "sym" and not body.random and not mentions(body, old.term)
+        ):
+            self.hypothesis(self.make(name, build.relation, "=", self.lookup(label, name), body, lenient=True), name)
+            return
+        lowered = name.args[0] if name.kind == "power" else name
+        free = {i.data[0]: i for i in body.indices}
+        tokens = lowered.data if lowered.kind == "sub" else ()
+        indices = tuple(dict.fromkeys(free[token.text] for token in tokens if token.text in free))
+        head = label_of(lowered.args[0]) if tokens else label
+        if indices and head:
+            head += "^2" * (name.kind == "power")
+            label = family_label(head, tokens, {i.data[0]: f"#{k}" for k, i in enumerate(indices, 1)})
+        term = build.name(label, body, *indices)
+        self.take_over(label, body.shape)
+        self.scope.table[family_key(label)] = Definition(term, indices, arguments)
+        self.scope.written += (term,) * (own and not arguments)
+        if arguments and head:
+            self.scope.grammar = self.scope.grammar._replace(functions=self.scope.grammar.functions | {head})
+        self.companions(label, head or label, term, indices)
+
+    def companions(self, label: str, head: str, term: Term, indices: tuple[Term, ...]) -> None:
+        """Defining S² defines S, and defining each c_i defines the vector c, unless that letter is taken."""
+        table = self.scope.table
+        root = label.removesuffix("^2")
+        if root != label and root != "R" and term.is_scalar and (root not in table or table[root].term.op == "name"):
+            table[root] = Definition(build.name(root, build.sqrt(term)))
+        if label == head + "_{#1}" and term.is_scalar and term.indices == set(indices) and not self.known(head):
+            table[head] = Definition(build.name(head, build.vector(indices[0], term)))
+
+    def distribution(self, name: Node, side: Node, independent: bool) -> bool:
+        """Give a new symbol its law. Returns False if this is rather a hypothesis on what has a meaning already."""
+        if name.kind == "call" and name.data[0] == "itself":
+            self.term(name._replace(args=name.args[1:2] * 2))
+            name = name.args[0]
+        family = name.kind == "sub" and self.is_family(name) and not self.known(label_of(name))
+        label = label_of(name.args[0] if family else name)
+        old = self.scope.table.get(label or "")
+        if label is None or name.kind == "power" or label in self.scope.sizes or len(side.args) > side.data[1]:
+            return False
+        if old and (
+            old.term in dict(self.scope.laws) or (old.term.op == "name" and (family or not old.term.is_scalar))
+        ):
+            return False
+        if family and not independent:
+            raise fault(r"say that these are independent, with \overset{iid}{\sim}", name.start, side.end)
+        law = self.term(side)
+        if law.random:
+            raise fault("the parameters of a given law must be fixed", side.start, side.end)
+        if family:
+            law = self.stacked(law, self.index(name.data[0].text, name), side)
+        if law.indices or law.op in ("student", "fisher"):
+            raise fault(
+                "a given law is normal, chi-squared, Bernoulli, or a mean and a covariance", side.start, side.end
+            )
+        if law.op == "chi2":
+            n = self.dim(side.args[0])
+            z = self.declare(rf"\vec{{{label}}}", (n, ONE), "random")
+            self.take_over(label, SCALAR)
+            self.scope.table[label] = Definition(build.name(label, build.mul(build.transpose(z), z)))
+            self.scope.laws += ((z, build.normal(build.zero(n), build.eye(n))),)
+        elif old and old.term.op != "name":
+            self.randomise(old.term, name)
+            self.fit_shape(name, old.term, law.shape)
+            self.scope.laws += ((old.term, law),)
+        else:
+            self.take_over(label, law.shape)
+            self.scope.laws += ((self.declare(label, law.shape, "random"), law),)
+        return True
+
+    def stacked(self, law: Term, i: Term, node: Node) -> Term:
+        """The law of a vector whose entries are independent, with this law each."""
+        self.fit(node, law.shape[0], ONE, "independent draws are read for scalars only")
+        n: Dim = i.data[1]
+        if law.op != "normal" and law.op != "bernoulli" and law.op != "moments":
+            return law
+        centre, *spread = law.args
+        column = build.vector(i, centre) if centre.indices else build.mul(centre, build.ones(n))
+        if not spread:
+            return build.bernoulli(column)
+        varied = i in spread[0].indices
+        matrix = build.diag(build.vector(i, spread[0])) if varied else build.mul(spread[0], build.eye(n))
+        return getattr(build, law.op)(build.zero(n) if centre is build.num(0) else column, matrix)

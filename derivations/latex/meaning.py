@@ -1,0 +1,208 @@
+"""From a tree to a term. Where a notation has two usual meanings, it is refused, not guessed."""
+
+from fractions import Fraction
+
+from derivations.latex import spellings as sp
+from derivations.latex.binders import Binders
+from derivations.latex.errors import fault
+from derivations.latex.names import label_of
+from derivations.latex.shapes import as_dim, unknowns
+from derivations.latex.syntax import Node
+from derivations.latex.tokens import spell
+from derivations.terms import ONE, SCALAR, Term, build
+from derivations.terms.rewrite import fresh_index, substitute
+
+MAX_DEPTH, MAX_EXPONENT = 100, 1000
+_SCALAR_TRANSPOSED = 15  # the cost of taking for a scalar an undeclared symbol that is transposed
+_USUAL_FUNCTIONS = frozenset({"f", "g", "p", "l", "L", "F", r"\ell", r"\phi", r"\Phi", r"\Gamma", r"\psi"})
+
+
+def _constant(term: Term) -> Fraction | None:
+    values = [value for arg in term.args if (value := _constant(arg)) is not None] if term.op in ("neg", "div") else []
+    if term.op == "neg" and values:
+        return -values[0]
+    if term.op == "div" and len(values) == 2 and values[1]:
+        return values[0] / values[1]
+    return term.data if term.op == "num" else None
+
+
+class Meaning(Binders):
+    def term(self, node: Node) -> Term:
+        term = self._term(node)
+        if term.depth > MAX_DEPTH:
+            raise fault(f"with its definitions, a formula may be at most {MAX_DEPTH} deep", node.start, node.end)
+        return term
+
+    def _term(self, node: Node) -> Term:
+        match node.kind:
+            case "number" if node.data == 0 and not self.sizing:
+                shape = self.unknown(node, "zero"), self.unknown(node, "zero", "c")
+                return build.num(0) if shape == SCALAR else build.zero(*shape)
+            case "number":
+                return build.num(node.data)
+            case "ones":
+                n = self.unknown(node, "ones")
+                self.scope.cost += 12 * (n == ONE)
+                return build.ones(n)
+            case "symbol":
+                return self.symbol(node)
+            case "sub":
+                return (
+                    self.norm(node.args[0], spell(node.data)) if node.args[0].kind == "norm" else self.subscripted(node)
+                )
+            case "either":
+                return self.term(node.args[0 if self.entry_of_result(node) else 1])
+            case "group":
+                return self.term(node.args[0])
+            case "transpose":
+                return self.transpose(node)
+            case "add" | "neg" | "inv" | "pinv" | "sqrt" | "frac":
+                constructor = build.div if node.kind == "frac" else getattr(build, node.kind)
+                return self.make(node, constructor, *map(self.term, node.args))
+            case "norm":
+                return self.norm(node, "")
+            case "matrix":
+                cells = [self.term(cell) for cell in node.args]
+                return self.make(node, build.block, [cells[k : k + node.data] for k in range(0, len(cells), node.data)])
+        return getattr(self, node.kind)(node)
+
+    def entry_of_result(self, node: Node) -> bool:
+        """Whether A^{-1}_{jj} is an entry of the inverse, as it is unless A_{jj} is a name."""
+        base, lowered = node.args[2], node.args[1].args[0]
+        if base.kind == "group":
+            return len(self.places(node.args[0].data, 2)) == 2
+        matrix = self.scope.table.get(base.data[0])
+        if not matrix or ONE in matrix.term.shape or self.known(label_of(lowered)):
+            return False
+        return len(self.places(node.args[0].data, 2)) == 2 and not {"*", "."} & set(spell(node.args[0].data))
+
+    def transpose(self, node: Node) -> Term:
+        base = node.args[0]
+        a = self.term(base._replace(kind="ones") if base.kind == "number" and base.data == 1 else base)
+        if a.is_scalar and (a.args[0] if a.op == "entry" else a) in self.scope.inferred.values():
+            self.scope.cost += _SCALAR_TRANSPOSED
+        return build.transpose(a)
+
+    def product(self, node: Node) -> Term:
+        factors: list[Term] = []
+        for before, child in zip((None, *node.args), node.args, strict=False):
+            if before and child.kind == "group" and child.data == "(" and before.kind == "symbol":
+                label = before.data[0]
+                if label in _USUAL_FUNCTIONS and label in self.scope.inferred and label not in self.scope.sizes:
+                    message = rf"is `{label}` a function? Define it, as in `{label}(b) := ...`, or write \cdot"
+                    raise fault(message, before.start, child.end)
+            factor = self.term(child.args[0] if child.kind in ("over", "times") else child)
+            if child.kind == "over":
+                factors = [self.make(node, build.div, self.make(node, build.mul, *factors), factor)]
+                continue
+            if before and before.kind == "over" and child.kind not in ("times", "big") and factor.is_scalar:
+                spaced = before.args[0].kind == "number" and (before.end < child.start or child.kind == "call")
+                if not spaced:
+                    raise fault("is this factor above the line or below it? Use brackets", before.start, child.end)
+            if child.kind == "times" and len(factors) == 1 and factor.shape == factors[0].shape:
+                if factor.shape[1] == ONE != factor.shape[0] and not unknowns(*factor.shape):
+                    factors = [build.transpose(factors[0])]  # the dot product
+            factors.append(factor)
+        return self.make(node, build.mul, *factors)
+
+    def power(self, node: Node) -> Term:
+        base, high = node.args
+        label = label_of(node)
+        if label and self.known(label) and not (base.kind == "symbol" and self.is_index(base.data[0])):
+            return self.lookup(label, node)
+        if base.kind == "sub" and (squared := label_of(node._replace(args=(base.args[0], high)))):
+            if found := self.member(squared, base.data, base):
+                return found
+        natural = base.kind == "symbol" and base.data[0] == "e"
+        if label_of(high) == "t" and not (self.known("t") or self.is_index("t") or (natural and not self.known("e"))):
+            return self.transpose(node)
+        if natural and not (self.known("e") and high.kind == "number"):
+            return self.make(node, build.exp, self.term(high), lenient=True)
+        a = self.term(base)
+        exponent = self.term(high) if a.is_scalar or ONE in a.shape else self.measure(high)
+        value, dim = Fraction(0) if high.data == 0 else _constant(exponent), as_dim(exponent)
+        if value is not None and max(abs(value.numerator), value.denominator) > MAX_EXPONENT:
+            raise fault(f"an exponent may be at most {MAX_EXPONENT}", high.start, high.end)
+        if value in (-1, Fraction(1, 2)):
+            return self.make(node, build.inv if value == -1 else build.sqrt, a)
+        exponent = build.num(value) if value is not None else build.size(dim) if dim else exponent
+        return self.make(node, build.power, a, exponent)
+
+    def abs(self, node: Node) -> Term:
+        """Bars are the determinant of a matrix, and the length of a vector."""
+        a = self.term(node.args[0])
+        if a.shape[1] != ONE:
+            return self.make(node, build.det, a, lenient=True)
+        return self.make(node, build.abs, a) if a.is_scalar or unknowns(*a.shape) else build.norm(a)
+
+    def norm(self, node: Node, kind: str) -> Term:
+        a = self.term(node.args[0])
+        if kind not in ("", "F", "1", "2"):
+            raise fault("the norms that are read are the Euclidean, the Frobenius and the 1-norm", node.start, node.end)
+        if kind.isdigit() and a.shape[0] != ONE:
+            self.fit(node, a.shape[1], ONE, "this norm is read for vectors only")
+        if kind != "1":
+            return build.norm(a)
+        i = fresh_index(build.index("j", a.shape[0]), a)
+        return build.sum(i, build.abs(self.make(node, build.entry, a, i, lenient=True)))
+
+    def apply(self, node: Node) -> Term:
+        head, *args = node.args
+        definition = self.scope.table.get(label_of(head) or "")
+        if definition is None or not definition.arguments:
+            return self.product(node._replace(args=(head, node._replace(kind="group", args=tuple(args[:1]), data="("))))
+        if len(args) != len(definition.arguments):
+            raise fault(f"this was defined with {len(definition.arguments)} argument(s)", node.start, node.end)
+        values = {old: self.term(arg) for old, arg in zip(definition.arguments, args, strict=True)}
+        for old, new in values.items():
+            self.make(node, build.add, old, new, lenient=True)
+        moved = {old: new for old, new in values.items() if old is not new}
+        return self.make(node, substitute, self.term(head), moved) if moved else self.term(head)
+
+    def call(self, node: Node) -> Term:
+        name, count = node.data
+        args = [self.term(arg) for arg in node.args[:count]]
+        for condition in node.args[count:]:
+            if self.term(condition).random:
+                raise fault("conditioning is read only on what is fixed", condition.start, condition.end)
+        if name == "diag" and count > 1:
+            return build.block([[a if j == k else _gap(a, b) for k, b in enumerate(args)] for j, a in enumerate(args)])
+        if name in ("cov", "corr") and count == 2:
+            covariance = self.make(node, build.cov, *args, lenient=True)
+            if name == "cov":
+                return covariance
+            self.make(node, build.abs, covariance, lenient=True)
+            return build.div(covariance, build.sqrt(build.mul(*map(build.var, args))))
+        if count != 1 or name == "corr":
+            raise fault("this function takes another number of arguments", node.start, node.end)
+        a = args[0]
+        if name in ("trace", "rank", "det"):
+            self.scope.roles |= {(dim, "counted") for dim in a.shape if unknowns(dim)}
+        if name in ("sd", "logit"):
+            self.make(node, build.abs, a, lenient=True)
+            return build.sqrt(build.var(a)) if name == "sd" else build.log(build.div(a, build.sub(build.num(1), a)))
+        constructor = getattr(build, "var" if name == "cov" else name, lambda a: a)
+        return self.make(node, constructor, a, lenient=name not in ("trace", "det"))
+
+    def law(self, node: Node) -> Term:
+        name, count = node.data
+        return self.make(node, getattr(build, name), *map(self.term, node.args[:count]))
+
+    def relate(self, op: str, left: Term, right: Node, node: Node) -> tuple[build.Relation, Term]:
+        """Relate a term to the side after it. Returns that side's term too."""
+        if op not in sp.RELATIONS - {"iid"} or right.kind == "set":
+            raise fault("a declaration or a definition belongs in a given", node.start, node.end)
+        term = self.term(right)
+        if right.kind == "law":
+            op = "~"
+            for scale in right.args[right.data[1] :]:
+                left = self.make(node, build.div, left, self.term(scale), lenient=True)
+        if op == "perp" and not (left.random or term.random):
+            raise fault(r"\perp is independence, but both sides are fixed; write u^T v = 0", node.start, node.end)
+        lenient = op in ("<", "<=", ">", ">=") and not (left.is_scalar and term.is_scalar)
+        return self.make(node, build.relation, op, left, term, lenient=lenient), term
+
+
+def _gap(a: Term, b: Term) -> Term:
+    """The zeros in the rows of one block and the columns of another."""
+    return build.num(0) if a.is_scalar and b.is_scalar else build.zero(a.shape[0], b.shape[1])

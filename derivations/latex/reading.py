@@ -1,0 +1,174 @@
+"""Reading a claim or an expression under a model and givens. Shapes are inferred from all of them together."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from derivations.latex import spellings as sp
+from derivations.latex.errors import Misfit, ReadError
+from derivations.latex.givens import Givens
+from derivations.latex.meaning import Meaning
+from derivations.latex.scope import Hints, Restart, Scope
+from derivations.latex.shapes import Binding, Options, owner, solve
+from derivations.latex.statements import Chain, chains
+from derivations.latex.syntax import Grammar, Node
+from derivations.latex.tokens import tokenize
+from derivations.models import find_model
+from derivations.terms import ONE, Context, Dim, Relation, Term, build
+
+Span = tuple[int, int]
+MAX_GIVENS = 300
+_DECLARING = re.compile(r":=|\\in(?![A-Za-z])|∈|\\coloneqq")
+_WORD = re.compile(r"(?:^|,)\s*(?:\\(?:text|mathrm|mathit|operatorname)\s*\{)?(\\?[A-Za-z]+)")
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A claim as it was understood."""
+
+    context: Context
+    relations: tuple[Relation, ...]
+    spans: tuple[tuple[Span, Span], ...]  # where the two sides of each relation stand in the text
+    inferred: tuple[Term, ...]  # the undeclared symbols, with the shapes taken
+
+
+def read_claim(claim: str, model: str = "linear", given: Sequence[str] = ()) -> Claim:
+    """Read a relation, or a chain of them. Raises `Misfit` if no shapes fit, and `ReadError` for any other fault."""
+    scope = _read(claim, model, given)
+    parsed = _parse(claim, scope.grammar)
+    if not scope.relations:
+        raise ReadError("a claim needs a relation, such as = or \\sim", claim, 0, len(claim))
+    pairs = (pair for chain in parsed for pair in zip(chain.sides, chain.sides[1:], strict=False))
+    spans = tuple(((a.start, a.end), (b.start, b.end)) for a, b in pairs)
+    return Claim(scope.context, scope.relations, spans, tuple(scope.inferred.values()))
+
+
+def read_expression(text: str, model: str = "linear", given: Sequence[str] = ()) -> tuple[Context, Term]:
+    scope = _read(text, model, given)
+    if scope.relations or scope.last is None:
+        raise ReadError("an expression is wanted here, not a relation", text, 0, len(text))
+    return scope.context, scope.last
+
+
+def read_context(model: str = "linear", given: Sequence[str] = ()) -> Context:
+    return _read(None, model, given).context
+
+
+def _read(text: str | None, model: str, given: Sequence[str]) -> Scope:
+    if len(given) > MAX_GIVENS:
+        raise ReadError(f"there may be at most {MAX_GIVENS} givens")
+    modelled, hints = find_model(model).givens, Hints()
+
+    def attempt(binding: Binding) -> Scope:
+        scope = _model(modelled, hints)
+        owned: dict[int, list[tuple[str, Dim]]] = {}
+        for item in binding.items():
+            owned.setdefault(owner(item[0]), []).append(item)
+
+        def run(read: Callable[..., None], source: str, *what: Any) -> Scope:
+            return _raised(_step(read, scope, frozenset(owned.get(scope.number + 1, ())), source, *what))
+
+        for statement in given:
+            scope = run(_given, statement, True)
+        for k, chain in enumerate(_parse(text, scope.grammar) if text is not None else ()):
+            for j in range(len(chain.sides)):
+                scope = run(_side, text or "", k, j)
+        return scope
+
+    for _ in range(MAX_GIVENS):
+        try:
+            return solve(attempt)
+        except Restart as restart:
+            if restart.hints == hints:
+                break
+            hints = restart.hints
+        except Options as stop:
+            raise stop.error or ReadError("no shapes fit") from None
+    raise ReadError("the givens cannot be put in order: declare each symbol before it is used")
+
+
+def _start(hints: Hints) -> Scope:
+    scope = Scope(hints, sizes=dict(sorted(hints.sizes)))
+    loose = [dim for dim in scope.sizes.values() if not dim.at_least(ONE)]
+    scope.hypotheses = tuple(Relation(">=", build.size(dim), build.num(1)) for dim in loose)
+    return scope
+
+
+@lru_cache(maxsize=64)
+def _model(givens: tuple[str, ...], hints: Hints) -> Scope:
+    """The shapes of a model are settled by the model alone, a given at a time."""
+    scope = _start(hints)
+    for text in givens:
+        scope = solve(lambda binding, s=scope, t=text: _raised(_step(_given, s, frozenset(binding.items()), t, False)))  # type: ignore[misc]
+    scope.inferred, scope.cost = {}, 0
+    return scope
+
+
+def _raised(outcome: Scope | Exception) -> Scope:
+    if isinstance(outcome, Exception):
+        raise outcome.with_traceback(None)
+    return outcome
+
+
+@lru_cache(maxsize=4096)
+def _step(
+    read: Callable[..., None], before: Scope, binding: frozenset[tuple[str, Dim]], text: str, *what: Any
+) -> Scope | Options | Restart:
+    """Read one given, or one side of a claim. Each outcome is remembered, so another attempt repeats little."""
+    scope = before.following()
+    try:
+        read(scope, dict(binding), text, *what)
+    except Restart as restart:
+        return restart
+    except (Options, ReadError) as failure:
+        stop = failure if isinstance(failure, Options) else Options([], scope.cost, failure)
+        if isinstance(stop.error, Misfit) and read is _side:
+            stop.error.context = scope.context
+        elif stop.error:
+            stop.error = ReadError(stop.error.message, text, stop.error.start, stop.error.end)
+        if stop.error:
+            stop.error.text = text
+        return stop.with_traceback(None)
+    return scope
+
+
+def _given(scope: Scope, binding: Binding, text: str, own: bool) -> None:
+    if declaring := _DECLARING.search(text):
+        words = {word for word in _WORD.findall(text[: declaring.start()]) if _is_new_word(word)}
+        scope.grammar = scope.grammar._replace(words=scope.grammar.words | words)
+    for chain in _parse(text, scope.grammar):
+        Givens(scope, binding).state(chain, own)
+
+
+def _is_new_word(word: str) -> bool:
+    if word[0] != "\\":
+        return len(word) > 1 or word in "Ed"  # else these are the expectation and the differential
+    taken = (sp.SPELLING, sp.LETTERS, sp.ACCENT_COMMANDS, sp.FONTS, sp.UPRIGHT, sp.FUNCTIONS, sp.SIZED, sp.SILENT)
+    return not any(word in commands for commands in taken) and word not in (r"\frac", r"\sum", r"\begin", r"\sqrt")
+
+
+def _side(scope: Scope, binding: Binding, text: str, k: int, j: int) -> None:
+    chain, meaning = _parse(text, scope.grammar)[k], Meaning(scope, binding)
+    side: Node = chain.sides[j]
+    if "is random" in chain.operators:
+        raise ReadError("a declaration belongs in a given", text, side.start, side.end)
+    if j == 0 or scope.last is None:
+        scope.last = meaning.term(side)
+        return
+    relation, term = meaning.relate(
+        chain.operators[j - 1], scope.last, side, side._replace(start=chain.sides[j - 1].start)
+    )
+    scope.relations += (relation,)
+    if side.kind != "law":
+        scope.last = term
+
+
+@lru_cache(maxsize=2048)
+def _parse(text: str, grammar: Grammar) -> list[Chain]:
+    try:
+        return chains(tokenize(text, grammar.words), grammar)
+    except ReadError as error:
+        error.text = text
+        raise

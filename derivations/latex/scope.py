@@ -1,0 +1,77 @@
+"""What the statements read so far have declared, defined and assumed."""
+
+from dataclasses import dataclass, field, fields
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from derivations.latex.syntax import Grammar
+from derivations.terms import Context, Dim, Relation, Term
+
+
+class Definition(NamedTuple):
+    """A name, with the indices in its label, as in h_i, and its arguments in brackets, as in Q(b)."""
+
+    term: Term
+    indices: tuple[Term, ...] = ()
+    arguments: tuple[Term, ...] = ()
+
+
+class Hints(NamedTuple):
+    """What a later statement says of an earlier one, so that reading must start again."""
+
+    sizes: frozenset[tuple[str, Dim]] = frozenset()  # letters that are sizes, and what each equals
+    random: frozenset[str] = frozenset()
+
+
+class Restart(Exception):
+    def __init__(self, hints: Hints) -> None:
+        self.hints = hints
+
+
+@dataclass(eq=False)
+class Scope:
+    """A scope is changed only by the statement that copied it, so finished scopes can be shared."""
+
+    hints: Hints = field(default_factory=Hints)
+    number: int = 0  # of the statements read
+    grammar: Grammar = field(default_factory=Grammar)
+    table: dict[str, Definition] = field(default_factory=dict)  # by label, with # for each index in it
+    sizes: dict[str, Dim] = field(default_factory=dict)
+    inferred: dict[str, Term] = field(default_factory=dict)  # the symbols that nobody declared
+    roles: frozenset[tuple[Dim, str]] = frozenset()  # where each size that is still unknown comes from
+    cost: int = 0  # how unnatural the shapes taken so far are
+    symbols: tuple[Term, ...] = ()
+    laws: tuple[tuple[Term, Term], ...] = ()
+    hypotheses: tuple[Relation, ...] = ()
+    written: tuple[Term, ...] = ()
+    indices: dict[str, Term] = field(default_factory=dict)  # the free indices of the claim, or of the last given
+    last: Term | None = None  # the last side of the claim that is not a law
+    relations: tuple[Relation, ...] = ()
+
+    def following(self) -> "Scope":
+        values = ((item.name, getattr(self, item.name)) for item in fields(self))
+        scope = Scope(**{name: value.copy() if isinstance(value, dict) else value for name, value in values})  # type: ignore[arg-type]
+        scope.number += 1
+        return scope
+
+    @property
+    def grouping(self) -> Term | None:
+        return next((symbol for symbol in self.symbols if symbol.op == "groups"), None)
+
+    @cached_property
+    def context(self) -> Context:
+        terms = dict.fromkeys(definition.term for definition in self.table.values())
+        names = tuple(term for term in terms if term.op == "name" and term.args[0].op not in ("num", "size"))
+        return _context(self.symbols, self.laws, self.hypotheses, self.written, names)
+
+
+@lru_cache(maxsize=256)
+def _context(
+    symbols: tuple[Term, ...],
+    laws: tuple[tuple[Term, Term], ...],
+    hypotheses: tuple[Relation, ...],
+    written: tuple[Term, ...],
+    names: tuple[Term, ...],
+) -> Context:
+    """Equal assumptions give one object, so that work on them can be remembered."""
+    return Context(symbols, dict(laws), hypotheses, written, names)

@@ -1,0 +1,137 @@
+"""Sizes that are not written: of I, of 0, of ones, of indices and of undeclared symbols.
+
+Each is an unknown, named ``?statement:place``. A statement is read with the unknowns settled so far, and stops at the
+first clash with the `Options` that would mend it. `solve` tries them, and keeps the reading of least cost.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import count
+
+from derivations.latex.errors import Misfit, ReadError
+from derivations.latex.scope import Restart, Scope
+from derivations.terms import ONE, Dim, Term
+from derivations.terms.rewrite import unfolded
+
+Binding = Mapping[str, Dim]
+Equations = Sequence[tuple[Dim, Dim]]
+UNKNOWN = re.compile(r"\?\d+:\w+")
+_SECOND_THOUGHTS = 60  # how many other options are tried after the first ones
+
+
+class Options(Exception):
+    """Ways to go on, best first, and the error to give if there is none."""
+
+    def __init__(self, options: Sequence[Equations], cost: int, error: ReadError | None = None) -> None:
+        self.options, self.cost, self.error = options, cost, error
+
+
+def unknowns(*dims: Dim) -> list[str]:
+    return [name for dim in dims for name, _ in dim.parts if name[0] == "?"]
+
+
+def owner(unknown: str) -> int:
+    return int(unknown[1 : unknown.index(":")])
+
+
+def replaced(dim: Dim, values: Binding) -> Dim:
+    for name, times in dim.parts:
+        if name in values:
+            dim = dim.plus(values[name].minus(Dim.of(name)), times)
+    return dim
+
+
+def isolate(gap: Dim, name: str) -> Dim | None:
+    """The value of a named size that makes the gap 0, if that is whole."""
+    times = dict(gap.parts)[name]
+    rest = gap.plus(Dim.of(name), -times)
+    if rest.constant % times or any(k % times for _, k in rest.parts):
+        return None
+    value = Dim(-rest.constant // times, tuple((other, -k // times) for other, k in rest.parts))
+    return value if value.constant >= 1 or any(k > 0 for _, k in value.parts) else None
+
+
+def as_dim(term: Term) -> Dim | None:
+    """The term as a whole-number combination of sizes, if it is one."""
+    term = unfolded(term)
+    if term.op == "size":
+        return term.data
+    if term.op == "num":
+        return Dim(int(term.data)) if term.data.denominator == 1 else None
+    if term.op not in ("add", "neg", "mul"):
+        return None
+    total = ONE if term.op == "mul" else Dim()
+    for arg in term.args:
+        dim = as_dim(arg)
+        if dim is None or (term.op == "mul" and total.parts and dim.parts):
+            return None
+        if term.op == "mul":
+            total = Dim().plus(dim, total.constant) if dim.parts else Dim().plus(total, dim.constant)
+        else:
+            total = total.plus(dim, 1 if term.op == "add" else -1)
+    return total
+
+
+def _unified(binding: Binding, equations: Equations) -> Binding | None:
+    for left, right in equations:
+        gap = replaced(left, binding).minus(replaced(right, binding))
+        if gap != Dim():
+            latest = sorted(unknowns(gap), key=owner, reverse=True)
+            found = next(({name: value} for name in latest if (value := isolate(gap, name))), None)
+            if found is None:
+                return None
+            binding = {name: replaced(dim, found) for name, dim in binding.items()} | found
+    return binding
+
+
+def solve(attempt: Callable[[Binding], Scope]) -> Scope:
+    """Find the most natural shapes with which every statement can be read."""
+    stack: list[Binding] = [{}]
+    best: tuple[Scope, Binding] | None = None
+    errors: list[ReadError] = []
+    ends = 0
+    while stack and ends <= _SECOND_THOUGHTS and not (best and best[0].cost == 0):
+        binding = stack.pop()
+        try:
+            scope = attempt(binding)
+        except Options as stop:
+            further = [new for option in stop.options if (new := _unified(binding, option)) not in (None, binding)]
+            if further and not (best and stop.cost >= best[0].cost):
+                stack += reversed([new for new in further if new])
+                continue
+            errors += [stop.error] if stop.error else []
+        else:
+            best = (scope, binding) if best is None or scope.cost < best[0].cost else best
+        ends += 1
+    if best is None:
+        raise _blame(errors, exhausted=not stack)
+    scope, binding = best
+    return attempt(_named(scope, binding)) if scope.roles else scope
+
+
+def _blame(errors: list[ReadError], exhausted: bool) -> ReadError:
+    """Shapes cannot fit only if every option was tried, and each failed on shapes."""
+    error = next((error for error in errors if not isinstance(error, Misfit)), errors[0])
+    return error if exhausted else ReadError(error.message, error.text, error.start, error.end)
+
+
+def _named(scope: Scope, binding: Binding) -> Binding:
+    """Settle the sizes that nothing fixes. Most become a new letter, so that the claim is read at its most general."""
+    roles: dict[str, set[str]] = {}
+    for dim, role in sorted(scope.roles):
+        for name in unknowns(dim):
+            roles.setdefault(name, set()).add(role)
+    taken = scope.sizes.keys() | scope.table.keys() | scope.indices.keys()
+    letters = (name for k in count() for letter in "mqrd" if (name := letter + f"_{k}" * (k > 0)) not in taken)
+    n = scope.sizes.get("n", None if "n" in scope.table else Dim.of("n"))
+    values = {}
+    for name, kinds in roles.items():
+        if kinds & {"index", "ones"} and "n" in scope.inferred and scope.inferred["n"].is_scalar:
+            raise Restart(scope.hints._replace(sizes=scope.hints.sizes | {("n", Dim.of("n"))}))
+        if "counted" in kinds and kinds <= {"counted", "eye", "zero"}:
+            raise ReadError("the size of I matters here, and nothing fixes it: write I_n")
+        if n and (kinds & {"index", "ones"} or "n" not in scope.sizes) and kinds != {"zero"}:
+            values[name], n = n, n if kinds <= {"ones", "eye"} and "n" in scope.sizes else None
+        else:
+            values[name] = ONE if kinds == {"zero"} else Dim.of(next(letters))
+    return {name: replaced(dim, values) for name, dim in binding.items()} | values
