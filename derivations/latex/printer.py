@@ -1,0 +1,262 @@
+"""From a term to LaTeX that reads back as the same term, or to plain text, with no more brackets than it needs."""
+
+import re
+from enum import IntEnum
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from derivations.latex.styles import Latex, Text
+from derivations.terms import ONE, Dim, Relation, Term, build
+
+_N = Dim.of("n")
+_CALLS = frozenset({"log", "exp", "det", "trace", "rank", "diag", "var", "cov", "bernoulli", "normal", "moments"})
+_KEEP_SHAPE = frozenset({"neg", "div", "transpose", "inv", "pinv", "sqrt", "power", "mean"})
+_LIKE_FUNCTIONS = frozenset({"f", "g", "p", "l", "L", "F", "Q", r"\ell", r"\phi", r"\Phi", r"\Gamma", r"\psi"})
+
+
+class Level(IntEnum):
+    """How tightly a piece holds together."""
+
+    OPTIMUM = 0  # reaches to the end of the formula
+    SUM = 1
+    SIGNED = 2
+    OPEN = 3  # reaches to the end of the product, as a sum over an index does
+    PRODUCT = 4
+    RAISED = 5  # takes no further script
+    LOWERED = 6  # takes a superscript only
+    ATOM = 7
+
+
+class Piece(NamedTuple):
+    text: str
+    level: Level
+
+
+def to_latex(formula: Term | Relation, fitted: bool = False) -> str:
+    """Write LaTeX. `fitted` says that the shape is known from elsewhere, so that I and 0 need not state their size."""
+    return _LATEX.formula(formula, fitted)
+
+
+def to_text(formula: Term | Relation, fitted: bool = False) -> str:
+    """Write Unicode text, such as ``(XᵀX)⁻¹Xᵀy``."""
+    return _TEXT.formula(formula, fitted)
+
+
+def _shows_shape(term: Term) -> bool:
+    """Whether the shape of a term can be told even if its I and 0 state no size."""
+    if term.op in ("eye", "zero"):
+        return False
+    if term.op in ("add", "mul") and not term.is_scalar:
+        return any(_shows_shape(arg) for arg in term.args if not arg.is_scalar)
+    return _shows_shape(term.args[0]) if term.op in _KEEP_SHAPE else True
+
+
+class Printer:
+    def __init__(self, style: Latex) -> None:
+        self.style = style
+        self.piece = lru_cache(maxsize=8192)(self._piece)
+
+    def formula(self, formula: Term | Relation, fitted: bool) -> str:
+        if isinstance(formula, Term):
+            return self.piece(formula, fitted).text
+        op, left, right = formula
+        same = op != "perp"
+        sides = self.piece(left, same and _shows_shape(right)), self.piece(right, same)
+        return f"{sides[0].text} {self.style.form(op)} {sides[1].text}"
+
+    def at(self, level: Level, term: Term, fitted: bool = False) -> str:
+        """The term, in brackets unless it holds together at this level."""
+        piece = self.piece(term, fitted)
+        return piece.text if piece.level >= level else self.style.fence(piece.text)
+
+    def bare(self, term: Term, fitted: bool = False) -> str:
+        return self.piece(term, fitted).text
+
+    def _piece(self, term: Term, fitted: bool) -> Piece:
+        style, args = self.style, term.args
+        match term.op:
+            case "num":
+                return self.number(term.data)
+            case "size":
+                level = Level.SUM if " " in str(term.data) else Level.PRODUCT
+                named = term.data.parts[0][0]
+                return self.label(named) if term.data == Dim.of(named) else Piece(self.dim(term.data), level)
+            case "pi":
+                return Piece(style.form("pi"), Level.ATOM)
+            case "sym" | "random" | "groups":
+                return self.label(term.data)
+            case "index":
+                return self.label(term.data[0])
+            case "name":
+                return self.name(term)
+            case "eye" | "zero" | "ones" | "unit":
+                return self.constant(term, fitted)
+            case "counts":
+                return self.piece(build.mul(build.transpose(args[0]), build.ones(args[0].shape[0])), False)
+            case "add":
+                return self.add(term, fitted)
+            case "neg":
+                return Piece("-" + self.at(Level.OPEN, args[0], fitted), Level.SIGNED)
+            case "mul":
+                return self.mul(term, fitted)
+            case "div" if style.stacks:
+                return Piece(style.fraction(self.bare(args[0], fitted), self.bare(args[1])), Level.RAISED)
+            case "div":
+                above, below = self.at(Level.PRODUCT, args[0], fitted), self.at(Level.RAISED, args[1])
+                return Piece(style.fraction(above, below), Level.OPEN)
+            case "sqrt" if term.is_scalar:
+                under = self.bare(args[0]) if style.stacks else self.at(Level.LOWERED, args[0])
+                return Piece(style.form("sqrt", under), Level.RAISED if style.stacks else Level.OPEN)
+            case "transpose" | "inv" | "pinv" | "sqrt" | "power":
+                return self.raised(term, fitted)
+            case "entry" | "row" | "column" | "part":
+                return self.selection(term)
+            case "abs":
+                return Piece(style.fence(self.bare(args[0]), "|", "|"), Level.ATOM)
+            case "norm":
+                bars = style.fence(self.bare(args[0]), "‖", "‖")
+                return Piece(bars if ONE in args[0].shape else style.script(bars, "_", "F"), Level.LOWERED)
+            case "mean":
+                return Piece("E" + style.fence(self.bare(args[0], fitted), "[", "]"), Level.ATOM)
+            case "block":
+                return self.block(term)
+            case "chi2" | "student" | "fisher":
+                return Piece(style.script(style.form(term.op), "_", ", ".join(map(self.bare, args))), Level.RAISED)
+            case op if op in _CALLS:
+                listed = ", ".join(self.bare(arg, op in ("normal", "moments") and fitted) for arg in args)
+                level = Level.RAISED if op in ("log", "exp") else Level.ATOM
+                return Piece(style.form(op) + style.fence(listed), level)
+        return self.operator(term)
+
+    # ---- Leaves
+
+    def number(self, value: Fraction) -> Piece:
+        if value < 0:
+            return Piece("-" + self.number(-value).text, Level.SIGNED)
+        if value.denominator == 1:
+            return Piece(str(value), Level.ATOM)
+        places = next((k for k in range(2, 30) if 10**k % value.denominator == 0), 0)
+        if places and value.denominator >= 20 and value.denominator % 5 == 0:
+            digits = str(int(value * 10**places)).rjust(places + 1, "0")
+            return Piece(f"{digits[:-places]}.{digits[-places:]}", Level.ATOM)
+        return self.piece(build.div(build.num(value.numerator), build.num(value.denominator)), False)
+
+    def label(self, label: str) -> Piece:
+        level = Level.RAISED if "^" in label else Level.LOWERED if "_" in label else Level.ATOM
+        return Piece(self.style.label(label), level)
+
+    def dim(self, dim: Dim) -> str:
+        text = re.sub(r"[^-+\d\s]\S*", lambda name: self.style.label(name[0]), str(dim))
+        return text.replace("- ", "-", 1) if text[0] == "-" else text
+
+    def name(self, term: Term) -> Piece:
+        places = [_LATEX.bare(arg) for arg in term.args[1:]]
+        label = term.data if all(len(place) == 1 for place in places) else re.sub(r"(#\d)(?=#)", r"\1,", term.data)
+        label = re.sub(r"#(\d)", lambda mark: places[int(mark[1]) - 1], label)
+        return self.label(re.sub(r"_\{(\w)\}", r"_\1", label))
+
+    def constant(self, term: Term, fitted: bool) -> Piece:
+        style, (rows, columns) = self.style, term.shape
+        if term.op == "unit":
+            return Piece(style.script(style.form("unit"), "_", self.bare(term.args[0])), Level.LOWERED)
+        letter = {"eye": "I", "zero": "0"}.get(term.op) or style.form("ones")
+        if term.op == "zero" and term.is_scalar or (rows == _N if term.op == "ones" else fitted and rows != ONE):
+            return Piece(letter, Level.ATOM)
+        if term.op == "zero" and columns != ONE:
+            sides = (self.at(Level.PRODUCT, build.size(dim)) for dim in term.shape)
+            return Piece(letter if fitted else style.script(letter, "_", style.form("by", *sides)), Level.LOWERED)
+        return Piece(style.script(letter, "_", self.dim(rows)), Level.LOWERED)
+
+    # ---- Arithmetic
+
+    def add(self, term: Term, fitted: bool) -> Piece:
+        fitted, text = fitted or _shows_shape(term), ""
+        for arg in term.args:
+            level = Level.SUM if arg.op == "size" and not text else Level.SIGNED
+            piece = self.at(level, arg, fitted or bool(text))
+            text += piece if not text else f" - {piece[1:]}" if piece[0] == "-" else f" + {piece}"
+        return Piece(text, Level.SUM)
+
+    def mul(self, term: Term, fitted: bool) -> Piece:
+        style, text, level = self.style, "", Level.PRODUCT
+        matrices = [arg for arg in term.args if not arg.is_scalar]
+        for k, arg in enumerate(term.args):
+            anchored = arg.shape[0] == arg.shape[1] and any(map(_shows_shape, matrices)) and arg.op != "zero"
+            known = fitted if len(matrices) == 1 else anchored
+            last = k == len(term.args) - 1 and (style.stacks or arg.op not in ("div", "num"))
+            signed = k == 0 and arg.op == "num" and arg.data < 0 and (style.stacks or arg.data.denominator == 1)
+            wanted = Level.OPEN if last and arg.op != "mul" else Level.RAISED
+            piece = self.at(Level.SIGNED if signed else wanted, arg, known)
+            level = min(level, Level.SIGNED if signed else max(wanted, self.piece(arg, known).level))
+            before = term.args[k - 1]
+            applied = before.op in ("sym", "name") and before.is_scalar and before.data in _LIKE_FUNCTIONS
+            mixed = before.op == "num" and piece.startswith(r"\frac")
+            if k and (piece[0] in "0123456789" or mixed or (applied and piece.startswith(("(", r"\left(")))):
+                text = style.form("times", text, piece)
+            else:
+                text = style.beside(text, piece) if k else piece
+        return Piece(text, level)
+
+    def raised(self, term: Term, fitted: bool) -> Piece:
+        base = term.args[0]
+        high = {"transpose": "T", "inv": "-1", "pinv": "+", "sqrt": "1/2"}.get(term.op)
+        if high is None:
+            exponent = term.args[1]
+            high = str(exponent.data) if exponent.op == "num" else self.bare(exponent)
+        text = self.at(Level.LOWERED, base, fitted)
+        if text == "e" and high != "T" and not high.isdigit():  # else it is the exponential
+            text = self.style.fence(text)
+        return Piece(self.style.script(text, "^", high), Level.RAISED)
+
+    # ---- Parts of matrices
+
+    def selection(self, term: Term) -> Piece:
+        style, (base, *positions) = self.style, term.args
+        places = [self.bare(i) for position in positions for i in (*position.args[1:], position)]
+        if term.op == "part":
+            places = [f"{self.dim(term.data.plus(ONE))}:{self.dim(term.data.plus(term.shape[0]))}"]
+        elif term.op != "entry":
+            places.insert(len(places) if term.op == "row" else 0, style.form("dot"))
+        if base.op == "counts":
+            base = build.size(base.args[0].shape[0])
+        text = self.at(Level.ATOM, base)
+        lettered = base.op in ("sym", "random", "name", "size", "groups")
+        # Models number their coefficients and blocks in their own ways: β₁ need not be the first entry of β.
+        numbered = lettered and r"\beta" in str(base.data) and term.op == "entry" and positions[0].op != "index"
+        if text == self.bare(base) and (
+            numbered or base.op in ("ones", "zero", "num") or base.is_scalar > (base.op == "size")
+        ):
+            text, lettered = style.fence(text), False
+        plain = lettered and text == self.bare(base)
+        return Piece(style.script(text, "_", style.places(places)), Level.LOWERED if plain else Level.RAISED)
+
+    def block(self, term: Term) -> Piece:
+        rows = [term.args[k : k + term.data] for k in range(0, len(term.args), term.data)]
+
+        def cell(row: tuple[Term, ...], k: int) -> str:
+            height, width = any(map(_shows_shape, row)), any(_shows_shape(other[k]) for other in rows)
+            return self.bare(row[k], (height and width) or (row[k].op == "eye" and (height or width)))
+
+        return Piece(self.style.matrix([[cell(row, k) for k in range(term.data)] for row in rows]), Level.ATOM)
+
+    # ---- What has a variable of its own
+
+    def operator(self, term: Term) -> Piece:
+        style = self.style
+        if term.op in ("sum", "prod", "vector"):
+            i, body = term.args
+            limit = self.bare(build.entry(build.counts(i.args[0]), i.args[1]) if i.args else build.size(i.data[1]))
+            if term.op == "vector":
+                return Piece(style.ranged(style.fence(self.bare(body)), self.bare(i), limit), Level.RAISED)
+            sign = style.ranged(style.form(term.op), self.bare(i), limit)
+            return Piece(f"{sign} {self.at(Level.OPEN, body)}", Level.OPEN)
+        f, variable = term.args
+        if term.op == "grad" and variable.is_scalar:
+            sign = style.form("partial", self.bare(variable))
+        else:
+            sign = style.script(style.form(term.op), "_", self.bare(variable))
+        return Piece(f"{sign} {self.at(Level.OPEN, f)}", Level.OPTIMUM if term.op.startswith("arg") else Level.OPEN)
+
+
+_LATEX, _TEXT = Printer(Latex()), Printer(Text())
