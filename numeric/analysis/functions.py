@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import reduce
 from itertools import pairwise, product
 from math import prod
-from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -175,9 +174,9 @@ def _poly(x: Any, *others: Any, degree: Any = 1.0, raw: Any = False) -> Block:
     most, variables = _whole(degree, 1, MAX_DEGREE), (x, *others)
     if (most + 1) ** len(variables) > MAX_PRODUCTS:
         raise ArgumentError(f"there are more than the limit of {MAX_PRODUCTS:,} products")
-    bases = [[1.0, *_powers(variable, most, bool(_single(raw)))] for variable in variables]
+    bases: list[list[Any]] = [[1.0, *_powers(variable, most, bool(_single(raw)))] for variable in variables]
     degrees = [each[::-1] for each in product(range(most + 1), repeat=len(variables)) if 0 < sum(each) <= most]
-    columns = [reduce(np.multiply, map(getitem, bases, each)) for each in degrees]
+    columns = [prod(basis[k] for basis, k in zip(bases, each, strict=True)) for each in degrees]
     return Block(columns, [".".join(map(str, each)) for each in degrees])
 
 

@@ -174,7 +174,7 @@ def as_text(analysis: Analysis) -> str:
 
 def _aligned(columns: list[Column]) -> list[str]:
     """Set the first column flush left, and the others flush right."""
-    padded = []
+    padded: list[list[str]] = []
     for column in columns:
         cells = [column.name, *map(printable, column.cells)]
         width = max(map(len, cells))
