@@ -1,16 +1,34 @@
-"""Checks of the arguments that say how much to penalise, and how many to draw or keep."""
+"""Arguments that several methods take: penalties, terms and a source of random numbers."""
 
-from numbers import Integral
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numeric.errors import require
-from numeric.inputs import Vector, as_floats
+from numeric.errors import DataError, require
+from numeric.inputs import Data, Seed, Vector, as_floats
+
+Terms: TypeAlias = Mapping[str, Sequence[int | str]]
 
 
-def require_count(name: str, value: object) -> None:
-    require(isinstance(value, Integral) and int(value) > 0, f"{name} must be a whole number above 0, not {value!r}")
+def as_generator(rng: Seed) -> np.random.Generator:
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise DataError("rng must be a NumPy generator, or a seed: a whole number that is not negative") from None
+
+
+def as_terms(terms: Terms, data: Data) -> dict[str, list[int]]:
+    """Return the positions of each term's columns."""
+    require(
+        isinstance(terms, Mapping) and all(isinstance(k, Iterable) and not isinstance(k, str) for k in terms.values()),
+        "terms must map each label to a list of columns, such as {'colour': ['red', 'blue']}",
+    )
+    found = {str(label): [data.column(key) for key in keys] for label, keys in terms.items()}
+    listed = [j for columns in found.values() for j in columns]
+    require(len(set(listed)) == len(listed), "a column can belong to only one term")
+    return found
 
 
 def as_penalties(lams: ArrayLike, name: str = "lams") -> Vector:

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from numeric.errors import require, require_choice
+from numeric.errors import require, require_choice, require_count
 from numeric.inference import ALTERNATIVES, Test, chi_squared_test, sided
 from numeric.inputs import Matrix, Vector, as_vector
-from numeric.least_squares import Fit, Model
+from numeric.least_squares import Fit, Model, require_least_squares
 from numeric.tables import Result, Table
 
 EXACT_ROWS = 500  # up to here the Durbin–Watson p-value is exact by default; that takes an n×n matrix
@@ -53,7 +53,7 @@ def acf(values: Model | ArrayLike, lags: int | None = None) -> Autocorrelation:
     e = series(values)
     e, n = e - e.mean(), len(e)
     lags = min(int(10 * np.log10(n)), n - 1) if lags is None else lags
-    require(0 < lags < n, f"lags must be from 1 to {n - 1}, not {lags}")
+    require_count("lags", lags, 1, n - 1)
     return Autocorrelation(np.array([e[k:] @ e[: n - k] for k in range(lags + 1)]) / n, n)
 
 
@@ -64,7 +64,7 @@ def ljung_box(values: Model | ArrayLike, lags: int | None = None, fitted_paramet
     """
     found = acf(values, lags)
     n, k = found.n, np.arange(1, len(found.acf))
-    require(0 <= fitted_parameters < len(k), "there must be more lags than fitted parameters")
+    require_count("fitted_parameters, being fewer than the lags,", fitted_parameters, 0, len(k) - 1)
     statistic = n * (n + 2) * float((found.acf[1:] ** 2 / (n - k)).sum())
     return chi_squared_test("Ljung–Box test of no autocorrelation", statistic, len(k) - fitted_parameters)
 
@@ -119,6 +119,7 @@ def durbin_watson(fit: Fit, alternative: str = "greater", exact: bool | None = N
     "greater" is positive autocorrelation. The p-value is exact for normal errors up to 500 rows, and comes from
     a beta law with the exact mean and variance beyond. Theorem: ``durbin_watson``.
     """
+    require_least_squares(fit, "durbin_watson")
     require_choice("alternative", alternative, *ALTERNATIVES)
     require(fit.df_resid > 1 and fit.rss > 0, "the test needs residuals, with at least 2 degrees of freedom")
     exact = fit.n <= EXACT_ROWS if exact is None else exact

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numeric.errors import require
 from numeric.inference import ratio
 from numeric.inputs import Matrix, Vector
-from numeric.least_squares import Model
+from numeric.least_squares import Model, require_model
 from numeric.qr import lengths, triangle, triangular_inverse
 from numeric.tables import Result, Table
 
@@ -37,7 +36,7 @@ def vif(fit: Model) -> Collinearity:
     They carry the fit's weights, and are about zero if X has no constant column.
     Theorem: ``variance_inflation_factor``.
     """
-    require(isinstance(fit, Model), "vif takes a fit, such as ols(X, y)")
+    require_model(fit, "vif")
     constant, kept = fit.data.constant_column(), fit.factor.kept
     R, others = fit.factor.R, kept != constant
     if not others.all():  # taking the constant out of the other columns centres them

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from numeric.errors import ConvergenceError, DataError, require, require_choice
+from numeric.errors import ConvergenceError, DataError, require, require_between, require_choice
 from numeric.inference import Estimates
 from numeric.inputs import EPS, Data, Matrix, Vector, as_floats, blocks, prepare
 from numeric.least_squares import Fit, fit_data, normal_loglik
@@ -141,8 +141,8 @@ def gls_ar1(
     """
     require_choice("method", method, "REML", "ML")
     data = prepare(X, y, names=names)
-    rho = _estimate_rho(data, method) if rho is None else float(rho)
-    require(-1 < rho < 1, f"rho must lie between -1 and 1, not {rho}")
+    rho = _estimate_rho(data, method) if rho is None else rho
+    require_between("rho", rho, -1, 1)
     r = rho ** np.diff(data.rows) if data.missing else rho
     sd = np.sqrt((1 - r) * (1 + r))
 

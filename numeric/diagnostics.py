@@ -9,7 +9,7 @@ from scipy import special
 from numeric.generalized import GlmFit
 from numeric.inference import ratio
 from numeric.inputs import Indices, Mask, Matrix, Vector
-from numeric.least_squares import Fit, Model
+from numeric.least_squares import Fit, Model, require_least_squares, require_model
 from numeric.qr import lengths
 from numeric.tables import Result, Table
 
@@ -21,6 +21,7 @@ def leverage(fit: Model) -> Vector:
 
     There is an entry for each complete row; a row of weight 0 has 0. Theorem: ``leverage_formula``.
     """
+    require_model(fit, "leverage")
     h = np.concatenate([np.einsum("ij,ij->i", Q, Q) for _, Q in fit.factor.q_blocks()])
     h[h > 1 - _ROUNDING] = 1
     return h
@@ -33,6 +34,7 @@ def slack(h: Vector) -> Vector:
 
 def deleted_residuals(fit: Fit) -> Vector:
     """Return the error in predicting each row from all the others. Theorem: ``deleted_residual``."""
+    require_least_squares(fit, "deleted_residuals")
     return fit.residuals / slack(leverage(fit))
 
 
@@ -110,6 +112,7 @@ def influence(fit: Model) -> Influence:
 
     Theorem: ``cooks_distance``.
     """
+    require_model(fit, "influence")
     counted, df = fit.data.counted, fit.df_resid
     h, pearson = leverage(fit)[counted], fit.pearson_residuals[counted]
     e = fit.deviance_residuals[counted] if isinstance(fit, GlmFit) else pearson

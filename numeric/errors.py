@@ -1,7 +1,11 @@
 """What can go wrong. Each is a ValueError whose message names the cause."""
 
+import reprlib
 from importlib import import_module
-from types import ModuleType
+from math import inf
+from numbers import Integral, Real
+from types import ModuleType, UnionType
+from typing import Any
 
 
 class DataError(ValueError):
@@ -25,14 +29,36 @@ def require(condition: object, message: str) -> None:
         raise DataError(message)
 
 
-def require_choice(name: str, value: object, *choices: object) -> None:
-    if value not in choices:
-        raise DataError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+def require_choice(name: str, value: object, *choices: str) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise DataError(f"{name} must be one of {', '.join(map(repr, choices))}, not {_shown(value)}")
+
+
+def require_between(name: str, value: Any, low: float = -inf, high: float = inf) -> None:
+    """Both ends are excluded, so the value is always finite."""
+    if not (isinstance(value, float | Real) and low < value < high):
+        span = f"a number between {low:g} and {high:g}" if high < inf else f"a finite number above {low:g}"
+        raise DataError(f"{name} must be {span if low > -inf else 'a finite number'}, not {_shown(value)}")
 
 
 def require_probability(name: str, value: float) -> None:
-    if not 0 < value < 1:
-        raise DataError(f"{name} must lie between 0 and 1, not {value}")
+    require_between(name, value, 0, 1)
+
+
+def require_count(name: str, value: object, least: int = 1, most: float = inf) -> None:
+    if not (isinstance(value, Integral) and least <= int(value) <= most):
+        span = f"from {least:,} to {most:,}" if most < inf else f"of at least {least:,}"
+        raise DataError(f"{name} must be a whole number {span}, not {_shown(value)}")
+
+
+def require_result(function: str, value: object, kind: type | UnionType, makers: str) -> None:
+    if not isinstance(value, kind):
+        hint = "; its `whitened` is a least-squares fit" if hasattr(value, "whitened") else ""
+        raise DataError(f"{function} takes the result of {makers}, but was given {type(value).__name__}{hint}")
+
+
+def _shown(value: object) -> str:
+    return str(value) if isinstance(value, Real) else reprlib.repr(value)
 
 
 def optional(module: str) -> ModuleType:

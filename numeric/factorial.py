@@ -10,7 +10,7 @@ from numeric.errors import require, require_choice
 from numeric.groups import Cells, grouped, summarise
 from numeric.inputs import Indices, Matrix, Vector, column_names, dropped_note, prepare
 from numeric.least_squares import fit_data
-from numeric.sums_of_squares import Anova, Source, anova_table, term_sources
+from numeric.sums_of_squares import KINDS, Anova, Source, anova_table, term_sources
 from numeric.tables import Table
 
 MOST_UNBALANCED_CELLS = 2_500
@@ -142,6 +142,7 @@ def twoway(y: ArrayLike, a: Any, b: Any, *, interaction: bool = True, kind: str 
 
     `kind` is as for `anova`, and matters only if they are. Theorem: ``two_factor_decomposition``.
     """
+    require_choice("kind", kind, *KINDS)
     layout = _Layout.of(y, a, b)
     sources = layout.balanced_sources() if layout.balanced else layout.unbalanced_sources(kind, interaction)
     error_df, error_ss = layout.within_df, layout.cells.within_ss

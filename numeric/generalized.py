@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
-from numeric.errors import ConvergenceError, require, require_choice
+from numeric.errors import ConvergenceError, require, require_choice, require_count
 from numeric.families import FAMILIES, Family
 from numeric.inference import ratio
-from numeric.inputs import Data, Matrix, Vector, blocks, new_rows, prepare
+from numeric.inputs import Data, Matrix, Vector, as_vector, blocks, new_rows, prepare
 from numeric.least_squares import Model
 from numeric.qr import Factor, factorise, triangular_inverse
 from numeric.separation import refuse_separation
@@ -65,7 +65,7 @@ class GlmFit(Model):
         """Return the mean at new rows: a probability, or an expected count."""
         require(offset is not None or self.data.offset is None, "the fit has an offset, so the new rows need one")
         eta = new_rows(X, self.names, self.data.named) @ np.nan_to_num(self.coef)
-        return self.family.mean(eta if offset is None else eta + np.asarray(offset, dtype=float))
+        return self.family.mean(eta if offset is None else eta + as_vector(offset, "offset", len(eta), repeat=True))
 
     def notes(self) -> list[str]:
         return [
@@ -190,6 +190,7 @@ def glm(
     failure to converge `ConvergenceError`. Theorem: ``logistic_score``.
     """
     require_choice("family", family, *FAMILIES)
+    require_count("max_iterations", max_iterations)
     data = prepare(X, y, weights, offset, names)
     FAMILIES[family].check(data.y)
     intercept = data.constant_column() is not None if intercept is None else bool(intercept)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from numeric.errors import require, require_probability
+from numeric.errors import require, require_probability, require_result
 from numeric.inputs import Mask, Matrix, Vector, as_floats
 from numeric.qr import lengths, triangle
 from numeric.tables import Result, Table, one_row
@@ -116,6 +116,7 @@ def linear_hypothesis(fit: Estimates, C: ArrayLike, d: ArrayLike = 0.0) -> Test:
 
     Theorem: ``f_of_linear_hypothesis``.
     """
+    require_result("linear_hypothesis", fit, Estimates, "a fit or of robust")
     rows, values = np.atleast_2d(as_floats(C, "C")), as_floats(d, "d").ravel()
     q, kept = len(rows), ~fit.aliased
     require(rows.shape == (q, len(kept)) and q, f"C needs a column for each of the {len(kept)} coefficients")

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from numeric.errors import DataError, require
+from numeric.errors import DataError, require, require_count
 
 Vector: TypeAlias = NDArray[np.float64]
 Matrix: TypeAlias = NDArray[np.float64]
@@ -150,7 +150,7 @@ class Data:
         if isinstance(key, str):
             require(key in self.names, f"there is no column {key!r}; the columns are {', '.join(self.names)}")
             return self.names.index(key)
-        require(0 <= key < len(self.names), f"there is no column {key}; they are numbered 0 to {len(self.names) - 1}")
+        require_count("the position of a column", key, 0, len(self.names) - 1)
         return int(key)
 
     def with_columns(self, columns: Sequence[int] | Indices) -> "Data":

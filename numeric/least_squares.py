@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numeric.errors import require
+from numeric.errors import require_result
 from numeric.inference import Estimates, Test, f_test, ratio
 from numeric.inputs import Data, Indices, Vector, prepare
 from numeric.qr import Factor, factorise
@@ -142,9 +142,11 @@ class Fit(Model):
 
 
 def require_least_squares(fit: object, function: str) -> None:
-    require(
-        isinstance(fit, Fit), f"{function} takes a least-squares fit, such as ols(X, y), not a {type(fit).__name__}"
-    )
+    require_result(function, fit, Fit, "ols or wls")
+
+
+def require_model(fit: object, function: str) -> None:
+    require_result(function, fit, Model, "ols, wls or glm")
 
 
 def fit_data(data: Data, intercept: bool | None = None) -> Fit:

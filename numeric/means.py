@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numeric.errors import require, require_choice, require_probability
+from numeric.errors import require, require_between, require_choice, require_probability
 from numeric.groups import summarise
 from numeric.inference import ALTERNATIVES, Test, sided, t_below, t_critical
 from numeric.inputs import Vector, as_sample, as_vector, dropped_note, shared_index
@@ -70,7 +70,7 @@ def t_test(
     require_choice("kind", kind, "welch", "pooled", "paired")
     require_choice("alternative", alternative, *ALTERNATIVES)
     require_probability("level", level)
-    require(np.isfinite(mu), "mu must be finite")
+    require_between("mu", mu)
     first, missing = as_sample(x, "x")
     if y is None:
         require(kind == "welch", f"a {kind} test needs a second sample")

@@ -6,8 +6,8 @@ from math import comb
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numeric.arguments import require_count
-from numeric.errors import require, require_choice
+from numeric.arguments import as_generator
+from numeric.errors import require, require_choice, require_count
 from numeric.inference import ALTERNATIVES
 from numeric.inputs import EPS, Mask, Seed, Vector, as_sample, dropped_note
 from numeric.progress import progress
@@ -111,7 +111,7 @@ def permutation_test(
     else:
         draws = 9_999 if draws is None else draws
         require_count("draws", draws)
-        sums = np.append(observed, _random_sums(values, k, draws, np.random.default_rng(rng)))
+        sums = np.append(observed, _random_sums(values, k, draws, as_generator(rng)))
     factor = n / (k * (n - k))  # turns the sum of one group's centred values into the difference of means
     rounding = 2 * EPS * factor * k * float(np.abs(pooled).max() + np.sqrt(k) * np.abs(values).max())
     return PermutationTest(

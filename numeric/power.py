@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, special, stats
 
-from numeric.errors import DataError, require, require_choice, require_probability
+from numeric.errors import DataError, require, require_between, require_choice, require_probability
 from numeric.inference import t_critical
 from numeric.inputs import as_vector
 from numeric.tables import Result, Table, one_row
@@ -33,22 +33,25 @@ class Power(Result):
         return one_row(self.title, values, ["n is for each group"])
 
 
-def _require_positive(**values: float | None) -> None:
-    for name, value in values.items():
-        require(value is None or 0 < value < np.inf, f"{name} must be positive and finite, not {value}")
-
-
 def power_f(df1: float, df2: float, ncp: float, alpha: float = 0.05) -> float:
     """Return the power of an F test whose numerator has non-centrality ‖(H − H₀)Xβ‖²/σ².
 
     Theorem: ``noncentrality_of_f``.
     """
-    _require_positive(df1=df1, df2=df2)
+    require_between("df1", df1, 0)
+    require_between("df2", df2, 0)
+    require_between("ncp", ncp)
     require(ncp >= 0, f"ncp cannot be negative, but it is {ncp}")
     require_probability("alpha", alpha)
     share = special.betaincinv(df2 / 2, df1 / 2, alpha)  # of the error in the total, at the critical value
     critical = df2 / df1 * (1 - share) / share
     return alpha if ncp < 1e-15 else float(stats.ncf.sf(critical, df1, df2, min(ncp, _CERTAIN)))
+
+
+def _check_design(n: float | None, sd: float) -> None:
+    require_between("sd", sd, 0)
+    if n is not None:
+        require_between("n", n, 1)
 
 
 def _solve(power_at: Callable[[float], float], power: float, name: str, least: float) -> float:
@@ -79,9 +82,9 @@ def power_t(
     require_choice("kind", kind, "two-sample", "one-sample", "paired")
     require_choice("alternative", alternative, "two-sided", "one-sided")
     require_probability("alpha", alpha)
-    _require_positive(sd=sd)
-    require(n is None or 1 < n < np.inf, f"n must be more than 1, not {n}")
-    require(delta is None or np.isfinite(delta), "delta must be finite")
+    _check_design(n, sd)
+    if delta is not None:
+        require_between("delta", delta)
     groups = 2 if kind == "two-sample" else 1
 
     def power_at(n: float, delta: float) -> float:
@@ -112,8 +115,7 @@ def power_anova(
     mu = as_vector(means, "means")
     require(len(mu) > 1 and np.isfinite(mu).all(), "means needs a finite value for each of at least 2 groups")
     require((n is None) != (power is None), "give exactly one of n and power")
-    require(n is None or 1 < n < np.inf, f"n must be more than 1, not {n}")
-    _require_positive(sd=sd)
+    _check_design(n, sd)
     k, effect = len(mu), float((((mu - mu.mean()) / sd) ** 2).sum())
 
     def power_at(n: float) -> float:

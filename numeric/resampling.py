@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from numeric.arguments import require_count
+from numeric.arguments import as_generator
 from numeric.diagnostics import influence
-from numeric.errors import require, require_choice, require_probability
+from numeric.errors import require, require_choice, require_count, require_probability
 from numeric.inference import ratio, t_critical
 from numeric.inputs import Indices, Mask, Matrix, Seed, Vector, blocks
 from numeric.least_squares import Fit, fit_data, require_least_squares
@@ -149,7 +149,7 @@ def bootstrap(
     require_count("draws", draws)
     require(fit.rank and fit.df_resid, "the bootstrap needs a coefficient, and more rows than coefficients")
     n, factor, counted = fit.n, fit.factor, fit.data.counted
-    given, generator = None if indices is None else _checked(indices, n), np.random.default_rng(rng)
+    given, generator = None if indices is None else _checked(indices, n), as_generator(rng)
     Q, e = factor.q()[counted], fit.pearson_residuals[counted]
     equations = _normal_equations(Q, e) if method == "pairs" else None
 

@@ -7,7 +7,7 @@ import numpy as np
 from numeric.diagnostics import leverage, slack
 from numeric.errors import require, require_choice
 from numeric.inference import Estimates, Test, chi_squared_test, ratio
-from numeric.least_squares import Fit, Model, fit_data
+from numeric.least_squares import Fit, Model, fit_data, require_least_squares, require_model
 from numeric.qr import triangle
 
 
@@ -17,6 +17,7 @@ def robust(fit: Model, kind: str = "HC3") -> Estimates:
     ωᵢ is êᵢ² for HC0, and that over (n − p)/n, 1 − hᵢ and (1 − hᵢ)² for HC1, HC2 and HC3.
     The last two are NaN if a row has leverage 1. Theorem: ``sandwich_variance_of_diagonal``.
     """
+    require_model(fit, "robust")
     require_choice("kind", kind, "HC0", "HC1", "HC2", "HC3")
     root_omega = fit.pearson_residuals
     if kind == "HC1" or not fit.df_resid:
@@ -35,6 +36,7 @@ def breusch_pagan(fit: Fit) -> Test:
 
     This is Koenker's form, which does not need normal errors. Theorem: ``r_squared``.
     """
+    require_least_squares(fit, "breusch_pagan")
     require(fit.rss > 0, "the fit is exact, so there are no residuals to test")
     data = replace(fit.data, y=fit.pearson_residuals**2 / fit.sigma2, weights=None, offset=None)
     data = data.with_rows(fit.data.counted)

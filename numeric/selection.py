@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numeric.arguments import require_count
+from numeric.arguments import Terms, as_terms
 from numeric.branching import best_of_each_size
 from numeric.centring import INTERCEPT, Centred, Path, centre
-from numeric.errors import require, require_choice
+from numeric.errors import require, require_choice, require_count
 from numeric.inference import ratio
 from numeric.inputs import EPS, Matrix, Vector, prepare
 from numeric.least_squares import normal_loglik
@@ -22,8 +22,6 @@ from numeric.progress import status
 from numeric.qr import drop_aliased, triangle, triangular_inverse
 from numeric.spectrum import reduced
 from numeric.tables import Result, Table
-
-Terms = Mapping[str, Sequence[int | str]]
 
 CRITERIA = {"aic": "AIC", "bic": "BIC", "adj_r2": "adjusted R²"}
 _TIE = 1e-7  # a move must improve the criterion by more than this, as in R
@@ -183,10 +181,7 @@ def _checked_terms(models: _Models, terms: Terms | None) -> dict[str, list[int]]
     data = models.centred.data
     if terms is None:
         return {name: [j] for j, name in enumerate(data.names) if data.X[:, j].any()}
-    found = {label: [data.column(key) for key in keys] for label, keys in terms.items()}
-    columns = _columns(found, found)
-    require(len(set(columns)) == len(columns), "a column is in two terms")
-    return found
+    return as_terms(terms, data)
 
 
 def _within(small: str, large: str) -> bool:

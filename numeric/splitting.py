@@ -44,6 +44,7 @@ def split_inference(
     `select(X, y)` sees only the training rows. It returns a `Selection`, a tuned lasso, or positions or names of
     columns. The `test` share of the rows is independent of that choice. Theorem: ``t_of_coefficient``.
     """
+    require(callable(select), "select must be a function of X and y, such as stepwise")
     data = prepare(X, y)
     first, second = (data.with_rows(rows) for rows in train_test_split(data.n, test, rng))
     frame: Any = X

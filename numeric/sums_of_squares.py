@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from numeric.arguments import Terms, as_terms
 from numeric.errors import require, require_choice
 from numeric.inference import Test, f_test, ratio
 from numeric.inputs import Data, Indices, Vector
@@ -93,8 +94,7 @@ def _contains(larger: str, term: str) -> bool:
 
 def term_sources(data: Data, terms: Mapping[str, list[int]], kind: str) -> list[Source]:
     """Return what each term explains. Columns that belong to no term are always in the model."""
-    listed = [j for columns in terms.values() for j in columns]
-    require(len(set(listed)) == len(listed), "a column can belong to only one term")
+    listed = {j for columns in terms.values() for j in columns}
     gains, always = _Gains(data), [j for j in range(len(data.names)) if j not in listed]
     if kind == "sequential":
         return gains.in_turn(always, terms)
@@ -107,7 +107,6 @@ def term_sources(data: Data, terms: Mapping[str, list[int]], kind: str) -> list[
 
 def anova_table(sources: list[Source], error_df: int, error_ss: float, kind: str, notes: list[str]) -> Anova:
     """As in R, a sequential table has no row for a term that adds nothing."""
-    require_choice("kind", kind, *KINDS)
     if empty := [name for name, df, _ in sources if not df]:
         notes = [f"wholly aliased with other terms: {', '.join(empty)}", *notes]
     shown = [source for source in sources if source[1] or kind != "sequential"]
@@ -115,7 +114,7 @@ def anova_table(sources: list[Source], error_df: int, error_ss: float, kind: str
     return Anova(title, [*shown, ("Residuals", error_df, error_ss)], notes)
 
 
-def anova(fit: Fit, terms: Mapping[str, Sequence[int | str]] | None = None, kind: str = "sequential") -> Anova:
+def anova(fit: Fit, terms: Terms | None = None, kind: str = "sequential") -> Anova:
     """Test each term by F. `terms` gives the columns of each; by default every column but the intercept is one.
 
     A term is adjusted for those before it ("sequential"), for all that do not contain it as "a:b" contains "a"
@@ -123,10 +122,11 @@ def anova(fit: Fit, terms: Mapping[str, Sequence[int | str]] | None = None, kind
     Theorem: ``f_of_nested_models``.
     """
     require_least_squares(fit, "anova")
+    require_choice("kind", kind, *KINDS)
     if terms is None:
         require(len(set(fit.names)) == len(fit.names), "two columns have the same name, so `terms` is needed")
         constant = fit.data.constant_column()
         terms = {name: [j] for j, name in enumerate(fit.names) if j != constant}
     require(kind != "marginal" or not fit.aliased.any(), "marginal tests are not defined when columns are aliased")
-    columns = {name: [fit.data.column(key) for key in keys] for name, keys in terms.items()}
-    return anova_table(term_sources(fit.data, columns, kind), fit.df_resid, fit.rss, kind, fit.data.notes())
+    sources = term_sources(fit.data, as_terms(terms, fit.data), kind)
+    return anova_table(sources, fit.df_resid, fit.rss, kind, fit.data.notes())

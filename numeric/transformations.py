@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from numeric.errors import ConvergenceError, require, require_probability
+from numeric.errors import ConvergenceError, require, require_between, require_probability
 from numeric.inputs import Vector, as_floats, as_vector, dropped_note
 from numeric.least_squares import Fit, normal_loglik, require_least_squares
 from numeric.profiles import highest
@@ -18,6 +18,7 @@ _LARGEST_EXPONENT = 300.0  # squares of e³⁰⁰ still fit in a double
 
 def boxcox_transform(y: ArrayLike, lam: float) -> Vector:
     """Return (y^λ − 1)/λ, which is log y at λ = 0. Theorem: ``box_cox_limit``."""
+    require_between("lam", lam)
     values = as_floats(y, "y")
     require(not (values <= 0).any(), "a power transformation needs every y to be positive")
     return special.boxcox(values, lam)

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from numeric.arguments import as_generator
 from numeric.diagnostics import deleted_residuals
-from numeric.errors import require, require_choice, require_probability
+from numeric.errors import require, require_choice, require_count, require_probability
 from numeric.inputs import Data, Indices, Mask, Matrix, Seed, Vector, as_codes
 from numeric.least_squares import Fit, fit_data, require_least_squares
 from numeric.prediction import estimable
@@ -20,8 +21,8 @@ Folds = int | str | ArrayLike
 def train_test_split(n: int, test: float = 0.25, rng: Seed = None) -> tuple[Indices, Indices]:
     """Return the positions of the training rows and of the test rows, which are that share of n, drawn at random."""
     require_probability("test", test)
-    require(n > 1, "at least 2 rows are needed")
-    order, size = np.random.default_rng(rng).permutation(n), min(max(round(test * n), 1), n - 1)
+    require_count("the number of rows", n, 2)
+    order, size = as_generator(rng).permutation(n), min(max(round(test * n), 1), n - 1)
     return np.sort(order[size:]), np.sort(order[:size])
 
 
@@ -36,8 +37,8 @@ def assign_folds(data: Data, folds: Folds, test: float | None, rng: Seed) -> tup
         require_choice("folds, if it is not a number or a label for each row,", folds, "loo")
         return np.arange(n), "leave-one-out"
     if np.ndim(folds) == 0:
-        require(folds in range(2, n + 1), f"folds must be a whole number from 2 to {n:,}, not {folds}")
-        return np.random.default_rng(rng).permutation(n) % np.array(folds, dtype=np.intp), f"{folds} folds"
+        require_count("folds", folds, 2, n)
+        return as_generator(rng).permutation(n) % np.array(folds, dtype=np.intp), f"{folds} folds"
     codes = as_codes(folds, "folds", len(data.y) + data.missing)[0][data.rows[data.counted]]
     require(codes.min() >= 0, "a row has no fold")
     levels, fold = np.unique(codes, return_inverse=True)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from numeric.components import Components
-from numeric.errors import require
+from numeric.errors import require_result
 from numeric.inputs import Vector
 from numeric.lasso import LassoPath
 from numeric.plots.canvas import ACCENT, GUIDE, INK, Axes, Figure, axes, guide, legend_below, plain, whole_ticks
@@ -25,7 +25,7 @@ def _penalty_axis(ax: Axes, lams: Vector) -> None:
 
 def path_plot(path: RidgePath | LassoPath, ax: "Axes | None" = None) -> Figure:
     """Plot each slope against the penalty, on the scale that was penalised. The ten largest are named."""
-    require(isinstance(path, RidgePath | LassoPath), "this plot takes a ridge, lasso or elastic net path")
+    require_result("path_plot", path, RidgePath | LassoPath, "ridge_path, lasso_path or elastic_net_path")
     order, scales = np.argsort(path.lams), path.centred.scales
     lams, slopes = path.lams[order], (path.slopes * scales)[order]
     title = path.title if isinstance(path, LassoPath) else "Ridge path"
@@ -47,6 +47,7 @@ def path_plot(path: RidgePath | LassoPath, ax: "Axes | None" = None) -> Figure:
 
 def tuning_plot(tuning: Tuning, ax: "Axes | None" = None) -> Figure:
     """Plot the error of prediction, with a standard error on each side, against what was tuned."""
+    require_result("tuning_plot", tuning, Tuning, "tune_ridge, tune_lasso or tune_pcr")
     by_penalty, order = tuning.parameter == "lam", np.argsort(tuning.values)
     x, error, se = tuning.values[order], tuning.error[order], tuning.se[order]
     figure, ax = axes(ax, tuning.title, "penalty λ" if by_penalty else "components", "mean squared error")
@@ -64,6 +65,7 @@ def tuning_plot(tuning: Tuning, ax: "Axes | None" = None) -> Figure:
 
 def scree_plot(components: Components, ax: "Axes | None" = None) -> Figure:
     """Plot each component's share of the variance, and their running total. Theorem: ``pca_total_variance``."""
+    require_result("scree_plot", components, Components, "pca")
     share = components.share
     figure, ax = axes(ax, "Scree plot", "component", "share of the variance")
     k, marker = np.arange(1, len(share) + 1), "o" if len(share) < 50 else ""
@@ -78,6 +80,7 @@ def scree_plot(components: Components, ax: "Axes | None" = None) -> Figure:
 
 def boxcox_plot(found: BoxCox, ax: "Axes | None" = None) -> Figure:
     """Plot the profile log-likelihood, with the estimate and its interval. Theorem: ``box_cox_profile_likelihood``."""
+    require_result("boxcox_plot", found, BoxCox, "boxcox")
     figure, ax = axes(ax, "Box–Cox transformation", "power λ", "profile log-likelihood")
     order, (lower, upper) = np.argsort(found.lambdas), found.interval
     ax.plot(found.lambdas[order], found.loglik[order], color=INK)

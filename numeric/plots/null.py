@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from numeric.errors import require_result
 from numeric.permutation import PermutationTest
 from numeric.plots.canvas import ACCENT, INK, Axes, Figure, axes, legend_below
 
@@ -19,6 +20,7 @@ def _edges(test: PermutationTest) -> np.ndarray:
 
 def permutation_plot(test: PermutationTest, ax: "Axes | None" = None) -> Figure:
     """Plot the differences of means under the null. The coloured tail is the p-value."""
+    require_result("permutation_plot", test, PermutationTest, "permutation_test")
     title = f"Permutation test: p = {test.p_value:.3g}"
     figure, ax = axes(ax, title, "difference of means", f"share of {test.splits:,} splits")
     edges = _edges(test)

@@ -6,7 +6,7 @@ from scipy import special
 
 from numeric.autocorrelation import acf, series
 from numeric.diagnostics import Influence, influence, normal_quantiles, slack
-from numeric.errors import require
+from numeric.errors import require_count, require_result
 from numeric.generalized import GlmFit
 from numeric.least_squares import Model
 from numeric.plots.canvas import (
@@ -25,7 +25,7 @@ from numeric.plots.canvas import (
 
 
 def _measures(fit: Model | Influence) -> Influence:
-    require(isinstance(fit, Model | Influence), "this plot takes a fit, or the influence measures of one")
+    require_result("this plot", fit, Model | Influence, "ols, wls, glm or influence")
     return fit if isinstance(fit, Influence) else influence(fit)
 
 
@@ -115,7 +115,7 @@ def leverage_plot(fit: Model | Influence, ax: "Axes | None" = None) -> Figure:
 def lag_plot(values: Model | ArrayLike, lag: int = 1, ax: "Axes | None" = None) -> Figure:
     """Plot each residual, or each value of a series, against the one `lag` rows before it."""
     e, name = series(values), "residual" if isinstance(values, Model) else "value"
-    require(0 < lag < len(e), f"lag must be from 1 to {len(e) - 1}, not {lag}")
+    require_count("lag", lag, 1, len(e) - 1)
     rho = acf(e, lag).acf[lag]
     figure, ax = axes(ax, f"Lag plot: autocorrelation {rho:.2f}", f"{name} at t − {lag}", f"{name} at t")
     scatter(ax, e[:-lag], e[lag:])
