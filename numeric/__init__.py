@@ -29,7 +29,7 @@ _NAMES = {
     "prediction": "Prediction predict",
     "resampling": "Bootstrap bootstrap",
     "ridge": "RidgePath ridge_path",
-    "sandwich": "breusch_pagan robust",
+    "sandwich": "RobustEstimates breusch_pagan robust",
     "selection": "Selection Subsets best_subsets stepwise",
     "splitting": "SplitInference split_inference",
     "sums_of_squares": "Anova anova",

@@ -128,4 +128,4 @@ def durbin_watson(fit: Fit, alternative: str = "greater", exact: bool | None = N
     d = float((np.diff(e) ** 2).sum() / (e @ e))
     below, above = (_exact_tails if exact else _beta_tails)(fit.factor.q()[fit.data.counted], d)
     note = f"alternative: autocorrelation {ALTERNATIVES[alternative]} 0; {'exact' if exact else 'approximate'} p-value"
-    return Test("Durbin–Watson test", d, (), sided(alternative, less=above, greater=below), [note])
+    return Test("Durbin–Watson test", d, (), sided(alternative, less=above, greater=below), [note, *fit.data.notes()])

@@ -1,5 +1,6 @@
 """How far the columns of a design repeat one another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,7 @@ class Collinearity(Result):
     vif: Vector
     correlation: Matrix  # Theorem: ``correlation_bounds``
     eigenvalues: Vector  # of the correlations, largest first
+    notes: Sequence[str]
 
     @property
     def condition_number(self) -> float:
@@ -27,7 +29,7 @@ class Collinearity(Result):
     def table(self) -> Table:
         columns = {"vif": self.vif, "r2_on_others": 1 - 1 / self.vif}
         note = f"eigenvalues of the correlations: {', '.join(f'{value:.3g}' for value in self.eigenvalues)}"
-        return Table("Collinearity", self.names, columns, [note])
+        return Table("Collinearity", self.names, columns, [note, *self.notes])
 
 
 def vif(fit: Model) -> Collinearity:
@@ -48,6 +50,5 @@ def vif(fit: Model) -> Collinearity:
     correlation[np.ix_(kept, kept)] = np.clip(R.T @ R, -1, 1)
     shown = [j for j in range(p) if j != constant]
     eigenvalues = np.linalg.svd(R, compute_uv=False) ** 2
-    return Collinearity(
-        tuple(fit.names[j] for j in shown), factors[shown], correlation[np.ix_(shown, shown)], eigenvalues
-    )
+    names = tuple(fit.names[j] for j in shown)
+    return Collinearity(names, factors[shown], correlation[np.ix_(shown, shown)], eigenvalues, fit.data.notes())

@@ -62,11 +62,13 @@ class Influence(Result):
     @property
     def dfbeta(self) -> Matrix:
         """β̂ − β̂₍ᵢ₎, a row for each i. Theorem: ``deleted_coefficients``."""
-        factor = self.fit.factor
-        change = factor.q()[self.fit.data.counted]
+        factor, data = self.fit.factor, self.fit.data
+        change = np.empty(data.X.shape)
+        for rows, Q in factor.q_blocks():
+            change[rows] = factor.spread(Q @ factor.root.T)
+        change = change[data.counted]
         change *= (self.scaled_residuals / slack(self.leverage))[:, None]
-        change = change @ factor.root.T
-        return factor.spread(change)
+        return change
 
     @property
     def dfbetas(self) -> Matrix:

@@ -96,7 +96,9 @@ def _maximise(design: Factor, family: Family, max_iterations: int) -> tuple[Vect
     if design.mild:
         Z, T, back = design.columns(data.X), design.root, design.root  # ZT is orthonormal, and need not be formed
     else:
-        Z = np.concatenate([design.coordinates(data.X[rows]) for rows in blocks(len(y))])
+        Z = np.empty((len(y), len(design.kept)), order="F")
+        for rows in blocks(len(y)):
+            Z[rows] = design.coordinates(data.X[rows])
         T, back = np.eye(len(design.kept)), design.root
 
     def evaluate(theta: Vector) -> tuple[Vector, float, Vector, Vector]:

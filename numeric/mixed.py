@@ -47,7 +47,7 @@ class _Contrasts:
         Q, e, root_weights = fit.factor.q(), fit.pearson_residuals, fit.data.weigh(np.ones(fit.n))
         dummies = [sparse.csr_array((root_weights, (np.arange(fit.n), f.codes))) for f in factors.values()]
         Z = sparse.hstack(dummies, format="csr")
-        fixed, gram = Z.T @ Q, (Z.T @ Z).toarray()
+        fixed, gram = np.reshape([Z.T @ q for q in Q.T], (-1, Z.shape[1])).T, (Z.T @ Z).toarray()
         values, axes = np.linalg.eigh(gram - fixed @ fixed.T)  # of Zᵀ(I − H)Z
         reached = values > 1e-10 * gram.max()
         size, axes = np.sqrt(values[reached]), axes[:, reached]
@@ -116,11 +116,11 @@ def reml(fit: Fit, factors: Mapping[str, Any]) -> VarianceComponents:
     data = fit.data.with_rows(fit.data.counted)
     labelled = np.all([codes[data.rows] >= 0 for codes, _ in coded.values()], axis=0)
     require(labelled.any(), "every row lacks the level of a factor")
-    data = data.with_rows(labelled)
+    data = data if labelled.all() else data.with_rows(labelled)
     groupings = {name: Grouping.of(codes[data.rows], levels) for name, (codes, levels) in coded.items()}
     levels = sum(len(grouping.levels) for grouping in groupings.values())
     require(levels <= MOST_LEVELS, f"reml is limited to {MOST_LEVELS:,} levels in all, and these have {levels:,}")
-    contrasts = _Contrasts.of(fit_data(data), groupings)
+    contrasts = _Contrasts.of(fit if data.n == len(fit.rows) else fit_data(data), groupings)
     ratios = _best_ratios(contrasts)
     notes = [*fit.data.notes(), *dropped_note(int((~labelled).sum()), "without a level")]
     return VarianceComponents((*factors, "Residuals"), np.append(ratios, 1) * contrasts.evaluate(ratios)[2], notes)

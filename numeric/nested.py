@@ -1,5 +1,6 @@
 """Tests of a model against a larger one."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,7 @@ class Comparison(Result):
     df_resid: tuple[int, int]
     rss: tuple[float, float]
     ss: float  # their difference, found without cancellation
+    notes: Sequence[str]
 
     @property
     def df(self) -> int:
@@ -45,7 +47,7 @@ class Comparison(Result):
     def table(self) -> Table:
         between = {"df": self.df, "SS": self.ss, "F": self.f, "p": self.p_value}
         columns = {"df_resid": self.df_resid, "SSE": self.rss} | {k: (np.nan, v) for k, v in between.items()}
-        return Table(self.title, self.models, columns)
+        return Table(self.title, self.models, columns, self.notes)
 
 
 def _require_nested(small: Model, large: Model) -> None:
@@ -59,11 +61,14 @@ def _require_nested(small: Model, large: Model) -> None:
     require(small.rank <= large.rank, "the smaller model must come first")
     # Whatever the small model can fit, its offset included, must leave no residual on the large one's columns.
     shift = np.subtract(*(np.zeros(len(a.y)) if data.offset is None else data.offset for data in (a, b)))
-    Q = large.factor.q()
-    left = large.factor.data.weigh(np.column_stack([small.factor.coordinates(a.X), shift]))
-    size = np.linalg.norm(left, axis=0)
-    left -= Q @ (Q.T @ left)
-    require((np.linalg.norm(left, axis=0) <= 1e-6 * size).all(), "the first model is not nested in the second")
+
+    def pairs() -> Iterator[tuple[Matrix, Matrix]]:
+        for rows, Q in large.factor.q_blocks():
+            yield Q, large.factor.data.weigh(np.column_stack([small.factor.coordinates(a.X[rows]), shift[rows]]), rows)
+
+    within = sum(Q.T @ A for Q, A in pairs())
+    whole, left = np.sum([[(A**2).sum(axis=0), ((A - Q @ within) ** 2).sum(axis=0)] for Q, A in pairs()], axis=0)
+    require((left <= 1e-12 * whole).all(), "the first model is not nested in the second")
 
 
 def nested_f(small: Fit, large: Fit) -> Comparison:
@@ -73,7 +78,7 @@ def nested_f(small: Fit, large: Fit) -> Comparison:
     _require_nested(small, large)
     gain = large.data.total((small.residuals - large.residuals) ** 2)  # Theorem: ``extra_sum_of_squares``
     df, rss = (small.df_resid, large.df_resid), (small.rss, large.rss)
-    return Comparison("F test of nested models", ("smaller", "larger"), df, rss, gain)
+    return Comparison("F test of nested models", ("smaller", "larger"), df, rss, gain, large.data.notes())
 
 
 def likelihood_ratio(small: GlmFit, large: GlmFit) -> Test:
@@ -113,4 +118,5 @@ def lack_of_fit(fit: Fit, groups: Any = None) -> Comparison:
     require(count > fit.rank, "the model already has a mean for each distinct row, so it cannot lack fit")
     cells = summarise(fit.residuals[fit.data.counted], codes, data.weights)
     df, rss = (fit.df_resid, fit.n - count), (fit.rss, cells.within_ss)
-    return Comparison("Lack-of-fit test", ("model", "pure error"), df, rss, float(cells.sizes @ cells.means**2))
+    lack = float(cells.sizes @ cells.means**2)
+    return Comparison("Lack-of-fit test", ("model", "pure error"), df, rss, lack, fit.data.notes())

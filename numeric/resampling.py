@@ -102,11 +102,14 @@ def _counts(indices: Indices) -> Matrix:
 def _normal_equations(Q: Matrix, e: Vector) -> Callable[[Indices], Matrix]:
     """Return a function that gives QᵀC[Q e], where C is the diagonal of a draw's counts. Draws are the last axis."""
     n, p = Q.shape
-    joint = np.vstack([Q.T, e])
+
+    def by_blocks(counts: Vector) -> Matrix:
+        gram = sum((Q[rows].T * counts[rows]) @ Q[rows] for rows in blocks(n))
+        return np.column_stack([gram, (counts * e) @ Q])
+
     if n * p * (p + 1) > 2 * _MOST_PRODUCTS:
-        return lambda indices: np.dstack(
-            [sum((joint[:p, rows] * c[rows]) @ joint[:, rows].T for rows in blocks(n)) for c in _counts(indices)]
-        )
+        return lambda indices: np.dstack([by_blocks(counts) for counts in _counts(indices)])
+    joint = np.vstack([Q.T, e])
     i, j = np.triu_indices(p, m=p + 1)
     place = np.zeros((p, p + 1), dtype=np.intp)
     place[i, j] = np.arange(len(i))

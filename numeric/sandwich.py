@@ -1,6 +1,6 @@
 """Unequal error variances: a test for them, and standard errors that allow for them."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,20 @@ from numeric.least_squares import Fit, Model, fit_data, require_least_squares, r
 from numeric.qr import triangle
 
 
-def robust(fit: Model, kind: str = "HC3") -> Estimates:
+@dataclass(frozen=True, repr=False)
+class RobustEstimates(Estimates):
+    """The coefficients of `fit`, with a sandwich covariance."""
+
+    fit: Model
+
+    def notes(self) -> list[str]:
+        notes = [*super().notes(), *self.fit.data.notes()]
+        if np.isnan(self.se[~self.aliased]).any():
+            notes.append("a row has leverage 1, so these errors are not defined")
+        return notes
+
+
+def robust(fit: Model, kind: str = "HC3") -> RobustEstimates:
     """Return the same coefficients with the sandwich covariance (XᵀX)⁻¹Xᵀdiag(ω)X(XᵀX)⁻¹.
 
     ωᵢ is êᵢ² for HC0, and that over (n − p)/n, 1 − hᵢ and (1 − hᵢ)² for HC1, HC2 and HC3.
@@ -28,7 +41,7 @@ def robust(fit: Model, kind: str = "HC3") -> Estimates:
     for rows, Q in fit.factor.q_blocks():
         meat = triangle(np.vstack([meat, Q * root_omega[rows, None]]))
     cov_root = fit.factor.spread(meat @ fit.factor.root.T).T
-    return Estimates(f"{fit.title}, {kind} standard errors", fit.names, fit.coef, cov_root, fit.df_test)
+    return RobustEstimates(f"{fit.title}, {kind} standard errors", fit.names, fit.coef, cov_root, fit.df_test, fit)
 
 
 def breusch_pagan(fit: Fit) -> Test:
@@ -44,4 +57,5 @@ def breusch_pagan(fit: Fit) -> Test:
         data = replace(data, X=np.column_stack([np.ones(fit.n), data.X]), names=("1", *data.names))
     squares = fit_data(data)
     statistic = fit.n * float(ratio(squares.explained_ss, squares.explained_ss + squares.rss))
-    return chi_squared_test("Breusch–Pagan test of equal variance", statistic, squares.rank - 1)
+    test = chi_squared_test("Breusch–Pagan test of equal variance", statistic, squares.rank - 1)
+    return replace(test, notes=fit.data.notes())

@@ -46,9 +46,9 @@ def split_inference(
     """
     require(callable(select), "select must be a function of X and y, such as stepwise")
     data = prepare(X, y)
-    first, second = (data.with_rows(rows) for rows in train_test_split(data.n, test, rng))
+    first, second = train_test_split(data.n, test, rng)
     frame: Any = X
-    choice: Any = select(frame.iloc[first.rows] if hasattr(X, "iloc") else first.X, first.y)
+    choice: Any = select(frame.iloc[data.rows[first]] if hasattr(X, "iloc") else data.X[first], data.y[first])
     if isinstance(choice, Selection):
         choice = choice.columns
     elif isinstance(choice, Tuning):
@@ -56,8 +56,8 @@ def split_inference(
     elif np.asarray(choice).dtype == bool:
         choice = np.flatnonzero(choice)
     columns = tuple(data.column(key) for key in choice)
-    chosen = second.with_columns(columns)
+    chosen = data.with_rows(second).with_columns(columns)
     fit = fit_data(replace(chosen, X=np.column_stack([np.ones(chosen.n), chosen.X]), names=(INTERCEPT, *chosen.names)))
     require(fit.df_resid, f"{len(columns)} columns were chosen, which is too many for the {chosen.n} rows held out")
     estimates = ("Least squares after selection", fit.names, fit.coef, fit.cov_root, fit.df_test)
-    return SplitInference(*estimates, columns, first.rows, second.rows, tuple(data.notes()))
+    return SplitInference(*estimates, columns, data.rows[first], data.rows[second], tuple(data.notes()))
