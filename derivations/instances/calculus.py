@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from derivations.instances import matrices, polynomials, relations
 from derivations.instances.duals import Dual, split
 from derivations.instances.errors import NoValueError, UndefinedError, UnsureError
+from derivations.instances.gaussian import varies
 from derivations.instances.matrices import Matrix, cells, folded, product, transpose
 from derivations.instances.problem import parts_of
 from derivations.instances.scalars import Scalar, differs, sign, sqrt
@@ -94,9 +95,10 @@ def optimum(scope: Scope, term: Term, at: Places) -> Matrix:
     f, variable = term.args
     count = len(cells(scope.value(variable, at)))
     jumps = any(part.op in ("rank", "pinv") and _follows(part, _source(variable)) for part in parts_of(f))
-    if jumps or any(getattr(x, "level", 0) >= polynomials.Polynomial.level for x in _replaced(scope)):
+    if jumps or scope.unknowns or any(varies(x) for value in scope.replaced.values() for x in cells(value)):
         raise UnsureError
     inner = moved(scope, variable, [polynomials.variable(k) for k in range(count)], at)
+    inner.unknowns = count
     form = polynomials.form(inner.scalar(f, at) * (1 if term.op == "argmin" else -1), count)
     constraints = _constraints(scope, variable)
     equations = [row for h in constraints if h.op == "=" for row in relations.equations(inner, h, count)]
@@ -119,10 +121,6 @@ def optimum(scope: Scope, term: Term, at: Places) -> Matrix:
     if not _allows(there, variable):
         raise UnsureError
     return folded(entries, scope.shape(variable)[1])
-
-
-def _replaced(scope: Scope) -> list[Scalar]:
-    return [x for value in scope.replaced.values() for x in cells(value)]
 
 
 def _neighbours(point: list[Scalar], other: list[Scalar]) -> Iterator[list[Scalar]]:

@@ -29,7 +29,7 @@ class Ensemble:
 
     def __init__(self, scope: Scope, symbols: tuple[Term, ...]) -> None:
         laws = scope.context.laws
-        variances: list[Scalar] = []
+        variances: list[Scalar] = [0] * scope.unknowns
         normal = {}
         finite = [_listed(scope, [symbol for symbol in symbols if symbol not in laws])]
         for symbol in filter(laws.__contains__, symbols):
@@ -42,7 +42,7 @@ class Ensemble:
                 finite.append(atoms(scope, symbol))
         if prod(map(len, finite)) > MAX_CASES:
             raise LimitError("the outcomes of a law")
-        self.gaussian = Gaussian(variances)
+        self.gaussian = Gaussian(variances, scope.unknowns)
         self.cases = [
             (
                 prod(chance for chance, _ in case),

@@ -11,6 +11,7 @@ from typing import Any
 from derivations.instances import calculus, chance, matrices, scalars
 from derivations.instances.duals import FIRST_LEVEL
 from derivations.instances.errors import LimitError, UndefinedError, UnsureError
+from derivations.instances.gaussian import varies
 from derivations.instances.instance import Instance
 from derivations.instances.matrices import Matrix, cells, product
 from derivations.instances.roots import square_root
@@ -40,7 +41,8 @@ class Scope:
 
     def __init__(self, instance: Instance, context: Context, budget: Budget) -> None:
         self.instance, self.context, self.budget = instance, context, budget
-        self.level = FIRST_LEVEL
+        self.level = FIRST_LEVEL  # of the innermost derivative
+        self.unknowns = 0  # how many variables of polynomials are in use
         self.replaced: dict[Term, Matrix] = {}
         self.known: dict[Any, Matrix] = {}
         self.ensembles: dict[tuple[Term, ...], chance.Ensemble] = {}
@@ -49,10 +51,11 @@ class Scope:
     def where(self, values: Mapping[Term, Matrix], changes: Callable[[Term], bool]) -> Scope:
         """A scope in which some terms have other values. It shares those of the terms that this does not change."""
         inner = Scope(self.instance, self.context, self.budget)
-        kept = {term: value for term, value in self.replaced.items() if not (term.args and changes(term))}
-        inner.replaced = {**kept, **values}
+        if any(term.op == "name" and term not in values and changes(term) for term in self.replaced):
+            raise UnsureError  # a name cannot both vary freely and follow its definition
+        inner.replaced = {**self.replaced, **values}
         inner.known.update(inner.replaced)
-        inner.level, inner._outer = self.level, (self, changes)
+        inner.level, inner.unknowns, inner._outer = self.level, self.unknowns, (self, changes)
         return inner
 
     def shape(self, term: Term) -> tuple[int, int]:
@@ -218,7 +221,7 @@ def _derivative(scope: Scope, term: Term, at: Places) -> Matrix:
 
 def _absolute(a: Matrix) -> Matrix:
     x = a[0][0]
-    return [[scalars.sqrt(x * x) if getattr(x, "level", 0) > scalars.Interval.level else x * scalars.sign(x)]]
+    return [[scalars.sqrt(x * x) if varies(x) else x * scalars.sign(x)]]
 
 
 _PLAIN: dict[str, Callable[..., Matrix]] = {

@@ -78,7 +78,7 @@ class _Hunt:
 
     def run(self, effort: _Effort) -> Examination:
         witness, limit, largest = None, None, dict.fromkeys(self.problem.sizes, 1)
-        held = set()
+        held: set[tuple[object, ...]] = set()
         for attempt, (sizes, style, degenerate) in enumerate(islice(self.schedule(), effort.attempts)):
             if sizes is None and attempt:
                 break

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from derivations.instances import matrices, polynomials
 from derivations.instances.duals import Dual
 from derivations.instances.errors import UndefinedError, UnsureError
-from derivations.instances.matrices import Matrix, cells, product, transpose
-from derivations.instances.polynomials import HALF, Monomial, Polynomial, Powers
-from derivations.instances.scalars import PI, Scalar, is_zero, power, ratio, reciprocal, sqrt
+from derivations.instances.matrices import Matrix, cells, product
+from derivations.instances.polynomials import HALF, Monomial, Polynomial, Powers, substituted, variable
+from derivations.instances.scalars import PI, Scalar, exp, is_zero, power, ratio, reciprocal
 
 
 class Squares(NamedTuple):
@@ -23,27 +23,43 @@ class Squares(NamedTuple):
 
 
 class Gaussian:
-    def __init__(self, variances: list[Scalar]) -> None:
-        self.variances = variances
+    """The law of the variables. The first few may be `unknowns`, which a mean treats as constants."""
+
+    def __init__(self, variances: list[Scalar], unknowns: int = 0) -> None:
+        self.variances, self.unknowns = variances, unknowns
         self._known: dict[Monomial, Scalar] = {}
 
     def _moment(self, monomial: Monomial) -> Scalar:
         if monomial not in self._known:
             self._known[monomial] = prod(
-                0 if count % 2 else prod(range(1, count, 2)) * power(self.variances[k], count // 2)
+                power(variable(k), count)
+                if k < self.unknowns
+                else prod(range(1, count, 2)) * power(self.variances[k], count // 2)
                 for k, count in Counter(monomial).items()
             )
         return self._known[monomial]
 
+    def _parity(self, monomial: Monomial) -> int:
+        """A bit for each random variable whose power is odd."""
+        bits = 0
+        for k in monomial:
+            bits ^= 1 << k
+        return bits >> self.unknowns
+
     def mean(self, x: Scalar) -> Scalar:
         if isinstance(x, Dual):
             return self.mean(x.value) + Dual(0, 1, x.level) * self.mean(x.slope)
+        if isinstance(x, Polynomial):
+            return sum(weight * self._moment(m) for m, weight in x.terms.items() if not self._parity(m)) * ratio(
+                1, x.below
+            )
+        if not varies(x):
+            return x
+        if self.unknowns or any(isinstance(variance, Dual) for variance in self.variances):
+            raise UnsureError
         if isinstance(x, Powers):
             return self._mean_of_powers(x)
-        if isinstance(x, Polynomial):
-            even = (weight * self._moment(m) for m, weight in x.terms.items() if m[::2] == m[1::2])
-            return sum(even) * ratio(1, x.below)
-        return x
+        return sum(self._tilted_mean(weight, exponent) for exponent, weight in x.weights.items())
 
     def mean_of_product(self, x: Scalar, y: Scalar) -> Scalar:
         """E[xy]. Only those monomials meet in which the same variables have odd powers."""
@@ -51,8 +67,8 @@ class Gaussian:
             return self.mean(x * y)
         alike = defaultdict(list)
         for monomial, weight in y.terms.items():
-            alike[_parity(monomial)].append((monomial, weight))
-        meetings = ((m + n, a * b) for m, a in x.terms.items() for n, b in alike[_parity(m)])
+            alike[self._parity(monomial)].append((monomial, weight))
+        meetings = ((m + n, a * b) for m, a in x.terms.items() for n, b in alike[self._parity(m)])
         return sum(weight * self._moment(tuple(sorted(m))) for m, weight in meetings) * ratio(1, x.below * y.below)
 
     def require_variance(self, x: Scalar) -> None:
@@ -60,21 +76,41 @@ class Gaussian:
         if isinstance(x, Powers):
             self.mean(x * x)
 
+    def _tilted_mean(self, x: Scalar, exponent: Scalar) -> Scalar:
+        """E[x·exp(aᵀz + c)] = exp(aᵀDa/2 + c)·E[x(z + Da)], for a polynomial x."""
+        if isinstance(x, Powers):
+            raise UnsureError
+        line = polynomials.line(exponent, len(self.variances))
+        shifted = [variable(k) + line[k] * variance for k, variance in enumerate(self.variances)]
+        return exp(self.covariance([line], [line])[0][0] * HALF + line[-1]) * self.mean(substituted(x, shifted))
+
     def _mean_of_powers(self, x: Powers) -> Scalar:
-        """The mean of a polynomial times powers of χ² variables, all independent."""
+        """The mean of a polynomial P times powers of independent multiples of χ² variables.
+
+        The length of a χ²'s lines is independent of their direction. So a part of P that has degree m in the lines
+        of B gives E[P·Bᵉ] = E[P]·E[B^(m/2 + e)] / E[B^(m/2)].
+        """
         plain = {base: e for base, e in x.factors.items() if e > 0 and e.denominator == 1}
         rest = {base: e for base, e in x.factors.items() if base not in plain}
-        polynomial = Powers.of(x.constant, plain)
-        if not all(self.independent([a], [b]) for a, b in combinations([polynomial, *rest], 2)):
+        if not all(self.independent([a], [b]) for a, b in combinations(rest, 2)):
             raise UnsureError
-        result = self.mean(polynomial)
-        for base, exponent in rest.items():
-            law = self.chi_square(base)
-            if law is None:
+        polynomial, count = Powers.of(x.constant, plain), len(self.variances)
+        point, laws = [variable(k) for k in range(count)], []
+        for k, (base, exponent) in enumerate(rest.items(), count):
+            law, found = self.chi_square(base), self.squares(base)
+            if law is None or found is None:
                 raise UnsureError
-            scale, half = law[0], law[1] * HALF
-            result *= power(2 * scale, exponent) * _gamma(half + exponent) * reciprocal(_gamma(half))
-        return result
+            laws.append((k, exponent, law[0], law[1] * HALF))
+            if not self.independent([polynomial], [base]):  # the variable k counts the degree in these lines
+                point = [z + (variable(k) - 1) * e for z, e in zip(point, self._explained(found.lines), strict=True)]
+        terms, below = polynomials.parts(substituted(polynomial, point))
+        total = 0
+        for monomial, weight in terms.items():
+            for k, exponent, scale, half in laws:
+                start = half + monomial.count(k) * HALF
+                weight *= power(2 * scale, exponent) * _gamma_ratio(start + exponent, start)
+            total += weight * self.mean(Polynomial.of({tuple(k for k in monomial if k < count): 1}, below))
+        return total
 
     def covariance(self, a: Matrix, b: Matrix) -> Matrix:
         """The covariances of two lists of lines."""
@@ -117,26 +153,27 @@ class Gaussian:
         gap = matrices.subtract(spread, matrices.diagonal([spread[0][0]] * len(spread)))
         return (spread[0][0], len(spread)) if all(map(is_zero, cells(gap))) else None
 
-    def given_zero(self, x: Scalar, lines: Matrix) -> Scalar:
-        """A polynomial whose law is that of the quadratic x, given that independent lines are all 0."""
+    def _explained(self, lines: Matrix) -> list[Scalar]:
+        """How the mean of each variable moves with the values of some independent lines."""
         count = len(self.variances)
-        point = [[polynomials.variable(k)] for k in range(count)] + [[1]]
+        point = [[variable(k)] for k in range(count)] + [[1]]
         gain = product(
             self.covariance(matrices.identity(count), lines), matrices.inverse(self.covariance(lines, lines))
         )
-        moved = [*matrices.subtract(point[:-1], product(gain, product(lines, point))), [1]]
-        return product(transpose(moved), product(polynomials.form(x, count), moved))[0][0]
+        return cells(product(gain, product(lines, point)))
+
+    def given_zero(self, x: Scalar, lines: Matrix) -> Scalar:
+        """A polynomial whose law is that of x, given that some independent lines are all 0."""
+        return substituted(x, [variable(k) - explained for k, explained in enumerate(self._explained(lines))])
 
 
-def _parity(monomial: Monomial) -> int:
-    bits = 0
-    for k in monomial:
-        bits ^= 1 << k
-    return bits
+def varies(x: Scalar) -> bool:
+    return getattr(x, "level", 0) >= Polynomial.level
 
 
-def _gamma(x: Fraction) -> Scalar:
-    """Γ(x) for a whole number or a half. The moment that asks for x ≤ 0 is infinite."""
-    if x <= 0:
+def _gamma_ratio(a: Fraction, b: Fraction) -> Scalar:
+    """Γ(a)/Γ(b), for whole numbers and halves. The moment that asks for a ≤ 0 is infinite."""
+    if a <= 0:
         raise UndefinedError
-    return prod((x - k for k in range(1, int(x + HALF))), start=1 if x.denominator == 1 else sqrt(PI))
+    above, below = (prod(x - k for k in range(1, int(x + HALF))) for x in (a, b))
+    return above * reciprocal(below) * power(PI, (a.denominator - b.denominator) * HALF)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import product as pairs
 from math import prod
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from derivations.instances.chance import Ensemble
 from derivations.instances.display import text
 from derivations.instances.errors import UndefinedError, UnsureError
 from derivations.instances.findings import AGREES, HOLDS, Finding, equal, fails
+from derivations.instances.gaussian import varies
 from derivations.instances.matrices import Matrix
 from derivations.instances.polynomials import Polynomial, Powers, degree
 from derivations.instances.scalars import Number, Scalar, differs, is_zero, power, sign
@@ -53,10 +55,6 @@ def has_law(scope: Scope, term: Term, law: Term, at: Places) -> Finding:
     return _defined(scope, (term,), at, lambda joint: _sampling(joint, joint.values(term, at), law.op, degrees))
 
 
-def _varies(x: Scalar) -> bool:
-    return isinstance(x, Polynomial | Powers)
-
-
 def _central(joint: Ensemble, values: Values, k: int, order: int) -> Scalar:
     """The mean of entry k, or a central moment of higher order."""
     mean = sum(weight * joint.gaussian.mean(entries[k]) for weight, entries in values)
@@ -88,14 +86,14 @@ def _located(joint: Ensemble, term: Term, at: Places, kind: str, centre: Matrix,
     if spreads is not HOLDS and spreads is not AGREES:
         return spreads
     entries = [x for _, case in values for x in case]
-    linear = not any(isinstance(x, Powers) or degree(x) > 1 for x in entries)
+    linear = all(not varies(x) or (isinstance(x, Polynomial) and degree(x) == 1) for x in entries)
     if kind == "moments" or (linear and len(values) == 1):
         return spreads if means is HOLDS else means
     for k, row in enumerate(spread):
         found = _by_moments(joint, values, k, {3: 0, 4: 3 * row[k] * row[k]})
         if found.status == "fails":
             return found
-        if differs(row[k]) and not any(_varies(case[k]) for _, case in values):
+        if differs(row[k]) and not any(varies(case[k]) for _, case in values):
             return fails("a normal law is continuous", "finitely many values", "a normal law")
     return Finding()
 
@@ -103,16 +101,16 @@ def _located(joint: Ensemble, term: Term, at: Places, kind: str, centre: Matrix,
 def _sampling(joint: Ensemble, values: Values, kind: str, degrees: list[Scalar]) -> Finding:
     law = f"{ratios.NAMES[kind]}({', '.join(map(str, degrees))})"
     entries = [case[0] for _, case in values]
-    if not any(map(_varies, entries)):
+    if not any(map(varies, entries)):
         return fails(f"{law} is continuous", "finitely many values" if entries[1:] else text([entries]), law)
-    if not any(isinstance(x, Powers) for x in entries):
+    if all(isinstance(x, Polynomial) or not varies(x) for x in entries):
         if kind != "chi2":
             return fails("the tails differ", "a law whose moments are all finite", law)
         [d] = degrees
         if len(entries) == 1 and degree(entries[0]) == 2 and joint.gaussian.chi_square(entries[0]) == (1, d):
             return HOLDS
         return _by_moments(joint, values, 0, {1: d, 2: 2 * d, 3: 8 * d, 4: 12 * d * (d + 4)})
-    if len(entries) > 1:
+    if len(entries) > 1 or not isinstance(entries[0], Powers):
         return Finding()
     return ratios.compare(joint.gaussian, entries[0], kind, degrees, law)
 
@@ -140,8 +138,10 @@ def independent(scope: Scope, a: Term, b: Term, at: Places) -> Finding:
 
 def _independent(joint: Ensemble, first: Values, second: Values) -> Finding:
     gaussian = joint.gaussian
-    if len(first) == 1 and gaussian.independent(first[0][1], second[0][1]):
-        return HOLDS
+    with suppress(UnsureError):
+        if len(first) == 1 and gaussian.independent(first[0][1], second[0][1]):
+            return HOLDS
+    found = Finding()
     for (j, k), i, m in pairs(((1, 1), (2, 1), (1, 2), (2, 2)), range(len(first[0][1])), range(len(second[0][1]))):
         cases = [(w, power(u[i], j), power(v[m], k)) for (w, u), (_, v) in zip(first, second, strict=True)]
         try:
@@ -154,6 +154,9 @@ def _independent(joint: Ensemble, first: Values, second: Values) -> Finding:
             names = [f"entry {n + 1} of " * (len(side[0][1]) > 1) for n, side in ((i, first), (m, second))]
             why = f"E[{u}{v}] ≠ E[{u}]E[{v}], for u = {names[0]}the left side and v = {names[1]}the right"
             return fails(why, [[together]], [[apart]])
+        found = AGREES if j == k == 2 else found
+    if any(isinstance(x, Number) for _, entries in first + second for x in entries):
+        return found
     return _finitely_independent(first, second)
 
 

@@ -84,6 +84,9 @@ class Polynomial(Number):
     def sqrt(self) -> Scalar:
         return Powers.factored(self).sqrt()
 
+    def exp(self) -> Scalar:
+        return Exponentials({self: 1})
+
     @cached_property
     def is_positive(self) -> bool:
         """Whether it is known to be a sum of squares."""
@@ -101,8 +104,10 @@ class Powers(Number):
 
     @staticmethod
     def factored(x: Scalar) -> Powers:
-        if not isinstance(x, Polynomial):
-            return x if isinstance(x, Powers) else Powers(x, {})
+        if isinstance(x, Powers):
+            return x
+        if not degree(x):
+            return Powers(x, {})
         first = max(x.terms)
         monic = x.times(scalars.reciprocal(x.coefficients[first]))
         return Powers(x.coefficients[first], {Polynomial({**monic.terms, first: monic.below}, monic.below): 1})
@@ -151,6 +156,34 @@ class Powers(Number):
         return root
 
 
+class Exponentials(Number):
+    """A sum of exponentials of polynomials, each with a weight that may be a polynomial too."""
+
+    level = 5
+
+    def __init__(self, weights: dict[Scalar, Scalar]) -> None:
+        self.weights = weights
+
+    @staticmethod
+    def _pairs(x: Scalar) -> list[tuple[Scalar, Scalar]]:
+        return list(x.weights.items()) if isinstance(x, Exponentials) else [(0, x)]
+
+    @staticmethod
+    def _of(pairs: list[tuple[Scalar, Scalar]]) -> Scalar:
+        if len(pairs) ** 2 > MAX_PRODUCTS:
+            raise LimitError("the size of a polynomial")
+        weights: dict[Scalar, Scalar] = {}
+        for exponent, weight in pairs:
+            weights[exponent] = weights.get(exponent, 0) + weight
+        return Exponentials(weights)
+
+    def plus(self, other: Scalar) -> Scalar:
+        return self._of(self._pairs(self) + self._pairs(other))
+
+    def times(self, other: Scalar) -> Scalar:
+        return self._of([(e + f, a * b) for e, a in self._pairs(self) for f, b in self._pairs(other)])
+
+
 def variable(k: int) -> Polynomial:
     return Polynomial({(k,): 1})
 
@@ -166,6 +199,28 @@ def parts(x: Scalar) -> tuple[dict[Monomial, Scalar], int]:
     return {(): x}, 1
 
 
+def _coefficients(x: Scalar) -> dict[Monomial, Scalar]:
+    return x.coefficients if isinstance(x, Polynomial) else {(): x}
+
+
+def substituted(x: Scalar, values: list[Scalar]) -> Scalar:
+    return sum(prod((values[k] for k in monomial), start=weight) for monomial, weight in _coefficients(x).items())
+
+
+def rational_roots(x: Scalar) -> list[Scalar]:
+    """Some zeros of a function of the variable 0: those of its factors of degree at most 2."""
+    roots = []
+    for base, exponent in Powers.factored(x).factors.items():
+        low = min(map(len, base.terms))
+        c, b, a = (base.terms.get((0,) * (low + k), 0) for k in range(3))
+        if exponent > 0 and degree(base) <= low + 2 and matrices.whole([[a, b, c]]):
+            if a and b * b >= 4 * a * c:
+                roots += [(side * scalars.sqrt(b * b - 4 * a * c) - b) * scalars.reciprocal(2 * a) for side in (1, -1)]
+            elif b and not a:
+                roots.append(-c * scalars.reciprocal(b))
+    return [root for root in roots if not isinstance(root, Number)]
+
+
 def degree(x: Scalar) -> int:
     return max(map(len, parts(x)[0]))
 
@@ -174,7 +229,7 @@ def line(x: Scalar, count: int) -> list[Scalar]:
     """The coefficients of a polynomial of degree at most 1, with the constant last."""
     if degree(x) > 1:
         raise UnsureError
-    found = x.coefficients if isinstance(x, Polynomial) else {(): x}
+    found = _coefficients(x)
     return [*(found.get((k,), 0) for k in range(count)), found.get((), 0)]
 
 
@@ -183,7 +238,7 @@ def form(x: Scalar, count: int) -> Matrix:
     if degree(x) > 2:
         raise UnsureError
     result = matrices.diagonal([0] * (count + 1))
-    for monomial, weight in (x.coefficients if isinstance(x, Polynomial) else {(): x}).items():
+    for monomial, weight in _coefficients(x).items():
         i, j = (*monomial, count, count)[:2]
         result[i][j] = result[j][i] = weight if i == j else weight * HALF
     return result

@@ -30,10 +30,10 @@ class Number:
         raise NotImplementedError
 
     def reciprocal(self) -> Scalar:
-        raise NotImplementedError
+        return enclose(self).reciprocal()
 
     def sign(self) -> int:
-        raise NotImplementedError
+        return enclose(self).sign()
 
     def sqrt(self) -> Scalar:
         return enclose(self).sqrt()
@@ -110,12 +110,9 @@ class Surd(Number):
 
     def reciprocal(self) -> Scalar:
         if len(self.parts) > 2:
-            return enclose(self).reciprocal()
+            return super().reciprocal()
         conjugate = Surd({m: weight * (-1) ** k for k, (m, weight) in enumerate(self.parts.items())})
         return conjugate * reciprocal(self * conjugate)
-
-    def sign(self) -> int:
-        return enclose(self).sign()
 
 
 class Interval(Number):

@@ -1,0 +1,152 @@
+"""Giving values to one group of symbols, by moving a drawn guess onto the solutions of its conditions."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+
+from derivations.instances import families, matrices, relations
+from derivations.instances.checking import Condition
+from derivations.instances.errors import UndefinedError, UnsureError
+from derivations.instances.evaluation import Scope
+from derivations.instances.families import Source
+from derivations.instances.matrices import Matrix, cells, folded, product, transpose
+from derivations.instances.polynomials import rational_roots, variable
+from derivations.instances.scalars import Scalar
+from derivations.terms import Relation, Term, build
+
+Group = tuple[Term, ...]  # symbols that are solved for together
+System = tuple[Matrix, list[int]]  # linear equations in echelon form, with the constant last; and their pivots
+MAX_UNKNOWNS = 150
+
+
+class Step:
+    def __init__(
+        self, scope: Scope, values: dict[str, Matrix], group: Group, shapes: list[tuple[int, int]], due: list[Condition]
+    ) -> None:
+        self.scope, self.values, self.group, self.shapes, self.due = scope, values, group, shapes, due
+        self.count = sum(rows * columns for rows, columns in shapes)
+        self.known = dict(scope.known)
+        self.system: System | None = None
+        self.solved = False  # whether there are linear equations
+        self.forced = False  # whether they leave only 0
+        self.hopeless = False  # whether no other draw can succeed
+
+    def _place(self, entries: list[Scalar], unknowns: int = 0) -> None:
+        self.scope.budget.spend(10 + 2 * len(entries))
+        self.scope.known, self.scope.ensembles, self.scope.unknowns = dict(self.known), {}, unknowns
+        for symbol, (rows, columns) in zip(self.group, self.shapes, strict=True):
+            self.values[symbol.data], entries = folded(entries[: rows * columns], columns), entries[rows * columns :]
+
+    def _accepts(self, entries: list[Scalar]) -> bool:
+        self._place(entries)
+        return all(condition.holds(self.scope) for condition in self.due)
+
+    def fit(self, drawn: list[Matrix], source: Source) -> bool:
+        guess = [x for value in drawn for x in cells(value)]
+        if self._accepts(guess):
+            return True
+        if self.count > MAX_UNKNOWNS:
+            return False
+        if self.system is None:
+            self.system = self._reduced([c.relation for c in self.due if c.relation] + list(self._supports()))
+            self.solved = bool(self.system[1])
+            self.forced = len(self.system[1]) == self.count and not any(row[-1] for row in self.system[0])
+            self.hopeless = len(self.system[1]) >= self.count or self.count in self.system[1]
+        if any(map(self._accepts, self._solutions(self.system, guess))):
+            return True
+        others = chain(self._with_slack(guess, source), self._on_a_line(self.system, guess, source))
+        return not self.hopeless and any(map(self._accepts, others))
+
+    def _on_a_line(self, system: System, guess: list[Scalar], source: Source) -> Iterator[list[Scalar]]:
+        """Points at which an equation that is not linear holds, on a line of solutions of those that are."""
+        curved = [c.relation for c in self.due if c.relation and c.relation.op == "="]
+        curved = [h for h in curved if not _may_be_linear(h, self.group) and self.scope.shape(h.left) == (1, 1)]
+        if not curved:
+            return
+        k = source.rng.randrange(self.count)
+        other = source.rng.choice(([x + (j == k) for j, x in enumerate(guess)], [0] * self.count))
+        start, end = (next(self._solutions(system, point), point) for point in (guess, other))
+        relation, roots = source.rng.choice(curved), []
+        self._place([x + variable(0) * (y - x) for x, y in zip(start, end, strict=True)], 1)
+        with suppress(UndefinedError, UnsureError):
+            at = next(self.scope.places(relation.left, relation.right))
+            left, right = self.scope.scalar(relation.left, at), self.scope.scalar(relation.right, at)
+            roots = rational_roots(left - right)
+        for root in source.rng.sample(roots, len(roots)):
+            yield [x + root * (y - x) for x, y in zip(start, end, strict=True)]
+
+    def _supports(self) -> Iterator[Relation]:
+        """An outcome differs from its mean by something in the range of its covariance."""
+        for symbol in self.group:
+            law = self.scope.context.laws.get(symbol)
+            if law and law.op != "bernoulli" and any(symbol in c.symbols and not c.relation for c in self.due):
+                gap = build.sub(symbol, law.args[0])
+                yield Relation("=", gap, build.mul(law.args[1], build.pinv(law.args[1]), gap))
+
+    def _reduced(self, stated: list[Relation], extra: Matrix | None = None) -> System:
+        """The echelon form of those relations that are linear equations in the group."""
+        rows = [[0] * (self.count + 1), *(extra or [])]
+        stated = [relation for relation in stated if relation.op == "=" or relation.op in relations.LOEWNER]
+        self._place([variable(k) for k in range(self.count)], self.count)
+        for relation in stated:
+            if _may_be_linear(relation, self.group):
+                try:
+                    rows += relations.equations(self.scope, relation, self.count)
+                except (UndefinedError, UnsureError):
+                    continue
+        rows = [row for row in rows if matrices.whole([row])]
+        self.scope.budget.spend(len(rows) * self.count * min(len(rows), self.count) // 8)
+        return matrices.echelon(rows)
+
+    def _solutions(self, system: System, guess: list[Scalar]) -> Iterator[list[Scalar]]:
+        """The solution that keeps the guess's free entries, and then the one nearest to the guess."""
+        rows, pivots = system
+        if not pivots or self.count in pivots:
+            return
+        misses = product(rows, [[x] for x in (*guess, 1)])
+        kept = list(guess)
+        for pivot, [miss] in zip(pivots, misses, strict=True):
+            kept[pivot] -= miss
+        yield kept
+        if len(pivots) < self.count:
+            self.scope.budget.spend(len(rows) ** 2 * self.count // 2)
+            normals = [row[:-1] for row in rows]
+            shifts = product(matrices.inverse(product(normals, transpose(normals))), misses)
+            yield [x - shift for x, [shift] in zip(guess, product(transpose(normals), shifts), strict=True)]
+
+    def _with_slack(self, guess: list[Scalar], source: Source) -> Iterator[list[Scalar]]:
+        """Solutions in which one inequality is an equation, but for a gap that is drawn."""
+        orders = [c.relation for c in self.due if c.relation and c.relation.op in _DIRECTIONS]
+        orders = [h for h in orders if h.right.op != "zero" or h.left not in self.group]
+        if not orders or self.system is None:
+            return
+        op, left, right = source.rng.choice(orders)
+        n = self.scope.shape(left)[0]
+        gap = source.rng.choice((families.semidefinite, families.definite))(source, n, n)
+        slack = Term("sym", data="", shape=left.shape)
+        self.known[slack] = matrices.scale(_DIRECTIONS[op], gap)
+        yield from self._solutions(self._reduced([Relation("=", left, build.add(right, slack))], self.system[0]), guess)
+
+
+_DIRECTIONS = {**relations.LOEWNER, "<": -1, "<=": -1, ">=": 1, ">": 1}
+_LINEAR = frozenset(
+    {"name", "add", "neg", "transpose", "trace", "entry", "row", "column", "part", "block", "diag", "vector", "sum"}
+)
+
+
+def _may_be_linear(relation: Relation, group: Group) -> bool:
+    """A quick look at the degree in the group, which spares expanding large polynomials."""
+    degrees: dict[Term, int] = dict.fromkeys(group, 1)
+
+    def degree(term: Term) -> int:
+        if term not in degrees:
+            inner = [degree(arg) for arg in term.args]
+            if term.op in ("mul", "cov"):
+                degrees[term] = sum(inner)
+            elif term.op in _LINEAR or term.op in ("mean", "grad") or (term.op == "div" and not inner[1]):
+                degrees[term] = max(inner) if term.op != "grad" else min(inner[0], 1)
+            else:
+                degrees[term] = 2 * any(inner)
+        return degrees[term]
+
+    return max(degree(relation.left), degree(relation.right)) <= 1
