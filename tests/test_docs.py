@@ -35,7 +35,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.setenv("MPLBACKEND", "Agg")
     # A process of its own, since a page may define models and theorems.
-    done = subprocess.run([sys.executable, __file__, page], cwd=tmp_path, capture_output=True, encoding="utf-8")
+    done = subprocess.run([sys.executable, "-P", __file__, page], cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from derivations.latex import spellings as sp
@@ -37,11 +38,9 @@ class Claim:
 def read_claim(claim: str, model: str = "linear", given: Sequence[str] = ()) -> Claim:
     """Read a relation, or a chain of them. Raises `Misfit` if no shapes fit, and `ReadError` for any other fault."""
     scope = _read(claim, model, given)
-    parsed = _parse(claim, scope.grammar)
     if not scope.relations:
         raise ReadError("a claim needs a relation, such as = or \\sim", claim, 0, len(claim))
-    pairs = (pair for chain in parsed for pair in zip(chain.sides, chain.sides[1:], strict=False))
-    spans = tuple(((a.start, a.end), (b.start, b.end)) for a, b in pairs)
+    spans = tuple(((a.start, a.end), (b.start, b.end)) for a, b in _pairs(claim, scope.grammar))
     return Claim(scope.context, scope.relations, spans, tuple(scope.inferred.values()))
 
 
@@ -54,6 +53,15 @@ def read_expression(text: str, model: str = "linear", given: Sequence[str] = ())
 
 def read_context(model: str = "linear", given: Sequence[str] = ()) -> Context:
     return _read(None, model, given).context
+
+
+def read_sides(claim: str, model: str = "linear", given: Sequence[str] = ()) -> list[tuple[Node, Node]]:
+    """The syntax of the two sides of each relation, whether or not their shapes fit."""
+    return _pairs(claim, _read(None, model, given).grammar)
+
+
+def _pairs(claim: str, grammar: Grammar) -> list[tuple[Node, Node]]:
+    return [pair for chain in _parse(claim, grammar) for pair in pairwise(chain.sides)]
 
 
 def _read(text: str | None, model: str, given: Sequence[str]) -> Scope:

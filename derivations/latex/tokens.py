@@ -151,7 +151,7 @@ class _Cleaner:
             side = "l" if text == r"\left" or text[-1] == "l" else "r" if text == r"\right" or text[-1] == "r" else ""
             if side and after in ("|", "‖"):
                 return [Token(rf"\{side}{'vert' if after == '|' else 'Vert'}", token.start, self.raw[k].end)], k + 1
-            return [], k + (after == ".")
+            return ([] if after in ("", ".") else [self.raw[k]._replace(start=token.start)]), k + 1
         if text in sp.SILENT_WITH_ARGUMENT:
             return [], self.argument(k, stop)[2]
         if text in (r"\underbrace", r"\overbrace"):

@@ -119,7 +119,7 @@ def as_latex(subject: Any, model: str, given: Sequence[Any] | str) -> tuple[str,
         if isinstance(item, bool):
             raise InputError("this was already True or False when it arrived; write it as LaTeX, or with sympy.Eq")
         if not isinstance(item, str):
-            from derivations.latex import from_sympy
+            from derivations.latex.from_sympy import from_sympy
 
             item, declarations = from_sympy(item, model, texts)
             texts += [text for text in declarations if text not in texts]
