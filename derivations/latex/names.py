@@ -92,9 +92,10 @@ class Names(Sizing, ABC):
 
     def undeclared(self, label: str, node: Node) -> Term:
         letter = _letter(label)
-        if len(letter) > 1 and letter not in sp.LETTERS:
+        estimate = label.startswith(r"\hat") and self.scope.laws  # it would be taken as fixed, which nobody means
+        if estimate or (len(letter) > 1 and letter not in sp.LETTERS):
             raise fault(
-                f"`{letter}` is not defined; a given such as `{letter} := ...` defines it", node.start, node.end
+                f"`{label}` is not defined; a given such as `{label} := ...` defines it", node.start, node.end
             )
         if self.sizing:
             self.scope.sizes[label] = Dim.of(label)
@@ -151,6 +152,8 @@ class Names(Sizing, ABC):
             return self.lookup(label, node)
         if found := self.member(head, tokens, node):
             return found
+        if self.scope.grouping and (found := self.of_groups(self.scope.grouping, base, tokens, node)):
+            return found
         if head == "I" and not self.known(head):
             dims = [self.dim(size) for size in dimensions(self.parser(tokens), tokens)]
             self.fit(node, dims[-1], dims[0], "an identity matrix is square")
@@ -164,9 +167,28 @@ class Names(Sizing, ABC):
             return self.select(a, tokens, node)
         if a and a.shape[1] == ONE and not a.is_scalar and spell(tokens).isdigit():
             return self.select(a, tokens, node)
-        if any(map(self.is_index, letters)) or (indexed and len(places) > 1):
+        varying = any(self.is_index(letter) or letter in "ij" for letter in letters) and not spell(tokens).isalpha()
+        if varying or any(map(self.is_index, letters)) or {"*", "."} & set(spell(tokens)):
             raise fault(f"`{label}` is not defined, and this subscript is not read as an entry", node.start, node.end)
         return self.undeclared(label, node)
+
+    def of_groups(self, grouping: Term, base: Node, tokens: Tokens, node: Node) -> Term | None:
+        """The size n_i of a group, the mean of a vector within one, or its mean over all, as in ȳ··."""
+        head, (rows, count) = base.data[0], grouping.shape
+        place = tuple(token for token in tokens if token.text not in ("*", ".", ","))
+        if self.scope.sizes.get(head) == rows and len(place) == 1:
+            return self.select(build.counts(grouping), place, node)
+        under = self.scope.table.get(head.removeprefix(r"\bar").strip())
+        if not head.startswith(r"\bar") or not under or under.term.shape != (rows, ONE) or len(place) > 1:
+            return None
+        if not place:
+            return self.symbol(base)
+        if place[0] is not tokens[0]:
+            return None
+        i = self.position(place, node, count)
+        n = self.make(node, build.entry, build.counts(grouping), i, lenient=True)
+        j = build.index("l" if i.op == "index" and i.data[0] == "j" else "j", rows, (grouping, i))
+        return build.name(head + "_{#1}", build.div(build.sum(j, build.entry(under.term, j)), n), i)
 
     def could_index(self, text: str) -> bool:
         return self.is_index(text) or (len(text) == 1 and text.isalpha() and text.islower() and not self.known(text))
@@ -212,10 +234,8 @@ class Names(Sizing, ABC):
 
     def entry(self, base: Node, tokens: Tokens, node: Node) -> Term:
         """A symbol whose subscript holds an index."""
-        (head, bold), grouping = base.data, self.scope.grouping
+        head, bold = base.data
         places = [place for place in self.places(tokens, 2) if spell(place) not in ("*", ".")]
-        if grouping and self.scope.sizes.get(head) == grouping.shape[0]:
-            return self.select(build.counts(grouping), places[0], node)
         if not self.known(head) and (head, bold, len(places)) == ("e", True, 1):
             return build.unit(self.index(places[0][0].text, node))
         if not self.known(head) and (head, len(places)) == (r"\delta", 2):

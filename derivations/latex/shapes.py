@@ -122,7 +122,7 @@ def _named(scope: Scope, binding: Binding) -> Binding:
         for name in unknowns(dim):
             roles.setdefault(name, set()).add(role)
     taken = scope.sizes.keys() | scope.table.keys() | scope.indices.keys()
-    letters = (name for k in count() for letter in "mqrd" if (name := letter + f"_{k}" * (k > 0)) not in taken)
+    letters = (new for k in count() for letter in "mqrd" if (new := letter + f"_{k}" * (k > 0)) not in taken)
     n = scope.sizes.get("n", None if "n" in scope.table else Dim.of("n"))
     values = {}
     for name, kinds in roles.items():
