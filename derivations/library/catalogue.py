@@ -13,8 +13,8 @@ from types import MappingProxyType, ModuleType
 from typing import NamedTuple
 
 from derivations.errors import InputError
-from derivations.library.topics import ORDER
 from derivations.library.statement import Theorem
+from derivations.library.topics import ORDER
 
 
 class Chapter(NamedTuple):

@@ -173,7 +173,10 @@ class Theorem:
             "conditions": [to_latex(condition) for condition in self.conditions],
             "sentence": self.sentence,
             "steps": [
-                {**step.to_json(), "reason": " ".join(filter(None, [step.reason, *(f"({c.name})" for c in step.cites)]))}
+                {
+                    **step.to_json(),
+                    "reason": " ".join(filter(None, [step.reason, *(f"({c.name})" for c in step.cites)])),
+                }
                 for step in self.derivation.steps
             ],
             "needs": [

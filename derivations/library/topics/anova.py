@@ -4,10 +4,10 @@ In the one-way layout, group $i$ of $k$ has $n_i$ observations $y_{ij}$ with mea
 size. The other layouts are stated with projections.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.inference import law_of_sse
 from derivations.library.topics.matrices import projection_pythagoras
 from derivations.library.topics.random_vectors import chi_squared_of_projection, mean_of_quadratic_form
-from derivations.library import Calc, theorem
 
 ALL = r"\sum_{i=1}^k \sum_{j=1}^{n_i}"
 EQUAL_MEANS = [r"c \in \mathbb{R}", r"\mu_i = c"]
@@ -93,7 +93,9 @@ def oneway_law_between(calc: Calc) -> None:
     calc.needs("equal means", given=[])
 
 
-@theorem(r"\frac{SSG/(k - 1)}{SSE/(n - k)} \sim F_{k-1, n-k}", model="oneway", given=EQUAL_MEANS, title="The one-way F test")
+@theorem(
+    r"\frac{SSG/(k - 1)}{SSE/(n - k)} \sim F_{k-1, n-k}", model="oneway", given=EQUAL_MEANS, title="The one-way F test"
+)
 def oneway_f(calc: Calc) -> None:
     """It compares two estimates of the variance, which agree on average only if the means are equal."""
     calc.have(r"\frac{SSG}{\sigma^2} \sim \chi^2_{k-1}", by=oneway_law_between)
@@ -154,9 +156,7 @@ def two_factor_decomposition(calc: Calc) -> None:
     calc.have("(P_A - J)(P_B - J) = 0", by="balance")
     calc.start(r"\|y - Jy\|^2")
     calc.eq(r"\|(P_C - J) y\|^2 + \|y - P_C y\|^2", by=projection_pythagoras)
-    calc.eq(
-        r"\|(P_A + P_B - 2J) y\|^2 + \|(P_C - P_A - P_B + J) y\|^2 + \|y - P_C y\|^2", by=projection_pythagoras
-    )
+    calc.eq(r"\|(P_A + P_B - 2J) y\|^2 + \|(P_C - P_A - P_B + J) y\|^2 + \|y - P_C y\|^2", by=projection_pythagoras)
     calc.eq(
         r"\|(P_A - J) y\|^2 + \|(P_B - J) y\|^2 + \|(P_C - P_A - P_B + J) y\|^2 + \|y - P_C y\|^2",
         by="the main effects are orthogonal",
@@ -174,7 +174,11 @@ def lack_of_fit_decomposition(calc: Calc) -> None:
     calc.eq("SSPE + SSLF", by="definition")
 
 
-@theorem(r"\frac{SSLF/(m - p)}{SSPE/(n - m)} \sim F_{m-p, n-m}", given=[*REPLICATED, "m > p", "n > m"], title="The test for lack of fit")
+@theorem(
+    r"\frac{SSLF/(m - p)}{SSPE/(n - m)} \sim F_{m-p, n-m}",
+    given=[*REPLICATED, "m > p", "n > m"],
+    title="The test for lack of fit",
+)
 def f_of_lack_of_fit(calc: Calc) -> None:
     """Replicates give an estimate of the variance that does not rest on the model, and so a test of the model."""
     calc.have(r"\frac{SSLF}{\sigma^2} \sim \chi^2_{m-p}", by=chi_squared_of_projection)

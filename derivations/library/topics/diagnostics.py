@@ -4,11 +4,11 @@ The effect of leaving out row $i$, which gives the fit $\hat\beta_{(i)}$, follow
 No model need be refitted.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.hat_matrix import hat_idempotent, hat_symmetric, trace_of_hat
 from derivations.library.topics.least_squares import excess_sum_of_squares, normal_equations
 from derivations.library.topics.matrices import sherman_morrison
 from derivations.library.topics.moments import variance_of_residuals
-from derivations.library import Calc, theorem
 
 DETERMINED = ["1 - h_i > 0"]
 DELETED_VARIANCE = [*DETERMINED, "n > p + 1", r"SSE_{(i)} := SSE - \frac{\hat e_i^2}{1 - h_i}"]
@@ -124,9 +124,7 @@ def cooks_distance(calc: Calc) -> None:
 )
 def deleted_sse(calc: Calc) -> None:
     """It gives an estimate of the variance that an outlier in row $i$ cannot inflate."""
-    calc.eq(
-        r"SSE + \|X(\hat\beta - \hat\beta_{(i)})\|^2 - (y_i - x_i^T \hat\beta_{(i)})^2", by=excess_sum_of_squares
-    )
+    calc.eq(r"SSE + \|X(\hat\beta - \hat\beta_{(i)})\|^2 - (y_i - x_i^T \hat\beta_{(i)})^2", by=excess_sum_of_squares)
     calc.eq(
         r"SSE + \frac{h_i \hat e_i^2}{(1 - h_i)^2} - \frac{\hat e_i^2}{(1 - h_i)^2}",
         by=(deleted_fit_distance, deleted_residual),

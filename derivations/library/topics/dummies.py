@@ -3,10 +3,10 @@
 A predictor that is 0 or 1 splits the rows into two groups, and regression on it is the comparison of two means.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.inference import law_of_sse, ols_independent_of_sigma2
 from derivations.library.topics.random_vectors import normal_of_affine, variance_of_affine
 from derivations.library.topics.simple_regression import simple_intercept, simple_slope, sxx_shortcut
-from derivations.library import Calc, theorem
 
 TWO_GROUPS = [
     "x_i^2 = x_i",

@@ -3,11 +3,11 @@ r"""Generalised least squares
 When the errors have covariance $\sigma^2 V$, a linear map makes them uncorrelated again, and least squares applies.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.least_squares import CANDIDATE, ols_closed_form
 from derivations.library.topics.matrices import gram_semidefinite
 from derivations.library.topics.moments import UNBIASED
 from derivations.library.topics.random_vectors import chi_squared_of_projection, variance_of_affine
-from derivations.library import Calc, theorem
 
 SPECTRAL = [
     r"P, \Lambda \in \mathbb{R}^{n \times n}",

@@ -4,9 +4,9 @@ For binary responses and counts the likelihood has no closed maximum. The estima
 and concavity makes that point, if there is one, the only maximum.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.matrices import gram_semidefinite
 from derivations.library.topics.random_vectors import variance_of_affine
-from derivations.library import Calc, theorem
 
 POISSON = [
     r"X \in \mathbb{R}^{n \times p}",
@@ -33,7 +33,9 @@ def logistic_log_odds(calc: Calc) -> None:
 def logistic_log_likelihood(calc: Calc) -> None:
     """The responses enter only through $X^T y$."""
     calc.eq(r"\sum_{i=1}^n (y_i \log(\pi_i) + (1 - y_i) \log(1 - \pi_i))", by="definition")
-    calc.eq(r"\sum_{i=1}^n \left(y_i \log\left(\frac{\pi_i}{1 - \pi_i}\right) + \log(1 - \pi_i)\right)", by="collect $y_i$")
+    calc.eq(
+        r"\sum_{i=1}^n \left(y_i \log\left(\frac{\pi_i}{1 - \pi_i}\right) + \log(1 - \pi_i)\right)", by="collect $y_i$"
+    )
     calc.eq(r"\sum_{i=1}^n (y_i x_i^T \beta - \log(1 + \exp(x_i^T \beta)))", by=logistic_log_odds)
 
 

@@ -3,9 +3,9 @@
 The fit is the orthogonal projection of $y$ on the columns of $X$, and $H$ is the matrix that projects.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.least_squares import REPARAMETRISED, normal_equations, ols_reparametrisation
 from derivations.library.topics.matrices import trace_cyclic
-from derivations.library import Calc, theorem
 
 
 @theorem(r"\hat y = Hy", title="Fitted values")

@@ -3,6 +3,7 @@
 With normal errors the laws of the usual statistics are exact, at every sample size.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.hat_matrix import (
     hat_idempotent,
     residual_degrees_of_freedom,
@@ -22,7 +23,6 @@ from derivations.library.topics.random_vectors import (
     mean_of_quadratic_form,
     normal_of_affine,
 )
-from derivations.library import Calc, theorem
 
 RESTRICTION = [
     r"A \in \mathbb{R}^{q \times p}",
@@ -68,7 +68,11 @@ def ols_independent_of_sigma2(calc: Calc) -> None:
     calc.needs("normality", model="none", given=[*WITHOUT_NORMALITY, r"S^2 := \|y - X\hat\beta\|^2/(n - p)"])
 
 
-@theorem(r"\frac{a^T \hat\beta - a^T \beta}{\sqrt{S^2 v}} \sim t_{n-p}", given=CONTRAST, title="The t statistic of a contrast")
+@theorem(
+    r"\frac{a^T \hat\beta - a^T \beta}{\sqrt{S^2 v}} \sim t_{n-p}",
+    given=CONTRAST,
+    title="The t statistic of a contrast",
+)
 def t_of_contrast(calc: Calc) -> None:
     """It gives the interval for any combination of coefficients, such as the mean response at the point $a$."""
     calc.have(r"\frac{a^T \hat\beta - a^T \beta}{\sqrt{\sigma^2 v}} \sim N(0, 1)", by=law_of_ols)
@@ -124,9 +128,7 @@ def f_of_linear_hypothesis(calc: Calc) -> None:
 def restricted_least_squares(calc: Calc) -> None:
     r"""The fit $\tilde\beta$ obeys $A\tilde\beta = c$, and its extra error is the numerator of the $F$ test."""
     calc.eq(r"\|X(\hat\beta - \tilde\beta)\|^2", by=excess_sum_of_squares)
-    calc.eq(
-        r"(A\hat\beta - c)^T K^{-1} A (X^T X)^{-1} A^T K^{-1} (A\hat\beta - c)", by=r"definition of $\tilde\beta$"
-    )
+    calc.eq(r"(A\hat\beta - c)^T K^{-1} A (X^T X)^{-1} A^T K^{-1} (A\hat\beta - c)", by=r"definition of $\tilde\beta$")
     calc.eq("Q", by="definitions of $K$ and $Q$")
 
 

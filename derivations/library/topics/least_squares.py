@@ -3,8 +3,8 @@ r"""Least squares
 The estimate $\hat\beta$ makes the sum of squared errors least. Nothing in this chapter depends on the law of the errors.
 """
 
-from derivations.library.topics.matrices import gram_semidefinite
 from derivations.library import Calc, theorem
+from derivations.library.topics.matrices import gram_semidefinite
 
 CANDIDATE = r"b \in \mathbb{R}^p"
 REPARAMETRISED = [r"A \in \mathbb{R}^{p \times p}", r"\operatorname{rank}(A) = p", "Z := XA"]

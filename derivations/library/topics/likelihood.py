@@ -4,9 +4,9 @@ With normal errors, the log-likelihood of coefficients $b$ and a variance $v$ is
 $-\frac{n}{2} \log(2 \pi v) - \|y - Xb\|^2 / (2v)$. A transformed response adds the logarithm of a Jacobian to it.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.least_squares import CANDIDATE, ols_closed_form
 from derivations.library.topics.moments import mean_of_sse
-from derivations.library import Calc, theorem
 
 POWER = [r"u, \lambda \in \mathbb{R}", "u > 0"]
 

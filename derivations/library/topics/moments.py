@@ -3,6 +3,7 @@
 These results use only the mean and the covariance of the errors. The theorem of Gauss and Markov is stated with no more.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.hat_matrix import (
     fitted_values,
     hat_fixes_design,
@@ -15,7 +16,6 @@ from derivations.library.topics.matrices import gram_semidefinite
 from derivations.library.topics.random_vectors import covariance_of_linear, mean_of_quadratic_form, variance_of_affine
 from derivations.library.topics.simple_regression import simple_gram_inverse
 from derivations.library.topics.sums_of_squares import sse_as_quadratic_form
-from derivations.library import Calc, theorem
 
 # The linear model with errors of any law.
 WITHOUT_NORMALITY = [
@@ -49,7 +49,9 @@ def variance_of_ols(calc: Calc) -> None:
     calc.needs("uncorrelated errors of equal variance", model="gls")
 
 
-@theorem(r"\operatorname{Var}(\hat\beta_1) = \frac{\sigma^2}{S_{xx}}", model="simple", title="The variance of the slope")
+@theorem(
+    r"\operatorname{Var}(\hat\beta_1) = \frac{\sigma^2}{S_{xx}}", model="simple", title="The variance of the slope"
+)
 def variance_of_slope(calc: Calc) -> None:
     """Spreading out the values of the predictor pins down the slope."""
     calc.eq(r"\sigma^2 [(X^T X)^{-1}]_{22}", by=variance_of_ols)

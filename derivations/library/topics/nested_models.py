@@ -4,13 +4,13 @@ The columns are split as $X = [X_1 \; X_2]$. The hat matrix of $X_1$ alone is $H
 from $X_1$.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.hat_matrix import hat_fixes_design, hat_idempotent, hat_symmetric
 from derivations.library.topics.inference import law_of_sse
 from derivations.library.topics.least_squares import normal_equations
 from derivations.library.topics.matrices import gram_semidefinite
 from derivations.library.topics.random_vectors import chi_squared_of_projection, variance_of_affine
 from derivations.library.topics.sums_of_squares import sse_as_quadratic_form
-from derivations.library import Calc, theorem
 
 SMALLER = "SSE_1 := y^T M_1 y"
 

@@ -3,12 +3,12 @@
 A new response $y_0$ at the point $x_0$ is independent of the data, and its own error adds to that of the fit.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.hat_matrix import fitted_values
 from derivations.library.topics.inference import law_of_ols, law_of_sse, ols_independent_of_sigma2
 from derivations.library.topics.moments import ols_unbiased, variance_of_fitted, variance_of_ols
 from derivations.library.topics.random_vectors import normal_of_affine, variance_of_affine
 from derivations.library.topics.simple_regression import simple_gram_inverse
-from derivations.library import Calc, theorem
 
 POINT = r"x_0 \in \mathbb{R}^p"
 NEW = [POINT, r"y_0 \sim N(x_0^T \beta, \sigma^2)"]

@@ -3,12 +3,18 @@
 The columns of $Z$ are centred, so that $S$ is their sample covariance and $u^T S u$ is the variance of the scores $Zu$.
 """
 
-from derivations.library.topics.matrices import trace_cyclic
 from derivations.library import Calc, theorem
+from derivations.library.topics.matrices import trace_cyclic
 
 DATA = [r"Z \in \mathbb{R}^{n \times p}", "n > 1", r"S := \frac{1}{n - 1} Z^T Z"]
 DIRECTION = [*DATA, r"u \in \mathbb{R}^p", r"\lambda \in \mathbb{R}"]
-AXES = [*DATA, r"U \in \mathbb{R}^{p \times k}", r"\Lambda \in \mathbb{R}^{k \times k}", "U^T U = I", r"S U = U \Lambda"]
+AXES = [
+    *DATA,
+    r"U \in \mathbb{R}^{p \times k}",
+    r"\Lambda \in \mathbb{R}^{k \times k}",
+    "U^T U = I",
+    r"S U = U \Lambda",
+]
 
 
 @theorem(
@@ -39,7 +45,14 @@ def pca_variance(calc: Calc) -> None:
 @theorem(
     "(Zu)^T (Zv) = 0",
     model="none",
-    given=[*DIRECTION, r"v \in \mathbb{R}^p", r"\mu \in \mathbb{R}", r"S u = \lambda u", r"S v = \mu v", r"\lambda > \mu"],
+    given=[
+        *DIRECTION,
+        r"v \in \mathbb{R}^p",
+        r"\mu \in \mathbb{R}",
+        r"S u = \lambda u",
+        r"S v = \mu v",
+        r"\lambda > \mu",
+    ],
     title="Scores are uncorrelated",
 )
 def pca_scores_uncorrelated(calc: Calc) -> None:

@@ -4,8 +4,8 @@ Here $z \sim (\mu, \Sigma)$ says only that $z$ has mean $\mu$ and covariance $\S
 Normality is assumed where it is written, and nowhere else.
 """
 
-from derivations.library.topics.matrices import PROJECTION, trace_cyclic
 from derivations.library import Calc, theorem
+from derivations.library.topics.matrices import PROJECTION, trace_cyclic
 
 PARAMETERS = [r"\mu \in \mathbb{R}^n", r"\Sigma \in \mathbb{R}^{n \times n}", r"\Sigma \succeq 0"]
 ANY_LAW = [*PARAMETERS, r"z \sim (\mu, \Sigma)"]

@@ -3,11 +3,11 @@
 A fit looks better on its own data than on new data. These results say by how much, and what resampling estimates.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.diagnostics import DETERMINED, deleted_residual
 from derivations.library.topics.hat_matrix import trace_of_hat
 from derivations.library.topics.moments import mean_of_sse, variance_of_fitted
 from derivations.library.topics.random_vectors import mean_of_affine, mean_of_quadratic_form, variance_of_affine
-from derivations.library import Calc, theorem
 
 FRESH = r"z \sim N(X\beta, \sigma^2 I_n)"
 DRAW = [

@@ -3,11 +3,11 @@ r"""Ridge regression
 A penalty $\lambda \|b\|^2$ shrinks the estimate towards 0, and trades bias for variance.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.least_squares import CANDIDATE, gradient_of_squares
 from derivations.library.topics.matrices import push_through, sherman_morrison
 from derivations.library.topics.moments import variance_of_ols
 from derivations.library.topics.random_vectors import mean_of_quadratic_form, variance_of_affine
-from derivations.library import Calc, theorem
 
 INVERSE = r"K := (X^T X + \lambda I)^{-1}"
 
@@ -29,7 +29,9 @@ def ridge_closed_form(calc: Calc) -> None:
     calc.hence(by="strict convexity")
 
 
-@theorem(r"X^T (y - X\hat\beta_\lambda) = \lambda \hat\beta_\lambda", model="ridge", title="The normal equations of ridge")
+@theorem(
+    r"X^T (y - X\hat\beta_\lambda) = \lambda \hat\beta_\lambda", model="ridge", title="The normal equations of ridge"
+)
 def ridge_normal_equations(calc: Calc) -> None:
     """The residuals keep some correlation with each predictor, in proportion to its coefficient."""
     calc.eq(r"(X^T X + \lambda I) \hat\beta_\lambda - X^T X \hat\beta_\lambda", by=r"definition of $\hat\beta_\lambda$")
@@ -103,9 +105,7 @@ def mean_squared_error_of_ridge(calc: Calc) -> None:
         r"\operatorname{tr}(\operatorname{Var}(\hat\beta_\lambda)) + \|E[\hat\beta_\lambda] - \beta\|^2",
         by=mean_of_quadratic_form,
     )
-    calc.eq(
-        r"\sigma^2 \operatorname{tr}(K X^T X K) + \lambda^2 \|K \beta\|^2", by=(variance_of_ridge, bias_of_ridge)
-    )
+    calc.eq(r"\sigma^2 \operatorname{tr}(K X^T X K) + \lambda^2 \|K \beta\|^2", by=(variance_of_ridge, bias_of_ridge))
 
 
 @theorem(r"\|\hat\beta_\lambda\|^2 \le \|\hat\beta\|^2", model="ridge", title="Ridge shrinks")

@@ -3,10 +3,10 @@
 What becomes of ordinary least squares when the errors are correlated or of unequal variance, and how to notice.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.diagnostics import DETERMINED, standardised_residual
 from derivations.library.topics.least_squares import ols_error
 from derivations.library.topics.random_vectors import variance_of_affine
-from derivations.library import Calc, theorem
 
 AUTOREGRESSION = [
     r"\rho, \sigma \in \mathbb{R}",
@@ -60,7 +60,9 @@ def hc2_unbiased(calc: Calc) -> None:
     calc.eq(r"\sigma^2 X^T X", by="multiply row by row")
 
 
-@theorem(r"\operatorname{Var}(v) = \sigma^2", model="none", given=AUTOREGRESSION, title="An autoregression is stationary")
+@theorem(
+    r"\operatorname{Var}(v) = \sigma^2", model="none", given=AUTOREGRESSION, title="An autoregression is stationary"
+)
 def ar1_stationary(calc: Calc) -> None:
     r"""Each error $v$ is $\rho$ times the last, $u$, plus fresh noise $w$ that makes up the variance lost."""
     calc.eq(r"\rho^2 \operatorname{Var}(u) + \operatorname{Var}(w)", by="independence")

@@ -4,11 +4,11 @@ With one predictor and an intercept, every matrix formula becomes a formula in $
 and $S_{yy}$.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.hat_matrix import residuals_sum_to_zero
 from derivations.library.topics.least_squares import normal_equations
 from derivations.library.topics.matrices import cauchy_schwarz
 from derivations.library.topics.sums_of_squares import r_squared, sum_of_squares_decomposition
-from derivations.library import Calc, theorem
 
 
 @theorem(r"S_{xx} = \sum_{i=1}^n x_i^2 - n \bar x^2", model="simple", title="The shortcut for a sum of squares")

@@ -3,13 +3,13 @@
 With an intercept, the variation of the response splits into a part that the fit explains and a part that it leaves.
 """
 
+from derivations.library import Calc, theorem
 from derivations.library.topics.hat_matrix import (
     fitted_orthogonal_to_residuals,
     hat_idempotent,
     residuals,
     residuals_sum_to_zero,
 )
-from derivations.library import Calc, theorem
 
 
 @theorem("SSE = y^T (I - H) y", title="The residual sum of squares")
