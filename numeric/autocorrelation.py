@@ -8,7 +8,7 @@ from scipy import special
 
 from numeric.errors import require, require_choice, require_count
 from numeric.inference import ALTERNATIVES, Test, chi_squared_test, sided
-from numeric.inputs import Matrix, Vector, as_vector
+from numeric.inputs import Matrix, Vector, as_vector, blocks
 from numeric.least_squares import Fit, Model, require_least_squares
 from numeric.tables import Result, Table
 
@@ -89,22 +89,28 @@ def _probability_negative(weights: Vector) -> float:
     return float(np.clip(height * (shape.real @ np.cosh(u)) * width * step / np.pi, 0, 1))
 
 
-def _exact_tails(Q: Matrix, d: float) -> tuple[float, float]:
+def _exact_tails(fit: Fit, d: float) -> tuple[float, float]:
+    Q = fit.factor.q()[fit.data.counted]
     complement = np.linalg.qr(Q, mode="complete")[0][:, Q.shape[1] :]
     differences = np.diff(complement, axis=0)
     weights = np.linalg.eigvalsh(differences.T @ differences) - d
     return _probability_negative(weights), _probability_negative(-weights)
 
 
-def _beta_tails(Q: Matrix, d: float) -> tuple[float, float]:
+def _beta_tails(fit: Fit, d: float) -> tuple[float, float]:
     """Match d/4 to a beta law by its exact mean and variance. With D for differencing, d = êᵀDᵀDê/êᵀê."""
-    n, p = Q.shape
-    inner, squares = np.zeros((p, p)), 0.0  # QᵀAQ and ‖AQ‖², for A = DᵀD
-    for start in range(0, n - 1, 4096):
-        DQ = np.diff(Q[start : start + 4098], axis=0)
-        inner += DQ[:4096].T @ DQ[:4096]
+    n, p, data = fit.n, fit.rank, fit.data.with_rows(fit.data.counted)
+
+    def differences(rows: slice) -> Matrix:
+        return np.diff(data.weigh(fit.factor.coordinates(data.X[rows]), rows), axis=0)
+
+    inner = np.zeros((p, p))  # QᵀAQ, for A = DᵀD
+    squares = float((differences(slice(2)) ** 2).sum() + (differences(slice(-2, None)) ** 2).sum())  # ‖AQ‖²
+    for rows in blocks(n - 1):
+        DQ = differences(slice(rows.start, rows.stop + 2))
+        own = DQ[: rows.stop - rows.start]
+        inner += own.T @ own
         squares += float((np.diff(DQ, axis=0) ** 2).sum())
-    squares += float(((Q[1] - Q[0]) ** 2).sum() + ((Q[-1] - Q[-2]) ** 2).sum())
     trace, trace_of_square = 2 * (n - 1) - np.trace(inner), 2 * (3 * n - 4) - 2 * squares + (inner**2).sum()
     mean = trace / (n - p)
     variance = 2 * (trace_of_square - trace * mean) / ((n - p) * (n - p + 2))
@@ -126,6 +132,6 @@ def durbin_watson(fit: Fit, alternative: str = "greater", exact: bool | None = N
     require(not exact or fit.n <= MOST_EXACT_ROWS, f"the exact p-value is limited to {MOST_EXACT_ROWS:,} rows")
     e = fit.pearson_residuals[fit.data.counted]
     d = float((np.diff(e) ** 2).sum() / (e @ e))
-    below, above = (_exact_tails if exact else _beta_tails)(fit.factor.q()[fit.data.counted], d)
+    below, above = (_exact_tails if exact else _beta_tails)(fit, d)
     note = f"alternative: autocorrelation {ALTERNATIVES[alternative]} 0; {'exact' if exact else 'approximate'} p-value"
     return Test("Durbin–Watson test", d, (), sided(alternative, less=above, greater=below), [note, *fit.data.notes()])

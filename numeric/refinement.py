@@ -34,13 +34,15 @@ def _light_pass(factor: Factor, coef: Vector, size: Vector, reach: float) -> tup
     return residuals, gradient / size
 
 
-def _full_pass(factor: Factor, coef: Vector, size: Vector) -> tuple[Vector, Vector]:
-    """Return e = y − Xb and XᵀWe/size, both in extra precision."""
+def _full_pass(factor: Factor, coef: Vector, tail: Vector, size: Vector) -> tuple[Vector, Vector]:
+    """Return e = y − Xb and XᵀWe/size, both in extra precision. b is `coef` plus the `tail` that rounding cut off."""
     data, y = factor.data, factor.data.target
     residuals, terms = np.empty(len(y)), []
     for rows in blocks(len(y)):
-        X = compensated.cut(factor.columns(data.X[rows]))
+        block = factor.columns(data.X[rows])
+        X = compensated.cut(block)
         fitted, remainder = compensated.times(X, coef)
+        remainder += block @ tail
         high, low = compensated.two_sum(y[rows], -fitted)
         high, low = compensated.two_sum(high, low - remainder)
         residuals[rows] = high
@@ -55,10 +57,19 @@ def solve(factor: Factor) -> tuple[Vector, Vector]:
     data, root, coef = factor.data, factor.root, factor.inverse @ factor.effects
     size = compensated.power_above(lengths(factor.R))  # dividing by it keeps XᵀWe from overflowing
     reach = float(compensated.power_above(np.abs(coef) @ size))
-    light = factor.mild and data.weights is None and _CLOSE_FIT * reach < factor.unexplained and 1e-100 < reach < 1e100
-    for _ in range(1 if factor.condition < 1e5 else 3):
-        residuals, gradient = _light_pass(factor, coef, size, reach) if light else _full_pass(factor, coef, size)
-        step = root @ (gradient @ (root * size[:, None]))
-        coef = coef + step
+    tail = np.zeros(len(coef))
+
+    def correction(gradient: Vector) -> Vector:
+        return root @ (gradient @ (root * size[:, None]))
+
+    if factor.mild and data.weights is None and 1e-100 < _CLOSE_FIT * reach < factor.unexplained < 1e100:
+        residuals, gradient = _light_pass(factor, coef, size, reach)
+        step = correction(gradient)
+        coef += step
+    else:
+        for _ in range(1 if factor.condition < 1e5 else 3):
+            residuals, gradient = _full_pass(factor, coef, tail, size)
+            step = correction(gradient)
+            coef, tail = compensated.two_sum(coef, tail + step)
     residuals -= data.X @ factor.spread(step, 0.0)
     return coef, residuals

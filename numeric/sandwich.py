@@ -7,8 +7,8 @@ import numpy as np
 from numeric.diagnostics import leverage, slack
 from numeric.errors import require, require_choice
 from numeric.inference import Estimates, Test, chi_squared_test, ratio
-from numeric.least_squares import Fit, Model, fit_data, require_least_squares, require_model
-from numeric.qr import triangle
+from numeric.least_squares import Fit, Model, require_least_squares, require_model
+from numeric.qr import factorise, triangle
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,11 +51,12 @@ def breusch_pagan(fit: Fit) -> Test:
     """
     require_least_squares(fit, "breusch_pagan")
     require(fit.rss > 0, "the fit is exact, so there are no residuals to test")
-    data = replace(fit.data, y=fit.pearson_residuals**2 / fit.sigma2, weights=None, offset=None)
-    data = data.with_rows(fit.data.counted)
-    if data.constant_column() is None:
-        data = replace(data, X=np.column_stack([np.ones(fit.n), data.X]), names=("1", *data.names))
-    squares = fit_data(data)
-    statistic = fit.n * float(ratio(squares.explained_ss, squares.explained_ss + squares.rss))
-    test = chi_squared_test("Breusch–Pagan test of equal variance", statistic, squares.rank - 1)
+    factor, squares = fit.factor, fit.pearson_residuals[fit.data.counted] ** 2 / fit.sigma2
+    if fit.data.weights is not None or fit.data.constant_column() is None:
+        data = replace(fit.data.with_rows(fit.data.counted), weights=None)
+        factor = factorise(replace(data, X=np.column_stack([np.ones(fit.n), data.X]), names=("1", *data.names)))
+    squares -= squares.mean()
+    effects = np.sum([squares[rows] @ Q for rows, Q in factor.q_blocks()], axis=0)
+    statistic = fit.n * float(ratio(effects @ effects, squares @ squares))
+    test = chi_squared_test("Breusch–Pagan test of equal variance", statistic, len(factor.kept) - 1)
     return replace(test, notes=fit.data.notes())

@@ -19,6 +19,8 @@ MOST_POINTS = 2_000
 _GRID = (110, 70)  # cells across and up, for more points than that
 _NAMED = 3
 _LONGEST_LABEL = 24
+_LETTER = (0.014, 0.045)  # about how wide and high one is, as shares of the axes
+_PLACES = np.array([(side, up) for up in (0, -0.06, 0.06, -0.12, 0.12, -0.18, 0.18) for side in (0.025, -0.025)])
 
 
 def axes(ax: "Axes | None", title: str, xlabel: str, ylabel: str) -> tuple[Figure, Axes]:
@@ -91,19 +93,26 @@ def plain(label: Any) -> str:
 
 
 def name_extremes(ax: Axes, x: Vector, y: Vector, size: Vector, labels: Any) -> None:
-    """Write the labels of the few points of the greatest size, on the side that has room."""
+    """Write the labels of the few points of the greatest size, each in the nearest place that covers the least."""
     size = np.where(np.isfinite(x) & np.isfinite(y), np.nan_to_num(size), 0)
     largest = np.argpartition(-size, min(_NAMED, len(size)) - 1)[:_NAMED]
-    largest = largest[size[largest] > 0]
-    middle, reach, gap = np.mean(ax.get_xlim()), np.ptp(ax.get_xlim()) / 35, np.ptp(ax.get_ylim()) / 20
-    height = np.inf
-    for i in largest[np.argsort(-y[largest])]:
-        height = min(y[i], height - gap)  # no label covers another
-        left = x[i] > middle
+    corner = np.array([ax.get_xlim()[0], ax.get_ylim()[0]])
+    span = np.array([np.ptp(ax.get_xlim()), np.ptp(ax.get_ylim())])
+    points = (np.concatenate([dots.get_offsets() for dots in ax.collections]) - corner) / span  # shares of the axes
+    for i in largest[size[largest] > 0]:
+        text, at = plain(labels[i]), (np.array([x[i], y[i]]) - corner) / span
+        half = np.array([len(text) * _LETTER[0], _LETTER[1]]) / 2
+        starts = at + _PLACES
+        centres = starts + np.sign(_PLACES) * [half[0], 0]
+        covered = [(np.abs(points - centre) < half + 0.012).all(axis=1).sum() for centre in centres]
+        outside = (np.abs(centres - 0.5) + half > 0.52).any(axis=1)
+        best = np.argmin(np.where(outside, np.inf, covered))
+        points = np.vstack([points, np.linspace(centres[best] - half, centres[best] + half, 9)])
+        left = bool(_PLACES[best, 0] < 0)
         ax.annotate(
-            plain(labels[i]),
+            text,
             (x[i], y[i]),
-            xytext=(x[i] + (-reach if left else reach), height),
+            xytext=tuple(corner + span * starts[best]),
             arrowprops={"arrowstyle": "-", "color": GUIDE, "linewidth": 0.5, "shrinkA": 0, "relpos": (int(left), 0.5)},
             ha="right" if left else "left",
             va="center",

@@ -30,8 +30,9 @@ def path_plot(path: RidgePath | LassoPath, ax: "Axes | None" = None) -> Figure:
     lams, slopes = path.lams[order], (path.slopes * scales)[order]
     title = path.title if isinstance(path, LassoPath) else "Ridge path"
     figure, ax = axes(ax, title, "penalty λ", "coefficient" if (scales == 1).all() else "standardised coefficient")
+    _penalty_axis(ax, lams)
     if isinstance(path, LassoPath) and lams.any():  # its straight pieces are curves on this axis
-        fine = np.union1d(lams, np.geomspace(lams[lams > 0].min(), lams.max(), 200))
+        fine = np.union1d(lams, np.geomspace(lams[lams > 0].min() / (1 if lams.all() else 10), lams.max(), 200))
         lams, slopes = fine, np.column_stack([np.interp(fine, lams, b) for b in slopes.T])
     ax.axhline(0, **guide())
     ranked = np.argsort(-np.abs(slopes).max(axis=0))[: np.count_nonzero(slopes.any(axis=0))]
@@ -41,7 +42,6 @@ def path_plot(path: RidgePath | LassoPath, ax: "Axes | None" = None) -> Figure:
         lines = ax.plot(lams, slopes[:, named], linewidth=1.4, marker="o" if len(lams) == 1 else "")
         labels = [plain(path.centred.data.names[j]) for j in named]
         ax.legend(lines, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=8)
-    _penalty_axis(ax, lams)
     return figure
 
 
@@ -53,8 +53,8 @@ def tuning_plot(tuning: Tuning, ax: "Axes | None" = None) -> Figure:
     figure, ax = axes(ax, tuning.title, "penalty λ" if by_penalty else "components", "mean squared error")
     ax.fill_between(x, error - se, error + se, color=INK, alpha=0.15, linewidth=0)
     ax.plot(x, error, color=INK, marker="o" if len(x) < 30 else "", markersize=4)
-    ax.axvline(tuning.best, **guide(color=ACCENT, linestyle="-", label=f"least error: {tuning.best:.3g}"))
-    ax.axvline(tuning.best_1se, **guide(color=ACCENT, label=f"simplest within 1 se: {tuning.best_1se:.3g}"))
+    ax.axvline(tuning.best, **guide(color=ACCENT, linestyle="-", label=f"least error, at {tuning.best:.3g}"))
+    ax.axvline(tuning.best_1se, **guide(color=ACCENT, label=f"simplest within 1 se, at {tuning.best_1se:.3g}"))
     if by_penalty:
         _penalty_axis(ax, x)
     else:

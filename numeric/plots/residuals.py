@@ -91,9 +91,11 @@ def leverage_plot(fit: Model | Influence, ax: "Axes | None" = None) -> Figure:
     """
     found = _measures(fit)
     model, h, r = found.fit, found.leverage, found.standardized
+    figure, ax = axes(ax, "Residuals against leverage", "leverage", "standardised residual")
     if isinstance(model, GlmFit):  # its Cook's distance is made of Pearson residuals
         r = model.pearson_residuals[model.data.counted] / np.sqrt(slack(h))
-    figure, ax = axes(ax, "Residuals against leverage", "leverage", "standardised residual")
+        ax.set_ylabel("standardised Pearson residual")
+    ax.locator_params(axis="x", nbins=5)
     ax.axhline(0, **guide())
     scatter(ax, h, r)
     if 0 < (high := 2 * model.rank / model.n) < 1:

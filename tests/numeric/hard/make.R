@@ -17,7 +17,7 @@ topics$deletion <- function(d, formula, weights = NULL) {
   list(dfbetas = dfbetas(m), covratio = covratio(m))
 }
 topics$breusch_pagan <- function(d, formula) {
-  test <- lmtest::bptest(fit(d, formula))
+  test <- lmtest::bptest(fit(d, formula), update(as.formula(formula), NULL ~ . + 1), data = d[names(resid(fit(d, formula))), ])
   list(statistic = test$statistic, p = test$p.value)
 }
 topics$glm_more <- function(d, formula, reduced, link, weights = NULL) {
@@ -77,6 +77,8 @@ for (id in c("missing", "no_intercept", "leverage_one")) add("durbin_watson", id
 add("durbin_watson", "negative", formula = "down ~ x", rtol = 1e-5)
 add("autocorrelation", "no_intercept", formula = "up ~ 0 + x", lags = 8, fitdf = 1)
 add("breusch_pagan", "skewed", formula = "skew ~ x + a")
+add("breusch_pagan", "aliased", formula = "skew ~ x + z + total + gappy")
+add("breusch_pagan", "no_intercept", formula = "skew ~ 0 + x + z")
 add("vif", "missing", formula = "holed ~ tiny + gappy + dose")
 add("predict", "aliased", formula = "y ~ x + z + total", new = list(x = c(1, 9), z = c(2, 1), total = c(3, 0)))
 add("predict", "offset", formula = models$offset, new = list(x = c(1, 9), z = c(2, 1)))
