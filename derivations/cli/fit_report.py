@@ -14,6 +14,11 @@ from numeric.analysis import Analysis, summary
 from numeric.analysis.advice import Check
 
 _MOST_ROWS = 8
+_OPENING = (
+    "Each linked statistic leads here, to its formula and the steps that give it. X has a row for each of the n "
+    "observations and a column for each of the p coefficients, y is the response, ê holds the residuals, "
+    "S is the residual standard error, and hᵢ is the leverage of row i."
+)
 _STYLE = """
 h1 { font: 600 1.45rem/1.35 var(--mono); }
 .plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 21rem), 1fr)); gap: 0 1.5rem; }
@@ -134,7 +139,12 @@ class _Report:
         return None if self.analysis.is_exact else self.columns(summary.influential(self.analysis, _MOST_ROWS))
 
     def derivations(self) -> Markup:
-        opening = "Each linked statistic leads here, to its formula and the steps that give it."
-        if self.analysis.family is not None or self.analysis.design.weights is not None:
-            opening += " Those derived for plain least squares apply to this fit with its rows weighted."
+        opening = _OPENING
+        if self.analysis.family is not None:
+            opening += (
+                " This model is fitted by repeated weighted least squares. The formulas of least squares describe"
+                " the last of those steps, so they hold for the model only approximately."
+            )
+        elif self.analysis.design.weights is not None:
+            opening += " Those for plain least squares apply once each row is multiplied by the root of its weight."
         return join([tag("p", opening), theorem_sections(list(dict.fromkeys(self.linked)))])

@@ -6,7 +6,7 @@ from derivations.cli.main import main
 
 FITS = {
     "least squares": ["rent ~ area + distance + district"],
-    "weighted and robust": ["rent ~ 0 + area + I(2 * area) + factor(rooms)", "--weights", "1 / area", "--robust"],
+    "weighted and robust": ["rent ~ 0 + area + I(2 * area) + (area == 165)", "--weights", "1 / area", "--robust"],
     "exact": ["I(2 * area) ~ area"],
     "logit": ["let ~ rent + area", "--family", "logit"],
     "probit": ["let ~ rent + area", "--family", "probit"],
