@@ -14,14 +14,16 @@ from derivations.instances.instance import Instance
 from derivations.instances.matrices import Matrix
 from derivations.instances.problem import Problem
 from derivations.instances.sizes import Sizes
-from derivations.instances.solving import Group, Step
-from derivations.terms import Term
+from derivations.instances.solving import Group, Step, may_be_linear
+from derivations.terms import ONE, Term
+from derivations.terms.rewrite import unfolded
 
 
 class Builder:
     def __init__(self, problem: Problem, conditions: list[Condition], rng: Random, budget: Budget) -> None:
         self.problem, self.conditions, self.rng, self.budget = problem, conditions, rng, budget
-        last = sorted(problem.symbols, key=lambda symbol: symbol.op == "random")
+        defined = {unfolded(h.left) for h in problem.context.hypotheses if h.op == "="}
+        last = sorted(problem.symbols, key=lambda symbol: (symbol.op == "random", symbol in defined))
         self.plan: list[Group] = [(symbol,) for symbol in last]
         self.usual = {symbol: self._usual(symbol) for symbol in problem.symbols}
         self.blamed: set[Term] = set()  # symbols whose usual values have left no room for later ones
@@ -49,6 +51,9 @@ class Builder:
         values: dict[str, Matrix] = {}
         scope = Scope(Instance(sizes, values, self.rng.randint(1, 3)), self.problem.context, self.budget)
         waiting, placed = self.conditions, set[Term]()
+        aligned = bool(self.blamed) and self.rng.random() < 0.15
+        if aligned:
+            self.plan = [(symbol,) for symbol in sorted(self.problem.symbols, key=lambda symbol: symbol.is_scalar)]
         for group in [(), *self.plan]:
             placed.update(group)
             due = [condition for condition in waiting if condition.symbols <= placed]
@@ -56,7 +61,9 @@ class Builder:
             shapes = [scope.shape(symbol) for symbol in group]
             shapes = [(r * outcomes ** (s in self.problem.lawless), c) for s, (r, c) in zip(group, shapes, strict=True)]
             step = Step(scope, values, group, shapes, due)
-            chosen = ([self._family(s, attempt, degenerate) for s in group] for attempt in range(self._tries(group)))
+            chosen = (
+                [self._family(s, attempt, degenerate, aligned) for s in group] for attempt in range(self._tries(group))
+            )
             for kinds in chosen:
                 if step.fit([kind(source, *shape) for kind, shape in zip(kinds, shapes, strict=True)], source):
                     for symbol, kind in zip(group, kinds, strict=True):
@@ -75,9 +82,11 @@ class Builder:
     def _tries(self, group: Group) -> int:
         return 24 if group else 1
 
-    def _family(self, symbol: Term, attempt: int, degenerate: bool) -> Family:
+    def _family(self, symbol: Term, attempt: int, degenerate: bool, aligned: bool) -> Family:
         if symbol.op == "groups":
             return families.grouping
+        if aligned and attempt < 4:
+            return families.aligned
         square = families.SQUARE if symbol.shape[0] == symbol.shape[1] and not symbol.is_scalar else ()
         square = () if symbol in self.problem.lawless else square
         if attempt < 2 and symbol in self.blamed and self.rng.random() < 0.5:
@@ -97,9 +106,11 @@ class Builder:
         self.blamed.update(involved.difference(group))
         if not others:
             return
-        other = self.rng.choice(others)
+        [other] = self.rng.choices(others, [(1, 3, 9)[sum(dim != ONE for dim in s.shape)] for s in others])
         rest = tuple(symbol for symbol in group if symbol is not other)
-        moved = [(*rest, other)] if len(group) == 1 and self.rng.random() < 0.3 else [*((s,) for s in rest), (other,)]
+        tied = [c.relation for c in due if c.relation and other in c.symbols and len(c.symbols) > 1]
+        together = len(group) == 1 and all(may_be_linear(h, (*rest, other)) for h in tied) and self.rng.random() < 0.5
+        moved = [(*rest, other)] if together else [*((s,) for s in rest), (other,)]
         plan: list[Group] = []
         for old in self.plan:
             plan += moved if old == group else [tuple(symbol for symbol in old if symbol is not other)]

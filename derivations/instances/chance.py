@@ -42,7 +42,7 @@ class Ensemble:
                 finite.append(atoms(scope, symbol))
         if prod(map(len, finite)) > MAX_CASES:
             raise LimitError("the outcomes of a law")
-        self.gaussian = Gaussian(variances, scope.unknowns)
+        self.gaussian = Gaussian(variances, scope.unknowns, scope.budget.spend)
         self.cases = [
             (
                 prod(chance for chance, _ in case),
@@ -66,7 +66,7 @@ class Ensemble:
         total = scale(-1, matrices.product(self.mean(a, at), transpose(self.mean(b, at))))
         for chance, scope in self.cases:
             first, second = cells(scope.value(a, at)), cells(scope.value(b, at))
-            scope.budget.spend(len(first) * len(second) * (2 + 3 * len(self.gaussian.variances)))
+            scope.budget.spend(4 * len(first) * len(second))
             if a is not b:  # a covariance is defined only where both variances are
                 for x in first + second:
                     self.gaussian.require_variance(x)

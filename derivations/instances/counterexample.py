@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from derivations.instances import chance
 from derivations.instances.display import contrasted, number, text
+from derivations.instances.errors import NoValueError
 from derivations.instances.evaluation import Places, Scope
 from derivations.instances.findings import Finding
 from derivations.instances.instance import Instance
-from derivations.instances.matrices import Matrix
-from derivations.instances.problem import LEAVES, Problem
+from derivations.instances.matrices import Matrix, table
+from derivations.instances.problem import LEAVES, Problem, parts_of
+from derivations.instances.relations import decide
 from derivations.terms import Relation, Term
 from derivations.terms.labels import plain
 from derivations.terms.term import MOMENTS
@@ -36,7 +38,14 @@ class Counterexample:
 
     @staticmethod
     def of(problem: Problem, relation: Relation, scope: Scope, finding: Finding, at: Places) -> Counterexample:
-        settings = _settings(problem, relation, scope, at)
+        values, laws = _shown(problem, relation)
+        direct = {part for side in relation[1:] for part in parts_of(side)}
+        constrained = {s for h in problem.context.hypotheses if len(found := problem.needs(*h[1:])) > 1 for s in found}
+        drawn = any(problem.context.laws[s].op == "moments" for s in laws if s in problem.context.laws)
+        if not drawn and not isinstance(finding.left, str):
+            parameters = [s for s in values - direct - constrained if s.op == "sym"]
+            values -= {s for s in parameters if _is_idle(s, scope, relation, finding, at)}
+        settings = _settings(problem, scope, values, laws, at)
         return Counterexample(scope.instance, finding.left, finding.right, finding.why, settings)
 
     def lines(self) -> list[str]:
@@ -81,8 +90,18 @@ def _shown(problem: Problem, relation: Relation) -> tuple[set[Term], set[Term]]:
     return values, laws
 
 
-def _settings(problem: Problem, relation: Relation, scope: Scope, at: Places) -> tuple[str, ...]:
-    values, laws = _shown(problem, relation)
+def _is_idle(symbol: Term, scope: Scope, relation: Relation, finding: Finding, at: Places) -> bool:
+    """Whether a parameter of a law, such as the mean in a claim about a variance, leaves the finding as it is."""
+    value = scope.value(symbol, {})
+    other = table(len(value), len(value[0]), lambda i, j: value[i][j] + 3 + (i + j) ** 2 + 97 * (i == j))
+    instance = replace(scope.instance, values={**scope.instance.values, symbol.data: other})
+    try:
+        return decide(Scope(instance, scope.context, scope.budget), relation, at) == finding
+    except NoValueError:
+        return False
+
+
+def _settings(problem: Problem, scope: Scope, values: set[Term], laws: set[Term], at: Places) -> tuple[str, ...]:
     found = [f"{plain(name)} = {scope.instance.sizes[name]}" for name in problem.sizes]
     for symbol in problem.symbols:
         label, law = plain(symbol.data), problem.context.laws.get(symbol)

@@ -17,7 +17,7 @@ from derivations.instances.findings import Finding
 from derivations.instances.instance import Instance
 from derivations.instances.matrices import cells
 from derivations.instances.problem import Problem
-from derivations.instances.shrinking import complexity, simpler
+from derivations.instances.shrinking import cost, simpler
 from derivations.instances.sizes import SizeChooser, Sizes
 from derivations.terms import Context, Dim, Relation, build
 from derivations.terms.labels import plain
@@ -27,13 +27,15 @@ class _Effort(NamedTuple):
     instances: int  # stop when the claim has held on so many
     attempts: int
     steps: int  # stop after so many, once there is a witness
+    patience: int  # or after so many without one
     shrinking: int  # steps for making a counterexample smaller
+    rounds: int  # how often to try each style of small values, at each smaller size
 
 
 _EFFORTS = {
-    "glance": _Effort(1, 12, 1_000, 0),
-    "quick": _Effort(4, 40, 3_000, 40_000),
-    "thorough": _Effort(300, 600, 400_000, 80_000),
+    "glance": _Effort(1, 12, 1_000, 8_000, 0, 0),
+    "quick": _Effort(6, 80, 2_000, 50_000, 30_000, 1),
+    "thorough": _Effort(300, 600, 400_000, 1_000_000, 200_000, 4),
 }
 
 
@@ -56,6 +58,11 @@ class _Failure(NamedTuple):
     finding: Finding
     at: Places
 
+    def complexity(self) -> tuple[int, int]:
+        sides = [side for side in (self.finding.left, self.finding.right) if not isinstance(side, str)]
+        instance = self.scope.instance
+        return sum(instance.sizes.values()), sum(map(cost, [*instance.values.values(), *sides]))
+
 
 class _Hunt:
     def __init__(self, context: Context, relation: Relation) -> None:
@@ -73,8 +80,8 @@ class _Hunt:
         yield near(dict.fromkeys(names, 2)), "small", False
         yield near({name: 3 - k % 2 for k, name in enumerate(names)}), "fine", False
         for k in count():
-            most = 7 if k % 16 == 15 else (2, 3, 2, 4)[k % 4]
-            yield self.chooser.drawn(self.rng, most), self.rng.choice(list(POOLS)), k % 3 != 0
+            bounds = {7: (1, 7), 15: (6, 8)}.get(k % 16, (1, (2, 3, 2, 4)[k % 4]))
+            yield self.chooser.drawn(self.rng, *bounds), self.rng.choice(list(POOLS)), k % 3 != 0
 
     def run(self, effort: _Effort) -> Examination:
         witness, limit, largest = None, None, dict.fromkeys(self.problem.sizes, 1)
@@ -87,18 +94,18 @@ class _Hunt:
                 found = outcome(scope, self.relation) if scope else None
             except LimitError as error:
                 limit, scope, found = str(error), None, None
-                self.budget.spent += effort.steps // 16
+                self.budget.spent += effort.patience // 32
             if scope and found:
                 witness = witness or scope.instance
                 if found[0].status == "fails":
-                    failure = self.shrunk(_Failure(scope, *found), effort.shrinking)
+                    failure = self.shrunk(_Failure(scope, *found), effort)
                     return Examination(witness, Counterexample.of(self.problem, self.relation, *failure), len(held))
                 if found[0].status != "open":
                     held.add(
                         (*scope.instance.sizes.values(), *(tuple(cells(v)) for v in scope.instance.values.values()))
                     )
                     largest = {name: max(n, scope.instance.sizes[name]) for name, n in largest.items()}
-            if len(held) >= effort.instances or self.budget.spent > effort.steps * (1 if witness else 8):
+            if len(held) >= effort.instances or self.budget.spent > (effort.steps if witness else effort.patience):
                 break
         sizes_text = ", ".join(f"{plain(name)} ≤ {n}" for name, n in largest.items()) if held else ""
         return Examination(witness, None, len(held), sizes_text, limit)
@@ -107,22 +114,35 @@ class _Hunt:
         found = outcome(scope, self.relation) if scope else None
         return _Failure(scope, *found) if scope and found and found[0].status == "fails" else None
 
-    def shrunk(self, best: _Failure, steps: int) -> _Failure:
+    def shrunk(self, best: _Failure, effort: _Effort) -> _Failure:
         """Look for a failure of smaller sizes, and then simplify its values one at a time."""
-        self.budget.steps = self.budget.spent + steps // 2
+        if not effort.shrinking:
+            return best
+        self.budget.steps = self.budget.spent + effort.shrinking
         with suppress(LimitError):
-            for sizes in [*self.chooser.below(dict(best.scope.instance.sizes)), dict(best.scope.instance.sizes)]:
-                styles = ("small", "binary", "small", "positive", "small", "generic")
-                failures = (self.failure(self.builder.build(sizes, style)) for style in styles) if steps else ()
-                if found := next(filter(None, failures), None):
-                    best = min(best, found, key=lambda failure: complexity(failure.scope.instance))
-                    break
-        self.budget.steps = self.budget.spent + steps // 2
+            for found in self.rebuilt(dict(best.scope.instance.sizes), effort.rounds):
+                best = min(best, found, key=_Failure.complexity)
+        self.budget.steps = self.budget.spent + effort.shrinking
         with suppress(LimitError):
-            while steps and (found := next(filter(None, map(self.checked, simpler(best.scope.instance))), None)):
-                best = found
+            while simple := next(filter(None, map(self.checked, simpler(self.problem, best.scope.instance))), None):
+                best = simple
         self.budget.steps = self.budget.spent + STEPS
         return best
+
+    def rebuilt(self, largest: Sizes, rounds: int) -> Iterator[_Failure]:
+        """Failures with small values, at the smallest sizes that have any.
+
+        One is enough, unless equations tie symbols together so that no value can be simplified alone.
+        """
+        linked = any(len(c.symbols) > 1 for c in self.conditions if c.relation and c.relation.op == "=")
+        styles = ("small", "binary", "small", "positive", "small", "generic") * rounds * (3 if linked else 1)
+        for sizes in [*self.chooser.below(largest), largest]:
+            built = (self.builder.build(sizes, style, k > 6 and k % 2 == 0) for k, style in enumerate(styles))
+            failures = filter(None, map(self.failure, built))
+            if first := next(failures, None):
+                yield first
+                yield from islice(failures, 8 * linked)
+                return
 
     def checked(self, instance: Instance) -> _Failure | None:
         scope = Scope(instance, self.problem.context, self.budget)

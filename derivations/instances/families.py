@@ -10,7 +10,7 @@ from derivations.instances.matrices import Matrix, add, diagonal, identity, prod
 from derivations.instances.scalars import Scalar, ratio
 
 POOLS: dict[str, tuple[Scalar, ...]] = {
-    "generic": (-5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6, 7),
+    "generic": (-11, -7, -5, -4, -3, -2, 2, 3, 4, 5, 6, 7, 8, 9, 13),
     "small": (-1, 0, 0, 1, 1, 2),
     "binary": (0, 1),
     "positive": (1, 2, 3),
@@ -102,6 +102,15 @@ def orthonormal(source: Source, rows: int, columns: int, shared: bool = False) -
 def singular_values(source: Source, rows: int, columns: int) -> Matrix:
     middle = table(rows, columns, lambda i, j: source.size() * (i == j))
     return product(product(source.axes(rows, True), middle), transpose(source.axes(columns, True)))
+
+
+def aligned(source: Source, rows: int, columns: int) -> Matrix:
+    """A value along the shared axes, so that the vectors of an instance are eigenvectors of its matrices."""
+    if min(rows, columns) == 1 or source.rng.random() < 0.25:
+        return orthonormal(source, rows, columns, True) if rows * columns > 1 else source.any(1, 1)
+    if rows == columns and source.rng.random() < 0.5:
+        return source.spectral(source.bits(rows), True)
+    return singular_values(source, rows, columns)
 
 
 def deficient(source: Source, rows: int, columns: int) -> Matrix:

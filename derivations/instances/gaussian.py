@@ -1,7 +1,7 @@
 """Exact moments of functions of independent normal variables of mean 0."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from itertools import combinations
 from math import prod
@@ -14,6 +14,8 @@ from derivations.instances.matrices import Matrix, cells, product
 from derivations.instances.polynomials import HALF, Monomial, Polynomial, Powers, substituted, variable
 from derivations.instances.scalars import PI, Scalar, exp, is_zero, power, ratio, reciprocal
 
+MAX_EXPANSION = 5_000
+
 
 class Squares(NamedTuple):
     """A sum of squares: each weight times the square of a line, whose constant comes last."""
@@ -25,8 +27,8 @@ class Squares(NamedTuple):
 class Gaussian:
     """The law of the variables. The first few may be `unknowns`, which a mean treats as constants."""
 
-    def __init__(self, variances: list[Scalar], unknowns: int = 0) -> None:
-        self.variances, self.unknowns = variances, unknowns
+    def __init__(self, variances: list[Scalar], unknowns: int, spend: Callable[[int], None]) -> None:
+        self.variances, self.unknowns, self.spend = variances, unknowns, spend
         self._known: dict[Monomial, Scalar] = {}
 
     def _moment(self, monomial: Monomial) -> Scalar:
@@ -50,6 +52,7 @@ class Gaussian:
         if isinstance(x, Dual):
             return self.mean(x.value) + Dual(0, 1, x.level) * self.mean(x.slope)
         if isinstance(x, Polynomial):
+            self.spend(len(x.terms))
             return sum(weight * self._moment(m) for m, weight in x.terms.items() if not self._parity(m)) * ratio(
                 1, x.below
             )
@@ -65,6 +68,7 @@ class Gaussian:
         """E[xy]. Only those monomials meet in which the same variables have odd powers."""
         if not (isinstance(x, Polynomial) and isinstance(y, Polynomial)):
             return self.mean(x * y)
+        self.spend(len(x.terms) * len(y.terms) // 8 + len(x.terms) + len(y.terms))
         alike = defaultdict(list)
         for monomial, weight in y.terms.items():
             alike[self._parity(monomial)].append((monomial, weight))
@@ -76,13 +80,22 @@ class Gaussian:
         if isinstance(x, Powers):
             self.mean(x * x)
 
+    def _substituted(self, x: Scalar, values: list[Scalar]) -> Scalar:
+        """x at other polynomials, where that is cheap. Smaller instances serve as well."""
+        widest = max((len(polynomials.parts(value)[0]) for value in values), default=1)
+        cost = sum(widest ** len(monomial) for monomial in polynomials.parts(x)[0])
+        if cost > MAX_EXPANSION:
+            raise UnsureError
+        self.spend(3 * cost)
+        return substituted(x, values)
+
     def _tilted_mean(self, x: Scalar, exponent: Scalar) -> Scalar:
         """E[x·exp(aᵀz + c)] = exp(aᵀDa/2 + c)·E[x(z + Da)], for a polynomial x."""
         if isinstance(x, Powers):
             raise UnsureError
         line = polynomials.line(exponent, len(self.variances))
         shifted = [variable(k) + line[k] * variance for k, variance in enumerate(self.variances)]
-        return exp(self.covariance([line], [line])[0][0] * HALF + line[-1]) * self.mean(substituted(x, shifted))
+        return exp(self.covariance([line], [line])[0][0] * HALF + line[-1]) * self.mean(self._substituted(x, shifted))
 
     def _mean_of_powers(self, x: Powers) -> Scalar:
         """The mean of a polynomial P times powers of independent multiples of χ² variables.
@@ -103,7 +116,7 @@ class Gaussian:
             laws.append((k, exponent, law[0], law[1] * HALF))
             if not self.independent([polynomial], [base]):  # the variable k counts the degree in these lines
                 point = [z + (variable(k) - 1) * e for z, e in zip(point, self._explained(found.lines), strict=True)]
-        terms, below = polynomials.parts(substituted(polynomial, point))
+        terms, below = polynomials.parts(self._substituted(polynomial, point))
         total = 0
         for monomial, weight in terms.items():
             for k, exponent, scale, half in laws:
@@ -114,6 +127,7 @@ class Gaussian:
 
     def covariance(self, a: Matrix, b: Matrix) -> Matrix:
         """The covariances of two lists of lines."""
+        self.spend(len(a) * len(b) * len(self.variances))
         weighted = [[x * d for x, d in zip(row, self.variances, strict=False)] for row in a]
         return [[sum(x * y for x, y in zip(row, line, strict=False) if x and y) for line in b] for row in weighted]
 
@@ -138,6 +152,7 @@ class Gaussian:
 
     def squares(self, x: Scalar) -> Squares | None:
         """A polynomial of degree at most 2 as a sum of squares, or None if it takes negative values."""
+        self.spend(len(self.variances) ** 3 // 2)
         try:
             found = list(matrices.squares(polynomials.form(x, len(self.variances))))
         except UndefinedError:
@@ -164,7 +179,7 @@ class Gaussian:
 
     def given_zero(self, x: Scalar, lines: Matrix) -> Scalar:
         """A polynomial whose law is that of x, given that some independent lines are all 0."""
-        return substituted(x, [variable(k) - explained for k, explained in enumerate(self._explained(lines))])
+        return self._substituted(x, [variable(k) - explained for k, explained in enumerate(self._explained(lines))])
 
 
 def varies(x: Scalar) -> bool:

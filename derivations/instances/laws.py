@@ -103,16 +103,17 @@ def _sampling(joint: Ensemble, values: Values, kind: str, degrees: list[Scalar])
     entries = [case[0] for _, case in values]
     if not any(map(varies, entries)):
         return fails(f"{law} is continuous", "finitely many values" if entries[1:] else text([entries]), law)
-    if all(isinstance(x, Polynomial) or not varies(x) for x in entries):
-        if kind != "chi2":
-            return fails("the tails differ", "a law whose moments are all finite", law)
-        [d] = degrees
-        if len(entries) == 1 and degree(entries[0]) == 2 and joint.gaussian.chi_square(entries[0]) == (1, d):
-            return HOLDS
-        return _by_moments(joint, values, 0, {1: d, 2: 2 * d, 3: 8 * d, 4: 12 * d * (d + 4)})
-    if len(entries) > 1 or not isinstance(entries[0], Powers):
-        return Finding()
-    return ratios.compare(joint.gaussian, entries[0], kind, degrees, law)
+    if len(entries) == 1 and isinstance(entries[0], Powers):
+        with suppress(UnsureError):
+            if (found := ratios.compare(joint.gaussian, entries[0], kind, degrees, law)).status != "open":
+                return found
+    if kind != "chi2":
+        finite = all(isinstance(x, Polynomial) or not varies(x) for x in entries)
+        return fails("the tails differ", "a law whose moments are all finite", law) if finite else Finding()
+    [d], x = degrees, entries[0]
+    if len(entries) == 1 and isinstance(x, Polynomial) and degree(x) == 2 and joint.gaussian.chi_square(x) == (1, d):
+        return HOLDS
+    return _by_moments(joint, values, 0, {1: d, 2: 2 * d, 3: 8 * d, 4: 12 * d * (d + 4)})
 
 
 def _table(values: Values) -> dict[tuple[Scalar, ...], Scalar]:
@@ -143,8 +144,8 @@ def _independent(joint: Ensemble, first: Values, second: Values) -> Finding:
             return HOLDS
     found = Finding()
     for (j, k), i, m in pairs(((1, 1), (2, 1), (1, 2), (2, 2)), range(len(first[0][1])), range(len(second[0][1]))):
-        cases = [(w, power(u[i], j), power(v[m], k)) for (w, u), (_, v) in zip(first, second, strict=True)]
         try:
+            cases = [(w, power(u[i], j), power(v[m], k)) for (w, u), (_, v) in zip(first, second, strict=True)]
             together = sum(w * gaussian.mean_of_product(x, y) for w, x, y in cases)
             apart = prod(sum(case[0] * gaussian.mean(case[side]) for case in cases) for side in (1, 2))
         except (UndefinedError, UnsureError):

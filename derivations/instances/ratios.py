@@ -10,7 +10,7 @@ from math import prod
 from derivations.instances import matrices
 from derivations.instances.display import number
 from derivations.instances.errors import UnsureError
-from derivations.instances.findings import HOLDS, Finding, fails
+from derivations.instances.findings import AGREES, HOLDS, Finding, fails
 from derivations.instances.gaussian import Gaussian, Squares
 from derivations.instances.matrices import product, transpose
 from derivations.instances.polynomials import Polynomial, Powers, degree
@@ -57,7 +57,7 @@ def compare(gaussian: Gaussian, x: Powers, kind: str, degrees: list[Scalar], law
         if changes_sign and degree(odd[0]) == 1 and differs(gaussian.mean(odd[0])):
             return fails("the numerator's mean is not 0", "a law whose median is not 0", law)
         found = _fisher(gaussian, x * x, 1, degrees[0], law, squared=True)
-        return found if found is not HOLDS or (changes_sign and degree(odd[0]) == 1) else Finding()
+        return found if found is not HOLDS or (changes_sign and degree(odd[0]) == 1) else AGREES
     if changes_sign or (not odd and sign(x.constant) < 0):
         return fails(f"{law} is positive", "a law with negative values", law)
     if kind == "fisher":
@@ -93,9 +93,11 @@ def _fisher(gaussian: Gaussian, x: Scalar, a: Scalar, b: Scalar, law: str, squar
         return fails(f"the {'scales' if found == (a, b) else 'degrees of freedom'} differ", factor + own, law)
     if found != (a, b):
         return fails("the degrees of freedom differ", f"a law with the tails of {own}", law)
-    if _tail_differs(gaussian, top, below, found[0]) or _tail_differs(gaussian, bottom, above, found[1]):
+    # The characteristic function of log χ² has no zero, so an independent χ² can be divided out of the law.
+    skewed = apart and any(laws)
+    if skewed or _tail_differs(gaussian, top, below, found[0]) or _tail_differs(gaussian, bottom, above, found[1]):
         why = f"the {'denominator' if laws[0] else 'numerator'} is no multiple of a central χ²"
-        return fails(why if apart else "the numerator and the denominator are dependent", "a law with other tails", law)
+        return fails(why if apart else "the numerator and the denominator are dependent", "another law", law)
     return Finding()
 
 

@@ -1,23 +1,23 @@
 """Simpler neighbours of an instance."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from derivations.instances.instance import Instance
 from derivations.instances.matrices import Matrix, cells, table
-from derivations.instances.scalars import Scalar
+from derivations.instances.problem import Problem
+from derivations.instances.scalars import Number, Scalar, Surd
 
 
-def _cost(x: Scalar) -> int:
+def _effort(x: Scalar) -> int:
+    if isinstance(x, Number):
+        return 100 if isinstance(x, Surd) else 1000
     return 2 * abs(x.numerator) + (x < 0) + 4 * (x.denominator - 1)
 
 
-def _total(value: Matrix) -> int:
-    return sum(map(_cost, cells(value)))
-
-
-def complexity(instance: Instance) -> tuple[int, int]:
-    return sum(instance.sizes.values()), sum(map(_total, instance.values.values()))
+def cost(value: Matrix) -> int:
+    """How much a value asks of someone who checks it by hand."""
+    return sum(map(_effort, cells(value)))
 
 
 def _wholesale(value: Matrix) -> Iterator[Matrix]:
@@ -32,8 +32,8 @@ def _entrywise(value: Matrix) -> Iterator[Matrix]:
     symmetric = [tuple(row) for row in value] == list(zip(*value, strict=True))
     for i, row in enumerate(value):
         for j, x in enumerate(row):
-            for y in dict.fromkeys((0, 1, -1, 2, int(x / 2))):
-                if _cost(y) < _cost(x) and not (symmetric and j > i):
+            for y in dict.fromkeys((0, 1, -1, 2, x.numerator // (2 * x.denominator))):
+                if _effort(y) < _effort(x) and not (symmetric and j > i):
                     changed = [list(line) for line in value]
                     changed[i][j] = y
                     if symmetric:
@@ -41,11 +41,30 @@ def _entrywise(value: Matrix) -> Iterator[Matrix]:
                     yield changed
 
 
-def simpler(instance: Instance) -> Iterator[Instance]:
+def _smaller(problem: Problem, instance: Instance) -> Iterator[Instance]:
+    """Lower one size, by striking the same row and column out of every value that has that size."""
+    for name, n in instance.sizes.items():
+        for k in range(n) if n > 1 else ():
+            values = dict(instance.values)
+            for symbol in problem.symbols:
+                rows, columns = (name in dict(dim.parts) for dim in symbol.shape)
+                kept = [row for i, row in enumerate(values[symbol.data]) if not (rows and i == k)]
+                values[symbol.data] = [[x for j, x in enumerate(row) if not (columns and j == k)] for row in kept]
+            if problem.fits(sizes := {**instance.sizes, name: n - 1}, values):
+                yield replace(instance, sizes=sizes, values=values)
+
+
+def _revalued(instance: Instance, changes: Callable[[Matrix], Iterator[Matrix]]) -> Iterator[Instance]:
+    for label, value in instance.values.items():
+        before = cost(value)
+        for changed in changes(value):
+            if cost(changed) < before:
+                yield replace(instance, values={**instance.values, label: changed})
+
+
+def simpler(problem: Problem, instance: Instance) -> Iterator[Instance]:
+    yield from _smaller(problem, instance)
     if instance.skew > 1:
         yield replace(instance, skew=1)
-    for changes in (_wholesale, _entrywise):
-        for label, value in instance.values.items():
-            for changed in changes(value):
-                if _total(changed) < _total(value):
-                    yield replace(instance, values={**instance.values, label: changed})
+    yield from _revalued(instance, _wholesale)
+    yield from _revalued(instance, _entrywise)

@@ -1,6 +1,7 @@
 """Choosing sizes that the shapes and the hypotheses allow."""
 
 from collections.abc import Iterator, Mapping
+from functools import reduce
 from itertools import islice
 from random import Random
 
@@ -10,10 +11,11 @@ from derivations.instances.evaluation import Budget, Scope
 from derivations.instances.instance import Instance
 from derivations.instances.problem import MAX_SIZE, Problem, parts_of
 from derivations.terms import ONE, Dim, Relation, Term
+from derivations.terms.dims import ZERO
 from derivations.terms.rewrite import unfolded
 
 Sizes = dict[str, int]
-MAX_TRIALS = 20_000
+MAX_TRIALS = 2_000
 _ORDERS = {"<": (-1, 1), "<=": (-1, 0), ">=": (1, 0), ">": (1, 1)}
 
 
@@ -21,7 +23,14 @@ def _as_dim(term: Term) -> Dim | None:
     term = unfolded(term)
     if term.op == "num" and term.data.denominator == 1:
         return Dim(term.data.numerator)
-    return term.data if term.op == "size" else None
+    if term.op not in ("add", "neg", "mul"):
+        return term.data if term.op == "size" else None
+    dims = [dim for dim in map(_as_dim, term.args) if dim is not None]
+    if len(dims) < len(term.args):
+        return None
+    if term.op == "mul":
+        return ZERO.plus(dims[1], dims[0].constant) if len(dims) == 2 and not dims[0].parts else None
+    return reduce(Dim.plus, dims) if term.op == "add" else ZERO.minus(dims[0])
 
 
 def _margins(stated: Relation) -> Iterator[Dim]:
@@ -55,8 +64,9 @@ class SizeChooser:
         margins.update(m for term in problem.terms for m in _positions(term))
         if any(abs(margin.constant) >= MAX_SIZE for margin in margins if margin.constant < 0 or not margin.parts):
             raise LimitError(f"sizes ({MAX_SIZE})")
-        bounded = {name for margin in margins for name, count in margin.parts if count < 0}
-        self.names = sorted(problem.sizes, key=lambda name: name not in bounded)
+        gaps = [part for margin in margins if any(count < 0 for _, count in margin.parts) for part in margin.parts]
+        below, above = ({name for name, count in gaps if count * side > 0} for side in (-1, 1))
+        self.names = sorted(problem.sizes, key=lambda name: (name not in below, name in above))  # the smaller first
         self.margins: list[list[Dim]] = [[] for _ in range(len(self.names) + 1)]
         for margin in margins:
             self.margins[self._last(margin)].append(margin)
@@ -101,12 +111,13 @@ class SizeChooser:
 
         return next(extend({}), None)
 
-    def drawn(self, rng: Random, most: int) -> Sizes | None:
-        return self.near({name: rng.randint(1, most) for name in self.names}, rng.choice((0, 0, 1, 1, 2)))
+    def drawn(self, rng: Random, least: int, most: int) -> Sizes | None:
+        slack = rng.choice((0, 0, 1, 1, 2, most - 2))
+        return self.near({name: rng.randint(least, most) for name in self.names}, slack)
 
     def below(self, sizes: Sizes) -> list[Sizes]:
         """Some allowed sizes that are smaller than these, the smallest first."""
-        found = [self.near({}), self.near({}, 1), self.near(dict.fromkeys(sizes, 2))]
+        found = [self.near({}), self.near({}, 1), self.near({}, 2), self.near(dict.fromkeys(sizes, 2))]
         for name in islice(sizes, 6):
             found += [self.near({name: 2}), self.near({name: 2}, 1), self.near({name: 3})]
             found.append(self.near({**sizes, name: max(1, sizes[name] - 1)}))

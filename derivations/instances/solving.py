@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from itertools import chain
 
 from derivations.instances import families, matrices, relations
@@ -10,13 +11,14 @@ from derivations.instances.errors import UndefinedError, UnsureError
 from derivations.instances.evaluation import Scope
 from derivations.instances.families import Source
 from derivations.instances.matrices import Matrix, cells, folded, product, transpose
-from derivations.instances.polynomials import rational_roots, variable
+from derivations.instances.polynomials import HALF, rational_roots, variable
 from derivations.instances.scalars import Scalar
 from derivations.terms import Relation, Term, build
+from derivations.terms.rewrite import unfolded
 
 Group = tuple[Term, ...]  # symbols that are solved for together
 System = tuple[Matrix, list[int]]  # linear equations in echelon form, with the constant last; and their pivots
-MAX_UNKNOWNS = 150
+MAX_UNKNOWNS, MAX_PROJECTED = 1_000, 40
 
 
 class Step:
@@ -48,7 +50,9 @@ class Step:
         if self.count > MAX_UNKNOWNS:
             return False
         if self.system is None:
-            self.system = self._reduced([c.relation for c in self.due if c.relation] + list(self._supports()))
+            self.system = self._reduced(
+                [h for c in self.due if c.relation for h in _forms(c.relation)] + list(self._supports())
+            )
             self.solved = bool(self.system[1])
             self.forced = len(self.system[1]) == self.count and not any(row[-1] for row in self.system[0])
             self.hopeless = len(self.system[1]) >= self.count or self.count in self.system[1]
@@ -60,7 +64,7 @@ class Step:
     def _on_a_line(self, system: System, guess: list[Scalar], source: Source) -> Iterator[list[Scalar]]:
         """Points at which an equation that is not linear holds, on a line of solutions of those that are."""
         curved = [c.relation for c in self.due if c.relation and c.relation.op == "="]
-        curved = [h for h in curved if not _may_be_linear(h, self.group) and self.scope.shape(h.left) == (1, 1)]
+        curved = [h for h in curved if not may_be_linear(h, self.group) and self.scope.shape(h.left) == (1, 1)]
         if not curved:
             return
         k = source.rng.randrange(self.count)
@@ -89,13 +93,14 @@ class Step:
         stated = [relation for relation in stated if relation.op == "=" or relation.op in relations.LOEWNER]
         self._place([variable(k) for k in range(self.count)], self.count)
         for relation in stated:
-            if _may_be_linear(relation, self.group):
+            if may_be_linear(relation, self.group):
                 try:
                     rows += relations.equations(self.scope, relation, self.count)
                 except (UndefinedError, UnsureError):
                     continue
         rows = [row for row in rows if matrices.whole([row])]
-        self.scope.budget.spend(len(rows) * self.count * min(len(rows), self.count) // 8)
+        width = sum(map(bool, cells(rows))) // len(rows)  # sparse equations are cheap
+        self.scope.budget.spend(len(rows) * self.count * (1 + min(len(rows), self.count, width**2)) // 4)
         return matrices.echelon(rows)
 
     def _solutions(self, system: System, guess: list[Scalar]) -> Iterator[list[Scalar]]:
@@ -108,8 +113,8 @@ class Step:
         for pivot, [miss] in zip(pivots, misses, strict=True):
             kept[pivot] -= miss
         yield kept
-        if len(pivots) < self.count:
-            self.scope.budget.spend(len(rows) ** 2 * self.count // 2)
+        if len(pivots) < self.count <= MAX_PROJECTED:
+            self.scope.budget.spend(len(rows) ** 2 * self.count)
             normals = [row[:-1] for row in rows]
             shifts = product(matrices.inverse(product(normals, transpose(normals))), misses)
             yield [x - shift for x, [shift] in zip(guess, product(transpose(normals), shifts), strict=True)]
@@ -128,13 +133,24 @@ class Step:
         yield from self._solutions(self._reduced([Relation("=", left, build.add(right, slack))], self.system[0]), guess)
 
 
+def _forms(relation: Relation) -> Iterator[Relation]:
+    """A hypothesis, and what follows on undoing an inverse or a root that is one whole side of it."""
+    yield relation
+    for side, other in (relation[1:], relation[:0:-1]) if relation.op == "=" else ():
+        side = unfolded(side)
+        exponent = side.args[1].data if side.op == "power" and side.args[1].op == "num" else _EXPONENTS.get(side.op)
+        if exponent in (-1, HALF, -HALF):
+            yield Relation("=", side.args[0], build.power(other, build.num(1 / Fraction(exponent))))
+
+
+_EXPONENTS: dict[str, Scalar] = {"inv": -1, "sqrt": HALF}
 _DIRECTIONS = {**relations.LOEWNER, "<": -1, "<=": -1, ">=": 1, ">": 1}
 _LINEAR = frozenset(
     {"name", "add", "neg", "transpose", "trace", "entry", "row", "column", "part", "block", "diag", "vector", "sum"}
 )
 
 
-def _may_be_linear(relation: Relation, group: Group) -> bool:
+def may_be_linear(relation: Relation, group: Group) -> bool:
     """A quick look at the degree in the group, which spares expanding large polynomials."""
     degrees: dict[Term, int] = dict.fromkeys(group, 1)
 
