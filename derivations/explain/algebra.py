@@ -116,7 +116,12 @@ def factored(term: Term, key: Key, left: bool = True, right: bool = True) -> Ter
     for product in products:
         scalars = [(base, count - common.get(base, 0)) for base, count in product.scalars]
         middle = product.chain[before : len(product.chain) - after]
-        inner.append(times(assemble(product.number / number, [s for s in scalars if s[1]], (), SCALAR), *middle or [forms.identity(shape)]))
+        inner.append(
+            times(
+                assemble(product.number / number, [s for s in scalars if s[1]], (), SCALAR),
+                *middle or [forms.identity(shape)],
+            )
+        )
     if any(piece.shape != shape for piece in inner):
         return term
     return times(assemble(number, common.items(), (), SCALAR), *head, plus(*inner), *tail)

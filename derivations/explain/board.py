@@ -11,7 +11,7 @@ from derivations.explain.keys import Keys, is_alias
 from derivations.explain.rules import facts, matrices, names
 from derivations.explain.rules.base import Rewrite, everywhere
 from derivations.explain.search import Path, best_form, pending
-from derivations.explain.values import Values
+from derivations.explain.values import values_for
 from derivations.search import Proof, find_proof
 from derivations.terms import Context, Relation, Term, build, subterms
 from derivations.terms.rewrite import substitute, summands
@@ -22,7 +22,7 @@ TURNS = 1200  # of all the searches for one claim together
 class Board:
     def __init__(self, context: Context, claim: Relation, tidying: bool = False) -> None:
         self.context = context
-        self.values = Values(context, claim)
+        self.values = values_for(context, claim)
         self.same = Keys(False, self.symmetric)
         self.equal = Keys(True, self.symmetric)
         self.goals: list[Relation] = []
@@ -123,7 +123,9 @@ class Board:
         return term.op in ("eye", "zero", "diag", "var", "hessian", "sqrt")
 
     def symmetric(self, term: Term) -> bool:
-        return term.shape[0] == term.shape[1] and (self.plainly_symmetric(term) or self.agree(term, build.transpose(term)))
+        return term.shape[0] == term.shape[1] and (
+            self.plainly_symmetric(term) or self.agree(term, build.transpose(term))
+        )
 
     def agree(self, a: Term, b: Term) -> bool:
         """Whether two terms have the same value on the instance."""
@@ -166,19 +168,31 @@ class Board:
             if short.indices != term.indices:
                 continue
             scaled = [forms.times(build.size(n), short) for n in self._sizes if term.op == "sum" or forms.is_word(term)]
-            for candidate in (short, build.neg(short), *scaled) if short.shape == term.shape else (forms.transposed(short),):
+            for candidate in (
+                (short, build.neg(short), *scaled) if short.shape == term.shape else (forms.transposed(short),)
+            ):
                 if self.agree(candidate, term):
                     yield name, candidate
 
     @cached_property
     def _foldable(self) -> list[Term]:
         """The user's own names come first. A name for a part of something else, or for blocks, is no help."""
-        chosen = [name for name in self.context.names if name.args[0].op != "name" and (name.args[0].op != "block" or name.shape[1].parts or name.shape[0].parts)]
-        return [name for name in reversed(chosen) if not (is_alias(name) and name.indices)] + [s for s in self.context.symbols if s.op == "random"]
+        chosen = [
+            name
+            for name in self.context.names
+            if name.args[0].op != "name" and (name.args[0].op != "block" or name.shape[1].parts or name.shape[0].parts)
+        ]
+        return [name for name in reversed(chosen) if not (is_alias(name) and name.indices)] + [
+            s for s in self.context.symbols if s.op == "random"
+        ]
 
     @cached_property
     def _sizes(self) -> list[Term]:
-        return list(dict.fromkeys(symbol.shape[0] for symbol in self.context.symbols if symbol.op == "random" and symbol.shape[0].parts))
+        return list(
+            dict.fromkeys(
+                symbol.shape[0] for symbol in self.context.symbols if symbol.op == "random" and symbol.shape[0].parts
+            )
+        )
 
     # ---- Simpler forms
 
@@ -222,5 +236,8 @@ def effort_to_read(term: Term) -> float | None:
     if pending(term):
         return None
     rough = sum(sub.op in ("trace", "rank", "sum", "vector", "unit", "part") for sub in forms.visible(term))
-    loose = sum(sub.op in ("entry", "row", "column") and sub.args[0].op not in ("name", "sym", "random", "counts") for sub in forms.visible(term))
+    loose = sum(
+        sub.op in ("entry", "row", "column") and sub.args[0].op not in ("name", "sym", "random", "counts")
+        for sub in forms.visible(term)
+    )
     return forms.size(term) + 2 * rough + 2 * loose + 0.01 * len(summands(term))

@@ -52,5 +52,7 @@ def find_law(context: Context, term: Term) -> Derivation | None:
             if all(moments):
                 return argued(board, Relation("~", term, build.normal(moments[0][0], moments[1][0])))
         if law := law_of(context, term):
-            return argued(board, Relation("~", term, with_args(law, [board.worked_out(arg) or arg for arg in law.args])))
+            return argued(
+                board, Relation("~", term, with_args(law, [board.worked_out(arg) or arg for arg in law.args]))
+            )
     return None

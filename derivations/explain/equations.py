@@ -29,7 +29,12 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
     if multiplied and any(_is_inverse_of_sum(side) for side in claim[1:]) and not board.summaries:
         yield multiplied.pop(0)
     if wider := _widened(board, claim):
-        yield lambda: [*writer.fact(wider[0], longest=3), writer.line(claim, wider[1], " is a column of " if forms.is_column(wider[1]) else " is a block of ", wider[2])]
+        yield lambda: [
+            *writer.fact(wider[0], longest=3),
+            writer.line(
+                claim, wider[1], " is a column of " if forms.is_column(wider[1]) else " is a block of ", wider[2]
+            ),
+        ]
     yield partial(rewritten, writer, *claim[1:], 25)
     if (path := board.paths.get(claim.left)) and path.term is claim.right:
         yield lambda: writer.chain(path.moves)
@@ -46,7 +51,12 @@ def rewritten(writer: Writer, left: Term, right: Term, budget: int) -> list[Step
 
 def _is_inverse_of_sum(term: Term) -> bool:
     chain = split(meaning(term) if term.op == "name" else term).chain
-    return bool(chain) and chain[0].op == "inv" and chain[0].args[0].op in ("add", "block") and (len(chain) == 1 or any(f.op == "add" for f in chain))
+    return (
+        bool(chain)
+        and chain[0].op == "inv"
+        and chain[0].args[0].op in ("add", "block")
+        and (len(chain) == 1 or any(f.op == "add" for f in chain))
+    )
 
 
 def _inverses(board: Board, side: Term, other: Term) -> Iterator[tuple[Term, Term, Term, bool]]:
@@ -73,7 +83,10 @@ def _multiplied(writer: Writer, claim: Relation, a: Term, product: Term, wanted:
     """To show that A⁻¹B = C, show that AC = B."""
     steps = rewritten(writer, product, wanted, 80)
     inverse = (build.inv(a),) if forms.size(a) < 9 else ("the inverse",)
-    return [*steps, writer.line(claim, "multiply on the left by " if on_left else "multiply on the right by ", *inverse)]
+    return [
+        *steps,
+        writer.line(claim, "multiply on the left by " if on_left else "multiply on the right by ", *inverse),
+    ]
 
 
 def _columns(board: Board) -> Iterator[tuple[Term, Term]]:
@@ -94,10 +107,17 @@ def _widened(board: Board, claim: Relation) -> tuple[Relation, Term, Term] | Non
         for end in (-1, 0):
             old, new = (part, whole) if end else (transposed(part), transposed(whole))
             chains = [forms.chain_of(side) for side in claim[1:] if not forms.is_zero(side)]
-            if not all(chain and chain[end] is old for chain in chains) or any(side.op not in ("mul", "zero", "num") and side is not old for side in claim[1:]):
+            if not all(chain and chain[end] is old for chain in chains) or any(
+                side.op not in ("mul", "zero", "num") and side is not old for side in claim[1:]
+            ):
                 continue
             sides = [times(*chain[:-1], new) if end else times(new, *chain[1:]) for chain in chains]
             wider = Relation("=", sides[0], sides[1] if len(sides) > 1 else forms.zero(sides[0].shape))
-            if len(chains[0]) <= 3 and board.agree(*wider[1:]) and wider.left is not wider.right and board.may_cite(wider):
+            if (
+                len(chains[0]) <= 3
+                and board.agree(*wider[1:])
+                and wider.left is not wider.right
+                and board.may_cite(wider)
+            ):
                 return wider, part, whole
     return None

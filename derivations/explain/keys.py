@@ -188,4 +188,6 @@ def is_alias(name: Term) -> bool:
     """Whether a name only spells something else: RSS for SSE, or x_i for a row of X."""
     body = name.args[0]
     body = body.args[0] if body.op == "transpose" and body.args[0].op == "row" else body
-    return body.op in ("name", "sym", "random", "row") or (body.op == "entry" and len(body.args) == 2 and body.args[0].op in ("name", "sym", "random"))
+    return body.op in ("name", "sym", "random", "row") or (
+        body.op == "entry" and len(body.args) == 2 and body.args[0].op in ("name", "sym", "random")
+    )

@@ -25,7 +25,9 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
     statistic, law = claim[1:]
     if claim.op == "perp":
         yield partial(_independent, writer, claim, (False, False))
-        yield from (partial(_independent, writer, claim, flags) for flags in ((True, False), (False, True), (True, True)))
+        yield from (
+            partial(_independent, writer, claim, flags) for flags in ((True, False), (False, True), (True, True))
+        )
     elif writer.board.context.laws.get(statistic) is law:
         yield lambda: [writer.line(claim, "by assumption")]
     elif law.op in ("normal", "moments"):
@@ -56,7 +58,11 @@ def _located(writer: Writer, claim: Relation) -> list[Step]:
     longest = 4 if len(writer.board.goals) == 1 else 2
     steps = writer.fact(Relation("=", build.mean(statistic), law.args[0]), "its mean", longest=longest)
     steps += writer.fact(Relation("=", build.var(statistic), law.args[1]), "its variance", longest=longest)
-    why = ("it is linear in the normal ", *_normal_sources(writer.board, statistic)) if law.op == "normal" else ("these are its moments",)
+    why = (
+        ("it is linear in the normal ", *_normal_sources(writer.board, statistic))
+        if law.op == "normal"
+        else ("these are its moments",)
+    )
     return [*steps, writer.line(claim, *why)]
 
 
@@ -76,7 +82,11 @@ def _standardised(writer: Writer, claim: Relation) -> list[Step]:
     if not board.agree(times(scale, form[1] or UNITY, build.var(u)), forms.identity((u.shape[0], u.shape[0]))):
         raise Stuck
     law = _centred_normal(board, u)
-    whitened = ("the square of a standard normal",) if u.is_scalar else ("once whitened, a sum of ", build.size(u.shape[0]), " squared standard normals")
+    whitened = (
+        ("the square of a standard normal",)
+        if u.is_scalar
+        else ("once whitened, a sum of ", build.size(u.shape[0]), " squared standard normals")
+    )
     return [*writer.fact(law, "a normal law", longest=5), writer.line(claim, *whitened)]
 
 
@@ -98,7 +108,11 @@ def _projected(writer: Writer, claim: Relation, z: Term) -> list[Step]:
     scale, core, _ = around(statistic)
     matrix, form = _as_form(board, core, z)
     centre, spread = stated_law(board, z) or (z, z)
-    steps = [] if board.same(form) == board.same(core) else writer.fact(Relation("=", core, form), "a quadratic form", longest=4)
+    steps = (
+        []
+        if board.same(form) == board.same(core)
+        else writer.fact(Relation("=", core, form), "a quadratic form", longest=4)
+    )
     if not forms.is_zero(centre) and z in forms.chain_of(form):
         steps += writer.fact(Relation("=", times(matrix, centre), forms.zero(z.shape)), "it is central")
     p = board.simplest(times(scale, matrix, spread))
@@ -108,7 +122,10 @@ def _projected(writer: Writer, claim: Relation, z: Term) -> list[Step]:
     degrees = Relation("=", build.trace(p), law.args[0])
     steps += writer.fact(degrees, "its rank", longest=3)
     if split(spread).chain:
-        return [*steps, writer.line(claim, "the matrix of the form, times ", build.var(z), ", is idempotent of this rank")]
+        return [
+            *steps,
+            writer.line(claim, "the matrix of the form, times ", build.var(z), ", is idempotent of this rank"),
+        ]
     return [*steps, writer.line(claim, "a projection of this rank, in the normal ", z)]
 
 
@@ -209,8 +226,16 @@ def _independent(writer: Writer, claim: Relation, as_forms: tuple[bool, bool]) -
         steps.append(writer.line(pair, "jointly normal and uncorrelated"))
         if pair == claim:
             return steps
-    functions = [(side, " is a function of ", *_listed(found), "; ") for side, found in zip(claim[1:], sides, strict=True) if found != [side]]
-    why = [word for words in functions for word in words][:-1] if sum(map(forms.size, claim[1:])) < 14 else ["functions of independent vectors"]
+    functions = [
+        (side, " is a function of ", *_listed(found), "; ")
+        for side, found in zip(claim[1:], sides, strict=True)
+        if found != [side]
+    ]
+    why = (
+        [word for words in functions for word in words][:-1]
+        if sum(map(forms.size, claim[1:])) < 14
+        else ["functions of independent vectors"]
+    )
     return [*steps, writer.line(claim, *why, *["; jointly normal and uncorrelated"] * (len(zeros) != 1))]
 
 

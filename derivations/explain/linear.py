@@ -77,7 +77,11 @@ def is_linear(board: Board, term: Term) -> bool:
 
 def in_terms_of(board: Board, term: Term, z: Term) -> Term | None:
     """The statistic as a constant plus Az."""
-    if not forms.is_column(term) or not is_linear(board, term) or len({s for s in subterms(term) if s.op == "random"}) > 1:
+    if (
+        not forms.is_column(term)
+        or not is_linear(board, term)
+        or len({s for s in subterms(term) if s.op == "random"}) > 1
+    ):
         return None
     moving = times(board.simplest(slope(board, term, z)), z)
     if board.agree(term, moving):
@@ -104,5 +108,11 @@ def curvature(board: Board, term: Term, z: Term) -> Term:
     if form is None:
         raise NotLinear
     u, middle, v = form
-    whole = times(flipped(board, board.simplest(slope(board, u, z))), middle or UNITY, board.simplest(slope(board, v, z)))
-    return whole if board.agree(whole, transposed(whole)) else times(build.num(forms.HALF), plus(whole, flipped(board, whole)))
+    whole = times(
+        flipped(board, board.simplest(slope(board, u, z))), middle or UNITY, board.simplest(slope(board, v, z))
+    )
+    return (
+        whole
+        if board.agree(whole, transposed(whole))
+        else times(build.num(forms.HALF), plus(whole, flipped(board, whole)))
+    )

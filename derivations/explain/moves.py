@@ -109,10 +109,17 @@ def _algebra(board: Board, a: Term, b: Term) -> str:
     for sub in forms.visible(b):
         changed[board.same(sub)] = build.num(0) if board.same(sub) in map(board.same, forms.visible(a)) else sub
     ops = {sub.op for sub in changed.values()}
-    for op, words in (("trace", "the trace is linear and cyclic"), ("log", "rules of logarithms"), ("block", "compare the blocks")):
+    for op, words in (
+        ("trace", "the trace is linear and cyclic"),
+        ("log", "rules of logarithms"),
+        ("block", "compare the blocks"),
+    ):
         if op in ops:
             return words
-    if any(sub.op in ("entry", "row", "column") and sub.args[0].op in ("mul", "add", "transpose") for sub in changed.values()):
+    if any(
+        sub.op in ("entry", "row", "column") and sub.args[0].op in ("mul", "add", "transpose")
+        for sub in changed.values()
+    ):
         return "take the entries"
     if a.is_scalar and ops & {"div", "sqrt"}:
         return "simplify"

@@ -51,7 +51,9 @@ def stationary(board: Board, optimum: Term) -> Stationary | None:
     target = plus(forms.zero(variable.shape), *(forms.minus(forms.over(p, scale)) for p in pieces if not moves(p)))
     if moves(matrix) or moves(scale):
         return None
-    return Stationary(path.term, times(matrix if matrix is identity else build.inv(matrix), target), scale, matrix, target)
+    return Stationary(
+        path.term, times(matrix if matrix is identity else build.inv(matrix), target), scale, matrix, target
+    )
 
 
 def argue(writer: Writer, optimum: Term, answer: Term) -> list[Step]:
@@ -78,10 +80,18 @@ def argue(writer: Writer, optimum: Term, answer: Term) -> list[Step]:
             steps.append(writer.line(solution, "solve for ", variable, assuming=vanishes))
         hessian = times(found.scale, found.matrix)
         steps.append(writer.line(Relation("=", build.hessian(f, variable), hessian), "differentiate again"))
-        sign = board.sign(hessian if least else forms.minus(hessian), strict=True) or signs.Sign((("it is invertible and semidefinite",),))
+        sign = board.sign(hessian if least else forms.minus(hessian), strict=True) or signs.Sign(
+            (("it is invertible and semidefinite",),)
+        )
         definite = Relation("succ" if least else "prec", hessian, forms.zero(hessian.shape))
-        steps.append(writer.line(definite, *sign.reasons[-1] if sign.reasons else ("it is definite",), lemmas=sign.lemmas))
+        steps.append(
+            writer.line(definite, *sign.reasons[-1] if sign.reasons else ("it is definite",), lemmas=sign.lemmas)
+        )
         why = f"the stationary point of a strictly {'convex' if least else 'concave'} function"
     if board.same(answer) == board.same(found.point):
         return [*steps, writer.line(Relation("=", optimum, answer), why)]
-    return [*steps, writer.line(Relation("=", optimum, found.point), why), *writer.fact(Relation("=", found.point, answer))]
+    return [
+        *steps,
+        writer.line(Relation("=", optimum, found.point), why),
+        *writer.fact(Relation("=", found.point, answer)),
+    ]

@@ -32,7 +32,9 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
     gap = more if forms.is_zero(less) else forms.minus(less) if forms.is_zero(more) else build.sub(more, less)
     if sign := board.sign(gap, strict):
         yield lambda: [writer.line(claim, *joined(sign.reasons) or ("no part of it is negative",), lemmas=sign.lemmas)]
-    if any(sub.op in ("sqrt", "norm", "abs") for side in sides for sub, count in split(_shown(side)).scalars if count % 2):
+    if any(
+        sub.op in ("sqrt", "norm", "abs") for side in sides for sub, count in split(_shown(side)).scalars if count % 2
+    ):
         yield partial(_squared, writer, claim, more, less)
     tried = set()
     for form in _guesses(board, gap, more, less, strict):
@@ -71,7 +73,9 @@ def _squared(writer: Writer, claim: Relation, more: Term, less: Term) -> list[St
 
 def _guesses(board: Board, gap: Term, more: Term, less: Term, strict: bool) -> Iterator[Term]:
     """Forms that the gap might have. Most are wrong, and the instance rules those out."""
-    names = [n for n in reversed(board.context.names) if n.shape == gap.shape and not n.indices and n.args[0].op != "name"]
+    names = [
+        n for n in reversed(board.context.names) if n.shape == gap.shape and not n.indices and n.args[0].op != "name"
+    ]
     yield from names
     if gap.is_scalar and not gap.indices:
         positive = [name for name in names if board.sign(name)]
@@ -143,7 +147,9 @@ def _sandwiches(board: Board, gap: Term) -> Iterator[Term]:
             yield times(large, plus(step, times(step, small, step)), large)
     for k in (sub for sub in forms.visible(gap) if sub.op == "inv" and not sub.is_scalar and sub.shape == gap.shape):
         outside = k.args[0]
-        filling = board.folded(plus(*(times(outside, piece, flipped(board, outside)) for piece in algebra.monomials(gap, depth=0))))
+        filling = board.folded(
+            plus(*(times(outside, piece, flipped(board, outside)) for piece in algebra.monomials(gap, depth=0)))
+        )
         filling = board.folded(algebra.expanded(filling, board.same))
         yield times(k, algebra.factored(filling, board.same, left=False, right=False), flipped(board, k))
 

@@ -55,9 +55,17 @@ def _positive(term: Term) -> Term:
     number, scalars = product.number, []
     for base, count in product.scalars:
         signs = [forms.split(piece).number < 0 for piece in base.args] if base.op == "add" else [False]
-        less_one = base.op == "add" and len(signs) == 2 and base.args[1] is build.neg(forms.UNITY) and base.args[0].op != "size"
+        less_one = (
+            base.op == "add"
+            and len(signs) == 2
+            and base.args[1] is build.neg(forms.UNITY)
+            and base.args[0].op != "size"
+        )
         if less_one or (any(signs) and number < 0 < count and count % 2):
-            base, number = forms.plus(*sorted(map(forms.minus, base.args), key=lambda p: forms.split(p).number < 0)), number * Fraction(-1) ** count
+            base, number = (
+                forms.plus(*sorted(map(forms.minus, base.args), key=lambda p: forms.split(p).number < 0)),
+                number * Fraction(-1) ** count,
+            )
         scalars.append((base, count))
     return forms.assemble(number, scalars, (), term.shape)
 

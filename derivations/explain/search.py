@@ -84,7 +84,9 @@ class Frontier:
     def _push(self, path: Path, delay: float) -> None:
         foreign = 0.0
         if self._wanted is not None:
-            foreign = sum(sub.op in ("name", "sym", "random") and sub not in self._wanted for sub in forms.visible(path.term))
+            foreign = sum(
+                sub.op in ("name", "sym", "random") and sub not in self._wanted for sub in forms.visible(path.term)
+            )
         guess = 0.18 * forms.size(path.term) + 0.4 * foreign + 1.5 * pending(path.term)
         heapq.heappush(self._queue, (0.6 * path.cost + guess + delay, next(self._order), path))
 
@@ -126,13 +128,17 @@ def connect(board: Board, left: Term, right: Term, budget: int) -> Meeting | Non
         live = [side for side in (0, 1) if sides[side].promise() < float("inf")]
         if not live:
             break
-        side = min(live, key=lambda k: turns[k] if min(turns) * 2 < max(turns) or not min(turns) else sides[k].promise())
+        side = min(
+            live, key=lambda k: turns[k] if min(turns) * 2 < max(turns) or not min(turns) else sides[k].promise()
+        )
         turns[side] += 1
         record(side, sides[side].advance())
     return best
 
 
-def best_form(board: Board, term: Term, score: Callable[[Term], float | None], budget: int, patience: int) -> Path | None:
+def best_form(
+    board: Board, term: Term, score: Callable[[Term], float | None], budget: int, patience: int
+) -> Path | None:
     """The reachable term of least score, giving up `patience` turns after the last improvement."""
     frontier = Frontier(board, term, None)
     best: tuple[float, Path] | None = None

@@ -37,7 +37,10 @@ def _all(signs: list[Sign | None], *words: str | Term) -> Sign | None:
     if any(each is None for each in signs):
         return None
     reasons = [reason for each in signs if each for reason in each.reasons]
-    return Sign(tuple(dict.fromkeys([words] * bool(words) + reasons)), tuple(lemma for each in signs if each for lemma in each.lemmas))
+    return Sign(
+        tuple(dict.fromkeys([words] * bool(words) + reasons)),
+        tuple(lemma for each in signs if each for lemma in each.lemmas),
+    )
 
 
 def sign(board: Board, t: Term, strict: bool) -> Sign | None:
@@ -67,9 +70,15 @@ def _by_form(board: Board, t: Term, strict: bool) -> Sign | None:
         return _all(signs) or _complement(board, t)
     if t.op == "sum":
         inner = sign(board, t.args[1], strict)
-        return Sign((("a sum of squares",),)) if inner and inner.reasons in ((("a square",),), (("a sum of squares",),)) else inner
+        return (
+            Sign((("a sum of squares",),))
+            if inner and inner.reasons in ((("a square",),), (("a sum of squares",),))
+            else inner
+        )
     if t.op == "var" and not strict:
-        return Sign((("a variance is not negative" if t.is_scalar else "a covariance matrix is positive semidefinite",),))
+        return Sign(
+            (("a variance is not negative" if t.is_scalar else "a covariance matrix is positive semidefinite",),)
+        )
     if t.op in ("norm", "abs", "rank") or (t.op == "sqrt" and not strict):
         return None if strict else Sign()
     if t.op in ("mean", "trace", "sqrt", "det") or (t.op == "entry" and len(t.args) == 3 and t.args[1] is t.args[2]):
@@ -97,7 +106,13 @@ def _product(board: Board, t: Term, strict: bool) -> Sign | None:
     signs = []
     for base, count in product.scalars:
         if count % 2 == 0 and (count < 0 or not strict):
-            signs.append(Sign((("a sum of squares" if base.op == "norm" else "a square",),) if count > 0 and not sign(board, base, True) else ()))
+            signs.append(
+                Sign(
+                    (("a sum of squares" if base.op == "norm" else "a square",),)
+                    if count > 0 and not sign(board, base, True)
+                    else ()
+                )
+            )
         elif forms.is_word(base):
             signs.append(_chain(board, base.args, strict and count > 0))
         else:
@@ -116,9 +131,16 @@ def _chain(board: Board, chain: tuple[Term, ...], strict: bool) -> Sign | None:
         return None
     rank = Sign(((last, " has full column rank"),) if strict and as_power(last)[1] > 0 else ())
     if len(chain) == 2:
-        return _all([rank], "a sum of squares" if last.shape[1] == first.shape[0] == forms.UNITY.shape[0] else "a Gram matrix")
+        return _all(
+            [rank], "a sum of squares" if last.shape[1] == first.shape[0] == forms.UNITY.shape[0] else "a Gram matrix"
+        )
     inner = _chain(board, chain[1:-1], strict)
-    if len(chain) == 3 and inner and not inner.lemmas and not (len(inner.reasons) == 1 and isinstance(inner.reasons[0][0], Relation)):
+    if (
+        len(chain) == 3
+        and inner
+        and not inner.lemmas
+        and not (len(inner.reasons) == 1 and isinstance(inner.reasons[0][0], Relation))
+    ):
         return _all([Sign(((at_least_zero(chain[1], strict),),)), inner, rank])
     return _all([inner, rank])
 

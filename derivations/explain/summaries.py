@@ -33,7 +33,11 @@ def find(board: Board) -> None:
             if value := scalars.solved(forms.difference(body, name), word, board.same):
                 board.summaries[board.same(word)] = (word, value, name)
     for key, (word, value, name) in board.summaries.items():  # a later name for the same thing is the model's own
-        latest = next(other for other in reversed(names) if other.args[0].op != "name" and not other.indices and board.agree(other, name))
+        latest = next(
+            other
+            for other in reversed(names)
+            if other.args[0].op != "name" and not other.indices and board.agree(other, name)
+        )
         board.summaries[key] = (word, forms.replaced(value, name, latest), latest)
 
 
@@ -66,7 +70,17 @@ def summarise(board: Board, term: Term) -> Rewrite | None:
 
 def _worked(board: Board, term: Term) -> Term:
     for _ in range(40):
-        rules = (blocks.arithmetic, matrices.transposes, matrices.entries, matrices.traces, matrices.inverses, _spread, blocks.inverse, blocks.determinant, summarise)
+        rules = (
+            blocks.arithmetic,
+            matrices.transposes,
+            matrices.entries,
+            matrices.traces,
+            matrices.inverses,
+            _spread,
+            blocks.inverse,
+            blocks.determinant,
+            summarise,
+        )
         found = next(filter(None, (everywhere(rule, board, term) for rule in rules)), None)
         if found is None:
             break
@@ -92,7 +106,9 @@ def explicit(board: Board, term: Term) -> Term:
             result = term if kept else explicit(board, term.args[0])
         else:
             found = sums.as_matrices(board, term)
-            result = _worked(board, explicit(board, found.term) if found else forms.mapped(term, lambda part: explicit(board, part)))
+            result = _worked(
+                board, explicit(board, found.term) if found else forms.mapped(term, lambda part: explicit(board, part))
+            )
             result = tidy.term if (tidy := everywhere(brackets.tidy, board, result)) else result
         board.explicit[term] = result
     return board.explicit[term]
@@ -105,7 +121,13 @@ def explicit_form(board: Board, term: Term) -> Term | None:
     with board.unchecked():
         result = explicit(board, term)
     cells = result.args if result.op == "block" else (result,)
-    opaque = any(sub.op not in ("sym", "random", "name") and not sub.is_scalar for cell in cells for sub in forms.visible(cell))
-    if opaque or any(forms.size(cell) > 22 or not cell.is_scalar for cell in cells) or board.same(result) == board.same(term):
+    opaque = any(
+        sub.op not in ("sym", "random", "name") and not sub.is_scalar for cell in cells for sub in forms.visible(cell)
+    )
+    if (
+        opaque
+        or any(forms.size(cell) > 22 or not cell.is_scalar for cell in cells)
+        or board.same(result) == board.same(term)
+    ):
         return None
     return None if term.op == "name" and board.equal(result) == board.equal(term.args[0]) else result

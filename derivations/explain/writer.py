@@ -20,9 +20,40 @@ Argument = Callable[["Writer", Relation], Iterator[Callable[[], list[Step]]]]
 """Yields the ways in which a claim might be argued, best first. Each returns its lines, or raises `Stuck`."""
 
 DEEPEST = 6  # lemmas within lemmas
-_OPPOSITES = {"expand": "factor", "factor": "expand", "collect terms": "split the terms", "write the sum with matrices": "write it as a sum", "write out the squared length": "a squared length", "sum term by term": "combine the sums"}
-_TWO_WAY = (names.unfoldings, names.fold, names.other_forms, moves.bridge, brackets.expand, brackets.expand_outer, brackets.factor, brackets.factor_within, sums.as_matrices, matrices.norms, matrices.entries, sums.constants, sums.termwise, facts.hypotheses)
-_RUN_TOGETHER = (matrices.transposes, matrices.cancel, facts.short_products, facts.shortening_hypotheses, matrices.collect, matrices.entries, sums.constants, names.fold)
+_OPPOSITES = {
+    "expand": "factor",
+    "factor": "expand",
+    "collect terms": "split the terms",
+    "write the sum with matrices": "write it as a sum",
+    "write out the squared length": "a squared length",
+    "sum term by term": "combine the sums",
+}
+_TWO_WAY = (
+    names.unfoldings,
+    names.fold,
+    names.other_forms,
+    moves.bridge,
+    brackets.expand,
+    brackets.expand_outer,
+    brackets.factor,
+    brackets.factor_within,
+    sums.as_matrices,
+    matrices.norms,
+    matrices.entries,
+    sums.constants,
+    sums.termwise,
+    facts.hypotheses,
+)
+_RUN_TOGETHER = (
+    matrices.transposes,
+    matrices.cancel,
+    facts.short_products,
+    facts.shortening_hypotheses,
+    matrices.collect,
+    matrices.entries,
+    sums.constants,
+    names.fold,
+)
 
 
 class Stuck(Exception):
@@ -40,7 +71,9 @@ def joined(reasons: Iterable[Words]) -> Words:
     phrases = [words for words in reasons if words[:1] != ("definition of ",)]
     if defined:
         listed = [piece for name in defined[:-1] for piece in (name, ", ")][:-1]
-        phrases.insert(0, ("definitions of ", *listed, " and ", defined[-1]) if listed else ("definition of ", defined[0]))
+        phrases.insert(
+            0, ("definitions of ", *listed, " and ", defined[-1]) if listed else ("definition of ", defined[0])
+        )
     assumed = [words for words in phrases if words[:1] == ("by assumption, ",)]
     phrases = [words[1:] if words in assumed[1:] else words for words in phrases]
     return tuple(piece for words in phrases for piece in (*words, "; "))[:-1]
@@ -68,11 +101,28 @@ def condensed(path: Sequence[Move]) -> list[Move]:
         else:
             kept.append(move)
     while len(kept) > 6:
-        small = [k for k in range(len(kept) - 1) if len({*kept[k].reasons, *kept[k + 1].reasons}) <= 2 + (kept[k].rule is kept[k + 1].rule)]
-        small = [k for k in small if len(kept) > 9 or (kept[k].rule is kept[k + 1].rule is names.unfoldings) or {kept[k].rule, kept[k + 1].rule} <= set(_RUN_TOGETHER)]
+        small = [
+            k
+            for k in range(len(kept) - 1)
+            if len({*kept[k].reasons, *kept[k + 1].reasons}) <= 2 + (kept[k].rule is kept[k + 1].rule)
+        ]
+        small = [
+            k
+            for k in small
+            if len(kept) > 9
+            or (kept[k].rule is kept[k + 1].rule is names.unfoldings)
+            or {kept[k].rule, kept[k + 1].rule} <= set(_RUN_TOGETHER)
+        ]
         if not small:
             break
-        k = min(small, key=lambda k: (kept[k].rule is not kept[k + 1].rule, kept[k + 1].rule not in _RUN_TOGETHER, -forms.size(kept[k].after)))
+        k = min(
+            small,
+            key=lambda k: (
+                kept[k].rule is not kept[k + 1].rule,
+                kept[k + 1].rule not in _RUN_TOGETHER,
+                -forms.size(kept[k].after),
+            ),
+        )
         kept[k : k + 2] = [_merged(kept[k], kept[k + 1])]
     return kept
 
@@ -111,7 +161,13 @@ class Writer:
             self.board.banned.add(claim)
             raise LemmaFailed from None
 
-    def line(self, relation: Relation, *words: str | Term | Relation, lemmas: Iterable[Relation] = (), assuming: tuple[Relation, ...] = ()) -> Step:
+    def line(
+        self,
+        relation: Relation,
+        *words: str | Term | Relation,
+        lemmas: Iterable[Relation] = (),
+        assuming: tuple[Relation, ...] = (),
+    ) -> Step:
         """A line that the kernel has checked."""
         if not self.board.proof(relation, assuming):
             raise Stuck
@@ -127,10 +183,14 @@ class Writer:
         """The lines for a path. Where it is short, a lemma that is the whole of a line is proved in place."""
         path, steps = condensed(path), []
         for move in path:
-            step = self.line(Relation("=", move.before, move.after), *joined(move.reasons) or ("rearrange",), lemmas=move.lemmas)
+            step = self.line(
+                Relation("=", move.before, move.after), *joined(move.reasons) or ("rearrange",), lemmas=move.lemmas
+            )
             inner = step.cites[0].steps if len(step.cites) == 1 and step.cites[0].claim == step.relation else ()
             whole = inner and inner[0].relation.left is move.before and inner[-1].relation.right is move.after
-            steps += inner if whole and len(path) + len(inner) <= 7 and all(s.relation.op == "=" for s in inner) else [step]
+            steps += (
+                inner if whole and len(path) + len(inner) <= 7 and all(s.relation.op == "=" for s in inner) else [step]
+            )
         return steps
 
     def meeting(self, met: Meeting) -> list[Step]:
@@ -143,9 +203,15 @@ class Writer:
         else:
             first, second = self.chain([*left, met.middle]), self.chain(right)
             return [*first, *second[:-1], replace(second[-1], words=(*second[-1].words, "; the two sides agree"))]
-        return self.chain(path) or [self.line(Relation("=", met.left.term, met.right.term), "the two sides are the same")]
+        return self.chain(path) or [
+            self.line(Relation("=", met.left.term, met.right.term), "the two sides are the same")
+        ]
 
 
 def _is_evident(lemma: Derivation) -> bool:
     """Whether a lemma only repeats a definition or an assumption."""
-    return len(lemma.steps) == 1 and not lemma.steps[0].cites and str(lemma.steps[0].words[0]).startswith(("by assumption", "definition"))
+    return (
+        len(lemma.steps) == 1
+        and not lemma.steps[0].cites
+        and str(lemma.steps[0].words[0]).startswith(("by assumption", "definition"))
+    )

@@ -86,10 +86,16 @@ class Derived:
         return self._with_conditions(self.derivation.to_latex()) if self.derivation else f"% {self.message}"
 
     def to_markdown(self) -> str:
-        return self._with_conditions(self.derivation.to_markdown()) if self.derivation else f"**undecided**: {self.message}"
+        return (
+            self._with_conditions(self.derivation.to_markdown())
+            if self.derivation
+            else f"**undecided**: {self.message}"
+        )
 
     def _with_conditions(self, body: str) -> str:
-        return body + (f"\n\nThis holds provided {', '.join(f'${c}$' for c in self.conditions)}." if self.provided else "")
+        return body + (
+            f"\n\nThis holds provided {', '.join(f'${c}$' for c in self.conditions)}." if self.provided else ""
+        )
 
     def __repr__(self) -> str:
         return self.to_text()
@@ -112,7 +118,9 @@ def derive(expression: Any, model: str = "linear", given: Sequence[Any] | str = 
     wants_law = question is not None and question[1] != "="
     derivation = (find_law if wants_law else work_out)(context, subject)
     if derivation is None:
-        return Derived(subject, "no normal, chi-squared, t or F law was found" if wants_law else "no closed form was found")
+        return Derived(
+            subject, "no normal, chi-squared, t or F law was found" if wants_law else "no closed form was found"
+        )
     judgement = judge(context, derivation.claim)
     if judgement.verdict != "proved":
         return Derived(subject, judgement.message)

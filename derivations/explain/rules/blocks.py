@@ -43,7 +43,10 @@ def _widths(grid: Grid) -> list[Dim]:
 
 
 def _identity(sizes: Sequence[Dim]) -> Grid:
-    return [[forms.identity((a, a)) if k == m else forms.zero((a, b)) for m, b in enumerate(sizes)] for k, a in enumerate(sizes)]
+    return [
+        [forms.identity((a, a)) if k == m else forms.zero((a, b)) for m, b in enumerate(sizes)]
+        for k, a in enumerate(sizes)
+    ]
 
 
 @on_runs(2)
@@ -66,7 +69,11 @@ def arithmetic(board: Board, term: Term) -> Rewrite | None:
             return because(forms.identity(term.shape), "these are the blocks of the identity")
     if term.op == "add":
         return _sum(term)
-    if term.args and term.args[0].op == "block" and term.op in ("transpose", "entry", "row", "column", "part", "trace", "det"):
+    if (
+        term.args
+        and term.args[0].op == "block"
+        and term.op in ("transpose", "entry", "row", "column", "part", "trace", "det")
+    ):
         return _of_block(board, term, cells(term.args[0]))
     return _products(board, term)
 
@@ -80,7 +87,9 @@ def _sum(term: Term) -> Rewrite | None:
     if len({(*_heights(grid), None, *_widths(grid)) for grid in grids}) > 1:
         return None
     scales = [p.coefficient() for p in products]
-    total = [[plus(*map(times, scales, stack)) for stack in zip(*rows, strict=True)] for rows in zip(*grids, strict=True)]
+    total = [
+        [plus(*map(times, scales, stack)) for stack in zip(*rows, strict=True)] for rows in zip(*grids, strict=True)
+    ]
     return because(_built(total), "add the blocks")
 
 
@@ -94,7 +103,9 @@ def _place(sizes: Sequence[Dim], skipped: Dim, height: Dim) -> int | None:
 
 def _of_block(board: Board, term: Term, grid: Grid) -> Rewrite | None:
     if term.op == "transpose":
-        return because(_built(_each(lambda cell: flipped(board, cell), list(zip(*grid, strict=True)))), "transpose the blocks")
+        return because(
+            _built(_each(lambda cell: flipped(board, cell), list(zip(*grid, strict=True)))), "transpose the blocks"
+        )
     if term.op in ("trace", "det"):
         if _heights(grid) != _widths(grid):
             return None
@@ -105,7 +116,10 @@ def _of_block(board: Board, term: Term, grid: Grid) -> Rewrite | None:
             return because(times(*diagonal), "determinant of a block-triangular matrix")
         return None
     if term.op == "row" and len(grid) == 1:
-        return because(_built(_each(lambda c: (build.entry if c.shape[1] == ONE else build.row)(c, term.args[1]), grid)), "take the row")
+        return because(
+            _built(_each(lambda c: (build.entry if c.shape[1] == ONE else build.row)(c, term.args[1]), grid)),
+            "take the row",
+        )
     if term.op == "part":
         k = _place(_heights(grid), term.data, term.shape[0])
         return None if k is None else because(_built([grid[k]]), "read off the block")
@@ -183,4 +197,6 @@ def low_rank_update(board: Board, term: Term) -> Rewrite | None:
     small = times(v, ai, u)
     if small.is_scalar:
         return because(difference(ai, forms.over(times(ai, u, v, ai), plus(UNITY, small))), "Sherman–Morrison formula")
-    return because(difference(ai, times(ai, u, build.inv(plus(build.eye(small.shape[0]), small)), v, ai)), "Woodbury identity")
+    return because(
+        difference(ai, times(ai, u, build.inv(plus(build.eye(small.shape[0]), small)), v, ai)), "Woodbury identity"
+    )

@@ -76,7 +76,10 @@ def tidy(board: Board, term: Term) -> Rewrite | None:
         product = split(piece)
         groups.setdefault(tuple(map(board.same, product.chain)), []).append(product)
     pieces = [
-        times(scalars.tidied(plus(*(p.coefficient() for p in group)), board.same), *group[0].chain or [forms.identity(term.shape)])
+        times(
+            scalars.tidied(plus(*(p.coefficient() for p in group)), board.same),
+            *group[0].chain or [forms.identity(term.shape)],
+        )
         for group in groups.values()
     ]
     result = plus(*pieces)
@@ -135,7 +138,10 @@ def add_and_subtract(board: Board, term: Term, goal: Term | None) -> Iterator[tu
             pieces = [outer[0], times(build.num(2), transposed(a), *middle, b), outer[1]]
             first = forms.replaced(term, square, whole)
             added = new[0] if split(new[0]).number > 0 else forms.minus(new[0])
-            yield because(first, "add and subtract ", added), because(_spread(first, whole, pieces), "expand the square")
+            yield (
+                because(first, "add and subtract ", added),
+                because(_spread(first, whole, pieces), "expand the square"),
+            )
 
 
 def _spread(term: Term, old: Term, pieces: list[Term]) -> Term:

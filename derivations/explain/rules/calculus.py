@@ -63,7 +63,9 @@ class Derivative:
         inner = term.args[0] if term.args else term
         if term.op in ("log", "exp", "sqrt") and not (term.op == "log" and inner.op == "det"):
             self._note("chain rule")
-            return inner, {"log": over(UNITY, inner), "exp": term, "sqrt": over(UNITY, times(build.num(2), term))}[term.op]
+            return inner, {"log": over(UNITY, inner), "exp": term, "sqrt": over(UNITY, times(build.num(2), term))}[
+                term.op
+            ]
         if term.op == "power" and not self.moves(term.args[1]) and inner.op != "norm":
             lower = forms.exponent(term)
             self._note("power rule")
@@ -98,7 +100,9 @@ class Derivative:
             factors = self._factors(t)
             if sum(map(self.moves, factors)) > 1:
                 self._note("product rule")
-            return plus(*(times(*factors[:k], self.rate(f), *factors[k + 1 :]) for k, f in enumerate(factors) if self.moves(f)))
+            return plus(
+                *(times(*factors[:k], self.rate(f), *factors[k + 1 :]) for k, f in enumerate(factors) if self.moves(f))
+            )
         if link := self._link(t):
             return times(link[1], self.rate(link[0]))
         if t.op == "name":
@@ -209,7 +213,9 @@ def derivatives(board: Board, term: Term) -> Rewrite | None:
 
 def _multiplied_out(board: Board, d: Derivative, f: Term) -> Rewrite | None:
     """Bring a polynomial to the linear and quadratic forms whose gradients everybody knows."""
-    if not f.is_scalar or any(sub.op in ("log", "exp", "name", "sqrt") and d.moves(sub) for sub in forms.visible(f) if sub is not d.variable):
+    if not f.is_scalar or any(
+        sub.op in ("log", "exp", "name", "sqrt") and d.moves(sub) for sub in forms.visible(f) if sub is not d.variable
+    ):
         return None
     if found := everywhere(sums.as_matrices, board, f):
         return found

@@ -52,13 +52,20 @@ def equations(board: Board) -> list[Equation]:
             except sums.NoMatrixForm:
                 continue
     for grouping in (symbol for symbol in board.context.symbols if symbol.op == "groups"):
-        add(build.mul(grouping, build.ones(grouping.shape[1])), build.ones(grouping.shape[0]), "each row is in one group")
+        add(
+            build.mul(grouping, build.ones(grouping.shape[1])),
+            build.ones(grouping.shape[0]),
+            "each row is in one group",
+        )
     return found
 
 
 def _use(equation: Equation, board: Board, term: Term) -> Rewrite | None:
     old, new, words = equation
-    if len(old.indices) == len(term.indices) == 1 and (i := min(old.indices)).data[1] == (j := min(term.indices)).data[1]:
+    if (
+        len(old.indices) == len(term.indices) == 1
+        and (i := min(old.indices)).data[1] == (j := min(term.indices)).data[1]
+    ):
         old, new = (substitute(side, {i: j}) for side in (old, new))
     if term.shape == old.shape and board.same(term) == board.same(old):
         return because(new, *words)
@@ -76,11 +83,15 @@ def _use(equation: Equation, board: Board, term: Term) -> Rewrite | None:
 
 def _shortens(equation: Equation) -> bool:
     old, new, _ = equation
-    return new.op in ("zero", "eye", "num") or (old.op in ("mul", "power") and set(forms.chain_of(new) or [new]) < {*forms.visible(old)})
+    return new.op in ("zero", "eye", "num") or (
+        old.op in ("mul", "power") and set(forms.chain_of(new) or [new]) < {*forms.visible(old)}
+    )
 
 
 def shortening_hypotheses(board: Board, term: Term) -> Rewrite | None:
-    return next(filter(None, (_use(equation, board, term) for equation in board.equations if _shortens(equation))), None)
+    return next(
+        filter(None, (_use(equation, board, term) for equation in board.equations if _shortens(equation))), None
+    )
 
 
 def hypotheses(board: Board, term: Term) -> Iterator[Rewrite]:
@@ -102,7 +113,9 @@ def short_products(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
     for candidate in (forms.zero(whole.shape), *square, *parts):
         if board.agree(whole, candidate):
             turned = Relation("=", flipped(board, whole), flipped(board, candidate))
-            lemma = min(Relation("=", whole, candidate), _without_flips(board, turned), key=lambda r: forms.size(r.left))
+            lemma = min(
+                Relation("=", whole, candidate), _without_flips(board, turned), key=lambda r: forms.size(r.left)
+            )
             if board.may_cite(lemma):
                 return because(candidate, lemma, lemmas=[lemma])
     return None
@@ -113,7 +126,11 @@ def _without_flips(board: Board, relation: Relation) -> Relation:
 
     def plain(side: Term) -> Term:
         chain = forms.chain_of(side)
-        return times(*(f.args[0] if f.op == "transpose" and board.symmetric(f.args[0]) else f for f in chain)) if chain else side
+        return (
+            times(*(f.args[0] if f.op == "transpose" and board.symmetric(f.args[0]) else f for f in chain))
+            if chain
+            else side
+        )
 
     return Relation("=", plain(relation.left), plain(relation.right))
 
@@ -125,8 +142,17 @@ def vanishing(board: Board, term: Term) -> Rewrite | None:
     for piece in term.args:
         for base, count in split(piece).scalars:
             crossed = base.op == "sum" or (forms.is_word(base) and any(sub.op == "add" for sub in forms.visible(base)))
-            if crossed and count == 1 and board.agree(base, zero := build.num(0)) and board.may_cite(lemma := Relation("=", base, zero)):
-                return because(forms.plus(zero, *(other for other in term.args if other is not piece)), "the cross term vanishes", lemmas=[lemma])
+            if (
+                crossed
+                and count == 1
+                and board.agree(base, zero := build.num(0))
+                and board.may_cite(lemma := Relation("=", base, zero))
+            ):
+                return because(
+                    forms.plus(zero, *(other for other in term.args if other is not piece)),
+                    "the cross term vanishes",
+                    lemmas=[lemma],
+                )
     return None
 
 

@@ -79,9 +79,14 @@ def inverses(board: Board, term: Term) -> Rewrite | None:
         return None
     inner, product = term.args[0], split(term.args[0])
     if inner.op in ("inv", "eye"):
-        return because(inner.args[0] if inner.args else inner, "inverse of " + ("an inverse" if inner.args else "the identity"))
+        return because(
+            inner.args[0] if inner.args else inner, "inverse of " + ("an inverse" if inner.args else "the identity")
+        )
     if inner.op == "add" and all(not split(piece).chain for piece in summands(inner)):
-        return because(forms.over(build.eye(term.shape[0]), plus(*(split(p).coefficient() for p in summands(inner)))), "inverse of a multiple of the identity")
+        return because(
+            forms.over(build.eye(term.shape[0]), plus(*(split(p).coefficient() for p in summands(inner)))),
+            "inverse of a multiple of the identity",
+        )
     if product.coefficient() is not UNITY:
         rest = build.inv(build.mul(*product.chain)) if product.chain else build.eye(term.shape[0])
         return because(forms.over(rest, product.coefficient()), "take the scalar out of the inverse")
@@ -236,7 +241,10 @@ def logarithms(board: Board, term: Term) -> Rewrite | None:
     if {term.op, a.op} == {"log", "exp"}:
         return because(a.args[0], "the logarithm undoes the exponential")
     if term.op == "log" and product.number > 0 and (a is UNITY or a.op in ("div", "mul", "power", "inv")):
-        logs = [times(build.num(count), base.args[0] if base.op == "exp" else build.log(base)) for base, count in product.scalars]
+        logs = [
+            times(build.num(count), base.args[0] if base.op == "exp" else build.log(base))
+            for base, count in product.scalars
+        ]
         logs += [build.log(build.num(product.number))] * (product.number != 1)
         if all(board.sign(base, strict=True) for base, _ in product.scalars) and logs != [term]:
             return because(plus(build.num(0), *logs), "rules of logarithms")

@@ -37,7 +37,9 @@ def around(term: Term) -> tuple[Term, Term, Term]:
         if term.shape[1] != SCALAR[1] or not word[-1].random:
             return left, core, UNITY
         return times(left, *word[:-1]), word[-1], UNITY
-    core = assemble(UNITY.data, scalars, chain[places[0] : places[-1] + 1], (chain[places[0]].shape[0], chain[places[-1]].shape[1]))
+    core = assemble(
+        UNITY.data, scalars, chain[places[0] : places[-1] + 1], (chain[places[0]].shape[0], chain[places[-1]].shape[1])
+    )
     return times(fixed, *chain[: places[0]]), core, times(*chain[places[-1] + 1 :])
 
 
@@ -53,7 +55,10 @@ def affine(term: Term) -> dict[Term, Term]:
             left, core, right = around(piece)
             core = times(core, right) if right is not UNITY else core
             parts.setdefault(core, []).append(left)
-    return {core: lefts[0] if len(lefts) == 1 else plus(*(_widened(left, core, term) for left in lefts)) for core, lefts in parts.items()}
+    return {
+        core: lefts[0] if len(lefts) == 1 else plus(*(_widened(left, core, term) for left in lefts))
+        for core, lefts in parts.items()
+    }
 
 
 def _widened(left: Term, core: Term, whole: Term) -> Term:
@@ -82,7 +87,9 @@ def linearity(board: Board, term: Term) -> Rewrite | None:
         return because(_linear_mean(term.args[0]), "linearity of expectation")
     u, v = term.args[0], term.args[-1]
     if u.op == v.op == "entry" and len(u.args) == len(v.args) == 2:
-        return because(build.entry(_cov(u.args[0], v.args[0]), u.args[1], v.args[1]), "an entry of the covariance matrix")
+        return because(
+            build.entry(_cov(u.args[0], v.args[0]), u.args[1], v.args[1]), "an entry of the covariance matrix"
+        )
     if term.op == "var" and u.op == "sum" and _uncorrelated(board, u):
         return because(build.sum(u.args[0], build.var(u.args[1])), "the terms are uncorrelated")
     first, second = affine(u), affine(v)
@@ -90,7 +97,12 @@ def linearity(board: Board, term: Term) -> Rewrite | None:
         return _variance_of_sum(board, u)
     pieces = [times(a, _cov(z, w), flipped(board, b)) for z, a in first.items() for w, b in second.items()]
     if all(left is UNITY for left in (*first.values(), *second.values())) and len(pieces) == 1:
-        return because(pieces[0], "a variance is a covariance with itself" if u is v and term.op == "cov" else "a constant shift changes nothing")
+        return because(
+            pieces[0],
+            "a variance is a covariance with itself"
+            if u is v and term.op == "cov"
+            else "a constant shift changes nothing",
+        )
     if all(left.is_scalar for left in (*first.values(), *second.values())) or len(pieces) > 1:
         return because(plus(*pieces), "constants come out squared" if term.op == "var" else "covariance is bilinear")
     return because(pieces[0], VARIANCE_RULE if term.op == "var" else COVARIANCE_RULE)
@@ -140,7 +152,9 @@ def stated_law(board: Board, term: Term) -> tuple[Term, Term] | None:
         moving = [piece for piece in pieces if piece.random]
         if len(moving) != 1 or (law := stated_law(board, moving[0])) is None:
             return None
-        return algebra.collected([p for piece in pieces for p in summands(law[0] if piece.random else piece)], board.same), law[1]
+        return algebra.collected(
+            [p for piece in pieces for p in summands(law[0] if piece.random else piece)], board.same
+        ), law[1]
     stated = board.context.laws.get(term)
     if stated is None:
         return None
@@ -158,7 +172,11 @@ def assumptions(board: Board, term: Term) -> Rewrite | None:
         return because(laws[0][1], "by assumption, ", Relation("=", term, laws[0][1]))
     if term.op in ("mean", "var") and (law := stated_law(board, term.args[0])):
         value = law[term.op == "var"]
-        return because(value, "by assumption, ", Relation("=", term, value)) if forms.size(value) < 6 else because(value, "by assumption")
+        return (
+            because(value, "by assumption, ", Relation("=", term, value))
+            if forms.size(value) < 6
+            else because(value, "by assumption")
+        )
     return None
 
 
@@ -189,7 +207,9 @@ def quadratics(board: Board, term: Term) -> Rewrite | None:
     if term.op == "mean" and len(chain := split(inner).chain) == 2 and forms.is_column(chain[0]):
         u, v = chain[0], transposed(chain[1])
         if u.random and v.random and split(inner).coefficient() is UNITY:
-            return because(plus(_cov(u, v), times(build.mean(u), transposed(build.mean(v)))), "definition of the covariance")
+            return because(
+                plus(_cov(u, v), times(build.mean(u), transposed(build.mean(v)))), "definition of the covariance"
+            )
     form = quadratic_form(inner)
     if form is None:
         return None
@@ -202,7 +222,9 @@ def quadratics(board: Board, term: Term) -> Rewrite | None:
         else:
             centre = times(transposed(build.mean(u)), *middle, build.mean(v))
         if u.is_scalar:
-            return because(plus(spread, centre), "variance plus squared mean" if u is v else "definition of the covariance")
+            return because(
+                plus(spread, centre), "variance plus squared mean" if u is v else "definition of the covariance"
+            )
         return because(plus(build.trace(spread), centre), "mean of a quadratic form")
     if u is not v or not board.normal(u) or (matrix is not None and not board.symmetric(matrix)):
         return None

@@ -109,6 +109,8 @@ def _updated(board: Board, name: Term) -> Term | None:
     if split(extra).chain != split(u).chain:
         return None
     base = board.folded(times(build.inv(a), w))
-    miss = board.folded(forms.difference(forms.over(split(extra).coefficient(), split(u).coefficient()), times(v, base)))
+    miss = board.folded(
+        forms.difference(forms.over(split(extra).coefficient(), split(u).coefficient()), times(v, base))
+    )
     below = forms.plus(forms.UNITY, board.folded(times(v, build.inv(a), u)))
     return forms.plus(base, times(forms.over(miss, below), build.inv(a), u))

@@ -37,7 +37,11 @@ def summed(i: Term, body: Term) -> Term:
         whole = sizes.op == "entry" and sizes.args[0].op == "counts"
         total = build.size(sizes.args[0].args[0].shape[0]) if whole else build.sum(i, inner)
         return times(fixed, total, *product.chain or [forms.identity(body.shape)])
-    before, middle, after = product.chain[: places[0]], product.chain[places[0] : places[-1] + 1], product.chain[places[-1] + 1 :]
+    before, middle, after = (
+        product.chain[: places[0]],
+        product.chain[places[0] : places[-1] + 1],
+        product.chain[places[-1] + 1 :],
+    )
     return times(fixed, *before, build.sum(i, times(assemble(UNITY.data, moving, (), SCALAR), *middle)), *after)
 
 
@@ -99,7 +103,11 @@ def _total(i: Term, body: Term) -> Term:
     places = [k for k, factor in enumerate(product.chain) if _moves(i, factor)]
     if not places:
         return times(fixed, _scalar_total(i, moving), *product.chain or [forms.identity(body.shape)])
-    before, run, after = product.chain[: places[0]], product.chain[places[0] : places[-1] + 1], product.chain[places[-1] + 1 :]
+    before, run, after = (
+        product.chain[: places[0]],
+        product.chain[places[0] : places[-1] + 1],
+        product.chain[places[-1] + 1 :],
+    )
     if len(run) == 2 and run[0].shape[1] == ONE:
         middle = [transposed(_rows(i, transposed(run[0]))), *_weights(i, moving), _rows(i, run[1])]
     elif len(run) == 1 and run[0].shape[1] == ONE:
@@ -119,7 +127,9 @@ def _scalar_total(i: Term, moving: list[tuple[Term, int]]) -> Term:
     if len(moving) == 1 and moving[0][1] == 2:
         return forms.square(entries(i, moving[0][0]))
     plain = [base for base, power in moving if power > 0 and not _is_count(base) for _ in range(power)]
-    weights = [(base, power) for base, power in moving if power < 0 or _is_count(base)] + [(base, 1) for base in plain[:-2]]
+    weights = [(base, power) for base, power in moving if power < 0 or _is_count(base)] + [
+        (base, 1) for base in plain[:-2]
+    ]
     ends = [entries(i, base) for base in plain[-2:]]
     ends = [build.ones(i.data[1])] * (2 - len(ends)) + ends
     return times(transposed(ends[0]), *_weights(i, weights), ends[1])
@@ -140,7 +150,11 @@ def diagonal_of(i: Term, term: Term) -> Term | None:
     moving = [pair for pair in product.scalars if i in pair[0].indices]
     if len(moving) == 1 and moving[0][1] == 1 and moving[0][0] is not term and (whole := diagonal_of(i, moving[0][0])):
         return times(forms.over(term, moving[0][0]), whole)
-    if forms.is_word(term) and [i in factor.indices for factor in term.args] == [True, *[False] * (len(term.args) - 2), True]:
+    if forms.is_word(term) and [i in factor.indices for factor in term.args] == [
+        True,
+        *[False] * (len(term.args) - 2),
+        True,
+    ]:
         return times(_rows(i, term.args[0]), *term.args[1:-1], transposed(_rows(i, transposed(term.args[-1]))))
     return None
 
@@ -194,7 +208,9 @@ def entries(i: Term, term: Term) -> Term:
     moving = [pair for pair in product.scalars if _moves(i, pair[0])]
     if moving == [(term, 1)]:
         raise NoMatrixForm
-    return times(assemble(product.number, [p for p in product.scalars if p not in moving], (), SCALAR), _column(i, moving))
+    return times(
+        assemble(product.number, [p for p in product.scalars if p not in moving], (), SCALAR), _column(i, moving)
+    )
 
 
 def _rows(i: Term, term: Term) -> Term:

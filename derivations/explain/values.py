@@ -1,0 +1,79 @@
+"""The values of terms on one unremarkable instance of the givens. They suggest what is worth asking the kernel."""
+
+from functools import lru_cache
+from random import Random
+
+from derivations.instances import NoValueError
+from derivations.instances.building import Builder
+from derivations.instances.checking import conditions
+from derivations.instances.evaluation import Budget, Places, Scope
+from derivations.instances.matrices import cells
+from derivations.instances.problem import Problem
+from derivations.instances.sizes import SizeChooser
+from derivations.terms import Context, Relation, Term
+
+STEPS = 60_000  # of exact arithmetic, for one value
+Value = tuple[float, ...]
+
+
+class Values:
+    def __init__(self, scope: Scope | None) -> None:
+        self._scope = scope
+        self._known: dict[Term, Value | None] = {}
+
+    def __call__(self, term: Term) -> Value | None:
+        """The entries, rounded, or None if the instance gives the term no value."""
+        if term not in self._known:
+            self._known[term] = self._scope and self._evaluate(self._scope, term)
+        return self._known[term]
+
+    def _evaluate(self, scope: Scope, term: Term) -> Value | None:
+        scope.budget.steps = scope.budget.spent + STEPS
+        try:
+            return tuple(float(f"{round(float(x), 30):.11e}") for x in cells(scope.value(term, _places(scope, term))))
+        except (NoValueError, OverflowError, KeyError, TypeError):
+            return None
+
+
+def _places(scope: Scope, term: Term) -> Places:
+    """An index has the same place in every term, and neighbouring letters have different places."""
+    at: dict[Term, int] = {}
+    for i in sorted(term.indices, key=lambda index: index.depth):
+        choices = list(scope.range(i, at))
+        at[i] = choices[sum(map(ord, i.data[0])) % len(choices)]
+    return at
+
+
+def values_for(context: Context, claim: Relation) -> Values:
+    """Claims that add no symbol and no size to their context share its instance, if they are defined there."""
+    whole, own = Problem(context, claim), Problem(context)
+    sides = [side for side in claim[1:] if claim.op != "~" or side is claim.left]
+    if (whole.symbols, whole.sizes) == (own.symbols, own.sizes) and not whole.lawless:
+        shared = _shared(context)
+        if all(shared(side) is not None for side in sides):
+            return shared
+    return _search(whole, sides)
+
+
+@lru_cache(maxsize=16)
+def _shared(context: Context) -> Values:
+    return _search(Problem(context), [])
+
+
+def _search(problem: Problem, sides: list[Term]) -> Values:
+    """Sizes that differ from each other and from their differences come first, since they hide no coincidence."""
+    needs, best = list(conditions(problem)), Values(None)
+    try:
+        chooser, rng = SizeChooser(problem, needs), Random(0)
+        builder = Builder(problem, needs, rng, budget := Budget(5 * STEPS))
+        for attempt in range(16):
+            wishes = {name: (2, 3, 4)[(k + attempt // 4) % 3] for k, name in enumerate(chooser.names)}
+            wishes |= {"n": 5} if "n" in wishes and attempt < 6 else {}
+            sizes = chooser.near(wishes, 2) if attempt < 10 else chooser.drawn(rng, 3)
+            if scope := sizes is not None and builder.build(sizes, "generic" if attempt < 8 else "small"):
+                best = Values(Scope(scope.instance, problem.context, Budget()))
+                if all(best(side) is not None for side in sides) or budget.spent > STEPS:
+                    break
+    except NoValueError:
+        pass
+    return best
