@@ -101,6 +101,10 @@ def _peaks() -> Iterator[list[str]]:
         "ols, durbin_watson": ("normal", lambda X, y: numeric.durbin_watson(numeric.ols(X, y))),
         "glm": ("binary", _logistic),
         "gls_ar1": ("ar1", _ar1),
+        "ols, bootstrap": ("normal", lambda X, y: numeric.bootstrap(numeric.ols(X, y), draws=10, rng=0)),
+        "ridge_path": ("normal", numeric.ridge_path),
+        "lasso_path": ("normal", numeric.lasso_path),
+        "best_subsets": ("normal", numeric.best_subsets),
     }
     for name, (response, job) in jobs.items():
         X, y = _data(200_000, 20, response)

@@ -1,7 +1,8 @@
 """Ridge and lasso paths against scikit-learn, and the time of best subsets."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from sklearn import linear_model
@@ -25,23 +26,22 @@ def ridge() -> list[str]:
 
 
 def lasso(n: int, p: int) -> Iterator[list[str]]:
-    """Race both of the peer's methods over its own default range: down to a thousandth of the largest penalty."""
+    """Race both of the peer's methods down to a thousandth of the largest penalty, which is its own default range.
+
+    Its paths fit no intercept, so its time includes centring the data, as ours does.
+    """
     X, y = problem(n, p)
-    X, y = X - X.mean(axis=0), y - y.mean()
-    lams = 2 * np.abs(y @ X).max() * np.geomspace(1, 1e-3, 100)
+    lams = 2 * np.abs((y - y.mean()) @ X).max() * np.geomspace(1, 1e-3, 100)
     ours, alphas = partial(numeric.lasso_path, X, y, lams), lams / (2 * n)
     exact, name = ours().slopes, f"lasso path, {n:,}×{p:,}"
 
-    lars = partial(linear_model.lars_path, X, y, Gram="auto", method="lasso", alpha_min=alphas[-1], max_iter=10**5)
-    error = np.abs(lars()[2][:, -1] - exact[-1]).max()
-    yield race(name, f"`lars_path` (off by {error:.0e})", ours, lars)
-    for tol in 1e-4, 1e-8:  # its default, and one that comes nearer to our accuracy
-        descent = partial(linear_model.lasso_path, X, y, alphas=alphas, tol=tol, max_iter=10**4)
-        if n > p or tol == 1e-4:
-            error = np.abs(descent()[1].T - exact).max()
-            yield race(
-                name, f"`lasso_path`, tol {tol:.0e} (off by {error:.0e})", ours, descent, rounds=7 if n > p else 3
-            )
+    def peer(method: Callable[..., Any], **options: Any) -> Any:
+        return method(X - X.mean(axis=0), y - y.mean(), max_iter=10**4, **options)
+
+    lars = partial(peer, linear_model.lars_path, Gram="auto", method="lasso", alpha_min=alphas[-1])
+    yield race(name, f"`lars_path` (off by {np.abs(lars()[2][:, -1] - exact[-1]).max():.0e})", ours, lars)
+    descent = partial(peer, linear_model.lasso_path, alphas=alphas)
+    yield race(name, f"`lasso_path` (off by {np.abs(descent()[1].T - exact).max():.0e})", ours, descent, rounds=3)
 
 
 def subsets() -> Iterator[list[str]]:
@@ -52,7 +52,3 @@ def subsets() -> Iterator[list[str]]:
 
 def main() -> None:
     print_table(RACE_HEADER, [ridge(), *lasso(1000, 100), *lasso(200, 2000), *subsets()])
-
-
-if __name__ == "__main__":
-    main()

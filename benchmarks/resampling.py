@@ -46,7 +46,3 @@ def main() -> None:
         RACE_HEADER,
         [pairs(100, 5), pairs(1000, 10), permutation(50, 9999), permutation(500, 9999), permutation(9, None)],
     )
-
-
-if __name__ == "__main__":
-    main()

@@ -34,7 +34,7 @@ class _Models:
     def __init__(self, centred: Centred) -> None:
         self.centred, self.n = centred, centred.data.n
         self.joint = np.column_stack(reduced(centred.data))
-        self.total = float(centred.data.y @ centred.data.y)
+        self.total = float(triangle(self.joint[:, -1:])[0, 0]) ** 2
         require(self.total > 0, "y does not vary, so there is nothing to explain")
 
     def _factor(self, columns: Sequence[int]) -> tuple[Any, Matrix]:

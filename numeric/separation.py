@@ -1,10 +1,12 @@
 """Whether a likelihood has no maximum, decided by linear programming."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from numeric.errors import SeparationError
 from numeric.inputs import Matrix, Vector
-from numeric.qr import Factor, lengths
+from numeric.qr import Factor, factorise, lengths
 
 _TIE = 1e-11  # a row this near to the boundary, against the farthest row, lies on it
 
@@ -35,23 +37,44 @@ def _direction(Z: Matrix, escape: Vector) -> Vector | None:
         used[fresh[np.argsort(-offence[fresh])[: 50 + 5 * Z.shape[1]]]] = True
 
 
+def _separated(factor: Factor, escape: Vector) -> tuple[int, Vector]:
+    """Return how many outcomes the columns can predict perfectly, and how large a part each column has in that.
+
+    One direction leaves some rows on its boundary, so those are searched again.
+    """
+    perfect, part = 0, np.zeros(len(factor.data.names))
+    while len(factor.kept):
+        Z = factor.coordinates(factor.data.X)
+        if (d := _direction(Z, escape)) is None:
+            break
+        move, share = np.abs(Z @ d), np.abs(factor.root @ d) * lengths(factor.R)
+        part[factor.kept] += share / share.max()
+        left = move <= 1e3 * _TIE * move.max()
+        perfect += int((~left).sum())
+        if not escape[left].any():
+            break
+        factor, escape = factorise(factor.data.with_rows(left)), escape[left]
+    return perfect, part
+
+
 def refuse_separation(factor: Factor, escape: Vector) -> None:
     """Raise if some combination of the columns predicts some outcomes perfectly, and none wrongly."""
-    data = factor.data
-    Z, escape = factor.coordinates(data.X[data.counted]), escape[data.counted]
-    d = _direction(Z, escape)
-    if d is None:
+    data, escape = factor.data.with_rows(factor.data.counted), escape[factor.data.counted]
+    perfect, part = _separated(replace(factor, data=data), escape)
+    if not perfect:
         return
-    move = np.abs(Z @ d)
-    perfect = int((move > 1e3 * _TIE * move.max()).sum())
-    share = np.abs(factor.root @ d) * lengths(factor.R)
-    involved = [j for j in factor.kept[share > 1e-7 * share.max()] if j != data.constant_column()]
-    names = tuple(data.names[j] for j in involved)
+    constant = [j for j in [data.constant_column()] if j is not None]
+    involved = [int(j) for j in np.argsort(-part) if part[j] > 1e-7 and j not in constant]
+    for few in (involved[: 2**k] for k in range(len(involved)) if 2**k < len(involved)):  # fewer may do as well
+        if _separated(factorise(data.with_columns(constant + few)), escape)[0] == perfect:
+            involved = few
+            break
+    names = tuple(data.names[j] for j in sorted(involved))
     if (escape == escape[0]).all():
-        cause, names = f"every y is {data.y[data.counted][0]:g}", ()
+        cause, names = f"every y is {data.y[0]:g}", ()
     else:
         who = f"a combination of {', '.join(names)}" if len(names) > 1 else "".join(names) or "the intercept"
-        cause = f"{who} predicts {perfect:,} of the {len(Z):,} outcomes perfectly"
+        cause = f"{who} predicts {perfect:,} of the {data.n:,} outcomes perfectly"
     raise SeparationError(
         f"separation: {cause}, so the likelihood has no maximum and a coefficient would be infinite", names
     )

@@ -19,7 +19,9 @@ def _penalty_axis(ax: Axes, lams: Vector) -> None:
     if lams.all():
         ax.set_xscale("log")
     elif lams.any():
-        ax.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(lams[lams > 0].min())), linscale=0.5)
+        first, last = np.floor(np.log10([lams[lams > 0].min(), lams.max()]))
+        ax.set_xscale("symlog", linthresh=10**first, linscale=max(0.5, (last - first) / 10))
+        ax.set_xticks([0, *10 ** np.arange(first, last + 1, (last - first) // 7 + 1)])
         ax.set_xlim(0, 1.2 * lams.max())
 
 

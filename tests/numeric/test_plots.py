@@ -63,7 +63,7 @@ def test_awkward_fits_are_drawn_on_the_axes_given(plot):
         numeric.ols(X[:4], y[:4]),
         numeric.ols(X[:, 0], y),
         numeric.wls(np.column_stack([X, X, np.arange(30) == 1]), y, np.arange(30) % 3),
-        numeric.glm(X, y > 1),
+        numeric.glm(X, np.arange(30) % 2),
     ]
     for awkward in fits:
         ax = Figure().add_subplot()

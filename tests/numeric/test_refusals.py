@@ -73,6 +73,12 @@ def test_separation_names_its_columns(family, scale):
         assert caught.value.columns == columns
 
 
+def test_separation_counts_every_outcome_and_blames_no_bystander():
+    Z = np.random.default_rng(0).normal(size=(200, 6))
+    with pytest.raises(numeric.SeparationError, match="separation: x3 predicts 200 of the 200"):
+        numeric.glm(np.column_stack([np.ones(200), Z]), Z[:, 2] > 0.3)
+
+
 def test_a_level_without_counts_is_separation():
     with pytest.raises(numeric.SeparationError, match="x2 predicts 4 of the 12"):
         numeric.glm(np.column_stack([X, hit]), (1 - hit) * (x + 1), "poisson")
