@@ -172,13 +172,7 @@ class Theorem:
             "verdict": self.verdict,
             "conditions": [to_latex(condition) for condition in self.conditions],
             "sentence": self.sentence,
-            "steps": [
-                {
-                    **step.to_json(),
-                    "reason": " ".join(filter(None, [step.reason, *(f"({c.name})" for c in step.cites)])),
-                }
-                for step in self.derivation.steps
-            ],
+            "steps": [_step_as_json(step) for step in self.derivation.steps],
             "needs": [
                 {"without": what, "model": model, "given": list(given), "counterexample": example.to_json()}
                 for what, model, given, _, example in self.failures
@@ -209,6 +203,12 @@ def theorem(
         return Theorem(claim, model, givens, title or source.__name__.replace("_", " ").capitalize(), source)
 
     return make
+
+
+def _step_as_json(step: Step) -> dict[str, Any]:
+    """A line whose reason also names the theorems that it cites."""
+    reasons = [step.reason, *(cited.name for cited in step.cites)]
+    return {**step.to_json(), "reason": "; ".join(filter(None, reasons))}
 
 
 def _parts(reason: Reason) -> tuple[str | Theorem, ...]:

@@ -84,7 +84,7 @@ def _article(theorem: Theorem, chapter: str, book: Book, labels: Mapping[str, st
         _statement(theorem, models, wording.conditions(theorem)),
         tag("p", _prose(theorem.sentence)),
         _derivation(theorem, labels),
-        *(tag("p", _prose(wording.failure(found), models), class_="note warn") for found in theorem.failures),
+        *(tag("p", _prose(wording.failure(theorem, found), models), class_="note warn") for found in theorem.failures),
         tag("p", "Used in ", join(users, ", "), class_="used") if users else None,
         id=theorem.name,
         class_="theorem",

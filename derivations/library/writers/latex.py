@@ -1,9 +1,12 @@
 """The book as LaTeX that needs only the AMS packages and hyperref."""
 
+from collections.abc import Callable
+
 from derivations.explain import layout
 from derivations.explain.render import PAGE, escaped
 from derivations.library.statement import Theorem
 from derivations.library.writers import wording
+from derivations.library.writers.notation import SYMBOL, symbols_as_latex
 from derivations.library.writers.wording import Book
 
 PREAMBLE = r"""\documentclass{article}
@@ -28,8 +31,12 @@ def _code(text: str) -> str:
     return rf"\texttt{{{escaped(text).replace(chr(92) + '_', chr(92) + 'char95 ')}}}"
 
 
+def _plain(text: str) -> str:
+    return SYMBOL.sub(lambda found: f"${symbols_as_latex(found[0])}$", escaped(text))
+
+
 def _prose(text: str) -> str:
-    return wording.formatted(text, escaped, lambda latex: f"${wording.typeset(latex)}$", _code)
+    return wording.formatted(text, _plain, lambda latex: f"${wording.typeset(latex)}$", _code)
 
 
 def _ragged(text: str) -> str:
@@ -44,11 +51,20 @@ def _display(latex: str) -> str:
     return "\n".join([r"\begin{multline*}", " \\\\\n".join(lines), r"\end{multline*}"])
 
 
+def _mark(theorem: Theorem) -> str:
+    return "" if theorem.verdict == "proved" else rf" (\textbf{{{theorem.verdict}}})"
+
+
+def _argument(theorem: Theorem, link: Callable[[str], str]) -> list[str]:
+    failures = (_ragged(wording.failure(theorem, found)) for found in theorem.failures)
+    return [_prose(theorem.sentence), theorem.derivation.to_latex(link), *failures]
+
+
 def _theorem(theorem: Theorem, book: Book) -> str:
     def link(name: str) -> str:
         return rf"Thm~\ref{{{name}}}" if name in book.numbers else _code(name)
 
-    status = _code(theorem.name) + (rf", \textbf{{{theorem.verdict}}}" if theorem.verdict != "proved" else "")
+    status = _code(theorem.name) + _mark(theorem)
     lines = [
         r"\begin{samepage}",
         rf"\begin{{theorem}}[{{{_prose(theorem.title)}\hfill\status{{{status}}}}}]\label{{{theorem.name}}}",
@@ -57,11 +73,16 @@ def _theorem(theorem: Theorem, book: Book) -> str:
         _prose(wording.conditions(theorem)),
         r"\end{theorem}",
         r"\end{samepage}",
-        _prose(theorem.sentence),
-        theorem.derivation.to_latex(link),
-        *(_ragged(wording.failure(found)) for found in theorem.failures),
+        *_argument(theorem, link),
     ]
     return "\n".join(filter(None, lines))
+
+
+def excerpt(theorem: Theorem) -> str:
+    """One theorem, to paste into a document that loads amsmath and amssymb."""
+    heading = rf"\paragraph{{{_prose(theorem.title)}{_mark(theorem)}.}} {_prose(wording.setting(theorem))}"
+    claim = [heading, _display(wording.claim(theorem)), _prose(wording.conditions(theorem))]
+    return "\n".join(filter(None, [*claim, *_argument(theorem, _code)]))
 
 
 def book(book: Book) -> str:

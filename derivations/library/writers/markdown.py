@@ -37,7 +37,7 @@ def theorem(theorem: Theorem, book: Book | None = None) -> str:
         prose(wording.conditions(theorem)),
         prose(theorem.sentence),
         theorem.derivation.to_markdown(link),
-        *(prose(wording.failure(found)) for found in theorem.failures),
+        *(prose(wording.failure(theorem, found)) for found in theorem.failures),
     ]
     return "\n\n".join(filter(None, blocks))
 

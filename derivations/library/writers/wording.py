@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 
 from derivations.errors import InputError
-from derivations.explain.render import SIGNS
+from derivations.instances.display import contrasted
 from derivations.latex import to_latex
 from derivations.library.catalogue import Chapter
 from derivations.library.statement import Failure, Theorem
+from derivations.library.writers.notation import as_latex
 from derivations.models import MODELS
+from derivations.terms import Relation, Term
 
 Format = Callable[[str], str]
 
@@ -66,9 +69,14 @@ def listed(formulas: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def claim(theorem: Theorem) -> str:
+def claim(theorem: Theorem, write: Callable[[Relation | Term], str] = to_latex) -> str:
+    """The claim as it was read, with the middle terms of a chain written once."""
     relations = theorem.statement.relations
-    return " ".join([to_latex(relations[0].left), *(f"{SIGNS[r.op][0]} {to_latex(r.right)}" for r in relations)])
+    text = write(relations[0])
+    for before, relation in pairwise(relations):
+        whole = write(relation)
+        text += whole.removeprefix(write(relation.left)) if relation.left is before.right else f", {whole}"
+    return text
 
 
 def setting(theorem: Theorem) -> str:
@@ -87,5 +95,18 @@ def model(name: str) -> str:
     return f"{MODELS[name].description} Its givens are {listed(map(typeset, MODELS[name].givens))}."
 
 
-def failure(found: Failure) -> str:
-    raise NotImplementedError
+def failure(theorem: Theorem, found: Failure) -> str:
+    """The counterexample that shows an assumption to be needed."""
+    example = found.counterexample
+    left, right = (
+        side if re.search("[a-z]{2}", side) else f"${as_latex(side)}$"
+        for side in contrasted(example.left, example.right)
+    )
+    where = f"In the model `{found.model}`, take" if found.model not in (theorem.model, "none") else "Take"
+    if found.relation.op in ("~", "perp"):
+        outcome = f"Then {example.why}: {left} against {right}"
+    elif len(theorem.statement.relations) > 1:
+        outcome = f"Then the sides of ${to_latex(found.relation)}$ are {left} and {right}"
+    else:
+        outcome = f"Then the left side is {left}, and the right is {right}"
+    return f"It fails without {found.without}. {where} {listed(map(as_latex, example.settings))}. {outcome}."

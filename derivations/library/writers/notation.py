@@ -1,0 +1,98 @@
+"""Spelling that needs no understanding: typed LaTeX as Unicode, and the evaluator's Unicode values as LaTeX.
+
+Claims and derivations never pass through here. They are printed from what the kernel checked.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from derivations.latex.spellings import FONTS, SILENT, SIZED, UPRIGHT
+from derivations.latex.styles import Text
+from derivations.terms.labels import ACCENTS, GREEK, LOWERED, RAISED
+
+_RELATIONS = {"le": "≤", "ge": "≥", "ne": "≠", "in": "∈", "sim": "∼", "perp": "⊥", "approx": "≈", "to": "→"}
+_RELATIONS |= {"succ": "≻", "succeq": "⪰", "prec": "≺", "preceq": "⪯"}
+_SIGNS = {"times": "×", "cdot": "·", "sum": "∑", "prod": "∏", "nabla": "∇", "partial": "∂", "surd": "√", "|": "‖"}
+_SYMBOLS = {"\\" + name: symbol for name, symbol in (GREEK | _RELATIONS | _SIGNS).items()}
+_COMMANDS = {symbol: command + " " for command, symbol in _SYMBOLS.items()} | {"−": "-"}
+SYMBOL = re.compile(f"[{''.join(c for c in [*_COMMANDS, *LOWERED.values(), *RAISED.values()] if not c.isascii())}]+")
+_SPACED = {*_RELATIONS.values(), "=", ":=", "<", ">"}
+_TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|:=|\S")
+_TEXT = Text()
+
+
+def as_unicode(latex: str) -> str:
+    r"""Write a formula for a terminal.
+
+    >>> as_unicode(r"A \in \mathbb{R}^{n \times p}"), as_unicode(r"\frac{1}{n - p} \hat e^T \hat e")
+    ('A ∈ ℝ^{n×p}', '1/(n - p) êᵀê')
+    """
+    return unicodedata.normalize("NFC", _group(iter(_TOKEN.findall(latex))))
+
+
+def _group(tokens: Iterator[str]) -> str:
+    text = ""
+    for token in tokens:
+        if token == "}":
+            break
+        if token in ("^", "_"):
+            operator = text.endswith(("∑", "∏"))
+            text = _TEXT.script(text.rstrip(), token, _item(next(tokens, ""), tokens)) + " " * operator
+        elif token in ("+", "-") and text.rstrip()[-1:] not in ("", "(", "[", ",", *_SPACED):
+            text += f" {token} "
+        else:
+            text += _item(token, tokens)
+    return re.sub(r"(?<=[(\[]) | (?=[)\],;])", "", " ".join(text.split()))
+
+
+def _item(token: str, tokens: Iterator[str]) -> str:
+    def argument() -> str:
+        return _item(next(tokens, ""), tokens)
+
+    def enclosed() -> str:
+        text = argument()
+        return f"({text})" if re.search(r"[ /]", re.sub(r"\([^()]*\)|‖[^‖]*‖", "", text)) else text
+
+    if token == "{":
+        return _group(tokens)
+    if token in (r"\frac", r"\tfrac", r"\dfrac"):
+        return f" {enclosed()}/{enclosed()} "
+    if token == r"\sqrt":
+        return f"√{enclosed()} "
+    if token[0] == "\\" and token[1:] in ACCENTS:
+        return argument() + ACCENTS[token[1:]]
+    if token in FONTS | UPRIGHT or token == r"\mathbb":
+        return {(r"\mathbb", "R"): "ℝ", (r"\mathbf", "1"): "𝟏"}.get((token, body := argument()), body)
+    if token.startswith((r"\begin", r"\end")):
+        return "[" if token.startswith(r"\begin") else "]"
+    if token in SIZED | SILENT:
+        return ""
+    symbol = _SYMBOLS.get(token) or {"\\\\": "; ", "&": ", ", ",": ", ", r"\;": " "}.get(token) or token.lstrip("\\")
+    return f" {symbol} " if symbol in _SPACED else symbol
+
+
+def symbols_as_latex(text: str) -> str:
+    """Replace each character that `SYMBOL` matches by its math-mode LaTeX."""
+    for mark, small in (("_", LOWERED), ("^", RAISED)):
+        large = {ord(tiny): letter for letter, tiny in small.items() if not tiny.isascii()}
+        text = re.sub(f"[{''.join(map(chr, large))}]+", rf"{mark}{{\g<0>}}", text).translate(large)
+    return "".join(_COMMANDS.get(symbol, symbol) for symbol in text)
+
+
+def as_latex(value: str) -> str:
+    r"""Write one of the evaluator's settings or values as a formula.
+
+    >>> print(as_latex("X₁ = [1; 0]"))
+    X_{1} = \left[\begin{smallmatrix} 1 \\ 0 \end{smallmatrix}\right]
+    """
+
+    def matrix(match: re.Match[str]) -> str:
+        rows = r" \\ ".join(" & ".join(row.split()) for row in match[1].split(";"))
+        return rf"\left[\begin{{smallmatrix}} {rows} \end{{smallmatrix}}\right]"
+
+    text = re.sub(r"[A-Za-z]{2,}(?: [a-z]+)*", r"\\text{\g<0>}", unicodedata.normalize("NFD", value))
+    text = re.sub(r"\[(.*?)\]", matrix, text)
+    for name, accent in ACCENTS.items():
+        text = re.sub(f"(.){accent}", rf"\\{name}{{\1}}", text)
+    return symbols_as_latex(unicodedata.normalize("NFC", text))

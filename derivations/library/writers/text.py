@@ -1,0 +1,47 @@
+"""Theorems as Unicode text, for a terminal."""
+
+import textwrap
+from collections.abc import Collection
+
+from derivations.latex import to_text
+from derivations.library.catalogue import chapters
+from derivations.library.statement import Theorem
+from derivations.library.writers import wording
+from derivations.library.writers.notation import as_unicode
+
+_TIE = "\N{NO-BREAK SPACE}"
+
+
+def _paragraph(prose: str, width: int) -> str:
+    """Wrap prose, but not inside a formula."""
+    text = wording.formatted(prose, str, lambda latex: as_unicode(latex).replace(" ", _TIE), "`{}`".format)
+    return textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False).replace(_TIE, " ")
+
+
+def theorem(theorem: Theorem, width: int = 100) -> str:
+    blocks = [
+        f"{theorem.title} ({theorem.name}): {theorem.verdict}",
+        _paragraph(wording.setting(theorem), width),
+        f"    {wording.claim(theorem, to_text)}",
+        _paragraph(wording.conditions(theorem), width),
+        _paragraph(theorem.sentence, width),
+        theorem.derivation.to_text(width),
+    ]
+    for found in theorem.failures:
+        example = [to_text(found.relation)] * (len(theorem.statement.relations) > 1) + found.counterexample.lines()
+        where = f", in the model `{found.model}`" * (found.model not in (theorem.model, "none"))
+        blocks.append("\n    ".join([_paragraph(f"It fails without {found.without}{where}:", width), *example]))
+    return "\n\n".join(filter(None, blocks))
+
+
+def listing(theorems: Collection[Theorem], width: int = 100) -> str:
+    """A line for each of these library theorems, by chapter: its claim if that fits, or else its title."""
+    column = max(len(theorem.name) for theorem in theorems) + 4
+
+    def row(theorem: Theorem) -> str:
+        claim = wording.claim(theorem, to_text)
+        return f"  {theorem.name}".ljust(column) + (claim if column + len(claim) <= width else theorem.title)
+
+    groups = ([chapter.title, *(row(t) for t in chapter.theorems if t in theorems)] for chapter in chapters())
+    blocks = ["\n".join(group) for group in groups if group[1:]]
+    return "\n\n".join([*blocks, "`regproof show NAME` prints one with its assumptions and its derivation."])
