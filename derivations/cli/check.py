@@ -20,7 +20,7 @@ import sys
 from pathlib import Path
 
 from derivations.documents.findings import VERDICTS
-from derivations.documents.formats import SUFFIXES
+from derivations.documents.formats.scanner import SUFFIXES
 from derivations.documents.output import as_annotation, as_text
 from derivations.documents.running import check
 from derivations.errors import InputError

@@ -1,1 +1,11 @@
-"""Checking documents."""
+"""Checking documents. A page flows one way, a subpackage for each stage.
+
+`formats` finds the prose and the formulas in a file. `formulas` gives each symbol one spelling and cuts out the chains
+of relations. `context` gathers what the page says: its models, definitions and assumptions. `readings` turns a step
+into claims that `regproof prove` would take, and `judging` weighs their verdicts into one finding.
+"""
+
+from derivations.documents.findings import Checked, Finding
+from derivations.documents.running import check
+
+__all__ = ["Checked", "Finding", "check"]

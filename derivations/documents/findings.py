@@ -100,8 +100,3 @@ class Checked:
         from derivations.documents.output import as_text
 
         return "\n".join([*self.errors, *map(as_text, self.refuted), self.summary])
-
-    def _repr_html_(self) -> str:
-        from derivations.documents.report import fragment
-
-        return fragment(self)

@@ -10,17 +10,17 @@ WIDTH = 110
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def _marked(excerpt: Excerpt) -> tuple[str, str]:
-    """Return the line and its carets, cut round the marked part if it is long."""
+def marked(excerpt: Excerpt) -> tuple[str, int, int]:
+    """Return the line and the columns to mark, cut round the marked part if it is long."""
     _, text, start, end = excerpt
     if len(text) > WIDTH + 20:
         first, last = max(0, start - 30), min(end + 30, start + 2 * WIDTH)
         text = "…" * (first > 0) + text[first:last] + "…" * (last < len(text))
         start, end = (offset - first + (first > 0) for offset in (start, min(end, last)))
-    return text.rstrip(), " " * start + "^" * max(1, end - start)
+    return text.rstrip(), start, max(start + 1, end)
 
 
-def notes(finding: Finding) -> Iterator[tuple[str, list[str]]]:
+def _notes(finding: Finding) -> Iterator[tuple[str, list[str]]]:
     """Yield each labelled note of a finding, as lines."""
     if finding.verdict == "refuted" and (finding.given or finding.model not in (None, "none")):
         model = [f"the model `{finding.model}`"] * (finding.model != "none")
@@ -42,11 +42,11 @@ def as_text(finding: Finding) -> str:
     if finding.verdict in ("refuted", "unread") and finding.excerpt:
         lines.append(f"{margin} |")
         for excerpt in finding.excerpt:
-            text, carets = _marked(excerpt)
-            lines += [f"{excerpt.number:>{len(margin)}} | {text}", f"{margin} | {carets}"]
+            text, start, end = marked(excerpt)
+            lines += [f"{excerpt.number:>{len(margin)}} | {text}", f"{margin} | {' ' * start}{'^' * (end - start)}"]
     else:
         lines.append(f"{margin} | {finding.claim}")
-    for name, (first, *rest) in notes(finding):
+    for name, (first, *rest) in _notes(finding):
         lines += [f"{margin} = {name}: {first}", *(f"{margin}     {line}" for line in rest)]
     return _CONTROL.sub(" ", "\n".join(lines)) + "\n"
 

@@ -9,14 +9,17 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from derivations.documents.atoms import latex, parse
-from derivations.documents.blame import Judged, judged, problem, settle
-from derivations.documents.directives import Directives
+from derivations.documents.judging.blame import Judged, judged, problem, settle
+from derivations.documents.context.directives import Directives
 from derivations.documents.findings import Checked, Finding
-from derivations.documents.formats import SUFFIXES, Piece, Scanner
-from derivations.documents.page import Page, read_page
+from derivations.documents.formats.scanner import SUFFIXES, Piece, Scanner
+from derivations.documents.context.page import Page
+from derivations.documents.context.learning import read_page
+from derivations.documents.formats.macros import Macros
+from derivations.documents.formulas.atoms import latex
+from derivations.documents.formulas.typography import read
 from derivations.documents.settings import Settings, settings_for
-from derivations.documents.source import Source
+from derivations.documents.formats.source import Source, tokenize
 from derivations.errors import InputError
 from derivations.models import MODELS
 
@@ -25,6 +28,13 @@ BATCH = 6  # steps that go to a core at a time
 WORTH_A_POOL = 40  # steps
 _GENERATED = ("node_modules", "site-packages", "_build", "_book", "_site", "_freeze", "venv", "renv")
 _pages: list[Page] = []  # in a worker
+
+
+class _Scanned(NamedTuple):
+    name: str
+    pieces: list[Piece]
+    macros: Macros
+    settings: Settings
 
 
 class _Document(NamedTuple):
@@ -57,13 +67,12 @@ def check(
     given = (given,) if isinstance(given, str) else tuple(given)
     errors: list[str] = []
     documents = []
-    for name, pieces, settings in _scanned([Path(path) for path in paths], text, errors):
+    for name, pieces, macros, settings in _scanned([Path(path) for path in paths], text, errors):
         chosen = model or settings.model
         if chosen is not None and chosen not in MODELS:
             raise InputError(f"there is no model `{chosen}`; the models are {', '.join(MODELS)}")
-        scanner = Scanner("\n".join(settings.macros))
-        givens = tuple(scanner.spelled(statement) for statement in (*settings.given, *given))
-        page = read_page(pieces, Directives(chosen, givens))
+        givens = tuple(latex(read(macros.expand(tokenize(statement)))) for statement in (*settings.given, *given))
+        page = read_page(pieces, Directives(chosen, givens), macros)
         if len(page.steps) > MAX_RELATIONS:
             errors.append(f"{name} has more than the limit of {MAX_RELATIONS:,} relations")
         else:
@@ -92,10 +101,10 @@ def _files(path: Path, known: dict[Path, Settings]) -> Iterator[Path]:
         yield from (file for file in found if file.is_file())
 
 
-def _scanned(paths: list[Path], text: str | None, errors: list[str]) -> list[tuple[str, list[Piece], Settings]]:
+def _scanned(paths: list[Path], text: str | None, errors: list[str]) -> list[_Scanned]:
     """Read each document once: a file that another takes in is checked there, with the macros and model it has there."""
     known: dict[Path, Settings] = {}
-    scanned: dict[Path, tuple[str, list[Piece], Settings]] = {}
+    scanned: dict[Path, _Scanned] = {}
     included: set[Path] = set()
     for path in paths:
         files = list(_files(path, known))
@@ -113,7 +122,7 @@ def _scanned(paths: list[Path], text: str | None, errors: list[str]) -> list[tup
                     if not preamble.endswith((".tex", ".sty")):
                         raise InputError(f"{preamble}: a preamble must be a .tex or .sty file")
                     list(scanner.file(settings.folder / preamble))
-                scanned[file.resolve()] = (str(file), list(scanner.file(file)), settings)
+                scanned[file.resolve()] = _Scanned(str(file), list(scanner.file(file)), scanner.macros, settings)
                 included |= scanner.included - {file.resolve()}
             except InputError as error:
                 errors.append(str(error))
@@ -122,7 +131,9 @@ def _scanned(paths: list[Path], text: str | None, errors: list[str]) -> list[tup
     documents = [document for path, document in scanned.items() if path not in included]
     if text is not None:
         is_tex = r"\begin{document}" in text or r"\section" in text
-        documents.append(("<text>", list(Scanner().source(Source("<text>", text), is_tex)), Settings()))
+        scanner = Scanner()
+        pieces = list(scanner.source(Source("<text>", text), is_tex))
+        documents.append(_Scanned("<text>", pieces, scanner.macros, Settings()))
     return documents
 
 

@@ -1,18 +1,15 @@
-"""From a file to its prose, headings, formulas and comments to regproof, in order and with their places.
-
-Code and comments are blanked rather than cut out, so an offset always means the same in the file.
-"""
+"""From a file to its prose, headings, formulas and comments to regproof, in order and with their places."""
 
 import json
 import os
 import re
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from derivations.documents.macros import DEFINER, Macros, argument
-from derivations.documents.source import Limit, Source, Span, Token, tokenize
+from derivations.documents.formats.macros import DEFINER, Macros, argument
+from derivations.documents.formats.source import Limit, Source, Span, Token, tokenize
+from derivations.documents.formats.hidden import blank, visible
 from derivations.errors import InputError
 from derivations.files import read_text
 
@@ -31,6 +28,7 @@ class Piece(NamedTuple):
     tokens: tuple[Token, ...] = ()
 
 
+_PACKAGES = r"\def\norm#1{\| #1 \|} \def\abs#1{|#1|} \def\pdv#1#2{\frac{\partial #1}{\partial #2}} \def\R{\mathbb{R}}"
 _DISPLAYS = r"(?:equation|align|alignat|aligned|flalign|eqnarray|IEEEeqnarray|gather|multline|split|displaymath|dmath)\*?"
 _COMMON = (
     r"(?P<directive>\x00)|(?P<display>\$\$|\\\[|\\begin\s*\{" + _DISPLAYS + r"\})|(?P<inline>\$|\\\()"
@@ -42,54 +40,8 @@ _TEX = re.compile(
     _COMMON + r"|\\(?:chapter|(?:sub)*section|frametitle)\*?\s*(?:\[[^\]\n]{0,200}\])?(?P<heading>(?=\{))"
     r"|(?P<command>\\[A-Za-z]+)|\\."
 )
-_MARKDOWN = re.compile(_COMMON + r"|^\#{1,6}(?P<heading>[ \t])|\\.", re.MULTILINE)
-_TEX_SKIPPED = re.compile(
-    r"\\begin\{(?P<code>verbatim\*?|Verbatim|lstlisting|minted|comment|tikzpicture|alltt|Schunk)\}.*?"
-    r"(?:\\end\{(?P=code)\}|\Z)|\\(?:verb\*?|lstinline)(?P<mark>[^A-Za-z\s{\[])[^\n]*?(?P=mark)"
-    r"|\\(?:url|href)\{[^}\n]{0,2000}\}|\\iffalse\b.*?(?:\\fi\b|\\else\b|\Z)|\\end\{document\}.*"
-    r"|(?P<kept>\\.)|%(?P<comment>[^\n]*)\n?",
-    re.DOTALL,
-)
-_MARKDOWN_SKIPPED = re.compile(
-    r"(?P<kept>\\.|\$`|`\$)|<!--(?P<comment>.*?)(?:-->|\Z)|<(?P<code>pre|code|script|style)\b.*?(?:</(?P=code)>|\Z)"
-    r"|(?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\s*\n)){1,2000}?(?<!`)(?P=ticks)(?!`)|~~[^~\n$]*\$[^~\n]*~~|^[ \t]*(?:> ?)+",
-    re.DOTALL | re.MULTILINE,
-)
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=\s*[\w#-]+[: ]).*?\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_DIRECTIVE = re.compile(r"[\s%]*regproof\s*:(.*)", re.DOTALL | re.IGNORECASE)
+_MARKDOWN = re.compile(_COMMON + r"|(?:^\#{1,6}|(?<=\n\n)\d+(?:\.\d+)+(?= [A-Za-z][^\n.]{0,90}\n\n))(?P<heading>[ \t])|\\.", re.MULTILINE)
 _ROOT = re.compile(r"^%+\s*!\s*TEX root\s*=\s*(.+?)\s*$", re.IGNORECASE | re.MULTILINE)
-_PROSE_FENCE = re.compile(r"\{(?:prf:\w+|admonition|note|tip|hint|important|warning|dropdown|exercise|solution)\}")
-
-
-def _blank(text: str) -> str:
-    return re.sub(r"[^\n]", " ", text)
-
-
-@cache
-def _block_parser() -> Any:
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("commonmark").disable(["inline", "html_block", "lheading", "reference"])
-
-
-def _without_fences(text: str, depth: int = 0) -> str:
-    """Blank the blocks of code. A fence of mathematics becomes a display, and one of prose is opened."""
-    if not re.search(r"```|~~~|^(?:    |\t)", text, re.MULTILINE):
-        return text
-    lines, opened = text.split("\n"), False
-    for block in _block_parser().parse(text):
-        if block.type not in ("fence", "code_block") or re.match(r"\s*(?:[-*] .*\$|\$\$|\\|&)", block.content * (block.type != "fence")):
-            continue
-        first, last = block.map[0], min(block.map[1], len(lines)) - 1
-        is_math, is_prose = block.info.strip() in ("math", "{math}"), bool(_PROSE_FENCE.match(block.info.strip()))
-        opened |= is_prose
-        for k in range(first, last + 1):
-            if k in (first, last) and is_math:
-                lines[k] = "$$".ljust(len(lines[k]))[: len(lines[k])]
-            elif k in (first, last) or not (is_math or is_prose) or re.match(r"\s*:[\w-]+:", lines[k]):
-                lines[k] = _blank(lines[k])
-    text = "\n".join(lines)
-    return _without_fences(text, depth + 1) if opened and depth < 4 else text
 
 
 def _cells(path: Path) -> Iterator[Source]:
@@ -106,7 +58,7 @@ class Scanner:
 
     def __init__(self, macros: str = "") -> None:
         self.macros = Macros()
-        self.macros.learn(macros)
+        self.macros.learn(_PACKAGES + macros)
         self.included: set[Path] = set()
         self._open: list[Path] = []
         self._inputs = 0
@@ -122,8 +74,8 @@ class Scanner:
         self._open.pop()
 
     def source(self, source: Source, tex: bool) -> Iterator[Piece]:
-        directives: dict[int, Piece] = {}
-        text = self._visible(source, tex, directives)
+        text, front_matter, directives = visible(source, tex)
+        self.macros.learn(front_matter)
         done = position = 0
         heading_end: int | None = None
 
@@ -151,7 +103,7 @@ class Scanner:
                 for name in found[kind].split(","):
                     pieces += self._input(name.strip(), span, package=found["input"].lower().endswith("package"))
             elif kind == "directive":
-                pieces = [self._directive(directives[found.start()])] if found.start() in directives else []
+                pieces = [self._directive(*directives[found.start()])] if found.start() in directives else []
             elif kind == "gap":
                 pieces = [Piece("break", span)]
             elif kind != "heading":
@@ -166,32 +118,12 @@ class Scanner:
         yield from prose(len(text))
         yield Piece("break", Span(source, len(text), len(text)))
 
-    def _directive(self, comment: Piece) -> Piece:
-        statement = re.sub(r"^\w+[\s:]*", "", self.macros.learn(comment.text))
+    def _directive(self, span: Span, words: str) -> Piece:
+        statement = re.sub(r"^\w+[\s:]*", "", self.macros.learn(words))
         try:
-            return comment._replace(tokens=tuple(self.macros.expand(tokenize(statement))))
+            return Piece("directive", span, words, tuple(self.macros.expand(tokenize(statement))))
         except Limit as error:
-            return Piece("problem", comment.span, str(error))
-
-    def _visible(self, source: Source, tex: bool, directives: dict[int, Piece]) -> str:
-        """Blank what readers never see. A NUL marks the place of each comment to regproof."""
-
-        def skipped(found: re.Match[str]) -> str:
-            if found["kept"]:
-                return found[0].replace("`", " ") if "$" in found[0] else found[0]
-            if directive := _DIRECTIVE.match(found["comment"] or ""):
-                directives[found.start()] = Piece("directive", Span(source, *found.span()), directive[1].strip())
-                return "\x00".ljust(len(found[0]))
-            # Inline code stands for a value that we cannot see.
-            return ("?" if found[0][0] == "`" else "").ljust(len(found[0]))
-
-        text = source.text
-        if not tex:
-            if front := _FRONT_MATTER.match(text):
-                self.macros.learn(front[0])
-                text = _blank(front[0]) + text[front.end() :]
-            text = _without_fences(text)
-        return (_TEX_SKIPPED if tex else _MARKDOWN_SKIPPED).sub(skipped, text)
+            return Piece("problem", span, str(error))
 
     def _formula(self, source: Source, text: str, found: re.Match[str], tex: bool) -> Piece | None:
         """Read the formula that opens here, if one does."""
@@ -202,7 +134,7 @@ class Scanner:
         span = Span(source, found.start(), after)
         inside = text[start:end].replace("\x00", " ")
         if not tex:
-            inside = re.sub(r"(?<!\\)%.*", lambda comment: _blank(comment[0]), inside)
+            inside = re.sub(r"(?<!\\)%.*", lambda comment: blank(comment[0]), inside)
         tokens = [Token(t.text, t.start + start, t.end + start) for t in tokenize(self.macros.learn(inside))]
         try:
             tokens = self.macros.expand(tokens)

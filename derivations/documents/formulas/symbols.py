@@ -4,39 +4,39 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from derivations.documents.atoms import Atom, Atoms, closing, latex, nesting, parse, split, walk
+from derivations.documents.formulas.atoms import Atom, Atoms, closing, latex, nesting, split, walk
+from derivations.documents.formulas.typography import parse
 
 MOMENTS = tuple(rf"\operatorname{{{name}}}" for name in ("E", "Var", "Cov"))
-_CONSTANTS = ("I", r"\pi")
 
 
 def _is_label(sup: Atoms) -> bool:
-    """Whether a superscript is part of a name, as in w^* or β^{OLS}."""
-    return latex(sup[:1]) == "*" or (len(sup) == 1 and sup[0].kind == "word")
+    """Whether a superscript is part of a name, as in w^*, β^{OLS} or B^{(1)}."""
+    return bool(re.fullmatch(r"\*|\\text\{\w+\}|\( \w \)", latex(sup)))
 
 
 def key(atom: Atom) -> str:
     letters = [index.head for index in atom.sub]
     is_indexed = bool(letters) and all(letter in tuple("ijklt") for letter in letters)
-    named = latex([atom._replace(sub=() if is_indexed else atom.sub, sup=atom.sup[:1] if _is_label(atom.sup) else ())])
+    named = latex([atom._replace(sub=() if is_indexed else atom.sub, sup=atom.sup if _is_label(atom.sup) else ())])
     return named + ("_" + "#" * len(letters)) * is_indexed
 
 
-def relatives(name: str) -> list[str]:
-    """Return the keys from which this one may take its meaning: itself, then what it is an entry or the whole of."""
-    whole = re.sub(r"_(?:#+|\{?[\d a-z]{1,3}\}?)$", "", name)
-    if name.endswith("_##"):
-        return [name, whole.upper() if len(whole) == 1 else whole, whole]
-    if name.endswith("_#") or re.search(r"_[\dnp]$", name):
-        return [name, whole + "_#", whole]
-    return [name, name + "_#"]
+def whole(name: str) -> str:
+    """Return the key of what this may be an entry of: x for x_i or x_1."""
+    return re.sub(r"_(?:#+|[\dnp]|\{\d+\})$", "", name)
+
+
+def written(name: str) -> str:
+    """Return a key as LaTeX, with its indices as i and j."""
+    return name.replace("_##", "_{i j}").replace("_#", "_i")
 
 
 def lone(atoms: Atoms) -> Atom | None:
     """Return the symbol that stands alone here, perhaps squared as in s²."""
     if len(atoms) != 1 or atoms[0].kind not in ("letter", "word"):
         return None
-    return atoms[0] if latex(atoms[0].sup) in ("", "2") or (len(atoms[0].sup) == 1 and _is_label(atoms[0].sup)) else None
+    return atoms[0] if latex(atoms[0].sup) in ("", "2") or _is_label(atoms[0].sup) else None
 
 
 class Head(NamedTuple):
@@ -56,10 +56,11 @@ def head(atoms: Atoms) -> Head | None:
     return Head(symbol, tuple(filter(None, parameters))) if all(parameters) else None
 
 
+@lru_cache(maxsize=4096)
 def used(atoms: Atoms) -> dict[str, Atom]:
     """Return the symbols by their keys, in order. Bound indices, constants and the names of laws are not symbols."""
     found: dict[str, Atom] = {}
-    bound = {a.sub[0].head for a in walk(atoms) if a.head in (r"\sum", r"\prod") and a.sub}
+    bound = {a.sub[0].head for a in walk(atoms) if a.head in (r"\sum", r"\prod") and a.sub} | {"i", "j"}
 
     def visit(run: Atoms) -> None:
         for k, atom in enumerate(run):
@@ -80,8 +81,9 @@ def used(atoms: Atoms) -> dict[str, Atom]:
 
 
 @lru_cache(maxsize=4096)
-def used_in(text: str) -> dict[str, Atom]:
-    return used(parse(re.sub(r"\\text\{ [^}]*\}", "", text)))
+def parsed(given: str) -> Atoms:
+    """Return the atoms of a given, without the words that only `derivations.latex` knows."""
+    return parse(re.sub(r"\\text\{ is random\}|\\operatorname\{Groups\}", "", given))
 
 
 def moments(atoms: Atoms) -> tuple[list[Atoms], Atoms]:
@@ -109,3 +111,14 @@ def moments(atoms: Atoms) -> tuple[list[Atoms], Atoms]:
 def is_constant(atoms: Atoms) -> bool:
     """Whether this is only numbers, zeros, ones or the identity."""
     return not any(a.kind != "other" and a.head != "I" for a in walk(tuple(a._replace(sub=()) for a in atoms)))
+
+
+def called(atoms: Atoms) -> dict[str, Atoms]:
+    """Return the symbols that a round bracket follows, each with what is in the bracket."""
+    runs = [atoms, *(run for atom in walk(atoms) for run in atom.args)]
+    return {
+        key(atom): run[k + 2 : closing(run, k + 1)]
+        for run in runs
+        for k, atom in enumerate(run[:-1])
+        if atom.kind != "other" and run[k + 1].head == "(" and not (k and run[k - 1].head == r"\sim") and latex(atom.sup) != "T"
+    }

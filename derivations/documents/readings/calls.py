@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from derivations.documents.atoms import Atom, Atoms, closing, latex, rewritten, split
-from derivations.documents.page import Definition
-from derivations.documents.symbols import key, lone, relatives, used
+from derivations.documents.formulas.atoms import Atom, Atoms, closing, latex, rewritten, split
+from derivations.documents.context.page import Definition
+from derivations.documents.formulas.symbols import key, lone, used, whole
 
 
 def without_calls(atoms: Atoms, definition_of: Callable[[Atom], Definition | None]) -> Atoms:
@@ -41,14 +41,14 @@ def _value(definition: Definition, arguments: list[Atoms]) -> Atoms | None:
         return (definition.head.symbol,)
     inside = used(definition.body)
     for old, new in changed:
-        entries = [name for name in inside if name != key(old) and key(old) in relatives(name)]
+        entries = [name for name in inside if name != key(old) and key(old) == whole(name)]
         if not (key(old) in inside or entries) or ((entries or old.sup) and not lone(new)):
             return None
 
     def put(run: Atoms) -> Atoms:
         done: list[Atom] = []
         for atom in run:
-            old, new = next(((o, n) for o, n in changed if key(o) in relatives(key(atom))), (None, ()))
+            old, new = next(((o, n) for o, n in changed if key(o) in (key(atom), whole(key(atom)))), (None, ()))
             if old and (symbol := lone(new)) and latex(symbol.sup) == latex(old.sup):
                 done.append(symbol._replace(sub=symbol.sub if key(old) == key(atom) else atom.sub, sup=atom.sup))
             else:

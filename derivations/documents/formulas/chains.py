@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from derivations.documents.atoms import Atom, Atoms, closing, latex, nesting, read
-from derivations.documents.formats import Piece
-from derivations.documents.shorthand import written_out
-from derivations.documents.source import Limit, Span
+from derivations.documents.formulas.atoms import Atom, Atoms, closing, latex, nesting
+from derivations.documents.formats.scanner import Piece
+from derivations.documents.formulas.typography import read
+from derivations.documents.formulas.shorthand import written_out
+from derivations.documents.formats.source import Limit, Span
 
 RELATIONS = frozenset(
     r"= := =: \equiv \le \ge < > \ne \sim \perp \succ \succeq \prec \preceq \in \approx \simeq \propto \to \gets"

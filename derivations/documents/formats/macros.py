@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from derivations.documents.source import Limit, Token, tokenize
+from derivations.documents.formats.source import Limit, Token, tokenize
 
 MAX_TOKENS = 20_000  # read from one formula, counting every expansion
 MAX_DEFINITION = 5_000  # characters

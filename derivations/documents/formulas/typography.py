@@ -1,152 +1,15 @@
-"""A formula as TeX sees it: a list of atoms with their scripts. Fonts, sizes and labels are gone.
-
-This is typography, not grammar. It gives each symbol one spelling, so that the page's symbols can be compared;
-what a formula means is for `derivations.latex` to say.
-"""
-
-from __future__ import annotations
+"""From tokens to atoms: fonts, sizes, labels and reasons go, and each atom keeps its place in the source."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from derivations.documents.macros import take, take_option
-from derivations.documents.source import Limit, Token, tokenize
+from derivations.documents.formats.macros import take, take_option
+from derivations.documents.formats.source import Limit, Token, tokenize
+from derivations.documents.formulas import spellings as sp
+from derivations.documents.formulas.atoms import Atom, Atoms, latex, nesting, split
 
 MAX_DEPTH = 40
-
-
-class Atom(NamedTuple):
-    """`kind` is letter (a symbol, with its accents), word (a name such as SSE), text (prose), gap, or other."""
-
-    head: str
-    start: int = 0
-    end: int = 0
-    kind: str = "other"
-    args: tuple[Atoms, ...] = ()
-    sub: Atoms = ()
-    sup: Atoms = ()
-
-
-Atoms = tuple[Atom, ...]
-
-
-def _commands(names: str) -> frozenset[str]:
-    return frozenset("\\" + name for name in names.split())
-
-
-GREEK = _commands(
-    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi psi omega"
-    " Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega ell"
-)
-_FONTS = _commands("mathbf boldsymbol bm pmb mathbb mathcal mathscr mathsf mathit mathnormal vec symbf mathbbm mathds"
-                   " boxed underline ensuremath mathop mathrel smash cancel utilde Bbb bold mathclap lefteqn shoveleft")  # fmt: skip
-_TEXTS = _commands("text textrm textbf textit textsf textsc textnormal textup emph mbox hbox mathrm operatorname"
-                   " texttt mathtt intertext shortintertext")  # fmt: skip
-_SILENT = _commands(
-    "left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm Bigm displaystyle textstyle"
-    " scriptstyle limits nolimits nonumber notag pause bf rm it cal sf boldmath qedhere qed square blacksquare Box hline"
-    " small footnotesize large Large space thinspace allowbreak relax xspace checkmark [ ] , ; : ! > /"
-) | {" ", "\\ ", "\\\n", "~", "$", "\xa0"}
-_DROPPED = _commands("label tag color vspace phantom hphantom vphantom eqref ref footnote")
-_ACCENTS = _commands("hat bar tilde check breve dot ddot")
-_ARITY = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1}
-_SAME = {
-    "\\" + variant: usual
-    for usual, variants in {
-        r"\hat": "widehat", r"\bar": "overline", r"\tilde": "widetilde", r"\frac": "dfrac tfrac cfrac nicefrac",
-        r"\varepsilon": "epsilon", r"\phi": "varphi", r"\theta": "vartheta", "T": "top intercal", "'": "prime",
-        r"\le": "leq leqslant", r"\ge": "geq geqslant", r"\ne": "neq", "<": "lt", ">": "gt", "*": "ast star *",
-        r"\|": "lVert rVert Vert parallel", "|": "mid vert lvert rvert", "[": "lbrack", "]": "rbrack", r"\{": "lbrace",
-        r"\}": "rbrace", r"\dots": "ldots cdots vdots ddots dotsb dotsc hdots", ":=": "coloneqq triangleq coloneq",
-        r"\implies": "Rightarrow Longrightarrow therefore", r"\iff": "Leftrightarrow Longleftrightarrow", "_": "_",
-        r"\perp": "bot", r"\to": "rightarrow longrightarrow", "\\\\": "newline cr", ":": "colon", r"\log": "ln",
-        r"\cdot": "bullet centerdot",
-    }.items()
-    for variant in variants.split()
-} | {"’": "'", "′": "'", "−": "-", "×": r"\times", "·": r"\cdot", "≤": r"\le", "≥": r"\ge", "…": r"\dots",
-     "∼": r"\sim", "∑": r"\sum", "∈": r"\in", "⊤": "T", "ϵ": r"\varepsilon", "λ": r"\lambda"}  # fmt: skip
-OPERATORS = {
-    spelling: usual
-    for usual, spellings in {
-        "E": "E Exp", "Var": "Var var VAR", "Cov": "Cov cov COV", "tr": "tr Tr trace Trace", "rank": "rank Rank rk",
-        "diag": "diag Diag", "Corr": "Corr corr Cor cor", "det": "det", "log": "log ln", "exp": "exp",
-        "argmin": "argmin", "argmax": "argmax", "se": "se SE sd SD", "Bias": "Bias bias", "plim": "plim", "Pr": "Pr",
-    }.items()
-    for spelling in spellings.split()
-}  # fmt: skip
-_WORD = re.compile(r"(?:[RTE]SS|SS[A-Za-z]{0,4}|R?MS[A-Z][a-zA-Z]{0,2}|S[XY][XY]|[AB]IC|VIF|MAE|df|[A-Z]?[a-z]{4,})$")
-_CONNECTIVE = re.compile(
-    r"(?:and|or|where|with|if|iff|for|so|since|as|when|then|thus|hence|but|by|because|under|given|let|is|are|i\.e\.?)$",
-    re.IGNORECASE,
-)
-LAYOUTS = re.compile(r"equation|align|flalign|eqnarray|IEEE|gather|multline|split|displaymath|dmath")
-
-
-def latex(atoms: Sequence[Atom]) -> str:
-    """Write atoms in their one spelling, with a space between each two."""
-    return " ".join(_written(atom) for atom in atoms if atom.kind != "gap")
-
-
-def _written(atom: Atom) -> str:
-    if atom.head.startswith(r"\begin"):
-        text = f"{atom.head} {latex(atom.args[0])} {atom.head.replace('begin', 'end', 1)}"
-    elif atom.kind in ("word", "text"):
-        text = rf"\text{{{atom.head}}}"
-    else:
-        text = atom.head + "".join(f"{{{latex(arg)}}}" for arg in atom.args)
-    for mark, script in (("_", atom.sub), ("^", atom.sup)):
-        if script:
-            inner = latex(script)
-            text += mark + (inner if len(inner) == 1 else f"{{{inner}}}")
-    return text
-
-
-def walk(atoms: Sequence[Atom]) -> Iterator[Atom]:
-    """Yield every atom, those in arguments and scripts too."""
-    for atom in atoms:
-        yield atom
-        for inner in (*atom.args, atom.sub, atom.sup):
-            yield from walk(inner)
-
-
-def rewritten(atoms: Atoms, rule: Callable[[Atoms], Atoms]) -> Atoms:
-    """Apply a rule to every list of atoms, from the inside out."""
-
-    def inside(atom: Atom) -> Atom:
-        if not (atom.args or atom.sub or atom.sup):
-            return atom
-        args = tuple(rewritten(arg, rule) for arg in atom.args)
-        return atom._replace(args=args, sub=rewritten(atom.sub, rule), sup=rewritten(atom.sup, rule))
-
-    return rule(tuple(map(inside, atoms))) if atoms else atoms
-
-
-def nesting(atom: Atom) -> int:
-    """Return 1 for an opening bracket, -1 for a closing one, and 0 otherwise."""
-    return (atom.head in ("(", "[", r"\{", r"\langle")) - (atom.head in (")", "]", r"\}", r"\rangle"))
-
-
-def closing(atoms: Sequence[Atom], start: int) -> int | None:
-    """Return the position of the bracket that closes the one at `start`."""
-    depth = 0
-    for k in range(start, len(atoms)):
-        depth += nesting(atoms[k])
-        if depth <= 0:
-            return k if k > start else None
-    return None
-
-
-def split(atoms: Atoms, *heads: str) -> list[Atoms]:
-    """Cut at each of these marks that is outside all brackets."""
-    parts, depth, start = [], 0, 0
-    for k, atom in enumerate(atoms):
-        depth += nesting(atom)
-        if not depth and atom.head in heads:
-            parts.append(atoms[start:k])
-            start = k + 1
-    return [*parts, atoms[start:]]
 
 
 def parse(text: str) -> Atoms:
@@ -160,9 +23,12 @@ def read(tokens: Sequence[Token], depth: int = 0, script: bool = False) -> Atoms
 
 
 def _usual(text: str) -> str:
-    if text not in _SAME and len(text) == 1 and "GREEK" in (name := unicodedata.name(text, "")):
+    if text not in sp.SAME and len(text) == 1 and "GREEK" in (name := unicodedata.name(text, "")):
         text = "\\" + (name.split()[-1].lower() if "SMALL" in name else name.split()[-1].title())
-    return _SAME.get(text, text)
+    if text not in sp.KNOWN and (bold := sp.BOLD_MACRO.fullmatch(text)):
+        name = bold[1] or bold[2]
+        text = name if len(name) == 1 else "\\" + name
+    return sp.SAME.get(text, text)
 
 
 class _Reader:
@@ -179,7 +45,7 @@ class _Reader:
 
     def argument(self, script: bool = False) -> Atoms:
         tokens = take(self.stack)
-        while tokens and len(tokens) < MAX_DEPTH and _usual(tokens[-1].text) in _FONTS | _TEXTS | _ACCENTS and self.stack:
+        while tokens and len(tokens) < MAX_DEPTH and _usual(tokens[-1].text) in sp.FONTS | sp.TEXTS | sp.ACCENTS and self.stack:
             inner = take(self.stack)  # as in X^\mathrm{T} and \hat\mathbf{y}
             place = inner[-1] if inner else tokens[-1]
             tokens += [place._replace(text="{"), *inner, place._replace(text="}")]
@@ -193,6 +59,7 @@ class _Reader:
         self.atoms.append(Atom(head, token.start, self.reach(token), kind, args))
 
     def splice(self, atoms: Atoms, token: Token) -> None:
+        """Put in the atoms of a command's argument. The first and the last take in the command and its braces."""
         if atoms:
             self.atoms += [atoms[0]._replace(start=token.start), *atoms[1:]]
             self.atoms[-1] = self.atoms[-1]._replace(end=self.reach(token))
@@ -205,7 +72,7 @@ class _Reader:
         return found
 
     def token(self, text: str, token: Token) -> None:
-        if text in _SILENT:
+        if text in sp.SILENT:
             if text in (r"\left", r"\right"):
                 self.follows(".")
             elif text in (r"\;", "\\ ", "~") and self.atoms and self.stack and self.stack[-1].text == text:
@@ -214,25 +81,25 @@ class _Reader:
             self.scripted(text, token)
         elif text.isalpha() and text.isascii():
             self.letters(text, token)
-        elif text in GREEK:
+        elif text in sp.GREEK:
             self.add(text, token, "letter")
-        elif text == "{" or text in _FONTS:
+        elif text == "{" or text in sp.FONTS:
             self.stack += [token] * (text == "{")
             self.group(text, token)
-        elif text in _TEXTS:
+        elif text in sp.TEXTS:
             self.follows("*")
             self.text(take(self.stack), token)
-        elif text in _ACCENTS:
+        elif text in sp.ACCENTS:
             self.accent(text, token)
-        elif text in _ARITY and not (self.stack and self.stack[-1].text == "["):
-            self.add(text, token, args=tuple(self.argument() for _ in range(_ARITY[text])))
+        elif text in sp.ARITY and not (self.stack and self.stack[-1].text == "["):
+            self.add(text, token, args=tuple(self.argument() for _ in range(sp.ARITY[text])))
         elif text in (r"\begin", r"\end"):
             self.environment(text, token)
         else:
             self.mark(text, token)
 
     def mark(self, text: str, token: Token) -> None:
-        if text in _DROPPED or text in (r"\hspace", r"\textcolor"):
+        if text in sp.DROPPED or text in (r"\hspace", r"\textcolor"):
             self.follows("*")
             take(self.stack)
             if text == r"\hspace":
@@ -256,14 +123,14 @@ class _Reader:
             self.add(text, token)
         elif text == "." and self.follows(".", "."):
             self.add(r"\dots", token)
-        elif (text, True) in ((":", text == ":" and self.follows("=")), ("=", text == "=" and self.follows(":"))):
+        elif (text == ":" and self.follows("=")) or (text == "=" and self.follows(":")):
             self.add(":=" if text == ":" else "=:", token)
         elif text == "|" and self.follows("|"):
             self.add(r"\|", token)
         elif text == r"\perp" and self.atoms and self.atoms[-1].head == text:
             pass
-        elif text[1:] in OPERATORS and text[0] == "\\":
-            self.add(rf"\operatorname{{{OPERATORS[text[1:]]}}}", token)
+        elif text[1:] in sp.OPERATORS and text[0] == "\\":
+            self.add(rf"\operatorname{{{sp.OPERATORS[text[1:]]}}}", token)
         else:
             self.add(text, token)
 
@@ -284,25 +151,26 @@ class _Reader:
         run = text
         while len(run) < min(len(self.stack), 24) + 1 and re.fullmatch("[A-Za-z]", self.stack[-len(run)].text):
             run += self.stack[-len(run)].text
-        is_name = run in OPERATORS or _WORD.match(run) or (self.script and len(run) > 2 and not set(run) <= set("ijklxy"))
-        if len(run) > 1 and is_name:
+        is_name = run in sp.OPERATORS or sp.WORD.match(run) or (self.script and len(run) > 2 and not set(run) <= set("ijklxy"))
+        if len(run) > 1 + self.script and is_name:
             del self.stack[1 - len(run) :]
             self.name(run, token)
         else:
             self.add(text, token, "letter")
 
     def name(self, word: str, token: Token) -> None:
-        if word in OPERATORS and len(word) > 1 and not self.script:
-            self.add(rf"\operatorname{{{OPERATORS[word]}}}", token)
+        if word in sp.OPERATORS and len(word) > 1 and not self.script:
+            self.add(rf"\operatorname{{{sp.OPERATORS[word]}}}", token)
         else:
             self.add(word, token, "word" if len(word) > 1 else "letter")
 
     def text(self, tokens: list[Token], token: Token) -> None:
         raw = "".join(t.text for t in tokens)
         word = re.sub(r"\\[,;!]|^arg\s+", lambda found: found[0].strip("\\,;! "), raw).strip()
-        if re.fullmatch("[A-Za-z]+", word) and (self.script or not _CONNECTIVE.match(word)):
-            if token.text in (r"\textbf", r"\mathrm") and len(word) == 2 and word not in OPERATORS and word not in ("SS", "MS", "LL", "df") and not self.script:
-                self.splice(read(tokens, self.depth + 1), token)
+        if re.fullmatch("[A-Za-z]+", word) and (self.script or not sp.CONNECTIVE.match(word)):
+            is_product = token.text in (r"\textbf", r"\mathrm") and word not in sp.OPERATORS and not sp.WORD.match(word)
+            if len(word) == 2 and (is_product or self.script):
+                self.splice(read(tokens, self.depth + 1, self.script), token)
             else:
                 self.name(word, token)
         elif re.search(r"[A-Za-z]{2}", re.sub(r"\\[A-Za-z]+", "", raw)) or (len(word) > 2 and word[0] + word[-1] == "()"):
@@ -319,7 +187,7 @@ class _Reader:
             self.add({"E": r"\operatorname{E}", "V": r"\operatorname{Var}"}.get(spelled, rf"\mathbb{{{spelled}}}"), token)
         elif len(parts := split(inner, r"\over")) == 2:
             self.add(r"\frac", token, args=tuple(parts))
-        elif len(split(inner, "+", "-")) > 1 and self.stack and self.stack[-1].text in "^'" and text == "{":
+        elif len(split(inner, "+", "-")) > 1 and self.stack and self.stack[-1].text in ("^", "'") and text == "{":
             self.add("", token, args=(inner,))
         else:
             self.splice(inner, token)
@@ -336,17 +204,21 @@ class _Reader:
             self.add("T", token, "letter")
             return
         script = (Atom("T", kind="letter"),) if text == "'" else self.argument(script=True)
-        if text == "^" and latex(script) == "t":
+        if text == "^" and latex(script) in ("t", r"\text{tr}"):
             script = (script[0]._replace(head="T"),)
+        if text == "^" and latex(script) in ("* T", "T *"):  # a starred name, transposed
+            self.attach("^", (Atom("*"),), token)
+            script = (Atom("T", kind="letter"),)
+        self.attach(text, script, token)
+
+    def attach(self, text: str, script: Atoms, token: Token) -> None:
         if not self.atoms:
             self.add("{}", token)
         base = self.atoms.pop()._replace(end=self.reach(token))
         if text == "_" and not base.sub:
             self.atoms.append(base._replace(sub=script))
-        elif text == "^" and not base.sup or text == "'" and not base.sup:
+        elif text != "_" and not base.sup:
             self.atoms.append(base._replace(sup=script))
-        elif latex(base.sup) == "*" and text != "_":
-            self.atoms.append(base._replace(sup=base.sup + script))
         else:  # as in {X^T}^{-1}
             kept = [base]
             while sum(map(nesting, kept)) < 0 and self.atoms:
@@ -358,7 +230,7 @@ class _Reader:
         name = "".join(t.text for t in take(self.stack))
         if text == r"\begin" and re.match("array|alignat|alignedat|IEEE", name):
             take(self.stack)
-        if LAYOUTS.match(name) or text == r"\end":
+        if sp.LAYOUTS.match(name) or text == r"\end":
             return
         inside, level = [], 1
         while self.stack:

@@ -25,10 +25,10 @@ class Setting:
 
 LETTER = r"(?:[A-Za-z]|\\(?!hat|bar|tilde|sum|dots|frac|text|operatorname|sim|mathbf|cdot)[A-Za-z]+)(?![A-Za-z])"
 _PARTS = {
-    "Y": rf"(?P<y>{LETTER})",
+    "Y": r"(?P<y>[yYtzZX](?![A-Za-z]))",
     "FIT": rf"\\hat\{{(?P<y>{LETTER})\}}",
-    "X": rf"(?P<x>{LETTER})",
-    "B": rf"(?P<b>{LETTER})",
+    "X": r"(?P<x>[XxZzAWFD]|\\[Pp]hi)",
+    "B": rf"(?P<b>(?![xXyY]){LETTER})",
     "LINE": rf"(?P<a>{LETTER}(?:_[01])?) \+ (?P<b>{LETTER}(?:_[12])?) (?:\\cdot )?(?P<x>[xX])(?:_[it])?",
     "MANY": rf"(?P<b>{LETTER})_0 \+ (?P=b)_1 (?P<x>{LETTER})_[^+]+ \+ (?:[^+]+ \+ )*\\dots \+ (?P=b)_(?P<last>\w|\{{\w - 1\}}) [^+]+?",
     "SUMMED": rf"(?P<b>{LETTER})_0 \+ \\sum_\{{\w = 1\}}\^(?P<last>\w) (?P=b)_\w (?P<x>{LETTER})_[^+]+?",
@@ -44,6 +44,8 @@ _STATEMENTS = [
     ("matrix", r"<Y>_[it]<GIVEN> ~ N \( <X>_[it](?:\^T)? <B> , (?P<noise>.+) \)"),
     ("matrix", r"<Y>(?:_[it])? = <MANY> <ERROR>(?:_[it])?"),
     ("matrix", r"<Y>(?:_[it])? = <SUMMED> <ERROR>(?:_[it])?"),
+    ("matrix", r"<FIT> = <X> <B>"),
+    ("matrix", r"<FIT>(?:_[it])? = <MANY>"),
     ("simple", r"<Y>(?:_[it])? = <LINE> <ERROR>(?:_[it])?"),
     ("simple", r"<Y>(?:_[it])?<GIVEN> ~ N \( <LINE> , (?P<noise>.+) \)"),
     ("simple", r"<FIT>(?:_[it])? = <LINE>"),
@@ -56,7 +58,7 @@ STATEMENTS = [(family, re.compile(re.sub(r"<([A-Z]+)>", lambda m: _PARTS[m[1]], 
 
 # Where a page states no model, its formulas may still show one.
 SIGNS = [
-    ("oneway", re.compile(rf"\\sum_\{{(\w) = 1\}}\^(?P<columns>\w) \\sum_\{{\w = 1\}}\^\{{n_\1\}} [([ ]*(?:\\bar\{{)?(?P<y>[yYxX])")),
+    ("oneway", re.compile(rf"\\sum_\{{(\w) = 1\}}\^\w \\sum_\{{\w = 1\}}\^\{{n_\1\}} [([ ]*(?:\\bar\{{)?(?P<y>[yYxX])")),
     ("matrix", re.compile(rf"(?<![\w\\])(?P<y>[yYtz]) - (?P<x>[A-Z]|\\Phi) (?:\\hat\{{)?(?P<b>{LETTER})")),
     ("matrix", re.compile(rf"(?<![\w\\])(?P<x>[A-Z]|\\Phi) (?:\\hat\{{)?(?P<b>{LETTER})\}}? - (?P<y>[yYt])(?![\w^])")),
     ("matrix", re.compile(r"\( (?P<x>[XZ]|\\Phi)\^T (?P=x) (?:\+ [^()]+)?\)\^\{- 1\}(?: (?P=x)\^T (?P<y>[yYt]))?")),
@@ -65,24 +67,37 @@ SIGNS = [
     ("simple", re.compile(r"(?P<x>[xX])_i - \\bar\{(?P=x)\}|\\bar\{(?P<y>[yY])\} - \S+ \\bar\{[xX]\}")),
 ]
 
-# What each letter of a model is. The first form serves for algebra, the second where moments or laws are in question.
-_LINE = r"<a> \mathbf{1}_{<n>} + <b> <x>"
+# What each letter of a model is. The law of the response is added only where moments or laws are in question.
 _VECTOR = r" \in \mathbb{R}^{<n>}"
-LETTERS: dict[str, dict[str, tuple[list[str], list[str]] | list[str]]] = {
+_ONES = r"\mathbf{1}_{<n>}"
+_GROUPS = r"G \in \operatorname{Groups}^{<n> \times <p>}"
+MEANS = {"matrix": "<X> <b>", "simple": f"<a> {_ONES} + <b> <x>", "oneway": "G <means>"}
+LETTERS = {
     "matrix": {
         "<X>": [r"<X> \in \mathbb{R}^{<n> \times <p>}", r"\operatorname{rank}(<X>) = <p>", "<n> > <p>"],
         "<b>": [r"<b> \in \mathbb{R}^{<p>}"],
-        "<y>": (["<y>" + _VECTOR], ["<y> := <X> <b> + <e>"]),
-        "<e>": (["<e> := <y> - <X> <b>"], ["<e>" + _VECTOR, r"<e> \sim <law>"]),
+        "<y>": ["<y>" + _VECTOR],
+        "<e>": ["<e> := <y> - <X> <b>"],
     },
     "simple": {
-        "<x>": ["<x>" + _VECTOR, r"\operatorname{rank}(\begin{bmatrix} \mathbf{1}_{<n>} & <x> \end{bmatrix}) = 2", "<n> > 2"],
+        "<x>": ["<x>" + _VECTOR, "<n> > 2"],
         "<a>": [r"<a> \in \mathbb{R}"],
         "<b>": [r"<b> \in \mathbb{R}"],
-        "<y>": (["<y>" + _VECTOR], [f"<y> := {_LINE} + <e>"]),
-        "<e>": ([f"<e> := <y> - ({_LINE})"], ["<e>" + _VECTOR, r"<e> \sim <law>"]),
-        "X": [r"X := \begin{bmatrix} \mathbf{1}_{<n>} & <x> \end{bmatrix}"],
+        "<y>": ["<y>" + _VECTOR],
+        "<e>": [f"<e> := <y> - <a> {_ONES} - <b> <x>"],
+        "<X>": [rf"<X> := \begin{{bmatrix}} {_ONES} & <x> \end{{bmatrix}}", r"\operatorname{rank}(<X>) = 2"],
         "<B>": [r"<B> := \begin{bmatrix} <a> \\ <b> \end{bmatrix}"],
+        "p": ["p := 2"],
+    },
+    "oneway": {
+        "G": [_GROUPS, "<n> > <p>"],
+        "n_#": [_GROUPS],
+        "N": [_GROUPS, "N := <n>"],
+        "<b>_#": [_GROUPS, r"<b> \in \mathbb{R}^{<p>}"],
+        "<y>": [_GROUPS, "<y>" + _VECTOR],
+        "<e>": ["<e> := <y> - G <means>"],
+        "<y->_#": [r"<y->_i := \frac{1}{n_i} \sum_{j=1}^{n_i} <y>_{ij}"],
+        "<y->": [r"<y-> := \frac{1}{<n>} \sum_{i=1}^{<p>} \sum_{j=1}^{n_i} <y>_{ij}"],
     },
 }
 
@@ -126,17 +141,18 @@ def _sub(names: str) -> str:
 USUAL = [
     Usual("slope", "<b^>", {"simple": [rf"\frac{{{_SXY}}}{{{_SXX}}}"]}, firm=True),
     Usual("intercept", "<a^>", {"simple": ["<y-> - <b^> <x->"]}, firm=True),
-    Usual("slope", "b_1|<latin b>", {"simple": [rf"\frac{{{_SXY}}}{{{_SXX}}}"]}),
-    Usual("intercept", "b_0|<latin a>", {"simple": [rf"<y-> - \frac{{{_SXY}}}{{{_SXX}}} <x->"]}),
-    Usual("ols", f"<B^>{_sub('O?LSE?')}", {"": [_OLS]}, firm=True),
+    Usual("slope", "b_1|<fitted_b>", {"simple": [rf"\frac{{{_SXY}}}{{{_SXX}}}"]}),
+    Usual("intercept", "b_0|<fitted_a>", {"simple": [rf"<y-> - \frac{{{_SXY}}}{{{_SXX}}} <x->"]}),
+    Usual("ols", f"<B^>{_sub('OLSE?|LSE|L S')}", {"": [_OLS]}, firm=True),
     Usual("gls", f"<B^>{_sub('[GW]LS')}", {"": [_GLS]}),
     Usual("ridge", "<B^>" + _sub(r"ridge|R|\\lambda"), {"": [_RIDGE]}),
     Usual(
         "estimate",
-        rf"<B^>(?:{_sub('MLE?')})?|<B>\^\*",
+        rf"<B^>(?:{_sub('MLE|M L')})?|<B>\^\*",
         {"matrix": [_OLS, _GLS, _RIDGE], "simple": [r"\begin{bmatrix} <a^> \\ <b^> \end{bmatrix}", _OLS, _GLS]},
         firm=True,
     ),
+    Usual("group mean", "<b^>_#", {"oneway": ["<y->_i"]}),
     Usual("fitted", "<y^>", {"matrix": ["<X> <B^>"], "simple": [r"<a^> \mathbf{1}_{<n>} + <b^> <x>"]}, firm=True),
     Usual("residuals", r"<e^>|\\hat\{(?:e|u|\\varepsilon)\}", {"": ["<y> - <y^>"]}, firm=True),
     Usual("residuals", "e", {"": ["<y> - <y^>"]}),
@@ -168,7 +184,7 @@ USUAL = [
 # Assumptions that authors make in words, or without a word: the mood that states one, if any, and what it says.
 HEDGES = {
     "matrix": [
-        ("intercept", "there is an intercept", r"<X> e_1 = \mathbf{1}_{<n>}"),
+        ("intercept", "there is an intercept", r"<X>_{\cdot 1} = \mathbf{1}_{<n>}"),
         ("centred", "the response is centred", r"\mathbf{1}_{<n>}^T <y> = 0"),
         ("centred", "the columns are centred", r"\mathbf{1}_{<n>}^T <X> = 0"),
         ("orthogonal", "the columns are orthonormal", "<X>^T <X> = I"),
@@ -179,5 +195,21 @@ HEDGES = {
         ("centred", "the response is centred", r"\mathbf{1}_{<n>}^T <y> = 0"),
         ("null", "the slope is zero", "<b> = 0"),
     ],
-    "oneway": [("null", "the means are equal", "<b>_i = c_0"), ("balanced", "the groups have one size", "n_i = n_0")],
+    "oneway": [("null", "the means are equal", "<b>_i = <b>_1"), ("balanced", "the groups have one size", "n_i = n_1")],
+}
+
+# An equation that holds only here is one being solved.
+AT_THE_ESTIMATE = {
+    "matrix": [f"<b> = {_OLS}"],
+    "simple": [rf"<b> = \frac{{{_SXY}}}{{{_SXX}}}", "<a> = <y-> - <b> <x->"],
+}
+
+# What a trait of `prose` says of a matrix.
+PROPERTIES = {
+    "definite": [r"@ \succ 0"],
+    "semidefinite": [r"@ \succeq 0"],
+    "symmetric": ["@^T = @"],
+    "idempotent": ["@ @ = @"],
+    "projection": ["@^T = @", "@ @ = @"],
+    "orthonormal": ["@^T @ = I"],
 }

@@ -7,11 +7,13 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from derivations.documents.findings import Excerpt, Finding
-from derivations.documents.formats import Piece
-from derivations.documents.judging import Outcome, judge_step
-from derivations.documents.page import Page, Step
-from derivations.documents.repairs import written
-from derivations.documents.source import Span
+from derivations.documents.formats.scanner import Piece
+from derivations.documents.judging.outcome import Outcome
+from derivations.documents.judging.steps import judge_step
+from derivations.latex import Claim
+from derivations.documents.context.page import Page, Step
+from derivations.documents.judging.notation import tidy
+from derivations.documents.formats.source import Span
 
 MAX_LINES = 25  # between the two sides of a step; beyond it, the finding covers the side at fault
 
@@ -28,10 +30,10 @@ def judged(page: Page, step: Step, proofs: bool) -> Judged:
     except Exception as error:  # whatever goes wrong costs this step only
         outcome = Outcome("undecided", f"regproof failed on this step ({type(error).__name__}): please report it")
     finding, reading = _finding(step, outcome), outcome.reading
-    if proofs and reading and outcome.verdict == "proved":
+    if proofs and reading and isinstance(reading.parsed, Claim) and outcome.verdict == "proved":
         from derivations.documents.report import proof
 
-        finding.proof = proof(reading)
+        finding.proof = proof(reading.parsed)
     sources = [meaning.step.number for meaning in reading.meanings.values() if meaning.step] if reading else []
     return Judged(finding, outcome.fault, tuple(sources))
 
@@ -59,12 +61,13 @@ def _finding(step: Step, outcome: Outcome) -> Finding:
     is_together = left.source is right.source and 0 <= right._replace(start=right.end).line - left.line <= MAX_LINES
     whole = left._replace(end=max(left.end, right.end)) if is_together else marked
     marked = whole if not outcome.fault and left.line == right.line else marked
-    claim = f"{written(step.left)} {step.op} {written(step.right)}".strip()
+    claim = " ".join(f"{left.text} {step.op} {right.text}".split())
     finding = _placed(whole, marked, outcome.verdict, claim, re.sub(r"\s+", " ", outcome.message))
     finding.code, finding.fix, finding.help, finding.conditions = outcome.code, outcome.fix, outcome.help, outcome.conditions
     finding.typeset = f"{step.left.latex} {step.op} {step.right.latex}"
     if outcome.reading:
-        finding.read_as, finding.model, finding.given = outcome.reading.claim, outcome.reading.model, outcome.reading.givens
+        finding.read_as, finding.model = tidy(outcome.reading.claim), outcome.reading.model
+        finding.given = tuple(map(tidy, outcome.reading.givens))
     if outcome.counterexample:
         finding.counterexample, finding.example = outcome.counterexample.to_json(), tuple(outcome.counterexample.lines())
     return finding
@@ -83,7 +86,6 @@ def _withdraw(finding: Finding, verdict: str, message: str) -> None:
 def settle(page: Page, results: list[Judged], ignored: Collection[str]) -> list[Finding]:
     """Report each mistake once, and call nothing proved that rests on one."""
     spoiled: dict[int, Finding] = {}  # by step: the mistake that it is, or that it carries on
-    seen: dict[tuple[str, tuple[str, ...]], Finding] = {}
     for step, (finding, fault, rests_on) in zip(page.steps, results, strict=True):
         before = step.number - 1
         inherited = spoiled.get(before) if step.k and page.steps[before].chain is step.chain else None

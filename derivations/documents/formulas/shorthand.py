@@ -1,16 +1,39 @@
 """Writes out authors' shorthand where its pattern is plain: dotted sums and matrices, and variants of the operators."""
 
 import re
+from functools import reduce
 
-from derivations.documents.atoms import Atom, Atoms, closing, latex, nesting, parse, rewritten, split, walk
+from derivations.documents.formulas.atoms import Atom, Atoms, closing, latex, nesting, rewritten, split, walk
+from derivations.documents.formulas.symbols import MOMENTS, lone
+from derivations.documents.formulas.typography import parse
 
 DOTS = r"\dots"
 MATRIX = r"\begin{bmatrix}"
-_MOMENTS = tuple(rf"\operatorname{{{name}}}" for name in ("E", "Var", "Cov"))
 
 
 def written_out(atoms: Atoms) -> Atoms:
-    return rewritten(atoms, lambda run: _dotted_sum(_dotted_lists(_operators(_matrices(run)))))
+    rules = (_matrices, _operators, _dotted_lists, _dotted_sum)
+    return _group_first(_blocks(rewritten(atoms, lambda run: reduce(lambda done, rule: rule(done), rules, run))))
+
+
+def _blocks(side: Atoms) -> Atoms:
+    """A whole side such as [X_1 X_2] is a row of blocks, and no product."""
+    inside = side[1:-1]
+    is_row = len(inside) > 1 and all(lone((atom,)) or atom.head in ("1", r"\mathbf{1}") for atom in inside)
+    if not is_row or (side[0].head, latex(side[-1:])) != ("[", "]"):
+        return side
+    return (Atom(MATRIX, side[0].start, side[-1].end, args=(_joined([(atom,) for atom in inside], "&"),)),)
+
+
+def _joined(parts: list[Atoms], mark: str) -> Atoms:
+    return tuple(atom for part in parts for atom in (Atom(mark), *part))[1:]
+
+
+def _group_first(side: Atoms) -> Atoms:
+    """Under a sum of i up to n_t, y_{it} is observation i of group t. Put the group first."""
+    ranges = (re.fullmatch(r"\\sum_\{(\w) = 1\}\^\{[nN]_(\w)\}", latex([a])) for a in walk(side) if a.head == r"\sum")
+    backwards = {f"{found[1]} {found[2]}" for found in ranges if found}
+    return rewritten(side, lambda run: tuple(a._replace(sub=a.sub[::-1]) if latex(a.sub) in backwards else a for a in run)) if backwards else side
 
 
 def _operators(atoms: Atoms) -> Atoms:
@@ -18,12 +41,16 @@ def _operators(atoms: Atoms) -> Atoms:
     for k, atom in enumerate(atoms):
         opens = k + 1 < len(atoms) and nesting(atoms[k + 1]) > 0
         is_mean = atom.head == "E" and opens and not atom.sup
-        if is_mean or atom.head in _MOMENTS:
+        if is_mean or atom.head in MOMENTS:
             # E_β[...] only says under which parameter; any other subscript may change what is averaged over.
             plain = re.fullmatch(r"(?:(?:\\mathbb\{P\}|P)_\{?)?(?:\\beta|\\theta|\\varepsilon)\}?", latex(atom.sub))
-            done[k] = atom._replace(head=_MOMENTS[0] if is_mean else atom.head, kind="other", sub=() if plain else atom.sub)
+            done[k] = atom._replace(head=MOMENTS[0] if is_mean else atom.head, kind="other", sub=() if plain else atom.sub)
         elif atom.head == "1" and atom.sub:
             done[k] = atom._replace(head=r"\mathbf{1}")
+        elif atom.head == r"\sum" and len(atom.sub) == 1 and atom.sup:
+            done[k] = atom._replace(sub=(*atom.sub, Atom("="), Atom("1")))
+        elif atom.head == r"\frac" and len(atom.args[1]) > 1 and all(part and part[0].head == "d" for part in atom.args):
+            done[k] = atom._replace(args=tuple(tuple(_partial(a) for a in part) for part in atom.args))
         elif atom.head == "*" and 0 < k < len(atoms) - 1:
             done[k] = atom._replace(head=r"\cdot")
         elif atom.kind == "letter" and len(atom.sub) == 3 and atom.sub[1].head == r"\times":
@@ -33,6 +60,10 @@ def _operators(atoms: Atoms) -> Atoms:
         elif atom.head.startswith(r"\bar") and re.fullmatch(r"(?:(?:[a-z]|\.|\\cdot|\+) )?(?:\.|\\cdot|\+)", latex(atom.sub)):
             done[k] = atom._replace(sub=tuple(index for index in atom.sub if index.kind == "letter"))
     return tuple(done)
+
+
+def _partial(atom: Atom) -> Atom:
+    return atom._replace(head=r"\partial", kind="other") if atom.head == "d" else atom
 
 
 def _matrices(atoms: Atoms) -> Atoms:
@@ -80,7 +111,7 @@ def _undotted(matrix: Atom) -> Atoms:
         return (matrix,)
     if width == 1:
         return _transposed(columns[0], matrix, is_row=False) or (matrix,)
-    return (matrix._replace(args=(tuple(piece for column in columns for piece in (Atom("&"), column))[1:],)),)
+    return (matrix._replace(args=(_joined([(column,) for column in columns], "&"),)),)
 
 
 def _dotted_lists(atoms: Atoms) -> Atoms:
@@ -117,5 +148,5 @@ def _dotted_sum(atoms: Atoms) -> Atoms:
             if index and all(latex(terms[at - shown + k]) == latex(term(limit, str(k + 1))) for k in range(shown)):
                 total = (*parse(rf"\sum_{{{index}=1}}^{{{limit}}}"), *term(limit, index))
                 kept = [*terms[: at - shown], total, *terms[at + 2 :]]
-                return tuple(piece for summand in kept for piece in (Atom("+"), *summand))[1:]
+                return _joined(kept, "+")
     return atoms

@@ -1,0 +1,183 @@
+"""One pass over a page's sentences, which fills in a `Page`."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from derivations.documents.context.conventions import LETTER, SIGNS, STATEMENTS, Setting
+from derivations.documents.context.directives import Directives
+from derivations.documents.context.page import EQUALS, ORDERS, Definition, Page, Place, Said, Stated, Step, Traits
+from derivations.documents.context.sentences import Sentence, sentences
+from derivations.documents.formats.macros import Macros
+from derivations.documents.formats.scanner import Piece
+from derivations.documents.formulas.atoms import Atoms, latex
+from derivations.documents.formulas.chains import statements
+from derivations.documents.formulas.symbols import Head, called, head, is_constant, key, lone, moments, used
+
+_INDEX_RANGE = re.compile(r"[a-z] = [01]|[ijkl] (?:=|\\ne|<|>|\\le|\\ge) [ijkl]|[ij] \\in .*")
+_INDEX = r"(?:_[it]|_\{i j\})?"
+_LAW_OF_ERROR = re.compile(rf"({LETTER}){_INDEX}(?: \|[^~]*?)? ~ (N(?:_\w)? )?\( 0(?:_\S+)? , (.+) \)")
+_MOMENT_OF_ERROR = re.compile(
+    rf"\\operatorname\{{(E|Var|Cov)\}} [([] ({LETTER}){_INDEX}(\^2| \2\^T)?(?: \|[^)\]]*)? [)\]]"
+)
+
+
+def read_page(pieces: Iterable[Piece], directives: Directives, macros: Macros) -> Page:
+    page = Page(macros)
+    formulas: dict[int, list[tuple[Place, str]]] = defaultdict(list)
+    for number, sentence in enumerate(sentences(statements(pieces))):
+        place = Place(sentence.section, sentence.paragraph, number)
+        for mood in sentence.moods:
+            page.moods[mood].append(place)
+        for symbol, traits in sentence.descriptions():
+            page.descriptions[key(symbol)].append(Said(place, traits, sentence.is_passing))
+        formulas[place.section] += [(place, part.chain.latex) for part, _, _ in sentence.parts if not part.first]
+        directives = _add_steps(page, sentence, place, directives)
+    latest = {(step.chain, step.k): step for step in page.steps}  # a chain that goes on is met more than once
+    page.steps = [step for step in page.steps if latest[step.chain, step.k] is step]
+    seen: set[str] = set()
+    for number, step in enumerate(page.steps):
+        step.number = number
+        _learn(page, step, seen)
+        seen |= step.symbols.keys()
+        page.plain |= step.symbols.keys() - called(step.atoms).keys()
+    for section, found in formulas.items():
+        _guess_letters(page, section, "\n".join(formula for _, formula in found))
+        _guess_models(page, found)
+    page.settings.sort(key=lambda stated: stated.place)
+    for said in page.descriptions.values():
+        said.sort(key=lambda each: each.place)
+    return page
+
+
+def _add_steps(page: Page, sentence: Sentence, place: Place, directives: Directives) -> Directives:
+    leads, asides = dict(sentence.leads()), list(sentence.pieces)
+    for k, (part, _, _) in enumerate([*sentence.parts, (None, 0, 0)]):
+        while asides and asides[0][0] <= k:
+            piece = asides.pop(0)[1]
+            try:
+                directives = directives.after(piece) if piece.kind == "directive" else directives
+            except ValueError as error:
+                piece = piece._replace(kind="problem", text=str(error))
+            if piece.kind == "problem":
+                page.problems.append((len(page.steps), piece))
+        if part and part.chain.ops and not (len(part.chain.ops) == 1 and _INDEX_RANGE.fullmatch(part.chain.latex)):
+            steps = range(part.first, len(part.chain.ops))
+            page.steps += [Step(0, part.chain, j, place, leads[part], sentence.moods, directives) for j in steps]
+    return directives
+
+
+def _learn(page: Page, step: Step, seen: set[str]) -> None:
+    """`seen` holds the symbols of the steps before this one."""
+    text = re.sub(r"^\( (.*\|.*?) \) ~", r"\1 ~", latex(step.atoms).replace(r"\sim", "~"))
+    if step.op == r"\in":
+        step.role = "it declares a symbol"
+    elif not step.k and (_learn_model(page, step, text) or _learn_errors(page, step, text)):
+        step.role = "it states the model"
+    if step.role or "disowned" in step.moods or not (step.left.atoms and step.right.atoms):
+        return
+    defines = _learn_definitions(page, step, seen)
+    if step.op == r"\sim" and (symbol := lone(step.left.atoms)):
+        page.descriptions[key(symbol)].append(Said(step.place, {"law": (latex(step.atoms),)}))
+    elif step.op in (*EQUALS, *ORDERS) and not defines and (step.lead in ("assume", "if") or _is_constraint(step)):
+        page.hypotheses.append(step)
+
+
+def _learn_definitions(page: Page, step: Step, seen: set[str]) -> bool:
+    """Every side of a chain of equations may define the names that start it, and a new name may also end it."""
+    chain, body = step.chain, step.right.atoms
+    if not all(op in EQUALS for op in chain.ops[: step.k + 1]) or r"= \dots =" in chain.latex:
+        return False
+    named = lone(body)
+    if named and (step.op == "=:" or (key(named) not in seen and key(named) not in used(step.left.atoms))):
+        if not lone(step.left.atoms) and not is_constant(step.left.atoms):
+            page.definitions[key(named)].append(Definition(Head(named), step.left.atoms, step))
+    is_number = is_constant(body) and not re.search(r"I|mathbf|begin", step.right.latex)
+    if is_number or 2 < step.k < len(chain.ops) - 1:
+        return False
+    subjects = [subject for side in chain.sides[: min(step.k + 1, 2)] if (subject := head(side.atoms))]
+    for subject in subjects:
+        page.definitions[key(subject.symbol)].append(Definition(subject, body, step))
+    return bool(subjects) and key(subjects[0].symbol) not in used(body)
+
+
+def _is_moment(atoms: Atoms) -> bool:
+    """Whether this is one moment of plain symbols, such as Cov(X, Y)."""
+    inside, outside = moments(atoms)
+    return len(outside) == 1 and bool(inside) and all(lone(argument) for argument in inside)
+
+
+def _is_constraint(step: Step) -> bool:
+    """Whether the step looks like a condition on its symbols: PᵀP = I, λ > 0, A = Aᵀ, E[x] = μ."""
+    sides = step.chain.sides
+    if _is_moment(step.left.atoms) and not step.k:
+        return True
+    is_closed = is_constant(sides[-1].atoms) or step.op in ORDERS or step.lead in ("where", "define")
+    is_short = all(len(side.atoms) <= 4 for side in sides)
+    return is_short and (is_closed or len(step.symbols) == 1 or r"= \dots =" in step.chain.latex)
+
+
+def _learn_model(page: Page, step: Step, text: str) -> bool:
+    current = page.settings[-1].setting if page.settings else None
+    for family, pattern in STATEMENTS:
+        if found := pattern.fullmatch(text):
+            parts = {name: value for name, value in found.groupdict().items() if value}
+            last = parts.pop("last", "").strip("{}")
+            parts["columns"] = last.removesuffix(" - 1") if " - " in last else last and last + " + 1"
+            if current and "e" not in parts and current.y.lower() == parts["y"].lower():
+                parts["e"] = current.e
+            is_fit = text.startswith(r"\hat")
+            page.settings.append(Stated(Setting(family, stated=not is_fit, **parts), step.place))
+            return family != "other" and not is_fit
+    return False
+
+
+def _learn_errors(page: Page, step: Step, text: str) -> bool:
+    """Take in a law, a mean or a variance of the model's errors."""
+    errors = {r"\varepsilon", *(stated.setting.e for stated in page.settings[-1:])}
+    law, moment = _LAW_OF_ERROR.fullmatch(text), _MOMENT_OF_ERROR.fullmatch(step.left.latex)
+    traits: Traits
+    if law and law[1] in errors:
+        name, traits = law[1], {"variance": (law[3],), **({"normal": ()} if law[2] else {})}
+    elif moment and moment[2] in errors and step.op in EQUALS and not _names_residuals(page, moment[2]):
+        is_mean = moment[1] == "E" and not moment[3]
+        name, traits = moment[2], {} if is_mean else {"variance": (step.chain.sides[-1].latex,)}
+    else:
+        return False
+    page.descriptions[name].append(Said(step.place, traits, step.lead == "if"))
+    return True
+
+
+def _names_residuals(page: Page, letter: str) -> bool:
+    return any(r"\hat" in latex(d.body) or "H" in used(d.body) for d in page.definitions.get(letter, [])[-1:])
+
+
+def _guess_letters(page: Page, section: int, formulas: str) -> None:
+    """Take from a section's formulas the letters that it uses without saying so."""
+    letters = dict(next(reversed(page.letters.values()), {}))
+    if counts := Counter(re.findall(r"\\sum_\{[it] = 1\}\^([nNmMT])\b(?! \\sum)", formulas)):
+        letters["n"] = counts.most_common(1)[0][0]
+    if groups := re.search(r"\\sum_\{(\w) = 1\}\^(\w) (?:\\sum_\{\w = 1\}\^\{)?n_\1", formulas):
+        letters["groups"] = groups[2]
+    if penalty := re.search(rf"\+ ((?:[nNm2] )?{LETTER}(?:\^2)?) (?:I(?![A-Za-z])|\\\|)|\( (\S+) I(?:_\w)? \+", formulas):
+        letters["penalty"] = penalty[1] or penalty[2]
+    page.letters[section] = letters
+
+
+def _guess_models(page: Page, formulas: list[tuple[Place, str]]) -> None:
+    """Where no model of a family is in force, a section's formulas may still show one."""
+    for family, pattern in SIGNS:
+        place, found = next(((place, found) for place, text in formulas if (found := pattern.search(text))), (None, None))
+        if not place or not found:
+            continue
+        parts = {name: value for name, value in found.groupdict().items() if value}
+        others = [s.setting for s in page.settings if s.setting.family == family and s.place.section <= place.section]
+        if any(all(getattr(s, slot).lower() == parts[slot].lower() for slot in parts.keys() & "xy") for s in others):
+            continue
+        text = " ".join(formula for _, formula in formulas)
+        estimate = re.search(r"\\hat\{(\\beta|\\theta|w)\}|(\\theta|w)\^\*", text)
+        letter = (estimate[1] or estimate[2]) if estimate else r"\beta"
+        y = "Y" if len(re.findall(r"\bY(?![A-Za-z])", text)) > len(re.findall(r"\by(?![A-Za-z])", text)) else "y"
+        usual = {"simple": {"a": f"{letter}_0", "b": f"{letter}_1", "x": "x"}, "oneway": {"b": r"\mu"}}
+        parts = {"y": y, "b": letter} | usual.get(family, {}) | parts
+        page.settings.append(Stated(Setting(family, stated=False, **parts), place))

@@ -1,0 +1,1 @@
+"""Formulas as typography: atoms in one spelling, shorthand written out, and chains of relations."""

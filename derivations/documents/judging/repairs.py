@@ -1,0 +1,183 @@
+"""Mending a step by one small edit. The kind of edit is also the evidence that the step is a slip."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import islice
+from typing import NamedTuple
+
+from derivations.documents.context.page import ORDERS
+from derivations.documents.formulas.atoms import Atom, Atoms, latex, split
+from derivations.documents.formulas.chains import RELATIONS
+from derivations.documents.formulas.symbols import parsed, used, written
+from derivations.documents.formulas.typography import parse
+from derivations.documents.judging.notation import as_the_author_would
+from derivations.documents.judging.trials import BUDGET
+from derivations.documents.readings.drafting import Reading, Readings
+from derivations.instances import examine
+from derivations.latex import Claim, ReadError, read_claim
+from derivations.latex.reading import read_sides
+from derivations.terms import ONE
+from derivations.verdicts.judgement import judge
+from derivations.verdicts.repair import repair
+from derivations.verdicts.slips import Slips, Stock
+
+MAX_EDITS = 300
+MAX_SWAPS = 6  # for one symbol
+_PIECES = re.compile(r"\^\{- 1\}|\^\{?\d\}?|\\(?:hat|bar|tilde|text)\{\\?\w+\}|\\?[A-Za-z]+|\d+|[-+<>]")
+
+
+class Evidence(IntEnum):
+    """How unlike a special case an edit is. A special case loses a factor or a term; it does not flip a sign."""
+
+    NONE = 0
+    WEAK = 1  # a factor or a term
+    GENTLE = 2  # a power, an inverse, a root, a size, the order of two factors, or one symbol for another
+    STRONG = 3  # a sign, a transpose or a number
+
+
+class Repair(NamedTuple):
+    text: str | None  # in the author's notation; None if the edit held on instances but was not proved
+    side: str | None
+
+
+def evidence(claim: str, edited: str) -> Evidence:
+    before, after = (Counter(_PIECES.findall(text)) for text in (claim, edited))
+    gone, come = before - after, after - before
+    changed = set(gone + come)
+    if changed and (changed <= {"+", "-"} or changed == {"T"} or all(p.isdigit() or p == r"\frac" for p in changed)):
+        return Evidence.STRONG
+    if not changed:
+        return Evidence.STRONG if claim.replace("^T", "") == edited.replace("^T", "") else Evidence.GENTLE
+    is_script = all(piece[0] == "^" or piece in ("T", r"\sqrt") for piece in changed)
+    is_size = all(re.fullmatch(r"[-+12nNmpkKdgT]", piece) for piece in changed) and (gone and come or "-" in changed)
+    return Evidence.GENTLE if is_script or is_size or gone.total() == come.total() == 1 else Evidence.WEAK
+
+
+def mended(readings: Readings, reading: Reading, needed: Evidence) -> Repair | None:
+    """Find an edit, of at least this kind, after which the step holds under the same reading."""
+    premises = [given for meaning in reading.of_origin("premise").values() for given in meaning.givens]
+    known = used(parse(reading.claim)).keys() | reading.meanings.keys()
+    unproved = None
+    for text in dict.fromkeys(_edits(readings, reading)):
+        atoms = parse(text)
+        if evidence(reading.claim, latex(atoms)) < needed or latex(atoms) in (reading.claim, *premises):
+            continue
+        is_same = used(atoms).keys() <= known
+        claim = _read(text, reading) if is_same else readings.like(reading, atoms).parsed
+        if not isinstance(claim, Claim) or not _holds(claim) or _is_trivial(readings, reading, claim):
+            continue
+        verdict = judge(claim.context, claim.relations[0], False, BUDGET).verdict
+        if verdict == "proved":
+            return _written(readings, reading, atoms)
+        if verdict == "tested":
+            unproved = _written(readings, reading, atoms)._replace(text=None)
+            break
+    return unproved
+
+
+def _read(text: str, reading: Reading, *more: str) -> Claim | None:
+    try:
+        return read_claim(text, reading.model, (*reading.givens, *more))
+    except ReadError:
+        return None
+
+
+def _holds(claim: Claim) -> bool:
+    found = examine(claim.context, claim.relations[0], "glance")
+    return bool(found.tried) and not found.counterexample
+
+
+def _is_trivial(readings: Readings, reading: Reading, claim: Claim) -> bool:
+    """Whether the edit only copies one side to the other, or makes the step hold by making vectors into scalars."""
+    relation = claim.relations[0]
+    is_copy = relation.left is relation.right and len(readings.step.chain.ops) == 1 and not readings.step.subject
+    return is_copy or (isinstance(reading.parsed, Claim) and not set(claim.inferred) <= set(reading.parsed.inferred))
+
+
+def _edits(readings: Readings, reading: Reading) -> Iterator[str]:
+    step = readings.step
+    try:
+        left, right = read_sides(reading.claim, reading.model, reading.givens)[0]
+    except ReadError:
+        return
+    slips = Slips(reading.claim, left, right, _stock(readings, reading))
+    yield from islice(slips.claims(step.op == "="), MAX_EDITS)
+    for node in (part for fraction in slips.of_kind("frac") for part in fraction.args):
+        yield rf"{reading.claim[: node.start]}\sqrt{{{slips.text(node)}}}{reading.claim[node.end :]}"
+    atoms = parse(reading.claim)
+    yield from map(latex, islice(_swapped(atoms, _alternatives(readings, reading)), MAX_EDITS))
+    if step.name and (givens := reading.meaning(step.name).givens) and " := " in givens[0]:
+        yield givens[0].replace(" := ", " = ")
+
+
+def _stock(readings: Readings, reading: Reading) -> Stock:
+    declared = (given.partition(r" \in ")[2] for given in reading.givens)
+    letters = [name for text in (*declared, "N" * ("N" in reading.meanings)) for name in used(parsed(text))]
+    letters = list(dict.fromkeys(letters))
+    total = "N" if "N" in letters else next(iter(letters), None)
+    counts = [letter for letter in letters if letter not in (total, "n")] or ["2"]
+    sizes = [total, *(f"{total} - {c}" for c in (counts[0], "1", f"{counts[0]} - 1"))] if total else []
+    sizes += [size for c in counts if c != "2" for size in (c, f"{c} - 1", f"{c} + 1")]
+    scalars = [name + "^2" * (name == r"\sigma") for name in (r"\sigma", r"\lambda") if name in reading.meanings]
+    return Stock(sizes, ["2", *scalars, *sizes[:3]], {})
+
+
+def _alternatives(readings: Readings, reading: Reading) -> dict[str, list[Atom]]:
+    """For each symbol of the claim, those that it may have been typed for: its likes first, then its neighbours."""
+    page, step = readings.page, readings.step
+    nearby = page.steps[max(0, step.number - 4) : step.number + 3]
+    pool = {name: atom for other in (step, *nearby) for name, atom in other.symbols.items()}
+    pool |= {name: parse(written(name))[0] for name, m in reading.meanings.items() if m.origin in ("model", "usual", "page")}
+
+    def distance(name: str, other: str) -> int:
+        return len(set(_PIECES.findall(name.replace("hat{", ""))) ^ set(_PIECES.findall(other.replace("hat{", ""))))
+
+    return {
+        name: [pool[o] for o in sorted(pool.keys() - {name}, key=lambda o, n=name: (distance(n, o), o))][:MAX_SWAPS]  # type: ignore[misc]
+        for name in used(parse(reading.claim))
+    }
+
+
+def _swapped(atoms: Atoms, alternatives: dict[str, list[Atom]]) -> Iterator[Atoms]:
+    """Yield the atoms with one symbol, at one place, changed to another."""
+    for k, atom in reversed(list(enumerate(atoms))):
+        name = next(iter(used((atom._replace(args=()),))), None) if atom.kind != "other" else None
+        changes = [other._replace(sup=atom.sup) for other in alternatives.get(name or "", ())]
+        for j, argument in enumerate(atom.args):
+            others = _swapped(argument, alternatives)
+            changes += [atom._replace(args=(*atom.args[:j], new, *atom.args[j + 1 :])) for new in others]
+        yield from ((*atoms[:k], change, *atoms[k + 1 :]) for change in changes)
+
+
+def is_excused(reading: Reading) -> bool:
+    """Whether the step holds with what authors take for granted: that a square matrix is symmetric, or ≥ for >."""
+    claim = reading.parsed
+    if not isinstance(claim, Claim):
+        return False
+    square = [t.data for t in (*claim.context.symbols, *claim.inferred) if t.op == "sym" and t.shape[0] == t.shape[1] != ONE]
+    weaker = re.sub(r" (<|>|\\succ|\\prec) ", lambda op: {"<": r" \le ", ">": r" \ge "}.get(op[1], f" {op[1]}eq "), reading.claim)
+    if not square and weaker == reading.claim:
+        return False
+    excused = _read(weaker, reading, *(f"{name}^T = {name}" for name in square))
+    return bool(excused and _holds(excused) and not examine(excused.context, excused.relations[0], "quick").counterexample)
+
+
+def worked_out(readings: Readings, reading: Reading) -> Repair | None:
+    """A repair for a step that is known to be wrong, by working out its left side."""
+    fix = repair(reading.claim, reading.model, reading.givens)
+    is_plain = fix and (fix.model, fix.given) == (reading.model, reading.givens)
+    return _written(readings, reading, parse(fix.claim)) if fix and is_plain else None
+
+
+def _written(readings: Readings, reading: Reading, atoms: Atoms) -> Repair:
+    step = readings.step
+    old, new = (split(each, *RELATIONS) for each in (parse(reading.claim), atoms))
+    changed = [latex(a) != latex(b) for a, b in zip(old, new, strict=False)]
+    op = atoms[len(new[0])].head if step.op in ORDERS else step.op
+    left, right = (
+        as_the_author_would(readings.page, step, side, new[k]) if changed[k] else " ".join(side.span.text.split())
+        for k, side in enumerate((step.left, step.right))
+    )
+    return Repair(f"{left} {op} {right}", None if changed[0] == changed[1] else "left" if changed[0] else "right")

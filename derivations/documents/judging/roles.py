@@ -1,0 +1,82 @@
+"""Telling a claim from a definition, an assumption, an equation being solved, or a formula that the text disowns."""
+
+import re
+
+from derivations.documents.context.page import EQUALS, LAWS, ORDERS, Page, Step
+from derivations.documents.formulas.atoms import latex, walk
+from derivations.documents.formulas.symbols import is_constant, key, lone, moments
+from derivations.documents.judging.outcome import Outcome
+from derivations.documents.readings.drafting import Reading, Readings
+
+SHORT = 9  # atoms: a relation no longer than this may be a condition
+
+
+def by_form(step: Step) -> Outcome | None:
+    """Settle the steps that need no reading."""
+    if step.chain.silenced or step.directives.off:
+        return Outcome("assumed", "a comment silences it")
+    if step.role:
+        return Outcome("assumed", step.role)
+    if step.op == r"\ne":
+        return Outcome("assumed", "it is a condition")
+    if step.op not in (*EQUALS, *ORDERS, *LAWS):
+        return Outcome("unread", f"the relation {step.op} is not checked", help="only exact relations are checked")
+    if not step.left.atoms or not step.right.atoms:
+        return Outcome("unread", "one side is missing", help="write both sides inside the same formula")
+    if step.op == "=:":
+        return Outcome("assumed", "it defines a name")
+    if any(re.fullmatch(r"\?|\d*\.\d{2,}", atom.head) for atom in walk(step.atoms)):
+        return Outcome("assumed", "it gives a computed or rounded value")
+    return None
+
+
+def defines(readings: Readings, first: Reading) -> bool:
+    """Whether the step gives a name its meaning: it says so, or the name has none yet."""
+    step, premise = readings.step, readings.page.premise(readings.step)
+    if not step.subject or not step.name:
+        return False
+    if step.op == ":=" or (step.lead == "define" and not premise):
+        return True
+    if step.name in step.right.latex.split() or (premise and step.name in premise.symbols and premise.name != step.name):
+        return False
+    meaning = readings.like(first, (step.subject.symbol,)).meaning(step.name)
+    is_customary = meaning.origin == "usual" and not meaning.firm and not readings.page.definitions_of(step.name, step)[0]
+    return meaning.origin in ("unknown", "described") or (is_customary and step.lead not in ("result", None))
+
+
+def names_the_left(page: Page, step: Step) -> bool:
+    """Whether the right side is a new name for the left."""
+    named = lone(step.right.atoms)
+    found = page.definitions.get(key(named), []) if named else []
+    return any(definition.step is step and definition.body == step.left.atoms for definition in found)
+
+
+def no_claim(page: Page, step: Step, reading: Reading | None) -> str | None:
+    """Say why a step that was not found to hold is no claim, if it is none."""
+    is_short = len(step.atoms) <= SHORT
+    if "disowned" in step.moods:
+        return "the text does not vouch for it"
+    if step.lead in ("assume", "if") and "recalled" not in step.moods and (not step.k or step.is_closed or is_short):
+        return "it is an assumption"
+    if step.lead == "solve" and step.is_closed and not step.chain.arrow and not _leads_on(page, step):
+        return "it is an equation being solved"
+    if step.subject and (is_constant(step.right.atoms) or step.lead in ("where", "define") or step.op != "="):
+        return f"it sets {step.left.span.text}"
+    if step.op == r"\sim" and lone(step.left.atoms) and not (reading and is_determined(step, reading)):
+        return "it gives a symbol its law"
+    if step.op in ORDERS and is_short and (len(step.chain.ops) == 1 or not (reading and is_determined(step, reading))):
+        return "it is a condition"
+    if step in page.hypotheses and not (reading and is_determined(step, reading)):
+        return "it is a condition on its symbols"
+    return None
+
+
+def _leads_on(page: Page, step: Step) -> bool:
+    return any(following.chain.arrow for following in page.steps[step.number + 1 : step.number + 2])
+
+
+def is_determined(step: Step, reading: Reading) -> bool:
+    """Whether the step speaks of something that has a value of its own: a defined name, a moment or a derivative."""
+    is_defined = any(reading.meaning(name).origin in ("page", "usual") for name in step.symbols)
+    is_averaged = any(not lone(argument) for argument in moments(step.atoms)[0])
+    return is_defined or is_averaged or bool(re.search(r"\\nabla|\\partial", latex(step.atoms)))

@@ -1,0 +1,59 @@
+"""The verdict on one step. It is proved if a sound reading proves it; `mistakes` says when it is refuted."""
+
+from derivations.documents.context.page import Page, Step
+from derivations.documents.judging import mistakes, roles
+from derivations.documents.judging.outcome import Outcome
+from derivations.documents.judging.trials import Held, tried
+from derivations.documents.readings.drafting import Reading, Readings
+from derivations.latex import ReadError, to_latex
+
+MAX_READINGS = 40  # of a claim
+MAX_GLANCES = 8  # readings of a step that the text does not put forward as a claim
+
+
+def judge_step(page: Page, step: Step) -> Outcome:
+    if plain := roles.by_form(step):
+        return plain
+    readings = Readings(page, step)
+    first = next(readings.each(MAX_READINGS), None)
+    if first is None:
+        return Outcome("unread", "no reading of it makes sense", help="state the model, with `regproof: model NAME`")
+    if roles.defines(readings, first):
+        return mistakes.of_definition(readings) or Outcome("assumed", f"it defines {step.left.span.text}")
+    if roles.names_the_left(page, step) and first.meaning(next(reversed(step.symbols))).origin != "usual":
+        return Outcome("assumed", f"it defines {step.right.span.text}")
+    why = roles.no_claim(page, step, first)
+    trial = tried(readings.each(MAX_GLANCES if why else MAX_READINGS), prove=True)
+    if trial.held and not (why and trial.held.reading.of_origin("assumption") and step.lead in ("assume", "if")):
+        return _held(trial.held)
+    if why:
+        return Outcome("assumed", why)
+    if trial.open:
+        return _held(trial.open)
+    if trial.failed:
+        return mistakes.weigh(readings, trial)
+    if step.subject:
+        return Outcome("assumed", f"it gives {step.left.span.text} a meaning that was not read")
+    return _unread(trial.unread[0] if trial.unread else first)
+
+
+def _held(held: Held) -> Outcome:
+    reading, judgement = held
+    assert judgement
+    reasons = [judgement.message]
+    for meaning in reading.of_origin("assumption", "premise", "hedge").values():
+        word = "following from" if meaning.origin == "premise" else "given"
+        reasons += [f"{word} {meaning.step.left.span}"] if meaning.step else [f"as {meaning.note}"] * bool(meaning.note)
+    conditions = tuple(map(to_latex, judgement.conditions))
+    return Outcome(judgement.verdict, ", ".join(dict.fromkeys(reasons)), reading, conditions=conditions)
+
+
+def _unread(reading: Reading) -> Outcome:
+    error = reading.parsed
+    if not isinstance(error, ReadError):
+        advice = r"say what is random, in the text or by a comment: `regproof: given z \sim (\mu, \Sigma)`"
+        return Outcome("unread", "it takes a moment of something that is not known to be random", reading, help=advice)
+    part = error.text[error.start : error.end].strip()
+    message = error.message + (f" (at `{part}`)" if part and part not in error.message and len(part) < 40 else "")
+    advice = mistakes.to_declare(reading) or "rewrite that part in the notation that `regproof prove` reads"
+    return Outcome("unread", message, reading, help=advice)

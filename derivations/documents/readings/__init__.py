@@ -1,0 +1,1 @@
+"""From a step of a page to its plausible readings, each a claim with a model and givens."""

@@ -1,0 +1,221 @@
+"""What one symbol may mean at one step, the likeliest first: the model's letter, the page's word, then the custom."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from derivations.documents.context.conventions import LETTERS, PROPERTIES, USUAL, Usual
+from derivations.documents.context.page import Definition, Traits
+from derivations.documents.formulas.atoms import Atom, latex
+from derivations.documents.formulas.symbols import key, parsed, used, whole, written
+from derivations.documents.readings.choices import Meaning
+from derivations.documents.readings.vocabulary import SLOT, UNKNOWN_NOISE, Vocabulary, shape, size
+from derivations.latex import read_context
+
+MAX_DEFINITIONS = 4  # of one name: the latest, and the first
+
+
+class Meanings:
+    """Givens from the tables are still templates. `random` holds the free symbols that are random, in a step that
+    speaks of moments or laws; in any other step it is None.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, random: frozenset[str] | None) -> None:
+        self.vocabulary, self.random = vocabulary, random
+        self.page, self.step = vocabulary.page, vocabulary.step
+        self.setting, self.words = vocabulary.setting, vocabulary.words
+
+    def options(self, name: str, atom: Atom) -> list[Meaning]:
+        said = self.vocabulary.said(name)
+        letter = list(self._of_the_model(name, said))
+        defined = list(self._defined(name, bool(letter)))
+        if letter:
+            is_estimate = name[0] != "\\" and name in (self.setting.a, self.setting.b, self.setting.e)
+            fitted = list(self._usual(name, atom, {})) if is_estimate else []
+            first = is_estimate and (self.random is None or name != self.setting.e or bool(defined))
+            return [*defined, *letter, *fitted] if first else [*letter, *defined, *fitted]
+        usual, described = list(self._usual(name, atom, said)), list(self._described(name, said))
+        entries = list(self._entries(name, bool(defined or usual or described)))
+        current = [meaning for meaning in defined if meaning.firm]
+        if current:  # the page's word beats the custom, unless this very step may be giving the name a new meaning
+            is_restated = self.step.name == name and "recalled" not in self.step.moods
+            usual = [m if is_restated else m._replace(sound=False) for m in usual if m.firm or is_restated]
+            return [*defined, *usual, *entries]
+        if described and not any(meaning.firm or meaning.note for meaning in usual):
+            usual = [meaning._replace(sound=False) for meaning in usual]
+            return [*defined, *described, *usual]
+        stale = [m for m in defined if m.step and m.step.place < self.vocabulary.place and self._has_moved(m)]
+        return [*(m for m in defined if m not in stale), *usual, *described, *entries, *stale]
+
+    def _has_moved(self, meaning: Meaning) -> bool:
+        """Whether another family of models was in force where the page gave this meaning."""
+        before = (s for s in reversed(self.page.settings) if meaning.step and s.place <= meaning.step.place)
+        return next((stated.setting.family for stated in before), None) not in (self.setting.family, None)
+
+    # ---- The page's definitions
+
+    def definitions(self, name: str) -> list[Definition]:
+        """One in a "where" after the step, or else those before it (the latest first), or else the next one."""
+        step = self.step
+        earlier, later = self.page.definitions_of(name, step)
+        if step.name != name:
+            attached = [d for d in later if d.step.lead == "where" and d.step.place.sentence <= step.place.sentence + 1]
+            if attached and not any(d.step.place.paragraph == step.place.paragraph for d in earlier):
+                return [d for d in attached if d.step.chain is attached[0].step.chain]
+            earlier = earlier or [d for d in later[:1] if d.step.place.section <= step.place.section + 1]
+        earlier = [d for d in earlier if not self._is_retired(name, d)]
+        earlier.sort(key=lambda d: (d.step.k - d.step.number, d.step.k))
+        distinct: dict[str, Definition] = {}
+        for definition in earlier:
+            distinct.setdefault(latex(definition.body), definition)
+        kept = list(distinct.values())
+        return kept if len(kept) <= MAX_DEFINITIONS else [*kept[: MAX_DEFINITIONS - 2], *kept[-2:]]
+
+    def _is_retired(self, name: str, definition: Definition) -> bool:
+        """Whether a later section has introduced the letter anew."""
+        end = definition.step.place._replace(paragraph=10**9)
+        return self.page.described_since(name, end, self.step, "matrix", "vector", "random")
+
+    def _defined(self, name: str, is_letter: bool) -> Iterator[Meaning]:
+        """To give a value to a letter of the model, or under an "if", is to take a special case."""
+        is_superseded = False
+        for definition in self.definitions(name):
+            source = definition.step
+            is_local = source.place.section == self.step.place.section
+            is_special = source.lead == "if" or (is_letter and name != self.setting.b)
+            is_far = abs(source.place.section - self.step.place.section) > 1
+            if name not in used(definition.body) and not (is_special and is_far):
+                sound = source.governs(self.step) or not is_special or (is_letter and source.lead != "if")
+                yield Meaning((), "page", sound and not is_superseded, is_local, source, definition)
+            is_superseded |= source.lead == "define" and source.k == len(source.chain.ops) - 1 and not is_special
+
+    def function(self, atom: Atom, pick: int) -> Definition | None:
+        """Return the definition of a function, which may also be the one that starts this chain."""
+        name = key(atom)
+        found = self.definitions(name)
+        if self.step.name != name:
+            found = found or [d for d in self.page.definitions.get(name, ()) if d.step.chain is self.step.chain]
+        found = [d for d in found if name not in used(d.body)]
+        picked = found[min(pick, len(found) - 1) :] + found
+        return next((definition for definition in picked if definition.head.parameters), None)
+
+    # ---- The model's letters
+
+    def _of_the_model(self, name: str, said: Traits) -> Iterator[Meaning]:
+        setting, words = self.setting, self.words
+        if setting.family == "named" and name in _names_of(self.step.directives.model):
+            yield Meaning()
+        if setting.family not in LETTERS:
+            return
+        for template, givens in LETTERS[setting.family].items():
+            if name == self.vocabulary.filled(template):
+                law = [r"<y> \sim <law>"] * (template == "<y>" and self.random is not None)
+                yield Meaning((*givens, *law), firm=setting.stated or "matrix" in self.vocabulary.said(words["X"]))
+                return
+        is_defined = any(self.page.definitions_of(name, self.step))
+        if name == setting.y.swapcase() and not is_defined and not said.keys() - {"response", "vector"}:
+            yield Meaning((f"{name} := <y>",))
+        elif name in used(parsed(words["noise"])) and name != words["n"]:
+            is_matrix = name.lstrip("\\")[0].isupper()
+            givens = [rf"{name} \in \mathbb{{R}}^{{<n> \times <n>}}", rf"{name} \succ 0"] if is_matrix else [f"{name} > 0"]
+            yield Meaning(tuple(givens), "unknown" if "special" in said or UNKNOWN_NOISE in words["noise"] else "model")
+        elif setting.family == "matrix" and name.lower() == words["X"].lower() + "_#":
+            column, row = r"(<X>_{i \cdot})^T", r"<X>_{i \cdot}"
+            yield from (Meaning((f"{written(name)} := {form}",), firm=False) for form in (column, row))
+        elif setting.family == "matrix" and name == words["X"].lower() + "_##":
+            yield Meaning((f"{written(name)} := <X>_{{i j}}",), firm=False)
+
+    # ---- Entries
+
+    def _entries(self, name: str, has_others: bool) -> Iterator[Meaning]:
+        """x_i is an entry of x, and the x_i make up x. A numbered symbol may be an entry, a block or a new name."""
+        base = whole(name)
+        if base == name:
+            if self.definitions(name + "_#") or shape(self.vocabulary.said(name + "_#")) == ():
+                yield Meaning(origin="entry", needs=name + "_#")
+        elif name.endswith("_##") and base.islower() and self.definitions(base.upper()):
+            yield Meaning(origin="entry", needs=base.upper())
+        elif name.endswith("#"):
+            yield Meaning(origin="entry", needs=base)
+        elif name.endswith("_0") and base == self.setting.b and not has_others:
+            yield from (Meaning((rf"{name} \in \mathbb{{R}}{sizes}",), "unknown") for sizes in ("^{<p>}", ""))
+        elif self.definitions(base + "_#") and not has_others:
+            yield Meaning(origin="unknown", needs=base + "_#")
+        elif base.lstrip("\\").islower() and self.setting.family != "simple" and self.definitions(base):
+            yield Meaning(origin="unknown")
+            yield Meaning(origin="unknown", needs=base)
+
+    # ---- The custom
+
+    def _usual(self, name: str, atom: Atom, said: Traits) -> Iterator[Meaning]:
+        family = self.setting.family
+        yield from self._plain(name, said)
+        if family not in LETTERS or "random" in said:
+            return
+        spellings = [name + "^2", name] if latex(atom.sup) == "2" else [name] + [name + "^2"] * (name != "R")
+        told = [entry for entry in USUAL if entry.role in said and "#" not in name][:1]
+        others = USUAL if not told or told[0].role == "estimate" else []
+        for entry in (*told, *others):
+            label = name if entry in told else next(filter(self._pattern(entry).fullmatch, spellings), None)
+            for value in entry.values.get(family, entry.values.get("", ())) if label else ():
+                if label and self.vocabulary.can_fill(value) and not (family == "oneway" and "<X>" in value):
+                    given = f"{written(label)} := {value}"
+                    yield Meaning((given,), "usual", firm=entry.firm, note=entry.role * (entry in told))
+
+    def _pattern(self, entry: Usual) -> re.Pattern[str]:
+        return _pattern(entry.names, tuple(self.words.get(slot, "\n") for slot in SLOT.findall(entry.names)))
+
+    def _plain(self, name: str, said: Traits) -> Iterator[Meaning]:
+        """Names that need no model: averages, moments, and the vector of ones."""
+        if (mean := re.fullmatch(r"\\bar\{(.+)\}", name)) and self.setting.family != "oneway":
+            average = rf"\frac{{1}}{{<n>}} \sum_{{i=1}}^{{<n>}} {mean[1]}_i"
+            yield Meaning((f"{name} := {average}",), "usual")
+            yield Meaning((rf"{name} := ({average}) \mathbf{{1}}_{{<n>}}",), "usual", firm=False)
+            return
+        for trait, moment in (("mean of", "E"), ("covariance of", "Cov")):
+            if said.get(trait):
+                yield Meaning((rf"{name} := \operatorname{{{moment}}}({', '.join(said[trait])})",), "usual", note=trait)
+        found = re.fullmatch(r"\\(mu|Sigma)_\{?([A-Za-z])(?: ([A-Za-z]))?\}?", name)
+        if found and "random" in self.vocabulary.said(found[2]):
+            value = f"{{E}}({found[2]})" if found[1] == "mu" else f"{{Cov}}({found[2]}, {found[3] or found[2]})"
+            yield Meaning((rf"{name} := \operatorname{value}",), "usual")
+        if "ones" in said:
+            yield Meaning((rf"{name} := \mathbf{{1}}_{{<n>}}",), "usual", note="ones")
+
+    # ---- The page's descriptions
+
+    def _described(self, name: str, said: Traits) -> Iterator[Meaning]:
+        label, sizes = written(name), shape(said)
+        givens = list(_declared(label, said)) if sizes or "#" not in name else []
+        is_known = sizes is not None and "special" not in said
+        if self.random is not None and said.get("law"):
+            givens, is_known = [*givens, *said["law"]], True
+        elif self.random is not None and said.get("mean") and said.get("variance") and "#" not in name:
+            givens.append(rf"{label} \sim ({said['mean'][0].replace('zero', '0')}, {said['variance'][0]})")
+        elif name in (self.random or ()):
+            givens.append(rf"{label} \text{{ is random}}")
+        if givens:
+            yield Meaning(tuple(givens), "described" if is_known else "unknown")
+
+
+def _declared(label: str, said: Traits) -> Iterator[str]:
+    sizes = shape(said)
+    if sizes is not None:
+        yield rf"{label} \in \mathbb{{R}}" + ("^{" + r" \times ".join(sizes) + "}") * bool(sizes)
+    rank = size(said["rank"][0]) if said.get("rank") else None
+    if sizes and len(sizes) == 2 and (rank or ("full rank" in said and sizes[0] in (sizes[1], "n", "N"))):
+        yield rf"\operatorname{{rank}}({label}) = {rank or sizes[1]}"
+    yield from (given.replace("@", label) for trait in said for given in PROPERTIES.get(trait, ()))
+
+
+@lru_cache(maxsize=1024)
+def _pattern(names: str, letters: tuple[str, ...]) -> re.Pattern[str]:
+    remaining = iter(letters)
+    return re.compile(SLOT.sub(lambda _: re.escape(next(remaining)), names))
+
+
+@lru_cache(maxsize=16)
+def _names_of(model: str) -> frozenset[str]:
+    context = read_context(model)
+    labels = (re.sub(r"#\d", "i", term.data) for term in (*context.symbols, *context.names))
+    return frozenset(name for label in labels for name in used(parsed(label)))
