@@ -33,7 +33,7 @@ class _Nodes(NamedTuple):
     effects: Matrix
 
     def take(self, which: Mask | slice) -> "_Nodes":
-        return _Nodes(*(field[which] for field in self))
+        return _Nodes._make(field[which] for field in self)
 
 
 class _Search:
@@ -66,7 +66,7 @@ class _Search:
         effects = effects - np.einsum("ik,ik->i", effects, unit)[:, None] * unit
         dropped = _Nodes(subset - nodes.free[top], size - 1, rss + cost[top], fixed.free, root, effects)
         self.record(dropped.subset, dropped.size, dropped.rss)
-        return _Nodes(*map(np.concatenate, zip(fixed, dropped, strict=True)))
+        return _Nodes._make(map(np.concatenate, zip(fixed, dropped, strict=True)))
 
     def explore(self, R: Matrix, columns: list[int], fixed: int) -> Iterator[None]:
         """Search the subsets of independent columns that include the first `fixed`. R is their joint triangle."""
@@ -102,7 +102,8 @@ def _bases(A: Matrix, fixed: list[int], free: list[int], largest: int) -> Iterat
 
 def _forward_order(A: Matrix) -> list[int]:
     """Return the columns in the order of forward selection, whose models make good first records."""
-    X, y, order = A[:, :-1].copy(), A[:, -1], []
+    X, y = A[:, :-1].copy(), A[:, -1]
+    order: list[int] = []
     for _ in range(X.shape[1]):
         size = np.maximum(lengths(X), 1e-10)
         gain = np.abs(y @ X) / size

@@ -55,7 +55,7 @@ def _cholesky(V: Matrix) -> Matrix:
     for rows in blocks(len(V), 256):
         require((np.abs(V[rows] - V[:, rows].T) <= 1e-10 * np.outer(sd[rows], sd)).all(), "V must be symmetric")
     try:
-        L = np.linalg.cholesky(V)
+        L = linalg.cholesky(V, lower=True)
     except np.linalg.LinAlgError:
         raise DataError("V must be positive definite") from None
     require(((L.diagonal() / sd) ** 2 > 10 * len(V) * EPS).all(), "V must be positive definite, but it is singular")

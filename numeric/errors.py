@@ -36,7 +36,7 @@ def require_choice(name: str, value: object, *choices: str) -> None:
 
 def require_between(name: str, value: Any, low: float = -inf, high: float = inf) -> None:
     """Both ends are excluded, so the value is always finite."""
-    if not (isinstance(value, float | Real) and low < value < high):
+    if not (isinstance(value, float | Real) and low < float(value) < high):
         span = f"a number between {low:g} and {high:g}" if high < inf else f"a finite number above {low:g}"
         raise DataError(f"{name} must be {span if low > -inf else 'a finite number'}, not {_shown(value)}")
 

@@ -13,10 +13,11 @@ from scipy.linalg import blas
 from numeric.errors import ConvergenceError
 from numeric.inputs import Matrix, Vector
 from numeric.progress import status
-from numeric.qr import ALIASED
 
 _TIE = 1 - 1e-12  # events this close happen together
 _NOISE = 1e-14  # a correlation of less than this share of ‖x‖‖y‖ is rounding
+_SHAKY = 1e-4  # a column that adds less than this share of its length costs the basis that many digits,
+_ALIASED = 1e-8  # and below this, letting it in would be further from the optimum than leaving it out
 _MOST_STEPS = 50  # for each column
 
 
@@ -35,14 +36,20 @@ class _ActiveSet:
     def __init__(self, X: Matrix, y: Vector, ridge: float) -> None:
         m, p = X.shape
         room = (p if ridge else min(m, p)) + 1
-        self.X, self.y, self.ridge, self.size = X, y, ridge, 0
+        self.X, self.y, self.ridge = X, y, ridge
         self.first = 2 + m  # where the coefficients start in a row
         self.basis = np.zeros((room, self.first + room))
         self.columns, self.signs = np.zeros(room, dtype=np.intp), np.zeros(room)
         self.lengths = np.sqrt(np.einsum("ij,ij->j", X, X))
+        self.noise = _NOISE * self.lengths * sqrt(y @ y)  # of each correlation
+        self.negligible = 10 * self.noise / (self.lengths**2 + ridge)  # of each coefficient
+        self.clear()
+
+    def clear(self) -> None:
+        self.size, self.shaky = 0, False
         # Both have two rows: the value at t = 0, and its slope in t.
-        self.correlation = np.vstack([y @ X, np.zeros(p)])  # Xᵀ(y − Xb)
-        self.coefficients = np.zeros((2, room))
+        self.correlation = np.vstack([self.y @ self.X, np.zeros(len(self.lengths))])  # Xᵀ(y − Xb)
+        self.coefficients = np.zeros((2, len(self.basis)))
 
     def add(self, j: int, sign: float) -> bool:
         """Make a column active, unless it is a combination of those that are."""
@@ -59,9 +66,10 @@ class _ActiveSet:
             before, length = length, sqrt(x.dot(x) + (self.ridge and self.ridge * c.dot(c)))
             if length > before / 4:
                 break
-        if length <= ALIASED * whole or k == len(self.basis) - 1:
+        if length <= _ALIASED * whole or k == len(self.basis) - 1:
             new[:] = 0
             return False
+        self.shaky |= length < _SHAKY * whole
         new[0] = x.dot(self.y)
         new *= 1 / length
         _add_outer(self.correlation, -1, new[:2], x.dot(self.X))
@@ -74,6 +82,12 @@ class _ActiveSet:
         k, first = self.size - 1, self.first
         i = int((self.columns[: k + 1] == j).argmax())
         rows = self.basis[: k + 1]
+        if self.shaky:  # what rounding did to the basis would outlast the column that caused it
+            rows[:] = 0
+            self.clear()
+            for column, sign in np.delete([self.columns[: k + 1], self.signs[: k + 1]], i, axis=1).T:
+                self.add(int(column), sign)
+            return
         mirror = rows[:, first + i].copy()
         mirror[k] += copysign(sqrt(mirror @ mirror), mirror[k])
         _add_outer(rows, -2 / (mirror @ mirror), mirror, mirror @ rows)
@@ -95,20 +109,34 @@ class _ActiveSet:
         return np.abs(times, out=times)
 
     def at(self, t: float) -> Vector:
-        k, b = self.size, np.zeros(len(self.lengths))
-        b[self.columns[:k]] = self.signs[:k] * np.maximum(np.dot((1.0, t), self.coefficients)[:k], 0.0)
+        columns, b = self.columns[: self.size], np.zeros(len(self.lengths))
+        sizes = np.dot((1.0, t), self.coefficients)[: self.size]
+        b[columns] = np.where(sizes > self.negligible[columns], self.signs[: self.size] * sizes, 0.0)
         return b
+
+    def check(self, lam: float, b: Vector) -> None:
+        """Refuse coefficients that rounding has taken far from the optimum."""
+        pull = (self.y - self.X @ b) @ self.X - self.ridge * b
+        excess = np.where(b == 0, np.abs(pull) - lam / 2, np.abs(pull - lam / 2 * np.sign(b)))
+        if (excess > 1e-6 / _NOISE * self.noise).any():
+            raise _lost(lam)
+
+
+def _lost(lam: float) -> ConvergenceError:
+    return ConvergenceError(
+        f"the lasso path is lost near lam = {lam:.6g}, where columns are very nearly aliased: give larger penalties"
+    )
 
 
 @np.errstate(divide="ignore", invalid="ignore")
 def follow(X: Matrix, y: Vector, ridge: float, lams: Vector | None) -> dict[float, Vector]:
     """Return the coefficients at each of `lams`, or else at each knot of the path and at 0, by falling penalty."""
     p, active = X.shape[1], _ActiveSet(X, y, ridge)
-    noise = _NOISE * active.lengths * sqrt(y @ y)
-    floor = noise.copy()  # what a correlation must exceed for its column to enter: ∞ if it is active or aliased
-    is_active = np.zeros(p, dtype=bool)
-    wanted, path, t = [0.0] if lams is None else sorted(lams.tolist()), {}, np.inf
-    at_knot: list[Vector] = []  # the part of the path that is at t
+    floor = active.noise.copy()  # what a correlation must exceed to enter: ∞ if its column is active or aliased
+    is_active, was_shaky = np.zeros(p, dtype=bool), False
+    wanted, t = [0.0] if lams is None else sorted(lams.tolist()), np.inf
+    path: dict[float, Vector] = {}
+    at_knot: list[float] = []  # the penalties that were wanted at t
     with status("lasso path") as show:
         for step in range(_MOST_STEPS * (p + 10)):
             events = active.events(floor)
@@ -123,17 +151,19 @@ def follow(X: Matrix, y: Vector, ridge: float, lams: Vector | None) -> dict[floa
                     lam = wanted.pop()
                     path[lam] = active.at(lam / 2)
                     if lam * _TIE <= 2 * t:
-                        at_knot.append(path[lam])
+                        at_knot.append(lam)
                 if not t or not (wanted or at_knot):
+                    for lam in path if was_shaky else ():
+                        active.check(lam, path[lam])
                     return path
             if is_active[j]:
                 active.drop(j)
-                for b in at_knot:
-                    b[j] = 0
+                path |= {lam: active.at(lam / 2) for lam in at_knot}  # without j, whose zero is then exact
                 is_active[j] = False
-                floor = np.where(is_active, np.inf, noise)
+                floor = np.where(is_active, np.inf, active.noise)
             else:
                 is_active[j], floor[j] = active.add(j, copysign(1, active.correlation[0, j])), np.inf
+            was_shaky |= active.shaky
             if not step % 16:
                 show(f"{active.size:,} columns active")
-    raise ConvergenceError(f"the lasso path is stuck near lam = {2 * t:.6g}: some columns are very nearly aliased")
+    raise _lost(2 * t)

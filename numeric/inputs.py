@@ -31,7 +31,7 @@ def as_floats(values: Any, name: str) -> Matrix:
             if not kinds & set("cmM"):
                 return values.to_numpy(dtype=float, na_value=np.nan)
         elif isinstance(values, np.ma.MaskedArray):
-            return values.astype(float).filled(np.nan)
+            return np.ma.filled(values.astype(float), np.nan)
         elif (array := np.asarray(values)).dtype.kind not in "cmM":
             return array.astype(float, copy=False)
     except (TypeError, ValueError) as error:

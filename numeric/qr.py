@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
+from scipy import linalg
 from scipy.linalg import lapack
 
 from numeric import compensated
@@ -163,4 +164,4 @@ def factorise(data: Data) -> Factor:
         return factor
     rough = replace(factor, polish=np.eye(len(factor.kept)))
     gram = sum((Q.T @ Q for _, Q in rough.q_blocks()), np.zeros_like(factor.R))
-    return replace(factor, polish=triangular_inverse(np.linalg.cholesky(gram).T))
+    return replace(factor, polish=triangular_inverse(linalg.cholesky(gram)))

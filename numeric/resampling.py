@@ -159,7 +159,7 @@ def bootstrap(
     coef = np.empty((draws if given is None else len(given), len(fit.coef)))
     determined = np.tile(~fit.aliased, (len(coef), 1))
     for batch in progress(list(blocks(len(coef), _DRAWN // max(n, fit.rank**2) + 1)), "bootstrap"):
-        rows = generator.integers(n, size=(len(coef[batch]), n), dtype=np.int32) if given is None else given[batch]
+        rows = generator.integers(n, size=(len(coef[batch]), n)) if given is None else given[batch]
         if equations is None:
             change = e[rows] @ Q
         else:
@@ -175,4 +175,4 @@ def _refit(fit: Fit, rows: Indices) -> tuple[Vector, Mask]:
     data = fit.data.with_rows(fit.data.counted).with_columns(fit.factor.kept)
     drawn = fit_data(data.with_rows(rows))
     known = estimable(drawn.factor, np.diag(np.abs(data.X).max(axis=0)))
-    return fit.factor.spread(drawn.coef), fit.factor.spread(known, 0) > 0
+    return fit.factor.spread(drawn.coef), fit.factor.spread(known.astype(float), 0) > 0

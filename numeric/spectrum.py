@@ -50,7 +50,7 @@ def spectrum(data: Data) -> Spectrum:
         return Spectrum(np.empty(0), np.empty((len(varying), 0)), np.empty(0))
     if size.max() < _EVEN_SCALES * size.min():
         U, d, Vt = np.linalg.svd(A, full_matrices=False)
-        directions, rank = Vt.T, np.count_nonzero(d > ALIASED * size.min())
+        directions, rank = Vt.T, int((d > ALIASED * size.min()).sum())
     else:
         U, d, directions = _jacobi_svd(A)
         rank = np.linalg.matrix_rank(A / size, tol=ALIASED)

@@ -24,7 +24,7 @@ class Tuning(Result):
 
     title: str
     parameter: str  # "lam" or "components"
-    values: Vector
+    values: Vector | Indices
     error: Vector  # mean squared
     se: Vector
     path: Path
@@ -83,7 +83,7 @@ def _validate(data: Data, fold: Indices, standardize: bool, slopes: Callable[[Da
     if fold.max() == 0:
         return _by_rows(errors(0))
     totals = [sum((e**2).sum(axis=0) for e in errors(k)) for k in progress(range(fold.max() + 1), "cross-validation")]
-    return mean_and_se(np.array(totals), np.bincount(fold) * 1.0)
+    return mean_and_se(np.array(totals), np.bincount(fold))
 
 
 def _start(
@@ -155,4 +155,4 @@ def tune_pcr(
     centred, fold, scheme = _start(X, y, standardize, folds, test, rng)
     path = fit_pcr(centred, components)
     error, se = _validate(centred.data, fold, standardize, lambda data: pcr_slopes(spectrum(data), path.components))
-    return Tuning(f"PCR, tuned by {scheme}", "components", path.components * 1, error, se, path)
+    return Tuning(f"PCR, tuned by {scheme}", "components", path.components, error, se, path)

@@ -46,7 +46,7 @@ def assign_folds(data: Data, folds: Folds, test: float | None, rng: Seed) -> tup
     return fold, f"{len(levels)} folds"
 
 
-def mean_and_se(totals: Matrix, sizes: Vector) -> tuple[Vector, Vector]:
+def mean_and_se(totals: Matrix, sizes: Indices) -> tuple[Vector, Vector]:
     """Return the mean loss and its standard error, from the total loss and the size of each of some groups of rows."""
     mean = totals.sum(axis=0) / sizes.sum()
     spread = sizes @ (totals / sizes[:, None] - mean) ** 2 / sizes.sum()
@@ -77,7 +77,8 @@ class Validation(Result):
     def se(self) -> float:
         """The standard error of `mse`: between the folds, or between the rows of a test set."""
         groups = self.fold if self.fold.any() else np.arange(len(self.fold))
-        return float(mean_and_se(np.bincount(groups, self.errors**2)[:, None], np.bincount(groups) * 1.0)[1][0])
+        totals = np.bincount(groups, self.errors**2).astype(float)
+        return float(mean_and_se(totals[:, None], np.bincount(groups))[1][0])
 
     def table(self) -> Table:
         values = {"mse": self.mse, "se": self.se, "training_mse": self.training_mse, "rows": len(self.errors)}

@@ -58,7 +58,7 @@ def tuning_plot(tuning: Tuning, ax: "Axes | None" = None) -> Figure:
     ax.axvline(tuning.best, **guide(color=ACCENT, linestyle="-", label=f"least error, at {tuning.best:.3g}"))
     ax.axvline(tuning.best_1se, **guide(color=ACCENT, label=f"simplest within 1 se, at {tuning.best_1se:.3g}"))
     if by_penalty:
-        _penalty_axis(ax, x)
+        _penalty_axis(ax, x.astype(float))
     else:
         whole_ticks(ax)
     legend_below(ax)

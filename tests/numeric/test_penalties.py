@@ -1,5 +1,7 @@
 """Ridge, lasso, elastic net and principal components, by the conditions that characterise their answers."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 import sympy
@@ -44,12 +46,12 @@ def exact(rng):
 DESIGNS = [gaussian, wide, tied, aliased, collinear, uneven, exact]
 
 
-def assert_kkt(X, y, path):
+def assert_kkt(X, y, path, accuracy=1e-10):
     X, y = X - X.mean(axis=0), y - y.mean()
     lengths = np.linalg.norm(X, axis=0)
     for lam, b in zip(path.lams, path.slopes, strict=True):
         pull = 2 * ((y - X @ b) @ X - path.ridge * b)
-        rounding = 1e-10 * (lengths * (np.linalg.norm(y) + lengths @ np.abs(b)) + lam) + 1e-25
+        rounding = accuracy * (lengths * (np.linalg.norm(y) + lengths @ np.abs(b)) + lam) + 1e-25
         assert (np.abs(pull) <= lam + rounding).all()
         assert (np.abs(pull - lam * np.sign(b)) <= rounding)[b != 0].all()
 
@@ -64,6 +66,32 @@ def test_the_path_is_optimal_at_its_knots_and_between_them(design, ridge):
         assert_kkt(X, y, path)
         between = np.append((path.lams[1:] + path.lams[:-1]) / 2, 2 * path.lams[0])
         assert_kkt(X, y, numeric.elastic_net_path(X, y, between, ridge=ridge))
+
+
+@pytest.mark.parametrize("digits", range(4, 14))
+def test_a_rounded_copy_of_a_column_can_take_its_place(digits):
+    for seed in range(10):
+        X, y = gaussian(np.random.default_rng(seed), 20, 20)
+        X = np.column_stack([X, X[:, :10].round(digits)])
+        assert_kkt(X, y, numeric.lasso_path(X, y), accuracy=1e-7)
+
+
+def test_high_powers_give_the_optimum_or_an_error():
+    solved = 0
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        x = rng.random(40)
+        X, y = x[:, None] ** np.arange(1, rng.integers(8, 20)), np.sin(6 * x) + rng.normal(size=40) / 10
+        with suppress(numeric.ConvergenceError):
+            assert_kkt(X, y, numeric.lasso_path(X, y), accuracy=1e-6)
+            solved += 1
+    assert solved > 25
+
+
+def test_ties_leave_no_specks_of_rounding():
+    for seed in range(100):
+        slopes = numeric.lasso_path(*tied(np.random.default_rng(seed))).slopes
+        assert (np.abs(slopes[slopes != 0]) > 1e-9).all()
 
 
 def test_penalties_come_back_in_the_order_given_with_exact_zeros_at_knots():
