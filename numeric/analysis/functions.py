@@ -176,7 +176,7 @@ def _poly(x: Any, *others: Any, degree: Any = 1.0, raw: Any = False) -> Block:
         raise ArgumentError(f"there are more than the limit of {MAX_PRODUCTS:,} products")
     bases: list[list[Any]] = [[1.0, *_powers(variable, most, bool(_single(raw)))] for variable in variables]
     degrees = [each[::-1] for each in product(range(most + 1), repeat=len(variables)) if 0 < sum(each) <= most]
-    columns = [prod(basis[k] for basis, k in zip(bases, each, strict=True)) for each in degrees]
+    columns: list[Any] = [prod(basis[k] for basis, k in zip(bases, each, strict=True)) for each in degrees]
     return Block(columns, [".".join(map(str, each)) for each in degrees])
 
 
