@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from derivations.verdicts import Judgement
 
 WEAKEST_FIRST = ("refuted", "undecided", "tested", "proved")
+_GLANCE = 5_000  # steps of search, for showing that a side condition follows from the givens
 
 
 class TheoremError(InputError):
@@ -138,10 +139,15 @@ class Theorem:
         """The weakest verdict on the claim and its lines: "proved" means that the kernel has checked them all."""
         return min((judgement.verdict for judgement in self.judgements), key=WEAKEST_FIRST.index)
 
-    @property
+    @cached_property
     def conditions(self) -> tuple[Relation, ...]:
-        """What must hold for the claim and its lines to be defined, beyond the givens."""
-        return tuple(dict.fromkeys(condition for judgement in self.judgements for condition in judgement.conditions))
+        """What must hold for the claim to be defined, where the givens are not known to provide it."""
+        from derivations.search import find_proof
+
+        claimed = (j for j in self.judgements if j.relation in self.statement.relations)
+        conditions = dict.fromkeys(condition for judgement in claimed for condition in judgement.conditions)
+        proofs = {condition: find_proof(self.statement.context, condition, _GLANCE) for condition in conditions}
+        return tuple(condition for condition, proof in proofs.items() if proof is None or proof.conditions)
 
     @cached_property
     def failures(self) -> tuple[Failure, ...]:

@@ -111,7 +111,7 @@ def oneway_f(calc: Calc) -> None:
     title="Random effects: within groups",
 )
 def random_effects_mean_square_within(calc: Calc) -> None:
-    """The columns of $Z$ are the dummies of the groups, and $a$ holds their random effects, which cancel within groups."""
+    """The columns of $Z$ are the dummies of the groups, and the random effects $a$ cancel within groups."""
     calc.eq(r"E[\varepsilon^T (I - P) \varepsilon]", by="$PZ = Z$")
     calc.eq(r"\sigma^2 \operatorname{tr}(I - P)", by=mean_of_quadratic_form)
     calc.eq(r"(n - k) \sigma^2", by="$P$ has rank $k$")

@@ -98,13 +98,17 @@ def pooled_t_eq_slope_t(calc: Calc) -> None:
 
 
 @theorem(
-    r"\frac{\partial}{\partial x_1} (\beta_0 + \beta_1 x_1 + \beta_2 x_2 + \beta_{12} x_1 x_2) = \beta_1 + \beta_{12} x_2",
+    r"\frac{\partial}{\partial x_1} (\beta_0 + \beta_1 x_1 + \beta_2 x_2 + \beta_{12} x_1 x_2)"
+    r" = \beta_1 + \beta_{12} x_2",
     model="none",
     given=[r"\beta_0, \beta_1, \beta_2, \beta_{12}, x_1, x_2 \in \mathbb{R}"],
     title="The slope under an interaction",
 )
 def interaction_slope(calc: Calc) -> None:
-    r"""With an interaction, $\beta_1$ is the slope only where $x_2 = 0$. For a dummy, $\beta_{12}$ is the change in slope."""
+    r"""With an interaction, $\beta_1$ is the slope only where $x_2 = 0$.
+
+    If $x_2$ is a dummy, $\beta_{12}$ is the change in slope between its groups.
+    """
     calc.eq(
         r"\frac{\partial}{\partial x_1} ((\beta_0 + \beta_2 x_2) + (\beta_1 + \beta_{12} x_2) x_1)", by="collect $x_1$"
     )

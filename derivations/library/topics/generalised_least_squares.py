@@ -119,6 +119,6 @@ def wls_closed_form(calc: Calc) -> None:
     title="Weights as repeated rows",
 )
 def wls_as_repeated_rows(calc: Calc) -> None:
-    """If $R$ copies row $i$ some $w_i$ times, then $W$ is the diagonal of those counts. A weight of 0 deletes the row."""
+    """If $R$ copies row $i$ some $w_i$ times, $W$ is the diagonal of those counts. A weight of 0 deletes the row."""
     calc.eq("(X^T R^T R X)^{-1} X^T R^T R y", by="transpose of a product")
     calc.eq("(X^T W X)^{-1} X^T W y", by="definition of $W$")

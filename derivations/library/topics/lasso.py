@@ -70,19 +70,47 @@ def lasso_of_orthonormal(calc: Calc) -> None:
 
 
 @theorem(
-    r"(z - b)^2 + \lambda |b| \ge (z - c)^2 + \lambda |c|",
+    r"\arg\min_b ((z - b)^2 + \lambda |b|) = z - \frac{\lambda}{2}",
     model="none",
-    given=[*SCALARS, r"c := z + \frac{|z - \lambda/2| - |z + \lambda/2|}{2}"],
+    given=[*SCALARS, r"z \ge \lambda/2"],
     title="Soft thresholding",
 )
 def soft_thresholding(calc: Calc) -> None:
-    r"""The best coefficient $c$ is $z$ moved towards 0 by $\lambda/2$, and is exactly 0 if $|z| \le \lambda/2$.
+    r"""A coefficient beyond the threshold $\lambda/2$ is moved that far towards 0."""
+    calc.start(r"(z - b)^2 + \lambda |b|").ge(r"(z - b)^2 + \lambda b", by=r"$|b| \ge b$")
+    calc.eq(r"(b - (z - \lambda/2))^2 + \lambda z - \lambda^2/4", by="complete the square")
+    calc.ge(r"\lambda z - \lambda^2/4", by="drop a square")
+    calc.hence(by=r"both bounds are met at $z - \lambda/2$")
+    calc.needs("a coefficient beyond the threshold", given=SCALARS)
+
+
+@theorem(
+    r"\arg\min_b ((z - b)^2 + \lambda |b|) = z + \frac{\lambda}{2}",
+    model="none",
+    given=[*SCALARS, r"z \le -\lambda/2"],
+    title="Soft thresholding from below",
+)
+def soft_thresholding_of_negative(calc: Calc) -> None:
+    """A negative coefficient is moved up by the same amount."""
+    calc.start(r"(z - b)^2 + \lambda |b|").ge(r"(z - b)^2 - \lambda b", by=r"$|b| \ge -b$")
+    calc.eq(r"(b - (z + \lambda/2))^2 - \lambda z - \lambda^2/4", by="complete the square")
+    calc.ge(r"-\lambda z - \lambda^2/4", by="drop a square")
+    calc.hence(by=r"both bounds are met at $z + \lambda/2$")
+
+
+@theorem(
+    r"(z - b)^2 + \lambda |b| \ge z^2 + b^2",
+    model="none",
+    given=[*SCALARS, r"|z| \le \lambda/2"],
+    title="Soft thresholding to zero",
+)
+def soft_thresholding_to_zero(calc: Calc) -> None:
+    """The left side is $z^2$ at $b = 0$, so within the threshold the best coefficient is exactly 0.
 
     This is why the lasso selects.
     """
-    calc.have(r"2 |z - c| \le \lambda", by="by cases on $z$")
-    calc.have(r"2 (z - c) c = \lambda |c|", by="by cases on $z$")
-    calc.hence(by=lasso_kkt)
+    calc.eq(r"z^2 + b^2 + (\lambda |b| - 2zb)", by="expand")
+    calc.ge("z^2 + b^2", by=r"$|z| \le \lambda/2$")
 
 
 @theorem(

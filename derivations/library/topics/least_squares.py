@@ -1,6 +1,6 @@
 r"""Least squares
 
-The estimate $\hat\beta$ makes the sum of squared errors least. Nothing in this chapter depends on the law of the errors.
+The estimate $\hat\beta$ makes the sum of squared errors least. Nothing here depends on the law of the errors.
 """
 
 from derivations.library import Calc, theorem

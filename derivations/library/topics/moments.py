@@ -1,6 +1,6 @@
 """Means, variances and Gauss–Markov
 
-These results use only the mean and the covariance of the errors. The theorem of Gauss and Markov is stated with no more.
+These results use only the mean and the covariance of the errors. Gauss–Markov is stated with no more.
 """
 
 from derivations.library import Calc, theorem

@@ -114,7 +114,7 @@ def variance_of_block(calc: Calc) -> None:
     title="The variance inflation factor",
 )
 def variance_inflation_factor(calc: Calc) -> None:
-    r"""Here $\rho$ is the $R^2$ of one predictor on the others.
+    r"""If $X_1$ holds the intercept, $\rho$ is the $R^2$ of the predictor $X_2$ on the others.
 
     Collinearity multiplies by $1/(1 - \rho)$ the variance that its slope would have alone.
     """

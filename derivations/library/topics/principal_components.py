@@ -8,13 +8,8 @@ from derivations.library.topics.matrices import trace_cyclic
 
 DATA = [r"Z \in \mathbb{R}^{n \times p}", "n > 1", r"S := \frac{1}{n - 1} Z^T Z"]
 DIRECTION = [*DATA, r"u \in \mathbb{R}^p", r"\lambda \in \mathbb{R}"]
-AXES = [
-    *DATA,
-    r"U \in \mathbb{R}^{p \times k}",
-    r"\Lambda \in \mathbb{R}^{k \times k}",
-    "U^T U = I",
-    r"S U = U \Lambda",
-]
+ORTHONORMAL = [*DATA, r"U \in \mathbb{R}^{p \times k}", "U^T U = I"]
+AXES = [*ORTHONORMAL, r"\Lambda \in \mathbb{R}^{k \times k}", r"S U = U \Lambda"]
 
 
 @theorem(
@@ -67,15 +62,18 @@ def pca_scores_uncorrelated(calc: Calc) -> None:
 @theorem(
     r"\operatorname{tr}(\Lambda) = \operatorname{tr}(S)",
     model="none",
-    given=[*AXES, "U U^T = I"],
+    given=[*ORTHONORMAL, "U U^T = I", r"\Lambda := U^T S U"],
     title="The total variance",
 )
 def pca_total_variance(calc: Calc) -> None:
-    """All the components together have the variance of the predictors, and a scree plot shows the share of each."""
-    calc.eq(r"\operatorname{tr}(U^T S U)", by=r"$SU = U\Lambda$")
+    r"""The scores $ZU$ have covariance $\Lambda$.
+
+    All the components together have the variance of the predictors, and a scree plot shows the share of each.
+    """
+    calc.eq(r"\operatorname{tr}(U^T S U)", by=r"definition of $\Lambda$")
     calc.eq(r"\operatorname{tr}(S U U^T)", by=trace_cyclic)
     calc.eq(r"\operatorname{tr}(S)", by="$U U^T = I$")
-    calc.needs("all the components", given=AXES)
+    calc.needs("all the components", given=[*ORTHONORMAL, r"\Lambda := U^T S U"])
 
 
 @theorem(

@@ -102,7 +102,7 @@ def normal_of_affine(calc: Calc) -> None:
     title="The squared length of a projection",
 )
 def chi_squared_of_projection(calc: Calc) -> None:
-    r"""This is the source of every $\chi^2$ law in regression: the degrees of freedom are the dimension projected on."""
+    r"""Every $\chi^2$ law in regression comes from this: the degrees of freedom are the dimension projected on."""
     calc.have(r"\operatorname{rank}(P) = \operatorname{tr}(P)", by="$P$ is idempotent")
     calc.start("z^T P z")
     calc.eq(r"\|Pz\|^2", by="$P = P^T P$")

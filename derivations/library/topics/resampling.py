@@ -36,7 +36,7 @@ def covariance_of_fit_with_response(calc: Calc) -> None:
 
 @theorem(r"E[\|z - \hat y\|^2] = (n + p) \sigma^2", given=[FRESH], title="The error on new responses")
 def expected_test_error(calc: Calc) -> None:
-    """On fresh responses $z$ at the same rows, each coefficient adds to the error as much as it took from the training error."""
+    """On fresh responses $z$ at the same rows, each coefficient adds the error that it took away in training."""
     calc.eq(r"\operatorname{tr}(\operatorname{Var}(z - \hat y))", by=mean_of_quadratic_form)
     calc.eq(r"\operatorname{tr}(\sigma^2 I + \sigma^2 H)", by=("independence", variance_of_fitted))
     calc.eq(r"(n + p) \sigma^2", by=trace_of_hat)

@@ -100,7 +100,7 @@ def ridge_variance_below_ols(calc: Calc) -> None:
     title="The mean squared error of ridge",
 )
 def mean_squared_error_of_ridge(calc: Calc) -> None:
-    r"""The variance falls like $\lambda$ and the squared bias grows like $\lambda^2$, so a small penalty always helps."""
+    r"""The variance falls like $\lambda$ and the squared bias grows like $\lambda^2$: a small penalty always helps."""
     calc.eq(
         r"\operatorname{tr}(\operatorname{Var}(\hat\beta_\lambda)) + \|E[\hat\beta_\lambda] - \beta\|^2",
         by=mean_of_quadratic_form,

@@ -71,6 +71,18 @@ def ar1_stationary(calc: Calc) -> None:
 
 
 @theorem(
+    r"\operatorname{Cov}(u, v) = \rho \sigma^2",
+    model="none",
+    given=AUTOREGRESSION,
+    title="The covariance of an autoregression",
+)
+def ar1_covariance(calc: Calc) -> None:
+    r"""Each step multiplies the covariance by $\rho$, so errors $k$ steps apart have correlation $\rho^k$."""
+    calc.eq(r"\rho \operatorname{Var}(u) + \operatorname{Cov}(u, w)", by="definition of $v$")
+    calc.eq(r"\rho \sigma^2", by="independence")
+
+
+@theorem(
     r"\operatorname{Cov}(u, v - \rho u) = 0", model="none", given=AUTOREGRESSION, title="Whitening an autoregression"
 )
 def ar1_whitening(calc: Calc) -> None:
@@ -85,8 +97,9 @@ def ar1_whitening(calc: Calc) -> None:
     given=[
         r"a, b \in \mathbb{R}",
         r"u, v \in \mathbb{R}^m",
-        r"e := \begin{bmatrix} a \\ u \end{bmatrix}",
-        r"e = \begin{bmatrix} v \\ b \end{bmatrix}",
+        r"e \in \mathbb{R}^n",
+        "e^T e = a^2 + u^T u",
+        "e^T e = v^T v + b^2",
         r"\hat\rho := \frac{u^T v}{e^T e}",
     ],
     title="Durbin–Watson",

@@ -6,7 +6,7 @@ from derivations.explain import layout, render
 from derivations.explain.derivation import phrase
 from derivations.latex import to_latex
 from derivations.library.catalogue import keywords
-from derivations.library.statement import Theorem
+from derivations.library.statement import Failure, Theorem
 from derivations.library.writers import wording
 from derivations.library.writers.wording import Book
 from derivations.pages import Entry, Markup, join, math, page, tag
@@ -42,7 +42,7 @@ def _derivation(theorem: Theorem, labels: Mapping[str, str]) -> Markup:
             left = ""
         words = Markup(phrase(line.words, Markup.escape, lambda formula: math(to_latex(formula))))
         reason = join([words or None, *(_link(cited[name], labels) for name in line.theorems)], "; ")
-        right = _formula(f"{render.SIGNS[line.op][0]} {to_latex(line.right)}")
+        right = _formula(f"{render.SIGNS[line.op][0]} {to_latex(line.right, fitted=True)}")
         rows.append(tag("div", _formula(left) if left else None, class_="left"))
         rows.append(tag("div", tag("div", right, class_="right"), tag("div", reason, class_="reason"), class_="line"))
     return tag("div", *rows, class_="derivation")
@@ -74,6 +74,11 @@ def sections(theorems: Sequence[Theorem]) -> Markup:
     )
 
 
+def _failure(theorem: Theorem, found: Failure, models: Sequence[str]) -> Markup:
+    example = _prose(wording.example(theorem, found), models)
+    return tag("p", tag("strong", _prose(wording.warning(found))), " ", example, class_="note warn")
+
+
 def _article(theorem: Theorem, chapter: str, book: Book, labels: Mapping[str, str], models: Sequence[str]) -> Markup:
     name = tag("a", tag("code", theorem.name), href=f"#{theorem.name}")
     badge = tag("span", theorem.verdict, class_=f"badge {TONES.get(theorem.verdict, 'warn')}")
@@ -84,7 +89,7 @@ def _article(theorem: Theorem, chapter: str, book: Book, labels: Mapping[str, st
         _statement(theorem, models, wording.conditions(theorem)),
         tag("p", _prose(theorem.sentence)),
         _derivation(theorem, labels),
-        *(tag("p", _prose(wording.failure(theorem, found), models), class_="note warn") for found in theorem.failures),
+        *(_failure(theorem, found, models) for found in theorem.failures),
         tag("p", "Used in ", join(users, ", "), class_="used") if users else None,
         id=theorem.name,
         class_="theorem",

@@ -10,20 +10,24 @@ from derivations.library.writers.notation import SYMBOL, symbols_as_latex
 from derivations.library.writers.wording import Book
 
 PREAMBLE = r"""\documentclass{article}
-\usepackage[margin=1.4in]{geometry}
+\usepackage[margin=1.4in,top=1.1in,bottom=1.2in]{geometry}
 \usepackage{amsmath,amssymb,amsthm}
 \usepackage[colorlinks,linkcolor=ink,bookmarksnumbered]{hyperref}
 \usepackage{color}
 \definecolor{ink}{rgb}{0.11,0.34,0.58}
-\newtheoremstyle{regproof}{3.5ex plus 1.5ex minus 0.5ex}{1ex}{}{}{\bfseries}{}{\newline}{#1 #2\quad #3}
+\newtheoremstyle{regproof}{3.5ex}{1ex}{}{}{\bfseries}{}{\newline}{#1 #2\quad #3}
 \theoremstyle{regproof}
 \newtheorem{theorem}{Theorem}[section]
-\newcommand{\status}[1]{{\normalfont\footnotesize #1}}
+\newcommand{\status}[1]{\nobreak\hfil\penalty0\hskip1em\null\nobreak\hfill\mbox{\normalfont\footnotesize #1}}
 \setlength{\parindent}{0pt}
-\setlength{\parskip}{0.7ex plus 0.3ex}
+\setlength{\parskip}{0.7ex}
+\setlength{\lineskip}{2pt}
+\setlength{\emergencystretch}{3em}
+\relpenalty=9000 \binoppenalty=9500
 \raggedbottom
 \makeatletter
 \renewcommand{\l@section}{\@dottedtocline{1}{0em}{2em}}
+\@secpenalty=0 \@beginparpenalty=0 \@endparpenalty=0
 \makeatother"""
 
 
@@ -39,16 +43,16 @@ def _prose(text: str) -> str:
     return wording.formatted(text, _plain, lambda latex: f"${wording.typeset(latex)}$", _code)
 
 
-def _ragged(text: str) -> str:
-    """A paragraph that is mostly formulas, each of which is kept on one line."""
-    return rf"{{\raggedright\relpenalty=9000 \binoppenalty=9500 {_prose(text)}\par}}"
+def _ragged(latex: str) -> str:
+    """A paragraph that is mostly formulas, which would leave wide gaps if it were justified."""
+    return rf"{{\raggedright {latex}\par}}"
 
 
-def _display(latex: str) -> str:
-    lines = layout.broken(latex, PAGE + 5)
-    if len(lines) == 1:
-        return rf"\[ {latex} \]"
-    return "\n".join([r"\begin{multline*}", " \\\\\n".join(lines), r"\end{multline*}"])
+def _claim(theorem: Theorem) -> list[str]:
+    first, *rest = layout.broken(wording.displayed(theorem), PAGE + 5)
+    rows = " \\\\\n".join([f"&{first}", *(rf"&\qquad {{}}{line}" for line in rest)])
+    display = f"\\begin{{align*}}\n{rows}\n\\end{{align*}}" if rest else rf"\[ {first} \]"
+    return [_prose(wording.setting(theorem)), display, _prose(wording.conditions(theorem))]
 
 
 def _mark(theorem: Theorem) -> str:
@@ -56,7 +60,10 @@ def _mark(theorem: Theorem) -> str:
 
 
 def _argument(theorem: Theorem, link: Callable[[str], str]) -> list[str]:
-    failures = (_ragged(wording.failure(theorem, found)) for found in theorem.failures)
+    failures = (
+        _ragged(rf"\emph{{{_prose(wording.warning(found))}}} {_prose(wording.example(theorem, found))}")
+        for found in theorem.failures
+    )
     return [_prose(theorem.sentence), theorem.derivation.to_latex(link), *failures]
 
 
@@ -64,34 +71,27 @@ def _theorem(theorem: Theorem, book: Book) -> str:
     def link(name: str) -> str:
         return rf"Thm~\ref{{{name}}}" if name in book.numbers else _code(name)
 
-    status = _code(theorem.name) + _mark(theorem)
-    lines = [
-        r"\begin{samepage}",
-        rf"\begin{{theorem}}[{{{_prose(theorem.title)}\hfill\status{{{status}}}}}]\label{{{theorem.name}}}",
-        rf"\raggedright\relpenalty=9000 \binoppenalty=9500 {_prose(wording.setting(theorem))}",
-        _display(wording.claim(theorem)),
-        _prose(wording.conditions(theorem)),
-        r"\end{theorem}",
-        r"\end{samepage}",
-        *_argument(theorem, link),
-    ]
+    heading = rf"{_prose(theorem.title)}\status{{{_code(theorem.name)}{_mark(theorem)}}}"
+    opening = rf"\begin{{theorem}}[{{{heading}}}]\label{{{theorem.name}}}\raggedright"
+    lines = [opening, *_claim(theorem), r"\end{theorem}", *_argument(theorem, link)]
     return "\n".join(filter(None, lines))
 
 
 def excerpt(theorem: Theorem) -> str:
     """One theorem, to paste into a document that loads amsmath and amssymb."""
-    heading = rf"\paragraph{{{_prose(theorem.title)}{_mark(theorem)}.}} {_prose(wording.setting(theorem))}"
-    claim = [heading, _display(wording.claim(theorem)), _prose(wording.conditions(theorem))]
-    return "\n".join(filter(None, [*claim, *_argument(theorem, _code)]))
+    heading = rf"\paragraph{{{_prose(theorem.title)}{_mark(theorem)}.}}"
+    return "\n".join(filter(None, [heading, *_claim(theorem), "\\par", *_argument(theorem, _code)]))
 
 
 def book(book: Book) -> str:
+    r"""A page ends only at a \filbreak, between theorems, unless one is longer than a page."""
     title = rf"\title{{{_prose(book.title)}}}\author{{}}\date{{}}"
     blocks = [PREAMBLE, title, r"\begin{document}", r"\maketitle", _prose(book.preface), r"\tableofcontents"]
     if book.models:
-        blocks.append(r"\clearpage\section*{The models}")
-        blocks += [rf"\medskip{_ragged(f'`{name}`: {wording.model(name)}')}" for name in book.models]
+        blocks.append(r"\clearpage\section*{The models}\addcontentsline{toc}{section}{\numberline{}The models}")
+        blocks += [_ragged(rf"\paragraph{{{_code(name)}}} {_prose(wording.model(name))}") for name in book.models]
+        blocks.append(r"\filbreak")
     for chapter in book.chapters:
         blocks += [rf"\section{{{_prose(chapter.title)}}}", _prose(chapter.introduction)]
-        blocks += [_theorem(theorem, book) for theorem in chapter.theorems]
+        blocks += [f"{_theorem(theorem, book)}\n\\filbreak" for theorem in chapter.theorems]
     return "\n\n".join([*filter(None, blocks), "\\end{document}\n"])

@@ -33,11 +33,14 @@ def theorem(theorem: Theorem, book: Book | None = None) -> str:
         f'<a id="{theorem.name}"></a>\n\n### {numbers[theorem.name]} {title}' if book else f"**{title}**",
         f"`{theorem.name}`: {theorem.verdict}",
         prose(wording.setting(theorem)),
-        _display(wording.claim(theorem)),
+        _display(wording.displayed(theorem)),
         prose(wording.conditions(theorem)),
         prose(theorem.sentence),
         theorem.derivation.to_markdown(link),
-        *(prose(wording.failure(theorem, found)) for found in theorem.failures),
+        *(
+            f"> **{prose(wording.warning(found))}** {prose(wording.example(theorem, found))}"
+            for found in theorem.failures
+        ),
     ]
     return "\n\n".join(filter(None, blocks))
 

@@ -50,16 +50,19 @@ def _item(token: str, tokens: Iterator[str]) -> str:
     def argument() -> str:
         return _item(next(tokens, ""), tokens)
 
-    def enclosed() -> str:
+    def enclosed(loose: str) -> str:
+        """The next argument, in brackets if the pattern is found in it, outside its own brackets and scripts."""
         text = argument()
-        return f"({text})" if re.search(r"[ /]", re.sub(r"\([^()]*\)|‖[^‖]*‖", "", text)) else text
+        outer = re.sub(r"\([^()]*\)|‖[^‖]*‖", "x", re.sub(r"[_^](\{.*?\}|\w+)|[A-Z]{3,}|\d+", "", text))
+        bases = "".join(mark for mark in outer if unicodedata.category(mark) not in ("Lm", "Mn", "No"))
+        return f"({text})" if re.search(loose, bases) else text
 
     if token == "{":
         return _group(tokens)
     if token in (r"\frac", r"\tfrac", r"\dfrac"):
-        return f" {enclosed()}/{enclosed()} "
+        return f" {enclosed('[ /]')}/{enclosed('..')} "
     if token == r"\sqrt":
-        return f"√{enclosed()} "
+        return f"√{enclosed('..')} "
     if token[0] == "\\" and token[1:] in ACCENTS:
         return argument() + ACCENTS[token[1:]]
     if token in FONTS | UPRIGHT or token == r"\mathbb":

@@ -61,12 +61,12 @@ def formatted(prose: str, plain: Format, formula: Format, code: Format) -> str:
 
 def typeset(latex: str) -> str:
     """A formula as it was typed, but with words such as SSE upright, as the printer sets them."""
-    return re.sub(r"(?<![\\A-Za-z])(?<!\\mathrm\{)(SS[A-Z]+|GLS)\b", r"\\mathrm{\1}", latex)
+    return re.sub(r"(?<![\\A-Za-z])(?<!\\mathrm\{)([RT]SS|SS[A-Z]+|S[XY]{2}|GLS)(?![A-Za-z])", r"\\mathrm{\1}", latex)
 
 
 def listed(formulas: Iterable[str]) -> str:
-    *others, last = (f"${formula}$" for formula in formulas)
-    return f"{', '.join(others)} and {last}" if others else last
+    pieces = [f"${formula}$" for formula in formulas]
+    return " and ".join(filter(None, [", ".join(pieces[:-1]), *pieces[-1:]]))
 
 
 def claim(theorem: Theorem, write: Callable[[Relation | Term], str] = to_latex) -> str:
@@ -91,22 +91,41 @@ def conditions(theorem: Theorem) -> str:
     return f"provided that {listed(map(to_latex, theorem.conditions))}." if theorem.conditions else ""
 
 
+def displayed(theorem: Theorem) -> str:
+    """The claim, with the punctuation that it takes as part of a sentence."""
+    return claim(theorem) + ("," if theorem.conditions else ".")
+
+
 def model(name: str) -> str:
-    return f"{MODELS[name].description} Its givens are {listed(map(typeset, MODELS[name].givens))}."
+    """What a model assumes and names; or how it differs from `linear`, if it has most of that."""
+    own, base = MODELS[name].givens, MODELS["linear"].givens
+    dropped = [given for given in base if given not in own]
+    sentences = [MODELS[name].description]
+    if name != "linear" and 2 * len(dropped) < len(base):
+        but = f" except {listed(map(typeset, dropped))}" if dropped else ""
+        sentences.append(f"It has the givens of `linear`{but}.")
+        own = tuple(given for given in own if given not in base)
+    for opening, defining in (("It assumes", False), ("It defines", True)):
+        if chosen := [typeset(given) for given in own if (":=" in given) == defining]:
+            sentences.append(f"{opening} {listed(chosen)}.")
+    return " ".join(filter(None, sentences))
 
 
-def failure(theorem: Theorem, found: Failure) -> str:
+def warning(found: Failure) -> str:
+    return f"It fails without {found.without}."
+
+
+def example(theorem: Theorem, found: Failure) -> str:
     """The counterexample that shows an assumption to be needed."""
-    example = found.counterexample
-    left, right = (
-        side if re.search("[a-z]{2}", side) else f"${as_latex(side)}$"
-        for side in contrasted(example.left, example.right)
-    )
+    instance = found.counterexample
+    left, right = (f"${as_latex(side)}$" for side in contrasted(instance.left, instance.right))
     where = f"In the model `{found.model}`, take" if found.model not in (theorem.model, "none") else "Take"
-    if found.relation.op in ("~", "perp"):
-        outcome = f"Then {example.why}: {left} against {right}"
+    if isinstance(instance.left, str) or isinstance(instance.right, str):
+        outcome = instance.why
+    elif found.relation.op in ("~", "perp"):
+        outcome = f"{instance.why}: {left} against {right}"
     elif len(theorem.statement.relations) > 1:
-        outcome = f"Then the sides of ${to_latex(found.relation)}$ are {left} and {right}"
+        outcome = f"the sides of ${to_latex(found.relation)}$ are {left} and {right}"
     else:
-        outcome = f"Then the left side is {left}, and the right is {right}"
-    return f"It fails without {found.without}. {where} {listed(map(as_latex, example.settings))}. {outcome}."
+        outcome = f"the left side is {left}, and the right is {right}"
+    return f"{where} {listed(map(as_latex, instance.settings))}. Then {outcome}."
