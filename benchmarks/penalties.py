@@ -35,8 +35,8 @@ def lasso(n: int, p: int) -> Iterator[list[str]]:
     ours, alphas = partial(numeric.lasso_path, X, y, lams), lams / (2 * n)
     exact, name = ours().slopes, f"lasso path, {n:,}×{p:,}"
 
-    def peer(method: Callable[..., Any], **options: Any) -> Any:
-        return method(X - X.mean(axis=0), y - y.mean(), max_iter=10**4, **options)
+    def peer(path: Callable[..., Any], **options: Any) -> Any:
+        return path(X - X.mean(axis=0), y - y.mean(), max_iter=10**4, **options)
 
     lars = partial(peer, linear_model.lars_path, Gram="auto", method="lasso", alpha_min=alphas[-1])
     yield race(name, f"`lars_path` (off by {np.abs(lars()[2][:, -1] - exact[-1]).max():.0e})", ours, lars)

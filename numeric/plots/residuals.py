@@ -73,8 +73,10 @@ def qq_plot(fit: Model | Influence, ax: "Axes | None" = None) -> Figure:
 def sequence_plot(fit: Model | Influence, ax: "Axes | None" = None) -> Figure:
     """Plot residuals in the order of the rows: runs and drifts show errors that are not independent."""
     found = _measures(fit)
-    x, e = found.rows.astype(float), found.scaled_residuals
-    figure, ax = axes(ax, "Residuals in sequence", "position of the row", _residual_name(found.fit))
+    labels, e = np.asarray(found.labels), found.scaled_residuals
+    numbered = labels.dtype.kind == "i" and (np.diff(labels) > 0).all()
+    x, name = (labels.astype(float), "row") if numbered else (found.rows.astype(float), "position of the row, from 0")
+    figure, ax = axes(ax, "Residuals in sequence", name, _residual_name(found.fit))
     ax.axhline(0, **guide())
     if len(e) <= 200:
         ax.plot(x, e, color=INK, alpha=0.3, linewidth=0.8)

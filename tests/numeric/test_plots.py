@@ -36,6 +36,11 @@ def test_scatter_plots_show_the_measures():
     np.testing.assert_allclose(points(numeric.lag_plot(fit, 2)), [e[:-2], e[2:]])
 
 
+def test_a_sequence_follows_the_row_labels_if_they_count_upwards():
+    for labels, want in (range(1, 31), range(1, 31)), (range(30, 0, -1), range(30)):
+        assert list(points(numeric.sequence_plot(numeric.ols(X, pd.Series(y, labels))))[0]) == list(want)
+
+
 def test_curves_show_the_results():
     ridge, tuning, power = numeric.ridge_path(Z, y, [1, 10]), numeric.tune_pcr(Z, y, rng=0), numeric.boxcox(fit)
     lasso, components = numeric.lasso_path(Z, y), numeric.pca(Z)
