@@ -13,7 +13,7 @@ from numeric.inference import Estimates
 from numeric.inputs import EPS, Data, Matrix, Vector, as_floats, blocks, prepare
 from numeric.least_squares import Fit, fit_data, normal_loglik
 from numeric.profiles import highest
-from numeric.qr import factorise
+from numeric.qr import factorise, quick_triangle
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,7 +89,7 @@ def _ar1_profile(data: Data, method: str) -> Callable[[float], float]:
     With r = ρ^gap, a whitened row is (step + (1 − r)·previous)/√(1 − r²). So its products follow from those of
     steps and previous rows, summed once for each length of gap. Orthonormal columns keep those sums accurate.
     """
-    factor = factorise(data)
+    factor = factorise(data, quick_triangle)
     e = data.y - factor.columns(data.X) @ (factor.inverse @ factor.effects)
     p, size = len(factor.kept), linalg.norm(e)
     require(data.n > p + 1, "estimating ρ needs at least 2 residual degrees of freedom")

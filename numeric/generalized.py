@@ -13,7 +13,7 @@ from numeric.families import FAMILIES, Family
 from numeric.inference import ratio
 from numeric.inputs import Data, Matrix, Vector, as_vector, blocks, new_rows, prepare
 from numeric.least_squares import Model
-from numeric.qr import Factor, factorise, triangular_inverse
+from numeric.qr import Factor, factorise, quick_triangle, triangular_inverse
 from numeric.separation import refuse_separation
 
 _PATIENCE = 15  # Newton steps before separation is looked for
@@ -153,7 +153,7 @@ def _information(design: Factor, weights: Vector) -> Factor:
 
 
 def _fit(data: Data, family: Family, intercept: bool, max_iterations: int = 200) -> GlmFit:
-    design = factorise(data)
+    design = factorise(data, quick_triangle)  # it only sets the coordinates of the steps
     coef, eta, iterations = _maximise(design, family, max_iterations)
     information = family.information(eta)  # Theorem: ``logistic_information``
     factor = _information(design, information if data.weights is None else information * data.weights)

@@ -92,9 +92,11 @@ class _ActiveSet:
         mirror[k] += copysign(sqrt(mirror @ mirror), mirror[k])
         _add_outer(rows, -2 / (mirror @ mirror), mirror, mirror @ rows)
         _add_outer(self.correlation, 1, rows[k, :2], rows[k, 2:first] @ self.X)
-        rows[:, first + i] = rows[:, first + k]
-        rows[:, first + k] = rows[k] = 0
-        np.matmul(rows[:, :2].T, rows[:, first:], out=self.coefficients)
+        _add_outer(self.coefficients, -1, rows[k, :2], rows[k, first:])
+        rows[k] = 0
+        for by_column in rows[:, first:], self.coefficients:
+            by_column[:, i] = by_column[:, k]
+            by_column[:, k] = 0
         self.columns[i], self.signs[i], self.size = self.columns[k], self.signs[k], k
 
     def events(self, floor: Vector) -> Vector:

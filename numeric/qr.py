@@ -1,6 +1,6 @@
 """The one factorisation behind every linear fit: W^½X = QR, by blocks of rows, without storing Q."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -14,6 +14,7 @@ from numeric.inputs import BLOCK, Data, Indices, Mask, Matrix, Vector, blocks
 ALIASED = 1e-12  # a column is aliased if the columns before it leave less than this share of its length,
 NOISE = 1e-14  # or less than this share of the terms that cancel, as in a duration beside two timestamps
 WELL_CONDITIONED = 25.0  # up to here, plain arithmetic with R⁻¹ keeps 14 digits
+_WORTH_CHOLESKY = 10_000  # entries of X
 
 
 def triangle(A: Matrix) -> Matrix:
@@ -55,7 +56,9 @@ def joint_triangle(data: Data) -> Matrix:
 
 @np.errstate(all="ignore")
 def quick_triangle(data: Data) -> Matrix:
-    """Return `joint_triangle` of data without weights: by Cholesky, if squaring the condition number costs little."""
+    """Return `joint_triangle` to about 13 digits: by Cholesky, where squaring the condition number allows it."""
+    if data.weights is not None or data.X.size < _WORTH_CHOLESKY:
+        return joint_triangle(data)
     X, y = data.X, data.target
     gram = np.empty((X.shape[1] + 1,) * 2)
     gram[:-1, :-1], gram[-1, -1] = X.T @ X, y @ y
@@ -155,8 +158,8 @@ def _plain_factor(data: Data, kept: Indices, joint: Matrix) -> Factor:
     return Factor(data, kept, R, inverse, joint[:-1, -1], abs(float(joint[-1, -1])), condition, None)
 
 
-def factorise(data: Data) -> Factor:
-    joint = joint_triangle(data)
+def factorise(data: Data, reduce: Callable[[Data], Matrix] = joint_triangle) -> Factor:
+    joint = reduce(data)
     factor = _plain_factor(data, np.arange(len(joint) - 1), joint)
     if not factor.condition <= WELL_CONDITIONED:
         factor = _plain_factor(data, *drop_aliased(joint))

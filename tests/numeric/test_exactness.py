@@ -32,6 +32,16 @@ def test_many_blocks_of_rows_give_the_fit_of_one():
     np.testing.assert_allclose(numeric.leverage(repeated)[-30:] * 3000, numeric.leverage(once), rtol=1e-13)
 
 
+@pytest.mark.parametrize("shift", [0, 1e5])
+def test_large_fits_agree_with_those_of_the_rows_that_they_repeat(shift):
+    rng = np.random.default_rng(0)
+    X, y = np.column_stack([np.ones(30), shift + rng.normal(size=(30, 3))]), rng.poisson(3, size=30)
+    many = np.tile(X, (400, 1)), np.tile(y, 400)
+    once, repeated = numeric.glm(X, y, "poisson"), numeric.glm(*many, "poisson")
+    np.testing.assert_allclose([repeated.coef, repeated.se * 20], [once.coef, once.se], rtol=1e-9)
+    np.testing.assert_allclose(numeric.lasso_path(*many).coef, numeric.lasso_path(X, y).coef, rtol=1e-9)
+
+
 @pytest.mark.parametrize("block", [7, 2048])
 def test_the_approximate_durbin_watson_p_value_is_near_the_exact_one(block, monkeypatch):
     monkeypatch.setattr("numeric.autocorrelation.blocks", lambda n: blocks(n, block))
