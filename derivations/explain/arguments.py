@@ -1,11 +1,12 @@
 """Hands a claim to the arguments for its kind, and falls back on the kernel's word."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from derivations.explain import equations, laws, order
-from derivations.explain.board import Board
+from derivations.explain.board import TURNS, Board
 from derivations.explain.derivation import Derivation, Step
-from derivations.explain.writer import Stuck, Writer
+from derivations.explain.writer import Stuck, Writer, left_to_the_kernel
 from derivations.terms import Relation
 
 
@@ -14,9 +15,11 @@ def _ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]
 
 
 def argued(board: Board, claim: Relation) -> Derivation | None:
+    """A whole argument if one is found, else one with lemmas left to the kernel, else the kernel's word."""
     if not board.proof(claim):
         return None
-    try:
-        return Writer(board, _ways).derivation(claim)
-    except Stuck:
-        return Derivation(claim, (Step(claim, ("by normalisation",), by_normalisation=True),))
+    for lenient in (False, True):
+        board.restart(TURNS // 4 if lenient else TURNS)
+        with suppress(Stuck):
+            return Writer(board, _ways, lenient).derivation(claim)
+    return left_to_the_kernel(claim)

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
 from derivations.explain import forms, linear, optima, signs, summaries
 from derivations.explain.keys import Keys, is_alias
 from derivations.explain.rules import facts, matrices, names
-from derivations.explain.rules.base import Rewrite, everywhere
+from derivations.explain.rules.base import Rewrite, first
 from derivations.explain.search import Path, best_form, pending
-from derivations.explain.values import values_for
+from derivations.explain.values import Value, values_for
 from derivations.search import Proof, find_proof
-from derivations.terms import Context, Relation, Term, build, subterms
+from derivations.terms import ONE, SCALAR, Context, Relation, Shape, Term, build, subterms
 from derivations.terms.rewrite import substitute, summands
 
-TURNS = 1200  # of all the searches for one claim together
+TURNS = 200  # of all the searches for one claim together
 
 
 class Board:
@@ -29,21 +29,26 @@ class Board:
         self.banned: set[Relation] = set()
         self.rewrites: dict[tuple[object, Term], Rewrite | None] = {}
         self.paths: dict[Term, Path | None] = {}
-        self.explicit: dict[Term, Term] = {}
-        self.summaries: dict[Hashable, tuple[Term, Term, Term]] = {}
         self._proofs: dict[tuple[Relation, tuple[Relation, ...]], Proof | None] = {}
         self._simplest: dict[Term, Term] = {}
+        self._named: dict[tuple[Shape, Term | None], dict[Value | None, list[tuple[Term, Term]]]] = {}
         self._working: list[Term] = []
         self._checking, self._turns = True, TURNS
         self._unchecked_rewrites: dict[tuple[object, Term], Rewrite | None] = {}
         self.tidying = tidying
-        with self.unchecked():
-            summaries.find(self)
-        self.tidying |= bool(self.summaries)
+        self.summaries = summaries.of(context)
+        if self.summaries and not self.summaries.products:
+            with self.unchecked():
+                summaries.find(self, self.summaries)
+                self.rewrites.clear()
 
-    def spend(self) -> bool:
-        """Take one turn of search, if any is left."""
-        self._turns -= 1
+    def restart(self, turns: int) -> None:
+        self._turns = turns
+        self.banned.clear()
+
+    def spend(self, turns: int = 1) -> bool:
+        """Take some turns of search, if any are left."""
+        self._turns -= turns
         return self._turns > 0
 
     # ---- The kernel, and what may be cited
@@ -80,19 +85,21 @@ class Board:
         return term in self._working or (self._checking and any(term in goal[1:] for goal in self.goals))
 
     def may_cite(self, lemma: Relation) -> bool:
-        """Whether a lemma is true, and is not one of the goals in other words."""
-        if not self._checking:
-            return True
-        if lemma in self.banned or any(self._restates(lemma, goal) for goal in self.goals):
+        """Whether an equation looks true, and is not one of the goals in other words."""
+        if self._checking and (lemma in self.banned or any(self._restates(lemma, goal) for goal in self.goals)):
             return False
-        return self.proof(lemma) is not None
+        known = self.values(lemma.left) is not None and self.values(lemma.right) is not None
+        return self.agree(*lemma[1:]) if known else self.proof(lemma) is not None
 
     def _restates(self, lemma: Relation, goal: Relation) -> bool:
-        if lemma.op != "=" or goal.op != "=":
-            return lemma == goal
-        sides = {self.same(side) for side in goal[1:]}
-        turned = [matrices.flipped(self, side) for side in lemma[1:]]
-        return sides in ({self.same(side) for side in lemma[1:]}, {self.same(side) for side in turned})
+        """Whether they say the same once names are written out, and the lemma says it no more briefly."""
+        if goal.op != "=" or lemma.left.shape not in (goal.left.shape, goal.left.shape[::-1]):
+            return False
+        ours, theirs = (forms.spelled_out(build.sub(*relation[1:])) for relation in (lemma, goal))
+        if forms.size(ours) < 0.8 * forms.size(theirs):
+            return False
+        turns = (ours, build.neg(ours), build.transpose(ours), build.neg(build.transpose(ours)))
+        return self.equal(theirs) in map(self.equal, turns)
 
     # ---- Properties of terms
 
@@ -143,6 +150,9 @@ class Board:
         laws = (self.context.laws.get(sub) for sub in subterms(term) if sub.op == "random")
         return all(law and law.op == "normal" for law in laws) and linear.is_linear(self, term)
 
+    def linear(self, term: Term) -> bool:
+        return linear.is_linear(self, term)
+
     def sign(self, term: Term, strict: bool = False) -> signs.Sign | None:
         return signs.sign(self, term, strict)
 
@@ -154,25 +164,31 @@ class Board:
     def name_of(self, body: Term) -> Term | None:
         return next((name for name in self.context.names if name.args[0] is body), None)
 
-    def names_with_value(self, term: Term) -> Iterator[tuple[Term, Term]]:
-        """Yield (name, a short expression in it) for each name that would do for the term."""
-        if self.values(term) is None:
-            return
+    def names_with_value(self, term: Term) -> list[tuple[Term, Term]]:
+        """(A name, a short expression in it) for each name that would do for the term."""
         i = min(term.indices, key=lambda index: (-index.depth, repr(index)), default=None)
+        if (term.shape, i) not in self._named:
+            table = self._named[term.shape, i] = {}
+            for name, short in self._spellings(term.shape, i):
+                table.setdefault(self.values(short), []).append((name, short))
+        table = self._named[term.shape, i]
+        found = table.get(value, []) if table and (value := self.values(term)) else []
+        return [(name, short) for name, short in found if short.indices == term.indices]
+
+    def _spellings(self, shape: Shape, i: Term | None) -> Iterator[tuple[Term, Term]]:
         for name in self._foldable:
             short = name
-            if i is not None and len(name.indices) == 1 and (own := next(iter(name.indices))).data[1] == i.data[1]:
+            if i is not None and len(name.indices) == 1 and (own := min(name.indices)).data[1] == i.data[1]:
                 name = short = substitute(name, {own: i})
-            elif i is not None and not name.indices and term.is_scalar and name.shape == (i.data[1], term.shape[1]):
+            elif i is not None and not name.indices and shape == SCALAR and name.shape == (i.data[1], ONE):
                 short = build.entry(name, i)
-            if short.indices != term.indices:
+            if bool(short.indices) != bool(i):
                 continue
-            scaled = [forms.times(build.size(n), short) for n in self._sizes if term.op == "sum" or forms.is_word(term)]
-            for candidate in (
-                (short, build.neg(short), *scaled) if short.shape == term.shape else (forms.transposed(short),)
-            ):
-                if self.agree(candidate, term):
-                    yield name, candidate
+            if short.shape == shape:
+                totals = [forms.times(build.size(n), short) for n in self._sizes if shape == SCALAR]
+                yield from ((name, candidate) for candidate in (short, build.neg(short), *totals))
+            elif short.shape == shape[::-1]:
+                yield name, forms.transposed(short)
 
     @cached_property
     def _foldable(self) -> list[Term]:
@@ -201,7 +217,7 @@ class Board:
         rules = (matrices.transposes, matrices.cancel, facts.short_products, matrices.collect, names.fold)
         with self.unchecked():
             for _ in range(12):
-                if (found := next(filter(None, (everywhere(rule, self, term) for rule in rules)), None)) is None:
+                if (found := first(rules, self, term)) is None:
                     break
                 term = found.term
         return term
@@ -212,11 +228,11 @@ class Board:
             self._simplest[term] = start = self.folded(term)
             if forms.size(start) > 4 and any(sub.op == "add" for sub in forms.visible(start)):
                 with self.unchecked():
-                    path = best_form(self, start, forms.size, budget=10, patience=3)
+                    path = best_form(self, start, forms.size, budget=6, patience=2)
                 self._simplest[term] = path.term if path else start
         return self._simplest[term]
 
-    def worked_out(self, term: Term, budget: int = 30, patience: int = 4) -> Term | None:
+    def worked_out(self, term: Term, patience: int = 3) -> Term | None:
         """The shortest form found in which no moment, derivative or optimum is left."""
         if term.op in ("argmin", "argmax"):
             return found.point if (found := optima.stationary(self, term)) else None
@@ -225,7 +241,7 @@ class Board:
             self._working.append(term)
             with self.unchecked():
                 self.rewrites = {}
-                self.paths[term] = best_form(self, term, effort_to_read, budget, patience)
+                self.paths[term] = best_form(self, term, effort_to_read, 3 * patience, patience, patience > 3)
             self._working.pop()
         path = self.paths[term]
         return path.term if path else None

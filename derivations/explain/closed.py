@@ -16,7 +16,7 @@ def _candidates(board: Board, term: Term) -> Iterator[Term | None]:
     if term.op in ("argmin", "argmax"):
         yield board.worked_out(term) or _tidied(board, closed_form(board.context, term))
         return
-    found = board.worked_out(term, budget=60, patience=10)
+    found = board.worked_out(term, patience=6)
     yield found
     if board.summaries and (explicit := summaries.explicit_form(board, found or term)):
         yield from (explicit, board.worked_out(explicit))

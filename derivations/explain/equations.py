@@ -35,11 +35,11 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
                 claim, wider[1], " is a column of " if forms.is_column(wider[1]) else " is a block of ", wider[2]
             ),
         ]
-    yield partial(rewritten, writer, *claim[1:], 25)
+    yield partial(rewritten, writer, *claim[1:], 12)
     if (path := board.paths.get(claim.left)) and path.term is claim.right:
         yield lambda: writer.chain(path.moves)
     yield from multiplied[:2]
-    yield partial(rewritten, writer, *claim[1:], 200 if len(board.goals) == 1 else 80)
+    yield partial(rewritten, writer, *claim[1:], 50 if len(board.goals) == 1 else 25)
 
 
 def rewritten(writer: Writer, left: Term, right: Term, budget: int) -> list[Step]:
@@ -81,7 +81,7 @@ def _inverses(board: Board, side: Term, other: Term) -> Iterator[tuple[Term, Ter
 
 def _multiplied(writer: Writer, claim: Relation, a: Term, product: Term, wanted: Term, on_left: bool) -> list[Step]:
     """To show that A⁻¹B = C, show that AC = B."""
-    steps = rewritten(writer, product, wanted, 80)
+    steps = rewritten(writer, product, wanted, 30)
     inverse = (build.inv(a),) if forms.size(a) < 9 else ("the inverse",)
     return [
         *steps,

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derivations.terms import ONE, SCALAR, Shape, Term, build
-from derivations.terms.rewrite import summands, with_args
+from derivations.terms.rewrite import substitute, summands, unfolded, with_args
 
 UNITY = build.num(1)
 HALF = Fraction(1, 2)
@@ -69,7 +69,7 @@ def _gather(factors: Sequence[Term], shape: Shape) -> Product:
     def take(t: Term, times: int) -> None:
         nonlocal number
         whole = exponent(t) if t.is_scalar else None
-        if is_zero(t) and times > 0:
+        if not number or (is_zero(t) and times > 0):
             number = Fraction(0)
         elif t.op == "num" and t.data:
             number *= t.data**times
@@ -81,7 +81,7 @@ def _gather(factors: Sequence[Term], shape: Shape) -> Product:
             take(t.args[1], -times)
         elif t.op == "mul" and times == 1:
             for arg in t.args:
-                take(arg, 1)
+                (take_scalar if arg.is_scalar else take)(arg, 1)
         elif t.op == "mul":
             inner = split(t)
             number *= inner.number**times if inner.number else 0
@@ -89,6 +89,8 @@ def _gather(factors: Sequence[Term], shape: Shape) -> Product:
                 scalars[base] = scalars.get(base, 0) + count * times
         elif whole is not None and whole.denominator == 1 and abs(whole) <= 64:
             take_scalar(t.args[0], times * int(whole))
+        elif t.op == "sqrt" and t.is_scalar and times % 2 == 0:
+            take_scalar(t.args[0], times // 2)
         elif t.op == "inv" and t.is_scalar:
             take_scalar(t.args[0], -times)
         elif t.is_scalar:
@@ -109,12 +111,20 @@ def _gather(factors: Sequence[Term], shape: Shape) -> Product:
         chain[:] = outer
 
     for factor in factors:
-        take(factor, 1)
+        (take_scalar if factor.is_scalar else take)(factor, 1)
     return Product(number, tuple(pair for pair in scalars.items() if pair[1]), tuple(chain), shape)
 
 
 def _flat(term: Term) -> Iterator[Term]:
     return iter(term.args if is_word(term) else (term,))
+
+
+def _place(factor: Term) -> int:
+    """Sizes come first, as in n x̄², and what is written like a function last."""
+    if is_word(factor) or factor.op in ("sum", "grad", "mean", "var", "cov", "trace"):
+        return 3
+    base = factor.args[0] if factor.op == "power" else factor
+    return 0 if base.op == "size" and " " not in str(base.data) else 2 if base.op == "add" else 1
 
 
 def assemble(number: Fraction, scalars: Iterable[tuple[Term, int]], chain: Sequence[Term], shape: Shape) -> Term:
@@ -125,7 +135,8 @@ def assemble(number: Fraction, scalars: Iterable[tuple[Term, int]], chain: Seque
         side = above if count > 0 else below
         side.append(base if abs(count) == 1 else build.power(base, build.num(abs(count))))
     matrices = list(chain) or ([] if shape == SCALAR else [build.eye(shape[0])])
-    above.sort(key=lambda factor: is_word(factor) or factor.op in ("sum", "grad", "mean", "var", "cov", "trace"))
+    above.sort(key=_place)
+    below.sort(key=_place)
     trailing = [above.pop()] if above and above[-1].op in ("sum", "grad") and not matrices and below else []
     above = [build.num(abs(number.numerator))] * (abs(number.numerator) != 1) + above
     below = [build.num(number.denominator)] * (number.denominator != 1) + below
@@ -137,6 +148,7 @@ def assemble(number: Fraction, scalars: Iterable[tuple[Term, int]], chain: Seque
     return build.neg(result) if number < 0 else result
 
 
+@lru_cache(maxsize=1 << 14)
 def times(*factors: Term) -> Term:
     """The tidy product of factors that fit from left to right."""
     return assemble(*_gather(factors, build.mul(*factors).shape)) if factors else UNITY
@@ -146,6 +158,7 @@ def over(above: Term, below: Term) -> Term:
     return assemble(*split(build.div(above, below)))
 
 
+@lru_cache(maxsize=1 << 14)
 def minus(term: Term) -> Term:
     product = split(term)
     return plus(build.neg(term)) if term.op in ("add", "neg") else assemble(-product.number, *product[1:])
@@ -163,6 +176,7 @@ def difference(a: Term, b: Term) -> Term:
     return plus(a, minus(b))
 
 
+@lru_cache(maxsize=1 << 14)
 def transposed(term: Term) -> Term:
     """The transpose, reversing a product but going no deeper."""
     if term.is_scalar or term.op == "eye":
@@ -243,6 +257,8 @@ def visible(term: Term) -> tuple[Term, ...]:
 def size(term: Term) -> float:
     """How much there is to read."""
     own = {"mul": 0, "add": 0.4 * len(term.args), "neg": 0.1, "transpose": 0.3, "power": 0, "num": 0.5, "div": 0.5}
+    if term.op == "size":
+        return 1.4 * (len(term.data.parts) + bool(term.data.constant)) - 0.4
     return own.get(term.op, 1) + sum(map(size, children(term)))
 
 
@@ -250,3 +266,17 @@ def size(term: Term) -> float:
 def spelled_out(term: Term) -> Term:
     """The term with every name unfolded."""
     return spelled_out(term.args[0]) if term.op == "name" else with_args(term, [spelled_out(a) for a in term.args])
+
+
+@lru_cache(maxsize=1 << 14)
+def ops(term: Term) -> frozenset[str]:
+    """The kinds of its printed subterms."""
+    return frozenset({term.op}).union(*map(ops, children(term)))
+
+
+def listed_entry(term: Term) -> Term | None:
+    """An entry of a column that is defined by a formula for its entries."""
+    column = unfolded(term.args[0]) if term.op == "entry" else term
+    if term.op != "entry" or column.op != "vector" or term.args[1].op != "index":
+        return None
+    return substitute(column.args[1], {column.args[0]: term.args[1]})

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Hashable
 from random import Random
 
-from derivations.explain.forms import exponent
+from derivations.explain import forms
 from derivations.terms import ONE, Term
 from derivations.terms.term import BINDERS
 
@@ -42,13 +42,16 @@ class Keys:
     def __init__(self, distribute: bool, symmetric: Callable[[Term], bool]) -> None:
         self._distribute, self._symmetric = distribute, symmetric
         self._polys: dict[tuple[Term, Bound], Poly] = {}
+        self._keys: dict[Term, Hashable] = {}
         self._ids: dict[Hashable, int] = {}
         self._atoms: list[Term] = []
         self._values: dict[Hashable, float] = {}
         self._random = Random(0)
 
     def __call__(self, term: Term) -> Hashable:
-        return _frozen(self.poly(term))
+        if term not in self._keys:
+            self._keys[term] = _frozen(self.poly(term))
+        return self._keys[term]
 
     def poly(self, term: Term, bound: Bound = ()) -> Poly:
         bound = bound if term.indices.intersection(bound) else ()
@@ -61,7 +64,7 @@ class Keys:
         return self._polys[term, bound]
 
     def _read(self, t: Term, bound: Bound) -> Poly:
-        op, args, whole = t.op, t.args, exponent(t)
+        op, args, whole = t.op, t.args, forms.exponent(t)
         if op in ("num", "zero", "eye"):
             return _sum([((), float(t.data) if op == "num" else float(op == "eye"))])
         if op == "size":
@@ -88,6 +91,8 @@ class Keys:
             return _sum([((), _SCALAR_FUNCTIONS[op](self._factor(args[0], bound).get((), 0)))])
         if op == "name" and is_alias(t):
             return self.poly(args[0], bound)
+        if listed := forms.listed_entry(t):
+            return self.poly(listed, bound)
         if self._distribute and op in ("entry", "row", "column", "trace"):
             return self._part(t, bound)
         return self._atom(t, bound)

@@ -49,11 +49,11 @@ def _inside(board: Board, term: Term) -> list[tuple[Term, Term]]:
     if term.op == "name":
         return [(term.args[0], UNITY)]
     if term.op == "entry" and len(term.args) == 2:
-        return [(term.args[0], transposed(build.unit(term.args[1])))]
+        return [(term.args[0], build.row(build.eye(term.args[0].shape[0]), term.args[1]))]
     if term.op == "part":
         return [(term.args[0], build.part(build.eye(term.args[0].shape[0]), term.data, term.shape[0]))]
     if term.op == "sum":
-        if term.args[0].args:
+        if term.args[0].args and is_linear(board, term.args[1]):
             i = term.args[0]
             return [(sums.entries(i, term.args[1]), transposed(build.column(*i.args)))]
         if found := sums.as_matrices(board, term):

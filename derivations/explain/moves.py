@@ -16,16 +16,19 @@ if TYPE_CHECKING:
     from derivations.explain.board import Board
 
 FORCED: tuple[Rule, ...] = (
+    names.untangle,
     moments.linearity,
     moments.assumptions,
     facts.known_values,
     moments.quadratics,
+    names.open_moments,
     matrices.transposes,
     matrices.inverses,
     matrices.cancel,
     facts.shortening_hypotheses,
     facts.short_products,
     matrices.pseudoinverses,
+    matrices.penrose,
     matrices.collect,
     facts.vanishing,
     calculus.derivatives,
@@ -49,6 +52,7 @@ OPTIONAL: tuple[Rule, ...] = (
     brackets.absorb,
     brackets.tidy,
     matrices.norms,
+    matrices.gather_entries,
     matrices.inverse_of_product,
     matrices.determinant_lemma,
     blocks.partition,
@@ -68,36 +72,40 @@ class Move(NamedTuple):
     cost: float = 1.0
 
 
-def _move(term: Term, rewrite: Rewrite, rule: object, cost: float = 1.0) -> Move:
+def move_of(term: Term, rewrite: Rewrite, rule: object, cost: float = 1.0) -> Move:
     return Move(term, rewrite.term, rewrite.reasons, rewrite.lemmas, rule, cost)
 
 
+def applied(rule: Rule, board: Board, term: Term, cost: float = 0.7) -> Move | None:
+    found = everywhere(rule, board, term)
+    return found and move_of(term, found, rule, cost)
+
+
 def forced(board: Board, term: Term) -> Move | None:
-    for rule in FORCED:
-        if found := everywhere(rule, board, term):
-            return _move(term, found, rule, 0.7)
-    return None
+    return next(filter(None, (applied(rule, board, term) for rule in FORCED)), None)
 
 
 def choices(board: Board, term: Term, goal: Term | None) -> Iterator[tuple[Move, ...]]:
     """Yield each thing that one might do next, as its moves."""
     for found in names.unfoldings(term, goal):
-        yield (_move(term, found, names.unfoldings, 0.6),)
+        yield (move_of(term, found, names.unfoldings, 0.6),)
     for rule in OPTIONAL:
         if hit := everywhere(rule, board, term):
-            yield (_move(term, hit, rule, 3.0 if rule in (blocks.low_rank_update, blocks.inverse) else 1.0),)
+            yield (move_of(term, hit, rule, 3.0 if rule in (blocks.low_rank_update, blocks.inverse) else 1.0),)
     for found in facts.hypotheses(board, term):
-        yield (_move(term, found, facts.hypotheses),)
+        yield (move_of(term, found, facts.hypotheses),)
     for found in names.other_forms(board, term, goal):
-        yield (_move(term, found, names.other_forms),)
+        yield (move_of(term, found, names.other_forms, 1.2),)
     for first, second in brackets.add_and_subtract(board, term, goal):
-        yield _move(term, first, brackets.add_and_subtract, 0.3), _move(first.term, second, brackets.expand, 0.3)
+        yield move_of(term, first, brackets.add_and_subtract, 0.3), move_of(first.term, second, brackets.expand, 0.3)
 
 
 def bridge(board: Board, a: Term, b: Term) -> Move | None:
     """The line between two terms that algebra makes equal, or None if that is too much for one line."""
     if board.same(a) == board.same(b):
-        return Move(a, b, (), cost=0)
+        if len(summands(a)) == len(summands(b)) and abs(forms.size(a) - forms.size(b)) < 3:
+            return Move(a, b, (), cost=0)
+        return Move(a, b, (("simplify",),), rule=bridge, cost=0.8)
     total = forms.size(a) + forms.size(b)
     if total > BRIDGE:
         return None

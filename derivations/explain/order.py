@@ -94,7 +94,9 @@ def _guesses(board: Board, gap: Term, more: Term, less: Term, strict: bool) -> I
     yield from _sandwiches(board, worked)
     yield from _cauchy_schwarz(board, gap)
     with board.unchecked():
-        path = best_form(board, gap, lambda t: forms.size(t) if board.sign(t, strict) else None, budget=40, patience=3)
+        path = best_form(
+            board, gap, lambda t: forms.size(t) if board.sign(t, strict) else None, budget=12, patience=2, thorough=True
+        )
     if path:
         yield path.term
 

@@ -47,6 +47,11 @@ class Line(NamedTuple):
     words: Words
     theorems: tuple[str, ...]
 
+    @property
+    def fitted(self) -> bool:
+        """Whether the left side tells the shape of the right."""
+        return self.op != "perp"
+
 
 def lines(steps: Sequence[Step], numbers: Mapping[Relation, int]) -> list[Line]:
     """Chain the steps, and add the numbers of the cited lemmas to their reasons."""
@@ -94,7 +99,7 @@ def _columns(string: str) -> int:
 def _text_rows(shown: Sequence[Line], width: int) -> list[str]:
     lefts = ["" if line.left is None else to_text(line.left) for line in shown]
     indent = max((size for size in map(_columns, lefts) if size <= width // 4), default=2)
-    bodies = [f"{SIGNS[line.op][1]} {to_text(line.right)}" for line in shown]
+    bodies = [f"{SIGNS[line.op][1]} {to_text(line.right, fitted=line.op != 'perp')}" for line in shown]
     reasons = [_citing(phrase(line.words, str, to_text), line, str) for line in shown]
     fitting = [_columns(b) for b, r in zip(bodies, reasons, strict=True) if indent + _columns(b + r) + 4 <= width]
     stop = (
@@ -120,7 +125,7 @@ def _text_rows(shown: Sequence[Line], width: int) -> list[str]:
 def _math_rows(shown: Sequence[Line]) -> tuple[list[list[str]], float]:
     """Return the rows of an alignment for each line, and the width of the whole."""
     lefts = ["" if line.left is None else to_latex(line.left) for line in shown]
-    bodies = [f"{SIGNS[line.op][0]} {to_latex(line.right)}" for line in shown]
+    bodies = [f"{SIGNS[line.op][0]} {to_latex(line.right, fitted=line.op != 'perp')}" for line in shown]
     widest = max(map(layout.width, bodies), default=0)
     spare = max(min(PAGE - widest, PAGE / 3), 4.5)
     indent = max((size for size in map(layout.width, lefts) if size <= spare), default=0)

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Hashable, Iterator
-from itertools import count
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import chain, count, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from derivations.explain import forms
-from derivations.explain.moves import Move, bridge, choices, forced
+from derivations.explain.moves import Move, applied, bridge, choices, forced
+from derivations.explain.routes import Route, routes
 from derivations.terms import Term
 
 if TYPE_CHECKING:
     from derivations.explain.board import Board
 
 PENDING = frozenset({"mean", "var", "cov", "grad", "hessian", "argmin", "argmax"})
-LONGEST = 16  # moves from one side
+LONGEST = 24  # moves from one side
 LARGEST = 130  # the size of a line
 
 
@@ -25,7 +26,9 @@ class Path(NamedTuple):
     cost: float = 0.0
 
     def then(self, move: Move) -> Path:
-        effort = move.cost + 0.6 * len(move.lemmas) + forms.size(move.after) / 30
+        effort = (
+            move.cost + sum(0.2 + 0.25 * forms.size(lemma.left) for lemma in move.lemmas) + forms.size(move.after) / 30
+        )
         return Path(move.after, (*self.moves, move), self.cost + effort)
 
 
@@ -104,12 +107,13 @@ class Meeting(NamedTuple):
 
 
 def connect(board: Board, left: Term, right: Term, budget: int) -> Meeting | None:
-    """Rewrite both sides until they differ only by a little algebra."""
+    """Rewrite both sides until they differ only by a little algebra. If a short search fails, follow the set routes."""
     sides = (Frontier(board, left, right), Frontier(board, right, left))
     reached: tuple[dict[Hashable, list[Path]], ...] = ({}, {})
     best: Meeting | None = None
+    turns = [0, 0]
 
-    def record(side: int, paths: Iterator[Path]) -> None:
+    def record(side: int, paths: Iterable[Path]) -> None:
         nonlocal best
         for path in paths:
             key = board.equal(path.term)
@@ -119,25 +123,49 @@ def connect(board: Board, left: Term, right: Term, budget: int) -> Meeting | Non
                 if (best is None or a.cost + b.cost < best.cost) and (middle := bridge(board, a.term, b.term)):
                     best = min(filter(None, (best, Meeting(a, middle, b))), key=lambda meeting: meeting.cost)
 
+    def search(limit: int) -> None:
+        spare = 3
+        while sum(turns) < limit and (best is None or (best.cost > 2.5 and (spare := spare - 1) >= 0)):
+            live = [side for side in (0, 1) if sides[side].promise() < float("inf")]
+            if not live or not board.spend():
+                return
+            side = min(live, key=lambda k: turns[k] if min(turns) * 2 <= max(turns) else sides[k].promise())
+            turns[side] += 1
+            record(side, sides[side].advance())
+
     for side, frontier in enumerate(sides):
         record(side, frontier.begin())
-    turns, spare = [0, 0], 6
-    while sum(turns) < budget and board.spend():
-        if best is not None and (best.cost < 2.5 or (spare := spare - 1) < 0):
-            break
-        live = [side for side in (0, 1) if sides[side].promise() < float("inf")]
-        if not live:
-            break
-        side = min(
-            live, key=lambda k: turns[k] if min(turns) * 2 < max(turns) or not min(turns) else sides[k].promise()
-        )
-        turns[side] += 1
-        record(side, sides[side].advance())
+    search(min(budget, 4 if board.summaries else 10))
+    for route in routes(board, left, right):
+        if best is None and board.spend(3):
+            walks = [walked(board, start, route) for start in (left, right)]
+            for pair in zip_longest(*walks):
+                for side, path in enumerate(pair):
+                    record(side, [path] if path else [])
+                if best is not None:
+                    break
+    if best is None:
+        search(budget)
     return best
 
 
+def walked(board: Board, start: Term, route: Route) -> Iterator[Path]:
+    """Yield the path after each move of a route. The rules of a stage apply until none fits."""
+    path, seen = Path(start), {start}
+    yield path
+    for stage in route:
+        while len(path.moves) < 2 * LONGEST:
+            moves = chain([forced(board, path.term)], (applied(rule, board, path.term) for rule in stage))
+            move = next((m for m in moves if m and m.after not in seen and forms.size(m.after) <= LARGEST), None)
+            if move is None:
+                break
+            seen.add(move.after)
+            path = path.then(move)
+            yield path
+
+
 def best_form(
-    board: Board, term: Term, score: Callable[[Term], float | None], budget: int, patience: int
+    board: Board, term: Term, score: Callable[[Term], float | None], budget: int, patience: int, thorough: bool = False
 ) -> Path | None:
     """The reachable term of least score, giving up `patience` turns after the last improvement."""
     frontier = Frontier(board, term, None)
@@ -146,10 +174,14 @@ def best_form(
     for _ in range(budget):
         for path in paths:
             value = score(path.term)
-            if value is not None and (best is None or value + 0.12 * path.cost < best[0]):
-                best, idle = (value + 0.12 * path.cost, path), 0
+            if value is not None and (best is None or value + 0.05 * path.cost < best[0]):
+                best, idle = (value + 0.05 * path.cost, path), 0
         idle += best is not None
         if idle > patience or frontier.promise() == float("inf") or not board.spend():
             break
         paths = frontier.advance()
+    for route in routes(board, term, term) if thorough else ():
+        paths = walked(board, term, route) if board.spend(3) else iter(())
+        scored = [(value + 0.02 * path.cost, path) for path in paths if (value := score(path.term)) is not None]
+        best = min([*scored, *filter(None, [best])], key=lambda pair: pair[0], default=None)
     return best[1] if best else None

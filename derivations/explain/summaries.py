@@ -2,43 +2,57 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
-from derivations.explain import algebra, forms, scalars
+from derivations.explain import algebra, forms
 from derivations.explain.forms import split, times
-from derivations.explain.rules import blocks, brackets, matrices, sums
-from derivations.explain.rules.base import Rewrite, because, everywhere, on_runs
+from derivations.explain.rules import blocks, brackets, matrices, names, sums
+from derivations.explain.rules.base import Rewrite, because, by_lemma, everywhere, first, on, on_runs
 from derivations.explain.rules.moments import stated_law
-from derivations.terms import Relation, Term, build
+from derivations.terms import Context, Relation, Term, build
 from derivations.terms.rewrite import summands
+from derivations.terms.term import MOMENTS
 
 if TYPE_CHECKING:
     from derivations.explain.board import Board
 
+LONGEST = 22  # the size of a formula that is still worth stating
 
-def find(board: Board) -> None:
+
+@dataclass
+class Summaries:
+    """What is known of one context. It depends on no claim, so it is kept from one to the next."""
+
+    products: dict[Term, tuple[Term, Term, Term]] = field(default_factory=dict)
+    """For an inner product of the data, either way round: its usual spelling, its value, and the summary it is in."""
+
+    explicit: dict[Term, Term] = field(default_factory=dict)
+
+
+@lru_cache(maxsize=16)
+def of(context: Context) -> Summaries | None:
+    designs = (name for name in context.names if name.args[0].op == "block")
+    return Summaries() if any(name.shape[0].parts and not name.shape[1].parts for name in designs) else None
+
+
+def find(board: Board, known: Summaries) -> None:
     """Solve each definition such as S_xx := Σ(x_i - x̄)² for the one inner product in it that is new."""
-    names = board.context.names
-    if not any(name.args[0].op == "block" and not name.shape[1].parts and name.shape[0].parts for name in names):
-        return
-    for name in sorted((name for name in names if name.is_scalar and not name.indices), key=lambda name: name.depth):
-        body = name.args[0]
-        if not any(sub.op == "sum" or forms.is_word(sub) or sub.op == "norm" for sub in forms.visible(body)):
+    scalars = [
+        name for name in board.context.names if name.is_scalar and not name.indices and name.args[0].op != "name"
+    ]
+    for name in sorted(scalars, key=lambda name: name.depth):
+        board.rewrites.clear()
+        if not (found := everywhere(sums.as_matrices, board, name.args[0])):
             continue
-        body = _worked(board, found.term if (found := everywhere(sums.as_matrices, board, body)) else body)
-        words = {base for piece in summands(body) for base, _ in split(piece).scalars if forms.is_word(base)}
-        if len(words) == 1 and all(_is_data(board, factor) for factor in min(words).args):
-            word = words.pop()
-            if value := scalars.solved(forms.difference(body, name), word, board.same):
-                board.summaries[board.same(word)] = (word, value, name)
-    for key, (word, value, name) in board.summaries.items():  # a later name for the same thing is the model's own
-        latest = next(
-            other
-            for other in reversed(names)
-            if other.args[0].op != "name" and not other.indices and board.agree(other, name)
-        )
-        board.summaries[key] = (word, forms.replaced(value, name, latest), latest)
+        pieces = summands(algebra.expanded(_worked(board, found.term), board.same))
+        new = [(piece, base) for piece in pieces for base, _ in split(piece).scalars if forms.is_word(base)]
+        if len(new) == 1 and all(_is_data(board, factor) for factor in new[0][1].args):
+            (piece, word), latest = new[0], [other for other in scalars if other.args[0] is name.args[0]][-1]
+            rest = forms.plus(latest, *(forms.minus(other) for other in pieces if other is not piece))
+            entry = (word, forms.over(rest, forms.over(piece, word)), latest)
+            known.products[word] = known.products[build.mul(*map(forms.transposed, word.args[::-1]))] = entry
 
 
 def _is_data(board: Board, factor: Term) -> bool:
@@ -46,88 +60,113 @@ def _is_data(board: Board, factor: Term) -> bool:
     return forms.is_column(factor) and (not factor.args or stated_law(board, factor) is not None)
 
 
+def _products(board: Board) -> dict[Term, tuple[Term, Term, Term]]:
+    return board.summaries.products if board.summaries else {}
+
+
+def is_basic(board: Board, name: Term) -> bool:
+    """Whether it is one of the summaries, in any spelling."""
+    while name.args[0].op == "name":
+        name = name.args[0]
+    return any(name is summary for _, _, summary in _products(board).values())
+
+
+@on("sum")
+def fold(board: Board, term: Term) -> Rewrite | None:
+    return (
+        names.fold(board, term)
+        if any(is_basic(board, name) for name, _ in board.names_with_value(term) if name.args)
+        else None
+    )
+
+
+@on("name")
+def definitions(board: Board, name: Term) -> Rewrite | None:
+    kept = is_basic(board, name) or stated_law(board, name)
+    return None if kept else because(names.meaning(name), "definition of ", name)
+
+
 @on_runs(2)
-def _inner_products(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
-    key: Hashable = board.same(word := build.mul(*run))
-    if not word.is_scalar or key not in board.summaries:
+def summarise(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
+    """Write an inner product of the data in terms of the summaries."""
+    if (known := _products(board).get(build.mul(*run))) is None:
         return None
-    word, value, name = board.summaries[key]
-    lemma = Relation("=", word, value)
-    if not any(sub.op == "add" for sub in forms.visible(value)):
+    word, value, name = known
+    if "add" not in forms.ops(value):
         return because(value, "definition of ", name)
+    lemma = Relation("=", word, value)
     return because(value, lemma, lemmas=[lemma]) if board.may_cite(lemma) else None
 
 
-def summarise(board: Board, term: Term) -> Rewrite | None:
-    """Write each inner product of the data in terms of the summaries."""
-    if forms.exponent(term) == 2 and term.args[0].op == "norm" and _is_data(board, v := term.args[0].args[0]):
-        term = build.mul(build.transpose(v), v)
-    found = _inner_products(board, term)
-    while found and (more := _inner_products(board, found.term)):
-        found = Rewrite(more.term, found.reasons + more.reasons, found.lemmas + more.lemmas)
-    return found
+def spread(board: Board, term: Term) -> Rewrite | None:
+    """Multiply out the brackets round vectors, and take scalars into blocks."""
+    product = split(term)
+    if len(product.chain) == 1 and product.chain[0].op == "block" and product.coefficient() is not forms.UNITY:
+        return because(
+            forms.mapped(product.chain[0], lambda cell: times(product.coefficient(), cell)), "scale each entry"
+        )
+    if term.op in ("mul", "power") and any(sub.op == "add" and not sub.is_scalar for sub in forms.visible(term)):
+        opened = algebra.expanded(term, board.same, lambda t: any(not s.is_scalar for s in forms.visible(t)))
+        return because(opened, "expand")
+    return matrices.norms(board, term)
 
 
 def _worked(board: Board, term: Term) -> Term:
-    for _ in range(40):
-        rules = (
-            blocks.arithmetic,
-            matrices.transposes,
-            matrices.entries,
-            matrices.traces,
-            matrices.inverses,
-            _spread,
-            blocks.inverse,
-            blocks.determinant,
-            summarise,
-        )
-        found = next(filter(None, (everywhere(rule, board, term) for rule in rules)), None)
-        if found is None:
+    rules = (
+        *(blocks.arithmetic, matrices.transposes, matrices.entries, matrices.entry_of_product, matrices.traces),
+        *(matrices.inverses, spread, summarise, blocks.inverse, blocks.determinant),
+    )
+    for _ in range(60):
+        if (found := first(rules, board, term)) is None:
             break
         term = found.term
     return term
 
 
-def _spread(board: Board, term: Term) -> Rewrite | None:
-    """Multiply out the brackets round vectors, and take scalars into blocks."""
-    product = split(term)
-    if len(product.chain) == 1 and product.chain[0].op == "block" and product.coefficient() is not forms.UNITY:
-        return because(forms.mapped(product.chain[0], lambda cell: times(product.coefficient(), cell)))
-    if term.op in ("mul", "power") and any(sub.op == "add" and not sub.is_scalar for sub in forms.visible(term)):
-        return because(algebra.expanded(term, board.same, lambda t: any(not s.is_scalar for s in forms.visible(t))))
-    return matrices.norms(board, term)
-
-
-def explicit(board: Board, term: Term) -> Term:
+def _explicit(board: Board, known: dict[Term, Term], term: Term) -> Term:
     """The term with the matrices of the model multiplied out."""
-    if term not in board.explicit:
+    if term not in known:
         if term.op == "name":
-            kept = stated_law(board, term) or any(term is name for _, _, name in board.summaries.values())
-            result = term if kept else explicit(board, term.args[0])
+            kept = stated_law(board, term) or is_basic(board, term) or _is_parameter(term)
+            known[term] = term if kept else _explicit(board, known, term.args[0])
+        elif found := sums.as_matrices(board, term):
+            known[term] = _explicit(board, known, found.term)
         else:
-            found = sums.as_matrices(board, term)
-            result = _worked(
-                board, explicit(board, found.term) if found else forms.mapped(term, lambda part: explicit(board, part))
-            )
-            result = tidy.term if (tidy := everywhere(brackets.tidy, board, result)) else result
-        board.explicit[term] = result
-    return board.explicit[term]
+            result = _worked(board, forms.mapped(term, lambda part: _explicit(board, known, part)))
+            tidy = partial(brackets.tidied, board)
+            known[term] = forms.mapped(result, tidy) if result.op == "block" else tidy(result)
+    return known[term]
+
+
+def _is_parameter(name: Term) -> bool:
+    return name.args[0].op == "entry" and name.args[0].args[0].op == "sym"
 
 
 def explicit_form(board: Board, term: Term) -> Term | None:
     """A formula in the summaries for a scalar, or for each entry of a small matrix, where there is a short one."""
-    if any(size.parts for size in term.shape) or any(sub.op in ("mean", "var", "cov") for sub in forms.visible(term)):
+    if not board.summaries or any(size.parts for size in term.shape) or not forms.ops(term).isdisjoint(MOMENTS):
         return None
     with board.unchecked():
-        result = explicit(board, term)
+        result = _explicit(board, board.summaries.explicit, term)
     cells = result.args if result.op == "block" else (result,)
-    opaque = any(
-        sub.op not in ("sym", "random", "name") and not sub.is_scalar for cell in cells for sub in forms.visible(cell)
-    )
-    if (
-        opaque
-        or any(forms.size(cell) > 22 or not cell.is_scalar for cell in cells)
-        or board.same(result) == board.same(term)
-    ):
+    parts = (sub for cell in cells for sub in forms.visible(cell))
+    if any(sub.op not in ("sym", "random", "name") and not sub.is_scalar for sub in parts):
         return None
-    return None if term.op == "name" and board.equal(result) == board.equal(term.args[0]) else result
+    return None if max(map(forms.size, cells)) > LONGEST or board.same(result) == board.same(term) else result
+
+
+def _by_formula(board: Board, term: Term) -> Rewrite | None:
+    form = explicit_form(board, term)
+    if form is None or board.is_goal(term) or (term.op == "name" and board.equal(form) == board.equal(term.args[0])):
+        return None
+    return by_lemma(term, form) if board.may_cite(Relation("=", term, form)) else None
+
+
+@on("name")
+def formulas(board: Board, name: Term) -> Rewrite | None:
+    return _by_formula(board, name)
+
+
+@on("inv")
+def inverses(board: Board, term: Term) -> Rewrite | None:
+    return _by_formula(board, term) if term.args[0].op == "mul" and "block" not in forms.ops(term) else None

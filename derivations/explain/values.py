@@ -64,12 +64,14 @@ def _search(problem: Problem, sides: list[Term]) -> Values:
     """Sizes that differ from each other and from their differences come first, since they hide no coincidence."""
     needs, best = list(conditions(problem)), Values(None)
     try:
-        chooser, rng = SizeChooser(problem, needs), Random(0)
-        builder = Builder(problem, needs, rng, budget := Budget(5 * STEPS))
+        budget, rng = Budget(5 * STEPS), Random(0)
+        chooser, builder = SizeChooser(problem, needs, budget), Builder(problem, needs, rng, budget)
         for attempt in range(16):
             wishes = {name: (2, 3, 4)[(k + attempt // 4) % 3] for k, name in enumerate(chooser.names)}
             wishes |= {"n": 5} if "n" in wishes and attempt < 6 else {}
-            sizes = chooser.near(wishes, 2) if attempt < 10 else chooser.drawn(rng, 3)
+            sizes = (
+                chooser.near(wishes, 2) if attempt < 10 else chooser.near({name: rng.randint(1, 3) for name in wishes})
+            )
             if scope := sizes is not None and builder.build(sizes, "generic" if attempt < 8 else "small"):
                 best = Values(Scope(scope.instance, problem.context, Budget()))
                 if all(best(side) is not None for side in sides) or budget.spent > STEPS:

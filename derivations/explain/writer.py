@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from derivations.explain import forms, moves
+from derivations.explain import forms, moves, routes, summaries
 from derivations.explain.derivation import Derivation, Step, Words
 from derivations.explain.moves import Move
 from derivations.explain.rules import brackets, facts, matrices, names, sums
@@ -30,6 +31,13 @@ _OPPOSITES = {
 }
 _TWO_WAY = (
     names.unfoldings,
+    names.in_the_data,
+    names.updates,
+    routes.scalar_names,
+    routes.all_names,
+    summaries.formulas,
+    summaries.summarise,
+    brackets.tidy,
     names.fold,
     names.other_forms,
     moves.bridge,
@@ -80,7 +88,9 @@ def joined(reasons: Iterable[Words]) -> Words:
 
 
 def _merged(a: Move, b: Move) -> Move:
-    return Move(a.before, b.after, a.reasons + b.reasons, a.lemmas + b.lemmas, a.rule if a.rule is b.rule else None)
+    tidying = a.reasons == (("expand",),) and b.rule is matrices.transposes and not b.lemmas
+    rule = a.rule if a.rule is b.rule or not b.reasons or tidying else None if a.reasons else b.rule
+    return Move(a.before, b.after, a.reasons + b.reasons * (not tidying), a.lemmas + b.lemmas, rule)
 
 
 def _reversed(path: Sequence[Move]) -> list[Move]:
@@ -90,46 +100,47 @@ def _reversed(path: Sequence[Move]) -> list[Move]:
     return [m._replace(before=m.after, after=m.before, reasons=tuple(map(opposite, m.reasons))) for m in reversed(path)]
 
 
+def _is_definition(move: Move) -> bool:
+    return bool(move.reasons) and all(words[0] == "definition of " for words in move.reasons)
+
+
+def _reluctance(a: Move, b: Move) -> int | None:
+    """How long a chain must be before a lecturer would do these two moves in one line, if ever."""
+    reasons = len({*a.reasons, *b.reasons})
+    if not (a.reasons and b.reasons) or (
+        b.rule is matrices.transposes and not b.lemmas and a.reasons == (("expand",),)
+    ):
+        return 0
+    if _is_definition(a) and _is_definition(b):
+        return 4 if reasons <= 4 else None
+    if a.rule is b.rule and (a.rule in _RUN_TOGETHER or a.reasons == b.reasons):
+        return 0 if reasons <= 3 else None
+    if reasons > 3 or len(a.lemmas + b.lemmas) > 2:
+        return None
+    if b.rule in (matrices.collect, matrices.transposes) or {a.rule, b.rule} <= set(_RUN_TOGETHER):
+        return 5 if reasons <= 2 else 8
+    return 9 if reasons <= 2 else 12
+
+
 def condensed(path: Sequence[Move]) -> list[Move]:
-    """Run together what a lecturer would do in one line."""
+    """Cut out detours, and run together what a lecturer would do in one line."""
     kept: list[Move] = []
-    for move in (move for move in path if move.before is not move.after):
-        last = kept[-1] if kept else None
-        again = last and last.rule is move.rule and (move.rule in _RUN_TOGETHER or last.reasons == move.reasons)
-        if last and (again or not move.reasons or not last.reasons) and len({*last.reasons, *move.reasons}) <= 3:
-            kept[-1] = _merged(last, move)._replace(rule=move.rule if move.reasons else last.rule)
-        else:
-            kept.append(move)
-    while len(kept) > 6:
-        small = [
-            k
-            for k in range(len(kept) - 1)
-            if len({*kept[k].reasons, *kept[k + 1].reasons}) <= 2 + (kept[k].rule is kept[k + 1].rule)
-        ]
-        small = [
-            k
-            for k in small
-            if len(kept) > 9
-            or (kept[k].rule is kept[k + 1].rule is names.unfoldings)
-            or {kept[k].rule, kept[k + 1].rule} <= set(_RUN_TOGETHER)
-        ]
-        if not small:
-            break
-        k = min(
-            small,
-            key=lambda k: (
-                kept[k].rule is not kept[k + 1].rule,
-                kept[k + 1].rule not in _RUN_TOGETHER,
-                -forms.size(kept[k].after),
-            ),
-        )
+    for move in path:
+        again = next((k for k, earlier in enumerate((*kept, move)) if earlier.before is move.after), None)
+        kept = [*kept, move] if again is None else kept[:again]
+    while True:
+        pairs = ((_reluctance(a, b), -forms.size(a.after), k) for k, (a, b) in enumerate(pairwise(kept)))
+        choices = [choice for choice in pairs if choice[0] is not None and choice[0] < len(kept)]
+        if not choices:
+            return kept
+        k = min(choices)[2]
         kept[k : k + 2] = [_merged(kept[k], kept[k + 1])]
-    return kept
 
 
 class Writer:
-    def __init__(self, board: Board, argument: Argument) -> None:
-        self.board, self._argument = board, argument
+    def __init__(self, board: Board, argument: Argument, lenient: bool = False) -> None:
+        """If `lenient`, a lemma for which no argument is found is left to the kernel."""
+        self.board, self._argument, self._lenient = board, argument, lenient
         self._done: dict[Relation, Derivation] = {}
 
     def derivation(self, claim: Relation) -> Derivation:
@@ -141,7 +152,7 @@ class Writer:
             raise Stuck
         with board.proving(claim):
             for way in self._argument(self, claim):
-                for _ in range(4):
+                for _ in range(3):
                     try:
                         self._done[claim] = Derivation(claim, tuple(way()))
                     except LemmaFailed:
@@ -156,6 +167,8 @@ class Writer:
         try:
             return self.derivation(claim)
         except Stuck:
+            if self._lenient and self.board.proof(claim):
+                return left_to_the_kernel(claim)
             if claim in self.board.banned:
                 raise Stuck from None
             self.board.banned.add(claim)
@@ -172,11 +185,13 @@ class Writer:
         if not self.board.proof(relation, assuming):
             raise Stuck
         cited = [self.lemma(lemma) for lemma in dict.fromkeys(lemmas)]
+        if words[-1:] in ((relation,), (Relation(relation.op, relation.right, relation.left),)) and len(words) == 2:
+            words = (str(words[0]).removesuffix(", "),)
         return Step(relation, words, tuple(lemma for lemma in cited if not _is_evident(lemma)), assuming)
 
     def fact(self, relation: Relation, *words: str | Term, longest: int = 2) -> list[Step]:
         """The lines for a relation if they are few, and otherwise one that cites it as a lemma."""
-        lemma = self.derivation(relation)
+        lemma = self.lemma(relation) if self._lenient else self.derivation(relation)
         return list(lemma.steps) if len(lemma.steps) <= longest else [Step(relation, words, (lemma,))]
 
     def chain(self, path: Sequence[Move]) -> list[Step]:
@@ -215,3 +230,7 @@ def _is_evident(lemma: Derivation) -> bool:
         and not lemma.steps[0].cites
         and str(lemma.steps[0].words[0]).startswith(("by assumption", "definition"))
     )
+
+
+def left_to_the_kernel(claim: Relation) -> Derivation:
+    return Derivation(claim, (Step(claim, ("by normalisation",), by_normalisation=True),))

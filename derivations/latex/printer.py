@@ -107,7 +107,7 @@ class Printer:
                 return Piece(style.fraction(above, below), Level.OPEN)
             case "sqrt" if term.is_scalar:
                 under = self.bare(args[0]) if style.stacks else self.at(Level.LOWERED, args[0])
-                return Piece(style.form("sqrt", under), Level.RAISED if style.stacks else Level.OPEN)
+                return Piece(style.form("sqrt", under), Level.RAISED)
             case "transpose" | "inv" | "pinv" | "sqrt" | "power":
                 return self.raised(term, fitted)
             case "entry" | "row" | "column" | "part":
@@ -179,24 +179,26 @@ class Printer:
         return Piece(text, Level.SUM)
 
     def mul(self, term: Term, fitted: bool) -> Piece:
-        style, text, level = self.style, "", Level.PRODUCT
-        matrices = [arg for arg in term.args if not arg.is_scalar]
-        for k, arg in enumerate(term.args):
-            anchored = arg.shape[0] == arg.shape[1] and any(map(_shows_shape, matrices)) and arg.op != "zero"
-            known = fitted if len(matrices) == 1 else anchored
-            last = k == len(term.args) - 1 and (style.stacks or arg.op not in ("div", "num"))
-            signed = k == 0 and arg.op == "num" and arg.data < 0 and (style.stacks or arg.data.denominator == 1)
-            wanted = Level.OPEN if last and arg.op != "mul" else Level.RAISED
-            piece = self.at(Level.SIGNED if signed else wanted, arg, known)
-            level = min(level, Level.SIGNED if signed else max(wanted, self.piece(arg, known).level))
-            before = term.args[k - 1]
+        style, factors = self.style, [self.factor(term, k, fitted) for k in range(len(term.args))]
+        text = factors[0].text
+        for before, (left, _), (right, _) in zip(term.args, factors, factors[1:], strict=False):
             applied = before.op in ("sym", "name") and before.is_scalar and before.data in _LIKE_FUNCTIONS
-            mixed = before.op == "num" and piece.startswith(r"\frac")
-            if k and (piece[0] in "0123456789" or mixed or (applied and piece.startswith(("(", r"\left(")))):
-                text = style.form("times", text, piece)
+            mixed = before.op == "num" and right.startswith(r"\frac")
+            if right[0] in "0123456789" or mixed or (style.stacks and applied and right.startswith(("(", r"\left("))):
+                text = style.form("times", text, right)
             else:
-                text = style.beside(text, piece) if k else piece
-        return Piece(text, level)
+                text += style.gap(left, right) + right
+        return Piece(text, min(Level.PRODUCT, *(factor.level for factor in factors)))
+
+    def factor(self, product: Term, k: int, fitted: bool) -> Piece:
+        arg, matrices = product.args[k], [arg for arg in product.args if not arg.is_scalar]
+        anchored = arg.shape[0] == arg.shape[1] and arg.op != "zero" and any(map(_shows_shape, matrices))
+        piece = self.piece(arg, fitted if len(matrices) == 1 else anchored)
+        leads = k == 0 and arg.op == "num" and (self.style.stacks or arg.data.denominator == 1)
+        trails = k == len(product.args) - 1 and piece.level == Level.OPEN and arg.op not in ("mul", "div", "num")
+        return (
+            piece if piece.level >= Level.RAISED or leads or trails else Piece(self.style.fence(piece.text), Level.ATOM)
+        )
 
     def raised(self, term: Term, fitted: bool) -> Piece:
         base = term.args[0]

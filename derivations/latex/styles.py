@@ -84,8 +84,9 @@ class Latex:
             return (" " if places[0] == self.form("dot") else "").join(places)
         return ",".join(places)
 
-    def beside(self, left: str, right: str) -> str:
-        return f"{left} {right}"
+    def gap(self, left: str, right: str) -> str:
+        """What stands between two factors."""
+        return " "
 
     def fraction(self, above: str, below: str) -> str:
         return rf"\frac{{{above}}}{{{below}}}"
@@ -114,11 +115,10 @@ class Text(Latex):
     def ranged(self, base: str, index: str, limit: str) -> str:
         return self.script(base, "_", index)
 
-    def beside(self, left: str, right: str) -> str:
-        """Letters stand side by side, but a word or a written-out script is set apart."""
-        last, first = re.split(r"[ ()\[\]]", left)[-1], re.split(r"[ ()\[\]]", right)[0]
-        word = re.search(r"[A-Z]{3}\W*$|[_^]", last) or re.match(r"[A-Za-z]{2}|E$|[∑∏∇∂]", first)
-        return f"{left} {right}" if word else left + right
+    def gap(self, left: str, right: str) -> str:
+        """Letters stand side by side, but a word, a function or a written-out script is set apart."""
+        apart = (re.match(r"[A-Za-z]{2}|E\[|[∑∏∇∂]|[^(\[]*[_^]", factor) for factor in (left, right))
+        return " " if any(apart) or left.startswith("√") else ""
 
     def fraction(self, above: str, below: str) -> str:
         return f"{above}/{below}"

@@ -38,8 +38,27 @@ Rule = Callable[["Board", Term], Rewrite | None]
 RunRule = Callable[["Board", tuple[Term, ...]], Rewrite | None]
 
 
+_PLACES: dict[Rule, frozenset[str]] = {}
+
+
+def on(*ops: str) -> Callable[[Rule], Rule]:
+    """Make a rule apply to these kinds of term only."""
+
+    def decorate(rewrite: Rule) -> Rule:
+        @wraps(rewrite)
+        def rule(board: Board, term: Term) -> Rewrite | None:
+            return rewrite(board, term) if term.op in ops else None
+
+        _PLACES[rule] = frozenset(ops)
+        return rule
+
+    return decorate
+
+
 def everywhere(rule: Rule, board: Board, term: Term) -> Rewrite | None:
     """Apply a rule at each outermost place where it fits."""
+    if rule in _PLACES and _PLACES[rule].isdisjoint(forms.ops(term)):
+        return None
     key = (rule, term)
     if key not in board.rewrites:
         board.rewrites[key] = None
@@ -91,6 +110,7 @@ def on_runs(*lengths: int) -> Callable[[RunRule], Rule]:
     """Make a rule for products from one that rewrites a run of neighbouring matrices."""
 
     def decorate(rewrite: RunRule) -> Rule:
+        @on("mul")
         @wraps(rewrite)
         def rule(board: Board, term: Term) -> Rewrite | None:
             for chain, start, end in runs(term, lengths):
@@ -101,3 +121,8 @@ def on_runs(*lengths: int) -> Callable[[RunRule], Rule]:
         return rule
 
     return decorate
+
+
+def first(rules: Iterable[Rule], board: Board, term: Term) -> Rewrite | None:
+    """What the first rule that fits makes of a term."""
+    return next(filter(None, (everywhere(rule, board, term) for rule in rules)), None)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from derivations.explain import forms
 from derivations.explain.forms import UNITY, difference, minus, plus, split, times
-from derivations.explain.rules.base import Rewrite, because, on_runs
+from derivations.explain.rules.base import Rewrite, because, on, on_runs
 from derivations.explain.rules.matrices import flipped
 from derivations.terms import ONE, SCALAR, Dim, Term, build
 from derivations.terms.dims import ZERO
@@ -154,8 +154,9 @@ def _quarters(term: Term) -> tuple[Term, ...] | None:
     return term.args[0].args if len(grid) == 2 and _heights(grid) == _widths(grid) else None
 
 
+@on("inv")
 def inverse(board: Board, term: Term) -> Rewrite | None:
-    if term.op != "inv" or (quarters := _quarters(term)) is None:
+    if (quarters := _quarters(term)) is None:
         return None
     a, b, c, d = quarters
     if forms.is_zero(b) and forms.is_zero(c):
@@ -169,8 +170,9 @@ def inverse(board: Board, term: Term) -> Rewrite | None:
     return because(build.block(grid), "inverse of a partitioned matrix")
 
 
+@on("det")
 def determinant(board: Board, term: Term) -> Rewrite | None:
-    if term.op != "det" or (quarters := _quarters(term)) is None:
+    if (quarters := _quarters(term)) is None:
         return None
     a, b, c, d = quarters
     if a.is_scalar and d.is_scalar:
@@ -189,8 +191,9 @@ def update_of(board: Board, total: Term) -> tuple[Term, Term, Term] | None:
     return None
 
 
+@on("inv")
 def low_rank_update(board: Board, term: Term) -> Rewrite | None:
-    if term.op != "inv" or (found := update_of(board, term.args[0])) is None:
+    if (found := update_of(board, term.args[0])) is None:
         return None
     a, u, v = found
     ai = a if a.op == "eye" else build.inv(a)

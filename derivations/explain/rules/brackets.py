@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from derivations.explain import algebra, forms, scalars
 from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
 from derivations.explain.rules import sums
-from derivations.explain.rules.base import Rewrite, because, on_runs
+from derivations.explain.rules.base import Rewrite, because, on, on_runs
 from derivations.terms import ONE, Relation, Term, build
 from derivations.terms.rewrite import substitute, summands
 
@@ -37,9 +37,8 @@ def expand_outer(board: Board, term: Term) -> Rewrite | None:
     return because(plus(*(times(*term.args[:place], arg, *term.args[place + 1 :]) for arg in chosen.args)), "expand")
 
 
+@on("add")
 def factor(board: Board, term: Term) -> Rewrite | None:
-    if term.op != "add":
-        return None
     result = algebra.factored(term, board.same)
     return because(next(algebra.partly_factored(term, board.same), term) if result is term else result, "factor")
 
@@ -67,23 +66,23 @@ def absorb(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
     return None
 
 
-def tidy(board: Board, term: Term) -> Rewrite | None:
+def tidied(board: Board, term: Term) -> Term:
     """Bring scalars over a common denominator, and add up the multiples of each matrix."""
-    if not board.tidying or term.op not in ("add", "mul", "div", "neg", "power"):
-        return None
     groups: dict[object, list[forms.Product]] = {}
     for piece in summands(term):
         product = split(piece)
         groups.setdefault(tuple(map(board.same, product.chain)), []).append(product)
-    pieces = [
-        times(
-            scalars.tidied(plus(*(p.coefficient() for p in group)), board.same),
-            *group[0].chain or [forms.identity(term.shape)],
-        )
-        for group in groups.values()
-    ]
+    pieces = []
+    for group in groups.values():
+        coefficient = scalars.tidied(plus(*(p.coefficient() for p in group)), board.same)
+        pieces.append(times(coefficient, *group[0].chain or [forms.identity(term.shape)]))
     result = plus(*pieces)
-    return because(result, "simplify") if forms.size(result) < forms.size(term) - 0.5 else None
+    return result if forms.size(result) < forms.size(term) - 0.5 else term
+
+
+@on("add", "mul", "div", "neg", "power")
+def tidy(board: Board, term: Term) -> Rewrite | None:
+    return because(tidied(board, term), "simplify") if board.tidying else None
 
 
 def _square_of(term: Term) -> tuple[Term, Term | None] | None:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from derivations.explain import algebra, forms
 from derivations.explain.derivation import Words
 from derivations.explain.forms import UNITY, assemble, over, plus, split, times
-from derivations.explain.rules import sums
-from derivations.explain.rules.base import Rewrite, because, everywhere
+from derivations.explain.rules import brackets, sums
+from derivations.explain.rules.base import Rewrite, because, everywhere, on
 from derivations.explain.rules.matrices import flipped
 from derivations.terms import ONE, SCALAR, Relation, Term, build
 from derivations.terms.rewrite import summands, with_args
@@ -189,6 +189,7 @@ def _hidden(board: Board, d: Derivative, f: Term) -> Rewrite | None:
     return Rewrite(f, tuple(("definition of ", name) for name in names)) if names else None
 
 
+@on("grad", "hessian")
 def derivatives(board: Board, term: Term) -> Rewrite | None:
     if term.op == "hessian":
         f, variable = term.args
@@ -205,6 +206,8 @@ def derivatives(board: Board, term: Term) -> Rewrite | None:
         result = algebra.collected(summands(plus(forms.zero(term.shape), *pieces)), board.same)
     except (NoRule, build.ShapeError):
         return None
+    if result.op == "sum":
+        result = with_args(result, (result.args[0], brackets.tidied(board, result.args[1])))
     if len(d.reasons) > 1 and all("gradient of a" in str(words[0]) for words in d.reasons):
         return because(result, "gradients of linear and quadratic forms")
     d.reasons.pop(("gradient of a linear form",) if len(d.reasons) > 1 else (), None)

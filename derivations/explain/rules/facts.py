@@ -10,10 +10,12 @@ from derivations.explain import forms
 from derivations.explain.derivation import Words
 from derivations.explain.forms import split, times
 from derivations.explain.rules import sums
-from derivations.explain.rules.base import Rewrite, because, by_lemma, everywhere, on_runs, runs, spliced
+from derivations.explain.rules.base import Rewrite, because, by_lemma, everywhere, on, on_runs, runs, spliced
 from derivations.explain.rules.matrices import flipped
-from derivations.terms import Relation, Term, build
+from derivations.explain.rules.moments import stated_law
+from derivations.terms import ONE, Relation, Term, build
 from derivations.terms.rewrite import substitute
+from derivations.terms.term import MOMENTS
 
 if TYPE_CHECKING:
     from derivations.explain.board import Board
@@ -100,25 +102,34 @@ def hypotheses(board: Board, term: Term) -> Iterator[Rewrite]:
             yield found
 
 
-@on_runs(2, 3)
+@on_runs(2, 3, 4)
 def short_products(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
     """Such facts as HX = X and Xᵀê = 0: a short product of named things that comes to 0, I or a part of itself."""
-    if any(forms.size(factor) > SMALL for factor in run) or any(f.op == "add" and forms.is_column(f) for f in run):
-        return None
     whole = build.mul(*run)
-    if not any(sub.op == "name" for sub in forms.visible(whole)) and not board.equations:
+    projects = len(run) == 4 and "inv" in (run[1].op, run[2].op)
+    if not all(map(_is_brief, run)) or (len(run) == 4 and not projects) or whole.shape[0] == ONE == run[0].shape[1]:
         return None
-    parts = [run[0], run[-1]] if len(run) == 2 else [run[0], run[-1], build.mul(*run[:2]), build.mul(*run[1:])]
+    if "name" not in forms.ops(whole) and not board.equations:
+        return None
+    parts = [run[0], run[-1], *([build.mul(*run[:2]), build.mul(*run[1:])] if len(run) == 3 else [])]
     square = [forms.identity(whole.shape)] * (whole.shape[0] == whole.shape[1] and not whole.is_scalar)
     for candidate in (forms.zero(whole.shape), *square, *parts):
         if board.agree(whole, candidate):
-            turned = Relation("=", flipped(board, whole), flipped(board, candidate))
-            lemma = min(
-                Relation("=", whole, candidate), _without_flips(board, turned), key=lambda r: forms.size(r.left)
-            )
-            if board.may_cite(lemma):
-                return because(candidate, lemma, lemmas=[lemma])
+            turned = Relation("=", times(*(flipped(board, f) for f in reversed(run))), flipped(board, candidate))
+            lemma = min(Relation("=", whole, candidate), _without_flips(board, turned), key=_awkwardness)
+            return because(candidate, lemma, lemmas=[lemma]) if board.may_cite(lemma) else None
     return None
+
+
+def _is_brief(factor: Term) -> bool:
+    """Whether it is a letter, or as short as I - H or (XᵀX)⁻¹."""
+    ops = forms.ops(factor)
+    bracket = "add" in ops and factor.shape[0] != factor.shape[1]
+    return forms.size(factor) <= SMALL and not bracket and ops.isdisjoint(MOMENTS)
+
+
+def _awkwardness(lemma: Relation) -> tuple[float, bool]:
+    return forms.size(lemma.left), lemma.left.args[0].random
 
 
 def _without_flips(board: Board, relation: Relation) -> Relation:
@@ -135,10 +146,9 @@ def _without_flips(board: Board, relation: Relation) -> Relation:
     return Relation("=", plain(relation.left), plain(relation.right))
 
 
+@on("add")
 def vanishing(board: Board, term: Term) -> Rewrite | None:
     """A cross term that comes to zero."""
-    if term.op != "add":
-        return None
     for piece in term.args:
         for base, count in split(piece).scalars:
             crossed = base.op == "sum" or (forms.is_word(base) and any(sub.op == "add" for sub in forms.visible(base)))
@@ -156,12 +166,27 @@ def vanishing(board: Board, term: Term) -> Rewrite | None:
     return None
 
 
+@on(*MOMENTS, "trace", "argmin", "argmax")
 def known_values(board: Board, term: Term) -> Rewrite | None:
     """A moment or the trace of a name, or an optimum, is worked out once, as a lemma."""
     named = term.op in ("mean", "var", "cov", "trace") and all(arg.op in ("name", "random") for arg in term.args)
+    if term.op == "cov" and any(stated_law(board, arg) for arg in term.args):
+        return None
     if not (named or term.op in ("argmin", "argmax")) or board.is_goal(term):
         return None
     value = board.worked_out(term)
     if value is None or (term.op == "trace" and any(sub.op == "trace" for sub in forms.visible(value))):
         return None
     return by_lemma(term, value) if board.may_cite(Relation("=", term, value)) else None
+
+
+def substitutions(board: Board, term: Term) -> Rewrite | None:
+    """Use each hypothesis that gives a symbol in terms of others, or that makes a product shorter."""
+    for equation in board.equations:
+        old, new, _ = equation
+        defines = old.op == "sym" and old not in forms.visible(new) and (new.op != "sym" or new.data < old.data)
+        if (defines or (old.op == "mul" and new.args and forms.size(new) < forms.size(old))) and (
+            found := _use(equation, board, term)
+        ):
+            return found
+    return None

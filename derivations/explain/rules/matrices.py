@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from derivations.explain import algebra, forms
 from derivations.explain.forms import HALF, UNITY, assemble, plus, split, times, transposed
-from derivations.explain.rules.base import Rewrite, because, by_lemma, on_runs
+from derivations.explain.rules.base import Rewrite, because, by_lemma, on, on_runs
 from derivations.terms import Relation, Term, build
 from derivations.terms.rewrite import summands, with_args
 
@@ -30,17 +30,18 @@ def flipped(board: Board, term: Term) -> Term:
     return transposed(term)
 
 
+@on("transpose")
 def transposes(board: Board, term: Term) -> Rewrite | None:
-    if term.op != "transpose":
-        return None
     inner = term.args[0]
-    if board.plainly_symmetric(inner) and not inner.is_scalar:
+    if board.plainly_symmetric(inner) and not inner.is_scalar and inner.op != "mul":
         return because(inner, inner, " is symmetric") if forms.size(inner) < 9 else because(inner, "by symmetry")
     if inner.op == "name" and board.symmetric(inner) and board.may_cite(Relation("=", term, inner)):
         return by_lemma(term, inner)
     if inner.op in ("mul", "neg", "div", "inv", "transpose", "add") or inner.is_scalar:
         what = {"inv": "an inverse", "add": "a sum", "transpose": "a transpose"}.get(inner.op, "a product")
-        return because(flipped(board, inner), "transpose of " + ("a scalar" if inner.is_scalar else what))
+        kept = [f for f in split(inner).chain if f is not inner and f.op == "inv" and board.plainly_symmetric(f)]
+        also = ("; ", kept[0], " is symmetric") if kept and forms.size(kept[0]) < 9 else ()
+        return because(flipped(board, inner), "transpose of " + ("a scalar" if inner.is_scalar else what), *also)
     return None
 
 
@@ -74,8 +75,9 @@ def cancel(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
     return None
 
 
+@on("inv")
 def inverses(board: Board, term: Term) -> Rewrite | None:
-    if term.op != "inv" or term.is_scalar:
+    if term.is_scalar:
         return None
     inner, product = term.args[0], split(term.args[0])
     if inner.op in ("inv", "eye"):
@@ -93,9 +95,10 @@ def inverses(board: Board, term: Term) -> Rewrite | None:
     return None
 
 
+@on("inv")
 def inverse_of_product(board: Board, term: Term) -> Rewrite | None:
     """Reverse a product of square matrices, with each run that is square counted as one of them."""
-    if term.op != "inv" or term.is_scalar:
+    if term.is_scalar:
         return None
     squares, run = [], []
     for factor in split(term.args[0]).chain:
@@ -107,14 +110,15 @@ def inverse_of_product(board: Board, term: Term) -> Rewrite | None:
     return because(times(*map(build.inv, reversed(squares))), "inverse of a product")
 
 
+@on("pinv")
 def pseudoinverses(board: Board, term: Term) -> Rewrite | None:
-    if term.op == "pinv" and board.full_column_rank(a := term.args[0]):
+    if board.full_column_rank(a := term.args[0]):
         return because(times(build.inv(times(transposed(a), a)), transposed(a)), a, " has full column rank")
-    return _penrose(board, term)
+    return None
 
 
 @on_runs(3)
-def _penrose(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
+def penrose(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
     for plus_sign in (factor for factor in run if factor.op == "pinv"):
         a = plus_sign.args[0]
         at = transposed(a)
@@ -126,9 +130,8 @@ def _penrose(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
     return None
 
 
+@on("trace")
 def traces(board: Board, term: Term) -> Rewrite | None:
-    if term.op != "trace":
-        return None
     inner, product = term.args[0], split(term.args[0])
     if inner.is_scalar:
         return because(inner, "a scalar is its own trace")
@@ -150,9 +153,8 @@ def _trace(chain: tuple[Term, ...], like: Term) -> Term:
     return build.trace(build.mul(*chain)) if chain else build.size(like.shape[0])
 
 
+@on("rank")
 def ranks(board: Board, term: Term) -> Rewrite | None:
-    if term.op != "rank":
-        return None
     a = term.args[0]
     if a.op == "eye":
         return because(build.size(a.shape[0]), "rank of the identity")
@@ -165,9 +167,8 @@ def ranks(board: Board, term: Term) -> Rewrite | None:
     return because(build.rank(a.args[0]), "rank of a transpose") if a.op == "transpose" else None
 
 
+@on("det")
 def determinants(board: Board, term: Term) -> Rewrite | None:
-    if term.op != "det":
-        return None
     a, product = term.args[0], split(term.args[0])
     if a.is_scalar or a.op == "eye":
         return because(a if a.is_scalar else UNITY, "determinant of " + ("a scalar" if a.is_scalar else "the identity"))
@@ -183,9 +184,10 @@ def determinants(board: Board, term: Term) -> Rewrite | None:
     return None
 
 
+@on("det")
 def determinant_lemma(board: Board, term: Term) -> Rewrite | None:
     """det(A + UV) = det(A) det(I + V A⁻¹ U)."""
-    if term.op != "det" or len(pieces := summands(term.args[0])) != 2:
+    if len(pieces := summands(term.args[0])) != 2:
         return None
     for a, update in (pieces, pieces[::-1]):
         product = split(update)
@@ -198,13 +200,16 @@ def determinant_lemma(board: Board, term: Term) -> Rewrite | None:
     return None
 
 
+@on("entry", "row", "column")
 def entries(board: Board, term: Term) -> Rewrite | None:
-    if term.op not in ("entry", "row", "column"):
-        return None
     a, positions, product = term.args[0], term.args[1:], split(term.args[0])
     diagonal = len(positions) == 2 and positions[0] is positions[1]
     if a.is_scalar:
         return because(a, "a scalar is its only entry")
+    if listed := forms.listed_entry(term):
+        return because(listed, "take the entry")
+    if a.op == "ones" and term.op != "entry":
+        return None
     if a.op == "ones" or (a.op == "eye" and diagonal):
         return because(UNITY, "take the entry")
     if a.op == "diag" and diagonal:
@@ -226,17 +231,15 @@ def norms(board: Board, term: Term) -> Rewrite | None:
     return because(gram if gram.is_scalar else build.trace(gram), "write out the squared length")
 
 
+@on("add")
 def collect(board: Board, term: Term) -> Rewrite | None:
-    if term.op != "add":
-        return None
     pieces = summands(term)
     result = algebra.collected(pieces, board.same)
     return because(result, "collect terms") if len(summands(result)) < len(pieces) or forms.is_zero(result) else None
 
 
+@on("log", "exp")
 def logarithms(board: Board, term: Term) -> Rewrite | None:
-    if term.op not in ("log", "exp"):
-        return None
     a, product = term.args[0], split(term.args[0])
     if {term.op, a.op} == {"log", "exp"}:
         return because(a.args[0], "the logarithm undoes the exponential")
@@ -249,3 +252,36 @@ def logarithms(board: Board, term: Term) -> Rewrite | None:
         if all(board.sign(base, strict=True) for base, _ in product.scalars) and logs != [term]:
             return because(plus(build.num(0), *logs), "rules of logarithms")
     return None
+
+
+def _line(kind: str, a: Term, i: Term) -> Term:
+    """A row or a column of a matrix, in the plainest way."""
+    if a.op == "transpose":
+        return transposed(_line("column" if kind == "row" else "row", a.args[0], i))
+    return build.entry(a, i) if forms.is_column(a) else getattr(build, kind)(a, i)
+
+
+@on("entry")
+def entry_of_product(board: Board, term: Term) -> Rewrite | None:
+    """A row of the first factor, times the rest."""
+    if len(chain := term.args[0].args) < 2 or term.args[0].op != "mul" or any(f.is_scalar for f in chain):
+        return None
+    last = _line("column", chain[-1], term.args[2]) if len(term.args) == 3 else chain[-1]
+    return because(times(_line("row", chain[0], term.args[1]), *chain[1:-1], last), "take the entry")
+
+
+@on("mul")
+def gather_entries(board: Board, term: Term) -> Rewrite | None:
+    """A row times a column is an entry of the product, which may have a shorter form."""
+    if not forms.is_word(term):
+        return None
+    ends = [f.args[0] if f.op == "transpose" else f for f in (term.args[0], term.args[-1])]
+    if any(end.op not in ("row", "column") for end in ends):
+        return None
+    a, b = (
+        transposed(e.args[0]) if e.op == turned else e.args[0]
+        for e, turned in zip(ends, ("column", "row"), strict=True)
+    )
+    return because(
+        build.entry(times(a, *term.args[1:-1], b), ends[0].args[1], ends[1].args[1]), "an entry of a product"
+    )

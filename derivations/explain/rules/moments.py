@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from derivations.explain import algebra, forms
 from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
-from derivations.explain.rules.base import Rewrite, because
+from derivations.explain.rules import sums
+from derivations.explain.rules.base import Rewrite, because, on
 from derivations.explain.rules.matrices import flipped
 from derivations.terms import SCALAR, Relation, Term, build, subterms
 from derivations.terms.rewrite import summands, with_args
@@ -78,13 +79,15 @@ def _linear_mean(a: Term) -> Term:
     return build.mean(a) if left is right is UNITY else times(left, _linear_mean(core), right)
 
 
+@on(*MOMENTS)
 def linearity(board: Board, term: Term) -> Rewrite | None:
-    if term.op not in MOMENTS:
-        return None
     if not all(arg.random for arg in term.args):
         return because(term.args[0] if term.op == "mean" else forms.zero(term.shape), "it is not random")
     if term.op == "mean":
-        return because(_linear_mean(term.args[0]), "linearity of expectation")
+        inner = term.args[0]
+        if inner.op == "sum" and not board.linear(inner.args[1]) and (found := sums.as_matrices(board, inner)):
+            return found._replace(term=build.mean(found.term))
+        return because(_linear_mean(inner), "linearity of expectation")
     u, v = term.args[0], term.args[-1]
     if u.op == v.op == "entry" and len(u.args) == len(v.args) == 2:
         return because(
@@ -161,10 +164,11 @@ def stated_law(board: Board, term: Term) -> tuple[Term, Term] | None:
     if stated.op != "bernoulli":
         return stated.args[0], stated.args[1]
     chances, i = stated.args[0], build.index("i", term.shape[0])
-    chance = build.entry(chances, i)
+    chance = forms.listed_entry(build.entry(chances, i)) or build.entry(chances, i)
     return chances, build.diag(build.vector(i, build.mul(chance, build.sub(UNITY, chance))))
 
 
+@on(*MOMENTS)
 def assumptions(board: Board, term: Term) -> Rewrite | None:
     if term.op == "cov" and independent(board, *term.args):
         return because(forms.zero(term.shape), "by independence")
@@ -190,18 +194,15 @@ def quadratic_form(term: Term) -> tuple[Term, Term | None, Term] | None:
         middle = term.args[1:-1]
         if not any(factor.random for factor in middle):
             return transposed(term.args[0]), build.mul(*middle) if middle else None, term.args[-1]
-    if forms.is_word(term):
-        places = [k for k, factor in enumerate(term.args) if factor.random]
-        if len(places) == 2 and places[1] == places[0] + 1 and term.args[places[0]].shape[1] == SCALAR[1]:
-            return None
     product = split(term)
     if term.is_scalar and [count for _, count in product.scalars] == [1, 1] and product.number == 1:
         return product.scalars[0][0], None, product.scalars[1][0]
     return None
 
 
+@on("mean", "var")
 def quadratics(board: Board, term: Term) -> Rewrite | None:
-    if term.op not in ("mean", "var") or not term.args[0].random:
+    if not term.args[0].random:
         return None
     inner = term.args[0]
     if term.op == "mean" and len(chain := split(inner).chain) == 2 and forms.is_column(chain[0]):

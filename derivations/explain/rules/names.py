@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import TYPE_CHECKING
 
-from derivations.explain import forms, linear, summaries
+from derivations.explain import forms, linear
 from derivations.explain.forms import split, times
 from derivations.explain.keys import is_alias
-from derivations.explain.rules import blocks
-from derivations.explain.rules.base import Rewrite, because, by_lemma, everywhere, runs, spliced
+from derivations.explain.rules import blocks, brackets, moments, sums
+from derivations.explain.rules.base import Rewrite, because, by_lemma, combined, everywhere, on, runs, spliced
 from derivations.terms import Relation, Term, build
-from derivations.terms.rewrite import summands
+from derivations.terms.rewrite import summands, with_args
+from derivations.terms.term import MOMENTS
 
 if TYPE_CHECKING:
     from derivations.explain.board import Board
@@ -37,58 +39,66 @@ def unfoldings(term: Term, goal: Term | None) -> Iterator[Rewrite]:
         yield unfolded(term, chosen)
 
 
-def fold(board: Board, term: Term) -> Rewrite | None:
-    """Put a name for what it stands for."""
+def fold(board: Board, term: Term, fixed: bool = False) -> Rewrite | None:
+    """Put a name for what it stands for. With `fixed`, only that of a fixed matrix."""
     if term.op in ("name", "sym", "random", "num", "size", "eye", "zero", "ones") or forms.size(term) > 25:
         return None
-    if found := _named(board, term):
+    if found := _named(board, term, fixed):
         return found
     for chain, start, end in runs(term, range(6, 1, -1)):
-        if found := _named(board, build.mul(*chain[start:end])):
+        if found := _named(board, build.mul(*chain[start:end]), fixed):
             return found._replace(term=spliced(term, chain, start, end, found.term))
     if term.op == "add" and len(term.args) > 2:
         for k in range(len(term.args) - 1):
-            if found := _named(board, build.add(*term.args[k : k + 2])):
+            if found := _named(board, build.add(*term.args[k : k + 2]), fixed):
                 return found._replace(term=forms.plus(*term.args[:k], found.term, *term.args[k + 2 :]))
     return None
 
 
-def _named(board: Board, term: Term) -> Rewrite | None:
-    for name, new in board.names_with_value(term):
+def _named(board: Board, term: Term, fixed: bool) -> Rewrite | None:
+    """Only what follows from the definitions by algebra is folded, so that no lemma hides the work."""
+    for name, new in () if fixed and (term.random or term.is_scalar) else board.names_with_value(term):
         if forms.size(new) >= forms.size(term):
             continue
         if name.op == "name" and board.equal(forms.replaced(new, name, meaning(name))) == board.equal(term):
             return because(new, "definition of ", name)
-        if forms.size(term) <= 10 and board.may_cite(lemma := Relation("=", new, term)):
+        if forms.size(term) > 10 or board.equal(forms.spelled_out(new)) != board.equal(forms.spelled_out(term)):
+            continue
+        lemma = Relation("=", new, term)
+        if name.op == "random":
+            return because(new, lemma)
+        if board.may_cite(lemma):
             return because(new, lemma, lemmas=[lemma])
     return None
 
 
 def other_forms(board: Board, term: Term, goal: Term | None) -> Iterator[Rewrite]:
-    parts = forms.visible(term)
     wanted = set(forms.visible(goal)) if goal else set()
-    for part in parts:
-        for found in _forms_of(board, part, wanted):
+    for part in forms.visible(term) if forms.ops(term).isdisjoint(MOMENTS) else ():
+        for found in _forms_of(board, part, wanted, term):
             if all(map(board.may_cite, found.lemmas)):
                 yield found._replace(term=forms.replaced(term, part, found.term))
-    if board.summaries and (summarised := everywhere(summaries.summarise, board, term)):
-        yield summarised
 
 
-def _forms_of(board: Board, part: Term, wanted: set[Term]) -> Iterator[Rewrite]:
+def _forms_of(board: Board, part: Term, wanted: set[Term], whole: Term) -> Iterator[Rewrite]:
     if part.op in ("name", "random") and part.random and forms.is_column(part):
-        yield from _solved_for(board, part)
-    if part.op == "name" and part.random and part not in wanted and not is_alias(part):
+        yield from (found for found in solved_for(board, part) if wanted.intersection(summands(found.term)))
+    if part.op != "name":
+        return
+    if part.random and part not in wanted and not is_alias(part):
         for source in (z for z in linear.sources(board, part) if z in wanted and z is not part):
             if (form := linear.in_terms_of(board, part, source)) and form is not meaning(part):
                 yield by_lemma(part, form)
-    if part.op == "name" and (form := _updated(board, part)):
+    if form := _updated(board, part):
         yield by_lemma(part, form)
-    if board.summaries and part.op in ("name", "inv", "entry") and (form := summaries.explicit_form(board, part)):
-        yield by_lemma(part, form)
+    if part.is_scalar and not part.indices:
+        others = [sub for sub in (*forms.visible(whole), *sorted(wanted, key=repr)) if sub.op == "name"]
+        others = [other for other in dict.fromkeys(others) if other.is_scalar and other is not part][:6]
+        totals = (build.add(*pair) for pair in combinations(others, 2))
+        yield from (by_lemma(part, total) for total in totals if board.agree(part, total))
 
 
-def _solved_for(board: Board, part: Term) -> Iterator[Rewrite]:
+def solved_for(board: Board, part: Term) -> Iterator[Rewrite]:
     """From ê := y - ŷ, that y = ŷ + ê."""
     for name in board.context.names:
         pieces = summands(name.args[0])
@@ -114,3 +124,48 @@ def _updated(board: Board, name: Term) -> Term | None:
     )
     below = forms.plus(forms.UNITY, board.folded(times(v, build.inv(a), u)))
     return forms.plus(base, times(forms.over(miss, below), build.inv(a), u))
+
+
+@on("name")
+def updates(board: Board, name: Term) -> Rewrite | None:
+    form = _updated(board, name)
+    return by_lemma(name, form) if form and board.may_cite(Relation("=", name, form)) else None
+
+
+def _in_the_data(board: Board, name: Term) -> Rewrite:
+    """A statistic as a matrix times the data, as in ê = (I - H)y; or failing that, its definition."""
+    cores = moments.affine(meaning(name)) if forms.is_column(name) else {}
+    if any(core.op == "name" and not moments.stated_law(board, core) for core in cores):
+        for source in linear.sources(board, name):
+            form = linear.in_terms_of(board, name, source) if source.op == "random" else None
+            if form and forms.size(form) < 12 and board.may_cite(Relation("=", name, form)):
+                return by_lemma(name, form)
+    return because(meaning(name), "definition of ", name)
+
+
+@on("name")
+def in_the_data(board: Board, name: Term) -> Rewrite | None:
+    return _in_the_data(board, name) if name.random and not moments.stated_law(board, name) else None
+
+
+@on("var", "cov")
+def untangle(board: Board, term: Term) -> Rewrite | None:
+    """A sum of statistics of the same data is one matrix times the data."""
+    for arg in term.args:
+        cores = list(moments.affine(arg))
+        if any(not moments.independent(board, *pair) for pair in combinations(cores, 2)):
+            return open_moments(board, term)
+    return None
+
+
+@on(*MOMENTS)
+def open_moments(board: Board, term: Term) -> Rewrite | None:
+    """Look inside the names and the sums of a moment that no rule fits."""
+    inner = term.args[0]
+    if inner.op == "name" and len(term.args) == 1 and (term.op == "mean" or len(moments.affine(meaning(inner))) == 1):
+        return because(with_args(term, [meaning(inner)]), "definition of ", inner)
+    for rule in (in_the_data, sums.as_matrices, brackets.expand):
+        parts = {arg: found for arg in term.args if (found := everywhere(rule, board, arg))}
+        if parts and (rule is not brackets.expand or not all(linear.is_linear(board, arg) for arg in term.args)):
+            return combined(with_args(term, [parts[a].term if a in parts else a for a in term.args]), [*parts.values()])
+    return None

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from derivations.explain import algebra, forms
 from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
-from derivations.explain.rules.base import Rewrite, because
+from derivations.explain.rules.base import Rewrite, because, on
 from derivations.terms import ONE, SCALAR, Term, build
 from derivations.terms.rewrite import summands
 
@@ -45,9 +45,8 @@ def summed(i: Term, body: Term) -> Term:
     return times(fixed, *before, build.sum(i, times(assemble(UNITY.data, moving, (), SCALAR), *middle)), *after)
 
 
+@on("sum")
 def constants(board: Board, term: Term) -> Rewrite | None:
-    if term.op != "sum":
-        return None
     i, body = term.args
     result = summed(i, body)
     if result.op == "sum" and board.same(result) == board.same(term):
@@ -55,26 +54,25 @@ def constants(board: Board, term: Term) -> Rewrite | None:
     return because(result, "take constants out of the sum" if i in body.indices else "the terms of the sum are equal")
 
 
+@on("sum")
 def termwise(board: Board, term: Term) -> Rewrite | None:
     """Multiply out what depends on the index, and sum each term."""
-    if term.op != "sum":
-        return None
     i, body = term.args
     inner = termwise(board, body)
     pieces = summands(algebra.expanded(inner.term if inner else body, board.same, lambda part: i in part.indices))
     return because(plus(*(summed(i, piece) for piece in pieces)), "sum term by term") if len(pieces) > 1 else None
 
 
+@on("log")
 def logarithm_of_product(board: Board, term: Term) -> Rewrite | None:
-    if term.op != "log" or term.args[0].op != "prod":
+    if term.args[0].op != "prod":
         return None
     i, body = term.args[0].args
     return because(build.sum(i, build.log(body)), "the logarithm of a product is a sum")
 
 
+@on("sum")
 def as_matrices(board: Board, term: Term) -> Rewrite | None:
-    if term.op != "sum":
-        return None
     i, body = term.args
     if body.op == "sum" and body.args[0].args[1:] == (i,):  # over the groups, and within each
         i, body = body.args
@@ -160,9 +158,11 @@ def diagonal_of(i: Term, term: Term) -> Term | None:
 
 
 def _weights(i: Term, factors: list[tuple[Term, int]]) -> list[Term]:
+    if len(factors) > 1 and not i.args and not any(_is_count(base) for base, _ in factors):
+        return [build.diag(build.vector(i, assemble(UNITY.data, factors, (), SCALAR)))]
     matrices = []
     for base, power in factors:
-        if _is_count(base):
+        if _is_count(base) and not i.args:
             grouping = (base.args[0] if base.op == "name" else base).args[0].args[0]
             matrix = build.mul(build.transpose(grouping), grouping)
         else:
@@ -177,6 +177,7 @@ def _column(i: Term, factors: list[tuple[Term, int]]) -> Term:
     if last is None:
         return times(*_weights(i, factors), build.ones(i.data[1]))
     rest = [(base, power - (base is last[0])) for base, power in factors]
+    rest = [pair for pair in rest if pair[1]]
     return times(*_weights(i, rest), entries(i, last[0]))
 
 
@@ -184,10 +185,10 @@ def entries(i: Term, term: Term) -> Term:
     """The column whose entry i is this scalar."""
     if not _moves(i, term):
         return times(term, build.ones(i.data[1]))
-    if i.args and i not in term.indices:
+    if i.args and i not in term.indices and i.args[1] in term.indices:
         return times(i.args[0], entries(i.args[1], term))
     if term.op == "name":
-        return entries(i, term.args[0])
+        return build.vector(i, term) if "exp" in forms.ops(term.args[0]) else entries(i, term.args[0])
     if term.op == "add":
         return plus(*(entries(i, arg) for arg in term.args))
     if term.op == "entry" and not _moves(i, term.args[0]):
