@@ -7,15 +7,16 @@ then moved onto the solutions of the equations that are linear in it. When that 
 from random import Random
 
 from derivations.instances import families
+from derivations.instances.budget import Budget
 from derivations.instances.checking import Condition
-from derivations.instances.evaluation import Budget, Scope
+from derivations.instances.evaluation import Scope
 from derivations.instances.families import Family, Source
 from derivations.instances.instance import Instance
 from derivations.instances.matrices import Matrix
 from derivations.instances.problem import Problem
 from derivations.instances.sizes import Sizes
 from derivations.instances.solving import Group, Step, may_be_linear
-from derivations.terms import ONE, Term
+from derivations.terms import ONE, Relation, Term, build
 from derivations.terms.rewrite import unfolded
 
 
@@ -38,6 +39,8 @@ class Builder:
             return [families.binary]
         orders = {h.op for h in self.problem.context.hypotheses if h.left is symbol}
         orders.update("succeq" for law in laws.values() if law.args[-1] is symbol and law.op != "bernoulli")
+        if Relation("=", build.transpose(symbol), symbol) in self.problem.context.hypotheses and not orders:
+            return [families.symmetric]
         if symbol.is_scalar or not orders & {"succ", "succeq"}:
             return [families.positive if orders & {">", "succ"} else Source.any]
         if any(map(_is_matrix_root, self.problem.terms)):
@@ -51,20 +54,24 @@ class Builder:
         values: dict[str, Matrix] = {}
         scope = Scope(Instance(sizes, values, self.rng.randint(1, 3)), self.problem.context, self.budget)
         waiting, placed = self.conditions, set[Term]()
-        aligned = bool(self.blamed) and self.rng.random() < 0.15
+        aligned = bool(self.blamed) and self.rng.random() < 0.25
         if aligned:
-            self.plan = [(symbol,) for symbol in sorted(self.problem.symbols, key=lambda symbol: symbol.is_scalar)]
+            self.plan = [
+                (symbol,) for symbol in sorted(self.problem.symbols, key=lambda symbol: symbol.shape.count(ONE))
+            ]
         for group in [(), *self.plan]:
             placed.update(group)
             due = [condition for condition in waiting if condition.symbols <= placed]
             waiting = [condition for condition in waiting if not condition.symbols <= placed]
             shapes = [scope.shape(symbol) for symbol in group]
             shapes = [(r * outcomes ** (s in self.problem.lawless), c) for s, (r, c) in zip(group, shapes, strict=True)]
+            cost = sum(rows * columns * min(rows, columns) for rows, columns in shapes) // 8
             step = Step(scope, values, group, shapes, due)
             chosen = (
                 [self._family(s, attempt, degenerate, aligned) for s in group] for attempt in range(self._tries(group))
             )
             for kinds in chosen:
+                self.budget.spend(cost)
                 if step.fit([kind(source, *shape) for kind, shape in zip(kinds, shapes, strict=True)], source):
                     for symbol, kind in zip(group, kinds, strict=True):
                         self.worked[symbol] += [kind] * (kind not in (*families.DEGENERATE, *self.worked[symbol]))
@@ -83,14 +90,14 @@ class Builder:
         return 24 if group else 1
 
     def _family(self, symbol: Term, attempt: int, degenerate: bool, aligned: bool) -> Family:
-        if symbol.op == "groups":
-            return families.grouping
+        if self.usual[symbol] in ([families.grouping], [families.binary]):
+            return self.usual[symbol][0]
         if aligned and attempt < 4:
             return families.aligned
         square = families.SQUARE if symbol.shape[0] == symbol.shape[1] and not symbol.is_scalar else ()
         square = () if symbol in self.problem.lawless else square
         if attempt < 2 and symbol in self.blamed and self.rng.random() < 0.5:
-            return self.rng.choice(families.GENERAL + square)
+            return self.rng.choice(families.GENERAL + square + (families.zero,) * (attempt == 0))
         if degenerate and attempt < 2 and self.rng.random() < 0.5:
             return self.rng.choice(families.DEGENERATE * 2 + families.GENERAL + square)
         if attempt < 2 or attempt % 4 == 0:
@@ -106,7 +113,7 @@ class Builder:
         self.blamed.update(involved.difference(group))
         if not others:
             return
-        [other] = self.rng.choices(others, [(1, 3, 9)[sum(dim != ONE for dim in s.shape)] for s in others])
+        [other] = self.rng.choices(others, [(9, 3, 1)[s.shape.count(ONE)] for s in others])
         rest = tuple(symbol for symbol in group if symbol is not other)
         tied = [c.relation for c in due if c.relation and other in c.symbols and len(c.symbols) > 1]
         together = len(group) == 1 and all(may_be_linear(h, (*rest, other)) for h in tied) and self.rng.random() < 0.5

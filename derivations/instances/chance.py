@@ -37,6 +37,7 @@ class Ensemble:
                 normal[symbol], axes = located(scope, laws[symbol], {})
                 for variance, axis in axes:
                     normal[symbol] = add(normal[symbol], scale(variable(len(variances)), axis))
+                    scope.budget.spend(len(axis))
                     variances.append(variance)
             else:
                 finite.append(atoms(scope, symbol))
@@ -86,6 +87,7 @@ def located(scope: Scope, law: Term, at: Places) -> tuple[Matrix, list[tuple[Sca
     if any(arg.random for arg in law.args):
         raise UnsureError
     centre, spread = (scope.value(arg, at) for arg in law.args)
+    scope.budget.eliminate(spread)
     if not matrices.is_symmetric(spread):
         raise UndefinedError
     return centre, [(variance, transpose([axis])) for variance, axis in matrices.squares(spread)]
@@ -122,6 +124,7 @@ def atoms(scope: Scope, symbol: Term) -> Atoms:
     forwards = scope.instance.skew
     for variance, axis in axes:
         back = variance * ratio(len(axes), forwards)
+        scope.budget.spend(4 * len(axis))
         share = reciprocal((forwards + back) * len(axes))
         for step, chance in ((forwards, back * share), (-back, forwards * share)):
             found.append((chance, {symbol: add(centre, scale(step, axis))}))

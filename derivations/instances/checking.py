@@ -3,16 +3,21 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from derivations.instances import calculus, chance, relations
+from derivations.instances import calculus, chance, laws, relations
+from derivations.instances.budget import Budget
 from derivations.instances.display import contrasted, text
-from derivations.instances.errors import NoValueError, UndefinedError, UnsureError
-from derivations.instances.evaluation import Budget, Places, Scope
+from derivations.instances.errors import LimitError, NoValueError, UndefinedError, UnsureError
+from derivations.instances.evaluation import Places, Scope
 from derivations.instances.findings import AGREES, HOLDS, Finding, fails
 from derivations.instances.instance import Instance
-from derivations.instances.problem import Problem
+from derivations.instances.problem import LINEAR, Problem, parts_of, speaks_of_chance
 from derivations.terms import Context, Relation, Term
+from derivations.terms.build import LAWS
 from derivations.terms.rewrite import unfolded
+from derivations.terms.term import MOMENTS
 
+CHANCE_STEPS = 400_000
+_SKIPPED = Finding(why="too much work")
 _WORST_FIRST = ("fails", "open", "agrees", "holds")
 
 
@@ -55,6 +60,45 @@ def conditions(problem: Problem) -> Iterator[Condition]:
     yield from map(written, problem.context.written)
 
 
+def _is_polynomial(term: Term) -> bool:
+    """Whether a term is a polynomial in the random symbols."""
+
+    def is_allowed(part: Term) -> bool:
+        if part.op == "power":
+            return part.args[1].op == "num" and part.args[1].data >= 0 and part.args[1].data.denominator == 1
+        return part.op in LINEAR or part.op in ("random", "mul") or (part.op == "div" and not part.args[1].random)
+
+    return all(is_allowed(part) for part in parts_of(term) if part.random)
+
+
+def _require_defined(scope: Scope, term: Term, at: Places) -> None:
+    """Raise unless the term is defined, without working out the moments of polynomials in normal symbols."""
+    given = [scope.context.laws.get(part) for part in parts_of(term) if part.op == "random"]
+    finite = (
+        term.op in MOMENTS and all(map(_is_polynomial, term.args)) and all(law and law.op == "normal" for law in given)
+    )
+    if finite or (term.op in ("add", "neg", "mul", "name", "trace", "transpose") and not term.random and given):
+        for arg in term.args:
+            _require_defined(scope, arg, at)
+    elif term.op in LAWS:
+        laws.parameters(scope, term, at)
+    else:
+        scope.value(term, at)
+
+
+def _decide_or_skip(scope: Scope, relation: Relation, at: Places) -> Finding:
+    """Where laws and moments are too much work, as with n = 100, the instance may still be a witness."""
+    if not speaks_of_chance(relation):
+        return _decide(scope, relation, at)
+    try:
+        with scope.budget.at_most(CHANCE_STEPS):
+            return _decide(scope, relation, at)
+    except LimitError:
+        for side in relation[1:]:
+            _require_defined(scope, side, at)
+        return _SKIPPED
+
+
 def _decide(scope: Scope, relation: Relation, at: Places) -> Finding:
     """As `relations.decide`; but a claimed optimum that cannot be worked out is compared with other points."""
     try:
@@ -78,10 +122,10 @@ def outcome(scope: Scope, relation: Relation) -> tuple[Finding, Places] | None:
     found = []
     for at in scope.places(relation.left, relation.right):
         try:
-            finding = _decide(scope, relation, at)
+            finding = _decide_or_skip(scope, relation, at)
         except (UndefinedError, UnsureError):
             continue
-        if finding.status == "fails":
+        if finding.status == "fails" or finding is _SKIPPED:
             return finding, at
         found.append(finding)
     return (min(found, key=lambda f: _WORST_FIRST.index(f.status), default=HOLDS), {}) if found else None

@@ -9,6 +9,7 @@ from math import prod
 from typing import Any
 
 from derivations.instances import calculus, chance, matrices, scalars
+from derivations.instances.budget import STEPS, Budget, weight
 from derivations.instances.duals import FIRST_LEVEL
 from derivations.instances.errors import LimitError, UndefinedError, UnsureError
 from derivations.instances.gaussian import varies
@@ -21,19 +22,6 @@ from derivations.terms.rewrite import unfolded
 
 Places = Mapping[Term, int]  # where each index stands, counted from 0
 MAX_EXPONENT, MAX_DERIVATIVES = 10_000, 6
-STEPS = 3_000_000
-
-
-class Budget:
-    """Counts steps, each about one operation on two small fractions."""
-
-    def __init__(self, steps: int = STEPS) -> None:
-        self.steps, self.spent = steps, 0
-
-    def spend(self, steps: int) -> None:
-        self.spent += steps
-        if self.spent > self.steps:
-            raise LimitError("the steps of exact arithmetic")
 
 
 class Scope:
@@ -112,15 +100,7 @@ def evaluate(term: Term, instance: Instance, context: Context | None = None) -> 
 
     Entries are ints and Fractions, or else of `scalars.Surd` or `scalars.Interval`; `float` takes them all.
     """
-    return Scope(instance, context or Context(), Budget(100 * STEPS)).value(term, {})
-
-
-def weight(a: Matrix) -> int:
-    """About how many steps an operation on one entry takes."""
-    x = a[-1][-1]
-    if isinstance(x, Number):
-        return 4 + len(getattr(x, "terms", ()))
-    return 1 + (scalars.bounded(x).numerator.bit_length() >> 8) ** 2
+    return Scope(instance, context or Context(), Budget(1000 * STEPS)).value(term, {})
 
 
 def _symbol(scope: Scope, term: Term, at: Places) -> Matrix:
@@ -143,14 +123,16 @@ def _product(scope: Scope, factors: list[Matrix]) -> Matrix:
     return reduce(times, factors)
 
 
-def _cubic(operation: Callable[[Matrix], Matrix]) -> Callable[[Scope, Term, Places], Matrix]:
+def _cubic(operation: Callable[[Matrix], Matrix], passes: int = 1) -> Callable[[Scope, Term, Places], Matrix]:
     def apply(scope: Scope, term: Term, at: Places) -> Matrix:
         a = scope.value(term.args[0], at)
-        short, long = sorted((len(a), len(a[0])))
-        scope.budget.spend(short * short * long * weight(a) * (1 + short // 16) // 2)
+        scope.budget.eliminate(a, passes)
         return operation(a)
 
     return apply
+
+
+_root = _cubic(square_root, 30)
 
 
 def _squared_norm(a: Matrix) -> Scalar:
@@ -175,8 +157,11 @@ def _power(scope: Scope, term: Term, at: Places) -> Matrix:
             return [[scalars.exp(exponent * scalars.log(a[0][0]))]]
     if len(a) == 1:
         return [[scalars.power(a[0][0], exponent)]]
-    a = square_root(a) if exponent.denominator == 2 else a
-    a = matrices.inverse(a) if exponent < 0 else a
+    if exponent.denominator == 2:
+        a = _root(scope, term, at)
+    if exponent < 0:
+        scope.budget.eliminate(a)
+        a = matrices.inverse(a)
     result = a if exponent else matrices.identity(len(a))
     for bit in bin(abs(exponent.numerator))[3:]:
         result = _product(scope, [result, result, a] if bit == "1" else [result, result])
@@ -250,8 +235,8 @@ _SPECIAL: dict[str, Callable[[Scope, Term, Places], Matrix]] = {
     "name": lambda scope, term, at: scope.value(term.args[0], at),
     "mul": lambda scope, term, at: _product(scope, [scope.value(arg, at) for arg in term.args]),
     "inv": _cubic(matrices.inverse),
-    "pinv": _cubic(matrices.pseudoinverse),
-    "sqrt": _cubic(square_root),
+    "pinv": _cubic(matrices.pseudoinverse, 4),
+    "sqrt": _root,
     "det": _cubic(lambda a: [[matrices.determinant(a)]]),
     "rank": _cubic(lambda a: [[matrices.rank(a)]]),
     "power": _power,

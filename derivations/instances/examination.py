@@ -7,11 +7,12 @@ from itertools import count, islice
 from random import Random
 from typing import Literal, NamedTuple
 
+from derivations.instances.budget import STEPS, Budget
 from derivations.instances.building import Builder
 from derivations.instances.checking import conditions, outcome
 from derivations.instances.counterexample import Counterexample
 from derivations.instances.errors import LimitError
-from derivations.instances.evaluation import STEPS, Budget, Places, Scope
+from derivations.instances.evaluation import Places, Scope
 from derivations.instances.families import POOLS
 from derivations.instances.findings import Finding
 from derivations.instances.instance import Instance
@@ -35,7 +36,7 @@ class _Effort(NamedTuple):
 _EFFORTS = {
     "glance": _Effort(1, 12, 1_000, 8_000, 0, 0),
     "quick": _Effort(6, 80, 2_000, 50_000, 30_000, 1),
-    "thorough": _Effort(300, 600, 400_000, 1_000_000, 200_000, 4),
+    "thorough": _Effort(300, 600, 400_000, 800_000, 200_000, 4),
 }
 
 
@@ -69,7 +70,7 @@ class _Hunt:
         self.relation, self.problem = relation, Problem(context, relation)
         self.conditions = list(conditions(self.problem))
         self.rng, self.budget = Random(0), Budget(STEPS)
-        self.chooser = SizeChooser(self.problem, self.conditions)
+        self.chooser = SizeChooser(self.problem, self.conditions, self.budget)
         self.builder = Builder(self.problem, self.conditions, self.rng, self.budget)
 
     def schedule(self) -> Iterator[tuple[Sizes | None, str, bool]]:
@@ -94,7 +95,7 @@ class _Hunt:
                 found = outcome(scope, self.relation) if scope else None
             except LimitError as error:
                 limit, scope, found = str(error), None, None
-                self.budget.spent += effort.patience // 32
+                self.budget.spent += effort.patience // 100
             if scope and found:
                 witness = witness or scope.instance
                 if found[0].status == "fails":
@@ -118,15 +119,13 @@ class _Hunt:
         """Look for a failure of smaller sizes, and then simplify its values one at a time."""
         if not effort.shrinking:
             return best
-        self.budget.steps = self.budget.spent + effort.shrinking
-        with suppress(LimitError):
+        with suppress(LimitError), self.budget.at_most(effort.shrinking):
             for found in self.rebuilt(dict(best.scope.instance.sizes), effort.rounds):
                 best = min(best, found, key=_Failure.complexity)
-        self.budget.steps = self.budget.spent + effort.shrinking
-        with suppress(LimitError):
+        with suppress(LimitError), self.budget.at_most(effort.shrinking):
             while simple := next(filter(None, map(self.checked, simpler(self.problem, best.scope.instance))), None):
                 best = simple
-        self.budget.steps = self.budget.spent + STEPS
+        self.budget.steps = self.budget.spent + STEPS  # for showing it
         return best
 
     def rebuilt(self, largest: Sizes, rounds: int) -> Iterator[_Failure]:

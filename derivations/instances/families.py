@@ -126,6 +126,11 @@ def _similar(source: Source, core: Matrix) -> Matrix:
         return core
 
 
+def nilpotent(source: Source, n: int, _: int) -> Matrix:
+    length = source.rng.choice((2, n, source.rng.randint(1, n)))
+    return _similar(source, table(n, n, lambda i, j: int(i + 1 == j < length)))
+
+
 def weights(source: Source, rows: int, columns: int) -> Matrix:
     """Positive entries that sum to 1."""
     a = table(rows, columns, lambda i, j: source.size())
@@ -139,7 +144,8 @@ def signs(source: Source, rows: int, columns: int) -> Matrix:
 
 
 def grouping(source: Source, rows: int, columns: int) -> Matrix:
-    groups = sorted([*range(columns), *source.rng.choices(range(columns), k=rows)][:rows])
+    later = source.rng.choices(range(columns), k=rows) if source.rng.random() < 0.7 else [*range(columns)] * rows
+    groups = sorted([*range(columns), *later][:rows])
     return table(rows, columns, lambda i, j: int(groups[i] == j))
 
 
@@ -147,8 +153,12 @@ def binary(source: Source, rows: int, columns: int) -> Matrix:
     return matrices.folded(source.bits(rows * columns), columns)
 
 
+def zero(source: Source, rows: int, columns: int) -> Matrix:
+    return table(rows, columns, lambda i, j: 0)
+
+
 def constant(source: Source, rows: int, columns: int) -> Matrix:
-    x = source.rng.choice((0, 1, source.size()))
+    x = source.rng.choice((1, source.size()))
     return table(rows, columns, lambda i, j: x)
 
 
@@ -170,7 +180,7 @@ SQUARE: tuple[Family, ...] = (
     lambda source, n, _: source.spectral([source.size() for _ in range(n)], True),
     lambda source, n, _: source.spectral([1 / Fraction(1 + source.size()) for _ in range(n)], True),
     lambda source, n, _: _similar(source, diagonal([2 * bit - 1 for bit in source.bits(n)])),
-    lambda source, n, _: _similar(source, table(n, n, lambda i, j: int((i, j) == (0, 1)))),
+    nilpotent,
     semidefinite,
     dominant,
 )
@@ -186,4 +196,4 @@ GENERAL: tuple[Family, ...] = (
     lambda source, rows, columns: scale(-1, positive(source, rows, columns)),
     lambda source, rows, columns: scale(source.size() * 10, positive(source, rows, columns)),
 )
-DEGENERATE: tuple[Family, ...] = (axial, constant, deficient, binary)
+DEGENERATE: tuple[Family, ...] = (axial, zero, constant, deficient, binary)

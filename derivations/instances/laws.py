@@ -15,7 +15,7 @@ from derivations.instances.display import text
 from derivations.instances.errors import UndefinedError, UnsureError
 from derivations.instances.findings import AGREES, HOLDS, Finding, equal, fails
 from derivations.instances.gaussian import varies
-from derivations.instances.matrices import Matrix
+from derivations.instances.matrices import Matrix, cells
 from derivations.instances.polynomials import Polynomial, Powers, degree
 from derivations.instances.scalars import Number, Scalar, differs, is_zero, power, sign
 from derivations.terms import Term
@@ -37,22 +37,34 @@ def _defined(scope: Scope, terms: tuple[Term, ...], at: Places, judge: Callable[
         return Finding()
 
 
-def has_law(scope: Scope, term: Term, law: Term, at: Places) -> Finding:
+def parameters(scope: Scope, law: Term, at: Places) -> list[Matrix]:
+    """The values of a law's arguments. It raises unless they make it a law."""
     if law.random:
         raise UnsureError
+    found = [scope.value(arg, at) for arg in law.args]
     if law.op == "bernoulli":
-        ones = chance.chances(scope, law, at)
-        return _defined(scope, (term,), at, lambda joint: _bernoulli(joint.values(term, at), ones))
-    if law.op in ("normal", "moments"):
+        chance.chances(scope, law, at)
+    elif law.op in ("normal", "moments"):
         chance.located(scope, law, at)
-        centre, spread = (scope.value(arg, at) for arg in law.args)
-        return _defined(scope, (term,), at, lambda joint: _located(joint, term, at, law.op, centre, spread))
-    degrees = [scope.scalar(arg, at) for arg in law.args]
-    if any(sign(d - 1) < 0 for d in degrees):
+    elif any(sign(degrees - 1) < 0 for [[degrees]] in found):
         raise UndefinedError
-    if any(isinstance(d, Number) for d in degrees):
-        raise UnsureError
-    return _defined(scope, (term,), at, lambda joint: _sampling(joint, joint.values(term, at), law.op, degrees))
+    return found
+
+
+def has_law(scope: Scope, term: Term, law: Term, at: Places) -> Finding:
+    given = parameters(scope, law, at)
+
+    def judge(joint: Ensemble) -> Finding:
+        if law.op in ("normal", "moments"):
+            return _located(joint, term, at, law.op, *given)
+        if law.op == "bernoulli":
+            return _bernoulli(joint.values(term, at), cells(given[0]))
+        degrees = [d for [[d]] in given]
+        if any(isinstance(d, Number) for d in degrees):
+            raise UnsureError
+        return _sampling(joint, joint.values(term, at), law.op, degrees)
+
+    return _defined(scope, (term,), at, judge)
 
 
 def _central(joint: Ensemble, values: Values, k: int, order: int) -> Scalar:
@@ -104,9 +116,9 @@ def _sampling(joint: Ensemble, values: Values, kind: str, degrees: list[Scalar])
     if not any(map(varies, entries)):
         return fails(f"{law} is continuous", "finitely many values" if entries[1:] else text([entries]), law)
     if len(entries) == 1 and isinstance(entries[0], Powers):
-        with suppress(UnsureError):
-            if (found := ratios.compare(joint.gaussian, entries[0], kind, degrees, law)).status != "open":
-                return found
+        found = ratios.compare(joint.gaussian, entries[0], kind, degrees, law)
+        if found.status != "open":
+            return found
     if kind != "chi2":
         finite = all(isinstance(x, Polynomial) or not varies(x) for x in entries)
         return fails("the tails differ", "a law whose moments are all finite", law) if finite else Finding()

@@ -10,6 +10,9 @@ from derivations.terms.term import MOMENTS
 MAX_SIZE = 128
 MAX_OUTCOMES = 8
 LEAVES = frozenset({"sym", "random", "groups"})
+LINEAR = frozenset(
+    {"name", "add", "neg", "transpose", "trace", "entry", "row", "column", "part", "block", "diag", "vector", "sum"}
+)
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,8 @@ asymptotic to K·x^(−b/2), where K is the density of B's lines at 0, times E[A
 {B < 1}. A law with another b or K is another law, and the same holds for B/A.
 """
 
+from contextlib import suppress
+from itertools import combinations
 from math import prod
 
 from derivations.instances import matrices
@@ -13,7 +15,7 @@ from derivations.instances.errors import UnsureError
 from derivations.instances.findings import AGREES, HOLDS, Finding, fails
 from derivations.instances.gaussian import Gaussian, Squares
 from derivations.instances.matrices import product, transpose
-from derivations.instances.polynomials import Polynomial, Powers, degree
+from derivations.instances.polynomials import HALF, Polynomial, Powers, degree
 from derivations.instances.scalars import Scalar, differs, exp, is_zero, power, ratio, reciprocal, sign, sqrt
 
 NAMES = {"chi2": "χ²", "student": "t", "fisher": "F"}
@@ -37,10 +39,27 @@ def _is_bounded(above: Squares, below: Squares) -> bool:
     return matrices.rank(above.lines + below.lines) == len(below.lines)
 
 
+def _moment_limits(gaussian: Gaussian, x: Powers) -> tuple[Scalar, Scalar] | None:
+    """If the factors of x are independent: the k from which E|x|ᵏ is infinite, and that for 1/x. None means never."""
+    if not all(gaussian.independent([a], [b]) for a, b in combinations(x.factors, 2)):
+        return None
+    above, below = [], []
+    for base, exponent in x.factors.items():
+        square, share = (base * base, exponent * HALF) if degree(base) == 1 else (base, exponent)
+        found = gaussian.squares(square) if degree(square) == 2 else None
+        if not found:
+            return None
+        if _has_zero(found):  # a sum of r squares is then below t with a chance of order t^(r/2)
+            (above if share > 0 else below).append(len(found.lines) * HALF / abs(share))
+    return min(below, default=None), min(above, default=None)
+
+
 def extremes(gaussian: Gaussian, x: Scalar) -> str | None:
-    """Say if x ≥ 0, which is not constant, is bounded or has heavy tails, which no normal or χ² law is or has."""
+    """Say if x ≥ 0 is bounded but not constant, or has heavy tails, which no normal or χ² law is or has."""
+    if isinstance(x, Powers) and (limits := _moment_limits(gaussian, x)):
+        return "a law with heavy tails" if limits[0] else None
     above, below = (gaussian.squares(part) for part in _fraction(x))
-    if not above or not below or matrices.rank(above.lines + below.lines) == 1:
+    if not above or not below:
         return None
     if _is_bounded(above, below):
         return None if _is_bounded(below, above) else "a bounded law"
@@ -49,6 +68,19 @@ def extremes(gaussian: Gaussian, x: Scalar) -> str | None:
 
 def compare(gaussian: Gaussian, x: Powers, kind: str, degrees: list[Scalar], law: str) -> Finding:
     """Compare x with a χ², t or F law."""
+    with suppress(UnsureError):
+        if (found := _by_form(gaussian, x, kind, degrees, law)).status != "open":
+            return found
+    expected = {"chi2": (None, degrees[0] * HALF), "student": (degrees[0], 1)}.get(kind)
+    limits = zip(_moment_limits(gaussian, x) or (), expected or [d * HALF for d in degrees[::-1]], strict=False)
+    for (mine, theirs), moment in zip(limits, ("E|x|ᵏ", "E|1/x|ᵏ"), strict=False):
+        if mine != theirs:
+            ranges = [f"finite for {f'0 < k < {limit}' if limit else 'all k > 0'}" for limit in (mine, theirs)]
+            return fails(f"{moment} is finite for other k than under {law}", *ranges)
+    return Finding()
+
+
+def _by_form(gaussian: Gaussian, x: Powers, kind: str, degrees: list[Scalar], law: str) -> Finding:
     odd = [base for base, exponent in x.factors.items() if exponent % 2 == 1 and not base.is_positive]
     changes_sign = len(odd) == 1 and degree(odd[0]) <= 2
     if kind == "student":

@@ -35,6 +35,7 @@ def decide(scope: Scope, relation: Relation, at: Places) -> Finding:
             return {"holds": fails("the two sides are equal", left, right), "fails": HOLDS}.get(same.status, Finding())
         if relation.op in _SIGNS:
             return HOLDS if sign(gap[0][0]) in _SIGNS[relation.op] else fails("the inequality fails", left, right)
+        scope.budget.eliminate(gap)
         why = _indefinite(matrices.scale(LOEWNER[relation.op], gap), strict=not relation.op.endswith("eq"))
     except UnsureError:
         return (

@@ -5,9 +5,10 @@ from functools import reduce
 from itertools import islice
 from random import Random
 
+from derivations.instances.budget import Budget
 from derivations.instances.checking import Condition
 from derivations.instances.errors import LimitError
-from derivations.instances.evaluation import Budget, Scope
+from derivations.instances.evaluation import Scope
 from derivations.instances.instance import Instance
 from derivations.instances.problem import MAX_SIZE, Problem, parts_of
 from derivations.terms import ONE, Dim, Relation, Term
@@ -57,8 +58,8 @@ def _positions(term: Term) -> Iterator[Dim]:
 
 
 class SizeChooser:
-    def __init__(self, problem: Problem, conditions: list[Condition]) -> None:
-        self.problem = problem
+    def __init__(self, problem: Problem, conditions: list[Condition], budget: Budget) -> None:
+        self.problem, self.budget = problem, budget
         margins = {dim.minus(ONE) for dim in problem.dims}
         margins.update(m for stated in problem.context.hypotheses for m in _margins(stated))
         margins.update(m for term in problem.terms for m in _positions(term))
@@ -86,7 +87,7 @@ class SizeChooser:
         if any(margin.value(sizes) < 0 for margin in self.margins[len(sizes)]):
             return False
         tests = self.tests[len(sizes)]
-        return not tests or all(t.holds(Scope(Instance(sizes), self.problem.context, Budget())) for t in tests)
+        return not tests or all(t.holds(Scope(Instance(sizes), self.problem.context, self.budget)) for t in tests)
 
     def near(self, wishes: Mapping[str, int], slack: int = 0) -> Sizes | None:
         """Allowed sizes close to the wishes. A size that others push up goes `slack` further, if it may."""

@@ -12,6 +12,7 @@ from derivations.instances.evaluation import Scope
 from derivations.instances.families import Source
 from derivations.instances.matrices import Matrix, cells, folded, product, transpose
 from derivations.instances.polynomials import HALF, rational_roots, variable
+from derivations.instances.problem import LINEAR
 from derivations.instances.scalars import Scalar
 from derivations.terms import Relation, Term, build
 from derivations.terms.rewrite import unfolded
@@ -99,8 +100,9 @@ class Step:
                 except (UndefinedError, UnsureError):
                     continue
         rows = [row for row in rows if matrices.whole([row])]
+        short = min(len(rows), self.count)
         width = sum(map(bool, cells(rows))) // len(rows)  # sparse equations are cheap
-        self.scope.budget.spend(len(rows) * self.count * (1 + min(len(rows), self.count, width**2)) // 4)
+        self.scope.budget.spend(len(rows) * self.count * (1 + min(short, width**2) + short // 8) // 4)
         return matrices.echelon(rows)
 
     def _solutions(self, system: System, guess: list[Scalar]) -> Iterator[list[Scalar]]:
@@ -145,9 +147,6 @@ def _forms(relation: Relation) -> Iterator[Relation]:
 
 _EXPONENTS: dict[str, Scalar] = {"inv": -1, "sqrt": HALF}
 _DIRECTIONS = {**relations.LOEWNER, "<": -1, "<=": -1, ">=": 1, ">": 1}
-_LINEAR = frozenset(
-    {"name", "add", "neg", "transpose", "trace", "entry", "row", "column", "part", "block", "diag", "vector", "sum"}
-)
 
 
 def may_be_linear(relation: Relation, group: Group) -> bool:
@@ -159,7 +158,7 @@ def may_be_linear(relation: Relation, group: Group) -> bool:
             inner = [degree(arg) for arg in term.args]
             if term.op in ("mul", "cov"):
                 degrees[term] = sum(inner)
-            elif term.op in _LINEAR or term.op in ("mean", "grad") or (term.op == "div" and not inner[1]):
+            elif term.op in LINEAR or term.op in ("mean", "grad") or (term.op == "div" and not inner[1]):
                 degrees[term] = max(inner) if term.op != "grad" else min(inner[0], 1)
             else:
                 degrees[term] = 2 * any(inner)

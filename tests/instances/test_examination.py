@@ -57,7 +57,7 @@ def test_there_is_no_instance_of_the_impossible(claim, model, given):
         ("a^b > 0", ["a > 1", "b = 100000"], "exponents"),
         ("((a^{1000})^{1000})^{1000} > 0", ["a > 1"], "the size of a number"),
         (r"\exp(\exp(\exp(\exp(a)))) > 0", ["a > 5"], "the size of a number"),
-        ("E[(z^Tz)^{40}] > 0", [r"z \sim N(0, I_6)"], "the size of a polynomial"),
+        ("1/E[(z^Tz)^{40}] > 0", [r"z \sim N(0, I_6)"], "the size of a polynomial"),
     ],
 )
 def test_a_limit_is_named(claim, given, limit):
@@ -66,8 +66,11 @@ def test_a_limit_is_named(claim, given, limit):
     assert found.limit.startswith(limit)
 
 
-def test_sizes_of_a_real_data_set_have_a_witness():
-    assert examined(r"\sum_{i=1}^n \hat e_i = 0", "intercept", ["n = 100", "p = 4"]).witness
+@pytest.mark.parametrize(
+    "claim", [r"\sum_{i=1}^n \hat e_i = 0", r"E[S^2] = \sigma^2", r"SSE/\sigma^2 \sim \chi^2_{96}"]
+)
+def test_sizes_of_a_real_data_set_have_a_witness(claim):
+    assert examined(claim, "intercept", ["n = 100", "p = 4"]).witness
 
 
 def test_a_thorough_examination_reaches_large_sizes_and_repeats_itself():

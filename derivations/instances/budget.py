@@ -1,0 +1,50 @@
+"""Counting steps, each about one operation on two small fractions, so that limits are alike on every machine."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from derivations.instances.errors import LimitError
+from derivations.instances.matrices import Matrix, is_diagonal
+from derivations.instances.scalars import Number, bounded
+
+STEPS = 1_200_000
+
+
+class Budget:
+    def __init__(self, steps: int = STEPS) -> None:
+        self.steps, self.spent = steps, 0
+
+    def spend(self, steps: int) -> None:
+        self.spent += steps
+        if self.spent > self.steps:
+            raise LimitError("the steps of exact arithmetic")
+
+    @contextmanager
+    def at_most(self, steps: int) -> Iterator[None]:
+        """Allow a part of the work only so many of the steps that are left, and charge no more if it gives up."""
+        whole, self.steps = self.steps, min(self.steps, self.spent + steps)
+        try:
+            yield
+        finally:
+            self.steps, self.spent = whole, self.spent if self.steps == whole else min(self.spent, self.steps)
+
+    def eliminate(self, a: Matrix, passes: int = 1) -> None:
+        """Pay for Gaussian elimination, in which numbers grow with the size of the matrix."""
+        short, long = sorted((len(a), len(a[0])))
+        if is_diagonal(a):
+            self.spend(short * long)
+        else:
+            passes *= 2 * short if any(isinstance(x, Number) for row in a for x in row) else 1
+            self.spend(passes * short * short * long * weight(a) * (1 + short // 8) // 2)
+
+
+def weight(a: Matrix) -> int:
+    """About how many steps an operation on one entry takes, going by the first and the last."""
+    found = 1
+    for x in (a[0][0], a[-1][-1]):
+        if isinstance(x, Number):
+            found = max(found, 4 + len(getattr(x, "terms", ())))
+        elif (bits := x.numerator.bit_length() + x.denominator.bit_length()) >= 256:
+            bounded(x)
+            found = max(found, 1 + (bits >> 8) + (bits >> 10) ** 2)
+    return found
