@@ -267,6 +267,10 @@ class Maker:
         for n, p in sizes:
             design = "intercept" if p < 4 else "integers"
             yield from self.admitted(n + int(self.rng.integers(4)), p, design, "noisy")
+        # An outlier or a tie means more among many rows, and code that works in blocks has an edge at a power of two.
+        for response in responses if like != "gls" else ():
+            design = ("reals", "dummies", "few values")[int(self.in_turn("long design", 0, 1, 2))]
+            yield from self.admitted(int(self.in_turn("long", 100, 128, 256, 512)), 3, design, response)
 
 
 @lru_cache(maxsize=8)

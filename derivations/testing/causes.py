@@ -25,9 +25,9 @@ def guess_cause(first: Trial, smallest: Trial, ordinary: Trial, what: str) -> st
         name = next((name for name in suspects if all(name in t.got for t in trials) and _is_wrong(first, name)), None)
     except BadAnswer:
         return None
-    if name is None:
-        return None
     with np.errstate(all="ignore"):
+        if name is None:  # a gradient can show a fault that the allowance for coef hides
+            return None if what in RESULTS else next(_measured(first, ordinary, "coef"), None)
         # On small data many mistakes coincide, so a guess must also predict what happens on the other data.
         verdicts = [
             {
@@ -39,14 +39,14 @@ def guess_cause(first: Trial, smallest: Trial, ordinary: Trial, what: str) -> st
             if name in trial.allowed and getattr(trial.exact, name) is not None
         ]
         named = (cause for cause in verdicts[0] if all(verdict.get(cause, True) for verdict in verdicts))
-        measured = (
-            cause
-            for trial, guesses in ((ordinary, _distortions), (first, _cutoffs))
-            if getattr(trial.exact, name) is not None
-            for cause, value in guesses(trial, name)
-            if _explains(value, trial, name, closely=True)
-        )
-        return next(named, None) or next(measured, None) or _by_size(first, ordinary, name)
+        measured = _measured(first, ordinary, name)
+        return next(named, None) or next(measured, None) or _by_size(first, smallest, ordinary, name)
+
+
+def _measured(first: Trial, ordinary: Trial, name: str) -> Iterator[str]:
+    for trial, guesses in ((ordinary, _distortions), (first, _cutoffs)):
+        if getattr(trial.exact, name) is not None:
+            yield from (cause for cause, value in guesses(trial, name) if _explains(value, trial, name, closely=True))
 
 
 def _is_wrong(trial: Trial, name: str) -> bool:
@@ -154,6 +154,9 @@ def _distortions(trial: Trial, name: str) -> Guesses:
         factor = float(np.vdot(got, exact) / np.vdot(exact, exact))
         yield f"multiplies {name} by {_factor(factor)}", factor * exact
         yield f"adds {np.mean(got - exact):.2g} to {name}", exact + np.mean(got - exact)
+    if name == "coef" and problem.intercept:
+        factor = float(got[1:] @ exact[1:] / (exact[1:] @ exact[1:]))
+        yield f"multiplies the slopes by {_factor(factor)}", np.r_[got[0], factor * exact[1:]]
     if name == "coef":
         X, y = problem.whitened
         pull = X.T @ (y - (sigmoid(X @ got) if problem.like == "logistic" else X @ got))
@@ -189,14 +192,14 @@ def _cutoffs(trial: Trial, name: str) -> Guesses:
         yield f"has a threshold below which {name} becomes zero, as {largest:.0e} did", np.where(got == 0, 0, exact)
 
 
-def _by_size(trial: Trial, ordinary: Trial, name: str) -> str | None:
+def _by_size(trial: Trial, smallest: Trial, ordinary: Trial, name: str) -> str | None:
     """Causes that leave no pattern but the size of the error."""
     if getattr(ordinary.exact, name) is None:
         return None
     error, usual, kappa = _relative_error(trial, name), _relative_error(ordinary, name), trial.problem.condition
     if 1e-10 < usual < 1e-5 and (ordinary.got[name] == ordinary.got[name].astype(np.float32)).all():
         return "works in single precision"
-    squared = kappa > 100 and 1e-4 < error / (EPS * kappa**2) < 10 and error < 0.5
+    squared = min(kappa, smallest.problem.condition) > 100 and 1e-4 < error / (EPS * kappa**2) < 10 and error < 0.5
     if trial.problem.like in LEAST_SQUARES and usual < 1e-13 and squared:
         return "loses digits as κ² rather than κ, as happens when XᵀX is formed"
     if name == "coef" and trial.scope.gentle and usual < 1e-3 and (usual > 1e-13 or error < 0.05):

@@ -144,6 +144,8 @@ FAULTY = {
         "first 4096 rows": lambda X, y: by_qr(X[:4096], y[:4096]),
         "drops a last short block": lambda X, y: by_qr(X[: len(y) // 64 * 64 or None], y[: len(y) // 64 * 64 or None]),
         "clips outliers": lambda X, y: by_qr(X, y.clip(y.mean() - 4 * y.std(), y.mean() + 4 * y.std())),
+        "clips only far outliers": lambda X, y: by_qr(X, y.clip(y.mean() - 6 * y.std(), y.mean() + 6 * y.std())),
+        "only for whole blocks": when(lambda X, y: len(y) % 128 == 0),
         "loses the sign": lambda X, y: np.abs(by_qr(X, y)),
         "overwrites y": residuals_in_place,
         "overwrites X in Fortran order": overwrites_by_columns,

@@ -82,3 +82,18 @@ def test_a_solvers_own_tolerance_is_believed_unless_overruled():
 def test_what_cannot_be_adapted_is_explained(estimator, like, text):
     with pytest.raises(InputError, match=text):
         check_estimator(estimator, like)
+
+
+def test_shrunken_slopes_are_named_beside_a_sound_intercept():
+    class Shrunken(sk.Ridge):
+        def fit(self, X, y):
+            super().fit(X, y).coef_ *= 0.9
+            return self
+
+    with pytest.raises(LawFailure, match=r"multiplies the slopes by 0\.9\."):
+        check_estimator(Shrunken(), "ridge")
+
+
+def test_a_default_penalty_is_named_though_the_solver_is_loose():
+    with pytest.raises(LawFailure, match="hidden ridge penalty of about 1"):
+        check_estimator(sk.LogisticRegression(C=1), "logistic")

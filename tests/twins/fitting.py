@@ -292,7 +292,7 @@ def breusch_pagan(at, X, y):
 
 
 def _neighbours(at, e):
-    return at(a=e[0], u=e[1:], v=e[:-1], b=e[-1])
+    return at(e=e, a=e[0], u=e[1:], v=e[:-1], b=e[-1])
 
 
 @twin("durbin_watson", numeric.durbin_watson, ANY)

@@ -49,7 +49,7 @@ def leverage_plot(at, X, y):
 @twin("durbin_watson", numeric.acf_plot, st.tuples(samples()))
 def acf_plot(at, y):
     e = centred(y)
-    at(a=e[0], u=e[1:], v=e[:-1]).value(r"\hat\rho", _heights(numeric.acf_plot(y))[-1][1])
+    at(e=e, a=e[0], u=e[1:], v=e[:-1]).value(r"\hat\rho", _heights(numeric.acf_plot(y))[-1][1])
 
 
 @twin("ridge_closed_form", numeric.path_plot, PENALISED)
