@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from derivations.errors import InputError
@@ -30,9 +31,9 @@ class TheoremError(InputError):
 
 
 class Failure(NamedTuple):
-    """How a claim fails without one of its assumptions."""
+    """How a claim fails without one of its assumptions; or, if `without` is None, as it stands."""
 
-    without: str
+    without: str | None
     model: str
     given: tuple[str, ...]
     relation: Relation
@@ -98,8 +99,8 @@ class Theorem:
                 chain = read_claim(" ".join(pieces), self.model, self.given)
                 if strangers := set(chain.inferred) - set(self.statement.inferred):
                     raise InputError(f"{', '.join(sorted(map(to_text, strangers)))} is in no given, nor in the claim")
-                unexplained: list[Reason] = [()] * (len(chain.relations) - len(reasons))
-                steps += map(self._step, chain.relations, unexplained + reasons)
+                repeated = reasons[:1] * (len(chain.relations) - len(reasons))  # one line may hold a chain
+                steps += map(self._step, chain.relations, repeated + reasons)
             for relation in self.statement.relations:
                 if len(self.statement.relations) == 1 and not _reaches(steps, relation):
                     raise InputError("the derivation does not end at the claim; finish the chain, or call calc.hence")
@@ -151,10 +152,11 @@ class Theorem:
 
     @cached_property
     def failures(self) -> tuple[Failure, ...]:
-        """A counterexample for each assumption that the derivation says it needs."""
+        """A counterexample for each assumption that the derivation says it needs, and for a false claim."""
         from derivations.instances import examine
 
-        failures = []
+        false = ((j.relation, j.counterexample) for j in self.judgements if j.counterexample)
+        failures = [Failure(None, self.model, self.given, *found) for found in islice(false, 1)]
         with self._named_errors():
             for what, model, given in self._calc.needed:
                 setting = (model or self.model, self.given if given is None else given)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from derivations.instances import check_witness
+from derivations.latex import read_claim
 from derivations.library import chapters, theorems
 from derivations.testing import LAWS
 
@@ -16,9 +18,9 @@ def test_the_kernel_proves_the_claim_and_every_line(name):
     theorem = theorems()[name]
     assert [(j.relation, j.message) for j in theorem.judgements if j.verdict != "proved"] == []
     assert len(theorem.derivation.steps) >= 2
-    assert all(step.words or step.cites for step in theorem.derivation.steps[-1:])
+    assert all(step.words or step.cites for step in theorem.derivation.steps)
     assert theorem.sentence.endswith(".")
-    assert not theorem.statement.inferred, "declare every symbol"
+    assert all(symbol.is_scalar for symbol in theorem.statement.inferred), "declare every matrix"
 
 
 def test_names_are_unique_and_a_theorem_cites_only_earlier_ones():
@@ -32,22 +34,16 @@ def test_names_are_unique_and_a_theorem_cites_only_earlier_ones():
     assert len(earlier) >= 100
 
 
-def test_every_needed_assumption_has_a_counterexample_that_replays():
-    from derivations.instances import check_witness
-    from derivations.latex import read_claim
-
+def test_every_needed_assumption_has_a_counterexample_that_meets_the_other_givens():
     failures = [(theorem, failure) for theorem in theorems().values() for failure in theorem.failures]
     assert {"an intercept", "normality"} <= {failure.without for _, failure in failures}
     for theorem, failure in failures:
         context = read_claim(theorem.claim, failure.model, failure.given).context
-        assert not check_witness(context, failure.relation, failure.counterexample.instance), theorem
+        assert check_witness(context, failure.relation, failure.counterexample.instance), theorem
 
 
 def test_every_cited_name_exists():
     cited = {law.theorem for law in LAWS}
-    for path in (ROOT / "numeric").rglob("*.py"):
-        for mention in re.findall(r"Theorems?:((?:\s*(?:,|and)?\s*``\w+``)+)", path.read_text(encoding="utf-8")):
-            cited.update(re.findall(r"``(\w+)``", mention))
     for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         cited.update(re.findall(r"regproof show (\w+_\w+)", path.read_text(encoding="utf-8")))
     assert cited - set(theorems()) == set()

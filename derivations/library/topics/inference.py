@@ -49,6 +49,8 @@ def law_of_sse(calc: Calc) -> None:
     calc.eq(r"\frac{\|(I - H) \varepsilon\|^2}{\sigma^2}", by=residuals_of_errors)
     calc.eq(r"(\varepsilon/\sigma)^T (I - H) (\varepsilon/\sigma)", by=hat_idempotent)
     calc.sim(r"\chi^2_{n-p}", by=(chi_squared_of_projection, residual_degrees_of_freedom))
+    calc.needs("normality", model="none", given=[*WITHOUT_NORMALITY, r"SSE := \|y - X\hat\beta\|^2"])
+    calc.needs("uncorrelated errors of equal variance", model="gls")
 
 
 @theorem(r"\operatorname{Var}(S^2) = \frac{2 \sigma^4}{n - p}", title="The variance of the residual variance")

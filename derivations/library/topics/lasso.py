@@ -15,6 +15,9 @@ def objective(b: str) -> str:
     return rf"\|y - X{b}\|^2 + \lambda \sum_{{j=1}}^p |{b}_j|"
 
 
+MIXED_OBJECTIVES = rf"t ({objective('a')}) + (1 - t) ({objective('b')})"
+
+
 @theorem(
     r"\|y - Xc\|^2 \le t \|y - Xa\|^2 + (1 - t) \|y - Xb\|^2",
     model="none",
@@ -28,33 +31,31 @@ def squares_convex(calc: Calc) -> None:
 
 
 @theorem(
-    rf"{objective('c')} \le t \left({objective('a')}\right) + (1 - t) \left({objective('b')}\right)",
+    rf"{objective('c')} \le {MIXED_OBJECTIVES}",
     model="none",
     given=[*DATA, *MIXTURE],
     title="The lasso is convex",
 )
 def lasso_convex(calc: Calc) -> None:
     """The objective has corners but no false minima, so descent finds the best fit."""
-    calc.have(r"|c_j| \le t |a_j| + (1 - t) |b_j|", by="triangle inequality")
-    calc.have(r"\|y - Xc\|^2 \le t \|y - Xa\|^2 + (1 - t) \|y - Xb\|^2", by=squares_convex)
-    calc.hence(by="add")
+    calc.le(r"t \|y - Xa\|^2 + (1 - t) \|y - Xb\|^2 + \lambda \sum_{j=1}^p |c_j|", by=squares_convex)
+    calc.le(MIXED_OBJECTIVES, by=r"$|c_j| \le t |a_j| + (1 - t) |b_j|$")
 
 
 @theorem(
-    rf"{objective('c')} \ge {objective('b')}",
+    rf"{objective('c')} \ge {objective('b')} + \|X(c - b)\|^2",
     model="none",
     given=[*DATA, r"b, c, s \in \mathbb{R}^p", r"2 X^T (y - Xb) = \lambda s", r"|s_j| \le 1", "s_j b_j = |b_j|"],
     title="The conditions for a lasso solution",
 )
 def lasso_kkt(calc: Calc) -> None:
-    r"""The givens are the Karush–Kuhn–Tucker conditions on $b$, and they make it at least as good as any $c$.
+    r"""The givens are the Karush–Kuhn–Tucker conditions on $b$, and any $c$ with another fit does worse.
 
     No predictor has an inner product with the residuals beyond $\lambda/2$, and those in use reach it.
     """
     calc.ge(r"\|y - Xc\|^2 + \lambda s^T c", by=r"$|s_j| \le 1$")
     calc.eq(r"\|y - Xb\|^2 + \lambda s^T b + \|X(c - b)\|^2", by=r"$2 X^T (y - Xb) = \lambda s$")
-    calc.ge(r"\|y - Xb\|^2 + \lambda s^T b", by="drop a square")
-    calc.eq(objective("b"), by="$s_j b_j = |b_j|$")
+    calc.eq(objective("b") + r" + \|X(c - b)\|^2", by="$s_j b_j = |b_j|$")
 
 
 @theorem(

@@ -130,3 +130,4 @@ def gauss_markov(calc: Calc) -> None:
     calc.succeq(r"\sigma^2 (X^T X)^{-1}", by=gram_semidefinite)
     calc.eq(r"\operatorname{Var}(\hat\beta)", by=variance_of_affine)
     calc.needs("unbiasedness", given=[*WITHOUT_NORMALITY, UNBIASED[0]])
+    calc.needs("uncorrelated errors of equal variance", model="gls", given=UNBIASED[:2])

@@ -111,10 +111,8 @@ def mean_squared_error_of_ridge(calc: Calc) -> None:
 @theorem(r"\|\hat\beta_\lambda\|^2 \le \|\hat\beta\|^2", model="ridge", title="Ridge shrinks")
 def ridge_shrinks(calc: Calc) -> None:
     """The vector of coefficients gets shorter, although a single one may grow."""
-    calc.start(r"\|\hat\beta\|^2")
-    calc.eq(r"\|\hat\beta_\lambda + \lambda (X^T X)^{-1} \hat\beta_\lambda\|^2", by=ridge_normal_equations)
-    calc.ge(r"\|\hat\beta_\lambda\|^2", by=r"expand, with $(X^T X)^{-1} \succ 0$")
-    calc.hence(by="read it backwards")
+    calc.le(r"\|\hat\beta_\lambda + \lambda (X^T X)^{-1} \hat\beta_\lambda\|^2", by=r"$(X^T X)^{-1} \succ 0$")
+    calc.eq(r"\|\hat\beta\|^2", by=ridge_normal_equations)
 
 
 @theorem(

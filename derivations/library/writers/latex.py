@@ -45,7 +45,9 @@ def _prose(text: str) -> str:
 
 def _ragged(latex: str) -> str:
     """A paragraph that is mostly formulas, which would leave wide gaps if it were justified."""
-    return rf"{{\raggedright {latex}\par}}"
+    small = latex.replace(r"\begin{bmatrix}", r"\left[\begin{smallmatrix}")
+    small = small.replace(r"\end{bmatrix}", r"\end{smallmatrix}\right]")
+    return rf"{{\raggedright {small}\par}}"
 
 
 def _claim(theorem: Theorem) -> list[str]:

@@ -53,7 +53,7 @@ def _item(token: str, tokens: Iterator[str]) -> str:
     def enclosed(loose: str) -> str:
         """The next argument, in brackets if the pattern is found in it, outside its own brackets and scripts."""
         text = argument()
-        outer = re.sub(r"\([^()]*\)|‖[^‖]*‖", "x", re.sub(r"[_^](\{.*?\}|\w+)|[A-Z]{3,}|\d+", "", text))
+        outer = re.sub(r"\([^()]*\)|‖[^‖]*‖|[A-Z]{3,}|\d+", "x", re.sub(r"[_^](\{.*?\}|[A-Z]+|.)", "", text))
         bases = "".join(mark for mark in outer if unicodedata.category(mark) not in ("Lm", "Mn", "No"))
         return f"({text})" if re.search(loose, bases) else text
 
@@ -87,12 +87,12 @@ def as_latex(value: str) -> str:
     r"""Write one of the evaluator's settings or values as a formula.
 
     >>> print(as_latex("X₁ = [1; 0]"))
-    X_{1} = \left[\begin{smallmatrix} 1 \\ 0 \end{smallmatrix}\right]
+    X_{1} = \begin{bmatrix} 1 \\ 0 \end{bmatrix}
     """
 
     def matrix(match: re.Match[str]) -> str:
         rows = r" \\ ".join(" & ".join(row.split()) for row in match[1].split(";"))
-        return rf"\left[\begin{{smallmatrix}} {rows} \end{{smallmatrix}}\right]"
+        return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
 
     text = re.sub(r"[A-Za-z]{2,}(?: [a-z]+)*", r"\\text{\g<0>}", unicodedata.normalize("NFD", value))
     text = re.sub(r"\[(.*?)\]", matrix, text)

@@ -27,10 +27,13 @@ def theorem(theorem: Theorem, width: int = 100) -> str:
         _paragraph(theorem.sentence, width),
         theorem.derivation.to_text(width),
     ]
+    for judgement in theorem.judgements:
+        if judgement.verdict in ("tested", "undecided"):
+            blocks.append(f"{judgement.verdict}: {to_text(judgement.relation)}\n    {judgement.message}")
     for found in theorem.failures:
         example = [to_text(found.relation)] * (len(theorem.statement.relations) > 1) + found.counterexample.lines()
-        where = f", in the model `{found.model}`" * (found.model not in (theorem.model, "none"))
-        blocks.append("\n    ".join([_paragraph(f"It fails without {found.without}{where}:", width), *example]))
+        where = f" In the model `{found.model}`:" * (found.model not in (theorem.model, "none"))
+        blocks.append("\n    ".join([_paragraph(wording.warning(found) + where, width), *example]))
     return "\n\n".join(filter(None, blocks))
 
 

@@ -112,7 +112,7 @@ def model(name: str) -> str:
 
 
 def warning(found: Failure) -> str:
-    return f"It fails without {found.without}."
+    return "It is false." if found.without is None else f"It fails without {found.without}."
 
 
 def example(theorem: Theorem, found: Failure) -> str:
