@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from derivations.documents.judging.blame import Judged, judged, problem, settle
+from derivations.documents.judging.blame import Judged, judged, misled, problem, settle
 from derivations.documents.context.directives import Directives
 from derivations.documents.findings import Checked, Finding
 from derivations.documents.formats.scanner import SUFFIXES, Piece, Scanner
@@ -27,6 +28,7 @@ MAX_RELATIONS = 100_000  # in one document
 BATCH = 6  # steps that go to a core at a time
 WORTH_A_POOL = 40  # steps
 _GENERATED = ("node_modules", "site-packages", "_build", "_book", "_site", "_freeze", "venv", "renv")
+Progress = Callable[[int, int], None]  # takes the number of relations judged, and of all
 _pages: list[Page] = []  # in a worker
 
 
@@ -35,6 +37,13 @@ class _Scanned(NamedTuple):
     pieces: list[Piece]
     macros: Macros
     settings: Settings
+
+
+class _Task(NamedTuple):
+    page: int
+    steps: Sequence[int]
+    retracted: frozenset[int]
+    proofs: bool
 
 
 class _Document(NamedTuple):
@@ -50,7 +59,7 @@ def check(
     given: Sequence[str] | str = (),
     jobs: int | None = 1,
     proofs: bool = False,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Checked:
     r"""Give a verdict to every relation in these documents and folders, or in a `text` of Markdown or LaTeX.
 
@@ -142,27 +151,34 @@ def _start_worker(pages: list[Page]) -> None:
     _pages[:] = pages
 
 
-def _judge_batch(task: tuple[int, int, bool], pages: list[Page] = _pages) -> list[Judged]:
-    number, start, proofs = task
-    return [judged(pages[number], step, proofs) for step in pages[number].steps[start : start + BATCH]]
+def _judge_batch(task: _Task, pages: list[Page] = _pages) -> list[Judged]:
+    page = replace(pages[task.page], retracted=task.retracted)
+    return [judged(page, page.steps[number], task.proofs) for number in task.steps]
 
 
-def _judge_all(
-    pages: list[Page], jobs: int, proofs: bool, progress: Callable[[int, int], None] | None
-) -> list[list[Judged]]:
-    tasks = [(number, start, proofs) for number, page in enumerate(pages) for start in range(0, len(page.steps), BATCH)]
-    total, done = sum(len(page.steps) for page in pages), 0
-    results: list[list[Judged]] = [[] for _ in pages]
+def _judge_all(pages: list[Page], jobs: int, proofs: bool, progress: Progress | None) -> list[list[Judged]]:
+    """Judge every step, and then once more those that took the word of a step that proved to be a mistake."""
+    total = sum(len(page.steps) for page in pages)
+    results: list[dict[int, Judged]] = [{} for _ in pages]
     workers = min(jobs, total // WORTH_A_POOL + 1)
     pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(pages,)) if workers > 1 else None
-    try:
+
+    def run(wanted: Iterable[tuple[Sequence[int], frozenset[int]]]) -> None:
+        tasks = [
+            _Task(number, steps[start : start + BATCH], retracted, proofs)
+            for number, (steps, retracted) in enumerate(wanted)
+            for start in range(0, len(steps), BATCH)
+        ]
         batches = pool.map(_judge_batch, tasks) if pool else (_judge_batch(task, pages) for task in tasks)
         for task, batch in zip(tasks, batches, strict=True):
-            results[task[0]] += batch
-            done += len(batch)
+            results[task.page].update(zip(task.steps, batch, strict=True))
             if progress:
-                progress(done, total)
+                progress(sum(map(len, results)), total)
+
+    try:
+        run((range(len(page.steps)), frozenset()) for page in pages)
+        run([misled(list(steps.values())) for steps in results])
     finally:
         if pool:
             pool.shutdown(cancel_futures=True)
-    return results
+    return [list(steps.values()) for steps in results]

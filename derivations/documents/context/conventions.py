@@ -65,6 +65,7 @@ SIGNS = [
     ("matrix", re.compile(rf"(?P<y>[yY])_i - (?P<x>[xX])_i\^T (?:\\hat\{{)?(?P<b>{LETTER})")),
     ("matrix", re.compile(rf"(?P<y>[yY])_i - (?:\\hat\{{)?(?P<b>{LETTER})\}}?\^T (?P<x>[xX])_i")),
     ("simple", re.compile(r"(?P<x>[xX])_i - \\bar\{(?P=x)\}|\\bar\{(?P<y>[yY])\} - \S+ \\bar\{[xX]\}")),
+    ("simple", re.compile(r"[sS]_\{[xX] [yY]\}|SXY|[sS]_\{[xX] [xX]\}|SXX")),
 ]
 
 # What each letter of a model is. The law of the response is added only where moments or laws are in question.
@@ -93,7 +94,8 @@ LETTERS = {
         "G": [_GROUPS, "<n> > <p>"],
         "n_#": [_GROUPS],
         "N": [_GROUPS, "N := <n>"],
-        "<b>_#": [_GROUPS, r"<b> \in \mathbb{R}^{<p>}"],
+        "<b>_#": [_GROUPS],
+        "<b>": [r"<b> \in \mathbb{R}"],
         "<y>": [_GROUPS, "<y>" + _VECTOR],
         "<e>": ["<e> := <y> - G <means>"],
         "<y->_#": [r"<y->_i := \frac{1}{n_i} \sum_{j=1}^{n_i} <y>_{ij}"],
@@ -156,8 +158,8 @@ USUAL = [
     Usual("fitted", "<y^>", {"matrix": ["<X> <B^>"], "simple": [r"<a^> \mathbf{1}_{<n>} + <b^> <x>"]}, firm=True),
     Usual("residuals", r"<e^>|\\hat\{(?:e|u|\\varepsilon)\}", {"": ["<y> - <y^>"]}, firm=True),
     Usual("residuals", "e", {"": ["<y> - <y^>"]}),
-    Usual("hat matrix", "H|P(?:_X)?", {"": [_HAT]}),
-    Usual("residual maker", "M(?:_X)?", {"": [f"I - {_HAT}"]}),
+    Usual("hat matrix", "H|P_X", {"": [_HAT]}),
+    Usual("residual maker", "M_X", {"": [f"I - {_HAT}"]}),
     Usual("leverage", "h_#", {"": [f"({_HAT})_{{ii}}"]}),
     Usual("rss", _word("RSS|SSE|SSW|SSR", "res.*|err.*|E|W|within"), {"oneway": [_WITHIN], "": [_RSS, _WEIGHTED]}),
     Usual("ess", _word("ESS|SSR|SSG|SSB|SSM|SSReg|SSE", "reg.*|mod.*|exp.*|tre?a?t.*|B|R|between"), {"oneway": [_BETWEEN], "": [_ESS]}),
@@ -195,7 +197,7 @@ HEDGES = {
         ("centred", "the response is centred", r"\mathbf{1}_{<n>}^T <y> = 0"),
         ("null", "the slope is zero", "<b> = 0"),
     ],
-    "oneway": [("null", "the means are equal", "<b>_i = <b>_1"), ("balanced", "the groups have one size", "n_i = n_1")],
+    "oneway": [("null", "the means are equal", "<b>_i = <b>"), ("balanced", "the groups have one size", "n_i = n_1")],
 }
 
 # An equation that holds only here is one being solved.

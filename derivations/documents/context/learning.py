@@ -1,6 +1,7 @@
 """One pass over a page's sentences, which fills in a `Page`."""
 
 import re
+from bisect import bisect_right, insort
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
@@ -10,7 +11,8 @@ from derivations.documents.context.page import EQUALS, ORDERS, Definition, Page,
 from derivations.documents.context.sentences import Sentence, sentences
 from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.scanner import Piece
-from derivations.documents.formulas.atoms import Atoms, latex
+from derivations.documents.formulas.atoms import Atoms, latex, split
+from derivations.documents.formulas.shorthand import DOTS, MATRIX
 from derivations.documents.formulas.chains import statements
 from derivations.documents.formulas.symbols import Head, called, head, is_constant, key, lone, moments, used
 
@@ -45,6 +47,9 @@ def read_page(pieces: Iterable[Piece], directives: Directives, macros: Macros) -
         _guess_letters(page, section, "\n".join(formula for _, formula in found))
         _guess_models(page, found)
     page.settings.sort(key=lambda stated: stated.place)
+    for step in page.steps:
+        k = bisect_right(page.settings, step.place, key=lambda stated: stated.place)
+        step.family = page.settings[k - 1].setting.family if k else None
     for said in page.descriptions.values():
         said.sort(key=lambda each: each.place)
     return page
@@ -72,6 +77,8 @@ def _learn(page: Page, step: Step, seen: set[str]) -> None:
     text = re.sub(r"^\( (.*\|.*?) \) ~", r"\1 ~", latex(step.atoms).replace(r"\sim", "~"))
     if step.op == r"\in":
         step.role = "it declares a symbol"
+    elif _learn_entries(page, step):
+        step.role = "it lists the entries"
     elif not step.k and (_learn_model(page, step, text) or _learn_errors(page, step, text)):
         step.role = "it states the model"
     if step.role or "disowned" in step.moods or not (step.left.atoms and step.right.atoms):
@@ -79,8 +86,28 @@ def _learn(page: Page, step: Step, seen: set[str]) -> None:
     defines = _learn_definitions(page, step, seen)
     if step.op == r"\sim" and (symbol := lone(step.left.atoms)):
         page.descriptions[key(symbol)].append(Said(step.place, {"law": (latex(step.atoms),)}))
-    elif step.op in (*EQUALS, *ORDERS) and not defines and (step.lead in ("assume", "if") or _is_constraint(step)):
-        page.hypotheses.append(step)
+    elif step.op in (*EQUALS, *ORDERS) and not defines and "recalled" not in step.moods:
+        page.hypotheses += [step] * (step.lead in ("assume", "if") or _is_constraint(step))
+
+
+def _learn_entries(page: Page, step: Step) -> bool:
+    """A matrix that only displays a symbol's entries gives its shape, and no value."""
+    symbol, shown = lone(step.left.atoms), step.right.atoms
+    if not symbol or step.op not in EQUALS or len(shown) != 1:
+        return False
+    if shown[0].head != MATRIX:
+        return step.left.latex == step.right.latex  # its dots have been written out
+    rows = [split(row, "&") for row in split(shown[0].args[0], "\\\\")]
+    entries = [latex(entry) for row in rows for entry in row]
+    letter = re.escape(symbol.head.lower())
+    if not all(re.fullmatch(rf"{letter}_(?:[1-9a-z]|\{{.*)(?:\^[2t])?|\\dots|1|", entry.lower()) for entry in entries):
+        return False
+    if DOTS in entries and entries[0] == "1":
+        insort(page.moods["intercept"], step.place)
+    elif DOTS not in entries and "1" not in entries:
+        sizes = (str(len(rows)), str(len(rows[0])))
+        page.descriptions[key(symbol)].append(Said(step.place, {"matrix": sizes[:: -1 if shown[0].sup else 1]}))
+    return DOTS in entries or "1" not in entries
 
 
 def _learn_definitions(page: Page, step: Step, seen: set[str]) -> bool:
@@ -92,10 +119,12 @@ def _learn_definitions(page: Page, step: Step, seen: set[str]) -> bool:
     if named and (step.op == "=:" or (key(named) not in seen and key(named) not in used(step.left.atoms))):
         if not lone(step.left.atoms) and not is_constant(step.left.atoms):
             page.definitions[key(named)].append(Definition(Head(named), step.left.atoms, step))
+            return True
     is_number = is_constant(body) and not re.search(r"I|mathbf|begin", step.right.latex)
     if is_number or 2 < step.k < len(chain.ops) - 1:
         return False
     subjects = [subject for side in chain.sides[: min(step.k + 1, 2)] if (subject := head(side.atoms))]
+    subjects = [subject for subject in subjects if not re.fullmatch(r"(\w) \1", latex(subject.symbol.sub))]
     for subject in subjects:
         page.definitions[key(subject.symbol)].append(Definition(subject, body, step))
     return bool(subjects) and key(subjects[0].symbol) not in used(body)
@@ -180,4 +209,4 @@ def _guess_models(page: Page, formulas: list[tuple[Place, str]]) -> None:
         y = "Y" if len(re.findall(r"\bY(?![A-Za-z])", text)) > len(re.findall(r"\by(?![A-Za-z])", text)) else "y"
         usual = {"simple": {"a": f"{letter}_0", "b": f"{letter}_1", "x": "x"}, "oneway": {"b": r"\mu"}}
         parts = {"y": y, "b": letter} | usual.get(family, {}) | parts
-        page.settings.append(Stated(Setting(family, stated=False, **parts), place))
+        page.settings.append(Stated(Setting(family, stated=family == "oneway", **parts), place))

@@ -17,6 +17,7 @@ from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.scanner import Piece
 from derivations.documents.formulas.atoms import Atom, Atoms
 from derivations.documents.formulas.chains import Chain, Side
+from derivations.documents.formulas.shorthand import DOTS
 from derivations.documents.formulas.symbols import Head, head, is_constant, key, used
 
 EQUALS = ("=", ":=", "=:", r"\equiv")
@@ -46,10 +47,12 @@ class Step:
     moods: frozenset[str]
     directives: Directives
     role: str | None = None  # why it is taken as given, if that is plain from its form
+    family: str | None = None  # of the latest model
 
     @property
     def left(self) -> Side:
-        return self.chain.sides[self.k]
+        """After ``= … =``, this is the side before the dots."""
+        return self.chain.sides[self.k - (self.k > 0 and self.chain.sides[self.k].latex == DOTS)]
 
     @property
     def right(self) -> Side:
@@ -88,7 +91,7 @@ class Step:
         if self.place.section != step.place.section:
             return False
         if self.number > step.number:
-            return self.place.sentence == step.place.sentence or (gap == 0 and self.lead == "where")
+            return self.place.sentence <= step.place.sentence + (self.lead == "where")
         return gap <= REACH or self.lead != "if"
 
 
@@ -122,6 +125,7 @@ class Page:
     hypotheses: list[Step] = field(default_factory=list)
     moods: dict[str, list[Place]] = field(default_factory=lambda: defaultdict(list))
     letters: dict[int, dict[str, str]] = field(default_factory=dict)  # by section: its n, its penalty, and so on
+    retracted: frozenset[int] = frozenset()  # the steps known to be mistakes, whose word is no longer taken
     plain: set[str] = field(default_factory=set)  # the symbols that are not always followed by a bracket
 
     def near(self, mood: str, step: Step, before: int = REACH, after: int = 0) -> bool:
@@ -143,7 +147,11 @@ class Page:
         found = self.definitions.get(name, [])
         k = bisect_left(found, step.number, key=lambda definition: definition.step.number)
         earlier, later = found[max(0, k - MEMORY) : k], found[k : k + 4]
-        return [d for d in earlier if d.step.chain is not step.chain], [d for d in later if d.step.chain is not step.chain]
+        earlier, later = ([d for d in part if self.is_heeded(d.step, step)] for part in (earlier, later))
+        return earlier, later
+
+    def is_heeded(self, source: Step, step: Step) -> bool:
+        return source.chain is not step.chain and source.number not in self.retracted
 
     def traits(self, name: str, step: Step) -> Traits:
         """Gather what has been said of a symbol since it last took a shape, and is said later in the section."""
@@ -170,10 +178,20 @@ class Page:
         k = bisect_right(everything, step.place, key=lambda said: said.place)
         return any(said.place > place and said.traits.keys() & traits for said in everything[max(0, k - MEMORY) : k])
 
+    def reached(self, step: Step) -> set[str]:
+        """Return the step's symbols, and those of their nearest definitions."""
+        found = set(step.symbols)
+        for name in step.symbols:
+            earlier, later = self.definitions_of(name, step)
+            nearest = [d for d in later[:1] if d.step.lead == "where" and d.step.governs(step)] or earlier[-1:]
+            found.update(symbol for definition in nearest for symbol in used(definition.body))
+        return found
+
     def premise(self, step: Step) -> Step | None:
         """Return the last step of the equation on the line before, if this step starts an equation of its own."""
         before = self.steps[step.number - 1] if step.number and not step.k and step.op == "=" else None
         if not before or before.role or before.place.section != step.place.section or "disowned" in before.moods:
             return None
-        is_near = step.place.paragraph - before.place.paragraph <= 1
+        is_next = step.chain.arrow or step.lead == "result" or (step.chain.display and before.chain.display)
+        is_near = is_next and step.place.paragraph - before.place.paragraph <= 1
         return before if is_near and all(op in EQUALS for op in before.chain.ops) else None

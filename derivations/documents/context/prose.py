@@ -27,7 +27,8 @@ MOODS = {
     # Words that may stand for an assumption.
     "intercept": r"intercept|constant (?:term|regressor)|(?:column|vector) of (?:all )?(?:ones|1s|1's)|bias term|is one",
     "origin": r"(?:no|without(?: an| the)?) (?:intercept|constant)|through the origin",
-    "centred": r"cent(?:er|r)(?:ed|ing)|demeaned|deviations? form|standardi[sz]\w+|standard units|(?:zero|0)[ -]mean",
+    "centred": r"(?:is|are|be|been|assum\w+|with|for) (?:\S+ ){0,2}?(?:(?:mean.)?cent(?:er|r)ed|demeaned|standardi[sz]ed)"
+    r"|cent(?:er|r)(?:e|ing)? (?:the|both|all|each|\$)|deviations? form|standard units",
     "orthogonal": r"orthonormal|orthogonal (?:design|columns|regressors|predictors)|(?:columns|regressors|predictors)"
     r"[^.]{0,30} (?:orthogonal|uncorrelated)",
     "independent": r"independen\w+|uncorrelated|i\.?i\.?d",
@@ -66,7 +67,8 @@ TRAITS = {
     "ones": r"vector of (?:all |\$[^$]+\$ )?(?:ones|1s|1's)|all-ones",
     "estimate": r"(?:least[ -]squares?|ols) (?:\w+ )?(?:estimat|solution|coeff)|minimi[sz]er",
     "residuals": r"(?:the|of|ols|squares) residuals?(?: vector)?(?! sum| var| mean| stand| deg| mak)\b",
-    "hat matrix": r"hat matrix",
+    "hat matrix": r"hat matrix|project\w+ (?:matrix )?onto the (?:column|span|range)[\w ]+\$X\$",
+    "residual maker": r"residual[ -](?:maker|forming)|annihilator",
     "rss": r"(?:residual|error) sums? of squares|sum of (?:the )?squared (?:residuals|errors)",
     "tss": r"total sums? of squares",
     "ess": r"(?:explained|regression|model|treatment) sums? of squares",

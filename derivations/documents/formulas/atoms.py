@@ -7,6 +7,7 @@ what a formula means is for `derivations.latex` to say.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -28,9 +29,10 @@ Atoms = tuple[Atom, ...]
 
 def latex(atoms: Sequence[Atom]) -> str:
     """Write atoms in their one spelling, with a space between each two."""
-    return " ".join(_written(atom) for atom in atoms if atom.kind != "gap")
+    return " ".join([_written(atom) for atom in atoms if atom.kind != "gap"]) if atoms else ""
 
 
+@lru_cache(maxsize=1 << 14)
 def _written(atom: Atom) -> str:
     if atom.head.startswith(r"\begin"):
         text = f"{atom.head} {latex(atom.args[0])} {atom.head.replace('begin', 'end', 1)}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from derivations.documents.formulas.atoms import Atom, Atoms, closing, latex, nesting
@@ -46,7 +47,7 @@ class Chain:
     silenced: bool = False
     arrow: str | None = None  # \implies or \iff, if one leads here
 
-    @property
+    @cached_property
     def latex(self) -> str:
         return " ".join(f"{op} {side.latex}" for op, side in zip(["", *self.ops], self.sides, strict=True)).strip()
 

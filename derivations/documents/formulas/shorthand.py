@@ -43,7 +43,7 @@ def _operators(atoms: Atoms) -> Atoms:
         is_mean = atom.head == "E" and opens and not atom.sup
         if is_mean or atom.head in MOMENTS:
             # E_β[...] only says under which parameter; any other subscript may change what is averaged over.
-            plain = re.fullmatch(r"(?:(?:\\mathbb\{P\}|P)_\{?)?(?:\\beta|\\theta|\\varepsilon)\}?", latex(atom.sub))
+            plain = re.fullmatch(r"(?:(?:\\mathbb\{P\}|P)_\{?)?(?:\\beta|\\theta|\\varepsilon)\}*", latex(atom.sub))
             done[k] = atom._replace(head=MOMENTS[0] if is_mean else atom.head, kind="other", sub=() if plain else atom.sub)
         elif atom.head == "1" and atom.sub:
             done[k] = atom._replace(head=r"\mathbf{1}")

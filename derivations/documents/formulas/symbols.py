@@ -15,6 +15,7 @@ def _is_label(sup: Atoms) -> bool:
     return bool(re.fullmatch(r"\*|\\text\{\w+\}|\( \w \)", latex(sup)))
 
 
+@lru_cache(maxsize=1 << 14)
 def key(atom: Atom) -> str:
     letters = [index.head for index in atom.sub]
     is_indexed = bool(letters) and all(letter in tuple("ijklt") for letter in letters)
@@ -22,9 +23,10 @@ def key(atom: Atom) -> str:
     return named + ("_" + "#" * len(letters)) * is_indexed
 
 
+@lru_cache(maxsize=1024)
 def whole(name: str) -> str:
     """Return the key of what this may be an entry of: x for x_i or x_1."""
-    return re.sub(r"_(?:#+|[\dnp]|\{\d+\})$", "", name)
+    return re.sub(r"_(?:#+|[\dnp]|\{\d+\}|\{\w \\cdot\}|\{\\cdot \w\})$", "", name)
 
 
 def written(name: str) -> str:
@@ -34,7 +36,7 @@ def written(name: str) -> str:
 
 def lone(atoms: Atoms) -> Atom | None:
     """Return the symbol that stands alone here, perhaps squared as in s²."""
-    if len(atoms) != 1 or atoms[0].kind not in ("letter", "word"):
+    if len(atoms) != 1 or atoms[0].kind not in ("letter", "word") or atoms[0].head == "I":
         return None
     return atoms[0] if latex(atoms[0].sup) in ("", "2") or _is_label(atoms[0].sup) else None
 
@@ -86,6 +88,7 @@ def parsed(given: str) -> Atoms:
     return parse(re.sub(r"\\text\{ is random\}|\\operatorname\{Groups\}", "", given))
 
 
+@lru_cache(maxsize=4096)
 def moments(atoms: Atoms) -> tuple[list[Atoms], Atoms]:
     """Return the arguments of E, Var and Cov (without conditions), and what stands outside them all."""
     inside: list[Atoms] = []
@@ -113,6 +116,7 @@ def is_constant(atoms: Atoms) -> bool:
     return not any(a.kind != "other" and a.head != "I" for a in walk(tuple(a._replace(sub=()) for a in atoms)))
 
 
+@lru_cache(maxsize=4096)
 def called(atoms: Atoms) -> dict[str, Atoms]:
     """Return the symbols that a round bracket follows, each with what is in the bracket."""
     runs = [atoms, *(run for atom in walk(atoms) for run in atom.args)]
@@ -122,3 +126,10 @@ def called(atoms: Atoms) -> dict[str, Atoms]:
         for k, atom in enumerate(run[:-1])
         if atom.kind != "other" and run[k + 1].head == "(" and not (k and run[k - 1].head == r"\sim") and latex(atom.sup) != "T"
     }
+
+
+@lru_cache(maxsize=4096)
+def sizes(atoms: Atoms) -> Atoms:
+    """Return what stands where only a size can: as the limit of a sum, or under I or a vector of ones."""
+    limits = (a.sup if a.head == r"\sum" else a.sub for a in walk(atoms) if a.head in (r"\sum", "I", r"\mathbf{1}"))
+    return tuple(atom for limit in limits for atom in limit)

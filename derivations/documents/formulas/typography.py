@@ -167,7 +167,9 @@ class _Reader:
     def text(self, tokens: list[Token], token: Token) -> None:
         raw = "".join(t.text for t in tokens)
         word = re.sub(r"\\[,;!]|^arg\s+", lambda found: found[0].strip("\\,;! "), raw).strip()
-        if re.fullmatch("[A-Za-z]+", word) and (self.script or not sp.CONNECTIVE.match(word)):
+        if word == "E" and not self.script and token.text != r"\textbf":
+            self.add(r"\operatorname{E}", token)
+        elif re.fullmatch("[A-Za-z]+", word) and (self.script or not sp.CONNECTIVE.match(word)):
             is_product = token.text in (r"\textbf", r"\mathrm") and word not in sp.OPERATORS and not sp.WORD.match(word)
             if len(word) == 2 and (is_product or self.script):
                 self.splice(read(tokens, self.depth + 1, self.script), token)

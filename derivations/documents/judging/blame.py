@@ -77,6 +77,12 @@ def problem(piece: Piece) -> Finding:
     return _placed(piece.span, piece.span, "unread", " ".join(piece.span.text[:200].split()), piece.text)
 
 
+def misled(results: list[Judged]) -> tuple[list[int], frozenset[int]]:
+    """Return the steps whose reading rests on a mistake, and the mistakes."""
+    mistakes = frozenset(k for k, result in enumerate(results) if result.finding.verdict == "refuted")
+    return [k for k, result in enumerate(results) if not mistakes.isdisjoint(result.rests_on)], mistakes
+
+
 def _withdraw(finding: Finding, verdict: str, message: str) -> None:
     finding.verdict, finding.message = verdict, message
     finding.code = finding.counterexample = finding.fix = None

@@ -19,6 +19,8 @@ from derivations.instances import examine
 from derivations.latex import Claim, Misfit, ReadError
 
 MAX_HEDGED = 40  # readings
+MAX_HINTS = 6  # hedged readings of a step that will not be refuted, tried only to say what it may assume
+MAX_UNKNOWN = 5  # symbols of a step that may be refuted
 MAX_MENDED = 3  # readings under which a repair is sought
 
 
@@ -32,16 +34,16 @@ def weigh(readings: Readings, trial: Trial) -> Outcome:
     suspects = [(each, needed) for each in _suspects(trial, failed) if (needed := _needed(readings, each)) is not None]
     if not suspects and not fault:
         return doubt
-    hedged = tried(readings.each(MAX_HEDGED, hedged=True), prove=False)
-    if hedged.held or hedged.open:
-        return _holds_only_if(hedged.held.reading, failed.reading) if hedged.held and doubt.verdict != "assumed" else doubt
     for suspect, needed in suspects or [(failed, Evidence.STRONG)]:
-        repair = repairs.mended(readings, suspect.reading, Evidence.NONE if fault else needed)
-        if repair and not repairs.is_excused(suspect.reading):
-            return _refuted(readings, suspect, fault, repair)
-    if (fault or any(needed == Evidence.NONE for _, needed in suspects[:1])) and not repairs.is_excused(failed.reading):
-        return _refuted(readings, failed, fault, None)
-    return doubt
+        if repair := repairs.mended(readings, suspect.reading, Evidence.NONE if fault else needed):
+            failed = suspect
+            break
+    is_slip = bool(fault or repair or suspects[0][1] == Evidence.NONE) and not repairs.is_excused(failed.reading)
+    most = 0 if fault else MAX_HEDGED if is_slip else MAX_HINTS * (doubt.verdict == "undecided")
+    hedged = tried(readings.each(most, hedged=True), prove=False)
+    if hedged.held and doubt.verdict != "assumed":
+        return _holds_only_if(hedged.held.reading, failed.reading)
+    return _refuted(readings, failed, fault, repair) if is_slip and not hedged.held else doubt
 
 
 def _suspects(trial: Trial, failed: Failed) -> list[Failed]:
@@ -57,9 +59,11 @@ def _needed(readings: Readings, failed: Failed) -> Evidence | None:
     page, step, reading = readings.page, readings.step, failed.reading
     is_chained = len(step.chain.ops) > 1 and not step.is_closed and not step.subject
     is_free = any(given.endswith("is random}") for given in reading.givens) and failed.counterexample is not None
-    is_understood = not (reading.unknown or reading.lost or is_free)
+    is_understood = not (reading.unknown or is_free)
     is_firm = all(meaning.firm for meaning in reading.meanings.values())
     is_plain = is_firm and not page.near("conditional", step, before=1) and not page.in_section("exotic", step)
+    if reading.lost or len(reading.unknown) > MAX_UNKNOWN:
+        return None
     if premises := reading.of_origin("premise"):
         source = next(iter(premises.values())).step
         is_line = step.chain.arrow or (source and step.chain.display and source.chain.display)
@@ -102,7 +106,7 @@ def _bridge(readings: Readings, reading: Reading) -> str | None:
         if k < 0 or k + 2 >= len(sides) or not set(ops[k : k + 2]) <= set(EQUALS) or reading.lost:
             continue
         held = tried(readings.each(6, claim=(*sides[k].atoms, Atom("="), *sides[k + 2].atoms)), prove=False).held
-        is_general = held and not held.reading.of_origin("premise") and sides[k].latex != sides[k + 2].latex
+        is_general = held and not held.reading.of_origin("premise", "hedge") and sides[k].latex != sides[k + 2].latex
         if held and is_general and set(reading.unknown) <= set(held.reading.unknown):
             return fault
     return None
@@ -128,9 +132,9 @@ def _is_beyond_us(readings: Readings, trial: Trial, failed: Failed) -> bool:
 def _doubt(step: Step, reading: Reading) -> Outcome:
     """The verdict on a step that fails, if it is not shown to be a mistake."""
     if step.subject:
-        return Outcome("assumed", f"it gives {step.left.span.text} a new meaning")
+        return Outcome("assumed", f"it gives {step.left.span.text} a new meaning", reading)
     if not roles.is_determined(step, reading) and (step.is_closed or len(step.chain.ops) == 1):
-        return Outcome("assumed", "it is a condition on its symbols, or an equation being solved")
+        return Outcome("assumed", "it is a condition on its symbols, or an equation being solved", reading)
     if reading.unknown:
         names = ", ".join(reading.unknown[:4])
         return Outcome("unread", f"it depends on the meaning of {names}", reading, help=to_declare(reading))

@@ -8,9 +8,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from derivations.documents.context.page import ORDERS
-from derivations.documents.formulas.atoms import Atom, Atoms, latex, split
+from derivations.documents.formulas.atoms import Atom, Atoms, latex, rewritten, split
 from derivations.documents.formulas.chains import RELATIONS
-from derivations.documents.formulas.symbols import parsed, used, written
+from derivations.documents.formulas.symbols import key, parsed, used, written
 from derivations.documents.formulas.typography import parse
 from derivations.documents.judging.notation import as_the_author_would
 from derivations.documents.judging.trials import BUDGET
@@ -25,7 +25,7 @@ from derivations.verdicts.slips import Slips, Stock
 
 MAX_EDITS = 300
 MAX_SWAPS = 6  # for one symbol
-_PIECES = re.compile(r"\^\{- 1\}|\^\{?\d\}?|\\(?:hat|bar|tilde|text)\{\\?\w+\}|\\?[A-Za-z]+|\d+|[-+<>]")
+_PIECES = re.compile(r"\^\{- ?1\}|\^\{?\d\}?|\\(?:hat|bar|tilde|text)\{\\?\w+\}|\\?[A-Za-z]+|\d+|[-+<>]")
 
 
 class Evidence(IntEnum):
@@ -43,30 +43,30 @@ class Repair(NamedTuple):
 
 
 def evidence(claim: str, edited: str) -> Evidence:
-    before, after = (Counter(_PIECES.findall(text)) for text in (claim, edited))
+    before, after = (Counter(re.sub("[{} ]", "", piece) for piece in _PIECES.findall(text)) for text in (claim, edited))
     gone, come = before - after, after - before
     changed = set(gone + come)
     if changed and (changed <= {"+", "-"} or changed == {"T"} or all(p.isdigit() or p == r"\frac" for p in changed)):
         return Evidence.STRONG
     if not changed:
-        return Evidence.STRONG if claim.replace("^T", "") == edited.replace("^T", "") else Evidence.GENTLE
+        is_moved = re.sub(r"\^T| ", "", claim) == re.sub(r"\^T| ", "", edited)
+        return Evidence.STRONG if is_moved else Evidence.GENTLE
     is_script = all(piece[0] == "^" or piece in ("T", r"\sqrt") for piece in changed)
     is_size = all(re.fullmatch(r"[-+12nNmpkKdgT]", piece) for piece in changed) and (gone and come or "-" in changed)
-    return Evidence.GENTLE if is_script or is_size or gone.total() == come.total() == 1 else Evidence.WEAK
+    return Evidence.GENTLE if is_script or is_size or (len(gone) == len(come) == 1 and gone.total() == come.total()) else Evidence.WEAK
 
 
 def mended(readings: Readings, reading: Reading, needed: Evidence) -> Repair | None:
     """Find an edit, of at least this kind, after which the step holds under the same reading."""
     premises = [given for meaning in reading.of_origin("premise").values() for given in meaning.givens]
     known = used(parse(reading.claim)).keys() | reading.meanings.keys()
-    unproved = None
-    for text in dict.fromkeys(_edits(readings, reading)):
-        atoms = parse(text)
-        if evidence(reading.claim, latex(atoms)) < needed or latex(atoms) in (reading.claim, *premises):
+    unproved, shapes = None, _shapes(reading)
+    for text in dict.fromkeys(_edits(readings, reading, needed)):
+        if evidence(reading.claim, text) < needed or latex(atoms := parse(text)) in (reading.claim, *premises):
             continue
         is_same = used(atoms).keys() <= known
-        claim = _read(text, reading) if is_same else readings.like(reading, atoms).parsed
-        if not isinstance(claim, Claim) or not _holds(claim) or _is_trivial(readings, reading, claim):
+        claim = _read(text, reading, *shapes) if is_same else readings.like(reading, atoms).parsed
+        if not isinstance(claim, Claim) or not _holds(claim) or _is_copy(readings, claim):
             continue
         verdict = judge(claim.context, claim.relations[0], False, BUDGET).verdict
         if verdict == "proved":
@@ -79,24 +79,29 @@ def mended(readings: Readings, reading: Reading, needed: Evidence) -> Repair | N
 
 def _read(text: str, reading: Reading, *more: str) -> Claim | None:
     try:
-        return read_claim(text, reading.model, (*reading.givens, *more))
+        return read_claim(text, reading.model, (*more, *reading.givens))
     except ReadError:
         return None
 
 
 def _holds(claim: Claim) -> bool:
     found = examine(claim.context, claim.relations[0], "glance")
-    return bool(found.tried) and not found.counterexample
+    return bool(found.witness) and not found.counterexample
 
 
-def _is_trivial(readings: Readings, reading: Reading, claim: Claim) -> bool:
-    """Whether the edit only copies one side to the other, or makes the step hold by making vectors into scalars."""
-    relation = claim.relations[0]
-    is_copy = relation.left is relation.right and len(readings.step.chain.ops) == 1 and not readings.step.subject
-    return is_copy or (isinstance(reading.parsed, Claim) and not set(claim.inferred) <= set(reading.parsed.inferred))
+def _is_copy(readings: Readings, claim: Claim) -> bool:
+    """Whether the edit only makes a lone equation say nothing."""
+    _, left, right = claim.relations[0]
+    return left is right and len(readings.step.chain.ops) == 1 and not readings.step.subject
 
 
-def _edits(readings: Readings, reading: Reading) -> Iterator[str]:
+def _shapes(reading: Reading) -> list[str]:
+    """Declare the shapes that were inferred, so that no edit holds by making vectors into scalars."""
+    inferred = reading.parsed.inferred if isinstance(reading.parsed, Claim) else ()
+    return [rf"{t.data} \in \mathbb{{R}}^{{{t.shape[0]} \times {t.shape[1]}}}" for t in inferred if r"\vec" not in t.data]
+
+
+def _edits(readings: Readings, reading: Reading, needed: Evidence) -> Iterator[str]:
     step = readings.step
     try:
         left, right = read_sides(reading.claim, reading.model, reading.givens)[0]
@@ -106,8 +111,15 @@ def _edits(readings: Readings, reading: Reading) -> Iterator[str]:
     yield from islice(slips.claims(step.op == "="), MAX_EDITS)
     for node in (part for fraction in slips.of_kind("frac") for part in fraction.args):
         yield rf"{reading.claim[: node.start]}\sqrt{{{slips.text(node)}}}{reading.claim[node.end :]}"
+    for node in (total.args[0] for total in slips.of_kind("big")):
+        yield f"{reading.claim[: node.start]}{slips.tight(node)}^2{reading.claim[node.end :]}"
+    for node in (each.args[-1] for each in slips.of_kind("frac", "product") if step.op == r"\sim"):
+        yield rf"{reading.claim[: node.start]}{'/' * (node.kind == 'over')}\sigma^2{reading.claim[node.end :]}"
     atoms = parse(reading.claim)
-    yield from map(latex, islice(_swapped(atoms, _alternatives(readings, reading)), MAX_EDITS))
+    if needed < Evidence.STRONG:
+        alternatives = _alternatives(readings, reading)
+        yield from map(latex, islice(_swapped(atoms, alternatives), MAX_EDITS))
+        yield from (latex(_renamed(atoms, name, other)) for name in alternatives for other in alternatives[name][:2])
     if step.name and (givens := reading.meaning(step.name).givens) and " := " in givens[0]:
         yield givens[0].replace(" := ", " = ")
 
@@ -140,6 +152,10 @@ def _alternatives(readings: Readings, reading: Reading) -> dict[str, list[Atom]]
     }
 
 
+def _renamed(atoms: Atoms, name: str, other: Atom) -> Atoms:
+    return rewritten(atoms, lambda run: tuple(other._replace(sup=a.sup) if key(a) == name else a for a in run))
+
+
 def _swapped(atoms: Atoms, alternatives: dict[str, list[Atom]]) -> Iterator[Atoms]:
     """Yield the atoms with one symbol, at one place, changed to another."""
     for k, atom in reversed(list(enumerate(atoms))):
@@ -160,7 +176,7 @@ def is_excused(reading: Reading) -> bool:
     weaker = re.sub(r" (<|>|\\succ|\\prec) ", lambda op: {"<": r" \le ", ">": r" \ge "}.get(op[1], f" {op[1]}eq "), reading.claim)
     if not square and weaker == reading.claim:
         return False
-    excused = _read(weaker, reading, *(f"{name}^T = {name}" for name in square))
+    excused = _read(weaker, reading, *_shapes(reading), *(f"{name}^T = {name}" for name in square))
     return bool(excused and _holds(excused) and not examine(excused.context, excused.relations[0], "quick").counterexample)
 
 

@@ -4,6 +4,7 @@ import re
 
 from derivations.documents.context.page import EQUALS, LAWS, ORDERS, Page, Step
 from derivations.documents.formulas.atoms import latex, walk
+from derivations.documents.formulas.shorthand import DOTS
 from derivations.documents.formulas.symbols import is_constant, key, lone, moments
 from derivations.documents.judging.outcome import Outcome
 from derivations.documents.readings.drafting import Reading, Readings
@@ -23,6 +24,8 @@ def by_form(step: Step) -> Outcome | None:
         return Outcome("unread", f"the relation {step.op} is not checked", help="only exact relations are checked")
     if not step.left.atoms or not step.right.atoms:
         return Outcome("unread", "one side is missing", help="write both sides inside the same formula")
+    if step.right.latex == DOTS:
+        return Outcome("assumed", "it stands for what is left out")
     if step.op == "=:":
         return Outcome("assumed", "it defines a name")
     if any(re.fullmatch(r"\?|\d*\.\d{2,}", atom.head) for atom in walk(step.atoms)):
@@ -33,15 +36,19 @@ def by_form(step: Step) -> Outcome | None:
 def defines(readings: Readings, first: Reading) -> bool:
     """Whether the step gives a name its meaning: it says so, or the name has none yet."""
     step, premise = readings.step, readings.page.premise(readings.step)
-    if not step.subject or not step.name:
+    if not step.subject or not step.name or "disowned" in step.moods:
         return False
     if step.op == ":=" or (step.lead == "define" and not premise):
         return True
     if step.name in step.right.latex.split() or (premise and step.name in premise.symbols and premise.name != step.name):
         return False
-    meaning = readings.like(first, (step.subject.symbol,)).meaning(step.name)
-    is_customary = meaning.origin == "usual" and not meaning.firm and not readings.page.definitions_of(step.name, step)[0]
-    return meaning.origin in ("unknown", "described") or (is_customary and step.lead not in ("result", None))
+    reading = readings.like(first, (step.subject.symbol,))
+    meaning = reading.meaning(step.name)
+    if meaning.step and meaning.step.number > step.number:
+        return meaning is reading.meanings[step.name]
+    parameters = meaning.definition.head.parameters if meaning.definition else ()
+    is_other_function = bool(step.subject.parameters) and latex(parameters) != latex(step.subject.parameters)
+    return meaning.origin in ("unknown", "described") or is_other_function
 
 
 def names_the_left(page: Page, step: Step) -> bool:

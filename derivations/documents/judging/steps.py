@@ -5,29 +5,32 @@ from derivations.documents.judging import mistakes, roles
 from derivations.documents.judging.outcome import Outcome
 from derivations.documents.judging.trials import Held, tried
 from derivations.documents.readings.drafting import Reading, Readings
-from derivations.latex import ReadError, to_latex
+from derivations.latex import Claim, ReadError, to_latex
 
 MAX_READINGS = 40  # of a claim
-MAX_GLANCES = 8  # readings of a step that the text does not put forward as a claim
+MAX_GLANCES = 4  # readings of a step that the text does not put forward as a claim
 
 
 def judge_step(page: Page, step: Step) -> Outcome:
     if plain := roles.by_form(step):
         return plain
     readings = Readings(page, step)
-    first = next(readings.each(MAX_READINGS), None)
-    if first is None:
-        return Outcome("unread", "no reading of it makes sense", help="state the model, with `regproof: model NAME`")
+    first = next(readings.each(MAX_READINGS))
     if roles.defines(readings, first):
         return mistakes.of_definition(readings) or Outcome("assumed", f"it defines {step.left.span.text}")
     if roles.names_the_left(page, step) and first.meaning(next(reversed(step.symbols))).origin != "usual":
         return Outcome("assumed", f"it defines {step.right.span.text}")
     why = roles.no_claim(page, step, first)
-    trial = tried(readings.each(MAX_GLANCES if why else MAX_READINGS), prove=True)
-    if trial.held and not (why and trial.held.reading.of_origin("assumption") and step.lead in ("assume", "if")):
+    if why and (step.subject or "disowned" in step.moods or (first.unknown and step in page.hypotheses)):
+        return Outcome("assumed", why, first)
+    trial = tried(readings.each(MAX_GLANCES if why else MAX_READINGS), prove=True, thorough=not why)
+    if trial.held and _only_repeats(step, trial.held.reading):
+        source = trial.held.reading.meaning(step.name or "").step
+        return Outcome("assumed", f"it repeats {source.left.span}" if source else f"it defines {step.left.span.text}")
+    if trial.held and (not why or _is_plainly_proved(step, trial.held)):
         return _held(trial.held)
     if why:
-        return Outcome("assumed", why)
+        return Outcome("assumed", why, first)
     if trial.open:
         return _held(trial.open)
     if trial.failed:
@@ -35,6 +38,20 @@ def judge_step(page: Page, step: Step) -> Outcome:
     if step.subject:
         return Outcome("assumed", f"it gives {step.left.span.text} a meaning that was not read")
     return _unread(trial.unread[0] if trial.unread else first)
+
+
+def _is_plainly_proved(step: Step, held: Held) -> bool:
+    """Whether what looks like an assumption is a theorem, and not only the echo of another assumption."""
+    is_echo = step.lead in ("assume", "if") and held.reading.of_origin("assumption", "premise", "hedge")
+    return bool(held.judgement and held.judgement.proof) and not is_echo
+
+
+def _only_repeats(step: Step, reading: Reading) -> bool:
+    """Whether the step equates a name with its very definition, so that a proof would say nothing."""
+    if not step.name or not isinstance(reading.parsed, Claim):
+        return False
+    _, left, right = reading.parsed.relations[0]
+    return left.op == "name" and left.args[0] is right
 
 
 def _held(held: Held) -> Outcome:

@@ -15,7 +15,7 @@ from derivations.terms.term import MOMENTS
 from derivations.verdicts.judgement import Judgement, judge
 
 MAX_SEARCHES = 2  # for a proof of one step
-MAX_UNREAD = 6  # readings, when none has been read
+MAX_MUDDLED = 6  # readings that were not read, or that have symbols of unknown meaning
 BUDGET = 60_000  # rewriting steps in a search
 # Authors add a scalar to a vector, square a vector and divide by one, and mean something plain by it.
 _ALLOWED = re.compile(r"add.*\b1×1|a power|a divisor|square root|subscript|index|argument of")
@@ -45,11 +45,14 @@ class Trial:
         return next(iter([failed.reading for failed in self.failed] + self.unread), None)
 
 
-def tried(readings: Iterable[Reading], prove: bool) -> Trial:
+def tried(readings: Iterable[Reading], prove: bool, thorough: bool = False) -> Trial:
     """Stop at the first reading that is proved or, without `prove`, that holds on a few instances."""
-    trial, searches = Trial(), 0
+    trial, searches, muddled = Trial(), 0, 0
     for reading in readings:
         claim = reading.parsed
+        muddled += bool(reading.unknown or reading.lost) or not isinstance(claim, Claim | Misfit)
+        if muddled > MAX_MUDDLED and all(each.reading.unknown or each.reading.lost for each in trial.failed):
+            break
         if reading.setting.family == "none" and _has_misfit(trial):
             continue  # with its symbols free, X^{-1} would fit
         if not isinstance(claim, Claim):
@@ -57,8 +60,6 @@ def tried(readings: Iterable[Reading], prove: bool) -> Trial:
                 trial.failed.append(Failed(reading, None))
             else:
                 trial.unread.append(reading)
-            if len(trial.unread) > MAX_UNREAD and not (trial.failed or trial.held or isinstance(claim, Misfit)):
-                break
             continue
         if _is_vacuous(claim):
             trial.unread.append(reading)
@@ -67,6 +68,8 @@ def tried(readings: Iterable[Reading], prove: bool) -> Trial:
         if not found.counterexample and not prove:
             found = examine(claim.context, claim.relations[0], "quick")
         judgement = judge(claim.context, claim.relations[0], False, BUDGET) if prove and not found.counterexample else None
+        if thorough and judgement and judgement.verdict == "tested" and not trial.held:
+            found = examine(claim.context, claim.relations[0], "thorough")
         if counterexample := found.counterexample or (judgement and judgement.counterexample):
             trial.failed.append(Failed(reading, counterexample))
         elif not (judgement.verdict != "undecided" if judgement else found.tried):

@@ -2,44 +2,49 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import lru_cache
 
 from derivations.documents.context.conventions import AT_THE_ESTIMATE, HEDGES
 from derivations.documents.context.page import EQUALS, LAWS, MEMORY, Page, Step
 from derivations.documents.formulas.atoms import Atom, Atoms, latex
-from derivations.documents.formulas.symbols import is_constant, whole
+from derivations.documents.formulas.symbols import is_constant, moments, used, whole
 from derivations.documents.formulas.typography import parse
-from derivations.documents.readings.choices import Meaning
+from derivations.documents.readings.choices import Choices, Meaning
 from derivations.documents.readings.vocabulary import SLOT, Vocabulary
 
 MAX_HYPOTHESES = 6  # of those nearest to the step, that are each tried with and without
 
 
+@lru_cache(maxsize=256)
 def stated(source: Step) -> Atoms:
-    r"""Return what a step assumes. In μ_1 = \dots = μ_g, every entry is the last."""
+    r"""Return what a step assumes. In μ_1 = \dots = μ_g, every entry is one number, μ."""
     first, last = source.chain.sides[0], source.chain.sides[-1]
     if r"= \dots =" in source.chain.latex and len(first.atoms) == 1 and first.atoms[0].sub:
-        value = last.atoms if is_constant(last.atoms) else first.atoms
+        is_entry = [atom.head for atom in last.atoms] == [first.atoms[0].head]
+        value = (first.atoms[0]._replace(sub=()),) if is_entry else last.atoms
         return (first.atoms[0]._replace(sub=parse("i")), Atom("="), *value)
-    return source.atoms
+    is_closed = is_constant(last.atoms) and all(op in EQUALS for op in source.chain.ops)
+    return (*source.left.atoms, Atom("="), *last.atoms) if is_closed else source.atoms
 
 
-def hypotheses(vocabulary: Vocabulary, meanings: dict[str, Meaning]) -> Iterator[Step]:
+def hypotheses(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meaning], stochastic: bool) -> Iterator[Step]:
     """Yield the page's conditions that this reading takes.
 
     One on a symbol that has no other meaning stands, as PᵀP = I does. Any other is a special case, and a choice.
     """
-    page, step, choices = vocabulary.page, vocabulary.step, vocabulary.choices
+    page, step = vocabulary.page, vocabulary.step
     free = {name for name, meaning in meanings.items() if meaning.origin in ("unknown", "described")}
     standing, special = [], []
     for source in _nearby(page, step):
-        names = {*source.symbols, *map(whole, source.symbols)}
-        if names & meanings.keys() and latex(source.atoms) != latex(step.atoms):
+        averaged = moments(source.left.atoms)[0]
+        names = {name for atoms in averaged or [stated(source)] for symbol in used(atoms) for name in (symbol, whole(symbol))}
+        if names & meanings.keys() and latex(source.atoms) != latex(step.atoms) and (stochastic or not averaged):
             is_earlier = source.number < step.number and source.lead != "if"
             is_standing = names & free and (source.governs(step) or is_earlier)
             is_standing = is_standing and not any(_is_renewed(page, name, source, step) for name in names & free)
             if is_standing:
                 standing.append(source)
-            elif abs(source.place.section - step.place.section) <= 1:
+            elif abs(source.place.section - step.place.section) <= 1 and (source.lead not in (None, "result") or source.subject):
                 special.append(source)
     if standing and choices.choose("standing", [(True, True), (False, True)]):
         yield from standing[:MAX_HYPOTHESES]
@@ -57,25 +62,27 @@ def _is_renewed(page: Page, name: str, source: Step, step: Step) -> bool:
 def _nearby(page: Page, step: Step) -> list[Step]:
     """The conditions in other chains, before the step or just after it, the nearest first."""
     k = bisect_left(page.hypotheses, step.number, key=lambda source: source.number)
-    others = (source for source in page.hypotheses[max(0, k - MEMORY) : k + 5] if source.chain is not step.chain)
+    others = (source for source in page.hypotheses[max(0, k - MEMORY) : k + 5] if page.is_heeded(source, step))
     found = [source for source in others if source.place.paragraph <= step.place.paragraph + 1]
     found = [source for source in found if source.number < step.number or source.lead in ("if", "assume", "where")]
     return sorted(found, key=lambda source: abs(source.number - step.number))
 
 
-def premise(vocabulary: Vocabulary) -> tuple[Step, Atoms] | None:
+def premise(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meaning]) -> tuple[Step, Atoms] | None:
     """Return the equation on the line before, if this reading takes the step to follow from it."""
     step = vocabulary.step
     before = vocabulary.page.premise(step)
-    if not before or not before.symbols.keys() & step.symbols.keys():
+    if not before or 2 * len(before.symbols.keys() & step.symbols.keys()) < max(1, len(step.symbols)):
         return None
+    if any(meaning.step and meaning.step.chain is before.chain for meaning in meanings.values()):
+        return None  # it is a definition or an assumption, and is taken already
     first = before.left if before.is_closed else before.chain.sides[0]
     atoms = (*first.atoms, Atom("="), *before.right.atoms)
-    is_taken = latex(atoms) != latex(step.atoms) and vocabulary.choices.choose("premise", [(False, True), (True, True)])
+    is_taken = latex(atoms) != latex(step.atoms) and choices.choose("premise", [(False, True), (True, True)])
     return (before, atoms) if is_taken else None
 
 
-def hedges(vocabulary: Vocabulary, meanings: dict[str, Meaning], stochastic: bool) -> Iterator[Meaning]:
+def hedges(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meaning], stochastic: bool) -> Iterator[Meaning]:
     """Yield the assumptions of `HEDGES` that this reading takes. One is sound if a word nearby states it."""
     page, step, family = vocabulary.page, vocabulary.step, vocabulary.setting.family
     for mood, note, template in HEDGES.get(family, ()):
@@ -90,10 +97,10 @@ def hedges(vocabulary: Vocabulary, meanings: dict[str, Meaning], stochastic: boo
             applies = page.so_far(mood, step)
             sound = page.near(mood, step, after=1) or (mood != "orthogonal" and page.in_section(mood, step))
         is_used = letter in meanings or letter + "_#" in meanings
-        if applies and is_used and vocabulary.choices.choose(note, [(False, True), (True, sound)]):
-            yield Meaning((vocabulary.filled(template),), "hedge", note=note)
+        if applies and is_used and choices.choose(note, [(False, True), (True, sound)]):
+            yield Meaning((vocabulary.filled(template, choices),), "hedge", note=note)
     is_solved = step.op in EQUALS and not stochastic and (len(step.chain.ops) == 1 or step.is_closed or step.subject)
     if is_solved and family in AT_THE_ESTIMATE and vocabulary.setting.b in meanings:
-        if vocabulary.choices.choose("estimate", [(False, True), (True, False)]):
-            givens = tuple(map(vocabulary.filled, AT_THE_ESTIMATE[family]))
+        if choices.choose("estimate", [(False, True), (True, False)]):
+            givens = tuple(vocabulary.filled(given, choices) for given in AT_THE_ESTIMATE[family])
             yield Meaning(givens, "hedge", note="the coefficients are at their estimates")

@@ -1,19 +1,20 @@
 """The plausible readings of a step, each a claim with a model and givens that `regproof prove` would take."""
 
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from derivations.documents.context.conventions import Setting
 from derivations.documents.context.page import LAWS, Definition, Page, Step
 from derivations.documents.formulas.atoms import Atom, Atoms, latex
-from derivations.documents.formulas.symbols import called, key, lone, moments, parsed, used, whole, written
+from derivations.documents.formulas.symbols import called, key, lone, moments, parsed, sizes, used, whole, written
 from derivations.documents.readings import assumptions
 from derivations.documents.readings.calls import without_calls
 from derivations.documents.readings.choices import Choices, Meaning, Picks
 from derivations.documents.readings.meanings import Meanings
-from derivations.documents.readings.vocabulary import Vocabulary
+from derivations.documents.readings.vocabulary import Vocabulary, settings
 from derivations.latex import Claim, ReadError, read_claim
 
 MAX_SYMBOLS = 60  # in one reading, with those of its definitions
@@ -49,7 +50,10 @@ class Readings:
 
     def __init__(self, page: Page, step: Step) -> None:
         self.page, self.step = page, step
-        self.unreadable: set[str] = set()  # givens
+        self.settings = settings(page, step)
+        self.unreadable: dict[Setting, set[str]] = defaultdict(set)  # givens
+        self.vocabulary = cache(lambda stated: Vocabulary(page, step, stated))
+        self.meanings = cache(lambda stated, random: Meanings(self.vocabulary(stated), random))
 
     def each(self, most: int, hedged: bool = False, claim: Atoms | None = None) -> Iterator[Reading]:
         """Yield up to `most` sound readings or, if `hedged`, those that rest on something that the page does not say.
@@ -63,8 +67,8 @@ class Readings:
             if not queue or len(seen) >= most:
                 return
             draft = _Draft(self, queue.popleft(), claim or self.step.atoms)
-            reading = draft.reading() if draft.sound != hedged else None
-            if reading and draft.sound != hedged and (mark := (reading.claim, frozenset(reading.givens))) not in seen:
+            reading = draft.reading() if draft.choices.sound != hedged else None
+            if reading and draft.choices.sound != hedged and (mark := (reading.claim, frozenset(reading.givens))) not in seen:
                 seen.add(mark)
                 yield reading
             for picks in draft.choices.departures(hedged):
@@ -83,7 +87,7 @@ class _CircularError(Exception):
 
 class _Draft:
     def __init__(self, readings: Readings, picks: Picks, atoms: Atoms) -> None:
-        self.page, self.step, self.unreadable = readings.page, readings.step, readings.unreadable
+        self.readings, self.page, self.step = readings, readings.page, readings.step
         self.picks, self.atoms = picks, atoms
         self.write()
 
@@ -98,8 +102,9 @@ class _Draft:
 
     def attempt(self, random: frozenset[str] | None) -> None:
         self.choices = Choices(self.picks)
-        self.vocabulary = Vocabulary(self.page, self.step, self.choices)
-        self.options = Meanings(self.vocabulary, random)
+        self.options: Meanings = self.readings.meanings(self.choices.choose("setting", self.readings.settings), random)
+        self.vocabulary = self.options.vocabulary
+        self.unreadable = self.readings.unreadable[self.vocabulary.setting]
         self.meanings: dict[str, Meaning] = {}
         self.leaves: dict[str, frozenset[str]] = {}  # for each symbol, the undefined ones that it comes down to
         self.averaged: list[Atoms] = []
@@ -110,7 +115,6 @@ class _Draft:
             self.declare(given)
         self.need_all(self.claim)
         self.assume()
-        self.sound = self.choices.sound and all(meaning.sound for meaning in self.meanings.values())
 
     def reading(self) -> Reading:
         """Read the draft. A given that cannot be read is left out, and the draft is written again."""
@@ -143,6 +147,7 @@ class _Draft:
 
     def need_all(self, atoms: Atoms) -> frozenset[str]:
         self.averaged += moments(atoms)[0]
+        self.declare_sizes(sizes(atoms))
         return frozenset().union(*(self.need(name, atom) for name, atom in used(atoms).items()))
 
     def need(self, name: str, atom: Atom) -> frozenset[str]:
@@ -151,19 +156,22 @@ class _Draft:
             raise _CircularError
         if name in self.leaves:
             return self.leaves[name]
-        options = self.options.options(name, atom) if len(self.meanings) + len(self.open) < MAX_SYMBOLS else []
+        has_room = len(self.meanings) + len(self.open) < MAX_SYMBOLS
+        options = sorted(self.options.options(name, latex(atom.sup) == "2") * has_room, key=lambda m: not m.sound)
+        if not options or not options[0].sound:
+            options.insert(0, Meaning(origin="unknown"))
         first = self.choices.pick(name, [option.sound for option in options]) if len(options) > 1 else 0
-        is_circular = False
-        for option in options[first:] + options[:first]:
+        others = [option for option in options[first + 1 :] + options[:first] if option.sound or option.origin == "usual"]
+        for option in (options[first], *others):
             kept = dict(self.meanings), dict(self.leaves), list(self.open)
             try:
-                if self.take(name, atom, option):
+                if option != Meaning(origin="unknown") and self.take(name, atom, option):
                     return self.leaves[name]
             except _CircularError:
                 self.meanings, self.leaves, self.open = kept
-                is_circular = True
-        if is_circular and self.open and not self.picks.get(name):
-            self.lost = True
+        if name == self.vocabulary.words["n"]:
+            self.meanings[name], self.leaves[name] = Meaning(), frozenset()
+            return self.leaves[name]
         is_random = name in (self.options.random or ())
         self.meanings[name] = Meaning((rf"{written(name)} \text{{ is random}}",) * is_random, "unknown")
         self.leaves[name] = frozenset([name])
@@ -174,14 +182,14 @@ class _Draft:
             body = without_calls(option.definition.body, self.function)
             givens: tuple[str, ...] = (f"{latex([option.definition.head.symbol])} := {latex(body)}",)
         else:
-            givens = tuple(map(self.vocabulary.filled, option.givens))
+            givens = tuple(self.vocabulary.filled(given, self.choices) for given in option.givens)
         if not self.unreadable.isdisjoint(givens):
-            self.lost |= not self.is_only_listed(option)
+            self.lost |= not option.definition or option.firm
             return False
         bodies = [given.partition(" := ")[2] for given in givens if " := " in given]
         self.open.append(name)
         for given in filter(_DECLARES.search, givens):
-            self.declare_sizes(given)
+            self.declare_sizes(parsed(given.partition(r" \in ")[2]))
         leaves = [self.need_all(parsed(body)) for body in bodies]
         leaves += [self.need(option.needs, atom)] if option.needs else []
         self.open.pop()
@@ -192,21 +200,18 @@ class _Draft:
         self.meanings[name] = option._replace(givens=givens)
         return True
 
-    def is_only_listed(self, option: Meaning) -> bool:
-        """Whether a definition only displays the entries of a matrix, and so says nothing."""
-        body = option.definition.body if option.definition else ()
-        return len(body) == 1 and body[0].head.startswith(r"\begin") and not re.search(r"[+-]|frac|\b[01] ", latex(body))
-
-    def declare_sizes(self, declaration: str) -> None:
-        for size in used(parsed(declaration.partition(r" \in ")[2])):
-            self.meanings.setdefault(size, Meaning())
+    def declare_sizes(self, atoms: Atoms) -> None:
+        for size in used(atoms):
+            if size in self.meanings and self.meanings[size].origin != "unknown" or "#" in size:
+                continue
+            self.meanings[size] = Meaning()
             self.leaves[size] = frozenset()
 
     def declare(self, given: str) -> None:
         """Take a given of the author's. What it defines or declares has no other meaning."""
         left, sign, body = given.partition(" := " if " := " in given else r" \in ")
         if sign == r" \in ":
-            self.declare_sizes(given)
+            self.declare_sizes(parsed(given.partition(r" \in ")[2]))
         leaves = self.need_all(parsed(body)) if sign == " := " else frozenset()
         for name in used(parsed(left)[:1] if sign == " := " else parsed(left)) if sign else ():
             self.meanings[name] = Meaning((given,), "page" if leaves else "described")
@@ -218,6 +223,7 @@ class _Draft:
         outside = {whole(name) for side in self.step.chain.sides for name in used(moments(side.atoms)[1])}
         told = {name: self.vocabulary.said(name).keys() | self.vocabulary.said(name + "_#").keys() for name in free}
         random = {name for name in free if told[name] & {"random", "law"}}
+        free = {name for name in free if not re.search(r"_\d$", name)}
         noisy = random | {self.vocabulary.setting.y} - free
         for argument in self.averaged:
             leaves = frozenset().union(*(self.leaves.get(name, ()) for name in used(argument)))
@@ -231,11 +237,13 @@ class _Draft:
         for given in self.step.directives.given:
             if " := " not in given and r" \in " not in given:
                 self.hypothesis(Meaning((given,), "assumption"))
-        for source in list(assumptions.hypotheses(self.vocabulary, self.meanings)):
+        situation = (self.vocabulary, self.choices, self.meanings)
+        is_stochastic = self.options.random is not None
+        for source in list(assumptions.hypotheses(*situation, is_stochastic)):
             self.stated(source, assumptions.stated(source), "assumption")
-        if premise := assumptions.premise(self.vocabulary):
+        if premise := assumptions.premise(*situation):
             self.stated(*premise, "premise")
-        for hedge in list(assumptions.hedges(self.vocabulary, self.meanings, self.options.random is not None)):
+        for hedge in list(assumptions.hedges(*situation, is_stochastic)):
             self.hypothesis(hedge)
 
     def stated(self, source: Step, atoms: Atoms, origin: str) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from derivations.documents.context.conventions import LETTERS, PROPERTIES, USUAL, Usual
 from derivations.documents.context.page import Definition, Traits
@@ -24,37 +24,39 @@ class Meanings:
         self.vocabulary, self.random = vocabulary, random
         self.page, self.step = vocabulary.page, vocabulary.step
         self.setting, self.words = vocabulary.setting, vocabulary.words
+        self.options, self.definitions = cache(self._options), cache(self._definitions)
 
-    def options(self, name: str, atom: Atom) -> list[Meaning]:
+    def _options(self, name: str, is_squared: bool) -> list[Meaning]:
         said = self.vocabulary.said(name)
         letter = list(self._of_the_model(name, said))
-        defined = list(self._defined(name, bool(letter)))
+        is_letter = bool(letter) or (name.endswith("#") and any(self._of_the_model(whole(name), {})))
+        defined = list(self._defined(name, is_letter))
+        if letter and name[0] != "\\" and name in (self.setting.a, self.setting.b, self.setting.e):
+            fitted = [m._replace(sound=not self.setting.stated) for m in self._usual(name, is_squared, {})]
+            return [*defined, *letter, *fitted]  # in y = X b + e, these may be the estimates and the residuals
         if letter:
-            is_estimate = name[0] != "\\" and name in (self.setting.a, self.setting.b, self.setting.e)
-            fitted = list(self._usual(name, atom, {})) if is_estimate else []
-            first = is_estimate and (self.random is None or name != self.setting.e or bool(defined))
-            return [*defined, *letter, *fitted] if first else [*letter, *defined, *fitted]
-        usual, described = list(self._usual(name, atom, said)), list(self._described(name, said))
+            return [*letter, *defined]
+        usual = list(self._usual(name, is_squared, said))
+        if defined or usual:  # then a law is a claim about it
+            said = {trait: value for trait, value in said.items() if trait != "law"}
+        described = list(self._described(name, said))
         entries = list(self._entries(name, bool(defined or usual or described)))
-        current = [meaning for meaning in defined if meaning.firm]
-        if current:  # the page's word beats the custom, unless this very step may be giving the name a new meaning
-            is_restated = self.step.name == name and "recalled" not in self.step.moods
-            usual = [m if is_restated else m._replace(sound=False) for m in usual if m.firm or is_restated]
+        if is_letter:
+            return [*entries, *defined]
+        if any(m.step and m.step.number > self.step.number and m.step.lead != "where" for m in defined):
+            return [*usual, *defined, *described, *entries]
+        if any(meaning.firm for meaning in defined):  # the page's word beats the custom, unless this step changes it
+            is_changed = self.step.name == name and "recalled" not in self.step.moods
+            usual = [m if is_changed else m._replace(sound=False) for m in usual if m.firm or is_changed]
             return [*defined, *usual, *entries]
         if described and not any(meaning.firm or meaning.note for meaning in usual):
-            usual = [meaning._replace(sound=False) for meaning in usual]
-            return [*defined, *described, *usual]
-        stale = [m for m in defined if m.step and m.step.place < self.vocabulary.place and self._has_moved(m)]
+            return [*defined, *described, *(meaning._replace(sound=False) for meaning in usual)]
+        stale = [meaning for meaning in defined if meaning.step and meaning.step.family != self.setting.family]
         return [*(m for m in defined if m not in stale), *usual, *described, *entries, *stale]
-
-    def _has_moved(self, meaning: Meaning) -> bool:
-        """Whether another family of models was in force where the page gave this meaning."""
-        before = (s for s in reversed(self.page.settings) if meaning.step and s.place <= meaning.step.place)
-        return next((stated.setting.family for stated in before), None) not in (self.setting.family, None)
 
     # ---- The page's definitions
 
-    def definitions(self, name: str) -> list[Definition]:
+    def _definitions(self, name: str) -> list[Definition]:
         """One in a "where" after the step, or else those before it (the latest first), or else the next one."""
         step = self.step
         earlier, later = self.page.definitions_of(name, step)
@@ -62,14 +64,26 @@ class Meanings:
             attached = [d for d in later if d.step.lead == "where" and d.step.place.sentence <= step.place.sentence + 1]
             if attached and not any(d.step.place.paragraph == step.place.paragraph for d in earlier):
                 return [d for d in attached if d.step.chain is attached[0].step.chain]
-            earlier = earlier or [d for d in later[:1] if d.step.place.section <= step.place.section + 1]
-        earlier = [d for d in earlier if not self._is_retired(name, d)]
+            earlier = earlier or [d for d in later[:1] if d.step.place.section == step.place.section]
+        earlier = [d for d in earlier if not (self._is_foreign(d) or self._is_retired(name, d) or self._is_outgrown(name, d))]
         earlier.sort(key=lambda d: (d.step.k - d.step.number, d.step.k))
         distinct: dict[str, Definition] = {}
         for definition in earlier:
             distinct.setdefault(latex(definition.body), definition)
         kept = list(distinct.values())
         return kept if len(kept) <= MAX_DEFINITIONS else [*kept[: MAX_DEFINITIONS - 2], *kept[-2:]]
+
+    def _is_foreign(self, definition: Definition) -> bool:
+        """Whether it was made in an earlier section, for a model that this reading has left."""
+        families = {definition.step.family, self.setting.family}
+        is_left = len(families - {None, "named"}) > 1 and families != {"simple", "matrix"}
+        return is_left and definition.step.place.section < self.step.place.section
+
+    def _is_outgrown(self, name: str, definition: Definition) -> bool:
+        """Whether a later section has defined the vector of which this is an entry, or its entries."""
+        other = whole(name) if name.endswith("_#") else name + "_#"
+        latest = self.page.definitions_of(other, self.step)[0][-1:]
+        return any(d.step.place.section > definition.step.place.section for d in latest) and name[:4] != r"\bar"
 
     def _is_retired(self, name: str, definition: Definition) -> bool:
         """Whether a later section has introduced the letter anew."""
@@ -79,14 +93,16 @@ class Meanings:
     def _defined(self, name: str, is_letter: bool) -> Iterator[Meaning]:
         """To give a value to a letter of the model, or under an "if", is to take a special case."""
         is_superseded = False
+        is_data = is_letter and whole(name) in (self.setting.y, self.setting.x.lower(), self.setting.e)
         for definition in self.definitions(name):
             source = definition.step
-            is_local = source.place.section == self.step.place.section
+            distance = abs(source.place.section - self.step.place.section)
             is_special = source.lead == "if" or (is_letter and name != self.setting.b)
-            is_far = abs(source.place.section - self.step.place.section) > 1
-            if name not in used(definition.body) and not (is_special and is_far):
-                sound = source.governs(self.step) or not is_special or (is_letter and source.lead != "if")
-                yield Meaning((), "page", sound and not is_superseded, is_local, source, definition)
+            is_early = is_letter and source.number > self.step.number and source.lead != "where"
+            if name in used(definition.body) or is_early or (is_special and distance > (0 if is_data else 2)):
+                continue
+            sound = source.lead != "if" or source.governs(self.step)
+            yield Meaning((), "page", sound and not is_superseded, not distance, source, definition)
             is_superseded |= source.lead == "define" and source.k == len(source.chain.ops) - 1 and not is_special
 
     def function(self, atom: Atom, pick: int) -> Definition | None:
@@ -108,11 +124,11 @@ class Meanings:
         if setting.family not in LETTERS:
             return
         for template, givens in LETTERS[setting.family].items():
-            if name == self.vocabulary.filled(template):
+            if name == SLOT.sub(lambda slot: words[slot[1]], template):
                 law = [r"<y> \sim <law>"] * (template == "<y>" and self.random is not None)
                 yield Meaning((*givens, *law), firm=setting.stated or "matrix" in self.vocabulary.said(words["X"]))
                 return
-        is_defined = any(self.page.definitions_of(name, self.step))
+        is_defined = any(d.step.place.section == self.step.place.section for d in self.definitions(name))
         if name == setting.y.swapcase() and not is_defined and not said.keys() - {"response", "vector"}:
             yield Meaning((f"{name} := <y>",))
         elif name in used(parsed(words["noise"])) and name != words["n"]:
@@ -135,7 +151,7 @@ class Meanings:
                 yield Meaning(origin="entry", needs=name + "_#")
         elif name.endswith("_##") and base.islower() and self.definitions(base.upper()):
             yield Meaning(origin="entry", needs=base.upper())
-        elif name.endswith("#"):
+        elif name.endswith("#") or r"\cdot" in name:
             yield Meaning(origin="entry", needs=base)
         elif name.endswith("_0") and base == self.setting.b and not has_others:
             yield from (Meaning((rf"{name} \in \mathbb{{R}}{sizes}",), "unknown") for sizes in ("^{<p>}", ""))
@@ -147,12 +163,12 @@ class Meanings:
 
     # ---- The custom
 
-    def _usual(self, name: str, atom: Atom, said: Traits) -> Iterator[Meaning]:
+    def _usual(self, name: str, is_squared: bool, said: Traits) -> Iterator[Meaning]:
         family = self.setting.family
         yield from self._plain(name, said)
         if family not in LETTERS or "random" in said:
             return
-        spellings = [name + "^2", name] if latex(atom.sup) == "2" else [name] + [name + "^2"] * (name != "R")
+        spellings = [name + "^2", name] if is_squared else [name] + [name + "^2"] * (name != "R")
         told = [entry for entry in USUAL if entry.role in said and "#" not in name][:1]
         others = USUAL if not told or told[0].role == "estimate" else []
         for entry in (*told, *others):
@@ -170,7 +186,8 @@ class Meanings:
         if (mean := re.fullmatch(r"\\bar\{(.+)\}", name)) and self.setting.family != "oneway":
             average = rf"\frac{{1}}{{<n>}} \sum_{{i=1}}^{{<n>}} {mean[1]}_i"
             yield Meaning((f"{name} := {average}",), "usual")
-            yield Meaning((rf"{name} := ({average}) \mathbf{{1}}_{{<n>}}",), "usual", firm=False)
+            if {mean[1], rf"\hat{{{mean[1]}}}"} & self.page.reached(self.step):
+                yield Meaning((rf"{name} := ({average}) \mathbf{{1}}_{{<n>}}",), "usual", firm=False)
             return
         for trait, moment in (("mean of", "E"), ("covariance of", "Cov")):
             if said.get(trait):
@@ -192,7 +209,7 @@ class Meanings:
             givens, is_known = [*givens, *said["law"]], True
         elif self.random is not None and said.get("mean") and said.get("variance") and "#" not in name:
             givens.append(rf"{label} \sim ({said['mean'][0].replace('zero', '0')}, {said['variance'][0]})")
-        elif name in (self.random or ()):
+        elif name in (self.random or ()) and givens:
             givens.append(rf"{label} \text{{ is random}}")
         if givens:
             yield Meaning(tuple(givens), "described" if is_known else "unknown")

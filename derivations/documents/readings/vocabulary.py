@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from dataclasses import replace
+from functools import cache, partial
 
 from derivations.documents.context.conventions import MEANS, Setting
 from derivations.documents.context.page import LAWS, MEMORY, Page, Place, Stated, Step, Traits
@@ -29,27 +30,46 @@ def settings(page: Page, step: Step) -> list[tuple[Stated, bool]]:
         ranked.setdefault(stated.setting.family, stated)
     if not ranked:
         return [(_NO_MODEL, True)]
-    latest = next(iter(ranked.values()))
+    latest, symbols = next(iter(ranked.values())), page.reached(step)
     options = []
-    for stated in sorted(ranked.values(), key=lambda stated: not _is_shown(stated.setting, step)):
-        is_near = stated is latest or not latest.setting.stated or latest.place.paragraph - stated.place.paragraph <= 3
+    for stated in sorted(ranked.values(), key=lambda s: _unlikeliness(s.setting, set(step.symbols), symbols)):
+        is_near = stated is latest or not latest.setting.stated or 0 <= latest.place.paragraph - stated.place.paragraph <= 3
         is_left = latest.setting.family == "other" and stated is not latest
-        options.append((stated, not is_left and (is_near or _is_shown(stated.setting, step))))
+        is_sound = is_near or _is_shown(stated.setting, symbols)
+        if is_sound or is_left or stated.setting.family == "simple":
+            options.append((stated._replace(setting=_as_typed(stated.setting, symbols)), is_sound and not is_left))
     options.sort(key=lambda option: not option[1])
     first, line = options[0][0], options[0][0].setting
-    if line.family == "simple" and "matrix" not in ranked and line.x != "X":  # it is a special case
+    if line.family == "simple" and "matrix" not in ranked and "X" in symbols and line.x != "X":  # it is a special case
         options.append((first._replace(setting=replace(line, family="matrix", x="X", b=whole(line.b))), True))
-    is_reused = line.x in map(whole, step.symbols) and page.described_since(line.x, first.place, step, "random")
-    return [(_NO_MODEL, True), *options] if is_reused else [*options, (_NO_MODEL, True)]
+    start = Place(step.place.section, 0, 0)
+    is_lemma = first.place < start and any(page.described_since(name, start, step, "random") for name in symbols)
+    free = (Stated(Setting(), start), True)
+    return [free, *options] if is_lemma else [*options, free]
 
 
-def _is_shown(setting: Setting, step: Step) -> bool:
-    """Whether the step has a symbol that only this family uses."""
+def _unlikeliness(setting: Setting, own: set[str], reached: set[str]) -> tuple[bool, bool, bool]:
+    """A simple regression also has a design matrix, so it comes first if the step shows both."""
+    is_shown = _is_shown(setting, own)
+    return not is_shown, is_shown and setting.family == "matrix", not _is_shown(setting, reached)
+
+
+def _as_typed(setting: Setting, symbols: set[str]) -> Setting:
+    """Authors pass between Y and y for the response."""
+    letters = {re.sub(r"\\(?:hat|bar)\{|\}|_.*", "", name) for name in symbols}
+    is_swapped = setting.y in "yY" and setting.y not in letters and setting.y.swapcase() in letters
+    return replace(setting, y=setting.y.swapcase()) if is_swapped else setting
+
+
+def _is_shown(setting: Setting, symbols: set[str]) -> bool:
+    """Whether one of the symbols is one that only this family uses."""
+    x = re.escape(setting.x)
     marks = {
-        "simple": rf"\\bar\{{{re.escape(setting.x)}\}}|^{re.escape(setting.x)}_#$|_[01]$|_\{{?[xX]\b|X[XY]|SSX",
+        "simple": rf"\\bar\{{{x}\}}|^{x}_#$|_[01]$|_\{{?[xX]\b|X[XY]|SSX",
         "oneway": r"^[yY]_##|^n_#|\\bar.*_#",
+        "matrix": rf"^{x.upper()}$",
     }
-    return setting.family in marks and any(re.search(marks[setting.family], name) for name in step.symbols)
+    return setting.family in marks and any(re.search(marks[setting.family], name) for name in symbols)
 
 
 def size(text: str) -> str | None:
@@ -68,23 +88,19 @@ def shape(said: Traits) -> tuple[str, ...] | None:
 
 
 class Vocabulary:
-    def __init__(self, page: Page, step: Step, choices: Choices) -> None:
-        self.page, self.step, self.choices = page, step, choices
-        self.setting, self.place = choices.choose("setting", settings(page, step))
+    def __init__(self, page: Page, step: Step, stated: Stated) -> None:
+        self.page, self.step = page, step
+        self.setting, self.place = stated
+        self.said = cache(partial(page.traits, step=step))
         self.words = self._letters()
         self.words |= self._sizes()
         self.words |= self._noise()
 
-    def said(self, name: str) -> Traits:
-        return self.page.traits(name, self.step)
-
     def _letters(self) -> dict[str, str]:
         s = self.setting
-        words = {"y": s.y, "x": s.x, "X": s.x.upper(), "a": s.a, "b": s.b, "B": s.b, "e": s.e, "means": s.b}
+        words = {"y": s.y, "x": s.x, "X": s.x.upper(), "a": s.a, "b": s.b, "B": s.b, "e": s.e}
         if s.family == "simple":
             words |= {"X": "X" if s.x != "X" else "X_{all}", "B": whole(s.b) if "_" in s.b else r"\beta_{all}"}
-        elif s.family == "oneway" and "_" not in s.a:  # a grand mean and effects
-            words["means"] = rf"({s.a} \mathbf{{1}} + {s.b})"
         elif s.x[0] == "\\":
             words["X"] = "\\" + s.x[1:].title()
         for slot, letter in list(words.items()):
@@ -97,7 +113,8 @@ class Vocabulary:
     def _sizes(self) -> dict[str, str]:
         s, words = self.setting, self.words
         if s.family == "oneway":
-            return {"n": "n", "p": words.get("groups", "k")}
+            groups, grand = words.get("groups", "k"), f"{s.a} + " * ("_" not in s.a)
+            return {"n": "n", "p": groups, "means": f"({grand}{s.b}_i)_{{i=1}}^{{{groups}}}"}
         design = shape(self.said(words["X"])) if s.family == "matrix" else None
         design = design if design and len(design) == 2 else None
         rows = design or shape(self.said(s.y)) or (words.get("n", "n"),)
@@ -123,22 +140,23 @@ class Vocabulary:
     def can_fill(self, template: str) -> bool:
         return set(SLOT.findall(template)) <= {"p", "divisor", "law", *self.words}
 
-    def filled(self, template: str) -> str:
-        return SLOT.sub(lambda slot: self._word(slot[1]), template)
+    def filled(self, template: str, choices: Choices) -> str:
+        return SLOT.sub(lambda slot: self._word(slot[1], choices), template)
 
-    def _word(self, slot: str) -> str:
+    def _word(self, slot: str, choices: Choices) -> str:
         """Fill a slot. Some are choices, met only if the reading needs them."""
         if slot in self.words:
             return self.words[slot]
         if slot == "divisor":
-            return self.choices.choose(slot, [(f"{self.words['n']} - 1", True), (self.words["n"], True)])
+            return choices.choose(slot, [(f"{self.words['n']} - 1", True), (self.words["n"], True)])
         if slot == "law":
             is_normal = self.step.op in LAWS or self.setting.noise or "normal" in self.said(self.setting.e)
             is_normal = is_normal or self.page.so_far("normal", self.step)
-            family = "N" if is_normal else self.choices.choose(slot, [("", True), ("N", False)])
-            return self.filled(f"{family}({MEANS[self.setting.family]}, <noise>)")
-        letter = next((name for name in "pkKdD" if name in self.step.symbols), "p")
+            family = "N" if is_normal else choices.choose(slot, [("", True), ("N", False)])
+            return self.filled(f"{family}({MEANS[self.setting.family]}, <noise>)", choices)
+        letters = [name for name in "pkKdD" if name in self.step.symbols and name not in self.page.definitions]
+        letter = letters[0] if letters else "p"
         shown = self.setting.columns
         counts = [(shown, True), (letter, False)] if shown else [(letter, True), (f"{letter} + 1", True)]
-        is_counted = any(name in self.step.symbols for name in ("n", *"pkKdD")) or "2" in self.step.right.latex
-        return self.choices.choose(slot, [*counts, ("2", False)] if is_counted else counts[:1])
+        is_counted = letters or "n" in self.step.symbols or self.step.op in LAWS or self.step.is_closed
+        return choices.choose(slot, [*counts, ("2", False)] if is_counted else counts[:1])
