@@ -18,8 +18,10 @@ def argued(board: Board, claim: Relation) -> Derivation | None:
     """A whole argument if one is found, else one with lemmas left to the kernel, else the kernel's word."""
     if not board.proof(claim):
         return None
-    for lenient in (False, True):
-        board.restart(TURNS // 4 if lenient else TURNS)
+    writer = Writer(board, _ways)
+    for turns in (TURNS, TURNS // 8):
+        board.turns = turns
         with suppress(Stuck):
-            return Writer(board, _ways, lenient).derivation(claim)
+            return writer.derivation(claim)
+        writer.relent()
     return left_to_the_kernel(claim)

@@ -16,7 +16,7 @@ from derivations.search import Proof, find_proof
 from derivations.terms import ONE, SCALAR, Context, Relation, Shape, Term, build, subterms
 from derivations.terms.rewrite import substitute, summands
 
-TURNS = 200  # of all the searches for one claim together
+TURNS = 120  # of all the searches for one claim together
 
 
 class Board:
@@ -33,7 +33,7 @@ class Board:
         self._simplest: dict[Term, Term] = {}
         self._named: dict[tuple[Shape, Term | None], dict[Value | None, list[tuple[Term, Term]]]] = {}
         self._working: list[Term] = []
-        self._checking, self._turns = True, TURNS
+        self._checking, self.turns = True, TURNS
         self._unchecked_rewrites: dict[tuple[object, Term], Rewrite | None] = {}
         self.tidying = tidying
         self.summaries = summaries.of(context)
@@ -42,14 +42,10 @@ class Board:
                 summaries.find(self, self.summaries)
                 self.rewrites.clear()
 
-    def restart(self, turns: int) -> None:
-        self._turns = turns
-        self.banned.clear()
-
     def spend(self, turns: int = 1) -> bool:
         """Take some turns of search, if any are left."""
-        self._turns -= turns
-        return self._turns > 0
+        self.turns -= turns
+        return self.turns > 0
 
     # ---- The kernel, and what may be cited
 
@@ -96,7 +92,8 @@ class Board:
         if goal.op != "=" or lemma.left.shape not in (goal.left.shape, goal.left.shape[::-1]):
             return False
         ours, theirs = (forms.spelled_out(build.sub(*relation[1:])) for relation in (lemma, goal))
-        if forms.size(ours) < 0.8 * forms.size(theirs):
+        sums = [any(sub.op == "add" for sub in subterms(*relation[1:])) for relation in (lemma, goal)]
+        if sums == [False, True] or (forms.size(ours) < 0.8 * forms.size(theirs) and sums != [True, False]):
             return False
         turns = (ours, build.neg(ours), build.transpose(ours), build.neg(build.transpose(ours)))
         return self.equal(theirs) in map(self.equal, turns)
@@ -228,7 +225,7 @@ class Board:
             self._simplest[term] = start = self.folded(term)
             if forms.size(start) > 4 and any(sub.op == "add" for sub in forms.visible(start)):
                 with self.unchecked():
-                    path = best_form(self, start, forms.size, budget=6, patience=2)
+                    path = best_form(self, start, forms.size, budget=4, patience=1, thorough=True)
                 self._simplest[term] = path.term if path else start
         return self._simplest[term]
 

@@ -10,6 +10,7 @@ from derivations.terms.rewrite import substitute, summands, unfolded, with_args
 
 UNITY = build.num(1)
 HALF = Fraction(1, 2)
+PENDING = frozenset({"mean", "var", "cov", "grad", "hessian", "argmin", "argmax"})  # what is still to be worked out
 
 
 class Product(NamedTuple):
@@ -211,7 +212,9 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
         return over(*args) if any(split(arg).number != 1 or arg.op in ("div", "mul") for arg in args) else _div(*args)
     if term.op == "transpose" and (args[0].op in ("transpose", "eye", "zero") or args[0].is_scalar):
         return transposed(args[0])
-    if term.op in ("sum", "trace", "norm", "entry", "mean", "var") and is_zero(args[term.op == "sum"]):
+    if term.op in ("sum", "trace", "norm", "entry", "row", "column", "part", "mean", "var") and is_zero(
+        args[term.op == "sum"]
+    ):
         return zero(term.shape)
     if term.op == "power" and args[0].op in ("num", "power", "neg") and term.is_scalar:
         return times(with_args(term, args))

@@ -40,7 +40,9 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
 
 
 def _moment(board: Board, term: Term) -> Term:
-    value = board.worked_out(term) or closed_form(board.context, term)
+    value = board.worked_out(term)
+    if value is None or (term.is_scalar and forms.size(value) > 9):
+        value = min(filter(None, (value, closed_form(board.context, term))), key=forms.size, default=None)
     if value is None:
         raise Stuck
     return value
@@ -131,7 +133,7 @@ def _projected(writer: Writer, claim: Relation, z: Term) -> list[Step]:
 
 def _chi_squared(board: Board, part: Term, degrees: Term) -> Relation:
     """A random factor, scaled to have the mean of a χ² law."""
-    mean = board.simplest(_moment(board, build.mean(part)))
+    mean = _moment(board, build.mean(part))
     return Relation("~", over(times(degrees, part), mean), build.chi2(degrees))
 
 

@@ -49,7 +49,8 @@ def _inside(board: Board, term: Term) -> list[tuple[Term, Term]]:
     if term.op == "name":
         return [(term.args[0], UNITY)]
     if term.op == "entry" and len(term.args) == 2:
-        return [(term.args[0], build.row(build.eye(term.args[0].shape[0]), term.args[1]))]
+        a, i = term.args
+        return [(a, transposed(build.unit(i)) if i.op == "index" else build.row(build.eye(a.shape[0]), i))]
     if term.op == "part":
         return [(term.args[0], build.part(build.eye(term.args[0].shape[0]), term.data, term.shape[0]))]
     if term.op == "sum":

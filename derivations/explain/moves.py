@@ -29,6 +29,7 @@ FORCED: tuple[Rule, ...] = (
     facts.short_products,
     matrices.pseudoinverses,
     matrices.penrose,
+    blocks.ones,
     matrices.collect,
     facts.vanishing,
     calculus.derivatives,
@@ -37,6 +38,7 @@ FORCED: tuple[Rule, ...] = (
     matrices.ranks,
     matrices.determinants,
     matrices.entries,
+    matrices.units,
     matrices.logarithms,
     sums.logarithm_of_product,
     sums.constants,
@@ -52,10 +54,10 @@ OPTIONAL: tuple[Rule, ...] = (
     brackets.absorb,
     brackets.tidy,
     matrices.norms,
+    matrices.powers,
     matrices.gather_entries,
     matrices.inverse_of_product,
     matrices.determinant_lemma,
-    blocks.partition,
     blocks.inverse,
     blocks.determinant,
     blocks.low_rank_update,
@@ -107,9 +109,10 @@ def bridge(board: Board, a: Term, b: Term) -> Move | None:
             return Move(a, b, (), cost=0)
         return Move(a, b, (("simplify",),), rule=bridge, cost=0.8)
     total = forms.size(a) + forms.size(b)
-    if total > BRIDGE:
+    why = _algebra(board, a, b) if total <= BRIDGE else None
+    if why is None or (why == "take the entries" and total > BRIDGE / 2):
         return None
-    return Move(a, b, ((_algebra(board, a, b),),), rule=bridge, cost=0.8 + (total / 30) ** 2)
+    return Move(a, b, ((why,),), rule=bridge, cost=0.8 + (total / 30) ** 2)
 
 
 def _algebra(board: Board, a: Term, b: Term) -> str:
@@ -120,7 +123,7 @@ def _algebra(board: Board, a: Term, b: Term) -> str:
     for op, words in (
         ("trace", "the trace is linear and cyclic"),
         ("log", "rules of logarithms"),
-        ("block", "compare the blocks"),
+        ("block", "simplify each entry"),
     ):
         if op in ops:
             return words

@@ -58,7 +58,7 @@ def _through(writer: Writer, claim: Relation, gap: Term, form: Term) -> list[Ste
     if forms.is_zero(claim.right) and gap is not claim.left:
         gap, form = claim.left, forms.minus(form)
         last = claim._replace(left=form)
-    steps = writer.fact(Relation("=", gap, form), "the difference", longest=9)
+    steps = writer.fact(Relation("=", gap, form), longest=12)
     return [*steps, writer.line(last, *joined(sign.reasons) or ("no part of it is negative",), lemmas=sign.lemmas)]
 
 
@@ -84,6 +84,7 @@ def _guesses(board: Board, gap: Term, more: Term, less: Term, strict: bool) -> I
     yield from _diagonal(board, gap)
     worked = board.worked_out(gap) or gap
     yield worked
+    yield board.folded(_as_matrices(board, worked))
     if gap.is_scalar and gap.random:
         for z in reversed(linear.sources(board, gap)):
             try:

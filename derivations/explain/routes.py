@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from derivations.explain import forms, summaries
 from derivations.explain.keys import is_alias
 from derivations.explain.rules import blocks, brackets, facts, matrices, moments, names, sums
 from derivations.explain.rules.base import Rewrite, Rule, because, on
+from derivations.explain.rules.names import meaning
 from derivations.terms import Term, subterms
 
 if TYPE_CHECKING:
@@ -17,26 +19,93 @@ if TYPE_CHECKING:
 Route = tuple[tuple[Rule, ...], ...]
 """Stages, each a list of rules from the most to the least urgent."""
 
+REVERSIBLE: list[Rule] = []
+"""The rules made here. Each only puts a definition for a name or a name for it, so it reads as well backwards."""
+
+
+def _unfolding(wanted: Callable[[Board, Term, Term], object]) -> Rule:
+    """Make a rule that unfolds the names that are wanted, given the board, the name and its meaning."""
+
+    @on("name")
+    def rule(board: Board, name: Term) -> Rewrite | None:
+        return because(meaning(name), "definition of ", name) if wanted(board, name, meaning(name)) else None
+
+    REVERSIBLE.append(rule)
+    return rule
+
+
+def _folding(wanted: Callable[[Term], bool]) -> Rule:
+    REVERSIBLE.append(partial(names.fold, wanted=wanted))
+    return REVERSIBLE[-1]
+
+
+def _is_part(body: Term) -> bool:
+    return body.op in ("part", "entry") and not body.indices
+
+
+@_unfolding
+def _everything(board: Board, name: Term, body: Term) -> bool:
+    return True
+
+
+@_unfolding
+def _whole_things(board: Board, name: Term, body: Term) -> bool:
+    return not is_alias(name) and body.op != "block"
+
+
+@_unfolding
+def _ratios(board: Board, name: Term, body: Term) -> bool:
+    """Scalars that are made of other scalars alone, as R² is."""
+    return all(part.is_scalar and not part.indices for part in forms.visible(body))
+
+
+@_unfolding
+def _squares(board: Board, name: Term, body: Term) -> bool:
+    """Sums of squares and the like. Means and entries are left for later."""
+    return name.is_scalar and not name.indices and (not board.linear(name) or "add" in forms.ops(body))
+
+
+@_unfolding
+def _estimates(board: Board, name: Term, body: Term) -> bool:
+    return name.random and body.op == "mul" and "inv" in forms.ops(body)
+
+
+@_unfolding
+def _differences(board: Board, name: Term, body: Term) -> bool:
+    return name.random and body.op == "add"
+
+
+@_unfolding
+def _fits(board: Board, name: Term, body: Term) -> bool:
+    """Open a fit down to its coefficients, but keep what it is subtracted from."""
+    through_data = name.random and any(core.op == "random" for core in moments.affine(body))
+    return not through_data and not _is_part(body) and (name.random or body.op == "block")
+
+
+@_unfolding
+def _all_but_summaries(board: Board, name: Term, body: Term) -> bool:
+    coefficients = _is_part(body) or (name.random and forms.is_column(name) and not name.shape[0].parts)
+    return not (coefficients or summaries.is_basic(board, name) or moments.stated_law(board, name))
+
+
+@_folding
+def _matrices(part: Term) -> bool:
+    return not part.random and not part.is_scalar
+
+
+@_folding
+def _means(part: Term) -> bool:
+    return forms.is_word(part) and len(part.args) == 2 and "ones" in forms.ops(part) and "name" not in forms.ops(part)
+
+
+@_folding
+def _entries(part: Term) -> bool:
+    return forms.is_word(part) and bool(part.indices)
+
 
 @on("name")
-def all_names(board: Board, name: Term) -> Rewrite | None:
-    return because(names.meaning(name), "definition of ", name)
-
-
-@on("name")
-def scalar_names(board: Board, name: Term) -> Rewrite | None:
-    """Scalars that stand for sums of squares and the like. Means and entries are left for later."""
-    return all_names(board, name) if name.is_scalar and not name.indices and not board.linear(name) else None
-
-
-@on("name")
-def _all_but_aliases(board: Board, name: Term) -> Rewrite | None:
-    return None if is_alias(name) or name.args[0].op == "block" else all_names(board, name)
-
-
-def _fold_matrices(board: Board, term: Term) -> Rewrite | None:
-    """Put H back, but no statistic."""
-    return names.fold(board, term, fixed=True)
+def _vectors(board: Board, name: Term) -> Rewrite | None:
+    return None if name.is_scalar else names.in_the_data(board, name)
 
 
 @on("random")
@@ -44,57 +113,51 @@ def _fit_and_residual(board: Board, data: Term) -> Rewrite | None:
     return next((found for found in names.solved_for(board, data) if all(a.random for a in found.term.args)), None)
 
 
-@on("name")
-def _all_but_residuals(board: Board, name: Term) -> Rewrite | None:
-    """Open a fit down to its coefficients, but keep what it is subtracted from."""
-    body = names.meaning(name)
-    through_data = name.random and any(core.op == "random" for core in moments.affine(body))
-    return (
-        None if through_data or _is_part(name) or (not name.random and body.op != "block") else all_names(board, name)
-    )
-
-
-@on("name")
-def _all_but_summaries(board: Board, name: Term) -> Rewrite | None:
-    kept = summaries.is_basic(board, name) or _is_part(name) or moments.stated_law(board, name)
-    coefficients = name.random and not name.shape[0].parts and forms.is_column(name)
-    return None if kept or coefficients else all_names(board, name)
-
-
-def _is_part(name: Term) -> bool:
-    body = names.meaning(name)
-    return body.op in ("part", "entry") and not body.indices
-
-
-_OPEN = (sums.as_matrices, matrices.norms)
+_OPEN = (sums.as_matrices, matrices.norms, matrices.powers)
+_TOTALS: Route = ((_ratios, names.totals),)
 _MATRICES: Route = (
-    (names.updates, scalar_names, *_OPEN),
-    (_fold_matrices, names.in_the_data, *_OPEN),
-    (_fold_matrices, brackets.expand, matrices.gather_entries),
-    (facts.substitutions, _all_but_aliases, *_OPEN, matrices.inverse_of_product, brackets.expand),
-    (all_names, *_OPEN, brackets.expand, blocks.inverse, blocks.determinant, brackets.absorb),
+    (names.updates, _squares, *_OPEN),
+    (_matrices, _vectors, *_OPEN),
+    (_matrices, _means, brackets.expand, matrices.gather_entries),
+    (facts.substitutions, _whole_things, *_OPEN, matrices.inverse_of_product, brackets.expand),
+    (_everything, *_OPEN, brackets.expand, blocks.inverse, blocks.determinant, brackets.absorb),
 )
-_FITS: Route = (
-    (scalar_names, *_OPEN),
-    (_fit_and_residual, blocks.partition, _all_but_residuals, brackets.expand),
+_ENTRIES: Route = (
+    (names.updates, _entries, _squares, sums.as_matrices, summaries.spread),
+    (_entries, _estimates),
+    (_entries, _differences, _fits, _estimates, summaries.spread),
 )
-_SUMS: Route = ((names.fold,), (sums.termwise, _all_but_aliases, brackets.expand))
+_FITS: Route = ((_squares, sums.as_matrices), (_fit_and_residual, _fits, *_OPEN, brackets.expand))
+_INVERSES: Route = ((_whole_things, *_OPEN), (brackets.absorb, brackets.expand))
+_SUMS: Route = ((names.fold,), (facts.substitutions, sums.termwise, _whole_things, brackets.expand))
+_FORMULAS = (summaries.fold, summaries.inverses, summaries.cross_products, summaries.summarise)
 _SUMMARIES: Route = (
-    (summaries.fold, blocks.partition, summaries.inverses, matrices.entry_of_product, _all_but_summaries, *_OPEN),
-    (summaries.summarise, summaries.spread, blocks.partition, summaries.formulas),
-    (summaries.fold, summaries.inverses, summaries.formulas, summaries.summarise, summaries.spread, brackets.tidy),
-    (
-        *(summaries.summarise, summaries.inverses, summaries.formulas, matrices.entry_of_product),
-        *(summaries.definitions, *_OPEN, blocks.inverse, blocks.determinant, summaries.spread),
-    ),
+    (_ratios, summaries.fold, summaries.formulas),
+    (*_FORMULAS, matrices.entry_of_product, _all_but_summaries, *_OPEN),
+    (*_FORMULAS, summaries.spread, summaries.formulas),
+    (*_FORMULAS, summaries.formulas, summaries.definitions, blocks.inverse, blocks.determinant, summaries.spread),
+    (brackets.tidy,),
 )
 
 
 def routes(board: Board, *sides: Term) -> Iterator[Route]:
-    if board.summaries:
+    """Yield the routes that might suit, best first."""
+    parts = list(subterms(*sides))
+    by_columns = blocks.splits_columns(*sides)
+    if board.summaries and by_columns:
         yield _SUMMARIES
-    if any(sub.op == "part" for sub in subterms(*sides)):
+    if sum(part.op == "name" and part.is_scalar for part in parts) > 2:
+        yield _TOTALS
+    if any(side.indices for side in sides) or any(part.op == "name" and part.indices and part.random for part in parts):
+        yield _ENTRIES
+    if by_columns and any(part.op == "part" for part in parts):
         yield _FITS
     yield _MATRICES
-    if any(sub.op == "sum" for sub in subterms(*sides)):
+    if not by_columns and all(side.random for side in sides):
+        yield _FITS
+    if any(part.op == "inv" and part.args[0].op == "add" for part in parts):
+        yield _INVERSES
+    if any(part.op == "sum" for part in parts):
         yield _SUMS
+    if board.summaries and not by_columns:
+        yield _SUMMARIES

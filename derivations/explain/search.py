@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from derivations.explain import forms
 from derivations.explain.moves import Move, applied, bridge, choices, forced
 from derivations.explain.routes import Route, routes
+from derivations.explain.rules import matrices
+from derivations.explain.rules.blocks import splits_columns
 from derivations.terms import Term
 
 if TYPE_CHECKING:
     from derivations.explain.board import Board
 
-PENDING = frozenset({"mean", "var", "cov", "grad", "hessian", "argmin", "argmax"})
 LONGEST = 24  # moves from one side
 LARGEST = 130  # the size of a line
 
@@ -43,13 +44,13 @@ def settled(board: Board, path: Path) -> Iterator[Path]:
 
 
 def pending(term: Term) -> int:
-    return sum(sub.op in PENDING for sub in forms.visible(term))
+    return sum(sub.op in forms.PENDING for sub in forms.visible(term))
 
 
 class Frontier:
     """The terms reached from one side, in order of promise."""
 
-    def __init__(self, board: Board, start: Term, goal: Term | None) -> None:
+    def __init__(self, board: Board, start: Path, goal: Term | None) -> None:
         self.board, self.goal = board, goal
         self._wanted = set(forms.visible(goal)) if goal else None
         self._queue: list[tuple[float, int, Path]] = []
@@ -58,9 +59,9 @@ class Frontier:
         self._start = start
 
     def begin(self) -> Iterator[Path]:
-        yield from self._follow(Path(self._start))
-        if self._queue[0][2].moves and not pending(self._start):
-            self._push(Path(self._start), 1.5)
+        yield from self._follow(self._start)
+        if not pending(self._start.term) and all(path is not self._start for *_, path in self._queue):
+            self._push(self._start, 1.5)
 
     def promise(self) -> float:
         return self._queue[0][0] if self._queue else float("inf")
@@ -108,7 +109,7 @@ class Meeting(NamedTuple):
 
 def connect(board: Board, left: Term, right: Term, budget: int) -> Meeting | None:
     """Rewrite both sides until they differ only by a little algebra. If a short search fails, follow the set routes."""
-    sides = (Frontier(board, left, right), Frontier(board, right, left))
+    sides = (Frontier(board, Path(left), right), Frontier(board, Path(right), left))
     reached: tuple[dict[Hashable, list[Path]], ...] = ({}, {})
     best: Meeting | None = None
     turns = [0, 0]
@@ -116,6 +117,8 @@ def connect(board: Board, left: Term, right: Term, budget: int) -> Meeting | Non
     def record(side: int, paths: Iterable[Path]) -> None:
         nonlocal best
         for path in paths:
+            if path.moves and applied(matrices.collect, board, path.term):
+                continue
             key = board.equal(path.term)
             reached[side].setdefault(key, []).append(path)
             for other in reached[1 - side].get(key, ()):
@@ -135,9 +138,9 @@ def connect(board: Board, left: Term, right: Term, budget: int) -> Meeting | Non
 
     for side, frontier in enumerate(sides):
         record(side, frontier.begin())
-    search(min(budget, 4 if board.summaries else 10))
+    search(min(budget, 4 if board.summaries and splits_columns(left, right) else 10))
     for route in routes(board, left, right):
-        if best is None and board.spend(3):
+        if best is None:
             walks = [walked(board, start, route) for start in (left, right)]
             for pair in zip_longest(*walks):
                 for side, path in enumerate(pair):
@@ -167,21 +170,33 @@ def walked(board: Board, start: Term, route: Route) -> Iterator[Path]:
 def best_form(
     board: Board, term: Term, score: Callable[[Term], float | None], budget: int, patience: int, thorough: bool = False
 ) -> Path | None:
-    """The reachable term of least score, giving up `patience` turns after the last improvement."""
-    frontier = Frontier(board, term, None)
+    """The reachable term of least score, giving up `patience` turns after the last improvement.
+
+    With `thorough`, the set routes are followed too, and the best term on them is polished by a short search.
+    """
     best: tuple[float, Path] | None = None
-    paths, idle = frontier.begin(), 0
-    for _ in range(budget):
+
+    def improves(paths: Iterable[Path]) -> bool:
+        nonlocal best
+        before = best
         for path in paths:
             value = score(path.term)
-            if value is not None and (best is None or value + 0.05 * path.cost < best[0]):
-                best, idle = (value + 0.05 * path.cost, path), 0
-        idle += best is not None
-        if idle > patience or frontier.promise() == float("inf") or not board.spend():
-            break
-        paths = frontier.advance()
-    for route in routes(board, term, term) if thorough else ():
-        paths = walked(board, term, route) if board.spend(3) else iter(())
-        scored = [(value + 0.02 * path.cost, path) for path in paths if (value := score(path.term)) is not None]
-        best = min([*scored, *filter(None, [best])], key=lambda pair: pair[0], default=None)
+            if value is not None and (best is None or value + 0.04 * path.cost < best[0]):
+                value += 0.04 * path.cost + 3 * bool(path.moves and forced(board, path.term))
+                best = (value, path) if best is None or value < best[0] else best
+        return best is not before
+
+    def search(start: Path) -> None:
+        frontier, idle = Frontier(board, start, None), 0
+        improves(frontier.begin())
+        for _ in range(budget):
+            idle += best is not None
+            if idle > patience or frontier.promise() == float("inf") or not board.spend():
+                return
+            idle *= not improves(frontier.advance())
+
+    search(Path(term))
+    for route in routes(board, term) if thorough else ():
+        if (best is None or forms.size(best[1].term) > 4) and improves(walked(board, term, route)) and best:
+            search(best[1])
     return best[1] if best else None

@@ -68,6 +68,8 @@ def _by_form(board: Board, t: Term, strict: bool) -> Sign | None:
         if strict and not any(sign(board, piece, True) for piece in summands(t)):
             return None
         return _all(signs) or _complement(board, t)
+    if listed := forms.listed_entry(t):
+        return sign(board, listed, strict)
     if t.op == "sum":
         inner = sign(board, t.args[1], strict)
         return (

@@ -12,7 +12,7 @@ from derivations.explain.rules import blocks, brackets, matrices, names, sums
 from derivations.explain.rules.base import Rewrite, because, by_lemma, everywhere, first, on, on_runs
 from derivations.explain.rules.moments import stated_law
 from derivations.terms import Context, Relation, Term, build
-from derivations.terms.rewrite import summands
+from derivations.terms.rewrite import summands, unfolded
 from derivations.terms.term import MOMENTS
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ LONGEST = 22  # the size of a formula that is still worth stating
 class Summaries:
     """What is known of one context. It depends on no claim, so it is kept from one to the next."""
 
-    products: dict[Term, tuple[Term, Term, Term]] = field(default_factory=dict)
-    """For an inner product of the data, either way round: its usual spelling, its value, and the summary it is in."""
+    products: dict[Term, tuple[Term, Relation]] = field(default_factory=dict)
+    """For an inner product of the data, either way round: its value, and the formula for the summary that it is in."""
 
     explicit: dict[Term, Term] = field(default_factory=dict)
 
@@ -51,7 +51,7 @@ def find(board: Board, known: Summaries) -> None:
         if len(new) == 1 and all(_is_data(board, factor) for factor in new[0][1].args):
             (piece, word), latest = new[0], [other for other in scalars if other.args[0] is name.args[0]][-1]
             rest = forms.plus(latest, *(forms.minus(other) for other in pieces if other is not piece))
-            entry = (word, forms.over(rest, forms.over(piece, word)), latest)
+            entry = (forms.over(rest, forms.over(piece, word)), Relation("=", latest, forms.plus(*pieces)))
             known.products[word] = known.products[build.mul(*map(forms.transposed, word.args[::-1]))] = entry
 
 
@@ -60,7 +60,7 @@ def _is_data(board: Board, factor: Term) -> bool:
     return forms.is_column(factor) and (not factor.args or stated_law(board, factor) is not None)
 
 
-def _products(board: Board) -> dict[Term, tuple[Term, Term, Term]]:
+def _products(board: Board) -> dict[Term, tuple[Term, Relation]]:
     return board.summaries.products if board.summaries else {}
 
 
@@ -68,7 +68,7 @@ def is_basic(board: Board, name: Term) -> bool:
     """Whether it is one of the summaries, in any spelling."""
     while name.args[0].op == "name":
         name = name.args[0]
-    return any(name is summary for _, _, summary in _products(board).values())
+    return any(name is formula.left for _, formula in _products(board).values())
 
 
 @on("sum")
@@ -91,10 +91,9 @@ def summarise(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
     """Write an inner product of the data in terms of the summaries."""
     if (known := _products(board).get(build.mul(*run))) is None:
         return None
-    word, value, name = known
-    if "add" not in forms.ops(value):
-        return because(value, "definition of ", name)
-    lemma = Relation("=", word, value)
+    value, lemma = known
+    if lemma.right.op != "add":
+        return because(value, "definition of ", lemma.left)
     return because(value, lemma, lemmas=[lemma]) if board.may_cite(lemma) else None
 
 
@@ -113,7 +112,7 @@ def spread(board: Board, term: Term) -> Rewrite | None:
 
 def _worked(board: Board, term: Term) -> Term:
     rules = (
-        *(blocks.arithmetic, matrices.transposes, matrices.entries, matrices.entry_of_product, matrices.traces),
+        *(blocks.arithmetic, blocks.ones, matrices.transposes, matrices.entries, matrices.entry_of_product, matrices.traces),
         *(matrices.inverses, spread, summarise, blocks.inverse, blocks.determinant),
     )
     for _ in range(60):
@@ -165,6 +164,14 @@ def _by_formula(board: Board, term: Term) -> Rewrite | None:
 @on("name")
 def formulas(board: Board, name: Term) -> Rewrite | None:
     return _by_formula(board, name)
+
+
+@on_runs(2)
+def cross_products(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
+    """XᵀX and Xᵀy."""
+    whole = build.mul(*run)
+    plain = all(unfolded(f).op in ("block", "sym", "random") for f in (forms.transposed(run[0]), run[1]))
+    return _by_formula(board, whole) if plain and not whole.is_scalar and "block" not in forms.ops(whole) else None
 
 
 @on("inv")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from derivations.explain import forms, moves, routes, summaries
 from derivations.explain.derivation import Derivation, Step, Words
 from derivations.explain.moves import Move
-from derivations.explain.rules import brackets, facts, matrices, names, sums
+from derivations.explain.rules import blocks, brackets, facts, matrices, names, sums
 from derivations.explain.search import Meeting
 from derivations.terms import Relation, Term
 
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 Argument = Callable[["Writer", Relation], Iterator[Callable[[], list[Step]]]]
 """Yields the ways in which a claim might be argued, best first. Each returns its lines, or raises `Stuck`."""
 
-DEEPEST = 6  # lemmas within lemmas
+DEEPEST = 7  # lemmas within lemmas
+MOST_LEMMAS = 45  # attempts at them, for one claim
 _OPPOSITES = {
     "expand": "factor",
     "factor": "expand",
@@ -33,8 +34,9 @@ _TWO_WAY = (
     names.unfoldings,
     names.in_the_data,
     names.updates,
-    routes.scalar_names,
-    routes.all_names,
+    *routes.REVERSIBLE,
+    summaries.fold,
+    summaries.definitions,
     summaries.formulas,
     summaries.summarise,
     brackets.tidy,
@@ -117,6 +119,8 @@ def _reluctance(a: Move, b: Move) -> int | None:
         return 0 if reasons <= 3 else None
     if reasons > 3 or len(a.lemmas + b.lemmas) > 2:
         return None
+    if b.rule is blocks.ones:
+        return 2
     if b.rule in (matrices.collect, matrices.transposes) or {a.rule, b.rule} <= set(_RUN_TOGETHER):
         return 5 if reasons <= 2 else 8
     return 9 if reasons <= 2 else 12
@@ -138,10 +142,15 @@ def condensed(path: Sequence[Move]) -> list[Move]:
 
 
 class Writer:
-    def __init__(self, board: Board, argument: Argument, lenient: bool = False) -> None:
-        """If `lenient`, a lemma for which no argument is found is left to the kernel."""
-        self.board, self._argument, self._lenient = board, argument, lenient
+    def __init__(self, board: Board, argument: Argument) -> None:
+        self.board, self._argument = board, argument
+        self._lenient, self._attempts = False, 0
         self._done: dict[Relation, Derivation] = {}
+
+    def relent(self) -> None:
+        """From now on, leave to the kernel each lemma for which no argument is found."""
+        self._lenient, self._attempts = True, MOST_LEMMAS - 15
+        self.board.banned.clear()
 
     def derivation(self, claim: Relation) -> Derivation:
         """Argue a claim that the kernel proves, in the first way that works."""
@@ -149,6 +158,9 @@ class Writer:
             return self._done[claim]
         board = self.board
         if claim in board.goals or claim in board.banned or len(board.goals) > DEEPEST or not board.proof(claim):
+            raise Stuck
+        self._attempts += 1
+        if self._attempts > MOST_LEMMAS:
             raise Stuck
         with board.proving(claim):
             for way in self._argument(self, claim):
@@ -192,7 +204,8 @@ class Writer:
     def fact(self, relation: Relation, *words: str | Term, longest: int = 2) -> list[Step]:
         """The lines for a relation if they are few, and otherwise one that cites it as a lemma."""
         lemma = self.lemma(relation) if self._lenient else self.derivation(relation)
-        return list(lemma.steps) if len(lemma.steps) <= longest else [Step(relation, words, (lemma,))]
+        forwards = lemma.steps[0].relation.left is not relation.right
+        return list(lemma.steps) if len(lemma.steps) <= longest and forwards else [Step(relation, words, (lemma,))]
 
     def chain(self, path: Sequence[Move]) -> list[Step]:
         """The lines for a path. Where it is short, a lemma that is the whole of a line is proved in place."""
@@ -211,12 +224,18 @@ class Writer:
     def meeting(self, met: Meeting) -> list[Step]:
         """One chain from either side, if the other's moves read well backwards, and otherwise a chain from each."""
         left, right = [*met.left.moves], [*met.right.moves]
-        if all(move.rule in _TWO_WAY for move in right):
+        grows = forms.size(met.middle.after) > 1.5 * forms.size(met.middle.before) and met.middle.reasons == (
+            ("simplify",),
+        )
+        reversible = [all(move.rule in _TWO_WAY for move in side) for side in (left, right)]
+        if reversible[1] and not (grows and reversible[0]):
             path = [*left, met.middle, *_reversed(right)]
-        elif all(move.rule in _TWO_WAY for move in left):
+        elif reversible[0]:
             path = [*right, *_reversed([*left, met.middle])]
         else:
-            first, second = self.chain([*left, met.middle]), self.chain(right)
+            shortens = forms.size(met.middle.after) <= forms.size(met.middle.before) or not met.middle.reasons
+            left, right = ([*left, met.middle], right) if shortens else (left, [*right, *_reversed([met.middle])])
+            first, second = self.chain(left), self.chain(right)
             return [*first, *second[:-1], replace(second[-1], words=(*second[-1].words, "; the two sides agree"))]
         return self.chain(path) or [
             self.line(Relation("=", met.left.term, met.right.term), "the two sides are the same")

@@ -40,7 +40,7 @@ class Derived:
     @property
     def result(self) -> str | None:
         """The closed form alone, in LaTeX that `prove` reads under the same model and givens."""
-        return None if self.term is None else to_latex(self.term)
+        return None if self.term is None else to_latex(self.term, fitted=True)
 
     @property
     def steps(self) -> list[Step]:
@@ -50,21 +50,26 @@ class Derived:
     def conditions(self) -> list[str]:
         return [to_latex(condition) for condition in self.provided]
 
+    @property
+    def _closed_form(self) -> Term:
+        if self.term is None:
+            raise InputError(f"there is no closed form to convert: {self.message}")
+        return self.term
+
     @cached_property
     def expr(self) -> Any:
         """The closed form in plain SymPy, with names unfolded. Of a law, the tuple of its parameters."""
         from derivations.terms.symbolic import to_sympy
 
-        if self.term is None:
-            raise InputError(f"there is no closed form to convert: {self.message}")
-        return tuple(map(to_sympy, self.term.args)) if self.term.op in LAWS else to_sympy(self.term)
+        term = self._closed_form
+        return tuple(map(to_sympy, term.args)) if term.op in LAWS else to_sympy(term)
 
     @cached_property
     def function(self) -> Callable[..., Any]:
         """The closed form as a NumPy function of its symbols, by keyword. Sizes are read from the arrays."""
         from derivations.explain.arrays import as_function
 
-        return as_function(self.expr)
+        return as_function(self._closed_form)
 
     def to_json(self) -> dict[str, Any]:
         return {

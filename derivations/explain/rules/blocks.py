@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from derivations.explain import forms
 from derivations.explain.forms import UNITY, difference, minus, plus, split, times
 from derivations.explain.rules.base import Rewrite, because, on, on_runs
-from derivations.explain.rules.matrices import flipped
-from derivations.terms import ONE, SCALAR, Dim, Term, build
+from derivations.explain.rules.matrices import flipped, line
+from derivations.terms import ONE, SCALAR, Dim, Relation, Term, build
 from derivations.terms.dims import ZERO
 from derivations.terms.rewrite import summands
 
@@ -50,9 +51,14 @@ def _identity(sizes: Sequence[Dim]) -> Grid:
 
 
 @on_runs(2)
+def ones(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
+    if run[1].op != "ones" or run[0] is not build.transpose(run[1]):
+        return None
+    return because(size := build.size(run[1].shape[0]), Relation("=", build.mul(*run), size))
+
+
+@on_runs(2)
 def _products(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
-    if run[1].op == "ones" and run[0] is build.transpose(run[1]):
-        return because(build.size(run[1].shape[0]), "a sum of ones")
     left, right = map(cells, run)
     if "block" not in (run[0].op, run[1].op) or _widths(left) != _heights(right):
         return None
@@ -61,6 +67,8 @@ def _products(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
 
 
 def arithmetic(board: Board, term: Term) -> Rewrite | None:
+    if "block" not in forms.ops(term):
+        return None
     if term.op == "block":
         grid = cells(term)
         if all(map(forms.is_zero, term.args)):
@@ -75,7 +83,7 @@ def arithmetic(board: Board, term: Term) -> Rewrite | None:
         and term.op in ("transpose", "entry", "row", "column", "part", "trace", "det")
     ):
         return _of_block(board, term, cells(term.args[0]))
-    return _products(board, term)
+    return partition(board, term) or _products(board, term)
 
 
 def _sum(term: Term) -> Rewrite | None:
@@ -117,7 +125,7 @@ def _of_block(board: Board, term: Term, grid: Grid) -> Rewrite | None:
         return None
     if term.op == "row" and len(grid) == 1:
         return because(
-            _built(_each(lambda c: (build.entry if c.shape[1] == ONE else build.row)(c, term.args[1]), grid)),
+            _built(_each(lambda c: line("row", c, term.args[1]), grid)),
             "take the row",
         )
     if term.op == "part":
@@ -203,3 +211,18 @@ def low_rank_update(board: Board, term: Term) -> Rewrite | None:
     return because(
         difference(ai, times(ai, u, build.inv(plus(build.eye(small.shape[0]), small)), v, ai)), "Woodbury identity"
     )
+
+
+@lru_cache(maxsize=1 << 12)
+def _outside_blocks(term: Term) -> frozenset[Term]:
+    """The subterms, looking inside every name but that of a partitioned matrix."""
+    closed = term.op == "name" and term.args[0].op == "block"
+    return frozenset({term}).union(*map(_outside_blocks, () if closed else term.args))
+
+
+def splits_columns(*terms: Term) -> bool:
+    """Whether the terms speak of the blocks of a named matrix, and not just of the whole."""
+    parts = frozenset().union(*map(_outside_blocks, terms))
+    named = {cell for t in parts if t.op == "name" and t.args[0].op == "block" for cell in t.args[0].args}
+    picked = (t.op in ("part", "block") or (t.op == "entry" and t.args[1].op == "num") for t in parts)
+    return any(picked) or any(cell.op != "ones" for cell in named & parts)

@@ -85,9 +85,9 @@ def _use(equation: Equation, board: Board, term: Term) -> Rewrite | None:
 
 def _shortens(equation: Equation) -> bool:
     old, new, _ = equation
-    return new.op in ("zero", "eye", "num") or (
-        old.op in ("mul", "power") and set(forms.chain_of(new) or [new]) < {*forms.visible(old)}
-    )
+    if new.op in ("zero", "eye", "num") or (old.op == "mul" and forms.ops(new) <= {"ones", "transpose"}):
+        return True
+    return old.op in ("mul", "power") and set(forms.chain_of(new) or [new]) < {*forms.visible(old)}
 
 
 def shortening_hypotheses(board: Board, term: Term) -> Rewrite | None:
@@ -109,6 +109,8 @@ def short_products(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
     projects = len(run) == 4 and "inv" in (run[1].op, run[2].op)
     if not all(map(_is_brief, run)) or (len(run) == 4 and not projects) or whole.shape[0] == ONE == run[0].shape[1]:
         return None
+    if "add" in forms.ops(whole) and board.goals and _is_short_product(board.goals[-1]):
+        return None
     if "name" not in forms.ops(whole) and not board.equations:
         return None
     parts = [run[0], run[-1], *([build.mul(*run[:2]), build.mul(*run[1:])] if len(run) == 3 else [])]
@@ -125,7 +127,12 @@ def _is_brief(factor: Term) -> bool:
     """Whether it is a letter, or as short as I - H or (XᵀX)⁻¹."""
     ops = forms.ops(factor)
     bracket = "add" in ops and factor.shape[0] != factor.shape[1]
-    return forms.size(factor) <= SMALL and not bracket and ops.isdisjoint(MOMENTS)
+    return forms.size(factor) <= SMALL and not bracket and ops.isdisjoint({*MOMENTS, "block"})
+
+
+def _is_short_product(goal: Relation) -> bool:
+    """Such a goal is proved by opening its brackets, and not by another of its kind."""
+    return goal.op == "=" and any(s.op == "mul" and not s.random and all(map(_is_brief, s.args)) for s in goal[1:])
 
 
 def _awkwardness(lemma: Relation) -> tuple[float, bool]:

@@ -212,6 +212,8 @@ def entries(board: Board, term: Term) -> Rewrite | None:
         return None
     if a.op == "ones" or (a.op == "eye" and diagonal):
         return because(UNITY, "take the entry")
+    if a.op == "mul" and len(a.args) == 2 and forms.is_column(a.args[0]) and len(positions) == 2:
+        return entry_of_product(board, term)
     if a.op == "diag" and diagonal:
         return because(build.entry(a.args[0], positions[0]), "entry of a diagonal matrix")
     if a.op == "add" or product.coefficient() is not UNITY:
@@ -254,11 +256,13 @@ def logarithms(board: Board, term: Term) -> Rewrite | None:
     return None
 
 
-def _line(kind: str, a: Term, i: Term) -> Term:
+def line(kind: str, a: Term, i: Term) -> Term:
     """A row or a column of a matrix, in the plainest way."""
     if a.op == "transpose":
-        return transposed(_line("column" if kind == "row" else "row", a.args[0], i))
-    return build.entry(a, i) if forms.is_column(a) else getattr(build, kind)(a, i)
+        return transposed(line("column" if kind == "row" else "row", a.args[0], i))
+    if forms.is_column(a) and kind == "row":
+        return UNITY if a.op == "ones" else build.entry(a, i)
+    return getattr(build, kind)(a, i)
 
 
 @on("entry")
@@ -266,8 +270,8 @@ def entry_of_product(board: Board, term: Term) -> Rewrite | None:
     """A row of the first factor, times the rest."""
     if len(chain := term.args[0].args) < 2 or term.args[0].op != "mul" or any(f.is_scalar for f in chain):
         return None
-    last = _line("column", chain[-1], term.args[2]) if len(term.args) == 3 else chain[-1]
-    return because(times(_line("row", chain[0], term.args[1]), *chain[1:-1], last), "take the entry")
+    last = line("column", chain[-1], term.args[2]) if len(term.args) == 3 else chain[-1]
+    return because(times(line("row", chain[0], term.args[1]), *chain[1:-1], last), "take the entry")
 
 
 @on("mul")
@@ -285,3 +289,20 @@ def gather_entries(board: Board, term: Term) -> Rewrite | None:
     return because(
         build.entry(times(a, *term.args[1:-1], b), ends[0].args[1], ends[1].args[1]), "an entry of a product"
     )
+
+
+@on("power")
+def powers(board: Board, term: Term) -> Rewrite | None:
+    count = forms.exponent(term)
+    if term.is_scalar or count not in (2, 3, -2):
+        return None
+    return because(times(*[raised(term.args[0], count / abs(count))] * abs(int(count))), "write out the power")
+
+
+@on_runs(2, 3)
+def units(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
+    """Unit vectors on both sides pick an entry."""
+    if run[-1].op != "unit" or transposed(run[0]).op != "unit":
+        return None
+    i, j = transposed(run[0]).args[0], run[-1].args[0]
+    return because(build.entry(run[1] if len(run) == 3 else build.eye(run[1].shape[0]), i, j), "pick the entry")

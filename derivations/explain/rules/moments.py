@@ -8,7 +8,7 @@ from derivations.explain import algebra, forms
 from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
 from derivations.explain.rules import sums
 from derivations.explain.rules.base import Rewrite, because, on
-from derivations.explain.rules.matrices import flipped
+from derivations.explain.rules.matrices import flipped, line
 from derivations.terms import SCALAR, Relation, Term, build, subterms
 from derivations.terms.rewrite import summands, with_args
 from derivations.terms.term import MOMENTS
@@ -71,7 +71,7 @@ def _linear_mean(a: Term) -> Term:
         return a
     if a.op == "add":
         return plus(*map(_linear_mean, a.args))
-    if a.op in ("transpose", "trace", "entry", "block"):
+    if a.op in ("transpose", "trace", "entry", "part", "block"):
         return with_args(a, [_linear_mean(arg) for arg in a.args])
     if a.op == "sum":
         return build.sum(a.args[0], _linear_mean(a.args[1]))
@@ -93,6 +93,10 @@ def linearity(board: Board, term: Term) -> Rewrite | None:
         return because(
             build.entry(_cov(u.args[0], v.args[0]), u.args[1], v.args[1]), "an entry of the covariance matrix"
         )
+    if term.op == "cov" and u.op == "entry" and len(u.args) == 2:
+        return because(line("row", _cov(u.args[0], v), u.args[1]), "a row of the covariance matrix")
+    if term.op == "cov" and v.op == "entry" and len(v.args) == 2:
+        return because(transposed(line("row", _cov(v.args[0], u), v.args[1])), "a column of the covariance matrix")
     if term.op == "var" and u.op == "sum" and _uncorrelated(board, u):
         return because(build.sum(u.args[0], build.var(u.args[1])), "the terms are uncorrelated")
     first, second = affine(u), affine(v)

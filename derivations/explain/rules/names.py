@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -11,8 +11,9 @@ from derivations.explain.forms import split, times
 from derivations.explain.keys import is_alias
 from derivations.explain.rules import blocks, brackets, moments, sums
 from derivations.explain.rules.base import Rewrite, because, by_lemma, combined, everywhere, on, runs, spliced
-from derivations.terms import Relation, Term, build
-from derivations.terms.rewrite import summands, with_args
+from derivations.terms import Relation, Term, build, subterms
+from derivations.terms.dims import ZERO
+from derivations.terms.rewrite import summands, unfolded, with_args
 from derivations.terms.term import MOMENTS
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ def meaning(name: Term) -> Term:
     return meaning(name.args[0]) if name.args[0].op == "name" else name.args[0]
 
 
-def unfolded(term: Term, chosen: Sequence[Term]) -> Rewrite:
+def _opened(term: Term, chosen: Sequence[Term]) -> Rewrite:
     def visit(t: Term) -> Term:
         return meaning(t) if t in chosen else forms.mapped(t, visit)
 
@@ -33,54 +34,80 @@ def unfolded(term: Term, chosen: Sequence[Term]) -> Rewrite:
 
 def unfoldings(term: Term, goal: Term | None) -> Iterator[Rewrite]:
     names = [sub for sub in forms.visible(term) if sub.op == "name"]
+    if goal and not blocks.splits_columns(term, goal) and any(sub.op == "inv" for sub in subterms(term, goal)):
+        names = [name for name in names if name.args[0].op != "block" or name.shape[0] != name.args[0].args[0].shape[0]]
     foreign = [name for name in names if goal is None or name not in forms.visible(goal)]
     groups = [foreign, [name for name in names if name.random], *([name] for name in names)]
     for chosen in dict.fromkeys(tuple(group) for group in groups if group):
-        yield unfolded(term, chosen)
+        yield _opened(term, chosen)
 
 
-def fold(board: Board, term: Term, fixed: bool = False) -> Rewrite | None:
-    """Put a name for what it stands for. With `fixed`, only that of a fixed matrix."""
-    if term.op in ("name", "sym", "random", "num", "size", "eye", "zero", "ones") or forms.size(term) > 25:
+def fold(board: Board, term: Term, wanted: Callable[[Term], bool] = lambda _: True) -> Rewrite | None:
+    """Put a name for what it stands for, in the parts that are `wanted`."""
+
+    def named(part: Term) -> Rewrite | None:
+        return _named(board, part) if forms.size(part) <= 25 and wanted(part) else None
+
+    if term.op in ("name", "sym", "random", "num", "size", "eye", "zero", "ones"):
         return None
-    if found := _named(board, term, fixed):
+    if found := named(term):
         return found
     for chain, start, end in runs(term, range(6, 1, -1)):
-        if found := _named(board, build.mul(*chain[start:end]), fixed):
+        if found := named(build.mul(*chain[start:end])):
             return found._replace(term=spliced(term, chain, start, end, found.term))
-    if term.op == "add" and len(term.args) > 2:
-        for k in range(len(term.args) - 1):
-            if found := _named(board, build.add(*term.args[k : k + 2]), fixed):
-                return found._replace(term=forms.plus(*term.args[:k], found.term, *term.args[k + 2 :]))
+    for k in range(len(term.args) - 1) if term.op == "add" and len(term.args) > 2 else ():
+        if found := named(build.add(*term.args[k : k + 2])):
+            return found._replace(term=forms.plus(*term.args[:k], found.term, *term.args[k + 2 :]))
     return None
 
 
-def _named(board: Board, term: Term, fixed: bool) -> Rewrite | None:
+def _named(board: Board, term: Term) -> Rewrite | None:
     """Only what follows from the definitions by algebra is folded, so that no lemma hides the work."""
-    for name, new in () if fixed and (term.random or term.is_scalar) else board.names_with_value(term):
+    for name, new in board.names_with_value(term) if forms.ops(term).isdisjoint(forms.PENDING) else ():
         if forms.size(new) >= forms.size(term):
             continue
         if name.op == "name" and board.equal(forms.replaced(new, name, meaning(name))) == board.equal(term):
             return because(new, "definition of ", name)
-        if forms.size(term) > 10 or board.equal(forms.spelled_out(new)) != board.equal(forms.spelled_out(term)):
+        if forms.size(term) > 10 or _written_out(board, new) != _written_out(board, term):
             continue
         lemma = Relation("=", new, term)
         if name.op == "random":
+            return because(new, lemma)
+        if "sum" in forms.ops(term) | forms.ops(meaning(name)):
+            return because(new, "definition of ", name)
+        if term.indices:
             return because(new, lemma)
         if board.may_cite(lemma):
             return because(new, lemma, lemmas=[lemma])
     return None
 
 
+def _written_out(board: Board, term: Term) -> Hashable:
+    term = forms.spelled_out(term)
+    while found := everywhere(sums.as_matrices, board, term):
+        term = found.term
+    return board.equal(term)
+
+
+@on("name")
+def totals(board: Board, name: Term) -> Rewrite | None:
+    """A sum of squares that is the sum of two others."""
+    squares = [n for n in board.context.names if n.args[0].op in ("sum", "mul") and n.is_scalar and not n.indices]
+    for pair in combinations(squares if name.is_scalar and not name.indices else (), 2):
+        if board.agree(name, total := build.add(*pair)) and not any(board.agree(name, part) for part in pair):
+            return by_lemma(name, total) if board.may_cite(Relation("=", name, total)) else None
+    return None
+
+
 def other_forms(board: Board, term: Term, goal: Term | None) -> Iterator[Rewrite]:
     wanted = set(forms.visible(goal)) if goal else set()
     for part in forms.visible(term) if forms.ops(term).isdisjoint(MOMENTS) else ():
-        for found in _forms_of(board, part, wanted, term):
+        for found in _forms_of(board, part, wanted):
             if all(map(board.may_cite, found.lemmas)):
                 yield found._replace(term=forms.replaced(term, part, found.term))
 
 
-def _forms_of(board: Board, part: Term, wanted: set[Term], whole: Term) -> Iterator[Rewrite]:
+def _forms_of(board: Board, part: Term, wanted: set[Term]) -> Iterator[Rewrite]:
     if part.op in ("name", "random") and part.random and forms.is_column(part):
         yield from (found for found in solved_for(board, part) if wanted.intersection(summands(found.term)))
     if part.op != "name":
@@ -91,11 +118,6 @@ def _forms_of(board: Board, part: Term, wanted: set[Term], whole: Term) -> Itera
                 yield by_lemma(part, form)
     if form := _updated(board, part):
         yield by_lemma(part, form)
-    if part.is_scalar and not part.indices:
-        others = [sub for sub in (*forms.visible(whole), *sorted(wanted, key=repr)) if sub.op == "name"]
-        others = [other for other in dict.fromkeys(others) if other.is_scalar and other is not part][:6]
-        totals = (build.add(*pair) for pair in combinations(others, 2))
-        yield from (by_lemma(part, total) for total in totals if board.agree(part, total))
 
 
 def solved_for(board: Board, part: Term) -> Iterator[Rewrite]:
@@ -132,8 +154,23 @@ def updates(board: Board, name: Term) -> Rewrite | None:
     return by_lemma(name, form) if form and board.may_cite(Relation("=", name, form)) else None
 
 
+def _partialled(board: Board, name: Term) -> Term | None:
+    """One of two blocks of a least-squares solution, with the other block of columns projected out."""
+    body = meaning(name)
+    chain = split(unfolded(body.args[0])).chain if body.op == "part" else ()
+    design = unfolded(forms.transposed(chain[1])) if len(chain) == 3 and chain[0].op == "inv" else body
+    if design.op != "block" or not design.data == len(design.args) == 2:
+        return None
+    own, other = design.args if body.data == ZERO else design.args[::-1]
+    projection = times(other, build.inv(times(forms.transposed(other), other)), forms.transposed(other))
+    weighted = times(forms.transposed(own), board.folded(build.sub(build.eye(own.shape[0]), projection)))
+    return times(build.inv(times(weighted, own)), weighted, chain[2])
+
+
 def _in_the_data(board: Board, name: Term) -> Rewrite:
     """A statistic as a matrix times the data, as in ê = (I - H)y; or failing that, its definition."""
+    if (form := _partialled(board, name)) and board.may_cite(Relation("=", name, form)):
+        return by_lemma(name, form)
     cores = moments.affine(meaning(name)) if forms.is_column(name) else {}
     if any(core.op == "name" and not moments.stated_law(board, core) for core in cores):
         for source in linear.sources(board, name):
@@ -162,7 +199,8 @@ def untangle(board: Board, term: Term) -> Rewrite | None:
 def open_moments(board: Board, term: Term) -> Rewrite | None:
     """Look inside the names and the sums of a moment that no rule fits."""
     inner = term.args[0]
-    if inner.op == "name" and len(term.args) == 1 and (term.op == "mean" or len(moments.affine(meaning(inner))) == 1):
+    direct = inner.op == "name" and meaning(inner).op != "part" and len(moments.affine(meaning(inner))) == 1
+    if len(term.args) == 1 and (direct or (inner.op == "name" and term.op == "mean")):
         return because(with_args(term, [meaning(inner)]), "definition of ", inner)
     for rule in (in_the_data, sums.as_matrices, brackets.expand):
         parts = {arg: found for arg in term.args if (found := everywhere(rule, board, arg))}
