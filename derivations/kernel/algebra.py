@@ -232,13 +232,15 @@ def scalar(p: Poly) -> Poly:
 
 @lru_cache(maxsize=1 << 14)
 def _trace_of(word: Word) -> Poly:
+    if len(word) == 1 and word[0].kind == "diag":
+        return ones(word[0].shape[0]).T * of(word[0]) * ones(word[0].shape[0])
     turns = [w[k:] + w[:k] for w in (word, flip(word)) for k in range(len(word))]
     opened = [turn for turn in turns if turn[0].shape[0] == ONE]
     return chain(opened[0]) if opened else of(atom("trace", min(turns)))
 
 
 def trace(p: Poly) -> Poly:
-    """The trace is linear, and unchanged by rotating or transposing a word."""
+    """The trace is linear, and unchanged by rotating or transposing a word. That of a diagonal D is 1ᵀD1."""
     n = square(p).shape[0]
     return total((Poly({(m, ()): c}) * (_trace_of(w) if w else size(n)) for (m, w), c in p.terms.items()), SCALAR)
 

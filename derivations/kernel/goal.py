@@ -62,6 +62,8 @@ class Goal:
             # These hold at one outcome only, so they must not reach inside a mean.
             given = [h for h in given if not _has_moments(h.left, h.right)]
         self._pointwise = not (stochastic or any(_has_moments(h.left, h.right) for h in given))
+        for grouping in (symbol for symbol in context.symbols if symbol.op == "groups"):
+            self._visit(build.counts(grouping), assumed=True, surely=True)
         for hypothesis in map(_for_all, given):
             self._suppose(hypothesis, surely=True)
         if not self._pointwise or any(law.op == "bernoulli" for law in context.laws.values()):

@@ -94,9 +94,7 @@ class Names(Sizing, ABC):
         letter = _letter(label)
         estimate = label.startswith(r"\hat") and self.scope.laws  # it would be taken as fixed, which nobody means
         if estimate or (len(letter) > 1 and letter not in sp.LETTERS):
-            raise fault(
-                f"`{label}` is not defined; a given such as `{label} := ...` defines it", node.start, node.end
-            )
+            raise fault(f"`{label}` is not defined; a given such as `{label} := ...` defines it", node.start, node.end)
         if self.sizing:
             self.scope.sizes[label] = Dim.of(label)
             return build.size(label)

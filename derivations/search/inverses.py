@@ -131,6 +131,8 @@ def similar(w: Workspace, r: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
 def _by_parts(w: Workspace, r: Poly, depth: int) -> Iterator[Poly]:
     """Invert a scalar multiple, a product of square matrices or a diagonal matrix piece by piece."""
     top, below = fraction(w, r)
+    if not top:
+        return
     c, factors, rest = factored(top)
     scale = product(factors) * over(below) * c
     splits = [(scale, rest)] if rest != r else []
@@ -251,9 +253,9 @@ def _pseudoinverses(w: Workspace, r: Poly) -> Iterator[Poly | None]:
         yield argument(a)
     yield inverse(w, r, 1)
     yield one_sided(w, r)
-    if not r:
-        return
     top, below = fraction(w, r)
+    if not top:
+        return
     c, factors, rest = factored(top)
     if rest != r and (u := reciprocal(w, product(factors) * over(below) * c)) is not None:
         yield u * pseudoinverse(w, rest)

@@ -23,6 +23,8 @@ def log(w: Workspace, p: Poly) -> Poly:
     a = value.atom
     if a is None or a.kind != "log" or not w.first_time("log", p) or not signs.show(w, p, strict=True):
         return w.reduce(value)
+    if _by_cases(w, a):
+        return w.reduce(value)
     reciprocal(w, p)  # so that its factors are known not to be 0
     if (inner := p.atom) and inner.kind == "sqrt" and signs.show(w, inner.data[0], strict=True):
         log(w, inner.data[0])
@@ -35,6 +37,17 @@ def log(w: Workspace, p: Poly) -> Poly:
     if z:
         w.equations.eliminate(z, a)
     return w.reduce(value)
+
+
+def _by_cases(w: Workspace, a: Atom) -> bool:
+    """Write a function of a variable that is 0 or 1 by its two values."""
+    for b, one, zero in signs.binary_splits(w, w.reduce(a.data[0])):
+        for value in (one, zero):
+            (log if a.kind == "log" else exp)(w, value)
+        if z := w.attempt(functions.binary_cases, a.kind, a.data[0], b, one, zero):
+            w.equations.eliminate(z, a)
+            return True
+    return False
 
 
 def _positive_factors(w: Workspace, p: Poly) -> list[tuple[Poly, int]]:
@@ -58,7 +71,7 @@ def _positive_factors(w: Workspace, p: Poly) -> list[tuple[Poly, int]]:
 def exp(w: Workspace, p: Poly) -> Poly:
     """Return exp p, as a product of powers of exponentials of single terms."""
     value = function("exp", p)
-    if value.atom is None or not w.first_time("exp", p):
+    if value.atom is None or not w.first_time("exp", p) or _by_cases(w, value.atom):
         return w.reduce(value)
     top, below = fraction(w, p)
     terms = w.reduce(p).terms if len(below) < 2 else w.reduce(top * over(below)).terms

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
-from math import gcd, lcm
+from math import gcd, isqrt, lcm, prod
 
 from derivations.kernel.algebra import (
     BINDING,
@@ -24,7 +24,7 @@ from derivations.kernel.algebra import (
 from derivations.kernel.rewriting import without
 from derivations.terms import SCALAR, Shape
 
-MAX_FACTORED = 60  # terms; anything longer is taken as irreducible unless it is linear in some atom
+MAX_FACTORED, MAX_DEGREES = 60, 24  # past so many terms, or this sum of degrees, SymPy is not asked for factors
 
 
 def coefficients(p: Poly) -> dict[Word, Poly]:
@@ -152,17 +152,29 @@ def _irreducibles(p: Poly) -> tuple[Poly, ...]:
         assert rest is not None
         return (*map(of, common.elements()), *_irreducibles(normalised(rest)[1]))
     atoms = sorted({a for count in counts for a in count})
-    linear = [a for a in atoms if all(count[a] <= 1 for count in counts)]
-    if not linear:
-        return _by_sympy(p, atoms) if len(p.terms) <= MAX_FACTORED else (p,)
-    # p = a·x + b splits exactly as far as a and b share factors.
-    slope = min((powers_of(p, x)[1] for x in linear), key=lambda a: len(a.terms))
+    degrees = {a: max(count[a] for count in counts) for a in atoms}
+    prime = [a for a in atoms if degrees[a] == 1] or [a for a in atoms if degrees[a] == 2 and _has_no_root(p, a, atoms)]
+    if not prime:
+        small = len(p.terms) <= MAX_FACTORED and sum(degrees.values()) <= MAX_DEGREES
+        return _by_sympy(p, atoms) if small else (p,)
+    # As a polynomial in such an atom p is irreducible, so it splits only as far as its coefficients share factors.
+    lead = min((powers_of(p, x)[degrees[x]] for x in prime), key=lambda a: len(a.terms))
     found = []
-    for factor in _irreducibles(normalised(slope)[1]):
+    for factor in _irreducibles(normalised(lead)[1]):
         if (quotient := divide(p, factor)) is not None:
             found.append(factor)
             p = quotient
     return (*found, normalised(p)[1])
+
+
+def _has_no_root(p: Poly, x: Atom, atoms: list[Atom]) -> bool:
+    """Whether the discriminant of a quadratic in x is seen, at one point, to be no square."""
+    point = {a: 101 + 37 * k * k for k, a in enumerate(atoms)} | {x: 1}
+    c, b, a = (
+        sum(v * prod(map(point.__getitem__, m)) for (m, _), v in p.terms.items() if m.count(x) == k) for k in range(3)
+    )
+    discriminant = int(b * b - 4 * a * c)
+    return discriminant < 0 or isqrt(discriminant) ** 2 != discriminant
 
 
 def _by_sympy(p: Poly, atoms: list[Atom]) -> tuple[Poly, ...]:

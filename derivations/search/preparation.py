@@ -22,10 +22,10 @@ def partitions(terms: list[Term]) -> dict[Dim, list[Dim]]:
     found: dict[Dim, list[Dim]] = {}
     for t in terms:
         if t.op == "block":
-            found.setdefault(t.shape[0], [cell.shape[0] for cell in t.args[:: t.data]]) if len(
-                t.args
-            ) > t.data else None
-            found.setdefault(t.shape[1], [cell.shape[1] for cell in t.args[: t.data]]) if t.data > 1 else None
+            if len(t.args) > t.data:
+                found.setdefault(t.shape[0], [cell.shape[0] for cell in t.args[:: t.data]])
+            if t.data > 1:
+                found.setdefault(t.shape[1], [cell.shape[1] for cell in t.args[: t.data]])
         elif t.op == "part" and t.data == Dim() and t.args[0].shape[0].minus(t.shape[0]).at_least(ONE):
             found.setdefault(t.args[0].shape[0], [t.shape[0], t.args[0].shape[0].minus(t.shape[0])])
     for t in terms:
@@ -80,7 +80,8 @@ def normalise(w: Workspace, a: Atom) -> None:
     p = a.data[0].T if a.flipped else a.data[0]
     if a.kind == "inv":
         q = inverses.inverse(w, p)
-        if q is not None and a not in w.letters and a.T not in w.letters and q != w.reduce(of(a)) and (z := w.attempt(equations.inverse, p, q)):
+        is_new = q is not None and w.letters.keys().isdisjoint((a, a.T)) and q != w.reduce(of(a))
+        if is_new and (z := w.attempt(equations.inverse, p, q)):
             w.equations.eliminate(z, a)
     elif a.kind in ("power", "prod"):
         logarithms.repeated_product(w, a)
@@ -153,7 +154,9 @@ def _take_laws(w: Workspace) -> None:
             for arg in law.args:
                 _prepare(w, arg)
             if law.op == "bernoulli":
-                _take(w, "=", given.binary(w.state, goal.number[symbol]))
+                binary = given.binary(w.state, goal.number[symbol])
+                # Summed, it may turn Σyᵢ into Σyᵢ², and moments are known only up to the second.
+                w.assume("=", binary) if any(t.op == "mean" for t in goal.terms) else _take(w, "=", binary)
             elif unfolded(law.args[1]).op == "sym":
                 _take(w, *given.parameter(w.state, goal.number[law])[0])
     law = goal.relation.right

@@ -7,16 +7,15 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from derivations.kernel import certificate
-from derivations.kernel.algebra import UNIT, LimitError, Poly, RuleError, of
+from derivations.kernel.algebra import LimitError, Poly, RuleError, of
 from derivations.kernel.goal import Goal
-from derivations.kernel.indices import is_generic
-from derivations.kernel.rules import equations, given, order
+from derivations.kernel.rules import given, order
 from derivations.kernel.state import State
-from derivations.search import determinants, inverses, laws, preparation, roots, signs
+from derivations.search import inverses, laws, lemmas, preparation, roots, signs
 from derivations.search.conditions import conditions_of
 from derivations.search.polynomials import atoms_in, eye_like
 from derivations.search.workspace import Workspace
-from derivations.terms import ONE, SCALAR, Context, Relation
+from derivations.terms import SCALAR, Context, Relation
 
 BUDGET = 400_000  # rewriting steps for each way of laying out the goal
 Found = TypeVar("Found")
@@ -107,7 +106,7 @@ def _conclude(w: Workspace, effort: int) -> bool:
         inverses.invertible(w, p, 3)
     else:
         if not signs.show(w, p, op == ">", 1 if effort == 0 else 3):
-            _signs_of_parts(w)
+            lemmas.learn(w, p)
             signs.show(w, p, op == ">", 3 + (effort == 2))
     return w.applies(given.conclude, p)
 
@@ -134,36 +133,3 @@ def _zero_squares(w: Workspace) -> None:
             if b is not None and w.reduce(b) and w.applies(order.null, b, eye_like(b)):
                 w.equations.add(b)
     w.equations.run(60)
-
-
-def _signs_of_parts(w: Workspace) -> None:
-    """Learn the signs that the way the goal is written makes plain: of sums of squares, and between ranks."""
-    goal = w.state.goal
-    columns = [of(a) for op, p in w.given if op == "=" for a in atoms_in(p) if a.shape[1] == ONE != a.shape[0]]
-    for s in [s for op, s in w.given if op[0] == ">" and s.shape != SCALAR]:
-        for u in columns:
-            if u.shape[0] == s.shape[0] and w.first_time("form", s, u):
-                form = order.positive(w.state, u.T * s * u, [((), u, s)])
-                signs.show(w, form, True, 1)
-                w.assume(">" if w.state.sign(form) else ">=", form)
-    for t in goal.terms:
-        if t not in w.state.values or not w.first_time("sign", t):
-            continue
-        if t.op == "rank":
-            determinants.rank_bounds(w, w.lower(t.args[0]))
-        elif t.op == "entry" and t.args[1:] == (t.args[1],) * 2 and t.args[0].shape[0] == t.args[0].shape[1]:
-            a, e = w.lower(t.args[0]), w.state.unit(t.args[1], t.args[0].shape[0])
-            for s in (a, eye_like(a) - a):
-                if signs.show(w, s, depth=2):
-                    w.assume(">=", order.positive(w.state, e.T * s * e, [((), e, s)]))
-        elif t.op == "sum" and t not in goal.rewritten:
-            index, body = goal.parts[t]
-            e, value = w.state.unit(index, index.data[1]), w.lower(body)
-            if e.atom and is_generic(e.atom) and (signs.show(w, value, True, 1) or signs.show(w, value, depth=2)):
-                op = ">" if w.state.sign(value) else ">="
-                if (whole := w.attempt(equations.sum_over, op, value, e)) is not None:
-                    w.assume(op, whole)
-        elif t.op in ("norm", "abs") or (t.op == "power" and t.is_scalar and t.args[1].data == 2):
-            b = w.lower(t.args[0]) if t.args[0] in w.state.values else UNIT
-            order.invariants(w.state, square := order.positive(w.state, b.T * b, [((), b, eye_like(b))]))
-            w.assume(">=", square)

@@ -21,7 +21,7 @@ def closed_form(context: Context, term: Term, budget: int = BUDGET) -> Term | No
 
     def finish(w: Workspace) -> Term:
         next(effort for effort in efforts(w) if effort)
-        return _Writer(w).term(w.lower(term))
+        return Writer(w).term(w.lower(term))
 
     return attempts(context, Relation("=", term, term), finish, budget)
 
@@ -31,7 +31,7 @@ def law_of(context: Context, term: Term, budget: int = BUDGET) -> Term | None:
 
     def finish(w: Workspace) -> Term | None:
         next(effort for effort in efforts(w) if effort)
-        p, write = w.lower(term), _Writer(w).term
+        p, write = w.lower(term), Writer(w).term
         order = degree(p := laws.lowest_terms(w, p), frozenset(randoms(p)))
         if order <= 1 and p.shape[1] == ONE:
             return build.normal(write(w.state.mean(p)), write(variance(w.state, p)))
@@ -49,7 +49,9 @@ def law_of(context: Context, term: Term, budget: int = BUDGET) -> Term | None:
     return law if law is not None and find_proof(context, Relation("~", term, law), budget) else None
 
 
-class _Writer:
+class Writer:
+    """Writes polynomials back as terms."""
+
     def __init__(self, w: Workspace) -> None:
         self.w = w
         terms = w.state.goal.terms

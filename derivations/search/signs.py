@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 from derivations.kernel.algebra import UNIT, Poly, chain, function, of, ones, product, size, total, trace
@@ -45,7 +46,7 @@ def show(w: Workspace, p: Poly, strict: bool = False, depth: int = 3) -> bool:
     r = w.reduce(p)
     if w.failed.get((r, strict), -1) < depth and len(r.terms) <= MAX_TERMS:
         w.failed[r, strict] = depth
-        state.rewriter.spend(40)
+        state.rewriter.spend(40 + len(r.terms) ** 2)
         for parts in _ways(w, r, strict, depth):
             if strict:
                 for _, b, _ in parts:
@@ -355,6 +356,25 @@ def _completed(w: Workspace, z: Poly, form: tuple[Poly, Poly, Poly], strict: boo
         yield [((), z, matrix), itself(rest)]
 
 
+def binary_splits(w: Workspace, r: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
+    """Each b with b² = b in which the scalar is linear, with its values at b = 1 and at b = 0."""
+    for a in dict.fromkeys(a for m, _ in r.terms for a in m if a.kind in ("word", "sym", "random")):
+        if ((a, a), ()) in w.state.rewriter.rules or any(v.kind == "random" for v in a.leaves):
+            b, layers = of(a), powers_of(r, a)
+            if max(layers) == 1 and w.vanishes(b * b - b):
+                zero = layers.get(0, Poly({}))
+                yield b, zero + layers[1], zero
+
+
+def _by_cases(w: Workspace, r: Poly, strict: bool, depth: int) -> Ways:
+    for b, one, zero in binary_splits(w, r) if depth > 0 and any(op == "=" for op, _ in w.given) else ():
+        if show(w, one, strict, depth) and show(w, zero, strict, depth):
+            if strict and (u := reciprocals.reciprocal(w, one)) and (v := reciprocals.reciprocal(w, zero)):
+                w.attempt(equations.inverse, r, b * u + (UNIT - b) * v)
+            yield [((), b, one), ((), UNIT - b, zero)]
+        return
+
+
 def _scalar_squares(w: Workspace, r: Poly, strict: bool, depth: int) -> Ways:
     for a in dict.fromkeys(a for m, _ in r.terms for a in m if m.count(a) == 2 and depth > 0):
         layers, zero = powers_of(r, a), Poly({})
@@ -374,27 +394,34 @@ def _compared_squares(w: Workspace, r: Poly, strict: bool, depth: int) -> Ways:
 
 
 def _monotone(w: Workspace, r: Poly, strict: bool, depth: int) -> Ways:
-    """Give the linear programme the order of the logarithms and exponentials, and their tangents."""
+    """Give the linear programme the order of the logarithms and exponentials, and then their tangents."""
     found = [a for m, _ in r.terms for a in m if a.kind in ("log", "exp")]
-    if not found or depth < 1 or not w.first_time("monotone", r):
+    if not found or depth < 1 or "monotone" in w.done or not w.first_time("monotone", r):
         return
-    for kind, base in (("log", UNIT), ("exp", Poly({}))):
-        points = [base, *dict.fromkeys(a.data[0] for a in found if a.kind == kind)][:4]
-        for a in points:
-            for b in (b for b in points if b != a):
-                if show(w, a - b, True, 1) or show(w, a - b, depth=1):
-                    _give(w, w.attempt(order.increasing, kind, a, b))
-                u = reciprocals.reciprocal(w, b, 1) if kind == "log" else UNIT
-                t = a * u if kind == "log" and u is not None else logarithms.exp(w, a - b)
-                if show(w, t, True, 2):
-                    logarithms.log(w, t)
-                    _give(w, w.attempt(order.tangent, t))
-    yield from cones.combinations(w, r, strict, depth)
+    points = {"log": [UNIT], "exp": [Poly({})]}
+    for a in dict.fromkeys(found):
+        points[a.kind].append(a.data[0])
+    points["log"] += [of(a) for a in atoms_in(r, deep=True) if a.kind == "exp" and len(points["log"]) > 1][:1]
+    pairs = [(kind, *pair) for kind, known in points.items() for pair in permutations(known[:4], 2)]
+    for learn in (_order_of_values, _tangent):
+        w.done.add("monotone")  # the signs that this asks for must not start it again
+        for kind, first, second in pairs:
+            learn(w, kind, first, second)
+        w.done.discard("monotone")
+        yield from cones.combinations(w, r, strict, depth)
 
 
-def _give(w: Workspace, p: Poly | None) -> None:
-    if p is not None:
-        w.assume(">" if w.state.sign(p) else ">=", p)
+def _order_of_values(w: Workspace, kind: str, a: Poly, b: Poly) -> None:
+    if show(w, a - b, True, 1) or show(w, a - b, depth=1):
+        w.give(w.attempt(order.increasing, kind, a, b))
+
+
+def _tangent(w: Workspace, kind: str, a: Poly, b: Poly) -> None:
+    u = reciprocals.reciprocal(w, b, 1) if kind == "log" else None
+    t = logarithms.exp(w, a - b) if u is None else w.reduce(a * u)
+    if show(w, t, True, 2):
+        logarithms.log(w, t)
+        w.give(w.attempt(order.tangent, t))
 
 
 def _combinations(w: Workspace, r: Poly, strict: bool, depth: int) -> Ways:
@@ -411,4 +438,14 @@ _FOR_MATRICES = (
     _conjugated,
     _compared_squares,
 )
-_FOR_SCALARS = (_single_atom, _combinations, _quadratic_forms, _traces, _termwise, _compared_squares, _scalar_squares, _monotone)
+_FOR_SCALARS = (
+    _single_atom,
+    _combinations,
+    _by_cases,
+    _quadratic_forms,
+    _traces,
+    _termwise,
+    _compared_squares,
+    _scalar_squares,
+    _monotone,
+)

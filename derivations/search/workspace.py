@@ -67,6 +67,11 @@ class Workspace:
         if op != "!=":
             self.equations.add(p if op == "=" else p - p.T)
 
+    def give(self, p: Poly | None) -> None:
+        """Take note that p ⪰ 0, if the kernel has just learnt that."""
+        if p is not None and (op := ">" if self.state.sign(p) else ">=", p) not in self.given:
+            self.assume(op, p)
+
     def notes(self) -> dict[str, Any]:
         """A copy of the notes, to go back to when the kernel forgets a supposition."""
         saved = {name: copy(value) for name, value in vars(self).items() if name != "state"}

@@ -104,7 +104,9 @@ class Maker:
         old = self.rng.choice([t for t in subterms(term) if t.op not in ("index", "groups", "num") or t is term])
         slips = [build.neg(old), build.mul(build.num(2), old), self.leaf(old.shape)]
         slips += [build.transpose(old), build.inv(old)] if old.shape[0] == old.shape[1] else []
-        slips += [arg for arg in old.args if arg.shape == old.shape and arg.op != "index" and arg.indices <= old.indices]
+        slips += [
+            arg for arg in old.args if arg.shape == old.shape and arg.op != "index" and arg.indices <= old.indices
+        ]
         return substitute(term, {old: self.rng.choice(slips)})
 
 

@@ -138,3 +138,9 @@ def rank_bound(state: State, p: Poly, left: Poly, q: Poly, right: Poly) -> Poly:
     need(left.shape[1] == q.shape[0] and q.shape[1] == right.shape[0], "factors that fit")
     need(state.is_zero(p - left * q * right), "a product")
     return state.learn(">=", function("rank", q) - function("rank", p))
+
+
+@rule
+def rank_of_sum(state: State, p: Poly, q: Poly) -> Poly:
+    """⊢ rank(P + Q) ≤ rank P + rank Q."""
+    return state.learn(">=", function("rank", p) + function("rank", q) - function("rank", p + q))

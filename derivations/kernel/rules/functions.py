@@ -38,6 +38,13 @@ def congruent(state: State, kind: str, p: Poly, q: Poly) -> Poly:
 
 
 @rule
+def binary_cases(state: State, kind: str, p: Poly, b: Poly, one: Poly, zero: Poly) -> Poly:
+    """b² ≡ b and P ≡ bU + (1 − b)V ⊢ f(P) = b f(U) + (1 − b) f(V), since b is 1 or 0."""
+    need(state.is_zero(scalar(b) * b - b) and state.is_zero(p - b * one - (UNIT - b) * zero), "a mixture by 0 or 1")
+    return state.learn("=", function(kind, p) - b * function(kind, one) - (UNIT - b) * function(kind, zero))
+
+
+@rule
 def same_body(state: State, p: Poly, body: Poly) -> Poly:
     """The body of a sum, product or diagonal matrix ≡ B ⊢ B may take its place."""
     a = p.atom

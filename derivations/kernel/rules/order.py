@@ -86,16 +86,25 @@ def compare_squares(state: State, a: Poly, b: Poly) -> Poly:
 
 @rule
 def increasing(state: State, kind: str, a: Poly, b: Poly) -> Poly:
-    """a ≥ b ⊢ exp a ≥ exp b, and log a ≥ log b if b > 0; strictly if a > b."""
-    need(state.holds(">=", a - b) and (kind == "exp" or (kind == "log" and state.holds(">", b))), "ordered arguments")
+    """a ≥ b ⊢ exp a ≥ exp b, log a ≥ log b if b > 0, and det A ≥ det B if B ⪰ 0; strictly if a > b."""
+    allowed = {"exp": True, "log": state.holds(">", b), "det": state.holds(">=", b)}
+    need(state.holds(">=", a - b) and allowed.get(kind), "ordered arguments")
     return state.learn(_op(state.sign(a - b)), function(kind, a) - function(kind, b))
 
 
 @rule
 def tangent(state: State, t: Poly) -> Poly:
-    """t > 0 ⊢ log t ≤ t − 1, strictly if t ≠ 1."""
+    """T ≻ 0 ⊢ log det T ≤ tr(T − I), strictly if T − I is invertible. For a scalar this is log t ≤ t − 1."""
     need(state.holds(">", t), "a positive argument")
-    return state.learn(_op(state.is_invertible(t - UNIT)), t - UNIT - function("log", t))
+    gap = t - identity(t.shape[0])
+    return state.learn(_op(state.is_invertible(gap)), trace(gap) - function("log", function("det", t)))
+
+
+@rule
+def cauchy_schwarz(state: State, u: Poly, s: Poly, v: Poly) -> Poly:
+    """S ⪰ 0 ⊢ tr(UᵀSU) tr(VᵀSV) ≥ tr(UᵀSV)²."""
+    need(state.holds(">=", s) and u.shape == v.shape and u.shape[0] == s.shape[0], "a metric ⪰ 0 for both")
+    return state.learn(">=", trace(u.T * s * u) * trace(v.T * s * v) - trace(u.T * s * v) * trace(u.T * s * v))
 
 
 @rule

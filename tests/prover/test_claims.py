@@ -1,0 +1,28 @@
+import json
+
+from derivations import prove, replay
+from tests.prover.corpus import claims, each, result
+
+
+@each(claims(holds=[True]))
+def test_a_true_claim_is_proved_and_its_certificate_replays(claim):
+    found = result(claim)
+    assert found.verdict == claim.get("verdict", "proved"), found.message
+    if found.verdict == "proved":
+        assert replay(json.loads(json.dumps(found.certificate)))
+
+
+@each(claims(holds=[False]))
+def test_a_false_claim_is_refuted(claim):
+    assert result(claim).verdict == claim.get("verdict", "refuted")
+
+
+@each(claims(holds=[None]))
+def test_an_empty_or_ambiguous_claim_is_neither(claim):
+    assert result(claim).verdict in ("undecided", "unread")
+
+
+def test_most_false_claims_get_a_repair_that_is_proved():
+    fixes = [result(claim).fix for claim in claims("textbook", holds=[False])]
+    assert all(prove(*fix).verdict == "proved" for fix in filter(None, fixes))
+    assert sum(fix is not None for fix in fixes) >= len(fixes) / 2
