@@ -19,6 +19,8 @@ from derivations.instances.solving import Group, Step, may_be_linear
 from derivations.terms import ONE, Relation, Term, build
 from derivations.terms.rewrite import unfolded
 
+DRAWS = 24
+
 
 class Builder:
     def __init__(self, problem: Problem, conditions: list[Condition], rng: Random, budget: Budget) -> None:
@@ -27,6 +29,9 @@ class Builder:
         last = sorted(problem.symbols, key=lambda symbol: (symbol.op == "random", symbol in defined))
         self.plan: list[Group] = [(symbol,) for symbol in last]
         self.usual = {symbol: self._usual(symbol) for symbol in problem.symbols}
+        self.steep = any(term.op == "exp" for term in problem.terms)  # large values would cost intervals their digits
+        self.built = 0
+        self.zeroed: Term | None = None  # until an instance is built, some attempts set a blamed symbol to 0
         self.blamed: set[Term] = set()  # symbols whose usual values have left no room for later ones
         self.worked: dict[Term, list[Family]] = {symbol: [] for symbol in problem.symbols}
 
@@ -49,7 +54,7 @@ class Builder:
 
     def build(self, sizes: Sizes, style: str, degenerate: bool = False) -> Scope | None:
         """Try once to build an instance of these sizes. The scope that is returned satisfies every condition."""
-        source = Source(self.rng, style)
+        source = Source(self.rng, "fine" if self.steep and style in ("generic", "wide") else style)
         outcomes = self.rng.choice((2, 3, 4, 4, 8)) if self.problem.has_chance and self.problem.lawless else 1
         values: dict[str, Matrix] = {}
         scope = Scope(Instance(sizes, values, self.rng.randint(1, 3)), self.problem.context, self.budget)
@@ -59,45 +64,49 @@ class Builder:
             self.plan = [
                 (symbol,) for symbol in sorted(self.problem.symbols, key=lambda symbol: symbol.shape.count(ONE))
             ]
+        suspects = [s for s in self.problem.symbols if s in self.blamed and s.op == "sym"]
+        self.zeroed = self.rng.choice(suspects) if suspects and not self.built and self.rng.random() < 0.2 else None
         for group in [(), *self.plan]:
             placed.update(group)
             due = [condition for condition in waiting if condition.symbols <= placed]
             waiting = [condition for condition in waiting if not condition.symbols <= placed]
             shapes = [scope.shape(symbol) for symbol in group]
             shapes = [(r * outcomes ** (s in self.problem.lawless), c) for s, (r, c) in zip(group, shapes, strict=True)]
-            cost = sum(rows * columns * min(rows, columns) for rows, columns in shapes) // 8
             step = Step(scope, values, group, shapes, due)
-            chosen = (
-                [self._family(s, attempt, degenerate, aligned) for s in group] for attempt in range(self._tries(group))
-            )
-            for kinds in chosen:
-                self.budget.spend(cost)
-                if step.fit([kind(source, *shape) for kind, shape in zip(kinds, shapes, strict=True)], source):
-                    for symbol, kind in zip(group, kinds, strict=True):
-                        self.worked[symbol] += [kind] * (kind not in (*families.DEGENERATE, *self.worked[symbol]))
-                    break
-                if step.hopeless:
-                    self._replan(group, due)
-                    return None
-            else:
+            if not self._draw(step, source, degenerate, aligned):
                 self._replan(group, due)
                 return None
             if step.forced or (step.solved and self.rng.random() < 0.2):
                 self._replan(group, due)
+        self.built += 1
         return scope
 
-    def _tries(self, group: Group) -> int:
-        return 24 if group else 1
+    def _draw(self, step: Step, source: Source, degenerate: bool, aligned: bool) -> bool:
+        """Draw from one family after another, until a value can be made to fit."""
+        source.begin_symbol()
+        for attempt in range(DRAWS if step.group else 1):
+            kinds = [self._family(symbol, attempt, degenerate, aligned) for symbol in step.group]
+            self.budget.spend(sum(rows * columns * min(rows, columns) for rows, columns in step.shapes) // 8)
+            if step.fit([kind(source, *shape) for kind, shape in zip(kinds, step.shapes, strict=True)], source):
+                for symbol, kind in zip(step.group, kinds, strict=True):
+                    if kind not in (*families.DEGENERATE, *self.worked[symbol]):
+                        self.worked[symbol].append(kind)
+                return True
+            if step.hopeless:
+                break
+        return False
 
     def _family(self, symbol: Term, attempt: int, degenerate: bool, aligned: bool) -> Family:
         if self.usual[symbol] in ([families.grouping], [families.binary]):
             return self.usual[symbol][0]
+        if symbol is self.zeroed and not attempt:
+            return families.zero
         if aligned and attempt < 4:
             return families.aligned
         square = families.SQUARE if symbol.shape[0] == symbol.shape[1] and not symbol.is_scalar else ()
         square = () if symbol in self.problem.lawless else square
         if attempt < 2 and symbol in self.blamed and self.rng.random() < 0.5:
-            return self.rng.choice(families.GENERAL + square + (families.zero,) * (attempt == 0))
+            return self.rng.choice(families.GENERAL + square)
         if degenerate and attempt < 2 and self.rng.random() < 0.5:
             return self.rng.choice(families.DEGENERATE * 2 + families.GENERAL + square)
         if attempt < 2 or attempt % 4 == 0:

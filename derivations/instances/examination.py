@@ -80,8 +80,10 @@ class _Hunt:
         yield near({}), "generic", False
         yield near(dict.fromkeys(names, 2)), "small", False
         yield near({name: 3 - k % 2 for k, name in enumerate(names)}), "fine", False
+        yield near(dict.fromkeys(names, 2), 3), "generic", False
         for k in count():
-            bounds = {7: (1, 7), 15: (6, 8)}.get(k % 16, (1, (2, 3, 2, 4)[k % 4]))
+            period = 16 if 2 * self.builder.built > k else 64  # hypotheses that are hard to fit are tried small
+            bounds = {3: (1, 7), 7: (6, 7), 15: (6, 8)}.get(period - 1 - k % period, (1, (2, 3, 2, 4)[k % 4]))
             yield self.chooser.drawn(self.rng, *bounds), self.rng.choice(list(POOLS)), k % 3 != 0
 
     def run(self, effort: _Effort) -> Examination:

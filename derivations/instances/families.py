@@ -26,6 +26,12 @@ class Source:
         self.rng, self.style, self.pool = rng, style, POOLS[style]
         self._axes: dict[int, Matrix] = {}
 
+    def begin_symbol(self) -> None:
+        """In the wide style each symbol has its own scale, since inequalities often fail only at the extremes."""
+        if self.style == "wide":
+            factor = self.rng.choice((1, 1, 1000, Fraction(1, 1000)))
+            self.pool = tuple(factor * x for x in POOLS["wide"])
+
     def any(self, rows: int, columns: int) -> Matrix:
         return matrices.folded(self.rng.choices(self.pool, k=rows * columns), columns)
 
@@ -52,7 +58,8 @@ class Source:
 
     def bits(self, n: int) -> list[Scalar]:
         """Some 1s and some 0s; both kinds, as a rule."""
-        count = self.rng.randint(1, max(1, n - 1)) if self.rng.random() < 0.8 else self.rng.randint(0, n)
+        proper = self.rng.randint(1, max(1, n - 1))
+        count = self.rng.choice((1, 1, proper, proper, max(1, n - 1), self.rng.randint(0, n)))
         return self.rng.sample([1] * count + [0] * (n - count), n)
 
 
@@ -137,6 +144,11 @@ def weights(source: Source, rows: int, columns: int) -> Matrix:
     return scale(1 / Fraction(sum(matrices.cells(a)) + (rows == columns == 1) * source.size()), a)
 
 
+def cosines(source: Source, rows: int, columns: int) -> Matrix:
+    """Entries c for which 1 − c² is a square."""
+    return table(rows, columns, lambda i, j: Fraction(source.rng.choice((3, 4, -3, -4)), 5))
+
+
 def signs(source: Source, rows: int, columns: int) -> Matrix:
     """Columns of Walsh's matrix: they are orthogonal, and sum to 0, if the number of rows is a power of 2."""
     chosen = source.rng.sample(range(1, max(rows, columns + 1)), columns)
@@ -145,7 +157,7 @@ def signs(source: Source, rows: int, columns: int) -> Matrix:
 
 def grouping(source: Source, rows: int, columns: int) -> Matrix:
     later = source.rng.choices(range(columns), k=rows) if source.rng.random() < 0.7 else [*range(columns)] * rows
-    groups = sorted([*range(columns), *later][:rows])
+    groups = sorted(([*range(columns)] * source.rng.randint(1, 2) + later)[:rows])
     return table(rows, columns, lambda i, j: int(groups[i] == j))
 
 
@@ -189,6 +201,7 @@ GENERAL: tuple[Family, ...] = (
     orthonormal,
     deficient,
     weights,
+    cosines,
     binary,
     signs,
     singular_values,

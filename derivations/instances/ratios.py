@@ -43,14 +43,15 @@ def _moment_limits(gaussian: Gaussian, x: Powers) -> tuple[Scalar, Scalar] | Non
     """If the factors of x are independent: the k from which E|x|ᵏ is infinite, and that for 1/x. None means never."""
     if not all(gaussian.independent([a], [b]) for a, b in combinations(x.factors, 2)):
         return None
-    above, below = [], []
+    above: list[Scalar] = []
+    below: list[Scalar] = []
     for base, exponent in x.factors.items():
         square, share = (base * base, exponent * HALF) if degree(base) == 1 else (base, exponent)
         found = gaussian.squares(square) if degree(square) == 2 else None
         if not found:
             return None
         if _has_zero(found):  # a sum of r squares is then below t with a chance of order t^(r/2)
-            (above if share > 0 else below).append(len(found.lines) * HALF / abs(share))
+            (above if share > 0 else below).append(len(found.lines) * HALF / max(share, -share))
     return min(below, default=None), min(above, default=None)
 
 

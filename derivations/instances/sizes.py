@@ -48,11 +48,13 @@ def _margins(stated: Relation) -> Iterator[Dim]:
 
 
 def _positions(term: Term) -> Iterator[Dim]:
-    """Sizes that must not be negative if a fixed subscript, or a law's degrees of freedom, is to make sense."""
+    """Sizes that a fixed subscript, a grouping or a law's degrees of freedom keep from being negative."""
     if term.op in ("entry", "row", "column"):
         limits = term.args[0].shape[term.op == "column" :]
         places = zip(limits, map(_as_dim, term.args[1:]), strict=False)
         yield from (limit.minus(place) for limit, place in places if place is not None)
+    elif term.op == "groups":
+        yield term.shape[0].minus(term.shape[1])
     elif term.op in ("chi2", "student", "fisher"):
         yield from (degrees.minus(ONE) for degrees in map(_as_dim, term.args) if degrees is not None)
 
