@@ -6,9 +6,9 @@ import inspect
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from derivations.errors import InputError
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from derivations.verdicts import Judgement
 
 WEAKEST_FIRST = ("refuted", "undecided", "tested", "proved")
-_GLANCE = 5_000  # steps of search, for showing that a side condition follows from the givens
 
 
 class TheoremError(InputError):
@@ -93,7 +92,7 @@ class Theorem:
     @cached_property
     def derivation(self) -> Derivation:
         """The lines as written. It is `verdict` that checks them."""
-        steps = []
+        steps: list[Step] = []
         with self._named_errors():
             for pieces, reasons in self._calc.chains:
                 chain = read_claim(" ".join(pieces), self.model, self.given)
@@ -145,10 +144,13 @@ class Theorem:
         """What must hold for the claim to be defined, where the givens are not known to provide it."""
         from derivations.search import find_proof
 
+        def provided(condition: Relation) -> bool:
+            context = replace(self.statement.context, written=())  # a definition would assume what is in question
+            proof = None if condition.left.random else find_proof(context, condition)
+            return proof is not None and not proof.conditions
+
         claimed = (j for j in self.judgements if j.relation in self.statement.relations)
-        conditions = dict.fromkeys(condition for judgement in claimed for condition in judgement.conditions)
-        proofs = {condition: find_proof(self.statement.context, condition, _GLANCE) for condition in conditions}
-        return tuple(condition for condition, proof in proofs.items() if proof is None or proof.conditions)
+        return tuple(filterfalse(provided, dict.fromkeys(c for judgement in claimed for c in judgement.conditions)))
 
     @cached_property
     def failures(self) -> tuple[Failure, ...]:

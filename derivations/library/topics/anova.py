@@ -26,11 +26,11 @@ TWO_FACTORS = [
     r"y \in \mathbb{R}^n",
     r"J, P_A, P_B, P_C \in \mathbb{R}^{n \times n}",
     *(rf"{name}^T {name} = {name}" for name in ("J", "P_A", "P_B", "P_C")),
-    "P_A J = J",
-    "P_B J = J",
     "P_C P_A = P_A",
     "P_C P_B = P_B",
+    "P_A P_B = J",
 ]
+CONFOUNDED = [TWO_FACTORS[0], AVERAGE, "P_A := I_n", "P_B := I_n", "P_C := I_n"]
 REPLICATED = [
     r"Z \in \mathbb{R}^{n \times m}",
     r"\operatorname{rank}(Z) = m",
@@ -147,7 +147,7 @@ def random_effects_mean_square_between(calc: Calc) -> None:
 @theorem(
     r"\|y - Jy\|^2 = \|(P_A - J) y\|^2 + \|(P_B - J) y\|^2 + \|(P_C - P_A - P_B + J) y\|^2 + \|y - P_C y\|^2",
     model="none",
-    given=[*TWO_FACTORS, "P_A P_B = J"],
+    given=TWO_FACTORS,
     title="The balanced two-factor decomposition",
 )
 def two_factor_decomposition(calc: Calc) -> None:
@@ -163,7 +163,7 @@ def two_factor_decomposition(calc: Calc) -> None:
         r"\|(P_A - J) y\|^2 + \|(P_B - J) y\|^2 + \|(P_C - P_A - P_B + J) y\|^2 + \|y - P_C y\|^2",
         by="the main effects are orthogonal",
     )
-    calc.needs("balance", given=TWO_FACTORS)
+    calc.needs("balance", given=CONFOUNDED)
 
 
 @theorem("SSE = SSPE + SSLF", given=REPLICATED, title="Pure error and lack of fit")

@@ -15,6 +15,7 @@ def objective(b: str) -> str:
     return rf"\|y - X{b}\|^2 + \lambda \sum_{{j=1}}^p |{b}_j|"
 
 
+MIXED_SQUARES = r"t \|y - Xa\|^2 + (1 - t) \|y - Xb\|^2 + \lambda \sum_{j=1}^p |c_j|"
 MIXED_OBJECTIVES = rf"t ({objective('a')}) + (1 - t) ({objective('b')})"
 
 
@@ -31,14 +32,14 @@ def squares_convex(calc: Calc) -> None:
 
 
 @theorem(
-    rf"{objective('c')} \le {MIXED_OBJECTIVES}",
+    rf"{objective('c')} \le {MIXED_SQUARES} \le {MIXED_OBJECTIVES}",
     model="none",
     given=[*DATA, *MIXTURE],
     title="The lasso is convex",
 )
 def lasso_convex(calc: Calc) -> None:
     """The objective has corners but no false minima, so descent finds the best fit."""
-    calc.le(r"t \|y - Xa\|^2 + (1 - t) \|y - Xb\|^2 + \lambda \sum_{j=1}^p |c_j|", by=squares_convex)
+    calc.le(MIXED_SQUARES, by=squares_convex)
     calc.le(MIXED_OBJECTIVES, by=r"$|c_j| \le t |a_j| + (1 - t) |b_j|$")
 
 

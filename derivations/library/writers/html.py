@@ -1,5 +1,6 @@
 """Theorems as HTML, with MathML and links between them."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from derivations.explain import layout, render
@@ -19,7 +20,8 @@ def _prose(text: str, models: Sequence[str] = ()) -> Markup:
     def code(name: str) -> str:
         return tag("a", tag("code", name), href=f"#model-{name}") if name in models else tag("code", name)
 
-    return Markup(wording.formatted(text, Markup.escape, lambda latex: math(wording.typeset(latex)), code))
+    tied = re.sub(r"(?<=\S)\$([,.])(?= |$)", r"\1$", text)  # or a line could begin with the comma
+    return Markup(wording.formatted(tied, Markup.escape, lambda latex: math(wording.typeset(latex)), code))
 
 
 def _formula(latex: str) -> Markup:
@@ -52,7 +54,7 @@ def _statement(theorem: Theorem, models: Sequence[str] = (), conditions: str = "
     return tag(
         "div",
         tag("p", _prose(wording.setting(theorem), models)),
-        tag("div", _formula(wording.claim(theorem)), class_="claim"),
+        tag("div", _formula(wording.claim(theorem) + ("," if conditions else ".")), class_="claim"),
         tag("p", _prose(conditions)) if conditions else None,
         class_="statement",
     )

@@ -80,7 +80,7 @@ def symbols_as_latex(text: str) -> str:
     for mark, small in (("_", LOWERED), ("^", RAISED)):
         large = {ord(tiny): letter for letter, tiny in small.items() if not tiny.isascii()}
         text = re.sub(f"[{''.join(map(chr, large))}]+", rf"{mark}{{\g<0>}}", text).translate(large)
-    return "".join(_COMMANDS.get(symbol, symbol) for symbol in text)
+    return re.sub(" +", " ", "".join(_COMMANDS.get(symbol, symbol) for symbol in text))
 
 
 def as_latex(value: str) -> str:

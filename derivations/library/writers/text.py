@@ -1,5 +1,6 @@
 """Theorems as Unicode text, for a terminal."""
 
+import re
 import textwrap
 from collections.abc import Collection
 
@@ -18,11 +19,16 @@ def _paragraph(prose: str, width: int) -> str:
     return textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False).replace(_TIE, " ")
 
 
+def _displayed(claim: str, width: int) -> str:
+    """Indent a claim; one that is too long is broken before each relation."""
+    return "    " + (claim if len(claim) + 4 <= width else re.sub(r" (?=[=<>≤≥≺≻⪯⪰~] )", "\n      ", claim))
+
+
 def theorem(theorem: Theorem, width: int = 100) -> str:
     blocks = [
         f"{theorem.title} ({theorem.name}): {theorem.verdict}",
         _paragraph(wording.setting(theorem), width),
-        f"    {wording.claim(theorem, to_text)}",
+        _displayed(wording.claim(theorem, to_text), width),
         _paragraph(wording.conditions(theorem), width),
         _paragraph(theorem.sentence, width),
         theorem.derivation.to_text(width),
@@ -31,9 +37,11 @@ def theorem(theorem: Theorem, width: int = 100) -> str:
         if judgement.verdict in ("tested", "undecided"):
             blocks.append(f"{judgement.verdict}: {to_text(judgement.relation)}\n    {judgement.message}")
     for found in theorem.failures:
-        example = [to_text(found.relation)] * (len(theorem.statement.relations) > 1) + found.counterexample.lines()
-        where = f" In the model `{found.model}`:" * (found.model not in (theorem.model, "none"))
-        blocks.append("\n    ".join([_paragraph(wording.warning(found) + where, width), *example]))
+        example = found.counterexample.lines() + [f"in {to_text(found.relation)}"] * (
+            len(theorem.statement.relations) > 1
+        )
+        opening = _paragraph(f"{wording.warning(found)} {wording.invitation(theorem, found)}", width)
+        blocks.append("\n    ".join([opening, *example]))
     return "\n\n".join(filter(None, blocks))
 
 

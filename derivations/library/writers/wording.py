@@ -47,7 +47,7 @@ class Book:
     @property
     def models(self) -> list[str]:
         """The models that it uses."""
-        used = {part.model for theorem in self.theorems for part in (theorem, *theorem.failures)}
+        used = {t.model for t in self.theorems} | {found.model for t in self.theorems for found in t.failures}
         return [name for name in MODELS if name in used and MODELS[name].givens]
 
 
@@ -79,12 +79,15 @@ def claim(theorem: Theorem, write: Callable[[Relation | Term], str] = to_latex) 
     return text
 
 
+def _placed(model: str, given: Sequence[str]) -> str:
+    parts = [f"in the model `{model}`"] * (model != "none") + [f"given {listed(map(typeset, given))}"] * bool(given)
+    words = ", ".join(parts)
+    return words and f"{words[0].upper()}{words[1:]},"
+
+
 def setting(theorem: Theorem) -> str:
     """The words that lead up to the claim."""
-    model = [f"in the model `{theorem.model}`"] * (theorem.model != "none")
-    given = [f"given {listed(map(typeset, theorem.given))}"] if theorem.given else []
-    words = ", ".join(model + given) or "for all values"
-    return f"{words[0].upper()}{words[1:]},"
+    return _placed(theorem.model, theorem.given) or "For all values,"
 
 
 def conditions(theorem: Theorem) -> str:
@@ -115,11 +118,17 @@ def warning(found: Failure) -> str:
     return "It is false." if found.without is None else f"It fails without {found.without}."
 
 
+def invitation(theorem: Theorem, found: Failure) -> str:
+    """The words that lead up to a counterexample: what it assumes that the theorem does not."""
+    added = [given for given in found.given if given not in theorem.given]
+    where = _placed("none" if found.model == theorem.model else found.model, added)
+    return f"{where} take" if where else "Take"
+
+
 def example(theorem: Theorem, found: Failure) -> str:
     """The counterexample that shows an assumption to be needed."""
     instance = found.counterexample
     left, right = (f"${as_latex(side)}$" for side in contrasted(instance.left, instance.right))
-    where = f"In the model `{found.model}`, take" if found.model not in (theorem.model, "none") else "Take"
     if isinstance(instance.left, str) or isinstance(instance.right, str):
         outcome = instance.why
     elif found.relation.op in ("~", "perp"):
@@ -128,4 +137,4 @@ def example(theorem: Theorem, found: Failure) -> str:
         outcome = f"the sides of ${to_latex(found.relation)}$ are {left} and {right}"
     else:
         outcome = f"the left side is {left}, and the right is {right}"
-    return f"{where} {listed(map(as_latex, instance.settings))}. Then {outcome}."
+    return f"{invitation(theorem, found)} {listed(map(as_latex, instance.settings))}. Then {outcome}."
