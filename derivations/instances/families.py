@@ -144,6 +144,11 @@ def weights(source: Source, rows: int, columns: int) -> Matrix:
     return scale(1 / Fraction(sum(matrices.cells(a)) + (rows == columns == 1) * source.size()), a)
 
 
+def design(source: Source, rows: int, columns: int) -> Matrix:
+    """A matrix whose first column is all ones."""
+    return [[1, *row[1:]] for row in source.any(rows, columns)]
+
+
 def cosines(source: Source, rows: int, columns: int) -> Matrix:
     """Entries c for which 1 − c² is a square."""
     return table(rows, columns, lambda i, j: Fraction(source.rng.choice((3, 4, -3, -4)), 5))
@@ -202,6 +207,7 @@ GENERAL: tuple[Family, ...] = (
     deficient,
     weights,
     cosines,
+    design,
     binary,
     signs,
     singular_values,
