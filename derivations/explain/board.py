@@ -8,7 +8,7 @@ from functools import cached_property
 
 from derivations.explain import forms, linear, optima, signs, summaries
 from derivations.explain.keys import Keys, is_alias
-from derivations.explain.rules import facts, matrices, names
+from derivations.explain.rules import blocks, brackets, facts, matrices, names
 from derivations.explain.rules.base import Rewrite, first
 from derivations.explain.search import Path, best_form, pending
 from derivations.explain.values import Value, values_for
@@ -154,7 +154,10 @@ class Board:
         return signs.sign(self, term, strict)
 
     def shrinks(self, term: Term) -> bool:
-        return any(rule(self, term) for rule in (matrices.cancel, facts.shortening_hypotheses, facts.short_products))
+        return any(
+            rule(self, term)
+            for rule in (matrices.cancel, facts.shortening_hypotheses, facts.short_products, brackets.absorb)
+        )
 
     # ---- Names
 
@@ -178,6 +181,8 @@ class Board:
             if i is not None and len(name.indices) == 1 and (own := min(name.indices)).data[1] == i.data[1]:
                 name = short = substitute(name, {own: i})
             elif i is not None and not name.indices and shape == SCALAR and name.shape == (i.data[1], ONE):
+                if name.args and name.args[0].op == "vector":
+                    continue
                 short = build.entry(name, i)
             if bool(short.indices) != bool(i):
                 continue
@@ -253,4 +258,8 @@ def effort_to_read(term: Term) -> float | None:
         sub.op in ("entry", "row", "column") and sub.args[0].op not in ("name", "sym", "random", "counts")
         for sub in forms.visible(term)
     )
-    return forms.size(term) + 2 * rough + 2 * loose + 0.01 * len(summands(term))
+    derived = sum(sub.op == "name" and sub.random and not sub.is_scalar for sub in forms.visible(term))
+    unsplit = blocks.splits_columns(term) and any(
+        sub.op == "name" and sub.args[0].op == "block" for sub in forms.visible(term)
+    )
+    return forms.size(term) + 0.6 * derived + 4 * unsplit + 2 * rough + 2 * loose + 0.01 * len(summands(term))

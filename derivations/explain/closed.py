@@ -8,7 +8,7 @@ from derivations.explain.board import Board, effort_to_read
 from derivations.explain.derivation import Derivation
 from derivations.explain.rules.names import meaning
 from derivations.search import closed_form, law_of
-from derivations.terms import Context, Relation, Term, build
+from derivations.terms import ONE, Context, Relation, Term, build
 from derivations.terms.rewrite import with_args
 
 
@@ -16,12 +16,11 @@ def _candidates(board: Board, term: Term) -> Iterator[Term | None]:
     if term.op in ("argmin", "argmax"):
         yield board.worked_out(term) or _tidied(board, closed_form(board.context, term))
         return
-    found = board.worked_out(term, patience=6)
-    yield found
-    if board.summaries and (explicit := summaries.explicit_form(board, found or term)):
-        yield from (explicit, board.worked_out(explicit))
+    yield (found := board.worked_out(term, patience=6))
     if found is None or forms.size(found) > 6:
         yield _tidied(board, closed_form(board.context, term))
+    if found is not None and found.is_scalar and found.random:
+        yield from (short for _, short in board.names_with_value(found))
 
 
 def _tidied(board: Board, term: Term | None) -> Term | None:
@@ -29,12 +28,14 @@ def _tidied(board: Board, term: Term | None) -> Term | None:
 
 
 def _shortest(board: Board, term: Term) -> list[Term]:
-    """Closed forms, best first. Of a bare name one wants to know what it stands for."""
-    if term.op == "name" or (term.op == "entry" and term.args[0].op == "name"):
-        explicit = summaries.explicit_form(board, term) if board.summaries else None
-        return [explicit] if explicit else [meaning(term) if term.op == "name" else term]
-    found = [form for form in dict.fromkeys(_candidates(board, term)) if form and effort_to_read(form) is not None]
-    return sorted(found, key=lambda form: effort_to_read(form) or 0)
+    """Closed forms, best first: one in a model's summaries, then the shortest. Of a name one wants its meaning."""
+    if term.op == "name":
+        found = [meaning(term)]
+    else:
+        found = [form for form in dict.fromkeys(_candidates(board, term)) if form and effort_to_read(form) is not None]
+        found.sort(key=lambda form: effort_to_read(form) or 0)
+    explicit = summaries.explicit_form(board, term if term.op == "name" or not found else found[0])
+    return [explicit, *found] if explicit else found
 
 
 def work_out(context: Context, term: Term) -> Derivation | None:
@@ -44,15 +45,17 @@ def work_out(context: Context, term: Term) -> Derivation | None:
 
 
 def find_law(context: Context, term: Term) -> Derivation | None:
-    """Derive term ~ its law: normal, χ², t or F."""
+    """Derive term ~ its law: normal, χ², t or F. A multiple of a χ² law comes back as term / multiple ~ χ²."""
+    if term.shape[1] != ONE:
+        return None
     board = Board(context, Relation("perp", term, term), tidying=True)
-    if forms.is_column(term) or term.is_scalar:
-        if board.normal(term):
-            moments = [_shortest(board, moment(term))[:1] for moment in (build.mean, build.var)]
-            if all(moments):
-                return argued(board, Relation("~", term, build.normal(moments[0][0], moments[1][0])))
-        if law := law_of(context, term):
-            return argued(
-                board, Relation("~", term, with_args(law, [board.worked_out(arg) or arg for arg in law.args]))
-            )
-    return None
+    if board.normal(term):
+        moments = [_shortest(board, moment(term))[:1] for moment in (build.mean, build.var)]
+        if all(moments):
+            return argued(board, Relation("~", term, build.normal(moments[0][0], moments[1][0])))
+    law = law_of(context, term)
+    if law is None and term.is_scalar:
+        twice = build.div(build.var(term), build.mul(build.num(2), build.mean(term)))
+        if (scale := board.worked_out(twice, patience=6)) and not forms.is_zero(scale):
+            law = law_of(context, term := build.div(term, scale))
+    return law and argued(board, Relation("~", term, with_args(law, [_tidied(board, arg) or arg for arg in law.args])))

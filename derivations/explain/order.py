@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import TYPE_CHECKING
 
 from derivations.explain import algebra, forms, linear, signs
@@ -80,6 +80,7 @@ def _guesses(board: Board, gap: Term, more: Term, less: Term, strict: bool) -> I
     if gap.is_scalar and not gap.indices:
         positive = [name for name in names if board.sign(name)]
         yield from (over(a, b) for a, b in permutations(positive, 2))
+        yield from (times(a, b) for a, b in combinations(positive, 2))
     yield from _pythagoras(board, more, less)
     yield from _diagonal(board, gap)
     worked = board.worked_out(gap) or gap
@@ -92,6 +93,7 @@ def _guesses(board: Board, gap: Term, more: Term, less: Term, strict: bool) -> I
             except (linear.NotLinear, sums.NoMatrixForm):
                 break
     yield from _diagonal(board, worked)
+    yield brackets.tidied(board, worked)
     yield from _sandwiches(board, worked)
     yield from _cauchy_schwarz(board, gap)
     with board.unchecked():

@@ -123,9 +123,10 @@ _MATRICES: Route = (
     (_everything, *_OPEN, brackets.expand, blocks.inverse, blocks.determinant, brackets.absorb),
 )
 _ENTRIES: Route = (
-    (names.updates, _entries, _squares, sums.as_matrices, summaries.spread),
+    (names.updates, _entries, _squares, summaries.spread),
     (_entries, _estimates),
-    (_entries, _differences, _fits, _estimates, summaries.spread),
+    (_entries, _differences),
+    (_entries, sums.as_matrices, _fits, _estimates, summaries.spread),
 )
 _FITS: Route = ((_squares, sums.as_matrices), (_fit_and_residual, _fits, *_OPEN, brackets.expand))
 _INVERSES: Route = ((_whole_things, *_OPEN), (brackets.absorb, brackets.expand))

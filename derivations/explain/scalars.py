@@ -86,6 +86,9 @@ def tidied(term: Term, key: Key) -> Term:
         if above.has(sympy.Add) and symbol not in below.free_symbols:
             groups = sympy.collect(sympy.expand(above), symbol, evaluate=False)
             candidates.append(sympy.Add(*(sympy.factor(part / below) * power for power, part in groups.items())))
+        elif above.has(sympy.Add) and not below.has(sympy.Add):
+            groups = sympy.collect(sympy.expand(factored), symbol, evaluate=False)
+            candidates.append(sympy.Add(*(sympy.factor(part) * power for power, part in groups.items())))
     return min([term, *map(bridge.back, dict.fromkeys(candidates))], key=forms.size)
 
 

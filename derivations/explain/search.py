@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from derivations.explain import forms
 from derivations.explain.moves import Move, applied, bridge, choices, forced
 from derivations.explain.routes import Route, routes
-from derivations.explain.rules import matrices
+from derivations.explain.rules import brackets, matrices
 from derivations.explain.rules.blocks import splits_columns
 from derivations.terms import Term
 
@@ -28,7 +28,9 @@ class Path(NamedTuple):
 
     def then(self, move: Move) -> Path:
         effort = (
-            move.cost + sum(0.2 + 0.25 * forms.size(lemma.left) for lemma in move.lemmas) + forms.size(move.after) / 30
+            move.cost
+            + sum(min(0.2 + 0.25 * forms.size(lemma.left), 1.6) for lemma in move.lemmas)
+            + forms.size(move.after) / 30
         )
         return Path(move.after, (*self.moves, move), self.cost + effort)
 
@@ -91,6 +93,8 @@ class Frontier:
             foreign = sum(
                 sub.op in ("name", "sym", "random") and sub not in self._wanted for sub in forms.visible(path.term)
             )
+        if any(move.rule is brackets.add_and_subtract for move in path.moves) and path.moves[-1].lemmas:
+            delay -= 5  # the cross term has gone, so the trick is working
         guess = 0.18 * forms.size(path.term) + 0.4 * foreign + 1.5 * pending(path.term)
         heapq.heappush(self._queue, (0.6 * path.cost + guess + delay, next(self._order), path))
 

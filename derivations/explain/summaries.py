@@ -104,15 +104,21 @@ def spread(board: Board, term: Term) -> Rewrite | None:
         return because(
             forms.mapped(product.chain[0], lambda cell: times(product.coefficient(), cell)), "scale each entry"
         )
-    if term.op in ("mul", "power") and any(sub.op == "add" and not sub.is_scalar for sub in forms.visible(term)):
-        opened = algebra.expanded(term, board.same, lambda t: any(not s.is_scalar for s in forms.visible(t)))
-        return because(opened, "expand")
+    if term.op == "mul" and any("add" in (f.op, forms.transposed(f).op) for f in term.args if not f.is_scalar):
+        return because(algebra.expanded(term, board.same, lambda t: t is term or not t.is_scalar), "expand")
     return matrices.norms(board, term)
 
 
 def _worked(board: Board, term: Term) -> Term:
     rules = (
-        *(blocks.arithmetic, blocks.ones, matrices.transposes, matrices.entries, matrices.entry_of_product, matrices.traces),
+        *(
+            blocks.arithmetic,
+            blocks.ones,
+            matrices.transposes,
+            matrices.entries,
+            matrices.entry_of_product,
+            matrices.traces,
+        ),
         *(matrices.inverses, spread, summarise, blocks.inverse, blocks.determinant),
     )
     for _ in range(60):

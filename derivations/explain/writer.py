@@ -117,9 +117,11 @@ def _reluctance(a: Move, b: Move) -> int | None:
         return 4 if reasons <= 4 else None
     if a.rule is b.rule and (a.rule in _RUN_TOGETHER or a.reasons == b.reasons):
         return 0 if reasons <= 3 else None
+    if a.rule is matrices.cancel and b.rule is matrices.collect:
+        return 4
     if reasons > 3 or len(a.lemmas + b.lemmas) > 2:
         return None
-    if b.rule is blocks.ones:
+    if b.rule is blocks.ones or (b.rule is matrices.norms and a.rule is sums.as_matrices):
         return 2
     if b.rule in (matrices.collect, matrices.transposes) or {a.rule, b.rule} <= set(_RUN_TOGETHER):
         return 5 if reasons <= 2 else 8
@@ -238,7 +240,7 @@ class Writer:
             first, second = self.chain(left), self.chain(right)
             return [*first, *second[:-1], replace(second[-1], words=(*second[-1].words, "; the two sides agree"))]
         return self.chain(path) or [
-            self.line(Relation("=", met.left.term, met.right.term), "the two sides are the same")
+            self.line(Relation("=", met.left.term, met.right.term), "there is nothing to simplify")
         ]
 
 

@@ -12,7 +12,7 @@ from derivations.errors import InputError
 from derivations.explain import Derivation, Step
 from derivations.explain.closed import find_law, work_out
 from derivations.latex import read_expression, to_latex, to_text
-from derivations.terms import Relation, Term
+from derivations.terms import Relation, Term, build
 from derivations.terms.build import LAWS
 from derivations.verdicts.judgement import judge
 from derivations.verdicts.prove import as_latex
@@ -40,7 +40,10 @@ class Derived:
     @property
     def result(self) -> str | None:
         """The closed form alone, in LaTeX that `prove` reads under the same model and givens."""
-        return None if self.term is None else to_latex(self.term, fitted=True)
+        if self.derivation is None:
+            return None
+        _, left, right = self.derivation.claim
+        return to_latex(right if left is self.subject else build.mul(left.args[1], right), fitted=True)
 
     @property
     def steps(self) -> list[Step]:

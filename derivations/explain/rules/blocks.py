@@ -59,6 +59,8 @@ def ones(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
 
 @on_runs(2)
 def _products(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
+    if any(factor.op == "transpose" and factor.args[0].op == "block" for factor in run):
+        return None
     left, right = map(cells, run)
     if "block" not in (run[0].op, run[1].op) or _widths(left) != _heights(right):
         return None

@@ -198,7 +198,9 @@ def derivatives(board: Board, term: Term) -> Rewrite | None:
         return None
     f, variable = term.args
     d = Derivative(board, variable)
-    prepared = _hidden(board, d, f) or (None if variable.is_scalar else _multiplied_out(board, d, f))
+    prepared = _hidden(board, d, f) or (
+        None if variable.is_scalar and "sum" not in forms.ops(f) else _multiplied_out(board, d, f)
+    )
     if prepared:
         return prepared._replace(term=with_args(term, (prepared.term, variable)))
     try:

@@ -214,6 +214,8 @@ def entries(board: Board, term: Term) -> Rewrite | None:
         return because(UNITY, "take the entry")
     if a.op == "mul" and len(a.args) == 2 and forms.is_column(a.args[0]) and len(positions) == 2:
         return entry_of_product(board, term)
+    if a.op == "mul" and len(a.args) == 2 and len(positions) == 1 and positions[0].args[:1] == a.args[:1]:
+        return because(build.entry(a.args[1], positions[0].args[1]), "each row is in one group")
     if a.op == "diag" and diagonal:
         return because(build.entry(a.args[0], positions[0]), "entry of a diagonal matrix")
     if a.op == "add" or product.coefficient() is not UNITY:
@@ -277,18 +279,15 @@ def entry_of_product(board: Board, term: Term) -> Rewrite | None:
 @on("mul")
 def gather_entries(board: Board, term: Term) -> Rewrite | None:
     """A row times a column is an entry of the product, which may have a shorter form."""
-    if not forms.is_word(term):
-        return None
     ends = [f.args[0] if f.op == "transpose" else f for f in (term.args[0], term.args[-1])]
-    if any(end.op not in ("row", "column") for end in ends):
+    if not forms.is_word(term) or ends[0].op not in ("row", "column"):
         return None
-    a, b = (
-        transposed(e.args[0]) if e.op == turned else e.args[0]
-        for e, turned in zip(ends, ("column", "row"), strict=True)
-    )
-    return because(
-        build.entry(times(a, *term.args[1:-1], b), ends[0].args[1], ends[1].args[1]), "an entry of a product"
-    )
+    first = ends[0].args[0] if ends[0].op == "row" else transposed(ends[0].args[0])
+    last, places = term.args[-1], [ends[0].args[1]]
+    if ends[1].op in ("row", "column"):
+        last = ends[1].args[0] if ends[1].op == "column" else transposed(ends[1].args[0])
+        places.append(ends[1].args[1])
+    return because(build.entry(times(first, *term.args[1:-1], last), *places), "an entry of a product")
 
 
 @on("power")

@@ -93,9 +93,10 @@ def linearity(board: Board, term: Term) -> Rewrite | None:
         return because(
             build.entry(_cov(u.args[0], v.args[0]), u.args[1], v.args[1]), "an entry of the covariance matrix"
         )
-    if term.op == "cov" and u.op == "entry" and len(u.args) == 2:
+    whole = all(list(affine(w)) == [w] and not (w.op == "name" and w.is_scalar) for w in (u, v))
+    if term.op == "cov" and whole and u.op == "entry" and len(u.args) == 2:
         return because(line("row", _cov(u.args[0], v), u.args[1]), "a row of the covariance matrix")
-    if term.op == "cov" and v.op == "entry" and len(v.args) == 2:
+    if term.op == "cov" and whole and v.op == "entry" and len(v.args) == 2:
         return because(transposed(line("row", _cov(v.args[0], u), v.args[1])), "a column of the covariance matrix")
     if term.op == "var" and u.op == "sum" and _uncorrelated(board, u):
         return because(build.sum(u.args[0], build.var(u.args[1])), "the terms are uncorrelated")

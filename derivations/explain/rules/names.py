@@ -95,7 +95,7 @@ def totals(board: Board, name: Term) -> Rewrite | None:
     squares = [n for n in board.context.names if n.args[0].op in ("sum", "mul") and n.is_scalar and not n.indices]
     for pair in combinations(squares if name.is_scalar and not name.indices else (), 2):
         if board.agree(name, total := build.add(*pair)) and not any(board.agree(name, part) for part in pair):
-            return by_lemma(name, total) if board.may_cite(Relation("=", name, total)) else None
+            return None if board.is_goal(name) or Relation("=", name, total) in board.banned else by_lemma(name, total)
     return None
 
 
@@ -190,7 +190,8 @@ def untangle(board: Board, term: Term) -> Rewrite | None:
     """A sum of statistics of the same data is one matrix times the data."""
     for arg in term.args:
         cores = list(moments.affine(arg))
-        if any(not moments.independent(board, *pair) for pair in combinations(cores, 2)):
+        entries = all(unfolded(core).op == "entry" for core in cores)
+        if not entries and any(not moments.independent(board, *pair) for pair in combinations(cores, 2)):
             return open_moments(board, term)
     return None
 
