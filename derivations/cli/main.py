@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -35,8 +36,11 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             command.description = module.__doc__
             command.set_defaults(run=module.run)
             module.add_arguments(command)
-    # A claim such as "-1 \le r" starts like an option; argparse leaves it alone once it holds a space.
-    return parser.parse_args(argv or ["--help"])
+    # A claim such as -H=-H starts like an option; argparse leaves it alone once it starts with a space.
+    formulas = bool(argv) and argv[0] in ("prove", "derive")
+    return parser.parse_args(
+        [" " * bool(formulas and re.match(r"-[^-h]|-h.", arg)) + arg for arg in argv] or ["--help"]
+    )
 
 
 def main(argv: Sequence[str] | None = None) -> int:

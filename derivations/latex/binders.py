@@ -7,8 +7,18 @@ from derivations.latex.names import Names
 from derivations.latex.statements import chains
 from derivations.latex.syntax import Node
 from derivations.latex.tokens import spell, split
-from derivations.terms import ONE, Relation, Term, build, mentions
+from derivations.terms import ONE, Relation, Term, build, mentions, subterms
 from derivations.terms.rewrite import substitute, unfolded, with_args
+
+MAX_ORDER = 4
+
+
+def _order(term: Term) -> int:
+    """How deeply derivatives are nested in a term."""
+    orders: dict[Term, int] = {}
+    for t in subterms(term):
+        orders[t] = {"grad": 1, "hessian": 2}.get(t.op, 0) + max((orders[arg] for arg in t.args), default=0)
+    return orders[term]
 
 
 def _is_square_of_symbol(term: Term) -> bool:
@@ -78,6 +88,8 @@ class Binders(Names, ABC):
 
     def derivative(self, node: Node) -> Term:
         f = self.term(node.args[0])
+        if _order(f) + len(node.args[1:]) > MAX_ORDER:
+            raise fault(f"a derivative may be of order {MAX_ORDER} at most", node.start, node.end)
         variables = [self.term(arg) for arg in node.args[1:]]
         bare = [v.args[0] if v.op == "transpose" else v for v in variables]
         if len(bare) == 2 and bare[0] is bare[1] and self.is_variable(bare[0]):

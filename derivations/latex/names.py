@@ -41,6 +41,8 @@ def family_label(base: str, tokens: Tokens, marks: dict[str, str]) -> str:
 
 
 def family_key(label: str) -> str:
+    """The key of a name in the table: # stands for each index, and = for one that is repeated, as in h_{ii}."""
+    label = re.sub(r"(#\d),?\1", r"\1=", label)
     return re.sub(r"#\d?,?|\*", lambda match: "#" * (match[0] != "*"), label) if "#" in label else label
 
 
@@ -222,7 +224,12 @@ class Names(Sizing, ABC):
         free = [t for t in tokens if self.could_index(t.text) or t.text in self.scope.sizes or t.text in "123456789"]
         for chosen in ([t for t in free if self.could_index(t.text)], free):
             marked = [token._replace(text="#") if token in chosen else token for token in tokens]
-            definition = self.scope.table.get(f"{head}_{{{spell(marked)}}}") if chosen else None
+            key = f"{head}_{{{spell(marked)}}}"
+            if len(chosen) == 2 and chosen[0].text == chosen[1].text and key.replace("##", "#=") in self.scope.table:
+                key, chosen = key.replace("##", "#="), chosen[:1]
+            definition = self.scope.table.get(key) if chosen else None
+            if definition and len(definition.indices) != len(chosen):
+                raise fault("this name was defined with other indices", node.start, node.end)
             if definition and (len(tokens) == len(node.data) or "," in spell(node.data) or self.scope.grouping):
                 found: dict[Term, Term] = {}
                 for i, token in zip(definition.indices, chosen, strict=True):

@@ -102,7 +102,7 @@ def _kernels(w: Workspace, r: Poly, depth: int) -> list[tuple[Poly, Poly]]:
         elif a.kind in ("sqrt", "inv", "diag") and a.shape != SCALAR and depth > 0:
             signs.show(w, of(a), True, depth - 1) or signs.show(w, of(a), depth=depth - 1)
             known.append(of(a))
-    for n in {a.shape[0] for a in atoms_in(r) if a.shape[1] == ONE != a.shape[0] and depth > 0}:
+    for n in sorted({a.shape[0] for a in atoms_in(r) if a.shape[1] == ONE != a.shape[0] and depth > 0}):
         if any(a.kind == "ones" or of(a) == size(n) for a in atoms_in(r)):
             known.append(_centring(w, n))
     found = {}

@@ -263,8 +263,6 @@ def refresh(w: Workspace, p: Poly) -> None:
                         break
             else:
                 normalise(w, a)
-        elif a.kind in ("sum", "prod") and (z := w.attempt(functions.same_body, of(a), w.reduce(a.data[0]))):
-            w.equations.eliminate(z, a)
     found = [a for a in atoms_in(w.reduce(p)) if a.kind in FUNCTIONS - {"symmetric", "power"}]
     for k, a in enumerate(found):
         for b in found[:k]:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import permutations
 from typing import TYPE_CHECKING
 
-from derivations.kernel.algebra import UNIT, Poly, chain, function, of, ones, product, size, total, trace
+from derivations.kernel.algebra import UNIT, Atom, Poly, chain, function, of, ones, product, size, total, trace
 from derivations.kernel.indices import generic, is_unit
 from derivations.kernel.rewriting import without
 from derivations.kernel.rules import equations, order
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from derivations.search.workspace import Workspace
 
 Ways = Iterator[list[Part]]
-MAX_TERMS = 150
+MAX_TERMS, MAX_DEGREE = 150, 60
 
 
 def show(w: Workspace, p: Poly, strict: bool = False, depth: int = 3) -> bool:
@@ -44,7 +44,7 @@ def show(w: Workspace, p: Poly, strict: bool = False, depth: int = 3) -> bool:
     if state.holds(op, p) or not is_square(p):
         return is_square(p)
     r = w.reduce(p)
-    if w.failed.get((r, strict), -1) < depth and len(r.terms) <= MAX_TERMS:
+    if w.failed.get((r, strict), -1) < depth and len(r.terms) <= MAX_TERMS and _degree(r) <= MAX_DEGREE:
         w.failed[r, strict] = depth
         state.rewriter.spend(40 + len(r.terms) ** 2)
         for parts in _ways(w, r, strict, depth):
@@ -56,6 +56,10 @@ def show(w: Workspace, p: Poly, strict: bool = False, depth: int = 3) -> bool:
                 w.failed.pop((r, strict), None)
                 return True
     return state.holds(op, r) and w.applies(order.positive, p, [itself(r)])
+
+
+def _degree(r: Poly) -> int:
+    return max((len(m) + len(word) for m, word in r.terms), default=0)
 
 
 def signed(w: Workspace, f: Poly, strict: bool = False, depth: int = 3) -> Poly | None:
@@ -383,13 +387,18 @@ def _scalar_squares(w: Workspace, r: Poly, strict: bool, depth: int) -> Ways:
             yield from _completed(w, of(a), form, strict, depth)
 
 
+def _roots(r: Poly) -> list[Atom]:
+    return [a for a in atoms_in(r) if a.kind == "sqrt"]
+
+
 def _compared_squares(w: Workspace, r: Poly, strict: bool, depth: int) -> Ways:
     """A − B ⪰ 0 if A ⪰ 0 and A² ⪰ B², where one of the two holds a root."""
-    for s in [a for a in atoms_in(r) if a.kind == "sqrt" and depth > 0][:3]:
+    for s in _roots(r)[:3] if depth > 0 else ():
         inside = Poly({key: c for key, c in r.terms.items() if s in key[0] + key[1]}, r.shape)
         for a in dict.fromkeys((inside, r - inside)) if inside and inside != r else ():
             b = a - r
-            if show(w, a, depth=depth - 1) and show(w, a * a - b * b, strict, depth):
+            fewer = len(_roots(w.reduce(a * a - b * b))) < len(_roots(r))
+            if show(w, a, depth=depth - 1) and show(w, a * a - b * b, strict, depth if fewer else depth - 1):
                 yield [itself(order.compare_squares(w.state, a, b))] if w.vanishes(b - b.T) else []
 
 

@@ -13,6 +13,7 @@ from derivations.instances import Instance, check_witness
 from derivations.kernel import certificate as kernel
 from derivations.kernel.algebra import RuleError
 from derivations.latex import read_claim
+from derivations.models import BUILT_IN, find_model
 from derivations.verdicts.judgement import Judgement
 
 FORMAT, VERSION = "regproof certificate", 1
@@ -36,6 +37,8 @@ def digest(certificate: Mapping[str, Any]) -> str:
 
 
 def make(claim: str, model: str, given: Sequence[str], judgements: Sequence[Judgement]) -> dict[str, Any]:
+    if model not in BUILT_IN:  # a user's model is written out, so that the certificate stands alone
+        model, given = "none", [*find_model(model).givens, *given]
     proofs = [{"witness": j.witness.to_json(), **j.proof.to_json()} for j in judgements if j.witness and j.proof]
     content = {
         "format": FORMAT,

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from derivations.kernel.algebra import (
-    BINDING,
     FUNCTIONS,
     UNIT,
     Poly,
@@ -42,15 +41,6 @@ def binary_cases(state: State, kind: str, p: Poly, b: Poly, one: Poly, zero: Pol
     """b² ≡ b and P ≡ bU + (1 − b)V ⊢ f(P) = b f(U) + (1 − b) f(V), since b is 1 or 0."""
     need(state.is_zero(scalar(b) * b - b) and state.is_zero(p - b * one - (UNIT - b) * zero), "a mixture by 0 or 1")
     return state.learn("=", function(kind, p) - b * function(kind, one) - (UNIT - b) * function(kind, zero))
-
-
-@rule
-def same_body(state: State, p: Poly, body: Poly) -> Poly:
-    """The body of a sum, product or diagonal matrix ≡ B ⊢ B may take its place."""
-    a = p.atom
-    need(a and a.kind in BINDING and not a.flipped and state.is_zero(a.data[0] - body), "equal bodies")
-    assert a is not None
-    return state.learn("=", p - bind(a.kind, body, a.data[1]))
 
 
 @rule
