@@ -1,8 +1,8 @@
 """List, search and print the theorems of the library.
 
-  regproof show                      every theorem, by chapter
-  regproof show leverage             those that mention these words
-  regproof show variance_of_ols      one theorem, checked now, with its derivation
+regproof show                      every theorem, by chapter
+regproof show leverage             those that mention these words
+regproof show variance_of_ols      one theorem, checked now, with its derivation
 """
 
 import argparse

@@ -82,7 +82,8 @@ def _theorem(theorem: Theorem, book: Book) -> str:
 def excerpt(theorem: Theorem) -> str:
     """One theorem, to paste into a document that loads amsmath and amssymb."""
     heading = rf"\paragraph{{{_prose(theorem.title)}{_mark(theorem)}.}}"
-    return "\n".join(filter(None, [heading, *_claim(theorem), "\\par", *_argument(theorem, _code)]))
+    statement = "\n".join(filter(None, [r"{\raggedright", *_claim(theorem), r"\par}"]))
+    return "\n".join(filter(None, [heading + r"\leavevmode", statement, *_argument(theorem, _code)]))
 
 
 def book(book: Book) -> str:
