@@ -59,13 +59,13 @@ STATEMENTS = [(family, re.compile(re.sub(r"<([A-Z]+)>", lambda m: _PARTS[m[1]], 
 # Where a page states no model, its formulas may still show one.
 SIGNS = [
     ("oneway", re.compile(rf"\\sum_\{{(\w) = 1\}}\^\w \\sum_\{{\w = 1\}}\^\{{n_\1\}} [([ ]*(?:\\bar\{{)?(?P<y>[yYxX])")),
-    ("matrix", re.compile(rf"(?<![\w\\])(?P<y>[yYtz]) - (?P<x>[A-Z]|\\Phi) (?:\\hat\{{)?(?P<b>{LETTER})")),
-    ("matrix", re.compile(rf"(?<![\w\\])(?P<x>[A-Z]|\\Phi) (?:\\hat\{{)?(?P<b>{LETTER})\}}? - (?P<y>[yYt])(?![\w^])")),
+    ("matrix", re.compile(rf"(?<![\w\\])(?P<y>[yYtz]) - (?P<x>[XZAFD]|\\Phi) (?:\\hat\{{)?(?P<b>(?![xXyY]){LETTER})")),
+    ("matrix", re.compile(rf"(?<![\w\\])(?P<x>[XZAFD]|\\Phi) (?:\\hat\{{)?(?P<b>(?![xXyY]){LETTER})\}}? - (?P<y>[yYt])(?![\w^])")),
     ("matrix", re.compile(r"\( (?P<x>[XZ]|\\Phi)\^T (?P=x) (?:\+ [^()]+)?\)\^\{- 1\}(?: (?P=x)\^T (?P<y>[yYt]))?")),
     ("matrix", re.compile(rf"(?P<y>[yY])_i - (?P<x>[xX])_i\^T (?:\\hat\{{)?(?P<b>{LETTER})")),
     ("matrix", re.compile(rf"(?P<y>[yY])_i - (?:\\hat\{{)?(?P<b>{LETTER})\}}?\^T (?P<x>[xX])_i")),
     ("simple", re.compile(r"(?P<x>[xX])_i - \\bar\{(?P=x)\}|\\bar\{(?P<y>[yY])\} - \S+ \\bar\{[xX]\}")),
-    ("simple", re.compile(r"[sS]_\{[xX] [yY]\}|SXY|[sS]_\{[xX] [xX]\}|SXX")),
+    ("simple", re.compile(r"[sS]_\{[xX] [yY]\}|SXY|[sS]_\{[xX] [xX]\}|SXX|\\hat\{\\beta\}_[01].*\\bar\{x\}")),
 ]
 
 # What each letter of a model is. The law of the response is added only where moments or laws are in question.

@@ -81,6 +81,8 @@ def _learn(page: Page, step: Step, seen: set[str]) -> None:
         step.role = "it lists the entries"
     elif not step.k and (_learn_model(page, step, text) or _learn_errors(page, step, text)):
         step.role = "it states the model"
+        if page.settings and (text.startswith(r"\hat") or page.settings[-1].setting.family == "other"):
+            _learn_definitions(page, step, seen)
     if step.role or "disowned" in step.moods or not (step.left.atoms and step.right.atoms):
         return
     defines = _learn_definitions(page, step, seen)
@@ -113,7 +115,7 @@ def _learn_entries(page: Page, step: Step) -> bool:
 def _learn_definitions(page: Page, step: Step, seen: set[str]) -> bool:
     """Every side of a chain of equations may define the names that start it, and a new name may also end it."""
     chain, body = step.chain, step.right.atoms
-    if not all(op in EQUALS for op in chain.ops[: step.k + 1]) or r"= \dots =" in chain.latex:
+    if any(op not in EQUALS for op in chain.ops[: step.k + 1]) or r"= \dots =" in chain.latex:
         return False
     named = lone(body)
     if named and (step.op == "=:" or (key(named) not in seen and key(named) not in used(step.left.atoms))):
@@ -155,9 +157,8 @@ def _learn_model(page: Page, step: Step, text: str) -> bool:
             parts["columns"] = last.removesuffix(" - 1") if " - " in last else last and last + " + 1"
             if current and "e" not in parts and current.y.lower() == parts["y"].lower():
                 parts["e"] = current.e
-            is_fit = text.startswith(r"\hat")
-            page.settings.append(Stated(Setting(family, stated=not is_fit, **parts), step.place))
-            return family != "other" and not is_fit
+            page.settings.append(Stated(Setting(family, stated=not text.startswith(r"\hat"), **parts), step.place))
+            return True
     return False
 
 

@@ -51,8 +51,14 @@ class Step:
 
     @property
     def left(self) -> Side:
-        """After ``= … =``, this is the side before the dots."""
+        """After ``= … =``, this is the side before the dots; after a law, it is what has that law."""
+        if self._restates_law:
+            return self.chain.sides[self.chain.ops.index(r"\sim")]
         return self.chain.sides[self.k - (self.k > 0 and self.chain.sides[self.k].latex == DOTS)]
+
+    @property
+    def _restates_law(self) -> bool:
+        return self.k > 0 and r"\sim" in self.chain.ops[: self.k] and self.chain.ops[self.k] in ("=", r"\sim", r"\equiv")
 
     @property
     def right(self) -> Side:
@@ -60,7 +66,7 @@ class Step:
 
     @property
     def op(self) -> str:
-        return self.chain.ops[self.k]
+        return r"\sim" if self._restates_law else self.chain.ops[self.k]
 
     @cached_property
     def atoms(self) -> Atoms:

@@ -8,7 +8,7 @@ LEADS = {
     "define": r"let|defin\w+|denot\w+|writ(?:e|ing)(?! out)|put|notation|introduc\w+",
     "where": r"where|with|here",
     "assume": r"assum\w+|suppos\w+|given(?! (?:by|as|in))|impos\w+|such that|satisf\w+|subject to|s\.t|requir\w+|model",
-    "if": r"if|iff|when(?:ever)?|under|provided|unless|case|hypothes[ie]s|null|\$H_[01aA]\$|test(?:s|ing)?|versus|vs",
+    "if": r"if|iff|when(?:ever)?|under|provided|unless|case|hypothes[ie]s|null|\$H_[01aA]\$|test(?:s|ing)?|versus|vs|for(?= *$)",
     "solve": r"set(?:ting)?|solv(?:e|ing)|equat(?:e|ing)|(?:order|optimality) conditions?|f\.?o\.?c|constraints?|restrictions?",
     "result": r"then|so|thus|hence|therefore|gives?|yields?|get|obtain|shown?|prove[nd]?|implies|follows|becomes?|recall|have",
 }

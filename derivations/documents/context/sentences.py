@@ -23,6 +23,7 @@ _IS_OBJECT = re.compile(
     r"\b(?:of|on|by|to|in|from|between|onto|than|at|over|rank|length|dimensions?|size|order|the|an?|any|every|has|have"
     r"|(?:with|has|have|and) (?:mean|(?:co)?variance)(?: matrix| vector)?) $"
 )
+_CLAUSE_ENDS = re.compile(r";|, (?:then|so)\b|\bwhere\b|(?<=[,d]) \$[^$]+\$ (?:is|are|be|denotes?)\b")
 _PHRASE = re.compile(r"(?:\b(?:the|an?|any|every)\b (?:(?!\b(?:the|an?|is|are|be|and|let|where|with|if)\b)[^,;:()])*)$")
 
 
@@ -72,7 +73,7 @@ class Sentence:
                 subjects.append(([atom], start - len(phrase[0]) if phrase else start, start, end))
         for k, (atoms, opening, start, end) in enumerate(subjects):
             closing = subjects[k + 1][1] if k + 1 < len(subjects) else len(self.text)
-            said = self.text[opening:start] + "@" + re.split(r";|, (?:then|so)\b", self.text[end : min(closing, end + 300)])[0]
+            said = self.text[opening:start] + "@" + _CLAUSE_ENDS.split(self.text[end : min(closing, end + 300)])[0]
             found = {name: pattern.search(said) for name, pattern in _TRAITS.items()}
             traits = {name: tuple(filter(None, match.groups())) for name, match in found.items() if match}
             if re.search(r"\b(?:not|n't)\b", said):

@@ -49,10 +49,12 @@ def _operators(atoms: Atoms) -> Atoms:
             done[k] = atom._replace(head=r"\mathbf{1}")
         elif atom.head == r"\sum" and len(atom.sub) == 1 and atom.sup:
             done[k] = atom._replace(sub=(*atom.sub, Atom("="), Atom("1")))
-        elif atom.head == r"\frac" and len(atom.args[1]) > 1 and all(part and part[0].head == "d" for part in atom.args):
+        elif atom.head == r"\frac" and len(atom.args[1]) > 1 and all(latex(part[:1]) in ("d", "d^2") for part in atom.args):
             done[k] = atom._replace(args=tuple(tuple(_partial(a) for a in part) for part in atom.args))
         elif atom.head == "*" and 0 < k < len(atoms) - 1:
             done[k] = atom._replace(head=r"\cdot")
+        elif atom.head == "0":
+            done[k] = atom._replace(sub=())
         elif atom.kind == "letter" and len(atom.sub) == 3 and atom.sub[1].head == r"\times":
             done[k] = atom._replace(sub=atom.sub[:1] if atom.head == "I" else ())  # a shape, as a reminder
         elif atom.kind == "letter" and re.fullmatch(r"\w , \w", latex(atom.sub)):
@@ -63,7 +65,7 @@ def _operators(atoms: Atoms) -> Atoms:
 
 
 def _partial(atom: Atom) -> Atom:
-    return atom._replace(head=r"\partial", kind="other") if atom.head == "d" else atom
+    return atom._replace(head=r"\partial", kind="other") if atom.head == "d" and not atom.sub else atom
 
 
 def _matrices(atoms: Atoms) -> Atoms:

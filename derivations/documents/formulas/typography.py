@@ -175,6 +175,8 @@ class _Reader:
                 self.splice(read(tokens, self.depth + 1, self.script), token)
             else:
                 self.name(word, token)
+        elif re.search(r"\\(?:left|frac|hat)", raw) and "$" not in raw:
+            self.splice(read(tokens, self.depth + 1, self.script), token)
         elif re.search(r"[A-Za-z]{2}", re.sub(r"\\[A-Za-z]+", "", raw)) or (len(word) > 2 and word[0] + word[-1] == "()"):
             self.add(re.sub(r"[{}]", "", raw).strip(), token, "text")
         else:

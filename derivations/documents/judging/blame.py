@@ -85,24 +85,28 @@ def misled(results: list[Judged]) -> tuple[list[int], frozenset[int]]:
 
 def _withdraw(finding: Finding, verdict: str, message: str) -> None:
     finding.verdict, finding.message = verdict, message
-    finding.code = finding.counterexample = finding.fix = None
+    finding.code = finding.counterexample = finding.fix = finding.help = None
     finding.example, finding.proof = (), ""
 
 
 def settle(page: Page, results: list[Judged], ignored: Collection[str]) -> list[Finding]:
-    """Report each mistake once, and call nothing proved that rests on one."""
-    spoiled: dict[int, Finding] = {}  # by step: the mistake that it is, or that it carries on
+    """Report each mistake once, and call nothing proved that rests on one.
+
+    A wrong expression in a chain spoils the step into it and the step out of it.
+    """
+    mistakes: dict[int, Finding] = {}  # by step: the mistake that it is, or that it carries on
     for step, (finding, fault, rests_on) in zip(page.steps, results, strict=True):
+        cause = next((mistakes[number] for number in rests_on if number in mistakes), None)
         before = step.number - 1
-        inherited = spoiled.get(before) if step.k and page.steps[before].chain is step.chain else None
-        cause = next((spoiled[number] for number in rests_on if number in spoiled), None)
-        if finding.verdict == "refuted" and inherited is results[before].finding and (fault == "left" or results[before].fault != "left"):
-            cause = cause or (inherited if fault != "right" or finding.code == "shape-mismatch" or not finding.fix else None)
-        if cause and finding.verdict in ("proved", "tested", "refuted"):
+        is_after = step.k and page.steps[before].chain is step.chain and results[before].finding.verdict == "refuted"
+        is_own = fault == "right" and finding.fix and finding.code != "shape-mismatch"
+        if is_after and results[before].fault != "left" and not is_own and finding.verdict in ("refuted", "undecided"):
+            cause = mistakes[before]
+        if finding.verdict == "refuted":
+            mistakes[step.number] = cause or finding
+        if cause and finding.verdict not in ("assumed", "unread"):
             where = f"cell {cause.cell}, " * bool(cause.cell) + f"line {cause.excerpt[0].number}"
             _withdraw(finding, "undecided", f"it involves the mistake at {where}")
-        if finding.verdict == "refuted" or cause or inherited:
-            spoiled[step.number] = finding if finding.verdict == "refuted" else cause or inherited or finding
     for finding, _, _ in results:
         if finding.code in ignored:
             _withdraw(finding, "assumed", f"the settings silence {finding.code}")

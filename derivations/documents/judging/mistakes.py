@@ -9,7 +9,7 @@ import re
 
 from derivations.documents.context.page import EQUALS, LAWS, ORDERS, Step
 from derivations.documents.formulas.atoms import Atom, latex, walk
-from derivations.documents.formulas.symbols import key, moments, used
+from derivations.documents.formulas.symbols import called, moments, used
 from derivations.documents.judging import repairs, roles
 from derivations.documents.judging.outcome import Outcome
 from derivations.documents.judging.repairs import Evidence, Repair
@@ -26,7 +26,7 @@ MAX_MENDED = 3  # readings under which a repair is sought
 
 def weigh(readings: Readings, trial: Trial) -> Outcome:
     step = readings.step
-    failed = min(trial.failed, key=lambda each: (len(each.reading.unknown), each.counterexample is None))
+    failed = min(trial.failed, key=lambda each: (each.reading.is_free, len(each.reading.unknown), each.counterexample is None))
     doubt = _doubt(step, failed.reading)
     if _is_beyond_us(readings, trial, failed):
         return doubt
@@ -50,7 +50,7 @@ def _suspects(trial: Trial, failed: Failed) -> list[Failed]:
     """The readings under which the step may be a slip: the plainest, and those that take what the page assumes."""
     assuming = [each for each in trial.failed if each.reading.of_origin("premise")][:1]
     assuming += [each for each in trial.failed if each.reading.of_origin("assumption", "hedge")]
-    others = [each for each in (*assuming, *trial.failed) if each is not failed]
+    others = [each for each in (*assuming, *trial.failed) if each is not failed and not each.reading.is_free]
     return list({id(each): each for each in (failed, *others)}.values())[:MAX_MENDED]
 
 
@@ -61,7 +61,8 @@ def _needed(readings: Readings, failed: Failed) -> Evidence | None:
     is_free = any(given.endswith("is random}") for given in reading.givens) and failed.counterexample is not None
     is_understood = not (reading.unknown or is_free)
     is_firm = all(meaning.firm for meaning in reading.meanings.values())
-    is_plain = is_firm and not page.near("conditional", step, before=1) and not page.in_section("exotic", step)
+    is_conditional = "conditional" in step.moods if step.op in LAWS else page.near("conditional", step, before=1)
+    is_plain = is_firm and not (is_conditional or page.in_section("exotic", step))
     if reading.lost or len(reading.unknown) > MAX_UNKNOWN:
         return None
     if premises := reading.of_origin("premise"):
@@ -70,10 +71,10 @@ def _needed(readings: Readings, failed: Failed) -> Evidence | None:
         if not (is_line and source and step.symbols.keys() <= source.symbols.keys()):
             return None
         return Evidence.GENTLE if step.chain.arrow and is_understood else Evidence.STRONG
-    if not failed.counterexample and is_understood and not _leans_on(reading, "usual", firm=False):
-        return Evidence.NONE if is_firm else Evidence.WEAK
     if step.name and not _is_restated(step, reading):
         return None
+    if not failed.counterexample:
+        return Evidence.STRONG if not is_understood else Evidence.NONE if is_firm else Evidence.GENTLE
     if not (is_chained or roles.is_determined(step, reading)):  # it may be an equation being solved
         return None if step.is_closed or len(step.atoms) <= roles.SHORT else Evidence.STRONG
     if not is_understood:
@@ -86,16 +87,13 @@ def _needed(readings: Readings, failed: Failed) -> Evidence | None:
     return Evidence.NONE if is_derived and step.chain.display else Evidence.WEAK
 
 
-def _leans_on(reading: Reading, origin: str, firm: bool) -> bool:
-    return any(meaning.firm == firm for meaning in reading.of_origin(origin).values())
-
-
 def _is_restated(step: Step, reading: Reading) -> bool:
     """Whether the name on the left has a meaning that the page can hardly be changing here."""
     meaning = reading.meaning(step.name or "")
-    if meaning.origin not in ("page", "usual") or "conditional" in step.moods:
+    if "conditional" in step.moods or not reading.meanings[step.name or ""].firm and "recalled" not in step.moods:
         return False
-    return meaning.firm or (meaning.origin == "page" and "recalled" in step.moods) or len(step.chain.ops) > 1 and meaning.origin == "page"
+    is_derived = step.lead == "result" or len(step.chain.ops) > 1 or step.chain.arrow is not None
+    return meaning.origin == "usual" and meaning.firm or (meaning.origin == "page" and (is_derived or "recalled" in step.moods))
 
 
 def _bridge(readings: Readings, reading: Reading) -> str | None:
@@ -172,6 +170,7 @@ def _refuted(readings: Readings, failed: Failed, fault: str | None, repair: Repa
         counterexample = examine(reading.parsed.context, reading.parsed.relations[0], "quick").counterexample or counterexample
     repair = repair or repairs.worked_out(readings, reading)
     advice = "the chain holds if this expression is left out" if fault and not repair else None
+    advice = f"it follows from {repair.premise}" if repair and repair.premise else advice
     fault = fault or (repair.side if repair else None) or ("right" if step.k or step.subject else None)
     return Outcome("refuted", message, reading, code, fault, (), counterexample, repair and repair.text, advice)
 
@@ -180,13 +179,12 @@ def of_definition(readings: Readings) -> Outcome | None:
     """A definition is the author's to make, but its shapes must fit."""
     step = readings.step
     body = step.right.atoms
-    if step.moods & {"disowned", "loose"} or len(body) < 2 or step.k < len(step.chain.ops) - 1:
+    if step.moods & {"disowned", "loose"} or len(body) < 2 or called(body) or step.k < len(step.chain.ops) - 1:
         return None
     failed = []
     for hedged in (False, True):
         for reading in readings.each(MAX_HEDGED, hedged, claim=(*body, Atom("="), *body)):
-            is_free = reading.setting.family == "none" and bool(failed)
-            if not is_free and (reading.unknown or reading.lost or not cannot_fit(reading)):
+            if not reading.is_free and (reading.unknown or reading.lost or not cannot_fit(reading)):
                 return None
             failed.append(reading)
     if not failed or not all(meaning.firm for meaning in failed[0].meanings.values()):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
@@ -12,8 +13,8 @@ from derivations.documents.formulas.atoms import Atom, Atoms, latex, rewritten, 
 from derivations.documents.formulas.chains import RELATIONS
 from derivations.documents.formulas.symbols import key, parsed, used, written
 from derivations.documents.formulas.typography import parse
-from derivations.documents.judging.notation import as_the_author_would
-from derivations.documents.judging.trials import BUDGET
+from derivations.documents.judging.notation import as_the_author_would, tidy
+from derivations.documents.judging.trials import BUDGET, examined
 from derivations.documents.readings.drafting import Reading, Readings
 from derivations.instances import examine
 from derivations.latex import Claim, ReadError, read_claim
@@ -40,6 +41,7 @@ class Evidence(IntEnum):
 class Repair(NamedTuple):
     text: str | None  # in the author's notation; None if the edit held on instances but was not proved
     side: str | None
+    premise: str | None = None  # the line before, if that is what was edited
 
 
 def evidence(claim: str, edited: str) -> Evidence:
@@ -71,10 +73,22 @@ def mended(readings: Readings, reading: Reading, needed: Evidence) -> Repair | N
         verdict = judge(claim.context, claim.relations[0], False, BUDGET).verdict
         if verdict == "proved":
             return _written(readings, reading, atoms)
-        if verdict == "tested":
+        if verdict == "tested" and not examined(claim).counterexample:
             unproved = _written(readings, reading, atoms)._replace(text=None)
             break
-    return unproved
+    return unproved or (_mended_premise(reading, premises[0]) if premises else None)
+
+
+def _mended_premise(reading: Reading, premise: str) -> Repair | None:
+    """The slip may be a sign in the line before, which this line then puts right."""
+    left, right = read_sides(premise, reading.model, reading.givens)[0]
+    for text in islice(Slips(premise, left, right, Stock([], [], {})).claims(True), MAX_EDITS):
+        if evidence(premise, text) == Evidence.STRONG and latex(parse(text)) != reading.claim:
+            givens = tuple(text if given == premise else given for given in reading.givens)
+            claim = _read(reading.claim, replace(reading, givens=givens), *_shapes(reading))
+            if claim and _holds(claim) and judge(claim.context, claim.relations[0], False, BUDGET).verdict == "proved":
+                return Repair(None, None, tidy(text))
+    return None
 
 
 def _read(text: str, reading: Reading, *more: str) -> Claim | None:
@@ -92,7 +106,7 @@ def _holds(claim: Claim) -> bool:
 def _is_copy(readings: Readings, claim: Claim) -> bool:
     """Whether the edit only makes a lone equation say nothing."""
     _, left, right = claim.relations[0]
-    return left is right and len(readings.step.chain.ops) == 1 and not readings.step.subject
+    return left is right and len(readings.step.chain.ops) == 1
 
 
 def _shapes(reading: Reading) -> list[str]:
@@ -177,7 +191,7 @@ def is_excused(reading: Reading) -> bool:
     if not square and weaker == reading.claim:
         return False
     excused = _read(weaker, reading, *_shapes(reading), *(f"{name}^T = {name}" for name in square))
-    return bool(excused and _holds(excused) and not examine(excused.context, excused.relations[0], "quick").counterexample)
+    return bool(excused and _holds(excused) and not examined(excused).counterexample)
 
 
 def worked_out(readings: Readings, reading: Reading) -> Repair | None:

@@ -31,9 +31,9 @@ def judge_step(page: Page, step: Step) -> Outcome:
         return _held(trial.held)
     if why:
         return Outcome("assumed", why, first)
-    if trial.open:
+    if trial.open and not step.subject:
         return _held(trial.open)
-    if trial.failed:
+    if trial.failed and not trial.open:
         return mistakes.weigh(readings, trial)
     if step.subject:
         return Outcome("assumed", f"it gives {step.left.span.text} a meaning that was not read")
@@ -56,7 +56,8 @@ def _only_repeats(step: Step, reading: Reading) -> bool:
 
 def _held(held: Held) -> Outcome:
     reading, judgement = held
-    assert judgement
+    if judgement is None:
+        return Outcome("undecided", "no instance was found that makes both sides defined", reading)
     reasons = [judgement.message]
     for meaning in reading.of_origin("assumption", "premise", "hedge").values():
         word = "following from" if meaning.origin == "premise" else "given"

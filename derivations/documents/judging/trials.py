@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from derivations.documents.readings.drafting import Reading
-from derivations.instances import Counterexample, examine, satisfy
+from derivations.instances import Counterexample, Examination, examine, satisfy
 from derivations.latex import Claim, Misfit
 from derivations.terms import subterms
 from derivations.terms.term import MOMENTS
@@ -16,6 +16,7 @@ from derivations.verdicts.judgement import Judgement, judge
 
 MAX_SEARCHES = 2  # for a proof of one step
 MAX_MUDDLED = 6  # readings that were not read, or that have symbols of unknown meaning
+FEWEST = 4  # instances
 BUDGET = 60_000  # rewriting steps in a search
 # Authors add a scalar to a vector, square a vector and divide by one, and mean something plain by it.
 _ALLOWED = re.compile(r"add.*\b1×1|a power|a divisor|square root|subscript|index|argument of")
@@ -46,49 +47,61 @@ class Trial:
 
 
 def tried(readings: Iterable[Reading], prove: bool, thorough: bool = False) -> Trial:
-    """Stop at the first reading that is proved or, without `prove`, that holds on a few instances."""
+    """Stop at the first reading that is proved or, without `prove`, that holds on instances."""
     trial, searches, muddled = Trial(), 0, 0
     for reading in readings:
         claim = reading.parsed
         muddled += bool(reading.unknown or reading.lost) or not isinstance(claim, Claim | Misfit)
         if muddled > MAX_MUDDLED and all(each.reading.unknown or each.reading.lost for each in trial.failed):
             break
-        if reading.setting.family == "none" and _has_misfit(trial):
-            continue  # with its symbols free, X^{-1} would fit
-        if not isinstance(claim, Claim):
+        if not isinstance(claim, Claim) or _is_vacuous(claim):
             if cannot_fit(reading):
                 trial.failed.append(Failed(reading, None))
             else:
                 trial.unread.append(reading)
-            continue
-        if _is_vacuous(claim):
-            trial.unread.append(reading)
-            continue
-        found = examine(claim.context, claim.relations[0], "glance")
-        if not found.counterexample and not prove:
-            found = examine(claim.context, claim.relations[0], "quick")
-        judgement = judge(claim.context, claim.relations[0], False, BUDGET) if prove and not found.counterexample else None
-        if thorough and judgement and judgement.verdict == "tested" and not trial.held:
-            found = examine(claim.context, claim.relations[0], "thorough")
-        if counterexample := found.counterexample or (judgement and judgement.counterexample):
-            trial.failed.append(Failed(reading, counterexample))
-        elif not (judgement.verdict != "undecided" if judgement else found.tried):
-            is_impossible = not found.witness and reading.of_origin("assumption", "premise", "hedge")
-            trial.open = trial.open or (None if is_impossible else Held(reading, judgement))
-        elif not judgement or judgement.verdict == "proved":
-            trial.held = Held(reading, judgement)
-            break
-        else:
-            trial.held = trial.held or Held(reading, judgement)
-        searches += judgement is not None
-        if searches >= (MAX_SEARCHES if trial.held else 3 * MAX_SEARCHES):
+        elif not _is_contrived(reading, claim, trial):
+            searches += _try(trial, reading, claim, prove, thorough and not trial.held)
+        is_settled = trial.held and (not trial.held.judgement or trial.held.judgement.proof)
+        if is_settled or searches >= (MAX_SEARCHES if trial.held else 3 * MAX_SEARCHES):
             break
     return trial
 
 
-def _has_misfit(trial: Trial) -> bool:
-    misfits = (failed.reading for failed in trial.failed if not failed.counterexample)
-    return any(reading.setting.family != "none" for reading in misfits)
+def _try(trial: Trial, reading: Reading, claim: Claim, prove: bool, thorough: bool) -> bool:
+    """Add one reading to a trial. Return whether a proof was sought."""
+    found = examine(claim.context, claim.relations[0], "glance")
+    judgement = None
+    if found.witness and not found.counterexample:
+        judgement = judge(claim.context, claim.relations[0], False, BUDGET) if prove else None
+        if not judgement or (thorough and judgement.verdict == "tested"):
+            found = examined(claim)
+    if counterexample := found.counterexample or (judgement and judgement.counterexample):
+        trial.failed.append(Failed(reading, counterexample))
+    elif judgement.verdict != "undecided" if judgement else found.tried:
+        trial.held = Held(reading, judgement) if not trial.held or (judgement and judgement.proof) else trial.held
+    elif not reading.is_free and (found.witness or not reading.of_origin("assumption", "premise", "hedge")):
+        trial.open = trial.open or Held(reading, judgement)
+    return judgement is not None
+
+
+def examined(claim: Claim) -> Examination:
+    """Try a claim on enough instances that it cannot hold by luck."""
+    found = examine(claim.context, claim.relations[0], "quick")
+    is_enough = found.counterexample or not found.witness or found.tried >= FEWEST
+    return found if is_enough else examine(claim.context, claim.relations[0], "thorough")
+
+
+def _is_contrived(reading: Reading, claim: Claim, trial: Trial) -> bool:
+    """Whether the step fits only with unlikely shapes: x as a scalar in xᵀ, or X as a square matrix in X⁻¹."""
+    relation = claim.relations[0]
+    scalars = {term for term in claim.inferred if term.is_scalar}
+    if any(term.op == "transpose" and term.args[0] in scalars for term in subterms(relation.left, relation.right)):
+        return True
+    misfits = [failed.reading for failed in trial.failed if not failed.counterexample]
+    if not reading.is_free or not trial.failed:
+        return False
+    has_capital = any(re.fullmatch(r"[A-Z]", term.data) for term in scalars)
+    return has_capital or (reading.setting.family == "none" and any(other.setting.family != "none" for other in misfits))
 
 
 def _is_vacuous(claim: Claim) -> bool:

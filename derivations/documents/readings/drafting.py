@@ -8,14 +8,15 @@ from functools import cache
 
 from derivations.documents.context.conventions import Setting
 from derivations.documents.context.page import LAWS, Definition, Page, Step
-from derivations.documents.formulas.atoms import Atom, Atoms, latex
+from derivations.documents.formulas.atoms import Atom, Atoms, latex, split
 from derivations.documents.formulas.symbols import called, key, lone, moments, parsed, sizes, used, whole, written
 from derivations.documents.readings import assumptions
 from derivations.documents.readings.calls import without_calls
 from derivations.documents.readings.choices import Choices, Meaning, Picks
 from derivations.documents.readings.meanings import Meanings
 from derivations.documents.readings.vocabulary import Vocabulary, settings
-from derivations.latex import Claim, ReadError, read_claim
+from derivations.latex import Claim, ReadError
+from derivations.documents.readings.scalars import read, with_ones
 
 MAX_SYMBOLS = 60  # in one reading, with those of its definitions
 _DECLARES = re.compile(r" \\in \\(?:mathbb|operatorname)")
@@ -31,6 +32,11 @@ class Reading:
     meanings: dict[str, Meaning]  # of its symbols, and of the assumptions that it takes
     lost: bool  # something that the page says of these symbols could not be read
     picks: Picks
+
+    @property
+    def is_free(self) -> bool:
+        """Whether it sets aside the model or the definitions, to read the step as plain algebra."""
+        return bool(self.picks.get("opaque") or (self.setting.family == "none" and self.picks.get("setting")))
 
     def of_origin(self, *origins: str) -> dict[str, Meaning]:
         return {name: meaning for name, meaning in self.meanings.items() if meaning.origin in origins}
@@ -105,6 +111,7 @@ class _Draft:
         self.options: Meanings = self.readings.meanings(self.choices.choose("setting", self.readings.settings), random)
         self.vocabulary = self.options.vocabulary
         self.unreadable = self.readings.unreadable[self.vocabulary.setting]
+        self.is_opaque = self.choices.choose("opaque", [(False, True), (True, True)][: 1 if random is not None else 2])
         self.meanings: dict[str, Meaning] = {}
         self.leaves: dict[str, frozenset[str]] = {}  # for each symbol, the undefined ones that it comes down to
         self.averaged: list[Atoms] = []
@@ -127,18 +134,20 @@ class _Draft:
                 break
             self.unreadable.add(found.text)
             self.write()
-        lost = self.lost or any(lone(inside) for inside in called(self.claim).values())
-        return Reading(latex(self.claim), model, givens, found, self.vocabulary.setting, self.meanings, lost, self.picks)
+        calls = called(self.atoms).items()
+        lost = self.lost or any(
+            len(split(inside, ",", "|")) > 1 and name not in self.meanings or lone(inside) and name in called(self.claim)
+            for name, inside in calls
+        )
+        claim, found = with_ones(latex(self.claim), found, model, givens)
+        return Reading(claim, model, givens, found, self.vocabulary.setting, self.meanings, lost, self.picks)
 
     def read(self, model: str, givens: tuple[str, ...]) -> Claim | ReadError:
         for name in called(self.claim).keys() - self.page.plain:
             meaning = self.meanings.get(name)
             if meaning and (meaning.origin == "unknown" or (meaning.definition and meaning.definition.head.parameters)):
                 return ReadError(f"the function {written(name)} is not known here")
-        try:
-            return read_claim(latex(self.claim), model, givens)
-        except ReadError as error:
-            return error
+        return read(latex(self.claim), model, givens)
 
     # ---- Symbols
 
@@ -158,6 +167,8 @@ class _Draft:
             return self.leaves[name]
         has_room = len(self.meanings) + len(self.open) < MAX_SYMBOLS
         options = sorted(self.options.options(name, latex(atom.sup) == "2") * has_room, key=lambda m: not m.sound)
+        if self.is_opaque:
+            options = [option for option in options if option.origin not in ("page", "usual")]
         if not options or not options[0].sound:
             options.insert(0, Meaning(origin="unknown"))
         first = self.choices.pick(name, [option.sound for option in options]) if len(options) > 1 else 0
@@ -172,8 +183,10 @@ class _Draft:
         if name == self.vocabulary.words["n"]:
             self.meanings[name], self.leaves[name] = Meaning(), frozenset()
             return self.leaves[name]
-        is_random = name in (self.options.random or ())
-        self.meanings[name] = Meaning((rf"{written(name)} \text{{ is random}}",) * is_random, "unknown")
+        is_word = atom.kind == "word" and "#" not in name  # an abbreviation, such as SSE, names a number
+        givens = [rf"{name} \in \mathbb{{R}}"] * is_word
+        givens += [rf"{written(name)} \text{{ is random}}"] * (name in (self.options.random or ()))
+        self.meanings[name] = Meaning(tuple(givens), "unknown")
         self.leaves[name] = frozenset([name])
         return self.leaves[name]
 

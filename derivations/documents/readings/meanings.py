@@ -148,7 +148,7 @@ class Meanings:
         base = whole(name)
         if base == name:
             if self.definitions(name + "_#") or shape(self.vocabulary.said(name + "_#")) == ():
-                yield Meaning(origin="entry", needs=name + "_#")
+                yield Meaning(origin="entry", firm=False, needs=name + "_#")
         elif name.endswith("_##") and base.islower() and self.definitions(base.upper()):
             yield Meaning(origin="entry", needs=base.upper())
         elif name.endswith("#") or r"\cdot" in name:
@@ -166,11 +166,11 @@ class Meanings:
     def _usual(self, name: str, is_squared: bool, said: Traits) -> Iterator[Meaning]:
         family = self.setting.family
         yield from self._plain(name, said)
-        if family not in LETTERS or "random" in said:
+        if family not in LETTERS:
             return
         spellings = [name + "^2", name] if is_squared else [name] + [name + "^2"] * (name != "R")
         told = [entry for entry in USUAL if entry.role in said and "#" not in name][:1]
-        others = USUAL if not told or told[0].role == "estimate" else []
+        others = [entry for entry in USUAL if entry.firm or "random" not in said] * (not told or told[0].role == "estimate")
         for entry in (*told, *others):
             label = name if entry in told else next(filter(self._pattern(entry).fullmatch, spellings), None)
             for value in entry.values.get(family, entry.values.get("", ())) if label else ():
@@ -186,8 +186,6 @@ class Meanings:
         if (mean := re.fullmatch(r"\\bar\{(.+)\}", name)) and self.setting.family != "oneway":
             average = rf"\frac{{1}}{{<n>}} \sum_{{i=1}}^{{<n>}} {mean[1]}_i"
             yield Meaning((f"{name} := {average}",), "usual")
-            if {mean[1], rf"\hat{{{mean[1]}}}"} & self.page.reached(self.step):
-                yield Meaning((rf"{name} := ({average}) \mathbf{{1}}_{{<n>}}",), "usual", firm=False)
             return
         for trait, moment in (("mean of", "E"), ("covariance of", "Cov")):
             if said.get(trait):
