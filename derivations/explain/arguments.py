@@ -2,16 +2,32 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
-from derivations.explain import equations, laws, order
+from derivations.explain import equations, forms, laws, order
 from derivations.explain.board import TURNS, Board
-from derivations.explain.derivation import Derivation, Step
+from derivations.explain.derivation import Derivation, Step, listed
 from derivations.explain.writer import Stuck, Writer, left_to_the_kernel
 from derivations.terms import Relation
 
 
 def _ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
     return {"=": equations, "~": laws, "perp": laws}.get(claim.op, order).ways(writer, claim)
+
+
+def _with_provisos(board: Board, derivation: Derivation) -> Derivation:
+    """Say so if the lines divide by something that neither the givens nor the claim keep from being 0."""
+    own = proof.conditions if (proof := board.proof(derivation.claim)) else ()
+    needed = sorted(
+        {c: None for step in derivation.all_steps() for c in step.provided}, key=lambda c: forms.size(c.left)
+    )
+    distinct = {(c.op, board.values(c.left) or c.left): c for c in (*reversed(needed), *own)}
+    extra = [c for c in distinct.values() if c not in own and forms.size(c.left) < 12 and not board.proof(c, own)]
+    if not extra:
+        return derivation
+    *steps, last = derivation.steps
+    words = (*last.words, "; " * bool(last.words) + "these lines assume ", *listed(extra))
+    return replace(derivation, steps=(*steps, replace(last, words=words)))
 
 
 def argued(board: Board, claim: Relation) -> Derivation | None:
@@ -22,6 +38,6 @@ def argued(board: Board, claim: Relation) -> Derivation | None:
     for turns in (TURNS, TURNS // 8):
         board.turns = turns
         with suppress(Stuck):
-            return writer.derivation(claim)
+            return _with_provisos(board, writer.derivation(claim))
         writer.relent()
     return left_to_the_kernel(claim)

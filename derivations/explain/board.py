@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 
 from derivations.explain import forms, linear, optima, signs, summaries
@@ -13,9 +14,11 @@ from derivations.explain.rules.base import Rewrite, first
 from derivations.explain.search import Path, best_form, pending
 from derivations.explain.values import Value, values_for
 from derivations.search import Proof, find_proof
+from derivations.search.prover import BUDGET
 from derivations.terms import ONE, SCALAR, Context, Relation, Shape, Term, build, subterms
 from derivations.terms.rewrite import substitute, summands
 
+MOST_REFUSALS = 8
 TURNS = 120  # of all the searches for one claim together
 
 
@@ -50,11 +53,14 @@ class Board:
     # ---- The kernel, and what may be cited
 
     def proof(self, relation: Relation, assuming: tuple[Relation, ...] = ()) -> Proof | None:
+        """The kernel's proof. A refusal is slow, so after a few of them it is not asked again."""
         if (relation, assuming) not in self._proofs:
-            known = self.context
-            if assuming:
-                known = Context(known.symbols, known.laws, known.hypotheses + assuming, known.written, known.names)
-            self._proofs[relation, assuming] = find_proof(known, relation)
+            known = replace(self.context, hypotheses=self.context.hypotheses + assuming) if assuming else self.context
+            patient = sum(proof is None for proof in self._proofs.values()) < MOST_REFUSALS
+            budget = BUDGET // 3 if self.goals else BUDGET
+            self._proofs[relation, assuming] = (
+                find_proof(known, relation, budget) if patient or not self.goals else None
+            )
         return self._proofs[relation, assuming]
 
     @contextmanager

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +17,12 @@ def phrase(words: Words, plain: Callable[[str], str], formula: Callable[[Term | 
     return "".join(plain(word) if isinstance(word, str) else formula(word) for word in words)
 
 
+def listed(formulas: Sequence[Term | Relation]) -> Words:
+    """The words "a, b and c"."""
+    pieces = [piece for formula in formulas for piece in (", ", formula)][1:]
+    return (*pieces[:-2], " and ", pieces[-1]) if len(formulas) > 1 else tuple(pieces)
+
+
 @dataclass(frozen=True)
 class Step:
     """One line. If its left side is the right side of the line before, it continues that chain."""
@@ -29,6 +35,9 @@ class Step:
 
     by_normalisation: bool = False
     """Whether the kernel's word is all that can be said for the line."""
+
+    provided: tuple[Relation, ...] = ()
+    """What must hold for the line to be defined, beyond the givens."""
 
     @property
     def latex(self) -> str:

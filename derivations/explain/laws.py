@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from derivations.explain import forms, linear
-from derivations.explain.derivation import Step
+from derivations.explain.derivation import Step, listed
 from derivations.explain.forms import UNITY, assemble, over, split, times, transposed
 from derivations.explain.rules import sums
 from derivations.explain.rules.moments import around, quadratic_form, stated_law
@@ -48,11 +48,6 @@ def _moment(board: Board, term: Term) -> Term:
     return value
 
 
-def _normal_sources(board: Board, *terms: Term) -> tuple[str | Term, ...]:
-    leaves = [sub for sub in subterms(*terms) if sub.op == "random"]
-    return tuple(piece for leaf in leaves for piece in (leaf, " and "))[:-1]
-
-
 def _located(writer: Writer, claim: Relation) -> list[Step]:
     statistic, law = claim[1:]
     if law.op == "normal" and not writer.board.normal(statistic):
@@ -61,7 +56,7 @@ def _located(writer: Writer, claim: Relation) -> list[Step]:
     steps = writer.fact(Relation("=", build.mean(statistic), law.args[0]), "its mean", longest=longest)
     steps += writer.fact(Relation("=", build.var(statistic), law.args[1]), "its variance", longest=longest)
     why = (
-        ("it is linear in the normal ", *_normal_sources(writer.board, statistic))
+        ("it is linear in the normal ", *listed([sub for sub in subterms(statistic) if sub.op == "random"]))
         if law.op == "normal"
         else ("these are its moments",)
     )
@@ -229,7 +224,7 @@ def _independent(writer: Writer, claim: Relation, as_forms: tuple[bool, bool]) -
         if pair == claim:
             return steps
     functions = [
-        (side, " is a function of ", *_listed(found), "; ")
+        (side, " is a function of ", *listed(found), "; ")
         for side, found in zip(claim[1:], sides, strict=True)
         if found != [side]
     ]
@@ -239,7 +234,3 @@ def _independent(writer: Writer, claim: Relation, as_forms: tuple[bool, bool]) -
         else ["functions of independent vectors"]
     )
     return [*steps, writer.line(claim, *why, *["; jointly normal and uncorrelated"] * (len(zeros) != 1))]
-
-
-def _listed(terms: list[Term]) -> list[str | Term]:
-    return [piece for term in terms for piece in (term, " and ")][:-1]

@@ -23,7 +23,7 @@ _WIDTHS = {
     **dict.fromkeys(("m", "M", "W", r"\sqrt", r"\quad", r"\nabla"), 1.05),
     r"\qquad": 2.0,
 }
-_OPENING, _CLOSING = {"(", "[", r"\{"}, {")", "]", r"\}"}
+_OPENING, _CLOSING = {"(", "[", r"\{", r"\lVert", r"\lvert"}, {")", "]", r"\}", r"\rVert", r"\rvert"}
 
 
 def width(latex: str) -> float:
@@ -86,7 +86,7 @@ def _continued(tail: str) -> str:
 
 def _places(latex: str) -> Iterator[tuple[int, int]]:
     """Yield (how bad, offset) for each place where TeX allows a break and a reader would accept one."""
-    sealed, brackets, last = 0, 0, ""
+    sealed, brackets, last, bars = 0, 0, "", set[str]()
     for match in _TOKEN.finditer(latex):
         token = match.group()
         if token.isspace():
@@ -101,8 +101,11 @@ def _places(latex: str) -> Iterator[tuple[int, int]]:
         sealed += (token in ("{", r"\left") or token.startswith(r"\begin")) - (
             token in ("}", r"\right") or token.startswith(r"\end")
         )
-        brackets += (token in _OPENING) - (token in _CLOSING)
-        last = token
+        role = token
+        if token in ("|", r"\|"):
+            role, bars = ")" if token in bars else "(", bars ^ {token}
+        brackets += (role in _OPENING) - (role in _CLOSING)
+        last = role
 
 
 def _starts_factor(latex: str, match: re.Match[str]) -> bool:
@@ -110,7 +113,7 @@ def _starts_factor(latex: str, match: re.Match[str]) -> bool:
     if re.search(r"\\(operatorname\{\w+\}|hat|bar|tilde|log|exp|det|[bB]ig[lr]|right|left)$|\\(sum|nabla)\S*$", before):
         return False
     return (token.isalpha() or token == "(" or token[1:].isalpha() or token.startswith(r"\begin")) and token not in (
-        _SPACED | _RELATIONS | {r"\Bigr"}
+        _SPACED | _RELATIONS | _CLOSING | {r"\Bigr"}
     )
 
 

@@ -28,7 +28,15 @@ class Stationary(NamedTuple):
 
 
 def _gradient(board: Board, optimum: Term) -> Path | None:
-    return best_form(board, build.grad(*optimum.args), lambda t: None if pending(t) else 0, budget=12, patience=0)
+    """The gradient, with a scalar variable brought out of every vector."""
+    f, variable = optimum.args
+    moves = Derivative(board, variable).moves
+
+    def score(t: Term) -> float | None:
+        buried = variable.is_scalar and any(moves(sub) for sub in forms.visible(t) if not sub.is_scalar)
+        return None if pending(t) or buried else 0
+
+    return best_form(board, build.grad(f, variable), score, budget=12, patience=0)
 
 
 def stationary(board: Board, optimum: Term) -> Stationary | None:

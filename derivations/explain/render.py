@@ -166,14 +166,15 @@ def _inline(formula: Term | Relation) -> str:
 
 def _align(shown: Sequence[Line], link: Link) -> str:
     """Reasons are tags, since amsmath moves a tag below a line that leaves it no room."""
-    rows = []
+    body = ""
     for line, group in zip(shown, _math_rows(shown)[0], strict=True):
         room = PAGE - sum(layout.prose_width(name) + 1 for name in line.theorems)
         reasons = [phrase(part, escaped, _inline).strip() for part in _wrapped(line.words, max(room, PAGE / 2))]
         reasons[-1] = _citing(reasons[-1], line, link or escaped)
         tags = [rf" \tag*{{\footnotesize {reason}}}" if reason else "" for reason in reasons]
-        rows += [*group[:-1], group[-1] + tags[0], *("&" + tag for tag in tags[1:])]
-    return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}"
+        rows = [*group[:-1], group[-1] + tags[0], *("&" + tag for tag in tags[1:])]
+        body += (" \\\\\n" if line.left is None else " \\\\[1ex]\n") * bool(body) + " \\\\\n".join(rows)
+    return "\\begin{align*}\n" + body + "\n\\end{align*}"
 
 
 def latex(derivation: Derivation, link: Link) -> str:

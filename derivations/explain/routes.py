@@ -114,7 +114,7 @@ def _fit_and_residual(board: Board, data: Term) -> Rewrite | None:
 
 
 _OPEN = (sums.as_matrices, matrices.norms, matrices.powers)
-_TOTALS: Route = ((_ratios, names.totals),)
+TOTALS: Route = ((_ratios, names.totals),)  # so short that it is tried before any search
 _MATRICES: Route = (
     (names.updates, _squares, *_OPEN),
     (_matrices, _vectors, *_OPEN),
@@ -136,7 +136,15 @@ _SUMMARIES: Route = (
     (_ratios, summaries.fold, summaries.formulas),
     (*_FORMULAS, matrices.entry_of_product, _all_but_summaries, *_OPEN),
     (*_FORMULAS, summaries.spread, summaries.formulas),
-    (*_FORMULAS, summaries.formulas, summaries.definitions, blocks.inverse, blocks.determinant, summaries.spread),
+    (
+        *_FORMULAS,
+        summaries.formulas,
+        summaries.definitions,
+        blocks.inverse,
+        blocks.determinant,
+        summaries.denominators,
+        summaries.spread,
+    ),
     (brackets.tidy,),
 )
 
@@ -147,8 +155,6 @@ def routes(board: Board, *sides: Term) -> Iterator[Route]:
     by_columns = blocks.splits_columns(*sides)
     if board.summaries and by_columns:
         yield _SUMMARIES
-    if sum(part.op == "name" and part.is_scalar for part in parts) > 2:
-        yield _TOTALS
     if any(side.indices for side in sides) or any(part.op == "name" and part.indices and part.random for part in parts):
         yield _ENTRIES
     if by_columns and any(part.op == "part" for part in parts):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from derivations.explain import forms
 from derivations.explain.moves import Move, applied, bridge, choices, forced
-from derivations.explain.routes import Route, routes
+from derivations.explain.routes import TOTALS, Route, routes
 from derivations.explain.rules import brackets, matrices
 from derivations.explain.rules.blocks import splits_columns
 from derivations.terms import Term
@@ -130,6 +130,13 @@ def connect(board: Board, left: Term, right: Term, budget: int) -> Meeting | Non
                 if (best is None or a.cost + b.cost < best.cost) and (middle := bridge(board, a.term, b.term)):
                     best = min(filter(None, (best, Meeting(a, middle, b))), key=lambda meeting: meeting.cost)
 
+    def follow(route: Route) -> None:
+        for pair in zip_longest(*(walked(board, start, route) for start in (left, right))):
+            if best is not None:
+                return
+            for side, path in enumerate(pair):
+                record(side, [path] if path else [])
+
     def search(limit: int) -> None:
         spare = 3
         while sum(turns) < limit and (best is None or (best.cost > 2.5 and (spare := spare - 1) >= 0)):
@@ -142,15 +149,10 @@ def connect(board: Board, left: Term, right: Term, budget: int) -> Meeting | Non
 
     for side, frontier in enumerate(sides):
         record(side, frontier.begin())
+    follow(TOTALS)
     search(min(budget, 4 if board.summaries and splits_columns(left, right) else 10))
     for route in routes(board, left, right):
-        if best is None:
-            walks = [walked(board, start, route) for start in (left, right)]
-            for pair in zip_longest(*walks):
-                for side, path in enumerate(pair):
-                    record(side, [path] if path else [])
-                if best is not None:
-                    break
+        follow(route)
     if best is None:
         search(budget)
     return best

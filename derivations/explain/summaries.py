@@ -183,3 +183,13 @@ def cross_products(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
 @on("inv")
 def inverses(board: Board, term: Term) -> Rewrite | None:
     return _by_formula(board, term) if term.args[0].op == "mul" and "block" not in forms.ops(term) else None
+
+
+@on("div")
+def denominators(board: Board, term: Term) -> Rewrite | None:
+    """Tidy a determinant before it is copied into each entry of an inverse."""
+    return (
+        because(forms.over(term.args[0], brackets.tidied(board, term.args[1])), "simplify")
+        if term.args[0] is forms.UNITY
+        else None
+    )

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derivations.explain import forms, moves, routes, summaries
-from derivations.explain.derivation import Derivation, Step, Words
+from derivations.explain.derivation import Derivation, Step, Words, listed
 from derivations.explain.moves import Move
 from derivations.explain.rules import blocks, brackets, facts, matrices, names, sums
 from derivations.explain.search import Meeting
@@ -34,6 +34,10 @@ _TWO_WAY = (
     names.unfoldings,
     names.in_the_data,
     names.updates,
+    names.totals,
+    summaries.cross_products,
+    summaries.inverses,
+    matrices.powers,
     *routes.REVERSIBLE,
     summaries.fold,
     summaries.definitions,
@@ -77,15 +81,14 @@ class LemmaFailed(Stuck):
 def joined(reasons: Iterable[Words]) -> Words:
     """One phrase for several reasons, with the definitions named together."""
     reasons = list(dict.fromkeys(reasons))
-    defined = [words[1] for words in reasons if words[:1] == ("definition of ",)]
-    phrases = [words for words in reasons if words[:1] != ("definition of ",)]
-    if defined:
-        listed = [piece for name in defined[:-1] for piece in (name, ", ")][:-1]
-        phrases.insert(
-            0, ("definitions of ", *listed, " and ", defined[-1]) if listed else ("definition of ", defined[0])
-        )
-    assumed = [words for words in phrases if words[:1] == ("by assumption, ",)]
-    phrases = [words[1:] if words in assumed[1:] else words for words in phrases]
+    defined = [words[1] for words in reasons if words[:1] == ("definition of ",) and isinstance(words[1], Term)]
+    assumed = [words for words in reasons if words[:1] == ("by assumption, ",)]
+    phrases = []
+    for words in reasons:
+        if words[:1] != ("definition of ",):
+            phrases.append(words[1:] if words in assumed[1:] else words)
+        elif words[1] is defined[0]:
+            phrases.append(("definitions of " if defined[1:] else "definition of ", *listed(defined)))
     return tuple(piece for words in phrases for piece in (*words, "; "))[:-1]
 
 
@@ -196,12 +199,18 @@ class Writer:
         assuming: tuple[Relation, ...] = (),
     ) -> Step:
         """A line that the kernel has checked."""
-        if not self.board.proof(relation, assuming):
+        if (proof := self.board.proof(relation, assuming)) is None:
             raise Stuck
         cited = [self.lemma(lemma) for lemma in dict.fromkeys(lemmas)]
         if words[-1:] in ((relation,), (Relation(relation.op, relation.right, relation.left),)) and len(words) == 2:
             words = (str(words[0]).removesuffix(", "),)
-        return Step(relation, words, tuple(lemma for lemma in cited if not _is_evident(lemma)), assuming)
+        return Step(
+            relation,
+            words,
+            tuple(lemma for lemma in cited if not _is_evident(lemma)),
+            assuming,
+            provided=proof.conditions,
+        )
 
     def fact(self, relation: Relation, *words: str | Term, longest: int = 2) -> list[Step]:
         """The lines for a relation if they are few, and otherwise one that cites it as a lemma."""

@@ -101,10 +101,10 @@ class Printer:
             case "mul":
                 return self.mul(term, fitted)
             case "div" if style.stacks:
-                return Piece(style.fraction(self.bare(args[0], fitted), self.bare(args[1])), Level.RAISED)
+                above, below = (self.slashed(a, fitted) if a.op == "div" else self.piece(a, fitted) for a in args)
+                return Piece(rf"\frac{{{above.text}}}{{{below.text}}}", Level.RAISED)
             case "div":
-                above, below = self.at(Level.PRODUCT, args[0], fitted), self.at(Level.RAISED, args[1])
-                return Piece(style.fraction(above, below), Level.OPEN)
+                return self.slashed(term, fitted)
             case "sqrt" if term.is_scalar:
                 under = self.bare(args[0]) if style.stacks else self.at(Level.LOWERED, args[0])
                 return Piece(style.form("sqrt", under), Level.RAISED)
@@ -161,7 +161,7 @@ class Printer:
         if term.op == "unit":
             return Piece(style.script(style.form("unit"), "_", self.bare(term.args[0])), Level.LOWERED)
         letter = {"eye": "I", "zero": "0"}.get(term.op) or style.form("ones")
-        if term.op == "zero" and term.is_scalar or (rows == _N if term.op == "ones" else fitted and rows != ONE):
+        if (term.op == "zero" and term.is_scalar) or (rows == _N if term.op == "ones" else fitted and rows != ONE):
             return Piece(letter, Level.ATOM)
         if term.op == "zero" and columns != ONE:
             sides = (self.at(Level.PRODUCT, build.size(dim)) for dim in term.shape)
@@ -178,12 +178,15 @@ class Printer:
             text += piece if not text else f" - {piece[1:]}" if piece[0] == "-" else f" + {piece}"
         return Piece(text, Level.SUM)
 
+    def slashed(self, term: Term, fitted: bool) -> Piece:
+        return Piece(f"{self.at(Level.PRODUCT, term.args[0], fitted)}/{self.at(Level.RAISED, term.args[1])}", Level.OPEN)
+
     def mul(self, term: Term, fitted: bool) -> Piece:
         style, factors = self.style, [self.factor(term, k, fitted) for k in range(len(term.args))]
         text = factors[0].text
         for before, (left, _), (right, _) in zip(term.args, factors, factors[1:], strict=False):
             applied = before.op in ("sym", "name") and before.is_scalar and before.data in _LIKE_FUNCTIONS
-            mixed = before.op == "num" and right.startswith(r"\frac")
+            mixed = before.op in ("num", "div") and before.is_scalar and right.startswith(r"\frac")
             if right[0] in "0123456789" or mixed or (style.stacks and applied and right.startswith(("(", r"\left("))):
                 text = style.form("times", text, right)
             else:

@@ -88,8 +88,7 @@ class Latex:
         """What stands between two factors."""
         return " "
 
-    def fraction(self, above: str, below: str) -> str:
-        return rf"\frac{{{above}}}{{{below}}}"
+
 
     def matrix(self, rows: Sequence[Sequence[str]]) -> str:
         return r"\begin{bmatrix} " + r" \\ ".join(" & ".join(row) for row in rows) + r" \end{bmatrix}"
@@ -120,8 +119,7 @@ class Text(Latex):
         apart = (re.match(r"[A-Za-z]{2}|E\[|[∑∏∇∂]|[^(\[]*[_^]", factor) for factor in (left, right))
         return " " if any(apart) or left.startswith("√") else ""
 
-    def fraction(self, above: str, below: str) -> str:
-        return f"{above}/{below}"
+
 
     def matrix(self, rows: Sequence[Sequence[str]]) -> str:
         return "[" + "; ".join(", ".join(row) for row in rows) + "]"

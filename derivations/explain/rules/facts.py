@@ -181,7 +181,7 @@ def known_values(board: Board, term: Term) -> Rewrite | None:
         return None
     if not (named or term.op in ("argmin", "argmax")) or board.is_goal(term):
         return None
-    value = board.worked_out(term)
+    value = board.worked_out(term, 4 if board.summaries and term.is_scalar else 3)
     if value is None or (term.op == "trace" and any(sub.op == "trace" for sub in forms.visible(value))):
         return None
     return by_lemma(term, value) if board.may_cite(Relation("=", term, value)) else None

@@ -279,15 +279,18 @@ def entry_of_product(board: Board, term: Term) -> Rewrite | None:
 @on("mul")
 def gather_entries(board: Board, term: Term) -> Rewrite | None:
     """A row times a column is an entry of the product, which may have a shorter form."""
-    ends = [f.args[0] if f.op == "transpose" else f for f in (term.args[0], term.args[-1])]
-    if not forms.is_word(term) or ends[0].op not in ("row", "column"):
+    if not forms.is_word(term):
+        return None
+    word = term.args if term.args[0].indices else tuple(map(transposed, reversed(term.args)))
+    ends = [f.args[0] if f.op == "transpose" else f for f in (word[0], word[-1])]
+    if ends[0].op not in ("row", "column"):
         return None
     first = ends[0].args[0] if ends[0].op == "row" else transposed(ends[0].args[0])
-    last, places = term.args[-1], [ends[0].args[1]]
+    last, places = word[-1], [ends[0].args[1]]
     if ends[1].op in ("row", "column"):
         last = ends[1].args[0] if ends[1].op == "column" else transposed(ends[1].args[0])
         places.append(ends[1].args[1])
-    return because(build.entry(times(first, *term.args[1:-1], last), *places), "an entry of a product")
+    return because(build.entry(times(first, *word[1:-1], last), *places), "an entry of a product")
 
 
 @on("power")
