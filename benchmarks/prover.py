@@ -2,6 +2,7 @@
 
 import json
 import resource
+import signal
 import subprocess
 import sys
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from derivations.terms import subterms
 
 CLAIMS = Path(__file__).parents[1] / "tests" / "prover" / "claims"
 COLD = r"\operatorname{Var}(\hat\beta) = \sigma^2 (X^T X)^{-1}"
+PATIENCE = 2  # seconds that SymPy gets for a claim
 Entry = dict[str, Any]
 
 
@@ -47,20 +49,28 @@ def with_sympy(entry: Entry) -> bool:
     return True
 
 
+def give_up(*_: object) -> None:
+    raise TimeoutError
+
+
 def against_sympy(entries: list[Entry], our_times: list[float]) -> list[str]:
     import sympy
 
     sympy.simplify(sympy.MatrixSymbol("Q", 2, 2).T + sympy.Identity(2))  # pays for its imports
     pairs = []
+    signal.signal(signal.SIGALRM, give_up)
     for entry, our_time in zip(entries, our_times, strict=True):
         relations = read_claim(entry["claim"], entry["model"], entry["given"]).relations if entry["holds"] else ()
         sides = [side for relation in relations for side in relation[1:]]
         algebraic = all(t.op not in ("mean", "var", "cov", "argmin", "argmax") for t in subterms(*sides))
         if relations and algebraic and all(relation.op == "=" for relation in relations):
+            signal.alarm(PATIENCE)
             try:
                 seconds, proved = timed(with_sympy, {"relations": relations})
             except Exception:  # SymPy fails in many ways on what it cannot do
                 continue
+            finally:
+                signal.alarm(0)
             pairs += [(our_time, seconds)] if proved else []
     mine, theirs = map(sum, zip(*pairs, strict=True))
     ratio = median(b / a for a, b in pairs)

@@ -132,7 +132,7 @@ class Binders(Names, ABC):
             raise fault("an optimum is over one fixed symbol", low[0].start, low[-1].end)
         if chain.operators == ("in",):
             sizes = [self.dim(size) for size in chain.sides[1].args]
-            self.make(node, build.add, variable, build.zero(*sizes or [1]), lenient=True)
+            self.make(node, build.add, variable, build.zero(*sizes or [ONE]), lenient=True)
         elif chain.operators:
             self.constrain(self.relate(chain.operators[0], variable, chain.sides[1], node)[0], symbol, node)
         f = self.term(node.args[0])

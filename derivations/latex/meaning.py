@@ -99,9 +99,9 @@ class Meaning(Binders):
                 spaced = before.args[0].kind == "number" and (before.end < child.start or child.kind == "call")
                 if not spaced:
                     raise fault("is this factor above the line or below it? Use brackets", before.start, child.end)
-            if child.kind == "times" and len(factors) == 1 and factor.shape == factors[0].shape:
-                if factor.shape[1] == ONE != factor.shape[0] and not unknowns(*factor.shape):
-                    factors = [build.transpose(factors[0])]  # the dot product
+            column = factor.shape[1] == ONE != factor.shape[0] and not unknowns(*factor.shape)
+            if child.kind == "times" and column and [f.shape for f in factors] == [factor.shape]:
+                factors = [build.transpose(factors[0])]  # the dot product
             factors.append(factor)
         return self.make(node, build.mul, *factors)
 
@@ -110,9 +110,9 @@ class Meaning(Binders):
         label = label_of(node)
         if label and self.known(label) and not (base.kind == "symbol" and self.is_index(base.data[0])):
             return self.lookup(label, node)
-        if base.kind == "sub" and (squared := label_of(node._replace(args=(base.args[0], high)))):
-            if found := self.member(squared, base.data, base):
-                return found
+        squared = label_of(node._replace(args=(base.args[0], high))) if base.kind == "sub" else None
+        if squared and (found := self.member(squared, base.data, base)):
+            return found
         natural = base.kind == "symbol" and base.data[0] == "e"
         if label_of(high) == "t" and not (self.known("t") or self.is_index("t") or (natural and not self.known("e"))):
             return self.transpose(node)

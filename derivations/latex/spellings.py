@@ -94,5 +94,5 @@ SILENT = {"$", "\\,", "\\!", "\\[", "\\]", "\\(", "\\)"} | _commands(
 GAPS = frozenset({"\\;", "\\:", "\\ ", r"\enspace"})
 BREAKS = _commands("quad qquad \\ newline")
 SILENT_WITH_ARGUMENT = _commands("label tag color textcolor hspace vspace phantom vphantom")
-DISPLAYS = frozenset("equation align aligned alignat split gather gathered multline eqnarray displaymath math".split())
+DISPLAYS = {"equation", "align", "aligned", "split", "gather", "gathered", "multline", "eqnarray", "displaymath"}
 MATRICES = frozenset({"matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array", "vmatrix"})

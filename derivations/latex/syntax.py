@@ -118,7 +118,8 @@ class Parser:
     # ---- Sums and products
 
     def expression(self) -> Node:
-        first, terms = self.next, []
+        first = self.next
+        terms: list[Node] = []
         while not terms or self.next.text in ("+", "-"):
             self.accept("+")
             terms.append(self.signed(Parser.product))
@@ -183,7 +184,7 @@ class Parser:
 
     def scripted(self, base: Node) -> Node:
         prime = self.accept("'")
-        scripts = {"^": (prime,)} if prime else {}
+        scripts: dict[str, Tokens] = {"^": (prime,)} if prime else {}
         if not prime or self.next.text == "_":
             more = {self.take().text: self.script()} if prime else self.scripts()
             scripts |= more

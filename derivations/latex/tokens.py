@@ -83,7 +83,8 @@ def spell(tokens: Sequence[Token]) -> str:
 
 def _pieces(text: str) -> Iterator[Token]:
     for match in _PIECE.finditer(text):
-        piece, texts = match[0], []
+        piece = match[0]
+        texts: list[str] = []
         if match["environment"]:
             if match["environment"] in sp.MATRICES:
                 texts = [r"\begin", match["environment"]] if match["edge"] == "begin" else [r"\end"]
@@ -98,7 +99,9 @@ def _pieces(text: str) -> Iterator[Token]:
             texts = ["\\\\" if piece[1:2] == "\\" else "\\ " if piece[1:].isspace() else piece.rstrip("*")]
             texts = [r"\perp"] if piece.startswith(r"\perp") else texts
         elif not match["comment"]:
-            letter, *marks = [piece] if piece.isascii() or piece in sp.SPELLING else unicodedata.normalize("NFD", piece)
+            letter, *marks = (
+                [piece] if piece.isascii() or piece in sp.SPELLING else [*unicodedata.normalize("NFD", piece)]
+            )
             texts = [*(_COMBINING.get(mark, mark) for mark in reversed(marks)), letter]
         for item in texts:
             yield Token(sp.SPELLING.get(item, item), *match.span(), gap=piece == "~")

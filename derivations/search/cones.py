@@ -30,8 +30,8 @@ def metrics(w: Workspace, r: Poly) -> list[Poly]:
             found += [p, of(k)]
     for a in atoms_in(r):
         if a.kind in ("diag", "symmetric") and a.shape == r.shape and signs.show(w, of(a), True, 1):
-            k = inverses.inverse(w, of(a), 1)
-            found += [k] if k is not None and signs.show(w, k, True, 1) else []
+            q = inverses.inverse(w, of(a), 1)
+            found += [q] if q is not None and signs.show(w, q, True, 1) else []
     return list({w.reduce(s): s for s in found}.values())[:6]
 
 

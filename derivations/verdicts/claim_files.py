@@ -48,7 +48,7 @@ def _entry(place: str, number: int, line: str, model: str, given: Sequence[str])
     for key in data.keys() - set(KEYS):
         if meant := get_close_matches(key, [known for known in KEYS if known not in data], 1, 0.8):
             return faulty(f'the key "{key}" is not read; write "{meant[0]}"', name)
-    texts = [data.get("claim"), data.get("model", model), *(own if isinstance(own, list) else [own])]
+    texts: list[Any] = [data.get("claim"), data.get("model", model), *(own if isinstance(own, list) else [own])]
     if not all(isinstance(text, str) for text in texts):
         return faulty('"claim" and "model" must be text, and "given" a list of texts', name)
     if any(SWALLOWED.search(text) for text in texts):
