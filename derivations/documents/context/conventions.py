@@ -141,8 +141,8 @@ def _sub(names: str) -> str:
 
 
 USUAL = [
-    Usual("slope", "<b^>", {"simple": [rf"\frac{{{_SXY}}}{{{_SXX}}}"]}, firm=True),
-    Usual("intercept", "<a^>", {"simple": ["<y-> - <b^> <x->"]}, firm=True),
+    Usual("slope", "<b^>", {"simple": [rf"\frac{{{_SXY}}}{{{_SXX}}}", f"({_GLS})_2"]}, firm=True),
+    Usual("intercept", "<a^>", {"simple": ["<y-> - <b^> <x->", f"({_GLS})_1"]}, firm=True),
     Usual("slope", "b_1|<fitted_b>", {"simple": [rf"\frac{{{_SXY}}}{{{_SXX}}}"]}),
     Usual("intercept", "b_0|<fitted_a>", {"simple": [rf"<y-> - \frac{{{_SXY}}}{{{_SXX}}} <x->"]}),
     Usual("ols", f"<B^>{_sub('OLSE?|LSE|L S')}", {"": [_OLS]}, firm=True),

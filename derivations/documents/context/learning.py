@@ -12,7 +12,7 @@ from derivations.documents.context.sentences import Sentence, sentences
 from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.scanner import Piece
 from derivations.documents.formulas.atoms import Atoms, latex, split
-from derivations.documents.formulas.shorthand import DOTS, MATRIX
+from derivations.documents.formulas.dots import DOTS, MATRIX
 from derivations.documents.formulas.chains import statements
 from derivations.documents.formulas.symbols import Head, called, head, is_constant, key, lone, moments, used
 
@@ -126,7 +126,7 @@ def _learn_definitions(page: Page, step: Step, seen: set[str]) -> bool:
     if is_number or 2 < step.k < len(chain.ops) - 1:
         return False
     subjects = [subject for side in chain.sides[: min(step.k + 1, 2)] if (subject := head(side.atoms))]
-    subjects = [subject for subject in subjects if not re.fullmatch(r"(\w) \1", latex(subject.symbol.sub))]
+    subjects = [subject for subject in subjects if not re.fullmatch(r"([ijk]) \1", latex(subject.symbol.sub))]
     for subject in subjects:
         page.definitions[key(subject.symbol)].append(Definition(subject, body, step))
     return bool(subjects) and key(subjects[0].symbol) not in used(body)

@@ -1,11 +1,11 @@
-"""All that regproof understands of a page's words: three tables.
+"""All that regproof understands of a page's words: four tables.
 
-`LEADS` say what the next formula is for, `MOODS` colour a sentence, and `TRAITS` describe a symbol. The patterns are
+`LEADS` say what the next formula is for, `MOODS` colour a sentence, `TRAITS` describe a symbol, and `ROLES` say what it is. The patterns are
 matched against lower-case words, in which a formula is ``$...$`` in its usual spelling.
 """
 
 LEADS = {
-    "define": r"let|defin\w+|denot\w+|writ(?:e|ing)(?! out)|put|notation|introduc\w+",
+    "define": r"let|defin(?:e[sd]?|ing)|(?<!by )(?<!the )definition|denot\w+|writ(?:e|ing)(?! out)|put|notation|introduc\w+",
     "where": r"where|with|here",
     "assume": r"assum\w+|suppos\w+|given(?! (?:by|as|in))|impos\w+|such that|satisf\w+|subject to|s\.t|requir\w+|model",
     "if": r"if|iff|when(?:ever)?|under|provided|unless|case|hypothes[ie]s|null|\$H_[01aA]\$|test(?:s|ing)?|versus|vs|for(?= *$)",
@@ -62,8 +62,11 @@ TRAITS = {
     "variance": rf"(?:with|has|have|and) (?:common |constant )?(?:variance-)?(?:co)?variance(?: matrix)? {_M}",
     "special": r"triangular|diagonal matri|(?:is|are|be) diagonal|eigen\w+|singular va|permutation|unit (?:vector|length|norm)"
     r"|orthogonal to|perpendicular|in the (?:\w+ )?(?:space|span)|indicator|basis|root|weights? matri|contrast|unbiased"
-    r"|selection|Cholesky|centring|centering",
-    # What a name stands for.
+    r"|selection|Cholesky|centring|centering|matrix (?:whose|that|which|of (?:all )?(?:ones|zeros|1))",
+}
+
+# What a name stands for. These count only next to it: "the hat matrix @", or "@ is the hat matrix".
+ROLES = {
     "ones": r"vector of (?:all |\$[^$]+\$ )?(?:ones|1s|1's)|all-ones",
     "estimate": r"(?:least[ -]squares?|ols) (?:\w+ )?(?:estimat|solution|coeff)|minimi[sz]er",
     "residuals": r"(?:the|of|ols|squares) residuals?(?: vector)?(?! sum| var| mean| stand| deg| mak)\b",
@@ -72,8 +75,6 @@ TRAITS = {
     "rss": r"(?:residual|error) sums? of squares|sum of (?:the )?squared (?:residuals|errors)",
     "tss": r"total sums? of squares",
     "ess": r"(?:explained|regression|model|treatment) sums? of squares",
-    "design": r"(?:design|feature|data|model|regressor) matrix",
-    "response": r"\b(?:responses?|targets?|outcomes?|labels)\b",
     "mean of": r"(?:the|be|is) (?:mean|expectation|expected value)(?: vector)?(?: @)?" + _OF,
     "covariance of": r"covariance matrix(?: @)?" + _OF,
 }

@@ -11,11 +11,13 @@ from derivations.documents.formulas.atoms import Atom
 from derivations.documents.formats.scanner import Piece
 from derivations.documents.formulas.chains import Item, Part
 from derivations.documents.formulas.symbols import lone
-from derivations.documents.context.prose import LEADS, MOODS, TRAITS
+from derivations.documents.context.prose import LEADS, MOODS, ROLES, TRAITS
 
 _LEAD = re.compile("|".join(rf"(?<![\w\\])(?P<{name}>{words})(?!\w)" for name, words in LEADS.items()))
 _MOODS = {name: re.compile(rf"\b(?:{words})(?!\w)") for name, words in MOODS.items()}
 _TRAITS = {name: re.compile(words) for name, words in TRAITS.items()}
+_ROLES = {name: re.compile(words) for name, words in ROLES.items()}
+_APPOSED = re.compile(r"[^@]*@(?:(?: is| are| be| denotes?| for| represents?|, the)\b(?: [^\s,;]+){1,12})?")
 _JOINS = re.compile(r"(?:\W|\d|\b(?:and|or|with|where|that|also|for all|both)\b)*")
 _REFERS_BACK = re.compile(r"\W*(?:but|however|this|that|which|it|no|unfortunately|wrong|false)\b")
 _ENDS = re.compile(r"(?<!\b[a-z])(?<!\beq)(?<!\bvs)[.?!](?=[\s*_}]|$)|\n\s*(?:[-*+] |\d+[.)] |\|)|\\item\b")
@@ -24,7 +26,7 @@ _IS_OBJECT = re.compile(
     r"|(?:with|has|have|and) (?:mean|(?:co)?variance)(?: matrix| vector)?) $"
 )
 _CLAUSE_ENDS = re.compile(r";|, (?:then|so)\b|\bwhere\b|(?<=[,d]) \$[^$]+\$ (?:is|are|be|denotes?)\b")
-_PHRASE = re.compile(r"(?:\b(?:the|an?|any|every)\b (?:(?!\b(?:the|an?|is|are|be|and|let|where|with|if)\b)[^,;:()])*)$")
+_PHRASE = re.compile(r"(?:\b(?:the|an?|any|every)\b (?:(?!\b(?:the|an?|is|are|be|and|let|where|with|if)\b)[^,;:()$]|\$[^$]*\$)*)$")
 
 
 @dataclass
@@ -62,6 +64,7 @@ class Sentence:
         subjects: list[tuple[list[Atom], int, int, int]] = []
         for part, start, end in self.parts:
             atom = None if part.first else lone(part.chain.sides[0].atoms)
+            atom = None if part.chain.ops[:1] in ([r"\ge"], [r"\le"], ["<"], [">"]) else atom
             floor = subjects[-1][3] if subjects else 0
             before = self.text[max(floor, start - 160) : start]
             if not atom or (not part.chain.ops and (_IS_OBJECT.search(before) or self.text[end : end + 1] == "-")):
@@ -75,6 +78,8 @@ class Sentence:
             closing = subjects[k + 1][1] if k + 1 < len(subjects) else len(self.text)
             said = self.text[opening:start] + "@" + _CLAUSE_ENDS.split(self.text[end : min(closing, end + 300)])[0]
             found = {name: pattern.search(said) for name, pattern in _TRAITS.items()}
+            apposed = close[0] if (close := _APPOSED.match(said)) else ""
+            found |= {name: pattern.search(apposed) for name, pattern in _ROLES.items()}
             traits = {name: tuple(filter(None, match.groups())) for name, match in found.items() if match}
             if re.search(r"\b(?:not|n't)\b", said):
                 traits = {name: traits[name] for name in ("matrix", "vector") if name in traits}

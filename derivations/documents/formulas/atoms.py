@@ -93,3 +93,7 @@ def split(atoms: Atoms, *heads: str) -> list[Atoms]:
     return [*parts, atoms[start:]]
 
 
+
+
+def joined(parts: Sequence[Atoms], mark: str) -> Atoms:
+    return tuple(atom for part in parts for atom in (Atom(mark), *part))[1:]

@@ -1,18 +1,17 @@
-"""Writes out authors' shorthand where its pattern is plain: dotted sums and matrices, and variants of the operators."""
+"""Writes out authors' shorthand where its pattern is plain: variants of the operators, blocks and dots."""
 
 import re
 from functools import reduce
 
-from derivations.documents.formulas.atoms import Atom, Atoms, closing, latex, nesting, rewritten, split, walk
+from derivations.documents.formulas.atoms import Atom, Atoms, joined, closing, latex, nesting, rewritten, split, walk
+from derivations.documents.formulas.dots import MATRIX, dotted_lists, dotted_sum, undotted
 from derivations.documents.formulas.symbols import MOMENTS, lone
 from derivations.documents.formulas.typography import parse
 
-DOTS = r"\dots"
-MATRIX = r"\begin{bmatrix}"
 
 
 def written_out(atoms: Atoms) -> Atoms:
-    rules = (_matrices, _operators, _dotted_lists, _dotted_sum)
+    rules = (_matrices, _operators, dotted_lists, dotted_sum)
     return _group_first(_blocks(rewritten(atoms, lambda run: reduce(lambda done, rule: rule(done), rules, run))))
 
 
@@ -22,11 +21,7 @@ def _blocks(side: Atoms) -> Atoms:
     is_row = len(inside) > 1 and all(lone((atom,)) or atom.head in ("1", r"\mathbf{1}") for atom in inside)
     if not is_row or (side[0].head, latex(side[-1:])) != ("[", "]"):
         return side
-    return (Atom(MATRIX, side[0].start, side[-1].end, args=(_joined([(atom,) for atom in inside], "&"),)),)
-
-
-def _joined(parts: list[Atoms], mark: str) -> Atoms:
-    return tuple(atom for part in parts for atom in (Atom(mark), *part))[1:]
+    return (Atom(MATRIX, side[0].start, side[-1].end, args=(joined([(atom,) for atom in inside], "&"),)),)
 
 
 def _group_first(side: Atoms) -> Atoms:
@@ -78,77 +73,4 @@ def _matrices(atoms: Atoms) -> Atoms:
                 done[-2:] = [done[-1]._replace(start=done[-2].start, end=atom.end, sup=atom.sup, sub=atom.sub)]
                 continue
         done.append(atom)
-    return tuple(piece for atom in done for piece in (_undotted(atom) if atom.head == MATRIX else (atom,)))
-
-
-def _vector(entries: list[Atoms]) -> Atom | None:
-    """Return v for the entries v_1, v_2, ..., v_n, or ones for 1, ..., 1."""
-    shown = [entry for entry in entries if latex(entry) != DOTS]
-    if len(shown) in (len(entries), 0, 1) or any(len(entry) != 1 for entry in shown):
-        return None
-    if all(latex(entry) == "1" for entry in shown):
-        return Atom(r"\mathbf{1}")
-    places = " ".join(latex(entry[0].sub) for entry in shown)
-    alike = len({entry[0]._replace(sub=(), start=0, end=0) for entry in shown}) == 1 and not shown[0][0].sup
-    return shown[0][0]._replace(sub=()) if alike and re.fullmatch(r"(?:0 )?1 (?:2 )?(?:3 )?[A-Za-z]|0 [A-Za-z]", places) else None
-
-
-def _transposed(vector: Atom, bracket: Atom, is_row: bool) -> Atoms | None:
-    if bracket.sub or latex(bracket.sup) not in ("", "T"):
-        return None
-    return (vector._replace(sup=parse("T") if is_row != bool(bracket.sup) else ()),)
-
-
-def _undotted(matrix: Atom) -> Atoms:
-    rows = [split(row, "&") for row in split(matrix.args[0], "\\\\")]
-    if len(rows) == 1:
-        vector = _vector(rows[0])
-        return (vector and _transposed(vector, matrix, is_row=True)) or (matrix,)
-    width = len(rows[0])
-    rows = [row * width if len(row) == 1 and latex(row[0]) == DOTS else row for row in rows]
-    if any(len(row) != width for row in rows):
-        return (matrix,)
-    columns = [vector for k in range(width) if (vector := _vector([row[k] for row in rows]))]
-    if len(columns) < width:
-        return (matrix,)
-    if width == 1:
-        return _transposed(columns[0], matrix, is_row=False) or (matrix,)
-    return (matrix._replace(args=(_joined([(column,) for column in columns], "&"),)),)
-
-
-def _dotted_lists(atoms: Atoms) -> Atoms:
-    """(y_1, ..., y_n)ᵀ is y, and so is the list in diag(y_1, ..., y_n)."""
-    if not any(atom.head == DOTS for atom in atoms):
-        return atoms
-    for k, atom in enumerate(atoms):
-        if atom.head in ("(", "[") and (end := closing(atoms, k)) and (vector := _vector(split(atoms[k + 1 : end], ","))):
-            if k and atoms[k - 1].head == r"\operatorname{diag}":
-                return (*atoms[: k + 1], vector, *_dotted_lists(atoms[end:]))
-            if latex(atoms[end].sup) == "T" or len(atoms) == end - k + 1:  # a whole side may be either way up
-                return (*atoms[:k], vector, *_dotted_lists(atoms[end + 1 :]))
-    return atoms
-
-
-def _dotted_sum(atoms: Atoms) -> Atoms:
-    """a_1 + a_2 + ... + a_n is a sum, if its terms differ in nothing but that subscript."""
-    terms = split(atoms, "+")
-    at = next((k for k, term in enumerate(terms[:-1]) if k and latex(term) == DOTS), None)
-    if at is None:
-        return atoms
-    last = terms[at + 1]
-    letters = {atom.head for atom in walk(last)}
-    index = next((letter for letter in "ijl" if letter not in letters), None)
-
-    def term(limit: str, value: str) -> Atoms:
-        def put(run: Atoms) -> Atoms:
-            return tuple(a._replace(sub=tuple(parse(value)[0] if s.head == limit else s for s in a.sub)) for a in run)
-
-        return rewritten(last, put)
-
-    for limit in sorted({s.head for atom in walk(last) for s in atom.sub if s.kind == "letter"}):
-        for shown in range(1, min(at, 3) + 1):
-            if index and all(latex(terms[at - shown + k]) == latex(term(limit, str(k + 1))) for k in range(shown)):
-                total = (*parse(rf"\sum_{{{index}=1}}^{{{limit}}}"), *term(limit, index))
-                kept = [*terms[: at - shown], total, *terms[at + 2 :]]
-                return _joined(kept, "+")
-    return atoms
+    return tuple(piece for atom in done for piece in (undotted(atom) if atom.head == MATRIX else (atom,)))

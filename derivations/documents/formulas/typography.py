@@ -109,7 +109,7 @@ class _Reader:
         elif text in (r"\overset", r"\stackrel", r"\underset"):
             self.annotated(text, token)
         elif text in (r"\underbrace", r"\overbrace"):
-            self.splice(self.argument(), token)
+            self.atoms += self.argument()
             self.follows(" ")
             if self.follows("_") or self.follows("^"):
                 take(self.stack)

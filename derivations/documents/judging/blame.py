@@ -12,7 +12,7 @@ from derivations.documents.judging.outcome import Outcome
 from derivations.documents.judging.steps import judge_step
 from derivations.latex import Claim
 from derivations.documents.context.page import Page, Step
-from derivations.documents.judging.notation import tidy
+from derivations.documents.judging.notation import as_written, tidy
 from derivations.documents.formats.source import Span
 
 MAX_LINES = 25  # between the two sides of a step; beyond it, the finding covers the side at fault
@@ -61,7 +61,7 @@ def _finding(step: Step, outcome: Outcome) -> Finding:
     is_together = left.source is right.source and 0 <= right._replace(start=right.end).line - left.line <= MAX_LINES
     whole = left._replace(end=max(left.end, right.end)) if is_together else marked
     marked = whole if not outcome.fault and left.line == right.line else marked
-    claim = " ".join(f"{left.text} {step.op} {right.text}".split())
+    claim = f"{as_written(step.left)} {step.op} {as_written(step.right)}".strip()
     finding = _placed(whole, marked, outcome.verdict, claim, re.sub(r"\s+", " ", outcome.message))
     finding.code, finding.fix, finding.help, finding.conditions = outcome.code, outcome.fix, outcome.help, outcome.conditions
     finding.typeset = f"{step.left.latex} {step.op} {step.right.latex}"

@@ -9,11 +9,11 @@ import re
 
 from derivations.documents.context.page import EQUALS, LAWS, ORDERS, Step
 from derivations.documents.formulas.atoms import Atom, latex, walk
-from derivations.documents.formulas.symbols import called, moments, used
+from derivations.documents.formulas.symbols import called, key, moments, used
 from derivations.documents.judging import repairs, roles
 from derivations.documents.judging.outcome import Outcome
 from derivations.documents.judging.repairs import Evidence, Repair
-from derivations.documents.judging.trials import Failed, Trial, cannot_fit, tried
+from derivations.documents.judging.trials import Failed, Trial, cannot_fit, says_nothing, tried
 from derivations.documents.readings.drafting import Reading, Readings
 from derivations.instances import examine
 from derivations.latex import Claim, Misfit, ReadError
@@ -100,11 +100,14 @@ def _bridge(readings: Readings, reading: Reading) -> str | None:
     """Return the side without which the chain would hold, if there is one."""
     step = readings.step
     sides, ops = step.chain.sides, step.chain.ops
+    left, right = ({name for name in used(side.atoms) if reading.meaning(name).origin == "unknown"} for side in (step.left, step.right))
+    if left != right or reading.lost:
+        return None
     for fault, k in (("right", step.k), ("left", step.k - 1)):
-        if k < 0 or k + 2 >= len(sides) or not set(ops[k : k + 2]) <= set(EQUALS) or reading.lost:
+        if k < 0 or k + 2 >= len(sides) or not set(ops[k : k + 2]) <= set(EQUALS):
             continue
         held = tried(readings.each(6, claim=(*sides[k].atoms, Atom("="), *sides[k + 2].atoms)), prove=False).held
-        is_general = held and not held.reading.of_origin("premise", "hedge") and sides[k].latex != sides[k + 2].latex
+        is_general = held and not held.reading.of_origin("premise", "hedge") and not says_nothing(held.reading)
         if held and is_general and set(reading.unknown) <= set(held.reading.unknown):
             return fault
     return None
@@ -113,7 +116,7 @@ def _bridge(readings: Readings, reading: Reading) -> str | None:
 def _is_beyond_us(readings: Readings, trial: Trial, failed: Failed) -> bool:
     """Whether the step is of a kind where a failure says more of the reading than of the page."""
     page, step, reading = readings.page, readings.step, failed.reading
-    indices = {index.head for atom in walk(step.atoms) for index in atom.sub if index.head in ("i", "j", "k", "l")}
+    indices = {index.head for atom in walk(step.atoms) if "#" in key(atom) for index in atom.sub}
     indices -= set(re.findall(r"\\(?:sum|prod)_\{?(\w)", latex(step.atoms)))
     is_stochastic = step.op in LAWS or bool(moments(step.atoms)[0])
     is_abuse = any(isinstance(other.parsed, Misfit) and not other.unknown for other in trial.unread)

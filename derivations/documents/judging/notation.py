@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 from derivations.documents.context.page import Page, Step
 from derivations.documents.formats.source import Limit, tokenize
@@ -20,6 +21,17 @@ def tidy(text: str) -> str:
     return re.sub(r"_\{(\w) (=|\w) ?(\w?)\}", r"_{\1\2\3}", text)
 
 
+def as_written(side: Side) -> str:
+    """Return a side's source, unless it starts or ends inside some command."""
+    text = " ".join(side.span.text.split())
+    return text if _is_whole(text) else tidy(side.latex)
+
+
+def _is_whole(text: str) -> bool:
+    depths = list(accumulate(1 if mark in ("{", r"\left") else -1 for mark in re.findall(r"(?<!\\)[{}]|\\left\b|\\right\b", text)))
+    return not depths or min(depths) == depths[-1] == 0
+
+
 def as_the_author_would(page: Page, step: Step, side: Side, edited: Atoms) -> str:
     """Keep as much of the side's source as still reads as the edited expression."""
     wanted = latex(edited)
@@ -28,7 +40,7 @@ def as_the_author_would(page: Page, step: Step, side: Side, edited: Atoms) -> st
 
 def _spelled(page: Page, text: str) -> str | None:
     """Return what a source text reads as, if it is whole."""
-    if text.count("{") != text.count("}") or text.count(r"\left") != text.count(r"\right") or re.search(r"\\\\|&", text) and "matrix" not in text:
+    if not _is_whole(text) or (re.search(r"\\\\|&", text) and "matrix" not in text):
         return None
     try:
         return latex(written_out(read(page.macros.expand(tokenize(text)))))
@@ -37,6 +49,7 @@ def _spelled(page: Page, text: str) -> str | None:
 
 
 def _drafts(page: Page, step: Step, side: Side, edited: Atoms) -> Iterator[str]:
+    yield " ".join(side.span.text.split())
     old, source = side.atoms, side.span.source.text
     spellings = _spellings(page, step)
     mark = found[0] if (found := _TRANSPOSE.search(step.left.span.text + step.right.span.text)) else "^T"

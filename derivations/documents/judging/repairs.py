@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import SequenceMatcher
 from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from derivations.documents.formulas.symbols import key, parsed, used, written
 from derivations.documents.formulas.typography import parse
 from derivations.documents.judging.notation import as_the_author_would, tidy
 from derivations.documents.judging.trials import BUDGET, examined
+from derivations.documents.readings.choices import Meaning
 from derivations.documents.readings.drafting import Reading, Readings
 from derivations.instances import examine
 from derivations.latex import Claim, ReadError, read_claim
@@ -73,7 +75,7 @@ def mended(readings: Readings, reading: Reading, needed: Evidence) -> Repair | N
         verdict = judge(claim.context, claim.relations[0], False, BUDGET).verdict
         if verdict == "proved":
             return _written(readings, reading, atoms)
-        if verdict == "tested" and not examined(claim).counterexample:
+        if verdict == "tested" and evidence(reading.claim, text) == Evidence.STRONG and not examined(claim).counterexample:
             unproved = _written(readings, reading, atoms)._replace(text=None)
             break
     return unproved or (_mended_premise(reading, premises[0]) if premises else None)
@@ -133,7 +135,7 @@ def _edits(readings: Readings, reading: Reading, needed: Evidence) -> Iterator[s
     if needed < Evidence.STRONG:
         alternatives = _alternatives(readings, reading)
         yield from map(latex, islice(_swapped(atoms, alternatives), MAX_EDITS))
-        yield from (latex(_renamed(atoms, name, other)) for name in alternatives for other in alternatives[name][:2])
+        yield from (latex(_renamed(atoms, name, other)) for name in alternatives for other in alternatives[name][:1] if set(_letters(name)) & set(_letters(key(other))))
     if step.name and (givens := reading.meaning(step.name).givens) and " := " in givens[0]:
         yield givens[0].replace(" := ", " = ")
 
@@ -151,19 +153,28 @@ def _stock(readings: Readings, reading: Reading) -> Stock:
 
 
 def _alternatives(readings: Readings, reading: Reading) -> dict[str, list[Atom]]:
-    """For each symbol of the claim, those that it may have been typed for: its likes first, then its neighbours."""
+    """For each symbol of the claim, those nearby that it may have been typed for, the most alike first."""
     page, step = readings.page, readings.step
     nearby = page.steps[max(0, step.number - 4) : step.number + 3]
     pool = {name: atom for other in (step, *nearby) for name, atom in other.symbols.items()}
-    pool |= {name: parse(written(name))[0] for name, m in reading.meanings.items() if m.origin in ("model", "usual", "page")}
+    pool |= {name: parse(written(name))[0] for name, meaning in reading.meanings.items() if meaning.givens and name not in meaning.givens}
+    pool = {name: atom for name, atom in pool.items() if reading.meanings.get(name) != Meaning()}  # not the sizes
+    found = {}
+    for name in used(parse(reading.claim)).keys() & pool.keys():
+        likes = [other for other in sorted(pool) if other != name and _kind(other) == _kind(name)]
+        likes.sort(key=lambda other: -SequenceMatcher(None, _letters(name), _letters(other)).ratio())  # noqa: B023
+        found[name] = [pool[other] for other in likes[:MAX_SWAPS]]
+    return dict(sorted(found.items()))
 
-    def distance(name: str, other: str) -> int:
-        return len(set(_PIECES.findall(name.replace("hat{", ""))) ^ set(_PIECES.findall(other.replace("hat{", ""))))
 
-    return {
-        name: [pool[o] for o in sorted(pool.keys() - {name}, key=lambda o, n=name: (distance(n, o), o))][:MAX_SWAPS]  # type: ignore[misc]
-        for name in used(parse(reading.claim))
-    }
+def _letters(name: str) -> list[str]:
+    return re.findall(r"\\?[A-Za-z]+", name)
+
+
+def _kind(name: str) -> tuple[bool, bool, int]:
+    """A slip puts a word for a word, a capital for a capital, and an entry for an entry."""
+    letter = next((piece for piece in _letters(name) if piece not in (r"\hat", r"\bar", r"\tilde")), "")
+    return letter == r"\text", letter.lstrip("\\")[:1].isupper(), name.count("#")
 
 
 def _renamed(atoms: Atoms, name: str, other: Atom) -> Atoms:
@@ -207,7 +218,7 @@ def _written(readings: Readings, reading: Reading, atoms: Atoms) -> Repair:
     changed = [latex(a) != latex(b) for a, b in zip(old, new, strict=False)]
     op = atoms[len(new[0])].head if step.op in ORDERS else step.op
     left, right = (
-        as_the_author_would(readings.page, step, side, new[k]) if changed[k] else " ".join(side.span.text.split())
+        as_the_author_would(readings.page, step, side, new[k] if changed[k] else side.atoms)
         for k, side in enumerate((step.left, step.right))
     )
     return Repair(f"{left} {op} {right}", None if changed[0] == changed[1] else "left" if changed[0] else "right")

@@ -4,7 +4,7 @@ import re
 
 from derivations.documents.context.page import EQUALS, LAWS, ORDERS, Page, Step
 from derivations.documents.formulas.atoms import latex, walk
-from derivations.documents.formulas.shorthand import DOTS
+from derivations.documents.formulas.dots import DOTS
 from derivations.documents.formulas.symbols import is_constant, key, lone, moments
 from derivations.documents.judging.outcome import Outcome
 from derivations.documents.readings.drafting import Reading, Readings
@@ -38,7 +38,7 @@ def defines(readings: Readings, first: Reading) -> bool:
     step, premise = readings.step, readings.page.premise(readings.step)
     if not step.subject or not step.name or "disowned" in step.moods:
         return False
-    if step.op == ":=" or (step.lead == "define" and not premise):
+    if step.op == ":=" or (step.lead == "define" and not premise and not step.k):
         return True
     if step.name in step.right.latex.split() or (premise and step.name in premise.symbols and premise.name != step.name):
         return False
@@ -67,7 +67,7 @@ def no_claim(page: Page, step: Step, reading: Reading | None) -> str | None:
         return "it is an assumption"
     if step.lead == "solve" and step.is_closed and not step.chain.arrow and not _leads_on(page, step):
         return "it is an equation being solved"
-    if step.subject and (is_constant(step.right.atoms) or step.lead in ("where", "define") or step.op != "="):
+    if step.subject and (is_constant(step.right.atoms) or step.op != "=" or (step.lead in ("where", "define") and not step.k)):
         return f"it sets {step.left.span.text}"
     if step.op == r"\sim" and lone(step.left.atoms) and not (reading and is_determined(step, reading)):
         return "it gives a symbol its law"
@@ -86,4 +86,4 @@ def is_determined(step: Step, reading: Reading) -> bool:
     """Whether the step speaks of something that has a value of its own: a defined name, a moment or a derivative."""
     is_defined = any(reading.meaning(name).origin in ("page", "usual") for name in step.symbols)
     is_averaged = any(not lone(argument) for argument in moments(step.atoms)[0])
-    return is_defined or is_averaged or bool(re.search(r"\\nabla|\\partial", latex(step.atoms)))
+    return is_defined or is_averaged or step.has_derivative

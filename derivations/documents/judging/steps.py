@@ -3,9 +3,9 @@
 from derivations.documents.context.page import Page, Step
 from derivations.documents.judging import mistakes, roles
 from derivations.documents.judging.outcome import Outcome
-from derivations.documents.judging.trials import Held, tried
+from derivations.documents.judging.trials import Held, says_nothing, tried
 from derivations.documents.readings.drafting import Reading, Readings
-from derivations.latex import Claim, ReadError, to_latex
+from derivations.latex import ReadError, to_latex
 
 MAX_READINGS = 40  # of a claim
 MAX_GLANCES = 4  # readings of a step that the text does not put forward as a claim
@@ -24,7 +24,7 @@ def judge_step(page: Page, step: Step) -> Outcome:
     if why and (step.subject or "disowned" in step.moods or (first.unknown and step in page.hypotheses)):
         return Outcome("assumed", why, first)
     trial = tried(readings.each(MAX_GLANCES if why else MAX_READINGS), prove=True, thorough=not why)
-    if trial.held and _only_repeats(step, trial.held.reading):
+    if trial.held and step.name and says_nothing(trial.held.reading):
         source = trial.held.reading.meaning(step.name or "").step
         return Outcome("assumed", f"it repeats {source.left.span}" if source else f"it defines {step.left.span.text}")
     if trial.held and (not why or _is_plainly_proved(step, trial.held)):
@@ -44,14 +44,6 @@ def _is_plainly_proved(step: Step, held: Held) -> bool:
     """Whether what looks like an assumption is a theorem, and not only the echo of another assumption."""
     is_echo = step.lead in ("assume", "if") and held.reading.of_origin("assumption", "premise", "hedge")
     return bool(held.judgement and held.judgement.proof) and not is_echo
-
-
-def _only_repeats(step: Step, reading: Reading) -> bool:
-    """Whether the step equates a name with its very definition, so that a proof would say nothing."""
-    if not step.name or not isinstance(reading.parsed, Claim):
-        return False
-    _, left, right = reading.parsed.relations[0]
-    return left.op == "name" and left.args[0] is right
 
 
 def _held(held: Held) -> Outcome:

@@ -104,6 +104,14 @@ def _is_contrived(reading: Reading, claim: Claim, trial: Trial) -> bool:
     return has_capital or (reading.setting.family == "none" and any(other.setting.family != "none" for other in misfits))
 
 
+def says_nothing(reading: Reading) -> bool:
+    """Whether the claim only equates an expression with itself, or a name with its very definition."""
+    if not isinstance(reading.parsed, Claim):
+        return False
+    _, left, right = reading.parsed.relations[0]
+    return left is right or any(a.op == "name" and a.args[0] is b for a, b in ((left, right), (right, left)))
+
+
 def _is_vacuous(claim: Claim) -> bool:
     """Whether moments are taken only of things that this reading holds fixed, as the page surely does not."""
     relation = claim.relations[0]

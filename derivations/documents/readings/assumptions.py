@@ -100,6 +100,7 @@ def hedges(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meaning
         if applies and is_used and choices.choose(note, [(False, True), (True, sound)]):
             yield Meaning((vocabulary.filled(template, choices),), "hedge", note=note)
     is_solved = step.op in EQUALS and not stochastic and (len(step.chain.ops) == 1 or step.is_closed or step.subject)
+    is_solved = is_solved and (step.is_closed or not step.has_derivative)
     if is_solved and family in AT_THE_ESTIMATE and vocabulary.setting.b in meanings:
         if choices.choose("estimate", [(False, True), (True, False)]):
             givens = tuple(vocabulary.filled(given, choices) for given in AT_THE_ESTIMATE[family])

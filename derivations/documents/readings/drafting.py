@@ -1,7 +1,7 @@
 """The plausible readings of a step, each a claim with a model and givens that `regproof prove` would take."""
 
 import re
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -57,7 +57,6 @@ class Readings:
     def __init__(self, page: Page, step: Step) -> None:
         self.page, self.step = page, step
         self.settings = settings(page, step)
-        self.unreadable: dict[Setting, set[str]] = defaultdict(set)  # givens
         self.vocabulary = cache(lambda stated: Vocabulary(page, step, stated))
         self.meanings = cache(lambda stated, random: Meanings(self.vocabulary(stated), random))
 
@@ -95,6 +94,7 @@ class _Draft:
     def __init__(self, readings: Readings, picks: Picks, atoms: Atoms) -> None:
         self.readings, self.page, self.step = readings, readings.page, readings.step
         self.picks, self.atoms = picks, atoms
+        self.unreadable: set[str] = set()  # givens
         self.write()
 
     def write(self) -> None:
@@ -110,7 +110,6 @@ class _Draft:
         self.choices = Choices(self.picks)
         self.options: Meanings = self.readings.meanings(self.choices.choose("setting", self.readings.settings), random)
         self.vocabulary = self.options.vocabulary
-        self.unreadable = self.readings.unreadable[self.vocabulary.setting]
         self.is_opaque = self.choices.choose("opaque", [(False, True), (True, True)][: 1 if random is not None else 2])
         self.meanings: dict[str, Meaning] = {}
         self.leaves: dict[str, frozenset[str]] = {}  # for each symbol, the undefined ones that it comes down to

@@ -129,7 +129,7 @@ class Meanings:
                 yield Meaning((*givens, *law), firm=setting.stated or "matrix" in self.vocabulary.said(words["X"]))
                 return
         is_defined = any(d.step.place.section == self.step.place.section for d in self.definitions(name))
-        if name == setting.y.swapcase() and not is_defined and not said.keys() - {"response", "vector"}:
+        if name == setting.y.swapcase() and not is_defined and not said.keys() - {"vector"}:
             yield Meaning((f"{name} := <y>",))
         elif name in used(parsed(words["noise"])) and name != words["n"]:
             is_matrix = name.lstrip("\\")[0].isupper()
