@@ -1,0 +1,218 @@
+"""The corners of formulas and of cells: missing values, arguments at their limits, and sizes."""
+
+import numpy as np
+import pytest
+
+from numeric.analysis import design, expressions, files, fit, functions, operators, tokens
+from numeric.analysis.errors import AnalysisError
+from numeric.analysis.files import read_table
+from numeric.analysis.table import from_frame
+from numeric.analysis.values import Block, Factor, level_text
+
+NA = np.nan
+DATA = {
+    "x": [1, 2, 3, 4, 5, NA],
+    "u": [1, 1, 0, 0, NA, NA],
+    "v": [0, NA, 0, NA, 2, NA],
+    "g": ["b", "a", "c", "a", "", "b"],
+}
+
+
+def value(text, data=DATA):
+    found = expressions.evaluate(tokens.tokenize(text), from_frame(data))
+    if isinstance(found, Factor):
+        return (
+            " ".join(found.levels[code] if code >= 0 else "NA" for code in found.codes)
+            + " of "
+            + " ".join(found.levels)
+        )
+    return dict(zip(found.suffixes, found.columns, strict=True)) if isinstance(found, Block) else found
+
+
+@pytest.mark.parametrize(
+    ("text", "want"),
+    [
+        ("I(1 * (u & v))", [0, NA, 0, 0, NA, NA]),
+        ("I(1 * (u | v))", [1, 1, 0, NA, 1, NA]),
+        ("I(1 * (u >= v))", [1, NA, 1, NA, NA, NA]),
+        ("I(1 * ('a' != g))", [1, 0, 1, 0, NA, 1]),
+        ("I(1 * ('a' == g))", [0, 1, 0, 1, NA, 0]),
+        ("I(1 * (factor(x) == 2))", [0, 1, 0, 0, 0, NA]),
+        ("I(1 * (x %in% 4:2))", [0, 1, 1, 1, 0, 0]),
+        ("I(1 * (x %in% c(1, 4:4)))", [1, 0, 0, 1, 0, 0]),
+        ("I(is.na(g) + 2 * is.na(u))", [0, 0, 0, 0, 3, 2]),
+        ("I(x^2 %/% 2 + T - F + TRUE - FALSE)", [2, 4, 6, 10, 14, NA]),
+        ("ifelse(u - 1, x, -x)", [-1, -2, 3, 4, NA, NA]),
+        ("as.numeric(g)", [2, 1, 3, 1, NA, 2]),
+        ("as.numeric(u > 0)", [1, 1, 0, 0, NA, NA]),
+        ("as.integer(-x / 2)", [0, -1, -1, -2, -2, NA]),
+        ("round(x / 8, 2)", [0.12, 0.25, 0.38, 0.5, 0.62, NA]),
+        ("round(x * 7, -1)", [10, 10, 20, 30, 40, NA]),
+        ("round(x * 0.3)", [0, 1, 1, 1, 2, NA]),
+        ("scale(x, 1, 2)", [0, 0.5, 1, 1.5, 2, NA]),
+        ("scale(x, scale = FALSE)", [-2, -1, 0, 1, 2, NA]),
+        ("scale(x, center = FALSE)", np.array([1, 2, 3, 4, 5, NA]) / np.sqrt(55 / 4)),
+        ("cbind(x + 1, 2 * x)", {"1": [2, 3, 4, 5, 6, NA], "2": [2, 4, 6, 8, 10, NA]}),
+        ("poly(u, v, raw = TRUE)", {"1.0": DATA["u"], "0.1": DATA["v"]}),
+        ("poly(u + 1, 2, raw = TRUE)", {"1": [2, 2, 1, 1, NA, NA], "2": [4, 4, 1, 1, NA, NA]}),
+        ("ifelse(u - 1, 'no', 'yes')", "yes yes no no NA NA of no yes"),
+        ("factor(g, c('c', 'b'), c('C', 'B'))", "B NA C NA NA B of C B"),
+        ("factor(g, labels = c(1, TRUE, 1))", "TRUE 1 1 1 NA TRUE of 1 TRUE"),
+        ("relevel(g, 3)", "b a c a NA b of c a b"),
+        ("relevel(g, 1)", "b a c a NA b of a b c"),
+        ("interaction(u, v)", "1.0 NA 0.0 NA NA NA of 0.0 1.0 0.2 1.2"),
+        ("cut(x, 2)", "(0.996,3] (0.996,3] (0.996,3] (3,5] (3,5] NA of (0.996,3] (3,5]"),
+        ("cut(x, c(1, 2, 4))", "NA (1,2] (2,4] (2,4] NA NA of (1,2] (2,4]"),
+        ("cut(x, c(1, 2, 4), include.lowest = TRUE)", "[1,2] [1,2] (2,4] (2,4] NA NA of [1,2] (2,4]"),
+        ("cut(x, 1:4, include.lowest = T, right = F)", "[1,2) [2,3) [3,4] [3,4] NA NA of [1,2) [2,3) [3,4]"),
+        ("cut(x, c(2, 2.001))", "NA NA NA NA NA NA of (2,2.001]"),
+    ],
+)
+def test_values_are_those_of_r(text, want):
+    np.testing.assert_equal(value(text), want)
+
+
+@pytest.mark.parametrize(
+    ("text", "taken", "refused", "message"),
+    [
+        ("round(x, {})", [-15, 15], [-16, 16, 0.5], "from -15 to 15"),
+        ("round(x, {})", [1], ["x", "Inf"], "a single number"),
+        ("poly(x, {}, raw = T)", [1, 25], [0, 26], "from 1 to 25"),
+        ("poly(x, {})", [4], [5, 6], "which is 5"),
+        ("relevel(g, {})", [1, 3], [0, 4], "from 1 to 3"),
+        ("cut(x, {})", [2], [1], "from 2 to 10000"),
+        ("cut(x, c(1, {}))", [2], [1], "two different breaks"),
+        ("factor(g, labels = 1:{})", [3], [2, 4], "3 labels are needed"),
+        ("x - mean({})", ["u"], ["NA * x"], "no values"),
+        ("log({})", ["x"], ["c(1, 2)", "cbind(x, x)"], "one column of numbers"),
+        ("log({})", ["x"], ["g"], "text: 'a', 'b' and 'c'$"),
+        ("{}(x)", ["sqrt"], ["sqrtt"], r"did you mean sqrt\(\)"),
+        ("I({})", ["x"], ["x +", "1 < x < 2", "**x"], "cannot read"),
+        ("x{}", [""], [")", "))"], "has not opened"),
+        ("x{}", [""], [" $ " + "a" * 40], r"from '\$ a{28}' on"),
+    ],
+)
+def test_the_edge_of_an_argument(text, taken, refused, message):
+    assert all(len(value(text.format(argument))) for argument in taken)
+    for argument in refused:
+        with pytest.raises(AnalysisError, match=message):
+            value(text.format(argument))
+
+
+CSV = "y,x,g\n1,1,a\n3,2,b\n2,4,c\n5,3,a\n4,6,b\n"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text):
+        (tmp_path / "data.csv").write_bytes(text.encode())
+        return tmp_path / "data.csv"
+
+    return save
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "size", "formula"),
+    [
+        (files, "MAX_BYTES", len(CSV), "y ~ x"),
+        (files, "MAX_COLUMNS", 3, "y ~ x"),
+        (design, "MAX_COEFFICIENTS", 4, "y ~ x + g"),
+        (design, "MAX_ENTRIES", 20, "y ~ x + g"),
+        (design, "MAX_DEGREE", 2, "y ~ ordered(g)"),
+        (tokens, "MAX_CHARACTERS", 5, "y ~ x"),
+        (tokens, "MAX_DEPTH", 2, "y ~ I((x))"),
+        (expressions, "MAX_TOKENS", 4, "y ~ log(x)"),
+        (functions, "MAX_PRODUCTS", 9, "y ~ poly(x, x, degree = 2)"),
+        (functions, "MAX_PRODUCTS", 6, "y ~ interaction(g, x > 2)"),
+        (operators, "MAX_PRODUCTS", 8, "y ~ (x + g)^3"),
+        (operators, "MAX_PRODUCTS", 3, "y ~ (x + g + log(x)):x"),
+    ],
+)
+def test_a_limit_of_size_is_the_largest_that_is_taken(module, limit, size, formula, saved, monkeypatch):
+    for enough in size, size + 1:
+        monkeypatch.setattr(module, limit, enough)
+        assert fit(saved(CSV), formula).n == 5
+    for too_little in size - 1, size - 2:
+        monkeypatch.setattr(module, limit, too_little)
+        with pytest.raises(AnalysisError, match=r"limit|must be from"):
+            fit(saved(CSV), formula)
+
+
+@pytest.mark.parametrize(
+    ("right", "columns"),
+    [
+        ("x - (1)", "x"),
+        ("x - (g - 1)", "1 x"),
+        ("x - (g + (0))", "1 x"),
+        ("x - (g) + 0", "x"),
+        ("x - (g) + 1", "1 x"),
+        ("(x > 2) + (x)", "1 x > 2TRUE x"),
+        ("x**1", "1 x"),
+        ("cbind(x, x^2)", "1 cbind(x, x^2)x cbind(x, x^2)"),
+        ("ordered(x)", "1 ordered(x).L ordered(x).Q ordered(x).C ordered(x)^4"),
+        ("0 + ordered(g)", "ordered(g)a ordered(g)b ordered(g)c"),
+    ],
+)
+def test_columns_are_those_of_r(right, columns, saved):
+    assert " ".join(fit(saved(CSV), f"y ~ {right}").terms).replace("(Intercept)", "1") == columns
+
+
+def test_whole_levels_are_written_in_full_as_far_as_r_has_integers():
+    assert [level_text(x) for x in (2e9, -2e9, 3e9, 0.5)] == ["2000000000", "-2000000000", "3e+09", "0.5"]
+
+
+def test_every_spelling_of_a_truth_value():
+    cells = ["TRUE", "True", "true", "T", "FALSE", "False", "false", "F", "NA"]
+    np.testing.assert_equal(value("I(1 * a)", {"a": cells}), [1, 1, 1, 1, 0, 0, 0, 0, NA])
+
+
+@pytest.mark.parametrize(
+    ("taken", "refused", "message"),
+    [
+        (["1", "a", "a"], ["1", "a"], "is not a number"),
+        (["1", "a", "a"], ["1", "1", "a"], "is not a number"),
+        ([*"123456", *"abc" * 3], [*"1234567", *"abc" * 3], "is not a number"),
+        ([f"{k}mg" for k in range(12)], [f"{k}mg" for k in range(13)], "with a unit"),
+        ([f"{k}mg" for k in range(13)] + ["1g"], [f"{k}mg" for k in range(14)], "with a unit"),
+        ([f"{k}mg" for k in range(13)] + ["none"], [f"{k}mg" for k in range(13)] + ["1"], "with a unit"),
+        (["no", "No"], ["no", "no", "No"], "elsewhere"),
+        (["no"] * 19 + ["No"] * 2, ["no"] * 20 + ["No"] * 2, "elsewhere"),
+        (["n", "n", "N"], ["no"] * 30 + ["No"] * 2, "elsewhere"),
+        (["1.030", "850"] + ["5"] * 8, ["1.030", "850"] + ["5"] * 7, "row 1, .*'1.030' has a"),
+        (["1.03", "850"], ["850", "1.030", "2.040"], "row 2, .*'1.030' has a"),
+    ],
+)
+def test_the_edge_of_what_is_taken_for_a_slip(taken, refused, message):
+    assert from_frame({"a": taken}).column("a") is not None
+    with pytest.raises(AnalysisError, match=message):
+        from_frame({"a": refused}).column("a")
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "lines"),
+    [
+        ("y,x\n1,2\n3,4\n", "y x", [2, 3]),
+        ("Title\n\ny,x\n1,2\n,\n3,4\n", "y x", [4, 6]),
+        ("y,x\n#N/A,2\n# note,\n#note\n3,4\n", "y x", [2, 5]),
+        ("y,x,z\n# 1,2,\n3,4,5\n", "y x z", [2, 3]),
+        (",y,,\n1,2,3,\n", " y column 3 ", [2]),
+        ("y\tx\na\t1\t2\nb\t3\t4\n", " y x", [2, 3]),
+        ("y\tx\n1\t2\t\n3\t4\n", "y x", [2, 3]),
+        ("y,x,\n1,2\n3,4,\n", "y x ", [2, 3]),
+        ("the y of x\ny;x\n1;2\n3;4\n", "y x", [3, 4]),
+        ("y,x\nTotal,1\nTotal,2\n", "y x", [2, 3]),
+        ("\n" * 99 + "y,x\n1,2\n", "y x", [101]),
+    ],
+)
+def test_each_row_knows_its_line(text, names, lines, saved):
+    table = read_table(saved(text), ["y", "x"])
+    assert " ".join(table.names) == names
+    assert [table.place(k).split(", ")[-1] for k in range(table.rows)] == [
+        f"line {line} (data row {k})" for k, line in enumerate(lines, 1)
+    ]
+
+
+@pytest.mark.parametrize(("row", "remedy"), [("3", "complete the row"), ("3,4,5", "needs quotation marks")])
+def test_a_ragged_row_is_told_its_remedy(row, remedy, saved):
+    with pytest.raises(AnalysisError, match=f"line 3: .*{remedy}"):
+        read_table(saved(f"y,x\n1,2\n{row}\n6,7\n"), ["y"])
