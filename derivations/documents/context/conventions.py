@@ -12,7 +12,7 @@ from typing import NamedTuple
 class Setting:
     """A family of models, in the letters of a page. In a simple regression `a` is the intercept and `b` the slope."""
 
-    family: str = "none"  # or matrix, simple, oneway, named (by the author) or other (beyond these tables)
+    family: str = "none"  # or matrix, blocks, simple, oneway, named (by the author) or other (beyond these tables)
     y: str = "y"
     x: str = "X"
     b: str = r"\beta"
@@ -44,6 +44,7 @@ _STATEMENTS = [
     ("matrix", r"<Y>_[it]<GIVEN> ~ N \( <X>_[it](?:\^T)? <B> , (?P<noise>.+) \)"),
     ("matrix", r"<Y>(?:_[it])? = <MANY> <ERROR>(?:_[it])?"),
     ("matrix", r"<Y>(?:_[it])? = <SUMMED> <ERROR>(?:_[it])?"),
+    ("blocks", r"<Y> = (?P<x>[XZ])_1 <B>_1 \+ (?P=x)_2 (?P=b)_2 <ERROR>"),
     ("matrix", r"<FIT> = <X> <B>"),
     ("matrix", r"<FIT>(?:_[it])? = <MANY>"),
     ("simple", r"<Y>(?:_[it])? = <LINE> <ERROR>(?:_[it])?"),
@@ -72,13 +73,25 @@ SIGNS = [
 _VECTOR = r" \in \mathbb{R}^{<n>}"
 _ONES = r"\mathbf{1}_{<n>}"
 _GROUPS = r"G \in \operatorname{Groups}^{<n> \times <p>}"
-MEANS = {"matrix": "<X> <b>", "simple": f"<a> {_ONES} + <b> <x>", "oneway": "G <means>"}
+_BLOCKS = [rf"<X>_{k} \in \mathbb{{R}}^{{<n> \times p_{k}}}" for k in (1, 2)]
+_BOTH = r"\begin{bmatrix} <X>_1 & <X>_2 \end{bmatrix}"
+MEANS = {"matrix": "<X> <b>", "blocks": "<X>_1 <b>_1 + <X>_2 <b>_2", "simple": f"<a> {_ONES} + <b> <x>", "oneway": "G <means>"}
 LETTERS = {
     "matrix": {
         "<X>": [r"<X> \in \mathbb{R}^{<n> \times <p>}", r"\operatorname{rank}(<X>) = <p>", "<n> > <p>"],
         "<b>": [r"<b> \in \mathbb{R}^{<p>}"],
         "<y>": ["<y>" + _VECTOR],
         "<e>": ["<e> := <y> - <X> <b>"],
+    },
+    "blocks": {
+        "<X>_1": [_BLOCKS[0], r"\operatorname{rank}(<X>_1) = p_1"],
+        "<X>_2": [_BLOCKS[1], r"\operatorname{rank}(<X>_2) = p_2"],
+        "<X>": [f"<X> := {_BOTH}", r"\operatorname{rank}(<X>) = p_1 + p_2", "<n> > p_1 + p_2"],
+        "<b>_1": [r"<b>_1 \in \mathbb{R}^{p_1}"],
+        "<b>_2": [r"<b>_2 \in \mathbb{R}^{p_2}"],
+        "<b>": [r"<b> := \begin{bmatrix} <b>_1 \\ <b>_2 \end{bmatrix}"],
+        "<y>": ["<y>" + _VECTOR],
+        "<e>": ["<e> := <y> - <X>_1 <b>_1 - <X>_2 <b>_2"],
     },
     "simple": {
         "<x>": ["<x>" + _VECTOR, "<n> > 2"],
@@ -151,11 +164,13 @@ USUAL = [
     Usual(
         "estimate",
         rf"<B^>(?:{_sub('MLE|M L')})?|<B>\^\*",
-        {"matrix": [_OLS, _GLS, _RIDGE], "simple": [r"\begin{bmatrix} <a^> \\ <b^> \end{bmatrix}", _OLS, _GLS]},
+        {"": [_OLS, _GLS, _RIDGE], "simple": [r"\begin{bmatrix} <a^> \\ <b^> \end{bmatrix}", _OLS, _GLS]},
         firm=True,
     ),
+    Usual("block", "<B^>_1", {"blocks": ["(<B^>)_{1:p_1}", "(<X>_1^T <X>_1)^{-1} <X>_1^T <y>"]}),
+    Usual("block", "<B^>_2", {"blocks": ["(<B^>)_{p_1 + 1:p_1 + p_2}"]}),
     Usual("group mean", "<b^>_#", {"oneway": ["<y->_i"]}),
-    Usual("fitted", "<y^>", {"matrix": ["<X> <B^>"], "simple": [r"<a^> \mathbf{1}_{<n>} + <b^> <x>"]}, firm=True),
+    Usual("fitted", "<y^>", {"": ["<X> <B^>"], "simple": [r"<a^> \mathbf{1}_{<n>} + <b^> <x>"]}, firm=True),
     Usual("residuals", r"<e^>|\\hat\{(?:e|u|\\varepsilon)\}", {"": ["<y> - <y^>"]}, firm=True),
     Usual("residuals", "e", {"": ["<y> - <y^>"]}),
     Usual("hat matrix", "H|P_X", {"": [_HAT]}),
@@ -200,17 +215,12 @@ HEDGES = {
     "oneway": [("null", "the means are equal", "<b>_i = <b>"), ("balanced", "the groups have one size", "n_i = n_1")],
 }
 
-# An equation that holds only here is one being solved.
-AT_THE_ESTIMATE = {
-    "matrix": [f"<b> = {_OLS}"],
-    "simple": [rf"<b> = \frac{{{_SXY}}}{{{_SXX}}}", "<a> = <y-> - <b> <x->"],
-}
-
 # What a trait of `prose` says of a matrix.
 PROPERTIES = {
     "definite": [r"@ \succ 0"],
     "semidefinite": [r"@ \succeq 0"],
     "symmetric": ["@^T = @"],
+    "diagonal": ["@^T = @"],
     "idempotent": ["@ @ = @"],
     "projection": ["@^T = @", "@ @ = @"],
     "orthonormal": ["@^T @ = I"],

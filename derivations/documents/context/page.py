@@ -15,7 +15,7 @@ from derivations.documents.context.conventions import Setting
 from derivations.documents.context.directives import Directives
 from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.scanner import Piece
-from derivations.documents.formulas.atoms import Atom, Atoms, walk
+from derivations.documents.formulas.atoms import Atom, Atoms
 from derivations.documents.formulas.chains import Chain, Side
 from derivations.documents.formulas.dots import DOTS
 from derivations.documents.formulas.symbols import Head, head, is_constant, key, used
@@ -90,10 +90,6 @@ class Step:
     def is_closed(self) -> bool:
         """Whether one side is only a constant, as in an equation being solved."""
         return self.op not in LAWS and (is_constant(self.left.atoms) or is_constant(self.right.atoms))
-
-    @property
-    def has_derivative(self) -> bool:
-        return any(atom.head in (r"\nabla", r"\partial") for atom in walk(self.atoms))
 
     def governs(self, step: Step) -> bool:
         """Whether what this step assumes still holds, or already holds, at another."""

@@ -53,6 +53,7 @@ TRAITS = {
     "definite": r"positive[ -]definite",
     "semidefinite": r"positive[ -]semi-?definite|non-?negative[ -]definite",
     "symmetric": r"(?<![-\w])symmetric",
+    "diagonal": r"diagonal matri|(?:is|are|be) diagonal",
     "idempotent": r"idempotent",
     "projection": r"project(?:ion|or)",
     "orthonormal": r"orthogonal (?:\$[^$]+\$ )?matri|orthonormal|@ (?:is|are) orthogonal(?! to| proj)",

@@ -54,7 +54,7 @@ class Sentence:
                 lead = found[-1] if found and lead not in ("assume", "if", "define") else lead
             else:
                 lead = found[-1] if found else None
-                if lead in ("if", "assume") and "," in between[list(_LEAD.finditer(between))[-1].end() : -4]:
+                if lead in ("if", "assume") and re.search(r"[\w$],", between[list(_LEAD.finditer(between))[-1].end() :]):
                     lead = None  # "Under normality, ..." goes on to a claim
             yield part, lead
             done = end
@@ -146,6 +146,6 @@ def sentences(items: Sequence[Item]) -> list[Sentence]:
         sentence.moods = frozenset(name for name, pattern in _MOODS.items() if pattern.search(sentence.text))
         sentence.moods |= {"disowned"} if sentence.text.rstrip().endswith("?") else set()
     for sentence, following in zip(done, done[1:], strict=False):
-        if "disowned" in following.moods and _REFERS_BACK.match(following.text):
+        if "disowned" in following.moods and _REFERS_BACK.match(following.text) and not any(following.leads()):
             sentence.moods |= {"disowned"}
     return done

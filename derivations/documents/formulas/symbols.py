@@ -133,3 +133,7 @@ def sizes(atoms: Atoms) -> Atoms:
     """Return what stands where only a size can: as the limit of a sum, or under I or a vector of ones."""
     limits = (a.sup if a.head == r"\sum" else a.sub for a in walk(atoms) if a.head in (r"\sum", "I", r"\mathbf{1}"))
     return tuple(atom for limit in limits for atom in limit)
+
+
+def has_derivative(atoms: Atoms) -> bool:
+    return any(atom.head in (r"\nabla", r"\partial") for atom in walk(atoms))

@@ -21,6 +21,7 @@ from derivations.latex import Claim, Misfit, ReadError
 MAX_HEDGED = 40  # readings
 MAX_HINTS = 6  # hedged readings of a step that will not be refuted, tried only to say what it may assume
 MAX_UNKNOWN = 5  # symbols of a step that may be refuted
+_TAKEN = ("assumption", "premise", "hedge")
 MAX_MENDED = 3  # readings under which a repair is sought
 
 
@@ -35,7 +36,7 @@ def weigh(readings: Readings, trial: Trial) -> Outcome:
     if not suspects and not fault:
         return doubt
     for suspect, needed in suspects or [(failed, Evidence.STRONG)]:
-        if repair := repairs.mended(readings, suspect.reading, Evidence.NONE if fault else needed):
+        if repair := repairs.mended(readings, suspect.reading, Evidence.NONE if fault else needed, fault):
             failed = suspect
             break
     is_slip = bool(fault or repair or suspects[0][1] == Evidence.NONE) and not repairs.is_excused(failed.reading)
@@ -49,7 +50,7 @@ def weigh(readings: Readings, trial: Trial) -> Outcome:
 def _suspects(trial: Trial, failed: Failed) -> list[Failed]:
     """The readings under which the step may be a slip: the plainest, and those that take what the page assumes."""
     assuming = [each for each in trial.failed if each.reading.of_origin("premise")][:1]
-    assuming += [each for each in trial.failed if each.reading.of_origin("assumption", "hedge")]
+    assuming += sorted(trial.failed, key=lambda each: -len(each.reading.of_origin("assumption", "hedge")))
     others = [each for each in (*assuming, *trial.failed) if each is not failed and not each.reading.is_free]
     return list({id(each): each for each in (failed, *others)}.values())[:MAX_MENDED]
 
@@ -75,7 +76,7 @@ def _needed(readings: Readings, failed: Failed) -> Evidence | None:
         return None
     if not failed.counterexample:
         return Evidence.STRONG if not is_understood else Evidence.NONE if is_firm else Evidence.GENTLE
-    if not (is_chained or roles.is_determined(step, reading)):  # it may be an equation being solved
+    if roles.may_be_solved(step, reading):
         return None if step.is_closed or len(step.atoms) <= roles.SHORT else Evidence.STRONG
     if not is_understood:
         return None if step.is_closed or step.op in ORDERS else Evidence.STRONG
@@ -101,13 +102,13 @@ def _bridge(readings: Readings, reading: Reading) -> str | None:
     step = readings.step
     sides, ops = step.chain.sides, step.chain.ops
     left, right = ({name for name in used(side.atoms) if reading.meaning(name).origin == "unknown"} for side in (step.left, step.right))
-    if left != right or reading.lost:
+    if left != right or reading.lost or roles.may_be_solved(step, reading):
         return None
     for fault, k in (("right", step.k), ("left", step.k - 1)):
         if k < 0 or k + 2 >= len(sides) or not set(ops[k : k + 2]) <= set(EQUALS):
             continue
         held = tried(readings.each(6, claim=(*sides[k].atoms, Atom("="), *sides[k + 2].atoms)), prove=False).held
-        is_general = held and not held.reading.of_origin("premise", "hedge") and not says_nothing(held.reading)
+        is_general = held and held.reading.of_origin(*_TAKEN).keys() <= reading.of_origin(*_TAKEN).keys() and not says_nothing(held.reading)
         if held and is_general and set(reading.unknown) <= set(held.reading.unknown):
             return fault
     return None
@@ -134,7 +135,7 @@ def _doubt(step: Step, reading: Reading) -> Outcome:
     """The verdict on a step that fails, if it is not shown to be a mistake."""
     if step.subject:
         return Outcome("assumed", f"it gives {step.left.span.text} a new meaning", reading)
-    if not roles.is_determined(step, reading) and (step.is_closed or len(step.chain.ops) == 1):
+    if roles.may_be_solved(step, reading):
         return Outcome("assumed", "it is a condition on its symbols, or an equation being solved", reading)
     if reading.unknown:
         names = ", ".join(reading.unknown[:4])

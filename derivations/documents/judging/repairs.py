@@ -60,12 +60,17 @@ def evidence(claim: str, edited: str) -> Evidence:
     return Evidence.GENTLE if is_script or is_size or (len(gone) == len(come) == 1 and gone.total() == come.total()) else Evidence.WEAK
 
 
-def mended(readings: Readings, reading: Reading, needed: Evidence) -> Repair | None:
-    """Find an edit, of at least this kind, after which the step holds under the same reading."""
+def mended(readings: Readings, reading: Reading, needed: Evidence, fault: str | None) -> Repair | None:
+    """Find an edit, of at least this kind, after which the step holds under the same reading.
+
+    Edits of the right side come first, unless the left is known to be at `fault`.
+    """
     premises = [given for meaning in reading.of_origin("premise").values() for given in meaning.givens]
     known = used(parse(reading.claim)).keys() | reading.meanings.keys()
     unproved, shapes = None, _shapes(reading)
-    for text in dict.fromkeys(_edits(readings, reading, needed)):
+    left = latex(split(parse(reading.claim), *RELATIONS)[0])
+    edits = dict.fromkeys(re.sub(r"\^\{ ?1\}", "", text) for text in _edits(readings, reading, needed))
+    for text in sorted(edits, key=lambda text: text.startswith(left + " " + reading.claim[len(left) + 1]) == (fault == "left")):
         if evidence(reading.claim, text) < needed or latex(atoms := parse(text)) in (reading.claim, *premises):
             continue
         is_same = used(atoms).keys() <= known
@@ -78,7 +83,7 @@ def mended(readings: Readings, reading: Reading, needed: Evidence) -> Repair | N
         if verdict == "tested" and evidence(reading.claim, text) == Evidence.STRONG and not examined(claim).counterexample:
             unproved = _written(readings, reading, atoms)._replace(text=None)
             break
-    return unproved or (_mended_premise(reading, premises[0]) if premises else None)
+    return unproved or (_mended_premise(reading, premises[0]) if premises and readings.step.chain.arrow else None)
 
 
 def _mended_premise(reading: Reading, premise: str) -> Repair | None:

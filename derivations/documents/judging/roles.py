@@ -5,7 +5,7 @@ import re
 from derivations.documents.context.page import EQUALS, LAWS, ORDERS, Page, Step
 from derivations.documents.formulas.atoms import latex, walk
 from derivations.documents.formulas.dots import DOTS
-from derivations.documents.formulas.symbols import is_constant, key, lone, moments
+from derivations.documents.formulas.symbols import has_derivative, is_constant, key, lone, moments, whole
 from derivations.documents.judging.outcome import Outcome
 from derivations.documents.readings.drafting import Reading, Readings
 
@@ -65,7 +65,8 @@ def no_claim(page: Page, step: Step, reading: Reading | None) -> str | None:
         return "the text does not vouch for it"
     if step.lead in ("assume", "if") and "recalled" not in step.moods and (not step.k or step.is_closed or is_short):
         return "it is an assumption"
-    if step.lead == "solve" and step.is_closed and not step.chain.arrow and not _leads_on(page, step):
+    is_stationary = has_derivative(step.chain.sides[0].atoms) and (step.k > 0 or step.right.latex == "0")
+    if step.is_closed and (is_stationary or step.lead == "solve") and not step.chain.arrow:
         return "it is an equation being solved"
     if step.subject and (is_constant(step.right.atoms) or step.op != "=" or (step.lead in ("where", "define") and not step.k)):
         return f"it sets {step.left.span.text}"
@@ -78,12 +79,17 @@ def no_claim(page: Page, step: Step, reading: Reading | None) -> str | None:
     return None
 
 
-def _leads_on(page: Page, step: Step) -> bool:
-    return any(following.chain.arrow for following in page.steps[step.number + 1 : step.number + 2])
+def may_be_solved(step: Step, reading: Reading) -> bool:
+    """Whether a step that fails may be a condition, or an equation for the model's coefficients."""
+    if len(step.chain.ops) > 1 and not step.is_closed and not step.subject:
+        return False
+    is_plain = step.op in EQUALS and not moments(step.atoms)[0] and (step.is_closed or not has_derivative(step.atoms))
+    has_coefficient = not {reading.setting.a, reading.setting.b}.isdisjoint(map(whole, step.symbols)) or reading.setting.b in step.symbols
+    return not is_determined(step, reading) or (is_plain and has_coefficient and reading.meaning(reading.setting.b).origin != "page")
 
 
 def is_determined(step: Step, reading: Reading) -> bool:
     """Whether the step speaks of something that has a value of its own: a defined name, a moment or a derivative."""
     is_defined = any(reading.meaning(name).origin in ("page", "usual") for name in step.symbols)
     is_averaged = any(not lone(argument) for argument in moments(step.atoms)[0])
-    return is_defined or is_averaged or step.has_derivative
+    return is_defined or is_averaged or has_derivative(step.atoms)

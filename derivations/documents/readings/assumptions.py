@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
 
-from derivations.documents.context.conventions import AT_THE_ESTIMATE, HEDGES
+from derivations.documents.context.conventions import HEDGES
 from derivations.documents.context.page import EQUALS, LAWS, MEMORY, Page, Step
 from derivations.documents.formulas.atoms import Atom, Atoms, latex
-from derivations.documents.formulas.symbols import is_constant, moments, used, whole
+from derivations.documents.formulas.symbols import has_derivative, is_constant, moments, used, whole
 from derivations.documents.formulas.typography import parse
 from derivations.documents.readings.choices import Choices, Meaning
 from derivations.documents.readings.vocabulary import SLOT, Vocabulary
@@ -48,6 +48,10 @@ def hypotheses(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Mea
                 special.append(source)
     if standing and choices.choose("standing", [(True, True), (False, True)]):
         yield from standing[:MAX_HYPOTHESES]
+    governing = [source for source in special[:MAX_HYPOTHESES] if source.governs(step)]
+    if len(governing) > 1 and choices.choose("governing", [(False, True), (True, True)]):
+        yield from governing
+        return
     for source in special[:MAX_HYPOTHESES]:
         is_null = source.lead == "if" and step.op in LAWS and page.near("null", step, after=1)
         if choices.choose(f"step {source.number}", [(False, True), (True, source.governs(step) or is_null)]):
@@ -78,11 +82,13 @@ def premise(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meanin
         return None  # it is a definition or an assumption, and is taken already
     first = before.left if before.is_closed else before.chain.sides[0]
     atoms = (*first.atoms, Atom("="), *before.right.atoms)
+    if has_derivative(first.atoms) and not has_derivative(step.atoms):  # the next line sets it to zero
+        atoms = (*before.right.atoms, *parse("= 0"))
     is_taken = latex(atoms) != latex(step.atoms) and choices.choose("premise", [(False, True), (True, True)])
     return (before, atoms) if is_taken else None
 
 
-def hedges(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meaning], stochastic: bool) -> Iterator[Meaning]:
+def hedges(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meaning]) -> Iterator[Meaning]:
     """Yield the assumptions of `HEDGES` that this reading takes. One is sound if a word nearby states it."""
     page, step, family = vocabulary.page, vocabulary.step, vocabulary.setting.family
     for mood, note, template in HEDGES.get(family, ()):
@@ -99,9 +105,3 @@ def hedges(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meaning
         is_used = letter in meanings or letter + "_#" in meanings
         if applies and is_used and choices.choose(note, [(False, True), (True, sound)]):
             yield Meaning((vocabulary.filled(template, choices),), "hedge", note=note)
-    is_solved = step.op in EQUALS and not stochastic and (len(step.chain.ops) == 1 or step.is_closed or step.subject)
-    is_solved = is_solved and (step.is_closed or not step.has_derivative)
-    if is_solved and family in AT_THE_ESTIMATE and vocabulary.setting.b in meanings:
-        if choices.choose("estimate", [(False, True), (True, False)]):
-            givens = tuple(vocabulary.filled(given, choices) for given in AT_THE_ESTIMATE[family])
-            yield Meaning(givens, "hedge", note="the coefficients are at their estimates")

@@ -19,6 +19,7 @@ from derivations.latex import Claim, ReadError
 from derivations.documents.readings.scalars import read, with_ones
 
 MAX_SYMBOLS = 60  # in one reading, with those of its definitions
+_MATRIX_NOTATION = re.compile(r"\^T|\^\{- 1\}|\bI\b|\\\||\\begin|\\mathbf|\\sum|\{(?:tr|det|rank|diag)\}")
 _DECLARES = re.compile(r" \\in \\(?:mathbb|operatorname)")
 
 
@@ -183,11 +184,17 @@ class _Draft:
             self.meanings[name], self.leaves[name] = Meaning(), frozenset()
             return self.leaves[name]
         is_word = atom.kind == "word" and "#" not in name  # an abbreviation, such as SSE, names a number
-        givens = [rf"{name} \in \mathbb{{R}}"] * is_word
+        is_number = is_word or ("_" not in name and self.are_scalars())
+        givens = [rf"{name} \in \mathbb{{R}}"] * is_number
         givens += [rf"{written(name)} \text{{ is random}}"] * (name in (self.options.random or ()))
         self.meanings[name] = Meaning(tuple(givens), "unknown")
         self.leaves[name] = frozenset([name])
         return self.leaves[name]
+
+    def are_scalars(self) -> bool:
+        """Where nothing shows a matrix or a vector, the symbols of unknown meaning may all be numbers."""
+        shows_shapes = _MATRIX_NOTATION.search(self.step.chain.latex)
+        return not shows_shapes and self.choices.choose("scalars", [(False, True), (True, True)])
 
     def take(self, name: str, atom: Atom, option: Meaning) -> bool:
         if option.definition:
@@ -255,7 +262,7 @@ class _Draft:
             self.stated(source, assumptions.stated(source), "assumption")
         if premise := assumptions.premise(*situation):
             self.stated(*premise, "premise")
-        for hedge in list(assumptions.hedges(*situation, is_stochastic)):
+        for hedge in list(assumptions.hedges(*situation)):
             self.hypothesis(hedge)
 
     def stated(self, source: Step, atoms: Atoms, origin: str) -> None:

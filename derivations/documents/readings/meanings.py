@@ -76,7 +76,7 @@ class Meanings:
     def _is_foreign(self, definition: Definition) -> bool:
         """Whether it was made in an earlier section, for a model that this reading has left."""
         families = {definition.step.family, self.setting.family}
-        is_left = len(families - {None, "named"}) > 1 and families != {"simple", "matrix"}
+        is_left = len(families - {None, "named"}) > 1 and not families <= {"simple", "matrix", "blocks"}
         return is_left and definition.step.place.section < self.step.place.section
 
     def _is_outgrown(self, name: str, definition: Definition) -> bool:

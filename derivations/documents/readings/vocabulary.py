@@ -66,6 +66,7 @@ def _is_shown(setting: Setting, symbols: set[str]) -> bool:
     x = re.escape(setting.x)
     marks = {
         "simple": rf"\\bar\{{{x}\}}|^{x}_#$|_[01]$|_\{{?[xX]\b|X[XY]|SSX",
+        "blocks": r"^[XZ]_[12]$",
         "oneway": r"^[yY]_##|^n_#|\\bar.*_#",
         "matrix": rf"^{x.upper()}$",
     }
@@ -118,8 +119,8 @@ class Vocabulary:
         design = shape(self.said(words["X"])) if s.family == "matrix" else None
         design = design if design and len(design) == 2 else None
         rows = design or shape(self.said(s.y)) or (words.get("n", "n"),)
-        if s.family == "simple":
-            return {"n": rows[0], "p": "2"}
+        if s.family in ("simple", "blocks"):
+            return {"n": rows[0], "p": "2" if s.family == "simple" else "p_1 + p_2"}
         columns = design[1:] if design else shape(self.said(s.b)) or shape(self.said(s.x + "_#"))
         return {"n": rows[0]} | ({"p": columns[-1]} if columns and columns[-1] != "1" else {})
 
