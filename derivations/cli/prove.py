@@ -42,12 +42,13 @@ def run(args: argparse.Namespace) -> int:
     for entry in entries:
         start = perf_counter()
         result = _judged(entry, single)
+        seconds = round(perf_counter() - start, 6)
         verdicts[result.verdict] += 1
         if args.certificate and result.certificate:
             write_text(args.certificate, json.dumps(result.certificate) + "\n")
         if args.json:
-            record = {**({} if single else {"id": entry.id}), **result.to_json(explain=args.explain or single)}
-            print(json.dumps({**record, "seconds": round(perf_counter() - start, 6)}), flush=True)
+            name = {} if single else {"id": entry.id}
+            print(json.dumps({**name, **result.to_json(), "seconds": seconds}), flush=True)
         else:
             print(result.to_text(args.explain) if single else f"[{entry.id}] {result.to_text(args.explain)}\n")
     if not (single or args.json):

@@ -13,7 +13,9 @@ def conditions_of(w: Workspace) -> tuple[Relation, ...]:
             found.append(_condition(op, _renamed(t.args[0])))
     for t, point in w.state.choices.items():
         if t.is_scalar and w.state.is_invertible(point):
-            found.append(Relation("!=", t, build.num(0)))
+            op, left, right = goal.relation
+            equals = {left: right, right: left} if op == "=" else {}
+            found.append(Relation("!=", equals.get(t, t), build.num(0)))
     return tuple(dict.fromkeys(found))
 
 

@@ -76,8 +76,8 @@ class Result:
         proved = self.verdict == "proved"
         return certificates.make(self.claim, self.model, self.given, self.judgements) if proved else None
 
-    def to_json(self, explain: bool = True) -> dict[str, Any]:
-        return report.as_json(self, explain)
+    def to_json(self) -> dict[str, Any]:
+        return report.as_json(self)
 
     def to_text(self, explain: bool = False) -> str:
         return report.as_text(self, explain)

@@ -78,9 +78,9 @@ def as_markdown(result: Result) -> str:
     return "\n\n".join(blocks)
 
 
-def as_json(result: Result, explain: bool) -> dict[str, Any]:
+def as_json(result: Result) -> dict[str, Any]:
     chain = [{"latex": to_latex(j.relation), "verdict": j.verdict, "reason": j.message} for j in result.judgements]
-    fix, derivations = result.fix, result.derivations if explain else []
+    fix = result.fix
     return {
         "verdict": result.verdict,
         "message": _headline(result),
@@ -91,7 +91,7 @@ def as_json(result: Result, explain: bool) -> dict[str, Any]:
         "first_bad_step": result.first_bad_step,
         "shapes": _shapes(result, to_latex),
         "conditions": result.conditions,
-        "steps": [step.to_json() for d in derivations for step in d.steps] or chain,
+        "steps": [step.to_json() for step in result.steps] or chain,
         "counterexample": result.counterexample.to_json() if result.counterexample else None,
         "fix": {"claim": fix.claim, "model": fix.model, "given": list(fix.given)} if fix else None,
     }

@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 from derivations.instances import examine
 from derivations.kernel.algebra import LimitError, Poly, RuleError
 from derivations.kernel.state import RULES, State
-from derivations.search.results import Writer
 from derivations.search.workspace import Workspace
+from derivations.search.writing import Writer
 from derivations.terms import Relation, build, subterms
 from tests.prover.corpus import claims, result
 
