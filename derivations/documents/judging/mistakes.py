@@ -51,7 +51,7 @@ def _suspects(trial: Trial, failed: Failed) -> list[Failed]:
     """The readings under which the step may be a slip: the plainest, and those that take what the page assumes."""
     assuming = [each for each in trial.failed if each.reading.of_origin("premise")][:1]
     assuming += sorted(trial.failed, key=lambda each: -len(each.reading.of_origin("assumption", "hedge")))
-    others = [each for each in (*assuming, *trial.failed) if each is not failed and not each.reading.is_free]
+    others = [each for each in (*assuming, *trial.failed) if each is not failed and not (each.reading.is_free or each.reading.lost)]
     return list({id(each): each for each in (failed, *others)}.values())[:MAX_MENDED]
 
 

@@ -69,7 +69,10 @@ def _nearby(page: Page, step: Step) -> list[Step]:
     others = (source for source in page.hypotheses[max(0, k - MEMORY) : k + 5] if page.is_heeded(source, step))
     found = [source for source in others if source.place.paragraph <= step.place.paragraph + 1]
     found = [source for source in found if source.number < step.number or source.lead in ("if", "assume", "where")]
-    return sorted(found, key=lambda source: abs(source.number - step.number))
+    nearest: dict[tuple[str, str], Step] = {}  # a later word on the same expression replaces an earlier one
+    for source in sorted(found, key=lambda source: abs(source.number - step.number)):
+        nearest.setdefault((source.left.latex, source.op), source)
+    return list(nearest.values())
 
 
 def premise(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meaning]) -> tuple[Step, Atoms] | None:
