@@ -1,6 +1,6 @@
 """Textbook steps for a claim. The search is untrusted: the kernel checks every line that is printed.
 
-`rules` has the named rewrites, `search` strings them together, and `writer` turns them into checked lines.
+`rules` has the named rewrites, `search` and `routes` string them together, and `writer` turns them into checked lines.
 `equations`, `order`, `laws` and `optima` each know the arguments for one kind of claim.
 """
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from derivations.explain import equations, forms, laws, order
 from derivations.explain.board import TURNS, Board
 from derivations.explain.derivation import Derivation, Step, listed
+from derivations.explain.search import LARGEST
 from derivations.explain.writer import Stuck, Writer, left_to_the_kernel
 from derivations.terms import Relation
 
@@ -34,6 +35,8 @@ def argued(board: Board, claim: Relation) -> Derivation | None:
     """A whole argument if one is found, else one with lemmas left to the kernel, else the kernel's word."""
     if not board.proof(claim):
         return None
+    if max(map(forms.size, claim[1:])) > LARGEST:
+        return left_to_the_kernel(claim)
     writer = Writer(board, _ways)
     for turns in (TURNS, TURNS // 8):
         board.turns = turns

@@ -69,10 +69,10 @@ class _Evaluation:
     def _value(self, term: Term, at: Mapping[Term, int]) -> Any:
         if term.op in ("sum", "prod", "vector"):
             i, body = term.args
-            places = np.arange(i.data[1].value(self.sizes))
+            members = np.arange(i.data[1].value(self.sizes))
             if i.args:
-                places = np.flatnonzero(self.value(i.args[0], at)[:, int(self.value(i.args[1], at).item()) - 1])
-            parts = [self.value(body, {**at, i: k + 1}) for k in places]
+                members = np.flatnonzero(self.value(i.args[0], at)[:, int(self.value(i.args[1], at).item()) - 1])
+            parts = [self.value(body, {**at, i: k + 1}) for k in members]
             return np.vstack(parts) if term.op == "vector" else getattr(np, term.op)(parts, axis=0)
         if term.op == "index":
             return at[term]

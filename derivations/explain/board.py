@@ -15,7 +15,7 @@ from derivations.explain.search import Path, best_form, pending
 from derivations.explain.values import Value, values_for
 from derivations.search import Proof, find_proof
 from derivations.search.prover import BUDGET
-from derivations.terms import ONE, SCALAR, Context, Relation, Shape, Term, build, subterms
+from derivations.terms import ONE, SCALAR, Context, Dim, Relation, Shape, Term, build, subterms
 from derivations.terms.rewrite import substitute, summands
 
 MOST_REFUSALS = 8
@@ -129,6 +129,8 @@ class Board:
             return all(map(self.plainly_symmetric, term.args))
         if term.op == "mul":
             chain = forms.split(term).chain
+            if len(chain) == 2 and any(f.op == "pinv" and f.args[0] is g for f, g in (chain, chain[::-1])):
+                return True
             return chain == tuple(matrices.flipped(self, factor) for factor in reversed(chain))
         return term.op in ("eye", "zero", "diag", "var", "hessian", "sqrt")
 
@@ -184,7 +186,7 @@ class Board:
     def _spellings(self, shape: Shape, i: Term | None) -> Iterator[tuple[Term, Term]]:
         for name in self._foldable:
             short = name
-            if i is not None and len(name.indices) == 1 and (own := min(name.indices)).data[1] == i.data[1]:
+            if i is not None and len(name.indices) == 1 and (own := next(iter(name.indices))).data[1] == i.data[1]:
                 name = short = substitute(name, {own: i})
             elif i is not None and not name.indices and shape == SCALAR and name.shape == (i.data[1], ONE):
                 if name.args and name.args[0].op == "vector":
@@ -211,7 +213,7 @@ class Board:
         ]
 
     @cached_property
-    def _sizes(self) -> list[Term]:
+    def _sizes(self) -> list[Dim]:
         return list(
             dict.fromkeys(
                 symbol.shape[0] for symbol in self.context.symbols if symbol.op == "random" and symbol.shape[0].parts

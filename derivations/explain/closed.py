@@ -7,6 +7,7 @@ from derivations.explain.arguments import argued
 from derivations.explain.board import Board, effort_to_read
 from derivations.explain.derivation import Derivation
 from derivations.explain.rules.names import meaning
+from derivations.explain.search import LARGEST
 from derivations.search import closed_form, law_of
 from derivations.terms import ONE, Context, Relation, Term, build
 from derivations.terms.rewrite import with_args
@@ -24,7 +25,7 @@ def _candidates(board: Board, term: Term) -> Iterator[Term | None]:
 
 
 def _tidied(board: Board, term: Term | None) -> Term | None:
-    return term and (board.worked_out(term) or term)
+    return term and ((forms.size(term) <= LARGEST and board.worked_out(term)) or term)
 
 
 def _shortest(board: Board, term: Term) -> list[Term]:
@@ -34,8 +35,10 @@ def _shortest(board: Board, term: Term) -> list[Term]:
     else:
         found = [form for form in dict.fromkeys(_candidates(board, term)) if form and effort_to_read(form) is not None]
         found.sort(key=lambda form: effort_to_read(form) or 0)
-    explicit = summaries.explicit_form(board, term if term.op == "name" or not found else found[0])
-    return [explicit, *found] if explicit else found
+    best = term if term.op == "name" or not found else found[0]
+    explicit = summaries.explicit_form(board, best)
+    plain = explicit and "name" not in forms.ops(best) and forms.size(best) < forms.size(explicit)
+    return [explicit, *found] if explicit and not plain else found
 
 
 def work_out(context: Context, term: Term) -> Derivation | None:
@@ -58,4 +61,6 @@ def find_law(context: Context, term: Term) -> Derivation | None:
         twice = build.div(build.var(term), build.mul(build.num(2), build.mean(term)))
         if (scale := board.worked_out(twice, patience=6)) and not forms.is_zero(scale):
             law = law_of(context, term := build.div(term, scale))
-    return law and argued(board, Relation("~", term, with_args(law, [_tidied(board, arg) or arg for arg in law.args])))
+    if law is None:
+        return None
+    return argued(board, Relation("~", term, with_args(law, [_tidied(board, arg) or arg for arg in law.args])))

@@ -39,6 +39,7 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
     if (path := board.paths.get(claim.left)) and path.term is claim.right:
         yield lambda: writer.chain(path.moves)
     yield from multiplied[:2]
+    yield from (partial(_penrose, writer, claim, a.args[0], b) for a, b in sides if a.op == "pinv")
     yield partial(rewritten, writer, *claim[1:], 50 if len(board.goals) == 1 else 25)
 
 
@@ -87,6 +88,14 @@ def _multiplied(writer: Writer, claim: Relation, a: Term, product: Term, wanted:
         *steps,
         writer.line(claim, "multiply on the left by " if on_left else "multiply on the right by ", *inverse),
     ]
+
+
+def _penrose(writer: Writer, claim: Relation, a: Term, g: Term) -> list[Step]:
+    """Only one matrix meets the four conditions."""
+    ag, ga = times(a, g), times(g, a)
+    pairs = ((times(ag, a), a), (times(ga, g), g), (build.transpose(ag), ag), (build.transpose(ga), ga))
+    steps = [step for pair in pairs for step in writer.fact(Relation("=", *pair), longest=3)]
+    return [*steps, writer.line(claim, "these are the four Penrose conditions")]
 
 
 def _columns(board: Board) -> Iterator[tuple[Term, Term]]:

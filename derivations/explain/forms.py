@@ -131,7 +131,7 @@ def _place(factor: Term) -> int:
 def assemble(number: Fraction, scalars: Iterable[tuple[Term, int]], chain: Sequence[Term], shape: Shape) -> Term:
     if not number:
         return zero(shape)
-    above, below = [], []
+    above, below = list[Term](), list[Term]()
     for base, count in scalars:
         side = above if count > 0 else below
         side.append(base if abs(count) == 1 else build.power(base, build.num(abs(count))))

@@ -177,6 +177,8 @@ class Keys:
             inner = (*bound, t.args[0])
             limits = (t.args[0].data[1], *(_frozen(self.poly(arg, bound)) for arg in t.args[0].args))
             return self._named((t.op, limits, _frozen(self.poly(t.args[1], inner))), t)
+        if t.op == "name" and t.args[0].op == "entry":  # h_i and h_ii are one thing, but need unfolding to be H_ii
+            return self._named(("name", _frozen(self.poly(t.args[0], bound))), t)
         args = t.args[1:] if t.op == "name" else t.args
         return self._named((t.op, t.data, t.shape, *(_frozen(self.poly(arg, bound)) for arg in args)), t)
 

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 from derivations.explain import forms, linear
 from derivations.explain.derivation import Step, listed
 from derivations.explain.forms import UNITY, assemble, over, split, times, transposed
-from derivations.explain.rules import sums
+from derivations.explain.routes import TOTALS
+from derivations.explain.rules import brackets, sums
 from derivations.explain.rules.moments import around, quadratic_form, stated_law
 from derivations.explain.rules.names import meaning
+from derivations.explain.search import walked
 from derivations.explain.writer import Stuck, Writer
 from derivations.search import closed_form
 from derivations.terms import SCALAR, Relation, Term, build, subterms
@@ -36,6 +38,8 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
         yield partial(_standardised, writer, claim)
         yield from (partial(_projected, writer, claim, z) for z in linear.sources(writer.board, statistic))
     elif law.op in ("student", "fisher"):
+        if any(sub.op == "name" and sub.is_scalar and sub.args[0].op == "add" for sub in forms.visible(statistic)):
+            yield partial(_in_sums_of_squares, writer, claim)
         yield partial(_student if law.op == "student" else _fisher, writer, claim)
 
 
@@ -206,15 +210,16 @@ def _independent(writer: Writer, claim: Relation, as_forms: tuple[bool, bool]) -
         if not as_form:
             sides.append(_carriers(board, side))
             continue
-        z = next(iter(linear.sources(board, side)), side)
         core = around(side)[1]
+        z = next((z for z in linear.sources(board, side) if z.op == "random"), side)
         matrix, form = _as_form(board, core, z)
+        z = next((part for part in forms.visible(form) if part.op == "add" and z in part.args), z)
         forms_needed.append(Relation("=", core, form))
         sides.append([times(*split(matrix).chain, z)])
     zeros = [Relation("=", c := build.cov(u, v), forms.zero(c.shape)) for u in sides[0] for v in sides[1]]
     if not all(board.agree(*zero[1:]) for zero in zeros):
         raise Stuck
-    for relation in forms_needed:
+    for relation in (r for r in forms_needed if board.same(r.left) != board.same(r.right)):
         steps += writer.fact(relation, "a quadratic form")
     for zero in zeros:
         steps += writer.fact(zero, "uncorrelated", longest=6 if len(zeros) == 1 else 2)
@@ -234,3 +239,15 @@ def _independent(writer: Writer, claim: Relation, as_forms: tuple[bool, bool]) -
         else ["functions of independent vectors"]
     )
     return [*steps, writer.line(claim, *why, *["; jointly normal and uncorrelated"] * (len(zeros) != 1))]
+
+
+def _in_sums_of_squares(writer: Writer, claim: Relation) -> list[Step]:
+    """A statistic that is written in ratios such as R² is first written in what they are made of."""
+    *_, path = walked(writer.board, claim.left, TOTALS)
+    plain = brackets.tidied(writer.board, path.term)
+    if not path.moves:
+        raise Stuck
+    return [
+        *writer.fact(Relation("=", claim.left, plain), longest=5),
+        *writer.fact(claim._replace(left=plain), longest=6),
+    ]

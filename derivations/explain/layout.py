@@ -66,7 +66,7 @@ def _item(token: str, tokens: Iterator[str]) -> float:
 
 
 def broken(latex: str, room: float) -> list[str]:
-    """Split a formula into lines that fit: before a relation or a sign if it can, else between factors, and outside brackets."""
+    """Split a formula into lines that fit: outside brackets if it can, and before a sign rather than a factor."""
     if width(latex) <= room:
         return [latex]
     for source in (latex, _with_fixed_brackets(latex)):
@@ -74,10 +74,10 @@ def broken(latex: str, room: float) -> list[str]:
         if places:
             _, at = min(places, key=lambda place: (place[0], -place[1]))
             return [source[:at].rstrip(), *broken(_continued(source[at:]), room - 1)]
-    at = min((at for _, at in _places(latex) if width(latex[:at]) > room / 5), default=None)
-    if at is None:
+    first = min((at for _, at in _places(latex) if width(latex[:at]) > room / 5), default=None)
+    if first is None:
         return [_shrunk(latex)]
-    return [_shrunk(latex[:at]), *broken(_continued(latex[at:]), room - 1)]
+    return [_shrunk(latex[:first]), *broken(_continued(latex[first:]), room - 1)]
 
 
 def _continued(tail: str) -> str:

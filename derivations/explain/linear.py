@@ -21,7 +21,7 @@ class NotLinear(Exception):
 
 
 def sources(board: Board, term: Term) -> list[Term]:
-    """The random vectors with a stated law that a statistic is made of, in any spelling (y or ε); centred ones first."""
+    """The random vectors with a stated law in a statistic, in any spelling (y or ε); centred ones first."""
     leaves = {sub for sub in subterms(term) if sub.op == "random"}
     found = {
         z: law

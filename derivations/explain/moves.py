@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from derivations.explain import forms
 from derivations.explain.derivation import Words
-from derivations.explain.rules import blocks, brackets, calculus, facts, matrices, moments, names, sums
+from derivations.explain.rules import blocks, brackets, calculus, facts, matrices, moments, names, parts, sums
 from derivations.explain.rules.base import Rewrite, Rule, everywhere
 from derivations.terms import Relation, Term, build
 from derivations.terms.rewrite import summands
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from derivations.explain.board import Board
 
 FORCED: tuple[Rule, ...] = (
+    moments.shared_terms,
     names.untangle,
     moments.linearity,
     moments.assumptions,
@@ -37,8 +38,8 @@ FORCED: tuple[Rule, ...] = (
     matrices.traces,
     matrices.ranks,
     matrices.determinants,
-    matrices.entries,
-    matrices.units,
+    parts.entries,
+    parts.units,
     matrices.logarithms,
     sums.logarithm_of_product,
     sums.constants,
@@ -52,10 +53,11 @@ OPTIONAL: tuple[Rule, ...] = (
     brackets.factor,
     brackets.factor_within,
     brackets.absorb,
+    brackets.common_inverse,
     brackets.tidy,
     matrices.norms,
     matrices.powers,
-    matrices.gather_entries,
+    parts.gather_entries,
     matrices.inverse_of_product,
     matrices.determinant_lemma,
     blocks.inverse,

@@ -80,7 +80,8 @@ def argue(writer: Writer, optimum: Term, answer: Term) -> list[Step]:
         gap = forms.difference(variable, found.point) if least else forms.difference(found.point, variable)
         scale = scalars.tidied(forms.over(path.term, gap), board.same)
         steps.append(writer.line(Relation("=", build.grad(f, variable), times(scale, gap)), "factor the derivative"))
-        why = f"the derivative is {'negative' if least else 'positive'} before this point, and {'positive' if least else 'negative'} after it"
+        before, after = ("negative", "positive") if least else ("positive", "negative")
+        why = f"the derivative is {before} before this point, and {after} after it"
     else:
         normal = Relation("=", times(found.matrix, variable), found.target)
         steps.append(writer.line(normal, "set the gradient to zero", assuming=vanishes))

@@ -8,14 +8,14 @@ from itertools import combinations, permutations
 from typing import TYPE_CHECKING
 
 from derivations.explain import algebra, forms, linear, signs
-from derivations.explain.derivation import Step
+from derivations.explain.derivation import Step, Words
 from derivations.explain.forms import difference, over, plus, split, times, transposed
 from derivations.explain.rules import brackets, sums
 from derivations.explain.rules.matrices import flipped
 from derivations.explain.rules.names import meaning
 from derivations.explain.search import best_form
 from derivations.explain.writer import Stuck, Writer, joined
-from derivations.terms import Relation, Term, build
+from derivations.terms import Relation, Term, build, subterms
 from derivations.terms.rewrite import summands
 
 if TYPE_CHECKING:
@@ -36,6 +36,8 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
         sub.op in ("sqrt", "norm", "abs") for side in sides for sub, count in split(_shown(side)).scalars if count % 2
     ):
         yield partial(_squared, writer, claim, more, less)
+    if not strict and (why := _inner_product(board, more, less)):
+        yield lambda: [writer.line(claim, *why)]
     tried = set()
     for form in _guesses(board, gap, more, less, strict):
         if form not in tried and board.agree(form, gap) and board.sign(form, strict):
@@ -95,7 +97,6 @@ def _guesses(board: Board, gap: Term, more: Term, less: Term, strict: bool) -> I
     yield from _diagonal(board, worked)
     yield brackets.tidied(board, worked)
     yield from _sandwiches(board, worked)
-    yield from _cauchy_schwarz(board, gap)
     with board.unchecked():
         path = best_form(
             board, gap, lambda t: forms.size(t) if board.sign(t, strict) else None, budget=12, patience=2, thorough=True
@@ -119,7 +120,9 @@ def _pythagoras(board: Board, more: Term, less: Term) -> Iterator[Term]:
 
 def _as_matrices(board: Board, term: Term) -> Term:
     found = sums.as_matrices(board, _shown(term))
-    return board.folded(found.term) if found and not forms.exponent(found.term) else found.term if found else term
+    if found is None:
+        return term
+    return found.term if forms.exponent(found.term) else board.folded(found.term)
 
 
 def _fits(board: Board, u: Term) -> Iterator[Term]:
@@ -159,10 +162,29 @@ def _sandwiches(board: Board, gap: Term) -> Iterator[Term]:
         yield times(k, algebra.factored(filling, board.same, left=False, right=False), flipped(board, k))
 
 
-def _cauchy_schwarz(board: Board, gap: Term) -> Iterator[Term]:
-    """‖u‖²‖v‖² - (uᵀv)² is ‖u‖² times the squared length of what is left of v after projecting it on u."""
-    columns = [sub for sub in forms.visible(gap) if forms.is_column(sub)]
-    for u, v in permutations(columns if gap.is_scalar and len(columns) <= 4 else [], 2):
-        if u.shape == v.shape:
-            length = times(transposed(u), u)
-            yield times(length, forms.square(difference(v, times(over(times(transposed(u), v), length), u))))
+def _inner_product(board: Board, more: Term, less: Term) -> Words | None:
+    """Say how less ≤ more is the Cauchy–Schwarz inequality, if it is."""
+    for a in (sub for side in (less, more) for sub in subterms(side) if sub.op == "entry" and len(sub.args) == 3):
+        matrix, i, j = a.args
+        ends = times(build.entry(matrix, i, i), build.entry(matrix, j, j))
+        if board.agree(less, forms.square(a)) and board.agree(more, ends) and board.sign(matrix):
+            return "Cauchy–Schwarz inequality for ", signs.at_least_zero(matrix, False)
+    words = [base for factor, _ in split(more).scalars for base, _ in split(_as_matrices(board, factor)).scalars]
+    squares = [found for base in words if (found := _weighted_square(base))][:4]
+    for (u, a), (v, b) in permutations(squares, 2):
+        if u.shape != v.shape or not board.agree(more, times(transposed(u), a, u, transposed(v), b, v)):
+            continue
+        middle = a if board.agree(a, b) else forms.identity(a.shape)
+        paired = middle is a or board.agree(build.mul(a, b), middle)
+        if paired and board.sign(a) and board.agree(less, forms.square(times(transposed(u), middle, v))):
+            weighted = () if a.op == "eye" else (", weighted by ", a)
+            return "Cauchy–Schwarz inequality for ", u, " and ", v if middle is a else times(b, v), *weighted
+    return None
+
+
+def _weighted_square(term: Term) -> tuple[Term, Term] | None:
+    """The u and the A of uᵀAu, or of ‖u‖."""
+    if term.op == "norm" and forms.is_column(u := term.args[0]):
+        return u, build.eye(u.shape[0])
+    found = next(((u, a) for whole, u, a in brackets.squares(term) if whole is term and not u.is_scalar), None)
+    return found and (found[0], found[1] or build.eye(found[0].shape[0]))

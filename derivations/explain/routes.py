@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from derivations.explain import forms, summaries
 from derivations.explain.keys import is_alias
-from derivations.explain.rules import blocks, brackets, facts, matrices, moments, names, sums
+from derivations.explain.rules import blocks, brackets, facts, matrices, moments, names, parts, sums
 from derivations.explain.rules.base import Rewrite, Rule, because, on
 from derivations.explain.rules.names import meaning
 from derivations.terms import Term, subterms
@@ -85,7 +85,7 @@ def _fits(board: Board, name: Term, body: Term) -> bool:
 @_unfolding
 def _all_but_summaries(board: Board, name: Term, body: Term) -> bool:
     coefficients = _is_part(body) or (name.random and forms.is_column(name) and not name.shape[0].parts)
-    return not (coefficients or summaries.is_basic(board, name) or moments.stated_law(board, name))
+    return not (coefficients or summaries.is_basic(board, name))
 
 
 @_folding
@@ -118,7 +118,7 @@ TOTALS: Route = ((_ratios, names.totals),)  # so short that it is tried before a
 _MATRICES: Route = (
     (names.updates, _squares, *_OPEN),
     (_matrices, _vectors, *_OPEN),
-    (_matrices, _means, brackets.expand, matrices.gather_entries),
+    (_matrices, _means, brackets.expand, parts.gather_entries),
     (facts.substitutions, _whole_things, *_OPEN, matrices.inverse_of_product, brackets.expand),
     (_everything, *_OPEN, brackets.expand, blocks.inverse, blocks.determinant, brackets.absorb),
 )
@@ -134,7 +134,7 @@ _SUMS: Route = ((names.fold,), (facts.substitutions, sums.termwise, _whole_thing
 _FORMULAS = (summaries.fold, summaries.inverses, summaries.cross_products, summaries.summarise)
 _SUMMARIES: Route = (
     (_ratios, summaries.fold, summaries.formulas),
-    (*_FORMULAS, matrices.entry_of_product, _all_but_summaries, *_OPEN),
+    (*_FORMULAS, parts.entry_of_product, _all_but_summaries, *_OPEN),
     (*_FORMULAS, summaries.spread, summaries.formulas),
     (
         *_FORMULAS,
@@ -151,20 +151,22 @@ _SUMMARIES: Route = (
 
 def routes(board: Board, *sides: Term) -> Iterator[Route]:
     """Yield the routes that might suit, best first."""
-    parts = list(subterms(*sides))
+    inside = list(subterms(*sides))
     by_columns = blocks.splits_columns(*sides)
     if board.summaries and by_columns:
         yield _SUMMARIES
-    if any(side.indices for side in sides) or any(part.op == "name" and part.indices and part.random for part in parts):
+    if any(side.indices for side in sides) or any(
+        part.op == "name" and part.indices and part.random for part in inside
+    ):
         yield _ENTRIES
-    if by_columns and any(part.op == "part" for part in parts):
+    if by_columns and any(part.op == "part" for part in inside):
         yield _FITS
     yield _MATRICES
     if not by_columns and all(side.random for side in sides):
         yield _FITS
-    if any(part.op == "inv" and part.args[0].op == "add" for part in parts):
+    if any(part.op == "inv" and part.args[0].op == "add" for part in inside):
         yield _INVERSES
-    if any(part.op == "sum" for part in parts):
+    if any(part.op == "sum" for part in inside):
         yield _SUMS
     if board.summaries and not by_columns:
         yield _SUMMARIES

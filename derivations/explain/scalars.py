@@ -39,13 +39,16 @@ class Bridge:
         if expr.is_Rational:
             return forms.times(build.num(Fraction(expr.p, expr.q)))
         if expr.is_Add:
-            pieces = sorted(map(self.back, expr.as_ordered_terms()), key=lambda piece: forms.split(piece).number < 0)
-            return forms.plus(*pieces)
+            pieces = map(self.back, expr.as_ordered_terms())
+            return forms.plus(*sorted(pieces, key=lambda piece: (forms.split(piece).number < 0, forms.size(piece))))
         if expr.is_Mul:
             factors = sorted(expr.as_ordered_factors(), key=lambda factor: factor.is_Add)
             return _positive(forms.times(*map(self.back, factors)))
         if expr.is_Pow:
-            return forms.times(build.power(self.back(expr.base), build.num(int(expr.exp))))
+            base = self.back(expr.base)
+            if expr.exp % 2 == 0 and base.op == "add" and base.args[-1].op == "neg" and not base.args[0].indices:
+                base = forms.minus(base) if base.indices else base  # (x_i - x̄)², not (x̄ - x_i)²
+            return forms.times(build.power(base, build.num(int(expr.exp))))
         return self._terms[expr]
 
 

@@ -47,9 +47,9 @@ def sign(board: Board, t: Term, strict: bool) -> Sign | None:
     if t.shape[0] != t.shape[1]:
         return None
     for given in board.context.hypotheses:
-        if (sides := ordered(given)) and (given.op in STRICT or not strict) and sides[0].shape == t.shape:
-            if board.equal(forms.difference(*sides)) == board.equal(t):
-                return Sign(() if t.op == "sym" and t.is_scalar else ((given,),))
+        sides = ordered(given) if given.op in STRICT or not strict else None
+        if sides and sides[0].shape == t.shape and board.equal(forms.difference(*sides)) == board.equal(t):
+            return Sign(() if t.op == "sym" and t.is_scalar else ((given,),))
     if t.op in ("num", "zero", "eye", "pi", "exp"):
         return Sign() if (forms.split(t).number > 0 if strict else forms.split(t).number >= 0) else None
     if t.op == "size" or (t.op == "entry" and t.args[0].op == "counts"):
@@ -105,7 +105,7 @@ def _product(board: Board, t: Term, strict: bool) -> Sign | None:
     product = forms.split(t)
     if product.number <= 0:
         return None
-    signs = []
+    signs: list[Sign | None] = []
     for base, count in product.scalars:
         if count % 2 == 0 and (count < 0 or not strict):
             signs.append(

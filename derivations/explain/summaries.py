@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from derivations.explain import algebra, forms
 from derivations.explain.forms import split, times
-from derivations.explain.rules import blocks, brackets, matrices, names, sums
+from derivations.explain.rules import blocks, brackets, matrices, names, parts, sums
 from derivations.explain.rules.base import Rewrite, because, by_lemma, everywhere, first, on, on_runs
 from derivations.explain.rules.moments import stated_law
 from derivations.terms import Context, Relation, Term, build
@@ -65,10 +65,10 @@ def _products(board: Board) -> dict[Term, tuple[Term, Relation]]:
 
 
 def is_basic(board: Board, name: Term) -> bool:
-    """Whether it is one of the summaries, in any spelling."""
+    """Whether it is one of the summaries, in any spelling, or one of the columns of data."""
     while name.args[0].op == "name":
         name = name.args[0]
-    return any(name is formula.left for _, formula in _products(board).values())
+    return any(name in (formula.left, *word.args) for word, (_, formula) in _products(board).items())
 
 
 @on("sum")
@@ -82,8 +82,7 @@ def fold(board: Board, term: Term) -> Rewrite | None:
 
 @on("name")
 def definitions(board: Board, name: Term) -> Rewrite | None:
-    kept = is_basic(board, name) or stated_law(board, name)
-    return None if kept else because(names.meaning(name), "definition of ", name)
+    return None if is_basic(board, name) else because(names.meaning(name), "definition of ", name)
 
 
 @on_runs(2)
@@ -115,8 +114,8 @@ def _worked(board: Board, term: Term) -> Term:
             blocks.arithmetic,
             blocks.ones,
             matrices.transposes,
-            matrices.entries,
-            matrices.entry_of_product,
+            parts.entries,
+            parts.entry_of_product,
             matrices.traces,
         ),
         *(matrices.inverses, spread, summarise, blocks.inverse, blocks.determinant),
@@ -132,7 +131,7 @@ def _explicit(board: Board, known: dict[Term, Term], term: Term) -> Term:
     """The term with the matrices of the model multiplied out."""
     if term not in known:
         if term.op == "name":
-            kept = stated_law(board, term) or is_basic(board, term) or _is_parameter(term)
+            kept = is_basic(board, term) or _is_parameter(term)
             known[term] = term if kept else _explicit(board, known, term.args[0])
         elif found := sums.as_matrices(board, term):
             known[term] = _explicit(board, known, found.term)
@@ -154,8 +153,8 @@ def explicit_form(board: Board, term: Term) -> Term | None:
     with board.unchecked():
         result = _explicit(board, board.summaries.explicit, term)
     cells = result.args if result.op == "block" else (result,)
-    parts = (sub for cell in cells for sub in forms.visible(cell))
-    if any(sub.op not in ("sym", "random", "name") and not sub.is_scalar for sub in parts):
+    inside = (sub for cell in cells for sub in forms.visible(cell))
+    if any(sub.op not in ("sym", "random", "name") and not sub.is_scalar for sub in inside):
         return None
     return None if max(map(forms.size, cells)) > LONGEST or board.same(result) == board.same(term) else result
 

@@ -24,7 +24,7 @@ class Values:
     def __call__(self, term: Term) -> Value | None:
         """The entries, rounded, or None if the instance gives the term no value."""
         if term not in self._known:
-            self._known[term] = self._scope and self._evaluate(self._scope, term)
+            self._known[term] = self._evaluate(self._scope, term) if self._scope else None
         return self._known[term]
 
     def _evaluate(self, scope: Scope, term: Term) -> Value | None:

@@ -1,4 +1,4 @@
-"""Turns moves into printed lines. This is where the kernel checks each one, and where lemmas get their own derivations."""
+"""Turns moves into printed lines. Here the kernel checks each one, and lemmas get their own derivations."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from derivations.explain import forms, moves, routes, summaries
 from derivations.explain.derivation import Derivation, Step, Words, listed
 from derivations.explain.moves import Move
-from derivations.explain.rules import blocks, brackets, facts, matrices, names, sums
+from derivations.explain.rules import blocks, brackets, facts, matrices, names, parts, sums
 from derivations.explain.search import Meeting
 from derivations.terms import Relation, Term
 
@@ -53,7 +53,7 @@ _TWO_WAY = (
     brackets.factor_within,
     sums.as_matrices,
     matrices.norms,
-    matrices.entries,
+    parts.entries,
     sums.constants,
     sums.termwise,
     facts.hypotheses,
@@ -64,7 +64,7 @@ _RUN_TOGETHER = (
     facts.short_products,
     facts.shortening_hypotheses,
     matrices.collect,
-    matrices.entries,
+    parts.entries,
     sums.constants,
     names.fold,
 )
@@ -220,7 +220,7 @@ class Writer:
 
     def chain(self, path: Sequence[Move]) -> list[Step]:
         """The lines for a path. Where it is short, a lemma that is the whole of a line is proved in place."""
-        path, steps = condensed(path), []
+        path, steps = condensed(path), list[Step]()
         for move in path:
             step = self.line(
                 Relation("=", move.before, move.after), *joined(move.reasons) or ("rearrange",), lemmas=move.lemmas

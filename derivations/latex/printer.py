@@ -179,7 +179,9 @@ class Printer:
         return Piece(text, Level.SUM)
 
     def slashed(self, term: Term, fitted: bool) -> Piece:
-        return Piece(f"{self.at(Level.PRODUCT, term.args[0], fitted)}/{self.at(Level.RAISED, term.args[1])}", Level.OPEN)
+        return Piece(
+            f"{self.at(Level.PRODUCT, term.args[0], fitted)}/{self.at(Level.RAISED, term.args[1])}", Level.OPEN
+        )
 
     def mul(self, term: Term, fitted: bool) -> Piece:
         style, factors = self.style, [self.factor(term, k, fitted) for k in range(len(term.args))]
@@ -210,7 +212,7 @@ class Printer:
             exponent = term.args[1]
             high = str(exponent.data) if exponent.op == "num" else self.bare(exponent)
         text = self.at(Level.LOWERED, base, fitted)
-        if text == "e" and high != "T" and not high.isdigit():  # else it is the exponential
+        if (text == "e" and high != "T" and not high.isdigit()) or (text, high) == ("1", "T"):  # not exp, nor ones
             text = self.style.fence(text)
         return Piece(self.style.script(text, "^", high), Level.RAISED)
 

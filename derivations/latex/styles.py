@@ -88,8 +88,6 @@ class Latex:
         """What stands between two factors."""
         return " "
 
-
-
     def matrix(self, rows: Sequence[Sequence[str]]) -> str:
         return r"\begin{bmatrix} " + r" \\ ".join(" & ".join(row) for row in rows) + r" \end{bmatrix}"
 
@@ -118,8 +116,6 @@ class Text(Latex):
         """Letters stand side by side, but a word, a function or a written-out script is set apart."""
         apart = (re.match(r"[A-Za-z]{2}|E\[|[∑∏∇∂]|[^(\[]*[_^]", factor) for factor in (left, right))
         return " " if any(apart) or left.startswith("√") else ""
-
-
 
     def matrix(self, rows: Sequence[Sequence[str]]) -> str:
         return "[" + "; ".join(", ".join(row) for row in rows) + "]"

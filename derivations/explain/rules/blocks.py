@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from derivations.explain import forms
 from derivations.explain.forms import UNITY, difference, minus, plus, split, times
 from derivations.explain.rules.base import Rewrite, because, on, on_runs
-from derivations.explain.rules.matrices import flipped, line
+from derivations.explain.rules.matrices import flipped
+from derivations.explain.rules.parts import line
 from derivations.terms import ONE, SCALAR, Dim, Relation, Term, build
 from derivations.terms.dims import ZERO
 from derivations.terms.rewrite import summands
@@ -59,8 +60,6 @@ def ones(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
 
 @on_runs(2)
 def _products(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
-    if any(factor.op == "transpose" and factor.args[0].op == "block" for factor in run):
-        return None
     left, right = map(cells, run)
     if "block" not in (run[0].op, run[1].op) or _widths(left) != _heights(right):
         return None
@@ -85,6 +84,8 @@ def arithmetic(board: Board, term: Term) -> Rewrite | None:
         and term.op in ("transpose", "entry", "row", "column", "part", "trace", "det")
     ):
         return _of_block(board, term, cells(term.args[0]))
+    if any(arg.op == "transpose" and arg.args[0].op == "block" for arg in term.args):
+        return None
     return partition(board, term) or _products(board, term)
 
 
@@ -147,15 +148,20 @@ def _of_block(board: Board, term: Term, grid: Grid) -> Rewrite | None:
 
 @on_runs(2)
 def partition(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
-    """Split a vector to match the blocks that multiply it."""
-    grid, v = cells(run[0]), run[1]
+    """Split a vector to match the blocks that multiply it, from either side."""
+    turned = run[0].op == "transpose" and run[1].op == "block"
+    grid, v = (list(zip(*cells(run[1]), strict=True)), run[0].args[0]) if turned else (cells(run[0]), run[1])
     if len(grid[0]) < 2 or v.op not in ("name", "sym") or v.shape[1] != ONE:
         return None
     parts, skipped = [], ZERO
-    for height in _widths(grid):
+    for height in _heights(cells(run[1])) if turned else _widths(grid):
         part = build.entry(v, build.size(skipped.plus(ONE))) if height == ONE else build.part(v, skipped, height)
         parts.append(board.name_of(part) or part)
         skipped = skipped.plus(height)
+    if turned:
+        return because(
+            _built([[plus(*map(times, map(forms.transposed, parts), row)) for row in grid]]), "multiply the blocks"
+        )
     return because(_built([[plus(*map(times, row, parts))] for row in grid]), "multiply the blocks")
 
 

@@ -157,3 +157,15 @@ def _spread(term: Term, old: Term, pieces: list[Term]) -> Term:
 def _within(i: Term, piece: Term) -> Term:
     product = split(piece)
     return times(build.num(product.number), build.sum(i, assemble(UNITY.data, *product[1:])))
+
+
+@on("add")
+def common_inverse(board: Board, term: Term) -> Rewrite | None:
+    """I + A⁻¹B = A⁻¹(A + B)."""
+    products = [split(piece) for piece in term.args]
+    inverses = [p.chain[0] for p in products if p.chain and p.chain[0].op == "inv"]
+    if len(inverses) != 1 or any(p.chain and p.chain[0] is not inverses[0] for p in products):
+        return None
+    a = inverses[0].args[0]
+    inner = (times(p.coefficient(), *(p.chain[1:] or [forms.identity(a.shape)] if p.chain else [a])) for p in products)
+    return because(build.mul(inverses[0], plus(*inner)), "take out ", inverses[0])

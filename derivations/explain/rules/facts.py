@@ -50,7 +50,8 @@ def equations(board: Board) -> list[Equation]:
             found += [Equation(build.inv(a), b, ("by assumption, ", given)) for a, b in (chain, chain[::-1])]
         if left.is_scalar and len(free := left.indices | right.indices) == 1 and left.op == "entry":
             try:
-                add(*(sums.entries(next(iter(free)), side) for side in (left, right)), "by assumption, ", given)
+                i = next(iter(free))
+                add(sums.entries(i, left), sums.entries(i, right), "by assumption, ", given)
             except sums.NoMatrixForm:
                 continue
     for grouping in (symbol for symbol in board.context.symbols if symbol.op == "groups"):
@@ -66,7 +67,7 @@ def _use(equation: Equation, board: Board, term: Term) -> Rewrite | None:
     old, new, words = equation
     if (
         len(old.indices) == len(term.indices) == 1
-        and (i := min(old.indices)).data[1] == (j := min(term.indices)).data[1]
+        and (i := next(iter(old.indices))).data[1] == (j := next(iter(term.indices))).data[1]
     ):
         old, new = (substitute(side, {i: j}) for side in (old, new))
     if term.shape == old.shape and board.same(term) == board.same(old):

@@ -1,4 +1,4 @@
-"""Transposes, inverses, powers, traces, determinants and entries."""
+"""Transposes, inverses, powers, traces and determinants."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from derivations.explain import algebra, forms
 from derivations.explain.forms import HALF, UNITY, assemble, plus, split, times, transposed
 from derivations.explain.rules.base import Rewrite, because, by_lemma, on, on_runs
 from derivations.terms import Relation, Term, build
-from derivations.terms.rewrite import summands, with_args
+from derivations.terms.rewrite import summands, unfolded
 
 if TYPE_CHECKING:
     from derivations.explain.board import Board
@@ -100,7 +100,7 @@ def inverse_of_product(board: Board, term: Term) -> Rewrite | None:
     """Reverse a product of square matrices, with each run that is square counted as one of them."""
     if term.is_scalar:
         return None
-    squares, run = [], []
+    squares, run = list[Term](), list[Term]()
     for factor in split(term.args[0]).chain:
         run.append(factor)
         if factor.shape[1] == term.shape[0]:
@@ -138,6 +138,8 @@ def traces(board: Board, term: Term) -> Rewrite | None:
     if inner.op == "add" or product.coefficient() is not UNITY:
         parts = [split(piece) for piece in summands(inner)]
         return because(plus(*(times(p.coefficient(), _trace(p.chain, inner)) for p in parts)), "the trace is linear")
+    if (whole := unfolded(inner)).op == "diag" and whole.args[0].op == "vector":
+        return because(build.sum(*whole.args[0].args), "add up the diagonal")
     if inner.op == "eye":
         return because(build.size(inner.shape[0]), "trace of the identity")
     for turn in range(1, len(product.chain)):
@@ -200,32 +202,6 @@ def determinant_lemma(board: Board, term: Term) -> Rewrite | None:
     return None
 
 
-@on("entry", "row", "column")
-def entries(board: Board, term: Term) -> Rewrite | None:
-    a, positions, product = term.args[0], term.args[1:], split(term.args[0])
-    diagonal = len(positions) == 2 and positions[0] is positions[1]
-    if a.is_scalar:
-        return because(a, "a scalar is its only entry")
-    if listed := forms.listed_entry(term):
-        return because(listed, "take the entry")
-    if a.op == "ones" and term.op != "entry":
-        return None
-    if a.op == "ones" or (a.op == "eye" and diagonal):
-        return because(UNITY, "take the entry")
-    if a.op == "mul" and len(a.args) == 2 and forms.is_column(a.args[0]) and len(positions) == 2:
-        return entry_of_product(board, term)
-    if a.op == "mul" and len(a.args) == 2 and len(positions) == 1 and positions[0].args[:1] == a.args[:1]:
-        return because(build.entry(a.args[1], positions[0].args[1]), "each row is in one group")
-    if a.op == "diag" and diagonal:
-        return because(build.entry(a.args[0], positions[0]), "entry of a diagonal matrix")
-    if a.op == "add" or product.coefficient() is not UNITY:
-        parts = [split(piece) for piece in summands(a)]
-        taken = [with_args(term, (build.mul(*p.chain or [forms.identity(a.shape)]), *positions)) for p in parts]
-        taken = [found.term if (found := entries(board, piece)) else piece for piece in taken]
-        return because(plus(*(times(p.coefficient(), t) for p, t in zip(parts, taken, strict=True))), "take the entry")
-    return None
-
-
 def norms(board: Board, term: Term) -> Rewrite | None:
     """‖v‖² = vᵀv."""
     if forms.exponent(term) != 2 or term.args[0].op != "norm":
@@ -258,53 +234,9 @@ def logarithms(board: Board, term: Term) -> Rewrite | None:
     return None
 
 
-def line(kind: str, a: Term, i: Term) -> Term:
-    """A row or a column of a matrix, in the plainest way."""
-    if a.op == "transpose":
-        return transposed(line("column" if kind == "row" else "row", a.args[0], i))
-    if forms.is_column(a) and kind == "row":
-        return UNITY if a.op == "ones" else build.entry(a, i)
-    return getattr(build, kind)(a, i)
-
-
-@on("entry")
-def entry_of_product(board: Board, term: Term) -> Rewrite | None:
-    """A row of the first factor, times the rest."""
-    if len(chain := term.args[0].args) < 2 or term.args[0].op != "mul" or any(f.is_scalar for f in chain):
-        return None
-    last = line("column", chain[-1], term.args[2]) if len(term.args) == 3 else chain[-1]
-    return because(times(line("row", chain[0], term.args[1]), *chain[1:-1], last), "take the entry")
-
-
-@on("mul")
-def gather_entries(board: Board, term: Term) -> Rewrite | None:
-    """A row times a column is an entry of the product, which may have a shorter form."""
-    if not forms.is_word(term):
-        return None
-    word = term.args if term.args[0].indices else tuple(map(transposed, reversed(term.args)))
-    ends = [f.args[0] if f.op == "transpose" else f for f in (word[0], word[-1])]
-    if ends[0].op not in ("row", "column"):
-        return None
-    first = ends[0].args[0] if ends[0].op == "row" else transposed(ends[0].args[0])
-    last, places = word[-1], [ends[0].args[1]]
-    if ends[1].op in ("row", "column"):
-        last = ends[1].args[0] if ends[1].op == "column" else transposed(ends[1].args[0])
-        places.append(ends[1].args[1])
-    return because(build.entry(times(first, *word[1:-1], last), *places), "an entry of a product")
-
-
 @on("power")
 def powers(board: Board, term: Term) -> Rewrite | None:
     count = forms.exponent(term)
     if term.is_scalar or count not in (2, 3, -2):
         return None
     return because(times(*[raised(term.args[0], count / abs(count))] * abs(int(count))), "write out the power")
-
-
-@on_runs(2, 3)
-def units(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
-    """Unit vectors on both sides pick an entry."""
-    if run[-1].op != "unit" or transposed(run[0]).op != "unit":
-        return None
-    i, j = transposed(run[0]).args[0], run[-1].args[0]
-    return because(build.entry(run[1] if len(run) == 3 else build.eye(run[1].shape[0]), i, j), "pick the entry")

@@ -8,7 +8,8 @@ from derivations.explain import algebra, forms
 from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
 from derivations.explain.rules import sums
 from derivations.explain.rules.base import Rewrite, because, on
-from derivations.explain.rules.matrices import flipped, line
+from derivations.explain.rules.matrices import flipped
+from derivations.explain.rules.parts import line
 from derivations.terms import SCALAR, Relation, Term, build, subterms
 from derivations.terms.rewrite import summands, with_args
 from derivations.terms.term import MOMENTS
@@ -239,3 +240,30 @@ def quadratics(board: Board, term: Term) -> Rewrite | None:
     shifted = times(build.num(4), transposed(mean), spread, *middle, mean)
     result = plus(times(build.num(2), twice if twice.is_scalar else build.trace(twice)), shifted)
     return because(result, "variance of a quadratic form in a normal vector")
+
+
+def observations(term: Term) -> Term | None:
+    """The random vector of which this is one entry, or a plain sum of entries."""
+    while term.op == "sum":
+        term = term.args[1]
+    return term.args[0] if term.op == "entry" and len(term.args) == 2 and term.args[1].op == "index" else None
+
+
+@on("var", "cov")
+def shared_terms(board: Board, term: Term) -> Rewrite | None:
+    """Sums of uncorrelated entries of one variance have that variance for each entry that they share."""
+    vector, *others = map(observations, term.args)
+    law = stated_law(board, vector) if vector and others in ([], [vector]) else None
+    if law is None or split(law[1]).chain or (term.op == "cov" and "sum" not in forms.ops(term)):
+        return None
+    indices = (sub.args[0] for sub in forms.visible(term) if sub.op == "sum")
+    for count in (UNITY, *map(sums.count, indices), build.size(law[1].shape[0])):
+        if count.indices <= term.indices and board.agree(term, value := times(count, split(law[1]).coefficient())):
+            return because(
+                value,
+                "the entries of ",
+                vector or term,
+                " are uncorrelated, each of variance ",
+                split(law[1]).coefficient(),
+            )
+    return None

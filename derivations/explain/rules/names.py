@@ -190,7 +190,7 @@ def untangle(board: Board, term: Term) -> Rewrite | None:
     """A sum of statistics of the same data is one matrix times the data."""
     for arg in term.args:
         cores = list(moments.affine(arg))
-        entries = all(unfolded(core).op == "entry" for core in cores)
+        entries = all(unfolded(core).op == "entry" for core in cores) or all(map(moments.observations, cores))
         if not entries and any(not moments.independent(board, *pair) for pair in combinations(cores, 2)):
             return open_moments(board, term)
     return None
@@ -203,7 +203,7 @@ def open_moments(board: Board, term: Term) -> Rewrite | None:
     direct = inner.op == "name" and meaning(inner).op != "part" and len(moments.affine(meaning(inner))) == 1
     if len(term.args) == 1 and (direct or (inner.op == "name" and term.op == "mean")):
         return because(with_args(term, [meaning(inner)]), "definition of ", inner)
-    for rule in (in_the_data, sums.as_matrices, brackets.expand):
+    for rule in (in_the_data, sums.as_matrices, sums.group_totals, brackets.expand):
         parts = {arg: found for arg in term.args if (found := everywhere(rule, board, arg))}
         if parts and (rule is not brackets.expand or not all(linear.is_linear(board, arg) for arg in term.args)):
             return combined(with_args(term, [parts[a].term if a in parts else a for a in term.args]), [*parts.values()])

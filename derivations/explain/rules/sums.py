@@ -233,3 +233,11 @@ def _rows(i: Term, term: Term) -> Term:
         if inner.op == "column" and inner.args[1] is i and not _moves(i, inner.args[0]):
             return transposed(inner.args[0])
     raise NoMatrixForm
+
+
+@on("sum")
+def group_totals(board: Board, term: Term) -> Rewrite | None:
+    i, body = term.args
+    if not i.args or body.op != "entry" or body.args[1:] != (i,):
+        return None
+    return because(build.entry(times(transposed(i.args[0]), body.args[0]), i.args[1]), "write the sum with matrices")

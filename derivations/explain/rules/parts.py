@@ -1,0 +1,84 @@
+"""Entries, rows and columns."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derivations.explain import forms
+from derivations.explain.forms import UNITY, plus, split, times, transposed
+from derivations.explain.rules.base import Rewrite, because, on, on_runs
+from derivations.terms import Term, build
+from derivations.terms.rewrite import summands, with_args
+
+if TYPE_CHECKING:
+    from derivations.explain.board import Board
+
+
+def line(kind: str, a: Term, i: Term) -> Term:
+    """A row or a column of a matrix, in the plainest way."""
+    if a.op == "transpose":
+        return transposed(line("column" if kind == "row" else "row", a.args[0], i))
+    if forms.is_column(a) and kind == "row":
+        return UNITY if a.op == "ones" else build.entry(a, i)
+    return getattr(build, kind)(a, i)
+
+
+@on("entry", "row", "column")
+def entries(board: Board, term: Term) -> Rewrite | None:
+    a, positions, product = term.args[0], term.args[1:], split(term.args[0])
+    diagonal = len(positions) == 2 and positions[0] is positions[1]
+    if a.is_scalar:
+        return because(a, "a scalar is its only entry")
+    if listed := forms.listed_entry(term):
+        return because(listed, "take the entry")
+    if a.op == "ones" and term.op != "entry":
+        return None
+    if a.op == "ones" or (a.op == "eye" and diagonal):
+        return because(UNITY, "take the entry")
+    if a.op == "mul" and len(a.args) == 2 and forms.is_column(a.args[0]) and len(positions) == 2:
+        return entry_of_product(board, term)
+    if a.op == "mul" and len(a.args) == 2 and len(positions) == 1 and positions[0].args[:1] == a.args[:1]:
+        return because(build.entry(a.args[1], positions[0].args[1]), "each row is in one group")
+    if a.op == "diag" and diagonal:
+        return because(build.entry(a.args[0], positions[0]), "entry of a diagonal matrix")
+    if a.op == "add" or product.coefficient() is not UNITY:
+        parts = [split(piece) for piece in summands(a)]
+        taken = [with_args(term, (build.mul(*p.chain or [forms.identity(a.shape)]), *positions)) for p in parts]
+        taken = [found.term if (found := entries(board, piece)) else piece for piece in taken]
+        return because(plus(*(times(p.coefficient(), t) for p, t in zip(parts, taken, strict=True))), "take the entry")
+    return None
+
+
+@on("entry")
+def entry_of_product(board: Board, term: Term) -> Rewrite | None:
+    """A row of the first factor, times the rest."""
+    if len(chain := term.args[0].args) < 2 or term.args[0].op != "mul" or any(f.is_scalar for f in chain):
+        return None
+    last = line("column", chain[-1], term.args[2]) if len(term.args) == 3 else chain[-1]
+    return because(times(line("row", chain[0], term.args[1]), *chain[1:-1], last), "take the entry")
+
+
+@on("mul")
+def gather_entries(board: Board, term: Term) -> Rewrite | None:
+    """A row times a column is an entry of the product, which may have a shorter form."""
+    if not forms.is_word(term):
+        return None
+    word = term.args if term.args[0].indices else tuple(map(transposed, reversed(term.args)))
+    ends = [f.args[0] if f.op == "transpose" else f for f in (word[0], word[-1])]
+    if ends[0].op not in ("row", "column"):
+        return None
+    first = ends[0].args[0] if ends[0].op == "row" else transposed(ends[0].args[0])
+    last, places = word[-1], [ends[0].args[1]]
+    if ends[1].op in ("row", "column"):
+        last = ends[1].args[0] if ends[1].op == "column" else transposed(ends[1].args[0])
+        places.append(ends[1].args[1])
+    return because(build.entry(times(first, *word[1:-1], last), *places), "an entry of a product")
+
+
+@on_runs(2, 3)
+def units(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
+    """Unit vectors on both sides pick an entry."""
+    if run[-1].op != "unit" or transposed(run[0]).op != "unit":
+        return None
+    i, j = transposed(run[0]).args[0], run[-1].args[0]
+    return because(build.entry(run[1] if len(run) == 3 else build.eye(run[1].shape[0]), i, j), "pick the entry")
