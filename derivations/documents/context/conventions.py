@@ -42,6 +42,7 @@ _STATEMENTS = [
     ("matrix", r"<Y>_[it] = <X>_[it](?:\^T)? <B> <ERROR>_[it]"),
     ("matrix", r"<Y>_[it] = <B>\^T <X>_[it] <ERROR>_[it]"),
     ("matrix", r"<Y>_[it]<GIVEN> ~ N \( <X>_[it](?:\^T)? <B> , (?P<noise>.+) \)"),
+    ("matrix", r"<Y>_[it]<GIVEN> ~ N \( <B>\^T <X>_[it] , (?P<noise>.+) \)"),
     ("matrix", r"<Y>(?:_[it])? = <MANY> <ERROR>(?:_[it])?"),
     ("matrix", r"<Y>(?:_[it])? = <SUMMED> <ERROR>(?:_[it])?"),
     ("blocks", r"<Y> = (?P<x>[XZ])_1 <B>_1 \+ (?P=x)_2 (?P=b)_2 <ERROR>"),
@@ -127,6 +128,7 @@ class Usual(NamedTuple):
     names: str
     values: dict[str, list[str]]  # by family; "" is for any
     firm: bool = False
+    sound: bool = True  # if not, the value may excuse a step, but proves nothing
 
 
 def _sum(left: str, right: str = "") -> str:
@@ -172,11 +174,12 @@ USUAL = [
     Usual("group mean", "<b^>_#", {"oneway": ["<y->_i"]}),
     Usual("fitted", "<y^>", {"": ["<X> <B^>"], "simple": [r"<a^> \mathbf{1}_{<n>} + <b^> <x>"]}, firm=True),
     Usual("residuals", r"<e^>|\\hat\{(?:e|u|\\varepsilon)\}", {"": ["<y> - <y^>"]}, firm=True),
+    Usual("whitened", r"<e^>|\\hat\{(?:e|u|\\varepsilon)\}", {"": ["<V>^{-1/2} (<y> - <y^>)"]}, firm=True, sound=False),
     Usual("residuals", "e", {"": ["<y> - <y^>"]}),
     Usual("hat matrix", "H|P_X", {"": [_HAT]}),
     Usual("residual maker", "M_X", {"": [f"I - {_HAT}"]}),
     Usual("leverage", "h_#", {"": [f"({_HAT})_{{ii}}"]}),
-    Usual("rss", _word("RSS|SSE|SSW|SSR", "res.*|err.*|E|W|within"), {"oneway": [_WITHIN], "": [_RSS, _WEIGHTED]}),
+    Usual("rss", _word("w?RSS|SSE|SSW|SSR", "res.*|err.*|E|W|within"), {"oneway": [_WITHIN], "": [_RSS, _WEIGHTED]}),
     Usual("ess", _word("ESS|SSR|SSG|SSB|SSM|SSReg|SSE", "reg.*|mod.*|exp.*|tre?a?t.*|B|R|between"), {"oneway": [_BETWEEN], "": [_ESS]}),
     Usual("tss", _word("TSS|SST|SSTO", "tot.*|T"), {"oneway": [_CELLS + " (<y>_{ij} - <y->)^2"], "": [_SYY]}),
     Usual("determination", r"R\^2", {"": [rf"1 - \frac{{{_RSS}}}{{{_SYY}}}"]}),

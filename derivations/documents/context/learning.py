@@ -89,7 +89,8 @@ def _learn(page: Page, step: Step, seen: set[str]) -> None:
     if step.op == r"\sim" and (symbol := lone(step.left.atoms)):
         page.descriptions[key(symbol)].append(Said(step.place, {"law": (latex(step.atoms),)}))
     elif step.op in (*EQUALS, *ORDERS) and not defines and "recalled" not in step.moods:
-        page.hypotheses += [step] * (step.lead in ("assume", "if") or _is_constraint(step))
+        is_assumed = step.lead in ("assume", "if") and (len(step.chain.ops) == 1 or len(step.chain.latex) < 120)
+        page.hypotheses += [step] * (is_assumed or _is_constraint(step))
 
 
 def _learn_entries(page: Page, step: Step) -> bool:
@@ -144,7 +145,7 @@ def _is_constraint(step: Step) -> bool:
     if _is_moment(step.left.atoms) and not step.k:
         return True
     is_closed = is_constant(sides[-1].atoms) or step.op in ORDERS or step.lead in ("where", "define")
-    is_short = all(len(side.atoms) <= 4 for side in sides)
+    is_short = all(len(side.atoms) <= 4 and len(side.latex) < 60 for side in sides)
     return is_short and (is_closed or len(step.symbols) == 1 or r"= \dots =" in step.chain.latex)
 
 

@@ -22,6 +22,7 @@ class Atom(NamedTuple):
     args: tuple[Atoms, ...] = ()
     sub: Atoms = ()
     sup: Atoms = ()
+    bold: bool = False  # or in any other font
 
 
 Atoms = tuple[Atom, ...]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from derivations.documents.formulas.atoms import Atom, Atoms, closing, latex, nesting
 from derivations.documents.formats.scanner import Piece
 from derivations.documents.formulas.typography import read
+from derivations.documents.formulas.indices import counts_by_n, with_usual_indices
 from derivations.documents.formulas.shorthand import written_out
 from derivations.documents.formats.source import Limit, Span
 
@@ -72,8 +73,11 @@ def statements(pieces: Iterable[Piece]) -> list[Item]:
             cutter.formula(piece, _unwrapped(read(piece.tokens)))
         except Limit as error:
             cutter.aside(Piece("problem", piece.span, str(error)))
-    for chain in {item.chain for item in cutter.items if isinstance(item, Part)}:
-        chain.sides = [side._replace(atoms=written_out(side.atoms)) for side in chain.sides]
+    chains = {item.chain for item in cutter.items if isinstance(item, Part)}
+    by_n = counts_by_n(side.atoms for chain in chains for side in chain.sides)
+    for chain in chains:
+        runs = with_usual_indices([written_out(side.atoms) for side in chain.sides], by_n)
+        chain.sides = [side._replace(atoms=atoms) for side, atoms in zip(chain.sides, runs, strict=True)]
     return cutter.items
 
 

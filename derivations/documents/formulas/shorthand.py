@@ -12,7 +12,7 @@ from derivations.documents.formulas.typography import parse
 
 def written_out(atoms: Atoms) -> Atoms:
     rules = (_matrices, _operators, dotted_lists, dotted_sum)
-    return _group_first(_blocks(rewritten(atoms, lambda run: reduce(lambda done, rule: rule(done), rules, run))))
+    return _blocks(rewritten(atoms, lambda run: reduce(lambda done, rule: rule(done), rules, run)))
 
 
 def _blocks(side: Atoms) -> Atoms:
@@ -22,13 +22,6 @@ def _blocks(side: Atoms) -> Atoms:
     if not is_row or (side[0].head, latex(side[-1:])) != ("[", "]"):
         return side
     return (Atom(MATRIX, side[0].start, side[-1].end, args=(joined([(atom,) for atom in inside], "&"),)),)
-
-
-def _group_first(side: Atoms) -> Atoms:
-    """Under a sum of i up to n_t, y_{it} is observation i of group t. Put the group first."""
-    ranges = (re.fullmatch(r"\\sum_\{(\w) = 1\}\^\{[nN]_(\w)\}", latex([a])) for a in walk(side) if a.head == r"\sum")
-    backwards = {f"{found[1]} {found[2]}" for found in ranges if found}
-    return rewritten(side, lambda run: tuple(a._replace(sub=a.sub[::-1]) if latex(a.sub) in backwards else a for a in run)) if backwards else side
 
 
 def _operators(atoms: Atoms) -> Atoms:

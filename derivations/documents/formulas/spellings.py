@@ -48,7 +48,7 @@ OPERATORS = {
     }.items()
     for spelling in spellings.split()
 }  # fmt: skip
-WORD = re.compile(r"(?:[RTE]SS|SS[A-Za-z]{0,4}|R?MS[A-Z][a-zA-Z]{0,2}|S[XY][XY]|[AB]IC|VIF|MAE|df|MS|LL|[A-Z]?[a-z]{4,})$")
+WORD = re.compile(r"(?:w?[RTE]SS|SS[A-Za-z]{0,4}|R?MS[A-Z][a-zA-Z]{0,2}|S[XY][XY]|[AB]IC|VIF|MAE|df|MS|LL|[A-Z]?[a-z]{4,})$")
 CONNECTIVE = re.compile(
     r"(?:and|or|where|with|if|iff|for|so|since|as|when|then|thus|hence|but|by|because|under|given|let|is|are|i\.e\.?)$",
     re.IGNORECASE,

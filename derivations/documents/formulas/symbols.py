@@ -7,6 +7,7 @@ from typing import NamedTuple
 from derivations.documents.formulas.atoms import Atom, Atoms, closing, latex, nesting, split, walk
 from derivations.documents.formulas.typography import parse
 
+INDICES = tuple("ijklt")
 MOMENTS = tuple(rf"\operatorname{{{name}}}" for name in ("E", "Var", "Cov"))
 
 
@@ -18,7 +19,7 @@ def _is_label(sup: Atoms) -> bool:
 @lru_cache(maxsize=1 << 14)
 def key(atom: Atom) -> str:
     letters = [index.head for index in atom.sub]
-    is_indexed = bool(letters) and all(letter in tuple("ijklt") for letter in letters)
+    is_indexed = bool(letters) and all(letter in INDICES for letter in letters)
     named = latex([atom._replace(sub=() if is_indexed else atom.sub, sup=atom.sup if _is_label(atom.sup) else ())])
     return named + ("_" + "#" * len(letters)) * is_indexed
 
@@ -58,15 +59,20 @@ def head(atoms: Atoms) -> Head | None:
     return Head(symbol, tuple(filter(None, parameters))) if all(parameters) else None
 
 
+def bound(atoms: Atoms) -> list[str]:
+    """Return the index of each sum and product."""
+    return [atom.sub[0].head for atom in walk(atoms) if atom.head in (r"\sum", r"\prod") and atom.sub]
+
+
 @lru_cache(maxsize=4096)
 def used(atoms: Atoms) -> dict[str, Atom]:
     """Return the symbols by their keys, in order. Bound indices, constants and the names of laws are not symbols."""
     found: dict[str, Atom] = {}
-    bound = {a.sub[0].head for a in walk(atoms) if a.head in (r"\sum", r"\prod") and a.sub} | {"i", "j"}
+    indices = {*bound(atoms), "i", "j"}
 
     def visit(run: Atoms) -> None:
         for k, atom in enumerate(run):
-            is_symbol = atom.kind in ("letter", "word", "text") and latex([atom._replace(sup=())]) not in bound
+            is_symbol = atom.kind in ("letter", "word", "text") and latex([atom._replace(sup=())]) not in indices
             is_law = k and run[k - 1].head == r"\sim" and atom.head in ("N", "t", "F")
             is_power = atom.head == "e" and any(a.head != "T" for a in walk(atom.sup) if a.kind == "letter")
             if is_symbol and not (is_law or is_power or atom.head == "I" or key(atom) == r"\pi"):
@@ -133,6 +139,18 @@ def sizes(atoms: Atoms) -> Atoms:
     """Return what stands where only a size can: as the limit of a sum, or under I or a vector of ones."""
     limits = (a.sup if a.head == r"\sum" else a.sub for a in walk(atoms) if a.head in (r"\sum", "I", r"\mathbf{1}"))
     return tuple(atom for limit in limits for atom in limit)
+
+
+def variables(atoms: Atoms) -> set[str]:
+    """Return the symbols by which derivatives are taken."""
+    below = (a.args[1] for a in walk(atoms) if a.head == r"\frac" and a.args[1][:1] and a.args[1][0].head == r"\partial")
+    return {name for run in (*below, *(a.sub for a in walk(atoms) if a.head == r"\nabla")) for name in used(run)}
+
+
+def has_two_fonts(atoms: Atoms) -> bool:
+    """Whether one letter is both bold and not, so that it may be two symbols."""
+    letters = {(key(atom), atom.bold) for atom in walk(atoms) if atom.kind == "letter"}
+    return any((name, False) in letters for name, bold in letters if bold)
 
 
 def has_derivative(atoms: Atoms) -> bool:

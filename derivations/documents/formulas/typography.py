@@ -194,7 +194,7 @@ class _Reader:
         elif len(split(inner, "+", "-")) > 1 and self.stack and self.stack[-1].text in ("^", "'") and text == "{":
             self.add("", token, args=(inner,))
         else:
-            self.splice(inner, token)
+            self.splice(tuple(atom._replace(bold=True) for atom in inner) if text in sp.FONTS else inner, token)
 
     def accent(self, text: str, token: Token) -> None:
         inner = self.argument()

@@ -9,7 +9,7 @@ import re
 
 from derivations.documents.context.page import EQUALS, LAWS, ORDERS, Step
 from derivations.documents.formulas.atoms import Atom, latex, walk
-from derivations.documents.formulas.symbols import called, key, moments, used
+from derivations.documents.formulas.symbols import called, has_derivative, has_two_fonts, key, moments, used
 from derivations.documents.judging import repairs, roles
 from derivations.documents.judging.outcome import Outcome
 from derivations.documents.judging.repairs import Evidence, Repair
@@ -32,7 +32,8 @@ def weigh(readings: Readings, trial: Trial) -> Outcome:
     if _is_beyond_us(readings, trial, failed):
         return doubt
     fault = _bridge(readings, failed.reading)
-    suspects = [(each, needed) for each in _suspects(trial, failed) if (needed := _needed(readings, each)) is not None]
+    never_fits = not trial.unread and not any(each.counterexample for each in trial.failed)
+    suspects = [(each, needed) for each in _suspects(trial, failed) if (needed := _needed(readings, each, never_fits)) is not None]
     if not suspects and not fault:
         return doubt
     for suspect, needed in suspects or [(failed, Evidence.STRONG)]:
@@ -55,7 +56,7 @@ def _suspects(trial: Trial, failed: Failed) -> list[Failed]:
     return list({id(each): each for each in (failed, *others)}.values())[:MAX_MENDED]
 
 
-def _needed(readings: Readings, failed: Failed) -> Evidence | None:
+def _needed(readings: Readings, failed: Failed, never_fits: bool) -> Evidence | None:
     """Return how much evidence would show that this failure is a slip, or None if nothing would."""
     page, step, reading = readings.page, readings.step, failed.reading
     is_chained = len(step.chain.ops) > 1 and not step.is_closed and not step.subject
@@ -75,7 +76,8 @@ def _needed(readings: Readings, failed: Failed) -> Evidence | None:
     if step.name and not _is_restated(step, reading):
         return None
     if not failed.counterexample:
-        return Evidence.STRONG if not is_understood else Evidence.NONE if is_firm else Evidence.GENTLE
+        is_algebra = is_chained and step.chain.display and not has_derivative(step.atoms) and not called(step.atoms).keys() - page.plain
+        return Evidence.NONE if (is_understood and is_firm) or (is_algebra and never_fits) else Evidence.GENTLE
     if roles.may_be_solved(step, reading):
         return None if step.is_closed or len(step.atoms) <= roles.SHORT else Evidence.STRONG
     if not is_understood:
@@ -127,7 +129,7 @@ def _is_beyond_us(readings: Readings, trial: Trial, failed: Failed) -> bool:
         or (r"\pi" in step.left.latex) != (r"\pi" in step.right.latex)  # a log-likelihood has dropped its constant
         or (is_stochastic and failed.counterexample and page.in_section("exotic", step))
         or (reading.setting.family == "other" and reading.setting.y in used(step.atoms))
-        or (is_abuse and not failed.counterexample)
+        or (not failed.counterexample and (is_abuse or has_two_fonts(step.atoms)))
     )
 
 

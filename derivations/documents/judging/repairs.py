@@ -56,7 +56,7 @@ def evidence(claim: str, edited: str) -> Evidence:
         is_moved = re.sub(r"\^T| ", "", claim) == re.sub(r"\^T| ", "", edited)
         return Evidence.STRONG if is_moved else Evidence.GENTLE
     is_script = all(piece[0] == "^" or piece in ("T", r"\sqrt") for piece in changed)
-    is_size = all(re.fullmatch(r"[-+12nNmpkKdgT]", piece) for piece in changed) and (gone and come or "-" in changed)
+    is_size = all(re.fullmatch(r"[-+12nNmpkKdg]|\\frac", piece) for piece in changed) and not changed.isdisjoint("nNmpkKdg")
     return Evidence.GENTLE if is_script or is_size or (len(gone) == len(come) == 1 and gone.total() == come.total()) else Evidence.WEAK
 
 
@@ -129,7 +129,7 @@ def _edits(readings: Readings, reading: Reading, needed: Evidence) -> Iterator[s
     except ReadError:
         return
     slips = Slips(reading.claim, left, right, _stock(readings, reading))
-    yield from islice(slips.claims(step.op == "="), MAX_EDITS)
+    yield from islice(slips.claims(step.op not in ORDERS), MAX_EDITS)
     for node in (part for fraction in slips.of_kind("frac") for part in fraction.args):
         yield rf"{reading.claim[: node.start]}\sqrt{{{slips.text(node)}}}{reading.claim[node.end :]}"
     for node in (total.args[0] for total in slips.of_kind("big")):

@@ -70,6 +70,8 @@ def tried(readings: Iterable[Reading], prove: bool, thorough: bool = False) -> T
 def _try(trial: Trial, reading: Reading, claim: Claim, prove: bool, thorough: bool) -> bool:
     """Add one reading to a trial. Return whether a proof was sought."""
     found = examine(claim.context, claim.relations[0], "glance")
+    if not found.witness and not reading.of_origin("assumption", "premise"):
+        found = examine(claim.context, claim.relations[0], "quick")
     judgement = None
     if found.witness and not found.counterexample:
         judgement = judge(claim.context, claim.relations[0], False, BUDGET) if prove else None
@@ -98,6 +100,8 @@ def _is_contrived(reading: Reading, claim: Claim, trial: Trial) -> bool:
     if any(term.op == "transpose" and term.args[0] in scalars for term in subterms(relation.left, relation.right)):
         return True
     misfits = [failed.reading for failed in trial.failed if not failed.counterexample]
+    if reading.is_free and reading.setting.family == "none" and trial.open and not trial.open.judgement:
+        return True  # in the model it is nowhere defined
     if not reading.is_free or not trial.failed:
         return False
     has_capital = any(re.fullmatch(r"[A-Z]", term.data) for term in scalars)

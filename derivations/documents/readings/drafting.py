@@ -20,6 +20,7 @@ from derivations.documents.readings.scalars import read, with_ones
 
 MAX_SYMBOLS = 60  # in one reading, with those of its definitions
 _MATRIX_NOTATION = re.compile(r"\^T|\^\{- 1\}|\bI\b|\\\||\\begin|\\mathbf|\\sum|\{(?:tr|det|rank|diag)\}")
+_FUNCTIONS = re.compile(r"[fghpFL](?!\w)|\\(?:text|ell|[Pp]hi|psi|sigma|Sigma|Gamma|rho)")
 _DECLARES = re.compile(r" \\in \\(?:mathbb|operatorname)")
 
 
@@ -143,9 +144,11 @@ class _Draft:
         return Reading(claim, model, givens, found, self.vocabulary.setting, self.meanings, lost, self.picks)
 
     def read(self, model: str, givens: tuple[str, ...]) -> Claim | ReadError:
-        for name in called(self.claim).keys() - self.page.plain:
-            meaning = self.meanings.get(name)
-            if meaning and (meaning.origin == "unknown" or (meaning.definition and meaning.definition.head.parameters)):
+        for name, inside in called(self.claim).items():
+            meaning = self.meanings.get(name, Meaning())
+            looks_called = lone(inside) or len(split(inside, ",", "|", ";")) > 1 or _FUNCTIONS.match(name)
+            is_function = meaning.definition and meaning.definition.head.parameters
+            if name not in self.page.plain and (is_function or (meaning.origin == "unknown" and looks_called)):
                 return ReadError(f"the function {written(name)} is not known here")
         return read(latex(self.claim), model, givens)
 

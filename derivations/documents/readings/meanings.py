@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from derivations.documents.context.conventions import LETTERS, PROPERTIES, USUAL, Usual
 from derivations.documents.context.page import Definition, Traits
 from derivations.documents.formulas.atoms import Atom, latex
-from derivations.documents.formulas.symbols import key, parsed, used, whole, written
+from derivations.documents.formulas.symbols import key, parsed, used, variables, whole, written
 from derivations.documents.readings.choices import Meaning
 from derivations.documents.readings.vocabulary import SLOT, UNKNOWN_NOISE, Vocabulary, shape, size
 from derivations.latex import read_context
@@ -28,6 +28,9 @@ class Meanings:
 
     def _options(self, name: str, is_squared: bool) -> list[Meaning]:
         said = self.vocabulary.said(name)
+        if self._is_varied(name):
+            sizes = "^{<p>}" if name == self.words["B^"] else ""
+            return [Meaning((rf"{name} \in \mathbb{{R}}{sizes}",))]
         letter = list(self._of_the_model(name, said))
         is_letter = bool(letter) or (name.endswith("#") and any(self._of_the_model(whole(name), {})))
         defined = list(self._defined(name, is_letter))
@@ -53,6 +56,14 @@ class Meanings:
             return [*defined, *described, *(meaning._replace(sound=False) for meaning in usual)]
         stale = [meaning for meaning in defined if meaning.step and meaning.step.family != self.setting.family]
         return [*(m for m in defined if m not in stale), *usual, *described, *entries, *stale]
+
+    def _is_varied(self, name: str) -> bool:
+        """Authors differentiate by β̂. The estimates are then variables, and no longer have their values."""
+        estimates = {self.words[slot] for slot in ("a^", "b^", "B^")} if self.setting.family in LETTERS else set()
+        is_scalar = self.setting.family == "simple" and name != self.words["B^"]
+        if name not in estimates or not (is_scalar or name == self.words["B^"]):
+            return False
+        return not estimates.isdisjoint(variables(self.step.chain.sides[0].atoms + self.step.atoms))
 
     # ---- The page's definitions
 
@@ -136,8 +147,10 @@ class Meanings:
             givens = [rf"{name} \in \mathbb{{R}}^{{<n> \times <n>}}", rf"{name} \succ 0"] if is_matrix else [f"{name} > 0"]
             yield Meaning(tuple(givens), "unknown" if "special" in said or UNKNOWN_NOISE in words["noise"] else "model")
         elif setting.family == "matrix" and name.lower() == words["X"].lower() + "_#":
-            column, row = r"(<X>_{i \cdot})^T", r"<X>_{i \cdot}"
-            yield from (Meaning((f"{written(name)} := {form}",), firm=False) for form in (column, row))
+            forms = (r"(<X>_{i \cdot})^T", r"<X>_{i \cdot}", r"<X>_{\cdot i}")
+            yield from (Meaning((f"{written(name)} := {form}",), firm=False) for form in forms)
+        elif name == words.get("penalty") == r"\lambda" and not is_defined:
+            yield Meaning((f"{name} > 0",))
         elif setting.family == "matrix" and name == words["X"].lower() + "_##":
             yield Meaning((f"{written(name)} := <X>_{{i j}}",), firm=False)
 
@@ -176,7 +189,7 @@ class Meanings:
             for value in entry.values.get(family, entry.values.get("", ())) if label else ():
                 if label and self.vocabulary.can_fill(value) and not (family == "oneway" and "<X>" in value):
                     given = f"{written(label)} := {value}"
-                    yield Meaning((given,), "usual", firm=entry.firm, note=entry.role * (entry in told))
+                    yield Meaning((given,), "usual", entry.sound, entry.firm, note=entry.role * (entry in told))
 
     def _pattern(self, entry: Usual) -> re.Pattern[str]:
         return _pattern(entry.names, tuple(self.words.get(slot, "\n") for slot in SLOT.findall(entry.names)))

@@ -155,8 +155,8 @@ class Vocabulary:
             is_normal = is_normal or self.page.so_far("normal", self.step)
             family = "N" if is_normal else choices.choose(slot, [("", True), ("N", False)])
             return self.filled(f"{family}({MEANS[self.setting.family]}, <noise>)", choices)
-        letters = [name for name in "pkKdD" if name in self.step.symbols and name not in self.page.definitions]
-        letter = letters[0] if letters else "p"
+        letters = [name for name in "pkKdD" if re.search(rf"[nNm] - (?:\( )?{name}\b|[_^]\{{?{name}\b|= {name}$|[ {{]{name} [-+] 1", self.step.chain.latex)]
+        letter = next((name for name in letters if name not in self.page.definitions), "p")
         shown = self.setting.columns
         counts = [(shown, True), (letter, False)] if shown else [(letter, True), (f"{letter} + 1", True)]
         is_counted = letters or "n" in self.step.symbols or self.step.op in LAWS or self.step.is_closed
