@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from derivations.kernel.algebra import UNIT, Atom, Poly, function, of, product
 from derivations.kernel.rules import equations, functions
-from derivations.search import roots, signs
+from derivations.search import roots, scalar_signs, signs
 from derivations.search.polynomials import factored, monomial, power, ratio
 from derivations.search.reciprocals import fraction, over, reciprocal
 
@@ -41,7 +41,7 @@ def log(w: Workspace, p: Poly) -> Poly:
 
 def _by_cases(w: Workspace, a: Atom) -> bool:
     """Write a function of a variable that is 0 or 1 by its two values."""
-    for b, one, zero in signs.binary_splits(w, w.reduce(a.data[0])):
+    for b, one, zero in scalar_signs.binary_splits(w, w.reduce(a.data[0])):
         for value in (one, zero):
             (log if a.kind == "log" else exp)(w, value)
         if z := w.attempt(functions.binary_cases, a.kind, a.data[0], b, one, zero):
