@@ -42,7 +42,7 @@ def weigh(readings: Readings, trial: Trial) -> Outcome:
             break
     is_slip = bool(fault or repair or suspects[0][1] == Evidence.NONE) and not repairs.is_excused(failed.reading)
     most = 0 if fault else MAX_HEDGED if is_slip else MAX_HINTS * (doubt.verdict == "undecided")
-    hedged = tried(readings.each(most, hedged=True), prove=False)
+    hedged = tried(readings.each(most, hedged=True), prove=False, thorough=is_slip)
     if hedged.held and doubt.verdict != "assumed":
         return _holds_only_if(hedged.held.reading, failed.reading)
     return _refuted(readings, failed, fault, repair) if is_slip and not hedged.held else doubt
@@ -53,7 +53,7 @@ def _suspects(trial: Trial, failed: Failed) -> list[Failed]:
     assuming = [each for each in trial.failed if each.reading.of_origin("premise")][:1]
     assuming += sorted(trial.failed, key=lambda each: -len(each.reading.of_origin("assumption", "hedge")))
     others = [each for each in (*assuming, *trial.failed) if each is not failed and not (each.reading.is_free or each.reading.lost)]
-    return list({id(each): each for each in (failed, *others)}.values())[:MAX_MENDED]
+    return list({id(each): each for each in (failed, *others)}.values())[: 2 if failed.reading.unknown else MAX_MENDED]
 
 
 def _needed(readings: Readings, failed: Failed, never_fits: bool) -> Evidence | None:

@@ -83,7 +83,7 @@ def _spellings(page: Page, step: Step) -> dict[str, str]:
     nearby = page.steps[max(0, step.number - NEIGHBOURS) : step.number + NEIGHBOURS]
     for side in (side for other in (step, *nearby) for side in (other.right, other.left)):
         for atom in walk(side.atoms):
-            if atom.kind in ("letter", "word") and latex([atom]) not in found:
+            if (atom.kind != "other" or atom.head.startswith((r"\operatorname", r"\mathbf"))) and latex([atom]) not in found:
                 text = side.span.source.text[atom.start : atom.end].strip()
                 for typed, meant in ((text, atom), (re.split(r"[\^'’]", text)[0], atom._replace(sup=()))):
                     if _spelled(page, typed) == latex([meant]):

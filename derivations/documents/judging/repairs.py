@@ -12,7 +12,7 @@ from typing import NamedTuple
 from derivations.documents.context.page import ORDERS
 from derivations.documents.formulas.atoms import Atom, Atoms, latex, rewritten, split
 from derivations.documents.formulas.chains import RELATIONS
-from derivations.documents.formulas.symbols import key, parsed, used, written
+from derivations.documents.formulas.symbols import has_derivative, key, moments, parsed, used, written
 from derivations.documents.formulas.typography import parse
 from derivations.documents.judging.notation import as_the_author_would, tidy
 from derivations.documents.judging.trials import BUDGET, examined
@@ -68,10 +68,11 @@ def mended(readings: Readings, reading: Reading, needed: Evidence, fault: str | 
     premises = [given for meaning in reading.of_origin("premise").values() for given in meaning.givens]
     known = used(parse(reading.claim)).keys() | reading.meanings.keys()
     unproved, shapes = None, _shapes(reading)
-    left = latex(split(parse(reading.claim), *RELATIONS)[0])
-    edits = dict.fromkeys(re.sub(r"\^\{ ?1\}", "", text) for text in _edits(readings, reading, needed))
-    for text in sorted(edits, key=lambda text: text.startswith(left + " " + reading.claim[len(left) + 1]) == (fault == "left")):
-        if evidence(reading.claim, text) < needed or latex(atoms := parse(text)) in (reading.claim, *premises):
+    left = reading.claim[: len(latex(split(parse(reading.claim), *RELATIONS)[0])) + 2]
+    texts = (re.sub(r"\^\{ ?1\}", "", text) for text in _edits(readings, reading, needed))
+    edits = {text: kind for text in texts if (kind := evidence(reading.claim, text)) >= needed}
+    for text in sorted(edits, key=lambda t: (t.startswith(left) == (fault == "left"), -edits[t], len(t.replace(" ", "")))):
+        if latex(atoms := parse(text)) in (reading.claim, *premises):
             continue
         is_same = used(atoms).keys() <= known
         claim = _read(text, reading, *shapes) if is_same else readings.like(reading, atoms).parsed
@@ -80,7 +81,7 @@ def mended(readings: Readings, reading: Reading, needed: Evidence, fault: str | 
         verdict = judge(claim.context, claim.relations[0], False, BUDGET).verdict
         if verdict == "proved":
             return _written(readings, reading, atoms)
-        if verdict == "tested" and evidence(reading.claim, text) == Evidence.STRONG and not examined(claim).counterexample:
+        if verdict == "tested" and edits[text] == Evidence.STRONG and not examined(claim).counterexample:
             unproved = _written(readings, reading, atoms)._replace(text=None)
             break
     return unproved or (_mended_premise(reading, premises[0]) if premises and readings.step.chain.arrow else None)
@@ -212,7 +213,9 @@ def is_excused(reading: Reading) -> bool:
 
 def worked_out(readings: Readings, reading: Reading) -> Repair | None:
     """A repair for a step that is known to be wrong, by working out its left side."""
-    fix = repair(reading.claim, reading.model, reading.givens)
+    left = readings.step.left.atoms
+    asks = readings.step.op == "=" and (has_derivative(left) or moments(left)[0])
+    fix = repair(reading.claim, reading.model, reading.givens) if asks else None
     is_plain = fix and (fix.model, fix.given) == (reading.model, reading.givens)
     return _written(readings, reading, parse(fix.claim)) if fix and is_plain else None
 

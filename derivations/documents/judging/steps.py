@@ -23,20 +23,21 @@ def judge_step(page: Page, step: Step) -> Outcome:
     why = roles.no_claim(page, step, first)
     if why and (step.subject or "disowned" in step.moods or (first.unknown and step in page.hypotheses)):
         return Outcome("assumed", why, first)
-    trial = tried(readings.each(MAX_GLANCES if why else MAX_READINGS), prove=True, thorough=not why)
+    is_claim = not why and not (step.name and first.meaning(step.name).origin == "model")
+    trial = tried(readings.each(MAX_READINGS if is_claim else MAX_GLANCES), prove=True, thorough=is_claim)
     if trial.held and step.name and says_nothing(trial.held.reading):
         source = trial.held.reading.meaning(step.name or "").step
         return Outcome("assumed", f"it repeats {source.left.span}" if source else f"it defines {step.left.span.text}")
-    if trial.held and (not why or _is_plainly_proved(step, trial.held)):
+    if trial.held and (is_claim or _is_plainly_proved(step, trial.held)):
         return _held(trial.held)
     if why:
         return Outcome("assumed", why, first)
     if trial.open and not step.subject:
         return _held(trial.open)
-    if trial.failed and not trial.open:
+    if trial.failed and is_claim and not trial.open:
         return mistakes.weigh(readings, trial)
     if step.subject:
-        return Outcome("assumed", f"it gives {step.left.span.text} a meaning that was not read")
+        return Outcome("assumed", f"it gives {step.left.span.text} a new meaning", first)
     return _unread(trial.unread[0] if trial.unread else first)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from derivations.documents.readings.drafting import Reading
@@ -46,8 +46,11 @@ class Trial:
         return next(iter([failed.reading for failed in self.failed] + self.unread), None)
 
 
-def tried(readings: Iterable[Reading], prove: bool, thorough: bool = False) -> Trial:
-    """Stop at the first reading that is proved or, without `prove`, that holds on instances."""
+def tried(readings: Iterable[Reading], prove: bool, thorough: bool = True) -> Trial:
+    """Stop at the first reading that is proved or, without `prove`, that holds on instances.
+
+    Without `thorough`, one instance is enough.
+    """
     trial, searches, muddled = Trial(), 0, 0
     for reading in readings:
         claim = reading.parsed
@@ -75,8 +78,10 @@ def _try(trial: Trial, reading: Reading, claim: Claim, prove: bool, thorough: bo
     judgement = None
     if found.witness and not found.counterexample:
         judgement = judge(claim.context, claim.relations[0], False, BUDGET) if prove else None
-        if not judgement or (thorough and judgement.verdict == "tested"):
+        if thorough and (not judgement or judgement.verdict == "tested"):
             found = examined(claim)
+            if judgement and found.tried < FEWEST:
+                judgement = replace(judgement, verdict="undecided", message="no proof was found, and few instances settle it")
     if counterexample := found.counterexample or (judgement and judgement.counterexample):
         trial.failed.append(Failed(reading, counterexample))
     elif judgement.verdict != "undecided" if judgement else found.tried:

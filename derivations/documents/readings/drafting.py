@@ -59,6 +59,7 @@ class Readings:
     def __init__(self, page: Page, step: Step) -> None:
         self.page, self.step = page, step
         self.settings = settings(page, step)
+        self.undefined: set[str] = set()  # names whose definitions on the page cannot be used, so the custom stands
         self.vocabulary = cache(lambda stated: Vocabulary(page, step, stated))
         self.meanings = cache(lambda stated, random: Meanings(self.vocabulary(stated), random))
 
@@ -174,12 +175,15 @@ class _Draft:
             options = [option for option in options if option.origin not in ("page", "usual")]
         if not options or not options[0].sound:
             options.insert(0, Meaning(origin="unknown"))
-        first = self.choices.pick(name, [option.sound for option in options]) if len(options) > 1 else 0
+        first = self.pick(name, options)
         others = [option for option in options[first + 1 :] + options[:first] if option.sound or option.origin == "usual"]
         for option in (options[first], *others):
             kept = dict(self.meanings), dict(self.leaves), list(self.open)
             try:
                 if option != Meaning(origin="unknown") and self.take(name, atom, option):
+                    if option.origin == "usual" and options[0].origin == "page" and not first:
+                        self.readings.undefined.add(name)
+                        self.pick(name, options)
                     return self.leaves[name]
             except _CircularError:
                 self.meanings, self.leaves, self.open = kept
@@ -193,6 +197,11 @@ class _Draft:
         self.meanings[name] = Meaning(tuple(givens), "unknown")
         self.leaves[name] = frozenset([name])
         return self.leaves[name]
+
+    def pick(self, name: str, options: list[Meaning]) -> int:
+        is_custom = name in self.readings.undefined
+        soundness = [option.sound or (is_custom and option.origin == "usual" and not option.note) for option in options]
+        return self.choices.pick(name, soundness) if len(options) > 1 else 0
 
     def are_scalars(self) -> bool:
         """Where nothing shows a matrix or a vector, the symbols of unknown meaning may all be numbers."""

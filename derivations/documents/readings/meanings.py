@@ -186,10 +186,15 @@ class Meanings:
         others = [entry for entry in USUAL if entry.firm or "random" not in said] * (not told or told[0].role == "estimate")
         for entry in (*told, *others):
             label = name if entry in told else next(filter(self._pattern(entry).fullmatch, spellings), None)
-            for value in entry.values.get(family, entry.values.get("", ())) if label else ():
+            values = entry.values.get(family, entry.values.get("", [])) if label else []
+            for value in sorted(values, key=lambda value: not self._is_hinted(value)):
                 if label and self.vocabulary.can_fill(value) and not (family == "oneway" and "<X>" in value):
                     given = f"{written(label)} := {value}"
-                    yield Meaning((given,), "usual", entry.sound, entry.firm, note=entry.role * (entry in told))
+                    yield Meaning((given,), "usual", entry.sound, entry.firm, note=entry.role * (entry in told or not entry.sound))
+
+    def _is_hinted(self, value: str) -> bool:
+        """Whether a value uses the weights or the penalty, and so does the step."""
+        return any(f"<{slot}>" in value and self.words.get(slot) in self.step.symbols for slot in ("V", "penalty"))
 
     def _pattern(self, entry: Usual) -> re.Pattern[str]:
         return _pattern(entry.names, tuple(self.words.get(slot, "\n") for slot in SLOT.findall(entry.names)))

@@ -1,6 +1,7 @@
 """Reading a claim as authors mean it: a scalar may be added to a vector."""
 
 import re
+from functools import lru_cache
 
 from derivations.latex import Claim, Misfit, ReadError, read_claim, read_expression
 from derivations.latex.reading import read_sides
@@ -34,6 +35,7 @@ def _is_scalar(text: str, model: str, givens: tuple[str, ...]) -> bool:
         return False
 
 
+@lru_cache(maxsize=512)
 def read(claim: str, model: str, givens: tuple[str, ...]) -> Claim | ReadError:
     try:
         return read_claim(claim, model, givens)
