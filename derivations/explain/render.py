@@ -8,23 +8,11 @@ from typing import NamedTuple
 from derivations.explain import layout
 from derivations.explain.derivation import Derivation, Step, Words, phrase
 from derivations.latex import to_latex, to_text
+from derivations.latex.styles import SIGNS
 from derivations.terms import Relation, Term
 
 PAGE = 33.0  # ems: the 345 pt of an article page, less a margin of error
-SIGNS = {
-    "=": ("=", "="),
-    "!=": (r"\ne", "≠"),
-    "<=": (r"\le", "≤"),
-    "<": ("<", "<"),
-    ">=": (r"\ge", "≥"),
-    ">": (">", ">"),
-    "preceq": (r"\preceq", "⪯"),
-    "prec": (r"\prec", "≺"),
-    "succeq": (r"\succeq", "⪰"),
-    "succ": (r"\succ", "≻"),
-    "~": (r"\sim", "∼"),
-    "perp": (r"\perp", "⊥"),
-}
+
 _ESCAPES = {
     **{mark: "\\" + mark for mark in "#$%&_{}"},
     "\\": r"\textbackslash{}",

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from derivations.latex.styles import Latex, Text
+from derivations.latex.styles import Cell, Latex, Text
 from derivations.terms import ONE, Dim, Relation, Term, build
 
 _N = Dim.of("n")
@@ -106,7 +106,7 @@ class Printer:
             case "div":
                 return self.slashed(term, fitted)
             case "sqrt" if term.is_scalar:
-                under = self.bare(args[0]) if style.stacks else self.at(Level.LOWERED, args[0])
+                under = self.bare(args[0]) if style.typeset else self.at(Level.LOWERED, args[0])
                 return Piece(style.form("sqrt", under), Level.RAISED)
             case "transpose" | "inv" | "pinv" | "sqrt" | "power":
                 return self.raised(term, fitted)
@@ -189,7 +189,7 @@ class Printer:
         for before, (left, _), (right, _) in zip(term.args, factors, factors[1:], strict=False):
             applied = before.op in ("sym", "name") and before.is_scalar and before.data in _LIKE_FUNCTIONS
             mixed = before.op in ("num", "div") and before.is_scalar and right.startswith(r"\frac")
-            if right[0] in "0123456789" or mixed or (style.stacks and applied and right.startswith(("(", r"\left("))):
+            if right[0] in "0123456789" or mixed or (style.typeset and applied and right.startswith(("(", r"\left("))):
                 text = style.form("times", text, right)
             else:
                 text += style.gap(left, right) + right
@@ -243,7 +243,9 @@ class Printer:
 
         def cell(row: tuple[Term, ...], k: int) -> str:
             height, width = any(map(_shows_shape, row)), any(_shows_shape(other[k]) for other in rows)
-            return self.bare(row[k], (height and width) or (row[k].op == "eye" and (height or width)))
+            return (_CELL if self.style.typeset else self).bare(
+                row[k], (height and width) or (row[k].op == "eye" and (height or width))
+            )
 
         return Piece(self.style.matrix([[cell(row, k) for k in range(term.data)] for row in rows]), Level.ATOM)
 
@@ -266,4 +268,4 @@ class Printer:
         return Piece(f"{sign} {self.at(Level.OPEN, f)}", Level.OPTIMUM if term.op.startswith("arg") else Level.OPEN)
 
 
-_LATEX, _TEXT = Printer(Latex()), Printer(Text())
+_LATEX, _CELL, _TEXT = Printer(Latex()), Printer(Cell()), Printer(Text())

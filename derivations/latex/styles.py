@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from derivations.terms.labels import LOWERED, RAISED, plain
 
-# Each form in LaTeX and in text, with a %s for each part.
-_FORMS = {
+# Each relation in LaTeX and in text.
+SIGNS = {
     "=": ("=", "="),
     "!=": (r"\ne", "≠"),
     "<=": (r"\le", "≤"),
@@ -20,6 +20,10 @@ _FORMS = {
     "succ": (r"\succ", "≻"),
     "~": (r"\sim", "~"),
     "perp": (r"\perp", "⊥"),
+}
+# The same for every form, with a %s for each part.
+_FORMS = {
+    **SIGNS,
     "pi": (r"\pi", "π"),
     "ones": (r"\mathbf{1}", "𝟏"),
     "unit": (r"\mathbf{e}", "𝐞"),
@@ -55,7 +59,8 @@ _WORD = re.compile(r"(?<![\\A-Za-z])(?<!\\mathrm\{)[A-Za-z]{2,}")
 
 class Latex:
     column = 0
-    stacks = True  # whether a fraction needs no brackets round its parts
+    typeset = True
+    stacks = True  # whether a fraction is set above and below a line, and not with a slash
 
     def form(self, key: str, *parts: str) -> str:
         return _FORMS[key][self.column] % parts
@@ -92,9 +97,15 @@ class Latex:
         return r"\begin{bmatrix} " + r" \\ ".join(" & ".join(row) for row in rows) + r" \end{bmatrix}"
 
 
+class Cell(Latex):
+    """Stacked fractions in the cells of a matrix are tiny, and touch."""
+
+    stacks = False
+
+
 class Text(Latex):
     column = 1
-    stacks = False
+    typeset = stacks = False
 
     def label(self, label: str) -> str:
         return plain(label)

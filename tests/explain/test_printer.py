@@ -25,6 +25,7 @@ def unary(shape):
         ways += [(build.norm, (N, P)), (build.log, shape), (build.exp, shape), (build.abs, shape)]
         ways += [(lambda a: build.sum(i, build.entry(a, i)), (N, ONE))]
         ways += [(lambda a: build.entry(a, build.num(2), build.num(1)), (N, P))]
+        ways += [(lambda a: build.det(build.block([[a, LEAVES[3]], [LEAVES[3], a]])), shape)]
     return ways
 
 
