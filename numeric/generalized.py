@@ -20,6 +20,11 @@ _PATIENCE = 15  # Newton steps before separation is looked for
 _FLAT = 1e-9  # so little curvature in some direction may mean that the maximum is at infinity
 
 
+def _harmless(data: Data, eta: Vector) -> Vector:
+    """Return η, with 0 in the rows of weight 0: the fit does not hold them back, and their means may overflow."""
+    return eta if data.weights is None else np.where(data.weights, eta, 0)
+
+
 @dataclass(frozen=True, repr=False)
 class GlmFit(Model):
     """A generalised linear fit. `fitted` is the mean; standard errors come from the expected information."""
@@ -32,13 +37,17 @@ class GlmFit(Model):
     def _weights(self) -> Vector:
         return np.ones(len(self.fitted)) if self.data.weights is None else self.data.weights
 
-    def _deviances(self, eta: Vector) -> Vector:
+    @property
+    def _eta(self) -> Vector:
+        return _harmless(self.data, self.linear_predictor)
+
+    def _deviances(self) -> Vector:
         y = self.data.y
-        return 2 * self._weights * np.maximum(self.family.saturated(y) - self.family.newton(y, eta)[0], 0)
+        return 2 * self._weights * np.maximum(self.family.saturated(y) - self.family.newton(y, self._eta)[0], 0)
 
     @cached_property
     def deviance(self) -> float:
-        return float(self._deviances(self.linear_predictor).sum())
+        return float(self._deviances().sum())
 
     @cached_property
     def null_deviance(self) -> float:
@@ -48,17 +57,17 @@ class GlmFit(Model):
 
     @property
     def deviance_residuals(self) -> Vector:
-        return np.sign(self.residuals) * np.sqrt(self._deviances(self.linear_predictor))
+        return np.sign(self.residuals) * np.sqrt(self._deviances())
 
     @property
     def pearson_residuals(self) -> Vector:
-        score = self.family.newton(self.data.y, self.linear_predictor)[1]
-        scaled = ratio(score, np.sqrt(self.family.information(self.linear_predictor)))
+        score = self.family.newton(self.data.y, self._eta)[1]
+        scaled = ratio(score, np.sqrt(self.family.information(self._eta)))
         return self.data.weigh(np.where(score == 0, 0, scaled))
 
     @cached_property
     def loglik(self) -> float:
-        kernel = self.data.total(self.family.newton(self.data.y, self.linear_predictor)[0])
+        kernel = self.data.total(self.family.newton(self.data.y, self._eta)[0])
         return kernel + self.family.constant(self.data.y, self._weights)
 
     def predict(self, X: ArrayLike, offset: ArrayLike | None = None) -> Vector:
@@ -103,7 +112,7 @@ def _maximise(design: Factor, family: Family, max_iterations: int) -> tuple[Vect
 
     def evaluate(theta: Vector) -> tuple[Vector, float, Vector, Vector]:
         eta = Z @ (T @ theta) + offset
-        loglik, score, curvature = family.newton(y, eta if data.weights is None else np.where(w, eta, 0))
+        loglik, score, curvature = family.newton(y, _harmless(data, eta))
         return eta, data.total(loglik), w * score, w * curvature
 
     theta = (w * (family.start(y) - offset)) @ Z @ T
@@ -155,7 +164,7 @@ def _information(design: Factor, weights: Vector) -> Factor:
 def _fit(data: Data, family: Family, intercept: bool, max_iterations: int = 200) -> GlmFit:
     design = factorise(data, quick_triangle)  # it only sets the coordinates of the steps
     coef, eta, iterations = _maximise(design, family, max_iterations)
-    information = family.information(eta)  # Theorem: ``logistic_information``
+    information = family.information(_harmless(data, eta))  # Theorem: ``logistic_information``
     factor = _information(design, information if data.weights is None else information * data.weights)
     mean = family.mean(eta)
     return GlmFit(

@@ -6,6 +6,7 @@ import mmap
 import os
 import re
 from collections.abc import Collection, Iterator
+from functools import reduce
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
 
@@ -123,7 +124,11 @@ def _read_regular(data: Content, layout: _Layout) -> tuple[pa.Table, Indices] | 
         )
     except pa.ArrowInvalid:
         return None
-    return body, np.arange(body.num_rows) + layout.header_line + 1
+    lines = np.arange(body.num_rows) + layout.header_line + 1
+    if quoted and _count(data, "\n") >= layout.header_line + body.num_rows + (data[-1:] == b"\n"):
+        breaks = reduce(pc.add, (pc.count_substring(column, "\n") for column in body.columns))
+        lines += np.cumsum([0, *breaks.to_pylist()])[:-1]
+    return body, lines
 
 
 def _count(data: Content, text: str) -> int:

@@ -1,9 +1,13 @@
 """The corners of formulas and of cells: missing values, arguments at their limits, and sizes."""
 
+import os
+from contextlib import nullcontext
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from numeric.analysis import design, expressions, files, fit, functions, operators, tokens
+from numeric.analysis import advice, design, expressions, files, fit, functions, operators, tokens
 from numeric.analysis.errors import AnalysisError
 from numeric.analysis.files import read_table
 from numeric.analysis.table import from_frame
@@ -142,6 +146,7 @@ def test_a_limit_of_size_is_the_largest_that_is_taken(module, limit, size, formu
     ("right", "columns"),
     [
         ("x - (1)", "x"),
+        ("I(x + (x)) + (2 < x)", "1 I(x + (x)) 2 < xTRUE"),
         ("x - (g - 1)", "1 x"),
         ("x - (g + (0))", "1 x"),
         ("x - (g) + 0", "x"),
@@ -199,6 +204,12 @@ def test_the_edge_of_what_is_taken_for_a_slip(taken, refused, message):
         ("y\tx\na\t1\t2\nb\t3\t4\n", " y x", [2, 3]),
         ("y\tx\n1\t2\t\n3\t4\n", "y x", [2, 3]),
         ("y,x,\n1,2\n3,4,\n", "y x ", [2, 3]),
+        ('y,x\n1,"a\nb"\n\n3,c\n', "y x", [2, 5]),
+        ('y,x\n1,"a\nb"\n3,c', "y x", [2, 4]),
+        ('y,x\n1,"a"\n3,c', "y x", [2, 3]),
+        ('y,x\n1,"a"b\n\n#\n3,c"\n3,"c"d"', "y x", [2, 5, 6]),
+        ("y,x,,,\n1,2\n3,4,\n5,6,,,,\n", "y x   ", [2, 3, 4]),
+        ("y,x\n#\n#1,2,\n3,4\n", "y x", [3, 4]),
         ("the y of x\ny;x\n1;2\n3;4\n", "y x", [3, 4]),
         ("y,x\nTotal,1\nTotal,2\n", "y x", [2, 3]),
         ("\n" * 99 + "y,x\n1,2\n", "y x", [101]),
@@ -216,3 +227,60 @@ def test_each_row_knows_its_line(text, names, lines, saved):
 def test_a_ragged_row_is_told_its_remedy(row, remedy, saved):
     with pytest.raises(AnalysisError, match=f"line 3: .*{remedy}"):
         read_table(saved(f"y,x\n1,2\n{row}\n6,7\n"), ["y"])
+
+
+@pytest.mark.parametrize("quotes", [0, 1, 2, 3])
+def test_an_open_quotation_mark_is_found_among_closed_ones(quotes, saved):
+    with pytest.raises(AnalysisError, match=f"line {2 + quotes}: a quotation mark is not closed"):
+        read_table(saved("y,x\n" + '1,"a"\n' * quotes + '2,"b\n3,c\n'), ["y"])
+
+
+@pytest.mark.skipif(not Path("/dev/fd").is_dir(), reason="a pipe has no path here")
+@pytest.mark.parametrize("spare", [-1, 0, 1])
+def test_a_pipe_is_read_up_to_the_limit(spare, monkeypatch):
+    monkeypatch.setattr(files, "MAX_BYTES", len(CSV) + spare)
+    out, into = os.pipe()
+    with open(into, "w") as writer:
+        writer.write(CSV)
+    with open(out), pytest.raises(AnalysisError, match="larger than") if spare < 0 else nullcontext():
+        assert fit(f"/dev/fd/{out}", "y ~ x").n == 5
+
+
+def test_the_commonest_reason_is_given_when_no_row_is_left():
+    with pytest.raises(AnalysisError, match="in 2 of 3, x is missing"):
+        fit({"response": [NA, 1, 2], "x": [1, NA, NA]}, "response ~ x")
+
+
+@pytest.mark.parametrize("right", ["x 2", "2 x", "x 'a'", "'a' x", "'a' 2", "x g"])
+def test_a_sign_is_asked_for_between_any_two_operands(right, saved):
+    with pytest.raises(AnalysisError, match="needs a sign"):
+        fit(saved(CSV), f"y ~ {right}")
+
+
+def test_a_name_that_reads_as_a_formula_does_not_spoil_one():
+    x = np.arange(6.0)
+    data = {"y": x**3, "x": x, "x + z": x, "z": x**2, "+ z": x, "1 + x": x, "a + x": x, ". - z": x, "g": list("ab") * 3}
+    assert fit(data, "y ~ 1 + x + z").terms == ["(Intercept)", "x", "z"]
+    assert fit(data, "y ~ . - z").n == 6
+
+
+def test_thousands_points_are_doubted_only_where_the_mark_is_a_guessed_point(saved):
+    path = saved("y;x\n850;0,5\n1.030;1,5\n")
+    assert read_table(path, ["y"]).column("y").tolist() == [850, 1030]
+    assert read_table(path, ["y"], ".").column("y").tolist() == [850, 1.03]
+
+
+@pytest.mark.parametrize(("n", "p", "mark"), [(12, 2, 0.5), (30, 2, 9 / 28), (100, 3, 0.5 / 3), (100, 8, 9 / 92)])
+def test_the_mark_for_cooks_distance(n, p, mark):
+    columns = np.random.default_rng(0).normal(size=(p, n))
+    found = fit({f"x{j}": column for j, column in enumerate(columns)}, "x0 ~ .")
+    found.cooks_distance[:] = np.r_[mark * 1.01, mark * 0.99, np.zeros(n - 2)]
+    assert "leans on row 1 (" in advice.influential_rows(found).text
+
+
+@pytest.mark.parametrize(
+    ("n", "dispersion", "concern"), [(20, 1.5, False), (20, 1.7, True), (4000, 1.09, False), (4000, 1.11, True)]
+)
+def test_overdispersion_must_be_both_significant_and_large(n, dispersion, concern):
+    y = 1e4 + np.resize([-100, 100], n) * np.sqrt(dispersion * (n - 1) / n)
+    assert advice.overdispersion(fit({"y": y}, "y ~ 1", family="poisson")).concern == concern

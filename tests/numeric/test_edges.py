@@ -30,6 +30,9 @@ def pair(correlation, scale=1.0):
 EDGES = [
     ("one column", lambda k: nm.ols(X, np.tile(y[:, None], k)), [1], [0, 2]),
     ("rows and columns", lambda shape: nm.ols(y.reshape(shape), y), [(24,), (24, 1)], [(24, 1, 1)]),
+    ("one column", lambda values: nm.ols(X, values), [y], [1.0]),
+    ("labels of the inputs", lambda index: nm.wls(pd.DataFrame(X), pd.Series(y), pd.Series(y, index)), [t], [t + 1]),
+    ("only one term", lambda j: nm.anova(fit, {"a": [1], "b": [j]}), [2], [1]),
     ("entries, but", lambda n: nm.ols(X, np.resize(y, n)), [24], [23, 25]),
     ("names for 3 columns", lambda names: nm.ols(X, y, names=names), ["abc"], ["ab", "abcd"]),
     ("not dates", lambda kind: nm.ols(X, y.astype(kind)), [np.float32, object], [complex]),

@@ -188,3 +188,29 @@ def test_labels_lie_near_their_points_inside_the_axes_and_cover_none(seed):
         box = Text.get_window_extent(label)
         assert frame.count_contains(box.corners()) == 4 and not box.count_contains(dots)
         assert box.padded(70).contains(*ax.transData.transform(label.xy))
+
+
+@pytest.mark.parametrize(
+    ("lams", "powers", "linear"),
+    [([0.3, 50], [-1, 0, 1], 0.5), ([2e-3, 3e5], [-3, -1, 1, 3, 5], 0.8), ([20, 2e7], range(1, 8), 0.6)],
+)
+def test_the_penalty_axis_has_a_few_powers_of_ten_and_room_for_zero(lams, powers, linear):
+    ax = numeric.path_plot(numeric.ridge_path(Z, y, [0, *lams])).axes[0]
+    assert_allclose(ax.get_xticks(), [0, *10.0 ** np.array(powers)])
+    assert_allclose(ax.xaxis.get_transform().linscale, linear)
+
+
+def test_the_mark_of_high_leverage_is_left_out_where_no_row_could_pass_it():
+    marked = ["twice the mean leverage" in lines(numeric.leverage_plot(numeric.ols(X[:n], y[:n]))) for n in (5, 6, 7)]
+    assert marked == [False, False, True]
+
+
+def test_a_point_that_is_not_drawn_is_not_named():
+    ax, u, v = blank(), np.array([0, 1, np.nan, 3]), np.array([0, np.inf, 2, 3])
+    canvas.scatter(ax, u, v)
+    canvas.name_extremes(ax, u, v, np.arange(1.0, 5), "abcd")
+    assert {label.get_text() for label in ax.texts} == {"a", "d"}
+
+
+def test_two_rows_can_be_plotted():
+    assert len(numeric.residual_plot(numeric.ols([1, 1], [0, 1])).axes[0].texts) == 2
