@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import combinations, permutations
 from typing import TYPE_CHECKING
 
-from derivations.kernel.algebra import UNIT, Poly, chain, flip, function, identity, of, ones
+from derivations.kernel.algebra import UNIT, Poly, chain, flip, function, identity, of, ones, trace
 from derivations.kernel.indices import generic, is_generic, summed
 from derivations.kernel.rules import equations, order
 from derivations.search import determinants, logarithms, roots, signs
@@ -33,6 +33,18 @@ def learn(w: Workspace, p: Poly) -> None:
         _cauchy_schwarz(w, fraction(w, r)[0])
         _termwise(w, terms)
         _absolute_values(w, terms)
+
+
+def squeeze(w: Workspace, p: Poly) -> None:
+    """Show that P = 0 since the given inequalities make its squared length ≤ 0, as when projections are ordered."""
+    given = [s for op, s in w.given if op == ">=" and s.shape != SCALAR and len(s.terms) > 1][:3]
+    letters = [of(a) for a in atoms_in(p) if a.shape[0] != ONE][:4]
+    for s in given:
+        for b in (b for b in (eye_like(s), *letters) if b.shape[0] == s.shape[0]):
+            order.invariants(w.state, square := order.positive(w.state, b.T * s * b, [((), b, s)]))
+            w.give(trace(square))
+    if given and signs.show(w, -trace(p.T * p), depth=2) and w.applies(order.null, p, eye_like(p)):
+        w.equations.add(p)
 
 
 def _given_forms(w: Workspace) -> None:

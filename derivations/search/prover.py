@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from derivations.kernel import certificate
-from derivations.kernel.algebra import LimitError, Poly, RuleError, of
+from derivations.kernel.algebra import LimitError, Poly, RuleError, of, trace
 from derivations.kernel.goal import Goal
-from derivations.kernel.rules import given, order
+from derivations.kernel.rules import equations, given, order
 from derivations.kernel.state import State
-from derivations.search import inverses, laws, lemmas, preparation, roots, signs
+from derivations.search import cones, inverses, laws, lemmas, preparation, roots, signs
 from derivations.search.conditions import conditions_of
 from derivations.search.polynomials import atoms_in, eye_like
 from derivations.search.workspace import Workspace
-from derivations.terms import SCALAR, Context, Relation
+from derivations.terms import ONE, SCALAR, Context, Relation
 
 BUDGET = 400_000  # rewriting steps for each way of laying out the goal
 Found = TypeVar("Found")
@@ -121,8 +121,20 @@ def _show_zero(w: Workspace, p: Poly, effort: int) -> None:
                 w.equations.run(30) if s.constant or inverses.inverse(w, s) else None
     if effort == 2:
         _zero_squares(w)
+        lemmas.squeeze(w, p)
+        _zero_in_a_metric(w, p)
         if p.shape == SCALAR and signs.show(w, p, depth=2) and signs.show(w, -p, depth=2):
             order.antisymmetry(w.state, p)
+
+
+def _zero_in_a_metric(w: Workspace, p: Poly) -> None:
+    """P is 0 if tr(PᵀSPS) is, for some S ≻ 0. This is how a count of dimensions shows that subspaces fill the space."""
+    for s in cones.metrics(w, p) if p.shape[0] == p.shape[1] != ONE and len(p.terms) <= 8 else ():
+        if w.vanishes(trace(w.reduce(p.T * s) * w.reduce(p * s))) and (k := inverses.inverse(w, s)) is not None:
+            half = roots.root(w, s)
+            z = w.attempt(order.null, p * half, s)
+            if z is not None and w.applies(equations.combine, p, [(k, z, half * k)]):
+                return
 
 
 def _zero_squares(w: Workspace) -> None:
