@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -25,6 +26,7 @@ from derivations.errors import InputError
 from derivations.models import MODELS
 
 MAX_RELATIONS = 100_000  # in one document
+SELDOM = 100_000  # allocations between collections of garbage, which at the default take a third of the time
 BATCH = 6  # steps that go to a core at a time
 WORTH_A_POOL = 40  # steps
 _GENERATED = ("node_modules", "site-packages", "_build", "_book", "_site", "_freeze", "venv", "renv")
@@ -148,6 +150,7 @@ def _scanned(paths: list[Path], text: str | None, errors: list[str]) -> list[_Sc
 
 def _start_worker(pages: list[Page]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(SELDOM)
     _pages[:] = pages
 
 
@@ -175,10 +178,13 @@ def _judge_all(pages: list[Page], jobs: int, proofs: bool, progress: Progress | 
             if progress:
                 progress(sum(map(len, results)), total)
 
+    thresholds = gc.get_threshold()
+    gc.set_threshold(SELDOM)
     try:
         run((range(len(page.steps)), frozenset()) for page in pages)
         run([misled(list(steps.values())) for steps in results])
     finally:
+        gc.set_threshold(*thresholds)
         if pool:
             pool.shutdown(cancel_futures=True)
     return [list(steps.values()) for steps in results]

@@ -160,7 +160,10 @@ class Page:
         return source.chain is not step.chain and source.number not in self.retracted
 
     def traits(self, name: str, step: Step) -> Traits:
-        """Gather what has been said of a symbol since it last took a shape, and is said later in the section."""
+        """Gather what has been said of a symbol since it last took a shape, and is said later in the section.
+
+        It is "stale" if none of that is from this section or the one before.
+        """
         everything = self.descriptions.get(name, [])
         k = bisect_right(everything, step.place.paragraph, key=lambda said: said.place.paragraph)
         found: Traits = {}
@@ -173,6 +176,8 @@ class Page:
                 found |= {"special": ()} if section == step.place.section else {}
             elif "law" not in said.traits or said.place != step.place:
                 found |= said.traits
+        if section is not None and section < step.place.section - 1:
+            found["stale"] = ()
         for said in everything[k : k + MEMORY]:
             if said.place.section == step.place.section and not said.passing:
                 found = {trait: value for trait, value in said.traits.items() if trait != "law"} | found

@@ -37,7 +37,7 @@ def weigh(readings: Readings, trial: Trial) -> Outcome:
     if not suspects and not fault:
         return doubt
     for suspect, needed in suspects or [(failed, Evidence.STRONG)]:
-        if repair := repairs.mended(readings, suspect.reading, Evidence.NONE if fault else needed, fault):
+        if repair := repairs.mended(readings, suspect, Evidence.NONE if fault else needed, fault):
             failed = suspect
             break
     is_slip = bool(fault or repair or suspects[0][1] == Evidence.NONE) and not repairs.is_excused(failed.reading)

@@ -15,10 +15,14 @@ from derivations.documents.formulas.chains import RELATIONS
 from derivations.documents.formulas.symbols import has_derivative, key, moments, parsed, used, written
 from derivations.documents.formulas.typography import parse
 from derivations.documents.judging.notation import as_the_author_would, tidy
-from derivations.documents.judging.trials import BUDGET, examined
+from derivations.documents.judging.trials import BUDGET, Failed, examined
 from derivations.documents.readings.choices import Meaning
 from derivations.documents.readings.drafting import Reading, Readings
-from derivations.instances import examine
+from derivations.instances import Instance, NoValueError, examine
+from derivations.instances.budget import Budget
+from derivations.instances.checking import outcome
+from derivations.instances.evaluation import Scope
+from derivations.instances.problem import Problem
 from derivations.latex import Claim, ReadError, read_claim
 from derivations.latex.reading import read_sides
 from derivations.terms import ONE
@@ -27,6 +31,7 @@ from derivations.verdicts.repair import repair
 from derivations.verdicts.slips import Slips, Stock
 
 MAX_EDITS = 300
+MAX_TRIED = 160  # edits that are read, under one reading
 MAX_SWAPS = 6  # for one symbol
 _PIECES = re.compile(r"\^\{- ?1\}|\^\{?\d\}?|\\(?:hat|bar|tilde|text)\{\\?\w+\}|\\?[A-Za-z]+|\d+|[-+<>]")
 
@@ -60,23 +65,26 @@ def evidence(claim: str, edited: str) -> Evidence:
     return Evidence.GENTLE if is_script or is_size or (len(gone) == len(come) == 1 and gone.total() == come.total()) else Evidence.WEAK
 
 
-def mended(readings: Readings, reading: Reading, needed: Evidence, fault: str | None) -> Repair | None:
+def mended(readings: Readings, failed: Failed, needed: Evidence, fault: str | None) -> Repair | None:
     """Find an edit, of at least this kind, after which the step holds under the same reading.
 
     Edits of the right side come first, unless the left is known to be at `fault`.
     """
+    reading, counterexample = failed
     premises = [given for meaning in reading.of_origin("premise").values() for given in meaning.givens]
     known = used(parse(reading.claim)).keys() | reading.meanings.keys()
     unproved, shapes = None, _shapes(reading)
     left = reading.claim[: len(latex(split(parse(reading.claim), *RELATIONS)[0])) + 2]
     texts = (re.sub(r"\^\{ ?1\}", "", text) for text in _edits(readings, reading, needed))
     edits = {text: kind for text in texts if (kind := evidence(reading.claim, text)) >= needed}
-    for text in sorted(edits, key=lambda t: (t.startswith(left) == (fault == "left"), -edits[t], len(t.replace(" ", "")))):
+    for text in sorted(edits, key=lambda t: (t.startswith(left) == (fault == "left"), -edits[t], len(t.replace(" ", ""))))[:MAX_TRIED]:
         if latex(atoms := parse(text)) in (reading.claim, *premises):
             continue
         is_same = used(atoms).keys() <= known
         claim = _read(text, reading, *shapes) if is_same else readings.like(reading, atoms).parsed
-        if not isinstance(claim, Claim) or not _holds(claim) or _is_copy(readings, claim):
+        if not isinstance(claim, Claim) or (is_same and counterexample and _fails_on(claim, counterexample.instance)):
+            continue
+        if not _holds(claim) or _is_copy(readings, claim):
             continue
         verdict = judge(claim.context, claim.relations[0], False, BUDGET).verdict
         if verdict == "proved":
@@ -104,6 +112,16 @@ def _read(text: str, reading: Reading, *more: str) -> Claim | None:
         return read_claim(text, reading.model, (*more, *reading.givens))
     except ReadError:
         return None
+
+
+def _fails_on(claim: Claim, instance: Instance) -> bool:
+    """Most edits still fail on the step's own counterexample, which is quicker to try than a new instance."""
+    problem = Problem(claim.context, claim.relations[0])
+    try:
+        found = problem.fits(instance.sizes, instance.values) and outcome(Scope(instance, claim.context, Budget()), claim.relations[0])
+    except NoValueError:
+        return False
+    return bool(found and found[0].status == "fails")
 
 
 def _holds(claim: Claim) -> bool:

@@ -15,7 +15,7 @@ from derivations.terms.term import MOMENTS
 from derivations.verdicts.judgement import Judgement, judge
 
 MAX_SEARCHES = 2  # for a proof of one step
-MAX_MUDDLED = 6  # readings that were not read, or that have symbols of unknown meaning
+MAX_MUDDLED = 4  # readings that were not read, or that have symbols of unknown meaning
 FEWEST = 4  # instances
 BUDGET = 60_000  # rewriting steps in a search
 # Authors add a scalar to a vector, square a vector and divide by one, and mean something plain by it.

@@ -178,9 +178,11 @@ class _Draft:
         first = self.pick(name, options)
         others = [option for option in options[first + 1 :] + options[:first] if option.sound or option.origin == "usual"]
         for option in (options[first], *others):
+            if option == Meaning(origin="unknown"):
+                break
             kept = dict(self.meanings), dict(self.leaves), list(self.open)
             try:
-                if option != Meaning(origin="unknown") and self.take(name, atom, option):
+                if self.take(name, atom, option):
                     if option.origin == "usual" and options[0].origin == "page" and not first:
                         self.readings.undefined.add(name)
                         self.pick(name, options)

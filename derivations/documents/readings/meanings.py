@@ -140,7 +140,7 @@ class Meanings:
                 yield Meaning((*givens, *law), firm=setting.stated or "matrix" in self.vocabulary.said(words["X"]))
                 return
         is_defined = any(d.step.place.section == self.step.place.section for d in self.definitions(name))
-        if name == setting.y.swapcase() and not is_defined and not said.keys() - {"vector"}:
+        if name == setting.y.swapcase() and not is_defined and not said.keys() - {"vector", "stale"}:
             yield Meaning((f"{name} := <y>",))
         elif name in used(parsed(words["noise"])) and name != words["n"]:
             is_matrix = name.lstrip("\\")[0].isupper()
@@ -228,7 +228,9 @@ class Meanings:
         elif name in (self.random or ()) and givens:
             givens.append(rf"{label} \text{{ is random}}")
         if givens:
-            yield Meaning(tuple(givens), "described" if is_known else "unknown")
+            yield Meaning(tuple(givens), "described" if is_known else "unknown", firm="stale" not in said)
+        if givens and "stale" in said:  # the letter may have a new use by now
+            yield Meaning(origin="unknown")
 
 
 def _declared(label: str, said: Traits) -> Iterator[str]:

@@ -37,7 +37,8 @@ def settings(page: Page, step: Step) -> list[tuple[Stated, bool]]:
         is_left = latest.setting.family == "other" and stated is not latest
         is_sound = is_near or _is_shown(stated.setting, symbols)
         if is_sound or is_left or stated.setting.family == "simple":
-            options.append((stated._replace(setting=_as_typed(stated.setting, symbols)), is_sound and not is_left))
+            setting = replace(_as_typed(stated.setting, symbols), stated=stated.setting.stated and not is_left)
+            options.append((stated._replace(setting=setting), _is_shown(setting, symbols) if is_left else is_sound))
     options.sort(key=lambda option: not option[1])
     first, line = options[0][0], options[0][0].setting
     if line.family == "simple" and "matrix" not in ranked and "X" in symbols and line.x != "X":  # it is a special case
