@@ -1,7 +1,7 @@
 - id: regproof
   name: regproof
-  description: Find mistakes in the mathematics of lecture notes, homework and books.
+  description: Find mistakes in the mathematics of regression notes
   entry: regproof check
   language: python
-  files: (?i)\.(tex|md|markdown|rmd|qmd|ipynb)$
-  require_serial: true # it shares the work among the cores itself
+  files: '(?i)\.(tex|md|markdown|rmd|qmd|ipynb)$'
+  require_serial: true # it uses every core itself, and must see a main file together with those that it inputs

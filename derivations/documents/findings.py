@@ -58,7 +58,11 @@ class Finding:
 
     def to_json(self) -> dict[str, Any]:
         hidden = ("excerpt", "example", "typeset", "proof")
-        shown = {key: list(value) if isinstance(value, tuple) else value for key, value in vars(self).items() if key not in hidden}
+        shown = {
+            key: list(value) if isinstance(value, tuple) else value
+            for key, value in vars(self).items()
+            if key not in hidden
+        }
         return shown | {"place": self.place}
 
 

@@ -38,7 +38,9 @@ def proof(claim: Claim) -> Markup:
 
 
 def _lines(derivation: Derivation) -> Markup:
-    rows = (tag("tr", tag("td", math(rf"\displaystyle {s.latex}")), tag("td", prose(s.reason))) for s in derivation.steps)
+    rows = (
+        tag("tr", tag("td", math(rf"\displaystyle {s.latex}")), tag("td", prose(s.reason))) for s in derivation.steps
+    )
     return tag("div", tag("table", *rows), class_="scroll")
 
 

@@ -11,17 +11,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from derivations.documents.judging.blame import Judged, judged, misled, problem, settle
 from derivations.documents.context.directives import Directives
-from derivations.documents.findings import Checked, Finding
-from derivations.documents.formats.scanner import SUFFIXES, Piece, Scanner
-from derivations.documents.context.page import Page
 from derivations.documents.context.learning import read_page
+from derivations.documents.context.page import Page
+from derivations.documents.findings import Checked, Finding
 from derivations.documents.formats.macros import Macros
+from derivations.documents.formats.scanner import SUFFIXES, Piece, Scanner
+from derivations.documents.formats.source import Source, tokenize
 from derivations.documents.formulas.atoms import latex
 from derivations.documents.formulas.typography import read
+from derivations.documents.judging.blame import Judged, judged, misled, problem, settle
 from derivations.documents.settings import Settings, settings_for
-from derivations.documents.formats.source import Source, tokenize
 from derivations.errors import InputError
 from derivations.models import MODELS
 
@@ -127,7 +127,10 @@ def _scanned(paths: list[Path], text: str | None, errors: list[str]) -> list[_Sc
                 continue
             try:
                 if not file.is_file() or file.suffix.lower() not in SUFFIXES:
-                    raise InputError(f"{file}: " + (f"only {', '.join(SUFFIXES)} files are read" if file.exists() else "there is no such file"))
+                    raise InputError(
+                        f"{file}: "
+                        + (f"only {', '.join(SUFFIXES)} files are read" if file.exists() else "there is no such file")
+                    )
                 scanner = Scanner("\n".join(settings.macros))
                 for preamble in settings.preamble:
                     if not preamble.endswith((".tex", ".sty")):

@@ -60,9 +60,14 @@ STATEMENTS = [(family, re.compile(re.sub(r"<([A-Z]+)>", lambda m: _PARTS[m[1]], 
 
 # Where a page states no model, its formulas may still show one.
 SIGNS = [
-    ("oneway", re.compile(rf"\\sum_\{{(\w) = 1\}}\^\w \\sum_\{{\w = 1\}}\^\{{n_\1\}} [([ ]*(?:\\bar\{{)?(?P<y>[yYxX])")),
+    ("oneway", re.compile(r"\\sum_\{(\w) = 1\}\^\w \\sum_\{\w = 1\}\^\{n_\1\} [([ ]*(?:\\bar\{)?(?P<y>[yYxX])")),
     ("matrix", re.compile(rf"(?<![\w\\])(?P<y>[yYtz]) - (?P<x>[XZAFD]|\\Phi) (?:\\hat\{{)?(?P<b>(?![xXyY]){LETTER})")),
-    ("matrix", re.compile(rf"(?<![\w\\])(?P<x>[XZAFD]|\\Phi) (?:\\hat\{{)?(?P<b>(?![xXyY]){LETTER})\}}? - (?P<y>[yYt])(?![\w^])")),
+    (
+        "matrix",
+        re.compile(
+            rf"(?<![\w\\])(?P<x>[XZAFD]|\\Phi) (?:\\hat\{{)?(?P<b>(?![xXyY]){LETTER})\}}? - (?P<y>[yYt])(?![\w^])"
+        ),
+    ),
     ("matrix", re.compile(r"\( (?P<x>[XZ]|\\Phi)\^T (?P=x) (?:\+ [^()]+)?\)\^\{- 1\}(?: (?P=x)\^T (?P<y>[yYt]))?")),
     ("matrix", re.compile(rf"(?P<y>[yY])_i - (?P<x>[xX])_i\^T (?:\\hat\{{)?(?P<b>{LETTER})")),
     ("matrix", re.compile(rf"(?P<y>[yY])_i - (?:\\hat\{{)?(?P<b>{LETTER})\}}?\^T (?P<x>[xX])_i")),
@@ -76,7 +81,12 @@ _ONES = r"\mathbf{1}_{<n>}"
 _GROUPS = r"G \in \operatorname{Groups}^{<n> \times <p>}"
 _BLOCKS = [rf"<X>_{k} \in \mathbb{{R}}^{{<n> \times p_{k}}}" for k in (1, 2)]
 _BOTH = r"\begin{bmatrix} <X>_1 & <X>_2 \end{bmatrix}"
-MEANS = {"matrix": "<X> <b>", "blocks": "<X>_1 <b>_1 + <X>_2 <b>_2", "simple": f"<a> {_ONES} + <b> <x>", "oneway": "G <means>"}
+MEANS = {
+    "matrix": "<X> <b>",
+    "blocks": "<X>_1 <b>_1 + <X>_2 <b>_2",
+    "simple": f"<a> {_ONES} + <b> <x>",
+    "oneway": "G <means>",
+}
 LETTERS = {
     "matrix": {
         "<X>": [r"<X> \in \mathbb{R}^{<n> \times <p>}", r"\operatorname{rank}(<X>) = <p>", "<n> > <p>"],
@@ -137,7 +147,9 @@ def _sum(left: str, right: str = "") -> str:
 
 
 def _word(names: str, subscripts: str = "") -> str:
-    return rf"\\text\{{(?:{names})\}}" + rf"|(?:\\text\{{SS\}}|S)_\{{?(?:\\text\{{)?(?i:{subscripts})\}}*" * bool(subscripts)
+    return rf"\\text\{{(?:{names})\}}" + rf"|(?:\\text\{{SS\}}|S)_\{{?(?:\\text\{{)?(?i:{subscripts})\}}*" * bool(
+        subscripts
+    )
 
 
 _DX, _DY = "<x>_i - <x->", "<y>_i - <y->"
@@ -180,7 +192,11 @@ USUAL = [
     Usual("residual maker", "M_X", {"": [f"I - {_HAT}"]}),
     Usual("leverage", "h_#", {"": [f"({_HAT})_{{ii}}"]}),
     Usual("rss", _word("w?RSS|SSE|SSW|SSR", "res.*|err.*|E|W|within"), {"oneway": [_WITHIN], "": [_RSS, _WEIGHTED]}),
-    Usual("ess", _word("ESS|SSR|SSG|SSB|SSM|SSReg|SSE", "reg.*|mod.*|exp.*|tre?a?t.*|B|R|between"), {"oneway": [_BETWEEN], "": [_ESS]}),
+    Usual(
+        "ess",
+        _word("ESS|SSR|SSG|SSB|SSM|SSReg|SSE", "reg.*|mod.*|exp.*|tre?a?t.*|B|R|between"),
+        {"oneway": [_BETWEEN], "": [_ESS]},
+    ),
     Usual("tss", _word("TSS|SST|SSTO", "tot.*|T"), {"oneway": [_CELLS + " (<y>_{ij} - <y->)^2"], "": [_SYY]}),
     Usual("determination", r"R\^2", {"": [rf"1 - \frac{{{_RSS}}}{{{_SYY}}}"]}),
     Usual(
@@ -188,7 +204,11 @@ USUAL = [
         r"(?:\\hat\{\\sigma\}|[sS])\^2|" + _word("MSE"),
         {
             "oneway": [rf"\frac{{{_WITHIN}}}{{<n> - <p>}}"],
-            "": [rf"\frac{{{top}}}{{{bottom}}}" for top in (_RSS, _WEIGHTED) for bottom in ("<n> - (<p>)", "<n>", "<n> - 1")],
+            "": [
+                rf"\frac{{{top}}}{{{bottom}}}"
+                for top in (_RSS, _WEIGHTED)
+                for bottom in ("<n> - (<p>)", "<n>", "<n> - 1")
+            ],
         },
     ),
     Usual("sample variance", r"[sS]\^2", {"": [rf"\frac{{{_SYY}}}{{<divisor>}}"]}),

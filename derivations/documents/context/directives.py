@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
+from derivations.documents.formats.scanner import Piece
 from derivations.documents.formulas.atoms import latex
 from derivations.documents.formulas.typography import read
-from derivations.documents.formats.scanner import Piece
 from derivations.models import MODELS
 
 USAGE = "after `regproof:` write model NAME, given STATEMENT, macro DEFINITION, reset, ignore, off or on"

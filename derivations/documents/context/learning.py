@@ -12,8 +12,8 @@ from derivations.documents.context.sentences import Sentence, sentences
 from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.scanner import Piece
 from derivations.documents.formulas.atoms import Atoms, latex, split
-from derivations.documents.formulas.dots import DOTS, MATRIX
 from derivations.documents.formulas.chains import statements
+from derivations.documents.formulas.dots import DOTS, MATRIX
 from derivations.documents.formulas.symbols import Head, called, head, is_constant, key, lone, moments, used
 
 _INDEX_RANGE = re.compile(r"[a-z] = [01]|[ijkl] (?:=|\\ne|<|>|\\le|\\ge) [ijkl]|[ij] \\in .*")
@@ -190,7 +190,9 @@ def _guess_letters(page: Page, section: int, formulas: str) -> None:
         letters["n"] = counts.most_common(1)[0][0]
     if groups := re.search(r"\\sum_\{(\w) = 1\}\^(\w) (?:\\sum_\{\w = 1\}\^\{)?n_\1", formulas):
         letters["groups"] = groups[2]
-    if penalty := re.search(rf"\+ ((?:[nNm2] )?{LETTER}(?:\^2)?) (?:I(?![A-Za-z])|\\\|)|\( (\S+) I(?:_\w)? \+", formulas):
+    if penalty := re.search(
+        rf"\+ ((?:[nNm2] )?{LETTER}(?:\^2)?) (?:I(?![A-Za-z])|\\\|)|\( (\S+) I(?:_\w)? \+", formulas
+    ):
         letters["penalty"] = penalty[1] or penalty[2]
     page.letters[section] = letters
 
@@ -198,7 +200,9 @@ def _guess_letters(page: Page, section: int, formulas: str) -> None:
 def _guess_models(page: Page, formulas: list[tuple[Place, str]]) -> None:
     """Where no model of a family is in force, a section's formulas may still show one."""
     for family, pattern in SIGNS:
-        place, found = next(((place, found) for place, text in formulas if (found := pattern.search(text))), (None, None))
+        place, found = next(
+            ((place, found) for place, text in formulas if (found := pattern.search(text))), (None, None)
+        )
         if not place or not found:
             continue
         parts = {name: value for name, value in found.groupdict().items() if value}

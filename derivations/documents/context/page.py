@@ -58,7 +58,9 @@ class Step:
 
     @property
     def _restates_law(self) -> bool:
-        return self.k > 0 and r"\sim" in self.chain.ops[: self.k] and self.chain.ops[self.k] in ("=", r"\sim", r"\equiv")
+        return (
+            self.k > 0 and r"\sim" in self.chain.ops[: self.k] and self.chain.ops[self.k] in ("=", r"\sim", r"\equiv")
+        )
 
     @property
     def right(self) -> Side:

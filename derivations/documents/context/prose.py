@@ -44,7 +44,8 @@ MOODS = {
 _M = r"\$([^$]+)\$"
 _OF = r"(?: of (?:the |all )?(?:[\w-]+ ){0,2}" + _M + r"(?: and " + _M + ")?)"
 TRAITS = {
-    "matrix": r"\$(?:\\mathbb\{R\}\^\{)?([^$]+?) \\times ([^$]+?)\}?\$|" + rf"{_M}[ -]by[ -]{_M}|{_M} rows and {_M} (?:\w+ )*columns",
+    "matrix": r"\$(?:\\mathbb\{R\}\^\{)?([^$]+?) \\times ([^$]+?)\}?\$|"
+    + rf"{_M}[ -]by[ -]{_M}|{_M} rows and {_M} (?:\w+ )*columns",
     "vector": rf"{_M}[ -](?:dimensional (?:\w+ )?)?vector|(?:length|dimension|size) {_M}|vector of (?:the )?{_M} \w+"
     r"|holds the " + _M + r"|\$\\mathbb\{R\}\^\{?([^$]+?)\}?\$",
     "scalar": r"^(?:\w+ )?(?:@ (?:is |be )?(?:an? |any )?)?(?:\w+ )?(?:scalar|number)s?\b(?! of)|\$\\mathbb\{R\}\$",

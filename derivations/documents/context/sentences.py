@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from derivations.documents.formulas.atoms import Atom
+from derivations.documents.context.prose import LEADS, MOODS, ROLES, TRAITS
 from derivations.documents.formats.scanner import Piece
+from derivations.documents.formulas.atoms import Atom
 from derivations.documents.formulas.chains import Item, Part
 from derivations.documents.formulas.symbols import lone
-from derivations.documents.context.prose import LEADS, MOODS, ROLES, TRAITS
 
 _LEAD = re.compile("|".join(rf"(?<![\w\\])(?P<{name}>{words})(?!\w)" for name, words in LEADS.items()))
 _MOODS = {name: re.compile(rf"\b(?:{words})(?!\w)") for name, words in MOODS.items()}
@@ -26,7 +26,9 @@ _IS_OBJECT = re.compile(
     r"|(?:with|has|have|and) (?:mean|(?:co)?variance)(?: matrix| vector)?) $"
 )
 _CLAUSE_ENDS = re.compile(r";|, (?:then|so)\b|\bwhere\b|(?<=[,d]) \$[^$]+\$ (?:is|are|be|denotes?)\b")
-_PHRASE = re.compile(r"(?:\b(?:the|an?|any|every)\b (?:(?!\b(?:the|an?|is|are|be|and|let|where|with|if)\b)[^,;:()$]|\$[^$]*\$)*)$")
+_PHRASE = re.compile(
+    r"(?:\b(?:the|an?|any|every)\b (?:(?!\b(?:the|an?|is|are|be|and|let|where|with|if)\b)[^,;:()$]|\$[^$]*\$)*)$"
+)
 
 
 @dataclass
@@ -54,7 +56,9 @@ class Sentence:
                 lead = found[-1] if found and lead not in ("assume", "if", "define") else lead
             else:
                 lead = found[-1] if found else None
-                if lead in ("if", "assume") and re.search(r"[\w$],", between[list(_LEAD.finditer(between))[-1].end() :]):
+                if lead in ("if", "assume") and re.search(
+                    r"[\w$],", between[list(_LEAD.finditer(between))[-1].end() :]
+                ):
                     lead = None  # "Under normality, ..." goes on to a claim
             yield part, lead
             done = end
@@ -69,7 +73,11 @@ class Sentence:
             before = self.text[max(floor, start - 160) : start]
             if not atom or (not part.chain.ops and (_IS_OBJECT.search(before) or self.text[end : end + 1] == "-")):
                 continue
-            if subjects and re.fullmatch(r" ?,? ?(?:and )?", before) and not re.match(r" (?:is|be|has)\b", self.text[end:]):
+            if (
+                subjects
+                and re.fullmatch(r" ?,? ?(?:and )?", before)
+                and not re.match(r" (?:is|be|has)\b", self.text[end:])
+            ):
                 subjects[-1] = ([*subjects[-1][0], atom], *subjects[-1][1:3], end)
             else:
                 phrase = _PHRASE.search(before)
@@ -93,8 +101,12 @@ class Description(NamedTuple):
 
 def _words(text: str) -> str:
     """Lower-case prose without its mark-up. A letter in bold or italics is a symbol."""
-    text = re.sub(r"\]\([^)\s]*\)|</?\w[^<>\n]*>|\\(?:label|ref|eqref|cite\w*)\{[^}]*\}|\\(?:text\w+|emph|underline)\b", "", text)
-    text = re.sub(r"(\*+|\b_)([A-Za-z])\1|([^*_]+|.)", lambda m: f"${m[2]}$" if m[2] else m[0].lower().replace("$", ""), text)
+    text = re.sub(
+        r"\]\([^)\s]*\)|</?\w[^<>\n]*>|\\(?:label|ref|eqref|cite\w*)\{[^}]*\}|\\(?:text\w+|emph|underline)\b", "", text
+    )
+    text = re.sub(
+        r"(\*+|\b_)([A-Za-z])\1|([^*_]+|.)", lambda m: f"${m[2]}$" if m[2] else m[0].lower().replace("$", ""), text
+    )
     return re.sub(r"[\s~]+", " ", re.sub(r"[][{}*]|(?<!\w)_|_(?!\w)", "", text)).replace("’", "'")
 
 

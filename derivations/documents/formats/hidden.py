@@ -40,7 +40,9 @@ def _without_fences(text: str, depth: int = 0) -> str:
         return text
     lines, opened = text.split("\n"), False
     for block in _block_parser().parse(text):
-        if block.type not in ("fence", "code_block") or re.match(r"\s*(?:[-*] .*\$|\$\$|\\|&)", block.content * (block.type != "fence")):
+        if block.type not in ("fence", "code_block") or re.match(
+            r"\s*(?:[-*] .*\$|\$\$|\\|&)", block.content * (block.type != "fence")
+        ):
             continue
         first, last = block.map[0], min(block.map[1], len(lines)) - 1
         is_math, is_prose = block.info.strip() in ("math", "{math}"), bool(_PROSE_FENCE.match(block.info.strip()))

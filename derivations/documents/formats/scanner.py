@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from derivations.documents.formats.hidden import blank, visible
 from derivations.documents.formats.macros import DEFINER, Macros, argument
 from derivations.documents.formats.source import Limit, Source, Span, Token, tokenize
-from derivations.documents.formats.hidden import blank, visible
 from derivations.errors import InputError
 from derivations.files import read_text
 
@@ -29,7 +29,9 @@ class Piece(NamedTuple):
 
 
 _PACKAGES = r"\def\norm#1{\| #1 \|} \def\abs#1{|#1|} \def\pdv#1#2{\frac{\partial #1}{\partial #2}} \def\R{\mathbb{R}}"
-_DISPLAYS = r"(?:equation|align|alignat|aligned|flalign|eqnarray|IEEEeqnarray|gather|multline|split|displaymath|dmath)\*?"
+_DISPLAYS = (
+    r"(?:equation|align|alignat|aligned|flalign|eqnarray|IEEEeqnarray|gather|multline|split|displaymath|dmath)\*?"
+)
 _COMMON = (
     r"(?P<directive>\x00)|(?P<display>\$\$|\\\[|\\begin\s*\{" + _DISPLAYS + r"\})|(?P<inline>\$|\\\()"
     rf"|(?P<definer>{DEFINER})|(?P<gap>\n[ \t>]*(?=\n))"
@@ -40,7 +42,9 @@ _TEX = re.compile(
     _COMMON + r"|\\(?:chapter|(?:sub)*section|frametitle)\*?\s*(?:\[[^\]\n]{0,200}\])?(?P<heading>(?=\{))"
     r"|(?P<command>\\[A-Za-z]+)|\\."
 )
-_MARKDOWN = re.compile(_COMMON + r"|(?:^\#{1,6}|(?<=\n\n)\d+(?:\.\d+)+(?= [A-Za-z][^\n.]{0,90}\n\n))(?P<heading>[ \t])|\\.", re.MULTILINE)
+_MARKDOWN = re.compile(
+    _COMMON + r"|(?:^\#{1,6}|(?<=\n\n)\d+(?:\.\d+)+(?= [A-Za-z][^\n.]{0,90}\n\n))(?P<heading>[ \t])|\\.", re.MULTILINE
+)
 _ROOT = re.compile(r"^%+\s*!\s*TEX root\s*=\s*(.+?)\s*$", re.IGNORECASE | re.MULTILINE)
 
 
@@ -141,7 +145,9 @@ class Scanner:
         except Limit as error:
             return Piece("problem", span, str(error))
         silenced = "\x00" in text[start:end] and re.search(r"regproof\s*:\s*ignore", span.text)
-        return Piece("inline" if found.lastgroup == "inline" else "display", span, "ignore" * bool(silenced), tuple(tokens))
+        return Piece(
+            "inline" if found.lastgroup == "inline" else "display", span, "ignore" * bool(silenced), tuple(tokens)
+        )
 
     def _wrapped(self, text: str, found: re.Match[str]) -> tuple[int, int, int] | None:
         """Find a display that a macro opens, as in ``\\be ... \\ee`` or ``\\eq{...}``."""
@@ -150,7 +156,9 @@ class Scanner:
         if not macro or not re.match(rf"\\\[|\$\$|\\begin\{{{_DISPLAYS}\}}", body):
             return None
         if not re.search(r"\\\]|.\$\$|\\end", body):
-            closers = [re.escape(name) for name, other in self.macros.items() if other.body[:1] in (("\\end",), ("\\]",))]
+            closers = [
+                re.escape(name) for name, other in self.macros.items() if other.body[:1] in (("\\end",), ("\\]",))
+            ]
             closer = re.compile("(?:" + "|".join([*closers, rf"\\end\{{{_DISPLAYS}\}}"]) + ")(?![A-Za-z])")
             end = closer.search(text, found.end(), found.end() + MAX_FORMULA)
             return (found.start(), end.end(), end.end()) if end else None
@@ -196,11 +204,21 @@ def _delimited(text: str, found: re.Match[str], opener: str, tex: bool) -> tuple
         depth += {"{": 1, "}": -1}.get(mark[0], 0)
         if mark[0][0] == "\n" and (found.lastgroup == "inline" or mark[0].endswith("#")):
             return None
-        if mark[0] == "$" and depth > 0 and (nested or re.search(r"\\(?:text|mbox)\w*\{[^{}]*$", text[max(start, mark.start() - 200) : mark.start()])):
+        if (
+            mark[0] == "$"
+            and depth > 0
+            and (
+                nested or re.search(r"\\(?:text|mbox)\w*\{[^{}]*$", text[max(start, mark.start() - 200) : mark.start()])
+            )
+        ):
             nested = not nested  # \text{if $x = 0$}
         elif text.startswith(closer, mark.start()):
             after = mark.start() + len(closer)
-            is_price = text[after : after + 1].isdigit() or (text[start].isdigit() and text[mark.start() - 1] == " " and not re.search(r"[\\^_=]", text[start : mark.start()]))
+            is_price = text[after : after + 1].isdigit() or (
+                text[start].isdigit()
+                and text[mark.start() - 1] == " "
+                and not re.search(r"[\\^_=]", text[start : mark.start()])
+            )
             return None if opener == "$" and not tex and is_price else (start, mark.start(), after)
     return None
 

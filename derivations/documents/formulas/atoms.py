@@ -11,7 +11,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 
-
 class Atom(NamedTuple):
     """`kind` is letter (a symbol, with its accents), word (a name such as SSE), text (prose), gap, or other."""
 
@@ -92,8 +91,6 @@ def split(atoms: Atoms, *heads: str) -> list[Atoms]:
             parts.append(atoms[start:k])
             start = k + 1
     return [*parts, atoms[start:]]
-
-
 
 
 def joined(parts: Sequence[Atoms], mark: str) -> Atoms:

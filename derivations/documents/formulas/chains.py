@@ -8,16 +8,49 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from derivations.documents.formulas.atoms import Atom, Atoms, closing, latex, nesting
 from derivations.documents.formats.scanner import Piece
-from derivations.documents.formulas.typography import read
+from derivations.documents.formats.source import Limit, Span
+from derivations.documents.formulas.atoms import Atom, Atoms, closing, latex, nesting
 from derivations.documents.formulas.indices import counts_by_n, with_usual_indices
 from derivations.documents.formulas.shorthand import written_out
-from derivations.documents.formats.source import Limit, Span
+from derivations.documents.formulas.typography import read
 
 RELATIONS = frozenset(
-    r"= := =: \equiv \le \ge < > \ne \sim \perp \succ \succeq \prec \preceq \in \approx \simeq \propto \to \gets"
-    r" \leftarrow \subset \subseteq \gg \ll \not \notin \mapsto \xrightarrow \cong \doteq \leadsto".split()
+    [
+        r"=",
+        r":=",
+        r"=:",
+        r"\equiv",
+        r"\le",
+        r"\ge",
+        r"<",
+        r">",
+        r"\ne",
+        r"\sim",
+        r"\perp",
+        r"\succ",
+        r"\succeq",
+        r"\prec",
+        r"\preceq",
+        r"\in",
+        r"\approx",
+        r"\simeq",
+        r"\propto",
+        r"\to",
+        r"\gets",
+        r"\leftarrow",
+        r"\subset",
+        r"\subseteq",
+        r"\gg",
+        r"\ll",
+        r"\not",
+        r"\notin",
+        r"\mapsto",
+        r"\xrightarrow",
+        r"\cong",
+        r"\doteq",
+        r"\leadsto",
+    ]
 )
 _ARROWS = (r"\implies", r"\iff")
 _OPERATIONS = ("+", "-", r"\times", r"\cdot")
@@ -132,7 +165,9 @@ class _Cutter:
     def aside(self, piece: Piece) -> None:
         if piece.kind == "directive" and piece.text.lower().startswith("ignore"):
             ends = [chain.sides[-1].span for chain in self.written[-1:]]
-            self.silent = not any(end.source is piece.span.source and end._replace(start=end.end).line == piece.span.line for end in ends)
+            self.silent = not any(
+                end.source is piece.span.source and end._replace(start=end.end).line == piece.span.line for end in ends
+            )
             for chain in () if self.silent else self.written:
                 chain.silenced = True
         words = piece.text.strip() if piece.kind == "prose" else ""
@@ -198,14 +233,17 @@ class _Cutter:
 
 def _sides(formula: Span, atoms: Atoms) -> tuple[list[Side], list[str]]:
     sides, ops, depth, start = [], [], 0, 0
+    bars = 0
     for k, atom in enumerate([*atoms, Atom("=", atoms[-1].end, atoms[-1].end)]):
         depth += nesting(atom)
-        if k == len(atoms) or (depth <= 0 and atom.head in RELATIONS):
+        bars += depth <= 0 and atom.head == "|"
+        is_condition = atom.head == "=" and bars % 2  # as in Y | X = x
+        if k == len(atoms) or (depth <= 0 and atom.head in RELATIONS and not is_condition):
             run = atoms[start:k]
             first, last = (run[0].start, run[-1].end) if run else (atom.start, atom.start)
             sides.append(Side(run, _balanced(Span(formula.source, first, max(first, last)))))
             ops.append(atom.head)
-            start = k + 1
+            start, bars = k + 1, 0
     return sides, ops[:-1]
 
 

@@ -22,7 +22,9 @@ def _general(first: list[Atoms], last: Atoms) -> tuple[Atoms, Atom] | None:
     """If these are terms 1, 2, … and n of one pattern, return its term i, and a closing bracket with the range of i."""
     letters = {atom.head for atom in walk(last)}
     index = next((letter for letter in "ijl" if letter not in letters), None)
-    for limit in sorted({s.head for atom in walk(last) for s in atom.sub if s.kind == "letter"}) if index and first else ():
+    for limit in (
+        sorted({s.head for atom in walk(last) for s in atom.sub if s.kind == "letter"}) if index and first else ()
+    ):
         if index and all(latex(term) == latex(_put(last, limit, str(k))) for k, term in enumerate(first, 1)):
             return _put(last, limit, index), parse(f")_{{{index}=1}}^{{{limit}}}")[0]
     return None
@@ -31,7 +33,7 @@ def _general(first: list[Atoms], last: Atoms) -> tuple[Atoms, Atom] | None:
 def _vector(entries: list[Atoms], plain: bool = True) -> Atoms | None:
     """Return the column of these entries, if they are dotted. With `plain`, v_1, …, v_n is simply v."""
     shown = [entry for entry in entries if latex(entry) != DOTS]
-    if len(shown) in (len(entries), 0, 1):
+    if len(shown) in (len(entries), 0, 1) or not all(shown):
         return None
     if all(latex(entry) == "1" for entry in shown):
         return (Atom(r"\mathbf{1}"),)
@@ -61,7 +63,9 @@ def undotted(matrix: Atom) -> Atoms:
     beside = {latex(entry) for j, row in enumerate(rows) for k, entry in enumerate(row) if j != k}
     if width == len(rows) and beside <= {"0", "", DOTS}:
         diagonal = _vector([row[k] for k, row in enumerate(rows)], plain=False)
-        return (Atom(r"\operatorname{diag}"), Atom("("), *diagonal, Atom(")", sup=matrix.sup)) if diagonal else (matrix,)
+        return (
+            (Atom(r"\operatorname{diag}"), Atom("("), *diagonal, Atom(")", sup=matrix.sup)) if diagonal else (matrix,)
+        )
     columns = [column for k in range(width) if (column := _vector([row[k] for row in rows]))]
     return (matrix._replace(args=(joined(columns, "&"),)),) if len(columns) == width else (matrix,)
 

@@ -22,7 +22,9 @@ def with_usual_indices(sides: list[Atoms], by_n: bool) -> list[Atoms]:
     names = dict(zip(sorted(unusual, key=lambda letter: (letter != "n", letter)), spare, strict=False))
 
     def renamed(run: Atoms) -> Atoms:
-        return tuple(atom._replace(sub=tuple(s._replace(head=names.get(s.head, s.head)) for s in atom.sub)) for atom in run)
+        return tuple(
+            atom._replace(sub=tuple(s._replace(head=names.get(s.head, s.head)) for s in atom.sub)) for atom in run
+        )
 
     return [rewritten(side, renamed) for side in sides] if names else sides
 

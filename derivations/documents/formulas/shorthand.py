@@ -3,11 +3,9 @@
 import re
 from functools import reduce
 
-from derivations.documents.formulas.atoms import Atom, Atoms, joined, closing, latex, nesting, rewritten, split, walk
+from derivations.documents.formulas.atoms import Atom, Atoms, joined, latex, nesting, rewritten
 from derivations.documents.formulas.dots import MATRIX, dotted_lists, dotted_sum, undotted
 from derivations.documents.formulas.symbols import MOMENTS, lone
-from derivations.documents.formulas.typography import parse
-
 
 
 def written_out(atoms: Atoms) -> Atoms:
@@ -32,12 +30,18 @@ def _operators(atoms: Atoms) -> Atoms:
         if is_mean or atom.head in MOMENTS:
             # E_β[...] only says under which parameter; any other subscript may change what is averaged over.
             plain = re.fullmatch(r"(?:(?:\\mathbb\{P\}|P)_\{?)?(?:\\beta|\\theta|\\varepsilon)\}*", latex(atom.sub))
-            done[k] = atom._replace(head=MOMENTS[0] if is_mean else atom.head, kind="other", sub=() if plain else atom.sub)
+            done[k] = atom._replace(
+                head=MOMENTS[0] if is_mean else atom.head, kind="other", sub=() if plain else atom.sub
+            )
         elif atom.head == "1" and atom.sub:
             done[k] = atom._replace(head=r"\mathbf{1}")
         elif atom.head == r"\sum" and len(atom.sub) == 1 and atom.sup:
             done[k] = atom._replace(sub=(*atom.sub, Atom("="), Atom("1")))
-        elif atom.head == r"\frac" and len(atom.args[1]) > 1 and all(latex(part[:1]) in ("d", "d^2") for part in atom.args):
+        elif (
+            atom.head == r"\frac"
+            and len(atom.args[1]) > 1
+            and all(latex(part[:1]) in ("d", "d^2") for part in atom.args)
+        ):
             done[k] = atom._replace(args=tuple(tuple(_partial(a) for a in part) for part in atom.args))
         elif atom.head == "*" and 0 < k < len(atoms) - 1:
             done[k] = atom._replace(head=r"\cdot")
@@ -47,7 +51,9 @@ def _operators(atoms: Atoms) -> Atoms:
             done[k] = atom._replace(sub=atom.sub[:1] if atom.head == "I" else ())  # a shape, as a reminder
         elif atom.kind == "letter" and re.fullmatch(r"\w , \w", latex(atom.sub)):
             done[k] = atom._replace(sub=atom.sub[::2])
-        elif atom.head.startswith(r"\bar") and re.fullmatch(r"(?:(?:[a-z]|\.|\\cdot|\+) )?(?:\.|\\cdot|\+)", latex(atom.sub)):
+        elif atom.head.startswith(r"\bar") and re.fullmatch(
+            r"(?:(?:[a-z]|\.|\\cdot|\+) )?(?:\.|\\cdot|\+)", latex(atom.sub)
+        ):
             done[k] = atom._replace(sub=tuple(index for index in atom.sub if index.kind == "letter"))
     return tuple(done)
 

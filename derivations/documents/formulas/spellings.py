@@ -48,14 +48,16 @@ OPERATORS = {
     }.items()
     for spelling in spellings.split()
 }  # fmt: skip
-WORD = re.compile(r"(?:w?[RTE]SS|SS[A-Za-z]{0,4}|R?MS[A-Z][a-zA-Z]{0,2}|S[XY][XY]|[AB]IC|VIF|MAE|df|MS|LL|[A-Z]?[a-z]{4,})$")
+WORD = re.compile(
+    r"(?:w?[RTE]SS|SS[A-Za-z]{0,4}|R?MS[A-Z][a-zA-Z]{0,2}|S[XY][XY]|[AB]IC|VIF|MAE|df|MS|LL|[A-Z]?[a-z]{4,})$"
+)
 CONNECTIVE = re.compile(
     r"(?:and|or|where|with|if|iff|for|so|since|as|when|then|thus|hence|but|by|because|under|given|let|is|are|i\.e\.?)$",
     re.IGNORECASE,
 )
 KNOWN = GREEK | FONTS | TEXTS | SAME.keys() | SILENT | _commands("mp")
 _NAME = "([A-Za-z]|epsilon|" + "|".join(sorted(letter[1:] for letter in GREEK)) + ")"
-BOLD_MACRO = re.compile(rf"\\(?:(?:b|bf|bm|bs|mb|v|vec|m|mat){_NAME}|{_NAME}(?:b|bf|v|vec|mat))")  # defined out of sight
+BOLD_MACRO = re.compile(
+    rf"\\(?:(?:b|bf|bm|bs|mb|v|vec|m|mat){_NAME}|{_NAME}(?:b|bf|v|vec|mat))"
+)  # defined out of sight
 LAYOUTS = re.compile(r"equation|align|flalign|eqnarray|IEEE|gather|multline|split|displaymath|dmath")
-
-

@@ -102,7 +102,9 @@ def moments(atoms: Atoms) -> tuple[list[Atoms], Atoms]:
     k = 0
     while k < len(atoms):
         atom = atoms[k]
-        end = closing(atoms, k + 1) if atom.head in MOMENTS and k + 1 < len(atoms) and nesting(atoms[k + 1]) > 0 else None
+        end = (
+            closing(atoms, k + 1) if atom.head in MOMENTS and k + 1 < len(atoms) and nesting(atoms[k + 1]) > 0 else None
+        )
         if end:
             argument = split(atoms[k + 2 : end], "|")[0]
             inside += [*split(argument, ","), *moments(argument)[0]]
@@ -130,7 +132,10 @@ def called(atoms: Atoms) -> dict[str, Atoms]:
         key(atom): run[k + 2 : closing(run, k + 1)]
         for run in runs
         for k, atom in enumerate(run[:-1])
-        if atom.kind != "other" and run[k + 1].head == "(" and not (k and run[k - 1].head == r"\sim") and latex(atom.sup) != "T"
+        if atom.kind != "other"
+        and run[k + 1].head == "("
+        and not (k and run[k - 1].head == r"\sim")
+        and latex(atom.sup) != "T"
     }
 
 
@@ -143,7 +148,9 @@ def sizes(atoms: Atoms) -> Atoms:
 
 def variables(atoms: Atoms) -> set[str]:
     """Return the symbols by which derivatives are taken."""
-    below = (a.args[1] for a in walk(atoms) if a.head == r"\frac" and a.args[1][:1] and a.args[1][0].head == r"\partial")
+    below = (
+        a.args[1] for a in walk(atoms) if a.head == r"\frac" and a.args[1][:1] and a.args[1][0].head == r"\partial"
+    )
     return {name for run in (*below, *(a.sub for a in walk(atoms) if a.head == r"\nabla")) for name in used(run)}
 
 

@@ -45,7 +45,12 @@ class _Reader:
 
     def argument(self, script: bool = False) -> Atoms:
         tokens = take(self.stack)
-        while tokens and len(tokens) < MAX_DEPTH and _usual(tokens[-1].text) in sp.FONTS | sp.TEXTS | sp.ACCENTS and self.stack:
+        while (
+            tokens
+            and len(tokens) < MAX_DEPTH
+            and _usual(tokens[-1].text) in sp.FONTS | sp.TEXTS | sp.ACCENTS
+            and self.stack
+        ):
             inner = take(self.stack)  # as in X^\mathrm{T} and \hat\mathbf{y}
             place = inner[-1] if inner else tokens[-1]
             tokens += [place._replace(text="{"), *inner, place._replace(text="}")]
@@ -151,7 +156,11 @@ class _Reader:
         run = text
         while len(run) < min(len(self.stack), 24) + 1 and re.fullmatch("[A-Za-z]", self.stack[-len(run)].text):
             run += self.stack[-len(run)].text
-        is_name = run in sp.OPERATORS or sp.WORD.match(run) or (self.script and len(run) > 2 and not set(run) <= set("ijklxy"))
+        is_name = (
+            run in sp.OPERATORS
+            or sp.WORD.match(run)
+            or (self.script and len(run) > 2 and not set(run) <= set("ijklxy"))
+        )
         if len(run) > 1 + self.script and is_name:
             del self.stack[1 - len(run) :]
             self.name(run, token)
@@ -177,7 +186,9 @@ class _Reader:
                 self.name(word, token)
         elif re.search(r"\\(?:left|frac|hat)", raw) and "$" not in raw:
             self.splice(read(tokens, self.depth + 1, self.script), token)
-        elif re.search(r"[A-Za-z]{2}", re.sub(r"\\[A-Za-z]+", "", raw)) or (len(word) > 2 and word[0] + word[-1] == "()"):
+        elif re.search(r"[A-Za-z]{2}", re.sub(r"\\[A-Za-z]+", "", raw)) or (
+            len(word) > 2 and word[0] + word[-1] == "()"
+        ):
             self.add(re.sub(r"[{}]", "", raw).strip(), token, "text")
         else:
             self.splice(read(tokens, self.depth + 1, self.script), token)
@@ -185,10 +196,15 @@ class _Reader:
     def group(self, text: str, token: Token) -> None:
         inner = self.argument()
         spelled = latex(inner)
+        if inner and inner[0].head == "{}" and inner[0].sup and self.atoms:  # a script in a group of its own
+            self.attach("^", inner[0].sup, token)
+            inner = inner[1:]
         if spelled == "1" and text != "{":
             self.add(r"\mathbf{1}", token)
         elif text == r"\mathbb" and spelled in ("R", "E", "V", "P"):
-            self.add({"E": r"\operatorname{E}", "V": r"\operatorname{Var}"}.get(spelled, rf"\mathbb{{{spelled}}}"), token)
+            self.add(
+                {"E": r"\operatorname{E}", "V": r"\operatorname{Var}"}.get(spelled, rf"\mathbb{{{spelled}}}"), token
+            )
         elif len(parts := split(inner, r"\over")) == 2:
             self.add(r"\frac", token, args=tuple(parts))
         elif len(split(inner, "+", "-")) > 1 and self.stack and self.stack[-1].text in ("^", "'") and text == "{":

@@ -6,14 +6,14 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from derivations.documents.context.page import Page, Step
 from derivations.documents.findings import Excerpt, Finding
 from derivations.documents.formats.scanner import Piece
+from derivations.documents.formats.source import Span
+from derivations.documents.judging.notation import as_written, tidy
 from derivations.documents.judging.outcome import Outcome
 from derivations.documents.judging.steps import judge_step
 from derivations.latex import Claim
-from derivations.documents.context.page import Page, Step
-from derivations.documents.judging.notation import as_written, tidy
-from derivations.documents.formats.source import Span
 
 MAX_LINES = 25  # between the two sides of a step; beyond it, the finding covers the side at fault
 
@@ -63,13 +63,21 @@ def _finding(step: Step, outcome: Outcome) -> Finding:
     marked = whole if not outcome.fault and left.line == right.line else marked
     claim = f"{as_written(step.left)} {step.op} {as_written(step.right)}".strip()
     finding = _placed(whole, marked, outcome.verdict, claim, re.sub(r"\s+", " ", outcome.message))
-    finding.code, finding.fix, finding.help, finding.conditions = outcome.code, outcome.fix, outcome.help, outcome.conditions
+    finding.code, finding.fix, finding.help, finding.conditions = (
+        outcome.code,
+        outcome.fix,
+        outcome.help,
+        outcome.conditions,
+    )
     finding.typeset = f"{step.left.latex} {step.op} {step.right.latex}"
     if outcome.reading:
         finding.read_as, finding.model = tidy(outcome.reading.claim), outcome.reading.model
         finding.given = tuple(map(tidy, outcome.reading.givens))
     if outcome.counterexample:
-        finding.counterexample, finding.example = outcome.counterexample.to_json(), tuple(outcome.counterexample.lines())
+        finding.counterexample, finding.example = (
+            outcome.counterexample.to_json(),
+            tuple(outcome.counterexample.lines()),
+        )
     return finding
 
 

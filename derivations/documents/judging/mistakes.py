@@ -11,8 +11,9 @@ from derivations.documents.context.page import EQUALS, LAWS, ORDERS, Step
 from derivations.documents.formulas.atoms import Atom, latex, walk
 from derivations.documents.formulas.symbols import called, has_derivative, has_two_fonts, key, moments, used
 from derivations.documents.judging import repairs, roles
+from derivations.documents.judging.edits import Evidence
 from derivations.documents.judging.outcome import Outcome
-from derivations.documents.judging.repairs import Evidence, Repair
+from derivations.documents.judging.repairs import Repair
 from derivations.documents.judging.trials import Failed, Trial, cannot_fit, says_nothing, tried
 from derivations.documents.readings.drafting import Reading, Readings
 from derivations.instances import examine
@@ -27,13 +28,19 @@ MAX_MENDED = 3  # readings under which a repair is sought
 
 def weigh(readings: Readings, trial: Trial) -> Outcome:
     step = readings.step
-    failed = min(trial.failed, key=lambda each: (each.reading.is_free, len(each.reading.unknown), each.counterexample is None))
+    failed = min(
+        trial.failed, key=lambda each: (each.reading.is_free, len(each.reading.unknown), each.counterexample is None)
+    )
     doubt = _doubt(step, failed.reading)
     if _is_beyond_us(readings, trial, failed):
         return doubt
     fault = _bridge(readings, failed.reading)
     never_fits = not trial.unread and not any(each.counterexample for each in trial.failed)
-    suspects = [(each, needed) for each in _suspects(trial, failed) if (needed := _needed(readings, each, never_fits)) is not None]
+    suspects = [
+        (each, needed)
+        for each in _suspects(trial, failed)
+        if (needed := _needed(readings, each, never_fits)) is not None
+    ]
     if not suspects and not fault:
         return doubt
     for suspect, needed in suspects or [(failed, Evidence.STRONG)]:
@@ -52,7 +59,11 @@ def _suspects(trial: Trial, failed: Failed) -> list[Failed]:
     """The readings under which the step may be a slip: the plainest, and those that take what the page assumes."""
     assuming = [each for each in trial.failed if each.reading.of_origin("premise")][:1]
     assuming += sorted(trial.failed, key=lambda each: -len(each.reading.of_origin("assumption", "hedge")))
-    others = [each for each in (*assuming, *trial.failed) if each is not failed and not (each.reading.is_free or each.reading.lost)]
+    others = [
+        each
+        for each in (*assuming, *trial.failed)
+        if each is not failed and not (each.reading.is_free or each.reading.lost)
+    ]
     return list({id(each): each for each in (failed, *others)}.values())[: 2 if failed.reading.unknown else MAX_MENDED]
 
 
@@ -76,7 +87,12 @@ def _needed(readings: Readings, failed: Failed, never_fits: bool) -> Evidence | 
     if step.name and not _is_restated(step, reading):
         return None
     if not failed.counterexample:
-        is_algebra = is_chained and step.chain.display and not has_derivative(step.atoms) and not called(step.atoms).keys() - page.plain
+        is_algebra = (
+            is_chained
+            and step.chain.display
+            and not has_derivative(step.atoms)
+            and not called(step.atoms).keys() - page.plain
+        )
         return Evidence.NONE if (is_understood and is_firm) or (is_algebra and never_fits) else Evidence.GENTLE
     if roles.may_be_solved(step, reading):
         return None if step.is_closed or len(step.atoms) <= roles.SHORT else Evidence.STRONG
@@ -93,24 +109,33 @@ def _needed(readings: Readings, failed: Failed, never_fits: bool) -> Evidence | 
 def _is_restated(step: Step, reading: Reading) -> bool:
     """Whether the name on the left has a meaning that the page can hardly be changing here."""
     meaning = reading.meaning(step.name or "")
-    if "conditional" in step.moods or not reading.meanings[step.name or ""].firm and "recalled" not in step.moods:
+    if "conditional" in step.moods or (not reading.meanings[step.name or ""].firm and "recalled" not in step.moods):
         return False
     is_derived = step.lead == "result" or len(step.chain.ops) > 1 or step.chain.arrow is not None
-    return meaning.origin == "usual" and meaning.firm or (meaning.origin == "page" and (is_derived or "recalled" in step.moods))
+    return (meaning.origin == "usual" and meaning.firm) or (
+        meaning.origin == "page" and (is_derived or "recalled" in step.moods)
+    )
 
 
 def _bridge(readings: Readings, reading: Reading) -> str | None:
     """Return the side without which the chain would hold, if there is one."""
     step = readings.step
     sides, ops = step.chain.sides, step.chain.ops
-    left, right = ({name for name in used(side.atoms) if reading.meaning(name).origin == "unknown"} for side in (step.left, step.right))
+    left, right = (
+        {name for name in used(side.atoms) if reading.meaning(name).origin == "unknown"}
+        for side in (step.left, step.right)
+    )
     if left != right or reading.lost or roles.may_be_solved(step, reading):
         return None
     for fault, k in (("right", step.k), ("left", step.k - 1)):
         if k < 0 or k + 2 >= len(sides) or not set(ops[k : k + 2]) <= set(EQUALS):
             continue
         held = tried(readings.each(6, claim=(*sides[k].atoms, Atom("="), *sides[k + 2].atoms)), prove=False).held
-        is_general = held and held.reading.of_origin(*_TAKEN).keys() <= reading.of_origin(*_TAKEN).keys() and not says_nothing(held.reading)
+        is_general = (
+            held
+            and held.reading.of_origin(*_TAKEN).keys() <= reading.of_origin(*_TAKEN).keys()
+            and not says_nothing(held.reading)
+        )
         if held and is_general and set(reading.unknown) <= set(held.reading.unknown):
             return fault
     return None
@@ -173,7 +198,9 @@ def _refuted(readings: Readings, failed: Failed, fault: str | None, repair: Repa
     elif step.name and (source := reading.meaning(step.name).step):
         code, message = "changed-definition", f"this is not the {step.left.span.text} of {source.left.span}"
     if isinstance(reading.parsed, Claim):  # the smallest one
-        counterexample = examine(reading.parsed.context, reading.parsed.relations[0], "quick").counterexample or counterexample
+        counterexample = (
+            examine(reading.parsed.context, reading.parsed.relations[0], "quick").counterexample or counterexample
+        )
     repair = repair or repairs.worked_out(readings, reading)
     advice = "the chain holds if this expression is left out" if fault and not repair else None
     advice = f"it follows from {repair.premise}" if repair and repair.premise else advice

@@ -28,7 +28,9 @@ def as_written(side: Side) -> str:
 
 
 def _is_whole(text: str) -> bool:
-    depths = list(accumulate(1 if mark in ("{", r"\left") else -1 for mark in re.findall(r"(?<!\\)[{}]|\\left\b|\\right\b", text)))
+    depths = list(
+        accumulate(1 if mark in ("{", r"\left") else -1 for mark in re.findall(r"(?<!\\)[{}]|\\left\b|\\right\b", text))
+    )
     return not depths or min(depths) == depths[-1] == 0
 
 
@@ -83,7 +85,9 @@ def _spellings(page: Page, step: Step) -> dict[str, str]:
     nearby = page.steps[max(0, step.number - NEIGHBOURS) : step.number + NEIGHBOURS]
     for side in (side for other in (step, *nearby) for side in (other.right, other.left)):
         for atom in walk(side.atoms):
-            if (atom.kind != "other" or atom.head.startswith((r"\operatorname", r"\mathbf"))) and latex([atom]) not in found:
+            if (atom.kind != "other" or atom.head.startswith((r"\operatorname", r"\mathbf"))) and latex(
+                [atom]
+            ) not in found:
                 text = side.span.source.text[atom.start : atom.end].strip()
                 for typed, meant in ((text, atom), (re.split(r"[\^'’]", text)[0], atom._replace(sup=()))):
                     if _spelled(page, typed) == latex([meant]):

@@ -40,7 +40,9 @@ def defines(readings: Readings, first: Reading) -> bool:
         return False
     if step.op == ":=" or (step.lead == "define" and not premise and not step.k):
         return True
-    if step.name in step.right.latex.split() or (premise and step.name in premise.symbols and premise.name != step.name):
+    if step.name in step.right.latex.split() or (
+        premise and step.name in premise.symbols and premise.name != step.name
+    ):
         return False
     reading = readings.like(first, (step.subject.symbol,))
     meaning = reading.meaning(step.name)
@@ -68,7 +70,9 @@ def no_claim(page: Page, step: Step, reading: Reading | None) -> str | None:
     is_stationary = has_derivative(step.chain.sides[0].atoms) and (step.k > 0 or step.right.latex == "0")
     if step.is_closed and (is_stationary or step.lead == "solve") and not step.chain.arrow:
         return "it is an equation being solved"
-    if step.subject and (is_constant(step.right.atoms) or step.op != "=" or (step.lead in ("where", "define") and not step.k)):
+    if step.subject and (
+        is_constant(step.right.atoms) or step.op != "=" or (step.lead in ("where", "define") and not step.k)
+    ):
         return f"it sets {step.left.span.text}"
     if step.op == r"\sim" and lone(step.left.atoms) and not (reading and is_determined(step, reading)):
         return "it gives a symbol its law"
@@ -84,8 +88,13 @@ def may_be_solved(step: Step, reading: Reading) -> bool:
     if len(step.chain.ops) > 1 and not step.is_closed and not step.subject:
         return False
     is_plain = step.op in EQUALS and not moments(step.atoms)[0] and (step.is_closed or not has_derivative(step.atoms))
-    has_coefficient = not {reading.setting.a, reading.setting.b}.isdisjoint(map(whole, step.symbols)) or reading.setting.b in step.symbols
-    return not is_determined(step, reading) or (is_plain and has_coefficient and reading.meaning(reading.setting.b).origin != "page")
+    has_coefficient = (
+        not {reading.setting.a, reading.setting.b}.isdisjoint(map(whole, step.symbols))
+        or reading.setting.b in step.symbols
+    )
+    return not is_determined(step, reading) or (
+        is_plain and has_coefficient and reading.meaning(reading.setting.b).origin != "page"
+    )
 
 
 def is_determined(step: Step, reading: Reading) -> bool:

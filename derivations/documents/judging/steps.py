@@ -43,7 +43,9 @@ def judge_step(page: Page, step: Step) -> Outcome:
 
 def _is_plainly_proved(step: Step, held: Held) -> bool:
     """Whether what looks like an assumption is a theorem, and not only the echo of another assumption."""
-    is_echo = step.lead in ("assume", "if") and held.reading.of_origin("assumption", "premise", "hedge")
+    taken = ("assumption", "premise", "hedge") if step.lead in ("assume", "if") else ("assumption",)
+    is_own_law = step.op == r"\sim" and not roles.is_determined(step, held.reading)
+    is_echo = held.reading.of_origin(*taken) or is_own_law or says_nothing(held.reading)
     return bool(held.judgement and held.judgement.proof) and not is_echo
 
 

@@ -81,7 +81,9 @@ def _try(trial: Trial, reading: Reading, claim: Claim, prove: bool, thorough: bo
         if thorough and (not judgement or judgement.verdict == "tested"):
             found = examined(claim)
             if judgement and found.tried < FEWEST:
-                judgement = replace(judgement, verdict="undecided", message="no proof was found, and few instances settle it")
+                judgement = replace(
+                    judgement, verdict="undecided", message="no proof was found, and few instances settle it"
+                )
     if counterexample := found.counterexample or (judgement and judgement.counterexample):
         trial.failed.append(Failed(reading, counterexample))
     elif judgement.verdict != "undecided" if judgement else found.tried:
@@ -110,7 +112,9 @@ def _is_contrived(reading: Reading, claim: Claim, trial: Trial) -> bool:
     if not reading.is_free or not trial.failed:
         return False
     has_capital = any(re.fullmatch(r"[A-Z]", term.data) for term in scalars)
-    return has_capital or (reading.setting.family == "none" and any(other.setting.family != "none" for other in misfits))
+    return has_capital or (
+        reading.setting.family == "none" and any(other.setting.family != "none" for other in misfits)
+    )
 
 
 def says_nothing(reading: Reading) -> bool:

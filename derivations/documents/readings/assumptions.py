@@ -27,7 +27,9 @@ def stated(source: Step) -> Atoms:
     return (*source.left.atoms, Atom("="), *last.atoms) if is_closed else source.atoms
 
 
-def hypotheses(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meaning], stochastic: bool) -> Iterator[Step]:
+def hypotheses(
+    vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meaning], stochastic: bool
+) -> Iterator[Step]:
     """Yield the page's conditions that this reading takes.
 
     One on a symbol that has no other meaning stands, as PᵀP = I does. Any other is a special case, and a choice.
@@ -37,14 +39,18 @@ def hypotheses(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Mea
     standing, special = [], []
     for source in _nearby(page, step):
         averaged = moments(source.left.atoms)[0]
-        names = {name for atoms in averaged or [stated(source)] for symbol in used(atoms) for name in (symbol, whole(symbol))}
+        names = {
+            name for atoms in averaged or [stated(source)] for symbol in used(atoms) for name in (symbol, whole(symbol))
+        }
         if names & meanings.keys() and latex(source.atoms) != latex(step.atoms) and (stochastic or not averaged):
             is_earlier = source.number < step.number and source.lead != "if"
             is_standing = names & free and (source.governs(step) or is_earlier)
             is_standing = is_standing and not any(_is_renewed(page, name, source, step) for name in names & free)
             if is_standing:
                 standing.append(source)
-            elif abs(source.place.section - step.place.section) <= 1 and (source.lead not in (None, "result") or source.subject):
+            elif abs(source.place.section - step.place.section) <= 1 and (
+                source.lead not in (None, "result") or source.subject
+            ):
                 special.append(source)
     if standing and choices.choose("standing", [(True, True), (False, True)]):
         yield from standing[:MAX_HYPOTHESES]
@@ -81,7 +87,9 @@ def premise(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meanin
     before = vocabulary.page.premise(step)
     if not before or 2 * len(before.symbols.keys() & step.symbols.keys()) < max(1, len(step.symbols)):
         return None
-    if any(meaning.step and meaning.step.chain is before.chain for meaning in meanings.values()):
+    if (before.name and before.name == step.name) or any(
+        meaning.step and meaning.step.chain is before.chain for meaning in meanings.values()
+    ):
         return None  # it is a definition or an assumption, and is taken already
     first = before.left if before.is_closed else before.chain.sides[0]
     atoms = (*first.atoms, Atom("="), *before.right.atoms)

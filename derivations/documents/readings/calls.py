@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from derivations.documents.formulas.atoms import Atom, Atoms, closing, latex, rewritten, split
 from derivations.documents.context.page import Definition
+from derivations.documents.formulas.atoms import Atom, Atoms, closing, latex, rewritten, split
 from derivations.documents.formulas.symbols import key, lone, used, whole
 
 

@@ -14,9 +14,9 @@ from derivations.documents.readings import assumptions
 from derivations.documents.readings.calls import without_calls
 from derivations.documents.readings.choices import Choices, Meaning, Picks
 from derivations.documents.readings.meanings import Meanings
+from derivations.documents.readings.scalars import read, with_ones
 from derivations.documents.readings.vocabulary import Vocabulary, settings
 from derivations.latex import Claim, ReadError
-from derivations.documents.readings.scalars import read, with_ones
 
 MAX_SYMBOLS = 60  # in one reading, with those of its definitions
 _MATRIX_NOTATION = re.compile(r"\^T|\^\{- 1\}|\bI\b|\\\||\\begin|\\mathbf|\\sum|\{(?:tr|det|rank|diag)\}")
@@ -76,7 +76,11 @@ class Readings:
                 return
             draft = _Draft(self, queue.popleft(), claim or self.step.atoms)
             reading = draft.reading() if draft.choices.sound != hedged else None
-            if reading and draft.choices.sound != hedged and (mark := (reading.claim, frozenset(reading.givens))) not in seen:
+            if (
+                reading
+                and draft.choices.sound != hedged
+                and (mark := (reading.claim, frozenset(reading.givens))) not in seen
+            ):
                 seen.add(mark)
                 yield reading
             for picks in draft.choices.departures(hedged):
@@ -138,7 +142,8 @@ class _Draft:
             self.write()
         calls = called(self.atoms).items()
         lost = self.lost or any(
-            len(split(inside, ",", "|")) > 1 and name not in self.meanings or lone(inside) and name in called(self.claim)
+            (len(split(inside, ",", "|")) > 1 and name not in self.meanings)
+            or (lone(inside) and name in called(self.claim))
             for name, inside in calls
         )
         claim, found = with_ones(latex(self.claim), found, model, givens)
@@ -176,7 +181,9 @@ class _Draft:
         if not options or not options[0].sound:
             options.insert(0, Meaning(origin="unknown"))
         first = self.pick(name, options)
-        others = [option for option in options[first + 1 :] + options[:first] if option.sound or option.origin == "usual"]
+        others = [
+            option for option in options[first + 1 :] + options[:first] if option.sound or option.origin == "usual"
+        ]
         for option in (options[first], *others):
             if option == Meaning(origin="unknown"):
                 break
@@ -235,7 +242,7 @@ class _Draft:
 
     def declare_sizes(self, atoms: Atoms) -> None:
         for size in used(atoms):
-            if size in self.meanings and self.meanings[size].origin != "unknown" or "#" in size:
+            if (size in self.meanings and self.meanings[size].origin != "unknown") or "#" in size:
                 continue
             self.meanings[size] = Meaning()
             self.leaves[size] = frozenset()

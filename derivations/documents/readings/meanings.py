@@ -76,7 +76,9 @@ class Meanings:
             if attached and not any(d.step.place.paragraph == step.place.paragraph for d in earlier):
                 return [d for d in attached if d.step.chain is attached[0].step.chain]
             earlier = earlier or [d for d in later[:1] if d.step.place.section == step.place.section]
-        earlier = [d for d in earlier if not (self._is_foreign(d) or self._is_retired(name, d) or self._is_outgrown(name, d))]
+        earlier = [
+            d for d in earlier if not (self._is_foreign(d) or self._is_retired(name, d) or self._is_outgrown(name, d))
+        ]
         earlier.sort(key=lambda d: (d.step.k - d.step.number, d.step.k))
         distinct: dict[str, Definition] = {}
         for definition in earlier:
@@ -144,7 +146,9 @@ class Meanings:
             yield Meaning((f"{name} := <y>",))
         elif name in used(parsed(words["noise"])) and name != words["n"]:
             is_matrix = name.lstrip("\\")[0].isupper()
-            givens = [rf"{name} \in \mathbb{{R}}^{{<n> \times <n>}}", rf"{name} \succ 0"] if is_matrix else [f"{name} > 0"]
+            givens = (
+                [rf"{name} \in \mathbb{{R}}^{{<n> \times <n>}}", rf"{name} \succ 0"] if is_matrix else [f"{name} > 0"]
+            )
             yield Meaning(tuple(givens), "unknown" if "special" in said or UNKNOWN_NOISE in words["noise"] else "model")
         elif setting.family == "matrix" and name.lower() == words["X"].lower() + "_#":
             forms = (r"(<X>_{i \cdot})^T", r"<X>_{i \cdot}", r"<X>_{\cdot i}")
@@ -183,14 +187,18 @@ class Meanings:
             return
         spellings = [name + "^2", name] if is_squared else [name] + [name + "^2"] * (name != "R")
         told = [entry for entry in USUAL if entry.role in said and "#" not in name][:1]
-        others = [entry for entry in USUAL if entry.firm or "random" not in said] * (not told or told[0].role == "estimate")
+        others = [entry for entry in USUAL if entry.firm or "random" not in said] * (
+            not told or told[0].role == "estimate"
+        )
         for entry in (*told, *others):
             label = name if entry in told else next(filter(self._pattern(entry).fullmatch, spellings), None)
             values = entry.values.get(family, entry.values.get("", [])) if label else []
             for value in sorted(values, key=lambda value: not self._is_hinted(value)):
                 if label and self.vocabulary.can_fill(value) and not (family == "oneway" and "<X>" in value):
                     given = f"{written(label)} := {value}"
-                    yield Meaning((given,), "usual", entry.sound, entry.firm, note=entry.role * (entry in told or not entry.sound))
+                    yield Meaning(
+                        (given,), "usual", entry.sound, entry.firm, note=entry.role * (entry in told or not entry.sound)
+                    )
 
     def _is_hinted(self, value: str) -> bool:
         """Whether a value uses the weights or the penalty, and so does the step."""

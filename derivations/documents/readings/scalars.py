@@ -4,13 +4,15 @@ import re
 from functools import lru_cache
 
 from derivations.latex import Claim, Misfit, ReadError, read_claim, read_expression
+from derivations.latex.nodes import Node
 from derivations.latex.reading import read_sides
-from derivations.latex.syntax import Node
 
 MAX_SCALARS = 8  # sums of a scalar and a vector in one step
 
 
-def with_ones(claim: str, found: Claim | ReadError, model: str, givens: tuple[str, ...]) -> tuple[str, Claim | ReadError]:
+def with_ones(
+    claim: str, found: Claim | ReadError, model: str, givens: tuple[str, ...]
+) -> tuple[str, Claim | ReadError]:
     """Authors add a scalar to a vector, as in y − ȳ. Write in the ones that they mean."""
     for _ in range(MAX_SCALARS):
         sizes = re.fullmatch(r"cannot add (\S+)×1 and (\S+)×1", found.message) if isinstance(found, Misfit) else None

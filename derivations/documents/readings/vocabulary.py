@@ -33,7 +33,9 @@ def settings(page: Page, step: Step) -> list[tuple[Stated, bool]]:
     latest, symbols = next(iter(ranked.values())), page.reached(step)
     options = []
     for stated in sorted(ranked.values(), key=lambda s: _unlikeliness(s.setting, set(step.symbols), symbols)):
-        is_near = stated is latest or not latest.setting.stated or 0 <= latest.place.paragraph - stated.place.paragraph <= 3
+        is_near = (
+            stated is latest or not latest.setting.stated or 0 <= latest.place.paragraph - stated.place.paragraph <= 3
+        )
         is_left = latest.setting.family == "other" and stated is not latest
         is_sound = is_near or _is_shown(stated.setting, symbols)
         if is_sound or is_left or stated.setting.family == "simple":
@@ -156,7 +158,13 @@ class Vocabulary:
             is_normal = is_normal or self.page.so_far("normal", self.step)
             family = "N" if is_normal else choices.choose(slot, [("", True), ("N", False)])
             return self.filled(f"{family}({MEANS[self.setting.family]}, <noise>)", choices)
-        letters = [name for name in "pkKdD" if re.search(rf"[nNm] - (?:\( )?{name}\b|[_^]\{{?{name}\b|= {name}$|[ {{]{name} [-+] 1", self.step.chain.latex)]
+        letters = [
+            name
+            for name in "pkKdD"
+            if re.search(
+                rf"[nNm] - (?:\( )?{name}\b|[_^]\{{?{name}\b|= {name}$|[ {{]{name} [-+] 1", self.step.chain.latex
+            )
+        ]
         letter = next((name for name in letters if name not in self.page.definitions), "p")
         shown = self.setting.columns
         counts = [(shown, True), (letter, False)] if shown else [(letter, True), (f"{letter} + 1", True)]

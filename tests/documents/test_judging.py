@@ -1,0 +1,108 @@
+import pytest
+
+from derivations import check, prove
+
+HAT = "Define $H = X (X^T X)^{-1} X^T$.\n\n"
+LINE = r"Let $y_i = \beta_0 + \beta_1 x_i + \varepsilon_i$."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HAT + "$$ H H = H $$",
+        r"$$ E[\hat\beta \mid X] = \beta $$",
+        r"$$ (y - \bar y)^T (y - \bar y) = \sum_{i=1}^n (y_i - \bar y)^2 $$",
+        r"$$ y^T y = y_1^2 + y_2^2 + \dots + y_n^2 $$",
+        r"$$ y^T y = \sum_{m=1}^n y_m^2 $$",
+        r"$$ \|y - X\beta\|^2 = \sum_{i=1}^n (y^{(i)} - \beta^T x^{(i)})^2 $$",
+        r"$$ \frac{\partial}{\partial \hat\beta} \|y - X\hat\beta\|^2 = -2 X^T (y - X\hat\beta) $$",
+        r"The model has an intercept. $$ \sum_{i=1}^n \hat\varepsilon_i = 0 $$",
+        r"Suppose that $X^T X = I$. Then $$ \hat\beta = X^T y $$",
+        r"$$ X^T X b = X^T y \implies b = (X^T X)^{-1} X^T y $$",
+        r"$$ \bX^T \bX \hat\bbeta = \bX^T \by $$",
+        r"\newcommand{\tr}{\ensuremath{^\prime}} $$ (X\tr X)\tr = X\tr X $$",
+        r"$$ \operatorname{Var}(\hat\beta) = \dots = \sigma^2 (X'X)^{-1} $$",
+        r"$$ \operatorname{tr}(\operatorname{diag}(w_1, \dots, w_n)) = \sum_{i=1}^n w_i $$",
+        r"Let $\hat\sigma^2 = y^T y / 7$. Then $$ 7 \hat\sigma^2 = y^T y $$",
+    ],
+)
+def test_a_true_step_is_proved(last, text):
+    assert last(text).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Define $\hat\beta = X^T y$.",
+        r"Assume that $X^T X = I$.",
+        r"Setting the gradient to zero, $$ X^T (y - X\beta) = 0 $$",
+        r"$$ \nabla_\beta \|y - X\beta\|^2 = -2 X^T y + 2 X^T X \beta = 0 $$",
+        r"$$ X^T X \beta = X^T y $$",
+        r"A common mistake is to write $$ \hat\beta = X^{-1} y $$",
+        r"Is it the case that $\operatorname{Var}(\hat\beta) = \sigma^2 X^T X$?",
+        r"$$ \operatorname{Var}(\hat\beta) = \sigma^2 X^T X $$ But this is wrong.",
+        r"$$ L(a) = (a - 1)^2 $$ Another loss is $$ L(a) = |a - 1| $$",
+        r"$$ \hat\sigma^2 = \frac{RSS}{n} $$ or else $$ \hat\sigma^2 = \frac{RSS}{n - p} $$",
+        r"We find $\sigma^2 = 3.14$.",
+    ],
+)
+def test_what_is_no_claim_is_not_refuted(last, text):
+    assert last(text).verdict in ("assumed", "proved")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$ SST = SSR + SSE $$",
+        r"$$ v^T Q^T Q v = v^T Q v = v^T v $$",
+        r"$$ \nabla_v v^T A v = 2 A v $$",
+        r"$$ t = X w = Z w $$",
+        r"$$ f(a + b) = f(a) + f(b) $$",
+        r"$$ X^T (X X^T)^{-1} X X^T = X^T $$",
+        r"The constant can be dropped. $$ \|y - X\beta\|^2 = \beta^T X^T X \beta - 2 y^T X \beta $$",
+    ],
+)
+def test_a_step_that_needs_an_unsaid_assumption_is_neither_proved_nor_refuted(last, text):
+    assert last(text).verdict not in ("proved", "refuted")
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "fix"),
+    [
+        (r"$$ \mathrm{Var}(\hat\beta) = \sigma^2 (X'X) $$", "false-claim", r"\sigma^2 (X'X)^{-1}"),
+        (r"$$ \hat\beta = (X X^\top)^{-1} X^\top y $$", "shape-mismatch", r"(X^\top X)^{-1} X^\top y"),
+        (r"$$ X^T X b - X^T y = 0 \iff X^T X b = -X^T y $$", "does-not-follow", "X^T X b = X^T y"),
+        (r"Let $Q = X^T X + I$. Recall that $$ Q = X^T X - I $$", "changed-definition", "Q = X^T X + I"),
+    ],
+)
+def test_a_slip_has_a_code_and_a_repair_in_the_notation_of_the_page(last, text, code, fix):
+    finding = last(text)
+    assert (finding.verdict, finding.code) == ("refuted", code)
+    assert finding.fix.replace(" ", "").endswith(fix.replace(" ", ""))
+
+
+def test_the_reading_shown_is_refuted_by_prove(last):
+    finding = last(r"$$ \operatorname{Var}(\hat\beta_1) = \sigma^2 \sum_i (x_i - \bar x)^2 $$", LINE)
+    assert finding.verdict == prove(finding.read_as, finding.model, finding.given).verdict == "refuted"
+
+
+def test_a_wrong_expression_is_one_finding():
+    checked = check(text=r"$$ (a - b)^T (a - b) = a^T a + 2 a^T b + b^T b = \|a - b\|^2 $$")
+    assert [finding.verdict for finding in checked] == ["refuted", "undecided"]
+    (excerpt,) = checked[0].excerpt
+    assert excerpt.text[excerpt.start : excerpt.end] == "a^T a + 2 a^T b + b^T b"
+
+
+def test_a_mistaken_definition_does_not_spoil_later_steps(last):
+    assert last(r"$$ \hat\beta = (X^T X) X^T y $$ Hence $$ E[\hat\beta] = \beta $$").verdict == "proved"
+
+
+def test_an_assumption_ends_with_its_section(last):
+    text = "If $X^T X = I$, all is simple.\n\n# Next\n\n" + r"$$ \operatorname{Var}(\hat\beta) = \sigma^2 I $$"
+    assert last(text).verdict == "undecided"
+
+
+def test_an_unread_relation_says_what_would_help(last):
+    finding = last(r"$$ \operatorname{tr}(Q) = \operatorname{tr}(Q Q) = \operatorname{tr}(Q Q Q) $$")
+    assert finding.verdict == "unread"
+    assert "regproof: given Q" in finding.help
