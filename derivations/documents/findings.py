@@ -27,7 +27,7 @@ class Excerpt(NamedTuple):
 
 @dataclass
 class Finding:
-    """One relation, or one step of a chain. `line` and `end_line` hold both sides; the excerpt marks the one at fault."""
+    """One relation, or one step of a chain. Its lines hold both sides; the excerpt marks the one at fault."""
 
     file: str
     cell: int | None

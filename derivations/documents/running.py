@@ -113,7 +113,7 @@ def _files(path: Path, known: dict[Path, Settings]) -> Iterator[Path]:
 
 
 def _scanned(paths: list[Path], text: str | None, errors: list[str]) -> list[_Scanned]:
-    """Read each document once: a file that another takes in is checked there, with the macros and model it has there."""
+    """Read each document once: a file that another takes in is checked there, with that one's macros."""
     known: dict[Path, Settings] = {}
     scanned: dict[Path, _Scanned] = {}
     included: set[Path] = set()

@@ -20,7 +20,7 @@ def test_the_example_shows_its_slip(capsys):
     assert lines[0].endswith("notes.md:16:6: error[false-claim]: this does not hold")
     assert lines[2:4] == [r"16 |   &= \sigma^2 (I + H)", "   |      ^^^^^^^^^^^^^^^^"]
     assert any(r"\sigma^2 (I - H)" in line and "help" in line for line in lines)
-    assert "7 proved, 1 refuted" in lines[-1]
+    assert "8 proved, 1 refuted" in lines[-1]
 
 
 def test_json_has_a_line_for_each_relation(capsys):

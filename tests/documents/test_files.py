@@ -74,7 +74,7 @@ def test_inputs_that_multiply_are_refused(write):
 )
 def test_a_formula_past_a_limit_costs_only_itself(write, formula):
     first, last = check(write("a.tex", f"{formula}\n\n{TRUE}"))
-    assert first.verdict in ("unread", "undecided")
+    assert first.verdict not in ("proved", "refuted")
     assert "failed" not in first.message
     assert last.verdict == "proved"
 

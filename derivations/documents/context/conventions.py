@@ -30,7 +30,8 @@ _PARTS = {
     "X": r"(?P<x>[XxZzAWFD]|\\[Pp]hi)",
     "B": rf"(?P<b>(?![xXyY]){LETTER})",
     "LINE": rf"(?P<a>{LETTER}(?:_[01])?) \+ (?P<b>{LETTER}(?:_[12])?) (?:\\cdot )?(?P<x>[xX])(?:_[it])?",
-    "MANY": rf"(?P<b>{LETTER})_0 \+ (?P=b)_1 (?P<x>{LETTER})_[^+]+ \+ (?:[^+]+ \+ )*\\dots \+ (?P=b)_(?P<last>\w|\{{\w - 1\}}) [^+]+?",
+    "MANY": rf"(?P<b>{LETTER})_0 \+ (?P=b)_1 (?P<x>{LETTER})_[^+]+ \+ (?:[^+]+ \+ )*"
+    r"\\dots \+ (?P=b)_(?P<last>\w|\{\w - 1\}) [^+]+?",
     "SUMMED": rf"(?P<b>{LETTER})_0 \+ \\sum_\{{\w = 1\}}\^(?P<last>\w) (?P=b)_\w (?P<x>{LETTER})_[^+]+?",
     "ERROR": rf"\+ (?P<e>{LETTER})",
     "GIVEN": r"(?: \|[^~]*?)?",
@@ -243,7 +244,6 @@ PROPERTIES = {
     "definite": [r"@ \succ 0"],
     "semidefinite": [r"@ \succeq 0"],
     "symmetric": ["@^T = @"],
-    "diagonal": ["@^T = @"],
     "idempotent": ["@ @ = @"],
     "projection": ["@^T = @", "@ @ = @"],
     "orthonormal": ["@^T @ = I"],

@@ -119,10 +119,10 @@ def _learn_definitions(page: Page, step: Step, seen: set[str]) -> bool:
     if any(op not in EQUALS for op in chain.ops[: step.k + 1]) or r"= \dots =" in chain.latex:
         return False
     named = lone(body)
-    if named and (step.op == "=:" or (key(named) not in seen and key(named) not in used(step.left.atoms))):
-        if not lone(step.left.atoms) and not is_constant(step.left.atoms):
-            page.definitions[key(named)].append(Definition(Head(named), step.left.atoms, step))
-            return True
+    is_new = named and (step.op == "=:" or (key(named) not in seen and key(named) not in used(step.left.atoms)))
+    if named and is_new and not lone(step.left.atoms) and not is_constant(step.left.atoms):
+        page.definitions[key(named)].append(Definition(Head(named), step.left.atoms, step))
+        return True
     is_number = is_constant(body) and not re.search(r"I|mathbf|begin", step.right.latex)
     if is_number or 2 < step.k < len(chain.ops) - 1:
         return False

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from derivations.documents.context.prose import LEADS, MOODS, ROLES, TRAITS
@@ -13,10 +14,10 @@ from derivations.documents.formulas.atoms import Atom
 from derivations.documents.formulas.chains import Item, Part
 from derivations.documents.formulas.symbols import lone
 
-_LEAD = re.compile("|".join(rf"(?<![\w\\])(?P<{name}>{words})(?!\w)" for name, words in LEADS.items()))
-_MOODS = {name: re.compile(rf"\b(?:{words})(?!\w)") for name, words in MOODS.items()}
-_TRAITS = {name: re.compile(words) for name, words in TRAITS.items()}
-_ROLES = {name: re.compile(words) for name, words in ROLES.items()}
+_LEAD = re.compile("|".join(rf"(?<![\w\\])(?P<{name}>{'|'.join(words)})(?!\w)" for name, words in LEADS.items()))
+_MOODS = {name: re.compile(rf"\b(?:{'|'.join(words)})(?!\w)") for name, words in MOODS.items()}
+_TRAITS = {name: re.compile("|".join(words)) for name, words in TRAITS.items()}
+_ROLES = {name: re.compile("|".join(words)) for name, words in ROLES.items()}
 _APPOSED = re.compile(r"[^@]*@(?:(?: is| are| be| denotes?| for| represents?|, the)\b(?: [^\s,;]+){1,12})?")
 _JOINS = re.compile(r"(?:\W|\d|\b(?:and|or|with|where|that|also|for all|both)\b)*")
 _REFERS_BACK = re.compile(r"\W*(?:but|however|this|that|which|it|no|unfortunately|wrong|false)\b")
@@ -157,7 +158,7 @@ def sentences(items: Sequence[Item]) -> list[Sentence]:
     for sentence in done:
         sentence.moods = frozenset(name for name, pattern in _MOODS.items() if pattern.search(sentence.text))
         sentence.moods |= {"disowned"} if sentence.text.rstrip().endswith("?") else set()
-    for sentence, following in zip(done, done[1:], strict=False):
+    for sentence, following in pairwise(done):
         if "disowned" in following.moods and _REFERS_BACK.match(following.text) and not any(following.leads()):
             sentence.moods |= {"disowned"}
     return done

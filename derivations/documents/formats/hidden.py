@@ -14,8 +14,9 @@ _TEX_SKIPPED = re.compile(
     re.DOTALL,
 )
 _MARKDOWN_SKIPPED = re.compile(
-    r"(?P<kept>\\.|\$`|`\$)|<!--(?P<comment>.*?)(?:-->|\Z)|<(?P<code>pre|code|script|style)\b.*?(?:</(?P=code)>|\Z)"
-    r"|(?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\s*\n)){1,2000}?(?<!`)(?P=ticks)(?!`)|~~[^~\n$]*\$[^~\n]*~~|^[ \t]*(?:> ?)+",
+    r"(?P<kept>\\.|\$`[^`\n]*`\$)|<!--(?P<comment>.*?)(?:-->|\Z)|<(?P<code>pre|code|script|style)\b.*?(?:</(?P=code)>|\Z)"
+    r"|(?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\s*\n)){1,2000}?(?<!`)(?P=ticks)(?!`)"
+    r"|~~[^~\n$]*\$[^~\n]*~~|^[ \t]*(?:> ?)+",
     re.DOTALL | re.MULTILINE,
 )
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=\s*[\w#-]+[: ]).*?\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)

@@ -22,7 +22,7 @@ _SINGLE = re.compile(r"\\[A-Za-z]+|\\?.", re.DOTALL)
 
 class Macro(NamedTuple):
     body: tuple[str, ...]
-    count: int = 0
+    arity: int = 0
     default: tuple[str, ...] | None = None  # of an optional first argument
     starred: bool = False
 
@@ -137,7 +137,7 @@ class Macros(dict[str, Macro]):
         option = take_option(stack) if macro.starred or macro.default is not None else None
         arguments = [] if macro.default is None else [[t.text for t in option] if option else list(macro.default)]
         end = call.end
-        while len(arguments) < macro.count:
+        while len(arguments) < macro.arity:
             braced = stack and stack[-1].text == "{"
             taken = take(stack)
             end = max(end, taken[-1].end + bool(braced and taken[-1].start >= call.end)) if taken else end

@@ -163,7 +163,7 @@ class Scanner:
             end = closer.search(text, found.end(), found.end() + MAX_FORMULA)
             return (found.start(), end.end(), end.end()) if end else None
         after = found.end()
-        for _ in range(macro.count):
+        for _ in range(macro.arity):
             after = argument(text, after, MAX_FORMULA)[1]
         return found.start(), after, after
 

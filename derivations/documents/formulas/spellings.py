@@ -11,14 +11,20 @@ GREEK = _commands(
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi psi omega"
     " Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega ell"
 )
-FONTS = _commands("mathbf boldsymbol bm pmb mathbb mathcal mathscr mathsf mathit mathnormal vec vect mat matr symbf mathbbm mathds"
-                   " boxed underline ensuremath mathop mathrel smash cancel utilde Bbb bold mathclap lefteqn shoveleft")  # fmt: skip
-TEXTS = _commands("text textrm textbf textit textsf textsc textnormal textup emph mbox hbox mathrm operatorname"
-                   " texttt mathtt intertext shortintertext")  # fmt: skip
+FONTS = _commands(
+    "mathbf boldsymbol bm pmb mathbb mathcal mathscr mathsf vec vect mat matr symbf mathbbm mathds utilde Bbb bold"
+)
+WRAPPERS = FONTS | _commands(
+    "mathit mathnormal boxed underline ensuremath mathop mathrel smash cancel mathclap lefteqn shoveleft"
+)
+TEXTS = _commands(
+    "text textrm textbf textit textsf textsc textnormal textup emph mbox hbox mathrm operatorname texttt mathtt"
+    " intertext shortintertext"
+)
 SILENT = _commands(
     "left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm Bigm displaystyle textstyle"
-    " scriptstyle limits nolimits nonumber notag pause bf rm it cal sf boldmath qedhere qed square blacksquare Box hline"
-    " small footnotesize large Large space thinspace allowbreak relax xspace checkmark [ ] , ; : ! > /"
+    " scriptstyle limits nolimits nonumber notag pause bf rm it cal sf boldmath qedhere qed square blacksquare Box"
+    " hline small footnotesize large Large space thinspace allowbreak relax xspace checkmark [ ] , ; : ! > /"
 ) | {" ", "\\ ", "\\\n", "~", "$", "\xa0"}
 DROPPED = _commands("label tag color vspace phantom hphantom vphantom eqref ref footnote")
 ACCENTS = _commands("hat bar tilde check breve dot ddot")
@@ -55,7 +61,7 @@ CONNECTIVE = re.compile(
     r"(?:and|or|where|with|if|iff|for|so|since|as|when|then|thus|hence|but|by|because|under|given|let|is|are|i\.e\.?)$",
     re.IGNORECASE,
 )
-KNOWN = GREEK | FONTS | TEXTS | SAME.keys() | SILENT | _commands("mp")
+KNOWN = GREEK | WRAPPERS | TEXTS | SAME.keys() | SILENT | _commands("mp")
 _NAME = "([A-Za-z]|epsilon|" + "|".join(sorted(letter[1:] for letter in GREEK)) + ")"
 BOLD_MACRO = re.compile(
     rf"\\(?:(?:b|bf|bm|bs|mb|v|vec|m|mat){_NAME}|{_NAME}(?:b|bf|v|vec|mat))"

@@ -10,6 +10,7 @@ from derivations.documents.formulas import spellings as sp
 from derivations.documents.formulas.atoms import Atom, Atoms, latex, nesting, split
 
 MAX_DEPTH = 40
+_TOO_DEEP = f"this formula is nested more than {MAX_DEPTH} deep"
 
 
 def parse(text: str) -> Atoms:
@@ -18,8 +19,12 @@ def parse(text: str) -> Atoms:
 
 def read(tokens: Sequence[Token], depth: int = 0, script: bool = False) -> Atoms:
     if depth > MAX_DEPTH:
-        raise Limit(f"this formula is nested more than {MAX_DEPTH} deep")
+        raise Limit(_TOO_DEEP)
     return _Reader(list(reversed(tokens)), depth, script).run()
+
+
+def _depth(atoms: Sequence[Atom]) -> int:
+    return max((1 + _depth(run) for atom in atoms for run in atom.args), default=0)
 
 
 def _usual(text: str) -> str:
@@ -48,7 +53,7 @@ class _Reader:
         while (
             tokens
             and len(tokens) < MAX_DEPTH
-            and _usual(tokens[-1].text) in sp.FONTS | sp.TEXTS | sp.ACCENTS
+            and _usual(tokens[-1].text) in sp.WRAPPERS | sp.TEXTS | sp.ACCENTS
             and self.stack
         ):
             inner = take(self.stack)  # as in X^\mathrm{T} and \hat\mathbf{y}
@@ -88,7 +93,7 @@ class _Reader:
             self.letters(text, token)
         elif text in sp.GREEK:
             self.add(text, token, "letter")
-        elif text == "{" or text in sp.FONTS:
+        elif text == "{" or text in sp.WRAPPERS:
             self.stack += [token] * (text == "{")
             self.group(text, token)
         elif text in sp.TEXTS:
@@ -199,7 +204,7 @@ class _Reader:
         if inner and inner[0].head == "{}" and inner[0].sup and self.atoms:  # a script in a group of its own
             self.attach("^", inner[0].sup, token)
             inner = inner[1:]
-        if spelled == "1" and text != "{":
+        if spelled == "1" and text in sp.FONTS:
             self.add(r"\mathbf{1}", token)
         elif text == r"\mathbb" and spelled in ("R", "E", "V", "P"):
             self.add(
@@ -243,6 +248,8 @@ class _Reader:
             kept = [base]
             while sum(map(nesting, kept)) < 0 and self.atoms:
                 kept.insert(0, self.atoms.pop())
+            if _depth(kept) + self.depth > MAX_DEPTH:
+                raise Limit(_TOO_DEEP)
             outer = Atom("", kept[0].start, base.end, args=(tuple(kept),))
             self.atoms.append(outer._replace(sub=script) if text == "_" else outer._replace(sup=script))
 

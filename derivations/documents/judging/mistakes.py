@@ -184,7 +184,7 @@ def _holds_only_if(hedged: Reading, plain: Reading) -> Outcome:
     givens = [given for given in hedged.givens if given not in plain.givens]
     condition = " and ".join(notes or givens[-1:]) or "another model is meant"
     advice = f"if that is meant, say so, or add the comment `regproof: given {givens[-1]}`" if givens else None
-    return Outcome("undecided", f"it fails as stated, but not if {condition}", hedged, help=advice)
+    return Outcome("undecided", f"it fails as stated, but not if {condition}", plain, help=advice)
 
 
 def _refuted(readings: Readings, failed: Failed, fault: str | None, repair: Repair | None) -> Outcome:

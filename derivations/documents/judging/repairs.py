@@ -12,7 +12,7 @@ from derivations.documents.formulas.symbols import has_derivative, moments, used
 from derivations.documents.formulas.typography import parse
 from derivations.documents.judging.edits import MAX_EDITS, Evidence, edits, evidence
 from derivations.documents.judging.notation import as_the_author_would, tidy
-from derivations.documents.judging.trials import BUDGET, Failed, examined
+from derivations.documents.judging.trials import BUDGET, Failed, examined, is_vacuous
 from derivations.documents.readings.drafting import Reading, Readings
 from derivations.instances import Instance, NoValueError, examine
 from derivations.instances.budget import Budget
@@ -56,7 +56,7 @@ def mended(readings: Readings, failed: Failed, needed: Evidence, fault: str | No
         claim = _read(text, reading, *shapes) if is_same else readings.like(reading, atoms).parsed
         if not isinstance(claim, Claim) or (is_same and counterexample and _fails_on(claim, counterexample.instance)):
             continue
-        if not _holds(claim) or claim.relations[0].left is claim.relations[0].right:
+        if is_vacuous(claim) or not _holds(claim) or claim.relations[0].left is claim.relations[0].right:
             continue
         verdict = judge(claim.context, claim.relations[0], False, BUDGET).verdict
         if verdict == "proved":

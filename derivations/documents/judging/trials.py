@@ -57,7 +57,7 @@ def tried(readings: Iterable[Reading], prove: bool, thorough: bool = True) -> Tr
         muddled += bool(reading.unknown or reading.lost) or not isinstance(claim, Claim | Misfit)
         if muddled > MAX_MUDDLED and all(each.reading.unknown or each.reading.lost for each in trial.failed):
             break
-        if not isinstance(claim, Claim) or _is_vacuous(claim):
+        if not isinstance(claim, Claim) or is_vacuous(claim):
             if cannot_fit(reading):
                 trial.failed.append(Failed(reading, None))
             else:
@@ -125,7 +125,7 @@ def says_nothing(reading: Reading) -> bool:
     return left is right or any(a.op == "name" and a.args[0] is b for a, b in ((left, right), (right, left)))
 
 
-def _is_vacuous(claim: Claim) -> bool:
+def is_vacuous(claim: Claim) -> bool:
     """Whether moments are taken only of things that this reading holds fixed, as the page surely does not."""
     relation = claim.relations[0]
     taken = [term for term in subterms(relation.left, relation.right) if term.op in MOMENTS]

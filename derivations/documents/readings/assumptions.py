@@ -52,15 +52,15 @@ def hypotheses(
                 source.lead not in (None, "result") or source.subject
             ):
                 special.append(source)
-    if standing and choices.choose("standing", [(True, True), (False, True)]):
+    if standing and not choices.takes("no standing assumptions"):
         yield from standing[:MAX_HYPOTHESES]
     governing = [source for source in special[:MAX_HYPOTHESES] if source.governs(step)]
-    if len(governing) > 1 and choices.choose("governing", [(False, True), (True, True)]):
+    if len(governing) > 1 and choices.takes("all assumptions"):
         yield from governing
         return
     for source in special[:MAX_HYPOTHESES]:
         is_null = source.lead == "if" and step.op in LAWS and page.near("null", step, after=1)
-        if choices.choose(f"step {source.number}", [(False, True), (True, source.governs(step) or is_null)]):
+        if choices.takes(f"step {source.number}", source.governs(step) or is_null):
             yield source
 
 
@@ -95,7 +95,7 @@ def premise(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meanin
     atoms = (*first.atoms, Atom("="), *before.right.atoms)
     if has_derivative(first.atoms) and not has_derivative(step.atoms):  # the next line sets it to zero
         atoms = (*before.right.atoms, *parse("= 0"))
-    is_taken = latex(atoms) != latex(step.atoms) and choices.choose("premise", [(False, True), (True, True)])
+    is_taken = latex(atoms) != latex(step.atoms) and choices.takes("premise")
     return (before, atoms) if is_taken else None
 
 
@@ -114,5 +114,5 @@ def hedges(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meaning
             applies = page.so_far(mood, step)
             sound = page.near(mood, step, after=1) or (mood != "orthogonal" and page.in_section(mood, step))
         is_used = letter in meanings or letter + "_#" in meanings
-        if applies and is_used and choices.choose(note, [(False, True), (True, sound)]):
+        if applies and is_used and choices.takes(note, sound):
             yield Meaning((vocabulary.filled(template, choices),), "hedge", note=note)

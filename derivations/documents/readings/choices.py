@@ -1,4 +1,4 @@
-"""Drafting a reading meets choices. The first draft takes the likeliest option at each, and later ones depart from it."""
+"""Drafting a reading meets choices. The first draft takes the likeliest option at each; later ones depart from it."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeVar
@@ -39,6 +39,10 @@ class Choices:
 
     def choose(self, name: str, options: Sequence[tuple[T, bool]]) -> T:
         return options[self.pick(name, [sound for _, sound in options])][0]
+
+    def takes(self, name: str, sound: bool = True) -> bool:
+        """Whether this draft takes an option that the first one leaves."""
+        return bool(self.pick(name, [True, sound]))
 
     @property
     def sound(self) -> bool:

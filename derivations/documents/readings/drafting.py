@@ -117,7 +117,7 @@ class _Draft:
         self.choices = Choices(self.picks)
         self.options: Meanings = self.readings.meanings(self.choices.choose("setting", self.readings.settings), random)
         self.vocabulary = self.options.vocabulary
-        self.is_opaque = self.choices.choose("opaque", [(False, True), (True, True)][: 1 if random is not None else 2])
+        self.is_opaque = random is None and self.choices.takes("opaque")
         self.meanings: dict[str, Meaning] = {}
         self.leaves: dict[str, frozenset[str]] = {}  # for each symbol, the undefined ones that it comes down to
         self.averaged: list[Atoms] = []
@@ -215,7 +215,7 @@ class _Draft:
     def are_scalars(self) -> bool:
         """Where nothing shows a matrix or a vector, the symbols of unknown meaning may all be numbers."""
         shows_shapes = _MATRIX_NOTATION.search(self.step.chain.latex)
-        return not shows_shapes and self.choices.choose("scalars", [(False, True), (True, True)])
+        return not shows_shapes and self.choices.takes("scalars")
 
     def take(self, name: str, atom: Atom, option: Meaning) -> bool:
         if option.definition:
