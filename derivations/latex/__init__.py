@@ -1,4 +1,8 @@
-"""The reader and the printer. Text flows through `tokens`, `syntax` and `meaning`; `shapes` infers what is unsaid."""
+"""The reader and the printer.
+
+Text flows through `lexer`, `syntax` and `meaning`, and `shapes` infers the sizes that are unsaid. `reading` runs them
+over the givens and then the claim.
+"""
 
 from derivations.latex.errors import Misfit, ReadError
 from derivations.latex.printer import to_latex, to_text

@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 
 from derivations.latex.errors import fault
-from derivations.latex.names import Names
+from derivations.latex.nodes import Node, head_of
 from derivations.latex.statements import chains
-from derivations.latex.syntax import Node
+from derivations.latex.subscripts import Subscripts
 from derivations.latex.tokens import spell, split
 from derivations.terms import ONE, Relation, Term, build, mentions, subterms
 from derivations.terms.rewrite import substitute, unfolded, with_args
+from derivations.terms.term import MOMENTS
 
 MAX_ORDER = 4
 
@@ -21,11 +22,16 @@ def _order(term: Term) -> int:
     return orders[term]
 
 
+def _may_be_undefined(t: Term) -> bool:
+    whole_power = t.op == "power" and t.args[1].op == "num" and t.args[1].data >= 0 and t.args[1].data.denominator == 1
+    return t.op in ("div", "inv", "log", "sqrt", "power") and not whole_power
+
+
 def _is_square_of_symbol(term: Term) -> bool:
     return term.op == "power" and term.args[0].op == "sym" and term.args[1] is build.num(2)
 
 
-class Binders(Names, ABC):
+class Binders(Subscripts, ABC):
     @abstractmethod
     def relate(self, op: str, left: Term, right: Node, node: Node) -> tuple[Relation, Term]: ...
 
@@ -43,15 +49,16 @@ class Binders(Names, ABC):
         partial = start != "1" or len(skip) > 1
         if not plain or len(places) > 2 or start not in ("1", "2") or (partial and (op != "sum" or len(labels) > 1)):
             raise fault(f"the range `{text}` is not read; an index runs from 1 to a size", node.start, low[-1].end)
-        if len(skip) == 2 and not self.is_index(spell(skip[1])) and self.is_index(labels[0]):
-            raise fault("put the index of the sum first", low[0].start, low[-1].end)
+        if len(skip) == 2 and not self.is_index(other := spell(skip[1])) and (self.is_index(labels[0]) or other == "j"):
+            raise fault(r"which index runs? Write \sum_i \sum_{j \ne i} for both", low[0].start, low[-1].end)
         whole = self.over(op, labels, node)
         if not partial:
             return whole
         i, body = whole.args
         left_out = self.position(skip[1], node, i.data[1]) if len(skip) == 2 else build.num(1)
         self.make(node, build.entry, build.ones(i.data[1]), left_out, lenient=True)
-        if i.args or (start != "1" and len(skip) > 1):
+        partial = any(i in t.args[-1 if t.op == "div" else 0].indices for t in subterms(body) if _may_be_undefined(t))
+        if i.args or partial or (start != "1" and len(skip) > 1):
             raise fault(f"the range `{text}` is not read here", node.start, low[-1].end)
         return build.sub(whole, substitute(body, {i: left_out}))
 
@@ -126,24 +133,43 @@ class Binders(Names, ABC):
         op, low = node.data
         found = chains(low, self.scope.grammar)
         chain = found[0]
+        label = head_of(chain.sides[0]) or ""
+        new = not self.known(label) or label in self.scope.constrained
+        outer, self.varied = self.varied, self.varied | {label}
         variable = self.term(chain.sides[0])
         symbol = variable.args[0] if _is_square_of_symbol(variable) else variable
-        if len(found) > 1 or len(chain.sides) > 2 or symbol.op != "sym":
-            raise fault("an optimum is over one fixed symbol", low[0].start, low[-1].end)
-        if chain.operators == ("in",):
-            sizes = [self.dim(size) for size in chain.sides[1].args]
-            self.make(node, build.add, variable, build.zero(*sizes or [ONE]), lenient=True)
+        members = chain.sides[1] if chain.operators == ("in",) else None
+        if len(found) > 1 or len(chain.sides) > 2 or symbol.op != "sym" or (members and members.data != "real"):
+            raise fault("an optimum is over one fixed, real symbol", low[0].start, low[-1].end)
+        if members:
+            sizes = [self.dim(size) for size in members.args] or [ONE]
+            self.make(node, build.add, variable, build.zero(*sizes), lenient=True)
         elif chain.operators:
-            self.constrain(self.relate(chain.operators[0], variable, chain.sides[1], node)[0], symbol, node)
+            limit = self.relate(chain.operators[0], variable, chain.sides[1], node)[0]
+            self.constrain(
+                limit._replace(left=symbol) if limit.op == ">" and limit.right is build.num(0) else limit,
+                label,
+                new,
+                node,
+            )
         f = self.term(node.args[0])
+        self.varied = outer
         best = self.make(node, build.argmin if op.endswith("min") else build.argmax, f, variable)
         if op.startswith("arg"):
             return best
-        return self.make(node, substitute, f, {symbol: best if symbol is variable else build.sqrt(best)})
+        return self.evaluated(node, f, {symbol: best if symbol is variable else build.sqrt(best)})
 
-    def constrain(self, limit: Relation, symbol: Term, node: Node) -> None:
+    def constrain(self, limit: Relation, label: str, new: bool, node: Node) -> None:
         """A constraint under an optimum becomes a hypothesis, so it must be on a symbol that is used nowhere else."""
-        given = limit._replace(left=symbol) if limit.op == ">" and limit.right is build.num(0) else limit
-        if given not in self.scope.hypotheses and self.scope.inferred.get(symbol.data) is not symbol:
-            raise fault("state this constraint as a given", node.start, node.end)
-        self.assume(given)
+        if limit not in self.scope.hypotheses:
+            if not new or label in self.scope.constrained:
+                raise fault("state this constraint as a given, or use a new letter", node.start, node.end)
+            self.scope.constrained |= {label}
+            self.assume(limit)
+
+    def evaluated(self, node: Node, f: Term, values: dict[Term, Term]) -> Term:
+        """A function at a point. A mean would capture a random point, and would not see a change in a law."""
+        in_law = any(mentions(law, old) for _, law in self.scope.laws for old in values)
+        if any(t.op in MOMENTS for t in subterms(f)) and (in_law or any(new.random for new in values.values())):
+            raise fault("a mean is not read at a random point, or as a function of its law", node.start, node.end)
+        return self.make(node, substitute, f, values)

@@ -3,12 +3,19 @@
 from derivations.latex.errors import fault
 from derivations.latex.meaning import Meaning
 from derivations.latex.names import family_key, family_label, label_of
+from derivations.latex.nodes import Node, head_of
 from derivations.latex.scope import Definition, Restart
 from derivations.latex.shapes import as_dim, isolate, replaced
 from derivations.latex.statements import Chain
-from derivations.latex.syntax import Node
-from derivations.terms import ONE, SCALAR, Dim, Relation, Shape, Term, build, mentions
+from derivations.latex.tokens import spell
+from derivations.terms import ONE, SCALAR, Dim, Relation, Shape, Term, build, mentions, subterms
 from derivations.terms.dims import describe
+from derivations.terms.rewrite import unfolded
+
+
+def _is_spare(label: str, name: Term) -> bool:
+    """Whether a name, such as r or S, is one that people reuse for something else of the same shape."""
+    return name.is_scalar and len(label) == 1
 
 
 class Givens(Meaning):
@@ -17,6 +24,7 @@ class Givens(Meaning):
         first, last = chain.sides[0], chain.sides[-1]
         node = first._replace(end=last.end)
         self.scope.indices = {}
+        self.set_ranges(chain.ranges)
         match chain.operators:
             case ():
                 raise fault(r"a given is a relation, a definition (:=) or a declaration (\in)", node.start, node.end)
@@ -28,6 +36,8 @@ class Givens(Meaning):
                 self.definition(first, chain.sides[1], own)
                 if rest:
                     self.state(Chain((first, *chain.sides[2:]), tuple(rest)), own)
+            case ("=",) if self.is_definition(first, last):
+                self.definition(first, last, own)
             case ("~",) | ("iid",) if self.distribution(first, last, chain.operators[0] == "iid"):
                 pass
             case _:
@@ -37,6 +47,14 @@ class Givens(Meaning):
                     self.hypothesis(relation, node)
         self.scope.indices = {}
 
+    def is_definition(self, name: Node, formula: Node) -> bool:
+        """Whether an equation gives a new letter in terms of other symbols, as b = (X'X)^{-1}X'y does."""
+        label = label_of(name) if name.kind == "symbol" else None
+        if label is None or self.known(label) or label in ("I", "i", "j") or label.startswith(r"\bar"):
+            return False
+        body = self.term(formula)
+        return not self.known(label) and not body.indices and any(t.op in ("sym", "random") for t in subterms(body))
+
     def label(self, node: Node) -> str:
         label = label_of(node)
         if label is None:
@@ -45,6 +63,7 @@ class Givens(Meaning):
 
     def hypothesis(self, relation: Relation, node: Node) -> None:
         """An equation between sizes goes into the shapes, for which everything is read again."""
+        self.check_keeps_model(relation, node)
         left, right = as_dim(relation.left), as_dim(relation.right)
         if relation.op == "=" and left and right and (gap := left.minus(right)).parts:
             order = [name for name, _ in left.parts + right.parts if name in dict(gap.parts)]
@@ -55,6 +74,23 @@ class Givens(Meaning):
                 raise Restart(self.scope.hints._replace(sizes=frozenset(sizes)))
         if not (relation.op == "=" and left and left == right):
             self.assume(relation)
+
+    def check_keeps_model(self, relation: Relation, node: Node) -> None:
+        """A given adds to the model. One that is meant to replace its equation or its law would only shrink it."""
+        inside = set(subterms(relation.left))
+        for symbol, law in self.scope.laws:
+            error = unfolded(relation.left).op == "add" and unfolded(relation.left).args[0] is symbol
+            if relation.op == "~" and (relation.left is symbol or (error and relation.left.op == "name")):
+                same = law is relation.right or (
+                    error and (law.op, law.args[1:]) == (relation.right.op, relation.right.args[1:])
+                )
+            elif relation.op == "=" and relation.left is symbol and mentions(relation.right, symbol):
+                inside |= set(subterms(law))
+                same = all(t in inside for t in subterms(relation.right) if t.op in ("sym", "random"))
+            else:
+                continue
+            if not same:
+                raise fault("this has its law already; to state another model, start from `none`", node.start, node.end)
 
     def randomise(self, symbol: Term, node: Node) -> None:
         if symbol.op == "sym":
@@ -87,7 +123,7 @@ class Givens(Meaning):
         elif label in self.scope.sizes:
             if shape != SCALAR:
                 raise fault(f"`{label}` is a size already", name.start, name.end)
-        elif old and (old.term.op != "name" or old.term.shape == shape != SCALAR):
+        elif old and (old.term.op != "name" or (old.term.shape == shape and not _is_spare(label, old.term))):
             self.fit_shape(name, old.term, shape)
             self.scope.inferred.pop(label, None)
         else:
@@ -96,6 +132,11 @@ class Givens(Meaning):
 
     def is_family(self, name: Node) -> bool:
         return all(token.text in "ij," for token in name.data)
+
+    def is_entry(self, name: Node, whole: Definition | None) -> bool:
+        return bool(
+            whole and whole.term.shape[1] == ONE != whole.term.shape[0] and name.kind == "sub" and self.is_family(name)
+        )
 
     def fit_shape(self, name: Node, term: Term, shape: Shape) -> None:
         for found, needed in zip(term.shape, shape, strict=True):
@@ -111,14 +152,19 @@ class Givens(Meaning):
             name = name.args[0]
         label, body = self.label(name), self.term(formula)
         old = self.scope.table.get(label)
-        if label in self.scope.sizes or (
-            old and old.term.op == "sym" and not body.random and not mentions(body, old.term)
-        ):
-            self.hypothesis(self.make(name, build.relation, "=", self.lookup(label, name), body, lenient=True), name)
+        whole = self.scope.table.get(head_of(name) or "")
+        primitive = old or (whole if name.kind == "power" or self.is_entry(name, whole) else None)
+        if primitive and primitive.term in dict(self.scope.laws):
+            raise fault("this has its law already; to state another model, start from `none`", name.start, name.end)
+        fixed = primitive and primitive.term.op == "sym" and not body.random and not mentions(body, primitive.term)
+        if label in self.scope.sizes or (fixed and own):
+            self.hypothesis(self.make(name, build.relation, "=", self.term(name), body, lenient=True), name)
             return
         lowered = name.args[0] if name.kind == "power" else name
         free = {i.data[0]: i for i in body.indices}
         tokens = lowered.data if lowered.kind == "sub" else ()
+        if spell(tokens) in ("i", "j") and not free:  # the same for every index
+            free = {spell(tokens): self.index(spell(tokens), name)}
         indices = tuple(dict.fromkeys(free[token.text] for token in tokens if token.text in free))
         head = label_of(lowered.args[0]) if tokens else label
         if indices and head:
@@ -138,6 +184,9 @@ class Givens(Meaning):
         root = label.removesuffix("^2")
         if root != label and root != "R" and term.is_scalar and (root not in table or table[root].term.op == "name"):
             table[root] = Definition(build.name(root, build.sqrt(term)))
+        if indices and head.endswith("^2") and term.is_scalar:
+            root = label.replace("^2", "", 1)
+            table[family_key(root)] = Definition(build.name(root, build.sqrt(term), *indices), indices)
         if label == head + "_{#1}" and term.is_scalar and term.indices == set(indices) and not self.known(head):
             table[head] = Definition(build.name(head, build.vector(indices[0], term)))
 
@@ -146,15 +195,18 @@ class Givens(Meaning):
         if name.kind == "call" and name.data[0] == "itself":
             self.term(name._replace(args=name.args[1:2] * 2))
             name = name.args[0]
-        family = name.kind == "sub" and self.is_family(name) and not self.known(label_of(name))
+        indexed = name.kind == "sub" and (self.is_family(name) or (independent and self.could_index(spell(name.data))))
+        family = indexed and not self.known(label_of(name))
         label = label_of(name.args[0] if family else name)
         old = self.scope.table.get(label or "")
         if label is None or name.kind == "power" or label in self.scope.sizes or len(side.args) > side.data[1]:
             return False
         if old and (
-            old.term in dict(self.scope.laws) or (old.term.op == "name" and (family or not old.term.is_scalar))
+            old.term in dict(self.scope.laws) or (old.term.op == "name" and (family or not _is_spare(label, old.term)))
         ):
             return False
+        if independent and (not family or side.data[0] == "moments"):
+            raise fault("independent draws are read as z_i with a normal or a Bernoulli law", name.start, side.end)
         if family and not independent:
             raise fault(r"say that these are independent, with \overset{iid}{\sim}", name.start, side.end)
         law = self.term(side)
@@ -185,7 +237,7 @@ class Givens(Meaning):
         """The law of a vector whose entries are independent, with this law each."""
         self.fit(node, law.shape[0], ONE, "independent draws are read for scalars only")
         n: Dim = i.data[1]
-        if law.op != "normal" and law.op != "bernoulli" and law.op != "moments":
+        if law.op not in ("normal", "bernoulli"):
             return law
         centre, *spread = law.args
         column = build.vector(i, centre) if centre.indices else build.mul(centre, build.ones(n))
@@ -193,4 +245,4 @@ class Givens(Meaning):
             return build.bernoulli(column)
         varied = i in spread[0].indices
         matrix = build.diag(build.vector(i, spread[0])) if varied else build.mul(spread[0], build.eye(n))
-        return getattr(build, law.op)(build.zero(n) if centre is build.num(0) else column, matrix)
+        return build.normal(build.zero(n) if centre is build.num(0) else column, matrix)

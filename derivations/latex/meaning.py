@@ -6,15 +6,19 @@ from derivations.latex import spellings as sp
 from derivations.latex.binders import Binders
 from derivations.latex.errors import fault
 from derivations.latex.names import label_of
+from derivations.latex.nodes import Node, head_of
 from derivations.latex.shapes import as_dim, unknowns
-from derivations.latex.syntax import Node
 from derivations.latex.tokens import spell
-from derivations.terms import ONE, SCALAR, Term, build
-from derivations.terms.rewrite import fresh_index, substitute
+from derivations.terms import ONE, SCALAR, Term, build, subterms
+from derivations.terms.rewrite import fresh_index
 
 MAX_DEPTH, MAX_EXPONENT = 100, 1000
 _SCALAR_TRANSPOSED = 15  # the cost of taking for a scalar an undeclared symbol that is transposed
 _USUAL_FUNCTIONS = frozenset({"f", "g", "p", "l", "L", "F", r"\ell", r"\phi", r"\Phi", r"\Gamma", r"\psi"})
+
+
+def _is_hidden_sum(node: Node) -> bool:
+    return node.kind == "group" and node.data == "{" and node.args[0].kind == "add"
 
 
 def _constant(term: Term) -> Fraction | None:
@@ -54,6 +58,13 @@ class Meaning(Binders):
                 return self.term(node.args[0 if self.entry_of_result(node) else 1])
             case "group":
                 return self.term(node.args[0])
+            case "options":
+                return self.term(node.args[self.choose(node, (0, 1))])
+            case "sized":
+                centre, size = node.args
+                return self.make(node, build.add, term := self.term(centre), build.zero(self.dim(size))) and term
+            case "neg" if _is_hidden_sum(node.args[0]):
+                raise fault("braces are invisible: put brackets round this sum", node.start, node.end)
             case "transpose":
                 return self.transpose(node)
             case "add" | "neg" | "inv" | "pinv" | "sqrt" | "frac":
@@ -78,7 +89,12 @@ class Meaning(Binders):
 
     def transpose(self, node: Node) -> Term:
         base = node.args[0]
+        if base.kind == "number" and base.data == 11:
+            n = self.unknown(node, "ones")
+            return build.mul(build.ones(n), build.transpose(build.ones(n)))
         a = self.term(base._replace(kind="ones") if base.kind == "number" and base.data == 1 else base)
+        if a.is_scalar and self.known("T") and self.lookup("T", node).is_scalar and node.data == "T":
+            raise fault(r"is T a power here? Write the transpose as ^\top, or use another letter", node.start, node.end)
         if a.is_scalar and (a.args[0] if a.op == "entry" else a) in self.scope.inferred.values():
             self.scope.cost += _SCALAR_TRANSPOSED
         return build.transpose(a)
@@ -86,12 +102,8 @@ class Meaning(Binders):
     def product(self, node: Node) -> Term:
         factors: list[Term] = []
         for before, child in zip((None, *node.args), node.args, strict=False):
-            if before and child.kind == "group" and child.data == "(" and before.kind == "symbol":
-                label = before.data[0]
-                if label in _USUAL_FUNCTIONS and label in self.scope.inferred and label not in self.scope.sizes:
-                    message = rf"is `{label}` a function? Define it, as in `{label}(b) := ...`, or write \cdot"
-                    raise fault(message, before.start, child.end)
             factor = self.term(child.args[0] if child.kind in ("over", "times") else child)
+            self.check_neighbours(before, child, factors[-1] if factors else factor)
             if child.kind == "over":
                 factors = [self.make(node, build.div, self.make(node, build.mul, *factors), factor)]
                 continue
@@ -99,11 +111,32 @@ class Meaning(Binders):
                 spaced = before.args[0].kind == "number" and (before.end < child.start or child.kind == "call")
                 if not spaced:
                     raise fault("is this factor above the line or below it? Use brackets", before.start, child.end)
-            column = factor.shape[1] == ONE != factor.shape[0] and not unknowns(*factor.shape)
-            if child.kind == "times" and column and [f.shape for f in factors] == [factor.shape]:
-                factors = [build.transpose(factors[0])]  # the dot product
+            if child.kind == "times" and factor.shape[0] != ONE and not unknowns(*factor.shape):
+                so_far = self.make(node, build.mul, *factors)
+                if so_far.shape == (factor.shape[0], ONE):
+                    factors = [build.transpose(so_far)]  # the dot product
             factors.append(factor)
         return self.make(node, build.mul, *factors)
+
+    def check_neighbours(self, before: Node | None, child: Node, last: Term) -> None:
+        """Refuse two things side by side that look like a product, but may be something else."""
+        start, message = (before or child).start, ""
+        head = head_of(before) if before and child.kind == "group" else None
+        if _is_hidden_sum(child):
+            message = "braces are invisible: put brackets round this sum"
+        elif child.kind == "number" and child.data == 1 and not last.is_scalar:
+            message = r"write a column of ones as \mathbf{1}"
+        elif before and head:
+            plain = before.kind in ("symbol", "sub") and child.data == "(" and head not in self.scope.sizes
+            usual = head in _USUAL_FUNCTIONS and head in self.scope.inferred and child.data == "("
+            if (
+                head in self.scope.grammar.functions
+                or (usual and last.is_scalar)
+                or (plain and (usual or child.args[0].kind in ("symbol", "sub")))
+            ):
+                message = rf"is `{head}` a function here? Define it, as in `{head}(b) := ...`, or write \cdot"
+        if message:
+            raise fault(message, start, child.end)
 
     def power(self, node: Node) -> Term:
         base, high = node.args
@@ -115,7 +148,9 @@ class Meaning(Binders):
             return found
         natural = base.kind == "symbol" and base.data[0] == "e"
         if label_of(high) == "t" and not (self.known("t") or self.is_index("t") or (natural and not self.known("e"))):
-            return self.transpose(node)
+            transposed = self.transpose(node)
+            if not transposed.is_scalar or base.kind != "symbol":
+                return transposed
         if natural and not (self.known("e") and high.kind == "number"):
             return self.make(node, build.exp, self.term(high), lenient=True)
         a = self.term(base)
@@ -150,14 +185,14 @@ class Meaning(Binders):
         head, *args = node.args
         definition = self.scope.table.get(label_of(head) or "")
         if definition is None or not definition.arguments:
-            return self.product(node._replace(args=(head, node._replace(kind="group", args=tuple(args[:1]), data="("))))
+            raise fault("a function with an index is not read", node.start, node.end)
         if len(args) != len(definition.arguments):
             raise fault(f"this was defined with {len(definition.arguments)} argument(s)", node.start, node.end)
         values = {old: self.term(arg) for old, arg in zip(definition.arguments, args, strict=True)}
         for old, new in values.items():
             self.make(node, build.add, old, new, lenient=True)
         moved = {old: new for old, new in values.items() if old is not new}
-        return self.make(node, substitute, self.term(head), moved) if moved else self.term(head)
+        return self.evaluated(node, self.term(head), moved) if moved else self.term(head)
 
     def call(self, node: Node) -> Term:
         name, count = node.data
@@ -165,6 +200,16 @@ class Meaning(Binders):
         for condition in node.args[count:]:
             if self.term(condition).random:
                 raise fault("conditioning is read only on what is fixed", condition.start, condition.end)
+        if name in ("mean", "bare mean", "var", "cov", "corr", "sd") and not any(arg.random for arg in args):
+            if unknown := [t.data for t in subterms(*args) if t in self.scope.inferred.values()]:
+                message = rf"nothing here is random: give `{unknown[0]}` a law, or declare it fixed with \in"
+                raise fault(message, node.start, node.end)
+            if name == "bare mean":
+                raise fault("is E a matrix here? Declare it, or write E[...]", node.start, node.end)
+        name = name.removeprefix("bare ")
+        free = [i for i in args[0].indices if i.data[0] not in self.bound and not i.args]
+        if name == "diag" and count == 1 and args[0].is_scalar and len(free) == 1:
+            return build.diag(build.vector(free[0], args[0]))
         if name == "diag" and count > 1:
             return build.block([[a if j == k else _gap(a, b) for k, b in enumerate(args)] for j, a in enumerate(args)])
         if name in ("cov", "corr") and count == 2:
@@ -177,6 +222,9 @@ class Meaning(Binders):
             raise fault("this function takes another number of arguments", node.start, node.end)
         a = args[0]
         if name in ("trace", "rank", "det"):
+            squeezed = [t.data for t in subterms(a) if t in self.scope.inferred.values() and t.data.isupper()]
+            if a.is_scalar and squeezed and all(self.scope.inferred[label].is_scalar for label in squeezed):
+                raise fault(f"the shapes fit only if `{squeezed[0]}` is 1×1; declare it", node.start, node.end)
             self.scope.roles |= {(dim, "counted") for dim in a.shape if unknowns(dim)}
         if name in ("sd", "logit"):
             self.make(node, build.abs, a, lenient=True)
@@ -199,6 +247,14 @@ class Meaning(Binders):
                 left = self.make(node, build.div, left, self.term(scale), lenient=True)
         if op == "perp" and not (left.random or term.random):
             raise fault(r"\perp is independence, but both sides are fixed; write u^T v = 0", node.start, node.end)
+        for side in (left, term) if op in ("<", "<=", ">", ">=") else ():
+            if side in self.scope.inferred.values() and side.data.isupper() and side.shape[1] != ONE:
+                message = (
+                    rf"is `{side.data}` a matrix? Then write \succ or \succeq; if not, declare it \in \mathbb{{R}}"
+                )
+                raise fault(message, node.start, node.end)
+        if "index" in (left.op, term.op) and op != "=":
+            raise fault("an index takes no condition", node.start, node.end)
         lenient = op in ("<", "<=", ">", ">=") and not (left.is_scalar and term.is_scalar)
         return self.make(node, build.relation, op, left, term, lenient=lenient), term
 

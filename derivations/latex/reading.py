@@ -10,12 +10,13 @@ from typing import Any
 from derivations.latex import spellings as sp
 from derivations.latex.errors import Misfit, ReadError
 from derivations.latex.givens import Givens
+from derivations.latex.lexer import tokenize
 from derivations.latex.meaning import Meaning
+from derivations.latex.names import label_of
+from derivations.latex.nodes import Grammar, Node
 from derivations.latex.scope import Hints, Restart, Scope
 from derivations.latex.shapes import Binding, Options, owner, solve
 from derivations.latex.statements import Chain, chains
-from derivations.latex.syntax import Grammar, Node
-from derivations.latex.tokens import tokenize
 from derivations.models import find_model
 from derivations.terms import ONE, Context, Dim, Relation, Term, build
 
@@ -162,7 +163,12 @@ def _side(scope: Scope, binding: Binding, text: str, k: int, j: int) -> None:
     side: Node = chain.sides[j]
     if "is random" in chain.operators:
         raise ReadError("a declaration belongs in a given", text, side.start, side.end)
+    if k and side.kind == "symbol" and j == 0 and chain.operators[0] in ("!=", "<", "<=", ">", ">="):
+        raise ReadError("if this is a condition, make it a given", text, side.start, chain.sides[-1].end)
     if j == 0 or scope.last is None:
+        meaning.set_ranges(chain.ranges)
+        if not chain.operators and label_of(side) in ("i", "j"):  # an index by itself, as prose has it
+            meaning.index(side.data[0], side)
         scope.last = meaning.term(side)
         return
     relation, term = meaning.relate(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from derivations.latex.syntax import Grammar
+from derivations.latex.nodes import Grammar
 from derivations.terms import Context, Dim, Relation, Term
 
 
@@ -38,6 +38,7 @@ class Scope:
     table: dict[str, Definition] = field(default_factory=dict)  # by label, with # for each index in it
     sizes: dict[str, Dim] = field(default_factory=dict)
     inferred: dict[str, Term] = field(default_factory=dict)  # the symbols that nobody declared
+    constrained: frozenset[str] = frozenset()  # those that exist only under an optimum, with its constraint
     roles: frozenset[tuple[Dim, str]] = frozenset()  # where each size that is still unknown comes from
     cost: int = 0  # how unnatural the shapes taken so far are
     symbols: tuple[Term, ...] = ()

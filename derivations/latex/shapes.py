@@ -130,8 +130,10 @@ def _named(scope: Scope, binding: Binding) -> Binding:
             raise Restart(scope.hints._replace(sizes=scope.hints.sizes | {("n", Dim.of("n"))}))
         if "counted" in kinds and kinds <= {"counted", "eye", "zero"}:
             raise ReadError("the size of I matters here, and nothing fixes it: write I_n")
-        if n and (kinds & {"index", "ones"} or "n" not in scope.sizes) and kinds != {"zero"}:
-            values[name], n = n, n if kinds <= {"ones", "eye"} and "n" in scope.sizes else None
+        if "ones" in kinds and not kinds & {"index", "symbol"} and "n" in scope.sizes:
+            values[name] = scope.sizes["n"]
+        elif n and (kinds & {"index", "ones"} or "n" not in scope.sizes) and kinds != {"zero"}:
+            values[name], n = n, None
         else:
             values[name] = ONE if kinds == {"zero"} else Dim.of(next(letters))
     return {name: replaced(dim, values) for name, dim in binding.items()} | values

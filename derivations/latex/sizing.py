@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from derivations.latex.errors import Misfit, ReadError, fault
+from derivations.latex.nodes import Node
 from derivations.latex.scope import Restart, Scope
 from derivations.latex.shapes import UNKNOWN, Binding, Equations, Options, as_dim, unknowns
-from derivations.latex.syntax import Node, Parser
+from derivations.latex.syntax import Parser
 from derivations.latex.tokens import Tokens
 from derivations.terms import ONE, Dim, Relation, ShapeError, Term, build, subterms
 
@@ -20,6 +21,7 @@ class Sizing(ABC):
     def __init__(self, scope: Scope, binding: Binding) -> None:
         self.scope, self.binding = scope, binding
         self.bound: dict[str, Term] = {}
+        self.varied: frozenset[str] = frozenset()  # the variables of the optima being read
         self.sizing = False  # whether an undeclared letter is a new size
 
     @abstractmethod
@@ -111,6 +113,10 @@ class Sizing(ABC):
             within = (self.scope.grouping, group) if group and self.scope.grouping else None
             self.scope.indices[label] = build.index(label, limit or self.unknown(node, "index", label[-1]), within)
         return self.scope.indices[label]
+
+    def set_ranges(self, ranges: Sequence[tuple[str, Node]]) -> None:
+        for label, limit in ranges:
+            self.index(label, limit, self.dim(limit))
 
     def is_index(self, label: str) -> bool:
         return label in self.bound or label in self.scope.indices

@@ -12,7 +12,7 @@ _VARIANTS = {
     ">=": r"\ge \geq \geqslant ≥",
     "<": r"\lt",
     ">": r"\gt",
-    "!=": r"\ne \neq ≠",
+    "!=": r"\not= \ne \neq ≠",
     "=": r"\equiv",
     ":=": r"\coloneqq \triangleq ≔",
     "succeq": r"\succeq \succcurlyeq ⪰ ≽",
@@ -57,8 +57,8 @@ SPELLING |= {letter: "\\" + name for name, letter in GREEK.items()}
 
 _FUNCTIONS = {
     "mean": r"\mathbb{E}",
-    "var": r"Var var \Var \var \mathbb{V}",
-    "cov": r"Cov cov \Cov \cov",
+    "var": r"Var var VAR \Var \var \mathbb{V}",
+    "cov": r"Cov cov COV \Cov \cov",
     "corr": r"Corr corr Cor cor \Corr",
     "sd": r"sd SD",
     "trace": r"tr Tr trace Trace \tr \Tr \trace",
@@ -88,10 +88,11 @@ UPRIGHT = _commands("mathrm operatorname text textrm textit textnormal mathsf te
 SIZED = _commands("left right middle") | {
     rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
 }
-SILENT = {"$", "\\,", "\\!", "\\[", "\\]", "\\(", "\\)"} | _commands(
+SILENT = {"$", "\\!", "\\[", "\\]", "\\(", "\\)"} | _commands(
     "displaystyle textstyle scriptstyle limits nolimits nonumber notag pause rm bf it cal mathop hfill thinspace"
 )
-GAPS = frozenset({"\\;", "\\:", "\\ ", r"\enspace"})
+THIN, WIDE = 1, 2
+GAPS = {"\\,": THIN, "\\;": WIDE, "\\:": WIDE, "\\ ": WIDE, r"\enspace": WIDE}
 BREAKS = _commands("quad qquad \\ newline")
 SILENT_WITH_ARGUMENT = _commands("label tag color textcolor hspace vspace phantom vphantom")
 DISPLAYS = {"equation", "align", "aligned", "split", "gather", "gathered", "multline", "eqnarray", "displaymath"}

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from derivations.latex import spellings as sp
 from derivations.latex.errors import fault
-from derivations.latex.syntax import Grammar, Node, Parser
+from derivations.latex.nodes import Grammar, Node
+from derivations.latex.syntax import Parser
 from derivations.latex.tokens import Tokens, spell
 
 
@@ -13,6 +14,7 @@ class Chain(NamedTuple):
 
     sides: tuple[Node, ...]
     operators: tuple[str, ...]
+    ranges: tuple[tuple[str, Node], ...] = ()  # each index and its limit, from ", i = 1, ..., n"
 
 
 def chains(tokens: Tokens, grammar: Grammar) -> list[Chain]:
@@ -36,6 +38,10 @@ def chains(tokens: Tokens, grammar: Grammar) -> list[Chain]:
         if not parser.accept(",", ";"):
             break
         parser.accept(",")
+    ranges = []
+    while parser.accept("runs to"):
+        ranges.append((parser.take().text, parser.primary()))
+    found = [chain._replace(ranges=tuple(ranges)) for chain in found]
     if parser.next.text:
         raise parser.error()
     if waiting and (found or len(waiting) > 1):
@@ -92,4 +98,6 @@ def _law(parser: Parser) -> Node:
     if len(parameters) != needed or spell(scripts.get("^", ())) != "2" * (name == "chi2") or parser.next.text == "(":
         message = "this law takes two parameters" if needed == 2 else "this law takes one parameter"
         raise fault(message + "; non-central laws are not read", first.start, parser.tokens[parser.k - 1].end)
+    if name == "normal" and "_" in scripts:
+        parameters = (parser.node("sized", (parameters[0], parser.inner(scripts["_"])), first), parameters[1])
     return parser.node("law", parameters + scale, first, (name, needed))

@@ -2,108 +2,24 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, NamedTuple
 
 from derivations.latex import spellings as sp
-from derivations.latex.errors import ReadError, fault
+from derivations.latex.cursor import Cursor, is_digit
+from derivations.latex.errors import fault
+from derivations.latex.nodes import Node, head_of
 from derivations.latex.tokens import MAX_NESTING, Token, Tokens, spell, split, step
 
-
-class Node(NamedTuple):
-    kind: str
-    args: tuple["Node", ...]
-    start: int
-    end: int
-    data: Any = None
-
-
-class Grammar(NamedTuple):
-    """What the givens so far add to the language."""
-
-    words: frozenset[str] = frozenset()  # declared names that are not a single letter, and E if it is declared
-    functions: frozenset[str] = frozenset()  # names defined with arguments
-
-
 _OPERATORS = frozenset({r"\sum", r"\prod", r"\nabla", r"\arg", "arg", *sp.OPTIMA})
-_ENDINGS = sp.STATEMENTS | sp.CLOSERS | {"", "+", "-", ",", ";", ":", "&", "\\\\", r"\mid", "*", "/"}
+_ENDINGS = sp.STATEMENTS | sp.CLOSERS | {"", "+", "-", ",", ";", ":", "&&", "runs to", "\\\\", r"\mid", "*", "/"}
 _PARTIAL = (r"\partial", "d")
 _MAX_DIGITS = 400
-
-
-def _is_digit(text: str) -> bool:
-    return text.isascii() and text.isdigit()
 
 
 def _is_transpose(tokens: Tokens) -> bool:
     return spell(tokens) in ("T", r"\top", "'")
 
 
-class Parser:
-    def __init__(self, tokens: Tokens, grammar: Grammar, depth: int = 0, place: int = 0) -> None:
-        end = tokens[-1].end if tokens else place
-        self.tokens, self.grammar, self.depth, self.k = (*tokens, Token("", end, end + 1)), grammar, depth, 0
-        self.bars: list[str] = []
-
-    # ---- Moving along
-
-    @property
-    def next(self) -> Token:
-        return self.tokens[self.k]
-
-    def take(self) -> Token:
-        if not self.next.text:
-            raise self.error("the formula ends too soon")
-        self.k += 1
-        return self.tokens[self.k - 1]
-
-    def accept(self, *texts: str) -> Token | None:
-        return self.take() if self.next.text in texts else None
-
-    def error(self, message: str = "") -> ReadError:
-        token = self.next
-        if token.text == r"\dots" or token.text == ".":
-            message = r"dots are not read; write a \sum, or a vector"
-        return fault(message or f"`{token.text}` is not read here", token.start, token.end)
-
-    def node(self, kind: str, args: tuple[Node, ...], first: Token | Node, data: Any = None) -> Node:
-        return Node(kind, args, first.start, self.tokens[self.k - 1].end, data)
-
-    def bracketed(self) -> Tokens:
-        """The tokens inside the bracket that opens here."""
-        opener, first, depth = self.take(), self.k, 1
-        while depth and self.next.text:
-            depth += step(self.take())
-        if depth or self.tokens[self.k - 1].text != sp.BRACKETS[opener.text]:
-            raise fault(f"this `{opener.text}` is not closed by `{sp.BRACKETS[opener.text]}`", opener.start, opener.end)
-        return self.tokens[first : self.k - 1]
-
-    def argument(self) -> Tokens:
-        """What TeX takes as an argument: a group, or one token."""
-        if self.next.text == "{":
-            return self.bracketed()
-        first = self.take()
-        return (
-            (first, *self.argument()) if first.text in sp.ACCENT_COMMANDS and self.next.text != first.text else (first,)
-        )
-
-    def script(self) -> Tokens:
-        if self.next.text == "-" and _is_digit(self.tokens[self.k + 1].text):
-            return self.take(), self.take()
-        braced, tokens = self.next.text == "{", self.argument()
-        if not tokens:
-            raise self.error("this script is empty")
-        if not braced and _is_digit(tokens[0].text) and _is_digit(self.next.text) and self.next.start == tokens[0].end:
-            raise self.error("put braces round a script of several digits")
-        return tokens
-
-    def scripts(self) -> dict[str, Tokens]:
-        """A subscript and a superscript, in either order."""
-        found: dict[str, Tokens] = {}
-        while self.next.text in ("_", "^") and self.next.text not in found:
-            mark = self.take().text
-            found[mark] = self.script()
-        return found
-
+class Parser(Cursor):
     def inner(self, tokens: Tokens, rule: Callable[["Parser"], Node] | None = None) -> Node:
         """Parse all of these tokens."""
         parser = Parser(tokens, self.grammar, self.depth, self.tokens[self.k - 1].start)
@@ -176,7 +92,7 @@ class Parser:
                 break
             node = self.scripted(node)
         self.depth -= 1
-        if node.kind in ("symbol", "sub") and self.next.text == "(" and _head(node) in self.grammar.functions:
+        if node.kind in ("symbol", "sub") and self.next.text == "(" and head_of(node) in self.grammar.functions:
             return self.scripted(self.node("apply", (node, *self.listed(self.bracketed())), node))
         return node
 
@@ -195,7 +111,7 @@ class Parser:
         low, high = scripts.get("_"), scripts.get("^")
         if high and base.kind == "symbol" and (mark := _decoration(high)):
             base, high = self.node("symbol", (), base, (f"{base.data[0]}^{mark}", False)), None
-        if low and high and any(token.text == "=" for token in low):
+        if low and high and base.kind == "group" and any(token.text == "=" for token in low):
             return self.node("big", (base, self.inner(high)), base, ("vector", low))
         lowered = self.node("sub", (base,), base, low) if low else base
         if not high:
@@ -211,7 +127,7 @@ class Parser:
 
     def raised(self, base: Node, high: Tokens) -> Node:
         if _is_transpose(high):
-            return self.node("transpose", (base,), base)
+            return self.node("transpose", (base,), base, spell(high))
         if high[0].text == "-" and _is_transpose(high[1:]):
             return self.node("transpose", (self.node("inv", (base,), base),), base)
         if spell(high) in ("+", r"\dagger"):
@@ -223,7 +139,7 @@ class Parser:
     def primary(self) -> Node:
         token = self.next
         text = token.text
-        if _is_digit(text) or (text == "." and _is_digit(self.tokens[self.k + 1].text)):
+        if is_digit(text) or (text == "." and is_digit(self.tokens[self.k + 1].text)):
             return self.number()
         if text in sp.BRACKETS:
             return self.bracket()
@@ -246,7 +162,7 @@ class Parser:
                 "sqrt", (self.inner(self.bracketed() if self.next.text == "(" else self.argument()),), token
             )
         if text not in self.grammar.words:
-            if text in _OPERATORS:
+            if text in _OPERATORS or (text == r"\Sigma" and spell(self.tokens[self.k + 1 : self.k + 5])[2:] == "="):
                 return self.operator()
             if text in sp.FUNCTIONS or (text == "E" and self.expects()):
                 return self.call()
@@ -268,21 +184,24 @@ class Parser:
 
     def expects(self) -> bool:
         """Whether the E here is an expectation, not a matrix."""
-        after = self.tokens[self.k + 1].text
-        lower = after.lstrip("\\").islower() and (len(after) == 1 or after in sp.LETTERS or after in sp.ACCENT_COMMANDS)
-        return lower or after in ("(", "[", r"\{", "‖", r"\lVert", r"\sum") or (len(after) > 1 and after.isupper())
+        after = [token.text for token in self.tokens[self.k + 1 : self.k + 4] if token.text != "{"]
+        if after[0] == "^":
+            return is_digit(after[1]) and any(t.text in "([" for t in self.tokens[self.k + 3 : self.k + 6] if t.text)
+        if after[0] == "_":
+            return any(token.text == "[" for token in self.tokens[self.k + 3 : self.k + 8])
+        return after[0] not in (*_ENDINGS, "'") and after[:1] != self.bars[-1:]
 
     def number(self) -> Node:
         first = self.take()
         digits = first.text
         while self.next.start == self.tokens[self.k - 1].end and not first.bold:
-            point = self.next.text == "." and "." not in digits and _is_digit(self.tokens[self.k + 1].text)
-            if not point and (self.next.bold or not _is_digit(self.next.text)):
+            point = self.next.text == "." and "." not in digits and is_digit(self.tokens[self.k + 1].text)
+            if not point and (self.next.bold or not is_digit(self.next.text)):
                 break
             digits += self.take().text
         if len(digits) > _MAX_DIGITS:
             raise fault(f"a number may have at most {_MAX_DIGITS} digits", first.start, first.end)
-        if _is_digit(self.next.text) and not self.next.bold:
+        if is_digit(self.next.text) and not self.next.bold:
             raise self.error(r"two numbers in a row: put \cdot between them, or no space")
         return self.node("ones" if first.bold and digits == "1" else "number", (), first, Fraction(digits))
 
@@ -291,10 +210,12 @@ class Parser:
         tokens = self.bracketed()
         if opener.text == r"\begin":
             return self.matrix(opener, tokens)
-        cuts = [k for k, token in enumerate(tokens) if token.gap and k and sum(map(step, tokens[:k])) == 0]
-        if opener.text == "[" and cuts and not any(t.text in ("+", "-", ",", "*") for t in tokens):
-            pieces = [tokens[a:b] for a, b in zip([0, *cuts], [*cuts, len(tokens)], strict=True)]
-            return self.node("matrix", tuple(map(self.inner, pieces)), opener, len(pieces))
+        if opener.text in ("(", "[") and len(cells := _spaced(tokens)) > 1:
+            row = self.node("matrix", tuple(map(self.inner, cells)), opener, len(cells))
+            joined = self.node("group", (self.inner(tokens),), opener, opener.text)
+            signed = any(cell[0].text == "-" for cell in cells[1:])
+            wide = cells[1][0].gap == sp.WIDE and (opener.text == "[" or signed)
+            return self.node("options", (row, joined) if wide else (joined, row), opener)
         items = self.listed(tokens)
         if opener.text == r"\langle" and len(items) == 2:
             return self.node("product", (self.node("transpose", items[:1], opener), items[1]), opener)
@@ -310,7 +231,7 @@ class Parser:
         style, body = tokens[0].text, tuple(token for token in tokens[1:] if token.text != r"\hline")
         if style == "array":
             body = body[next((k + 1 for k, token in enumerate(body) if token.text == "}"), 0) :]
-        rows = [split(row, "&") for row in split(body, "\\\\") if row]
+        rows = [split(row, "&&") for row in split(body, "\\\\") if row]
         if not rows or any(len(row) != len(rows[0]) for row in rows):
             raise fault("the rows of a matrix must have the same number of entries", opener.start, opener.end)
         node = self.node("matrix", tuple(self.inner(cell) for row in rows for cell in row), opener, len(rows[0]))
@@ -320,7 +241,8 @@ class Parser:
         first = self.take()
         above, below = self.argument(), self.argument()
         sign = above[0].text if above else ""
-        if sign not in _PARTIAL or len(below) < 2 or below[0].text != sign or sign in self.grammar.words:
+        differential = sign in _PARTIAL and sign not in self.grammar.words and spell(below[:1]) == sign
+        if not differential or len(below) < 2 or below[1].text in (*_ENDINGS, "_", "^", "'"):
             return self.node("frac", (self.inner(above), self.inner(below)), first)
         top = Parser(above[1:], self.grammar, self.depth, first.start)
         order = spell(top.script()) if top.accept("^") else "1"
@@ -334,14 +256,16 @@ class Parser:
 
     def operator(self) -> Node:
         first = self.take()
-        name = first.text
+        name = first.text.replace("Sigma", "sum")
         if name in (r"\arg", "arg"):
             name = "arg" + self.take().text.lstrip("\\")
         scripts = self.scripts()
         low, high = scripts.get("_", ()), scripts.get("^")
         if name in (r"\sum", r"\prod"):
             body = self.signed(Parser.product)
-            return self.node("big", (body, self.inner(high)) if high else (body,), first, (name[1:], low))
+            return self.node(
+                "big", (body, self.inner(high)) if high else (body,), first, (name[1:], low * (spell(low) != "1"))
+            )
         if not low or (name not in sp.OPTIMA and name != r"\nabla") or (high and spell(high) != "2"):
             raise fault(r"say what varies, as in \nabla_b or \arg\min_b", first.start, first.end)
         if name == r"\nabla":
@@ -361,18 +285,35 @@ class Parser:
             if opener == "{" and given.args[0].kind == "matrix" and tokens[0].text != r"\begin":
                 given = self.inner(tokens[1:-1], Parser.conditioned)
             node = self.node("call", given.args, first, (name, given.data))
+            after = spell(self.tokens[self.k : self.k + 4])
+            centred = name == "mean" and opener == "(" and given.args[0].kind == "add" and after[:1] in ("^", "'", "(")
+            if centred or (name == "trace" and after.startswith("^-")):
+                raise self.error("is this inside the function or outside it? Use square brackets round all that is in")
         else:
-            stops = {"(", "[", "*", r"\frac", *sp.FUNCTIONS, *_OPERATORS}
-            body = self.product(lambda: self.next.text in stops or self.next.text in ("/", "E"))
-            if self.next.text == "/" and name not in ("mean", "trace"):
+            linear = name in ("mean", "trace", "rank", "var")  # these reach over brackets, as in tr X(X'X)^{-1}X'
+            stops = {"*", "/", "E", r"\frac", *sp.FUNCTIONS, *_OPERATORS, *(() if linear else "([")}
+            body = self.product(lambda: self.next.text in stops)
+            if self.next.text in ("/", "(", "[") and not linear:
                 raise self.error("put brackets round the argument of this function")
-            node = self.node("call", (body,), first, (name, 1))
+            node = self.node("call", (body,), first, ("bare mean" if first.text == "E" else name, 1))
         return self.raised(node, scripts["^"]) if scripts else node
 
 
-def _head(node: Node) -> str | None:
-    base = node.args[0] if node.kind == "sub" else node
-    return base.data[0] if base.kind == "symbol" else None
+def _spaced(tokens: Tokens) -> list[Tokens]:
+    """Split what may be a row, such as ``1 \\; -x``, at its typed spaces."""
+    cells: list[list[Token]] = [[]]
+    depth = 0
+    for token, after in zip(tokens, [*tokens[1:], None], strict=False):
+        sign = token.text == "-" and after and not after.gap and (token.gap or not cells[0])
+        if depth == 0 and not sign and (token.text in _ENDINGS or token.text in _OPERATORS or token.text in "|‖"):
+            return []
+        if depth == 0 and token.gap and cells[-1]:
+            if cells[-1][-1].text in sp.FUNCTIONS or token.text in "^_'" or is_digit(cells[-1][-1].text + token.text):
+                return []
+            cells.append([])
+        cells[-1].append(token)
+        depth += step(token)
+    return [tuple(cell) for cell in cells]
 
 
 def _decoration(high: Tokens) -> str | None:

@@ -28,6 +28,8 @@ def partitions(terms: list[Term]) -> dict[Dim, list[Dim]]:
                 found.setdefault(t.shape[1], [cell.shape[1] for cell in t.args[: t.data]])
         elif t.op == "part" and t.data == Dim() and t.args[0].shape[0].minus(t.shape[0]).at_least(ONE):
             found.setdefault(t.args[0].shape[0], [t.shape[0], t.args[0].shape[0].minus(t.shape[0])])
+        elif t.op == "part" and t.data.at_least(ONE) and t.data.plus(t.shape[0]) == t.args[0].shape[0]:
+            found.setdefault(t.args[0].shape[0], [t.data, t.shape[0]])
     for t in terms:
         for n in (*t.shape, *([t.data[1]] if t.op == "index" else [])):
             if not n.parts and 1 < n.constant <= MAX_WRITTEN_OUT:

@@ -8,6 +8,7 @@ from derivations.instances import examine
 from derivations.latex import Claim, ReadError, read_claim, read_context, to_latex
 from derivations.latex.reading import read_sides
 from derivations.terms import ONE, Context, Relation, Term, subterms
+from derivations.terms.term import MOMENTS
 from derivations.verdicts.judgement import judge
 from derivations.verdicts.slips import Slips, Stock
 
@@ -33,7 +34,7 @@ def repair(claim: str, model: str = "linear", given: Sequence[str] = ()) -> Fix 
     for fix in _candidates(Fix(claim, model, tuple(given))):
         reading = None if fix in seen else _read(fix)
         seen.add(fix)
-        if reading is None or any(r.left is r.right for r in reading.relations) or _false_step(reading) is not None:
+        if reading is None or _is_empty(reading) or _false_step(reading) is not None:
             continue
         verdicts = {judge(reading.context, relation, thorough=False).verdict for relation in reading.relations}
         if verdicts == {"proved"}:
@@ -49,6 +50,11 @@ def _read(fix: Fix) -> Claim | None:
         return read_claim(*fix)
     except ReadError:
         return None
+
+
+def _is_empty(reading: Claim) -> bool:
+    """Whether a step only says that a thing is itself, or repeats a given."""
+    return any(r.left is r.right or r in reading.context.hypotheses for r in reading.relations)
 
 
 def _false_step(reading: Claim) -> int | None:
@@ -81,7 +87,8 @@ def _is_about_the_same(new: Claim, old: Claim) -> bool:
     """An edit must bring in no unknown symbol, and must not dodge the question by leaving out what is random."""
 
     def chance(term: Term) -> set[Term]:
-        return {t for t in subterms(term) if t.op == "random"}
+        asked = subterms(*(arg for t in subterms(term) if t.op in MOMENTS for arg in t.args))
+        return {t for t in subterms(term) if t.op == "random"} | {t for t in asked if t.op == "name" and t.random}
 
     pairs = list(zip(new.relations, old.relations, strict=False))
     sides = [(a.left, b.left) for a, b in pairs] + [(a.right, b.right) for a, b in pairs if b.op == "perp"]

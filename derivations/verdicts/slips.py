@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from derivations.latex.syntax import Node
+from derivations.latex.nodes import Node
 
 _TIGHT = frozenset({"symbol", "sub", "group", "number", "ones", "matrix", "norm", "abs", "call"})
 _ORDERS = {r"\leq": r"\geq", r"\le": r"\ge", "<": ">", r"\preceq": r"\succeq", r"\prec": r"\succ", "≤": "≥"}
@@ -36,7 +36,7 @@ class Slips:
         """A false inequality turns true under almost any edit that loosens it, so it gets only a few."""
         kinds = [self.order, self.sizes, self.swaps]
         if equation:
-            kinds = [self.signs, self.sizes, self.scripts, self.factors, self.shuffles, self.swaps, self.drops]
+            kinds = [self.signs, self.sizes, self.shuffles, self.scripts, self.factors, self.swaps, self.drops]
         for edit in (edit for kind in kinds for edit in kind()):
             text = self.claim
             for start, end, new in reversed(edit):

@@ -69,7 +69,7 @@ def _item(token: str, tokens: Iterator[str]) -> str:
         return {(r"\mathbb", "R"): "ℝ", (r"\mathbf", "1"): "𝟏"}.get((token, body := argument()), body)
     if token.startswith((r"\begin", r"\end")):
         return "[" if token.startswith(r"\begin") else "]"
-    if token in SIZED | SILENT:
+    if token in SIZED | SILENT | {r"\,"}:
         return ""
     symbol = _SYMBOLS.get(token) or {"\\\\": "; ", "&": ", ", ",": ", ", r"\;": " "}.get(token) or token.lstrip("\\")
     return f" {symbol} " if symbol in _SPACED else symbol
