@@ -284,3 +284,42 @@ def test_the_mark_for_cooks_distance(n, p, mark):
 def test_overdispersion_must_be_both_significant_and_large(n, dispersion, concern):
     y = 1e4 + np.resize([-100, 100], n) * np.sqrt(dispersion * (n - 1) / n)
     assert advice.overdispersion(fit({"y": y}, "y ~ 1", family="poisson")).concern == concern
+
+
+@pytest.mark.parametrize("rows", ["1,a\n", '1,"a"\n', '1,"a"\n"2","b"\n"3",c\n'])
+def test_a_regular_file_is_not_read_line_by_line(rows, saved, monkeypatch):
+    monkeypatch.delattr(files, "_read_irregular")
+    assert read_table(saved("y,x\n" + rows), ["y"]).rows == rows.count("\n")
+
+
+def test_the_limit_of_a_file_is_stated_in_gigabytes(saved, monkeypatch):
+    monkeypatch.setattr("mmap.mmap", lambda *_, access: range(2 * 10**9 + 1))
+    with pytest.raises(AnalysisError, match="limit of 2 GB"):
+        read_table(saved(CSV))
+
+
+def test_control_characters_are_spelt_out():
+    assert str(AnalysisError("a\x1b[0m\té")) == r"a\x1b[0m\té"
+
+
+def test_columns_of_unequal_lengths_are_refused():
+    with pytest.raises(AnalysisError, match="do not make a table"):
+        from_frame({"x": [1, 2], "y": [1]})
+
+
+def test_a_column_once_taken_as_labels_still_points_at_its_slip():
+    table = from_frame({"a": ["1", "2", "3+"], "b": ["1", "2", "3"]})
+    assert table.column("b") is table.column("b")
+    assert len(table.column("a", as_labels=True).levels) == 3
+    with pytest.raises(AnalysisError, match="row 3"):
+        table.column("a")
+
+
+def test_the_response_is_not_among_the_factors(saved):
+    assert list(fit(saved(CSV), "I(y > 2) ~ g").design.factors) == ["g"]
+
+
+@pytest.mark.parametrize(("rho", "concern"), [(-0.06, True), (-0.04, False), (0.04, False), (0.06, True)])
+def test_autocorrelation_must_be_both_significant_and_large(rho, concern):
+    y = np.cos(np.arccos(rho) * np.arange(5000))
+    assert advice.autocorrelation(fit({"y": y}, "y ~ 1")).concern == concern

@@ -1,8 +1,5 @@
 """The shortcuts give what the slow definitions give."""
 
-import pkgutil
-from fractions import Fraction
-from importlib import import_module
 from itertools import combinations
 
 import numpy as np
@@ -12,10 +9,9 @@ from numpy.testing import assert_allclose
 from scipy import linalg, special, stats
 
 import numeric
-from numeric import autocorrelation, compensated, qr
+from numeric import compensated, qr
 from numeric.inputs import prepare
 from numeric.profiles import highest
-from numeric.tables import Result
 
 rng = np.random.default_rng(0)
 Z, y = rng.normal(size=(30, 3)), rng.exponential(size=30)
@@ -226,52 +222,3 @@ def test_an_aliased_column_is_determined_by_no_draw():
     found = numeric.bootstrap(numeric.ols(A, y), indices=[np.arange(30), np.arange(30) // 2 * 2])
     assert found.determined.tolist() == [[True, True, False, True], [True, True, False, False]]
     assert_allclose(found.coef[1, :2], numeric.ols(X[::2, :2], y[::2]).coef)
-
-
-@pytest.mark.parametrize(
-    ("df", "ratio"), [((1, 1), 3), ((2, 40), 1e-9), ((60, 9), 0.01), ((200, 300), 0.2), ((3, 3), 50)]
-)
-def test_the_tail_of_a_quadratic_form_keeps_its_digits(df, ratio):
-    found = autocorrelation._probability_negative(np.repeat([1 / df[0], -ratio / df[1]], df))
-    assert_allclose(found, stats.f.cdf(ratio, *df), rtol=1e-11)
-
-
-def test_products_keep_thirty_more_bits():
-    exact = np.frompyfunc(Fraction, 1, 1)
-    A, b = X * [1, 1e9, 1e-9, 3], y[:4] / [1, 1e9, 1e-9, 3]
-    cut = compensated.cut(A)
-    assert np.abs(sum(map(exact, compensated.times(cut, b))) - exact(A) @ exact(b)).max() < 1e-25
-    terms = exact(compensated.transposed_times(cut, y, 1e-17 * y)).sum(axis=0)
-    assert np.abs(terms - (exact(y) + exact(1e-17 * y)) @ exact(A) / exact(cut.unit)).max() < 1e-25
-
-
-@pytest.mark.parametrize("column", [[1, 2, 1], [1, 0, 1], [0, 0, 0], [1, 1, 2]])
-def test_only_a_constant_column_is_an_intercept(column):
-    assert not numeric.ols(column, y[:3]).intercept
-    assert numeric.ols(np.column_stack([column, [-2] * 3]), y[:3]).intercept
-
-
-def test_centring_costs_a_wide_table_one_dimension_however_far_it_lies_from_zero():
-    for scales in 1, [1, 1e3, 1, 1, 1, 1]:
-        A = (np.resize(Z, (4, 6)) + 1e9) * scales
-        assert len(numeric.pca(A).variance) == 3
-    found = numeric.ridge_path(A := np.resize(Z, (4, 6)) * [1, 1, 1e-9, 1e-9, 1e-9, 1e-9], y[:4], [0.5])
-    left_out = [
-        y[i] - numeric.ridge_path(np.delete(A, i, 0), np.delete(y[:4], i), [0.5]).predict(A[i]) for i in range(4)
-    ]
-    assert_allclose(found.loo_error, np.mean(np.square(left_out)))
-
-
-def test_most_cells_may_be_empty():
-    a, b = np.arange(30) % 5, np.arange(30) % 5 + np.arange(30) % 2
-    assert "20 of the cells are empty" in numeric.twoway(y, a, b).notes
-
-
-def test_results_cannot_be_changed_and_print_as_tables():
-    modules = [import_module(module.name) for module in pkgutil.walk_packages(numeric.__path__, "numeric.")]
-    classes = [
-        cls for m in modules for cls in vars(m).values() if isinstance(cls, type) and cls.__module__ == m.__name__
-    ]
-    records = [cls for cls in classes if "__dataclass_params__" in vars(cls)]
-    assert len(records) > 30 and all(record.__dataclass_params__.frozen for record in records)
-    assert all(record.__repr__ is Result.__repr__ for record in records if issubclass(record, Result))

@@ -173,3 +173,21 @@ def test_progress_is_shown_after_a_second_and_five_times_in_each(monkeypatch, ca
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     assert list(progress.progress("abcd", "job")) == list("abcd")
     assert capsys.readouterr().err == "\rjob: 25%\rjob: 75%\r        \r"
+
+
+def test_squares_that_underflow_are_left_to_qr(watch):
+    slow = watch(qr, "joint_triangle")
+    qr.quick_triangle(prepare(1e-120 * X, 1e-120 * noise))
+    assert slow.called
+
+
+def test_aliased_columns_in_any_units_have_the_same_best_subsets():
+    A, units = np.column_stack([X[:40], X[:40, 0] + X[:40, 1], 0 * y[:40]]), [1e-15, 1e15, 1, 1, 1, 1]
+    for response in y[:40], A[:, 4] + noise[:40] / 9:
+        assert_allclose(numeric.best_subsets(A * units, response).rss, numeric.best_subsets(A, response).rss)
+
+
+def test_a_batch_of_draws_shrinks_with_the_square_of_the_columns(watch):
+    solved, A = watch(resampling, "_solve_all"), X[:320].reshape(40, 32)
+    numeric.bootstrap(numeric.ols(A, y[:40]), indices=np.tile(np.arange(40), (514, 1)))
+    assert [call.args[0].shape[2] for call in solved.call_args_list] == [513, 1]
