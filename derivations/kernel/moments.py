@@ -1,6 +1,6 @@
 """Means of polynomials in random symbols."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -84,21 +84,22 @@ def paired(p: Poly, z: Atom, w: Atom, covariance: Poly) -> Poly:
     return summed(derivative(derivative(p, w, of(e)), z, covariance * of(e)), e)
 
 
-def mean(p: Poly, laws: Mapping[Atom, Law]) -> Poly:
+def mean(p: Poly, laws: Mapping[Atom, Law], spend: Callable[[int], None]) -> Poly:
     """E[p]. Each symbol with a law is independent of the rest, so they are averaged out one at a time."""
     for z in randoms(p):
         if z in laws:
-            p = total((_averaged(Poly({key: c}, p.shape), z, laws[z]) for key, c in p.terms.items()), p.shape)
+            p = total((_averaged(Poly({key: c}, p.shape), z, laws[z], spend) for key, c in p.terms.items()), p.shape)
     return total((_unknown(Poly({key: c}, p.shape), laws) for key, c in p.terms.items()), p.shape)
 
 
-def _averaged(term: Poly, z: Atom, law: Law) -> Poly:
+def _averaged(term: Poly, z: Atom, law: Law, spend: Callable[[int], None]) -> Poly:
     """Isserlis's theorem, as E f(z) = Σₖ (Δ/2)ᵏ f(μ) / k!. Up to degree 2 it needs no normality."""
     order = degree(term, frozenset({z}))
     if not 0 < order <= (12 if law.normal else 2):
         return term
     series = [term]
     for k in range(1, order // 2 + 1):
+        spend(len(series[-1].terms) * order**3)  # roughly the work that follows
         series.append(paired(series[-1], z, z, law.covariance) * Fraction(1, 2 * k))
     return substitute(total(series, term.shape), {z: law.mean})
 

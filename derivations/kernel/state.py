@@ -131,7 +131,7 @@ class State:
         return found
 
     def mean(self, p: Poly) -> Poly:
-        return self.rewriter.reduce(mean(p, self.laws(p)))
+        return self.rewriter.reduce(mean(p, self.laws(p), self.rewriter.spend))
 
     # ---- Lowering
 

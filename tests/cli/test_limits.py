@@ -30,6 +30,7 @@ HUGE = {
     "doubling definitions": ("A_{40} = A_{39}", DOUBLING),
     "nested sums": (r"\sum_{i=1}^n \sum_{j=1}^n " * 12 + "A_{ij} = 0", []),
     "high moment": ("E[(z^T A z)^{40}] = 0", [r"z \sim N(0, I_n)"]),
+    "moment of sums": (r"Var(\sum_i (Az)_i^4 \sum_j (Bz)_j^2) \ge 0", [r"z \sim N(0, I_n)"]),
     "derivatives": (r"\nabla_t " * 30 + r"\exp(t^2)/(1 + t^2) = 0", [r"t \in \mathbb{R}"]),
 }
 
