@@ -21,7 +21,8 @@ details.step .formula { overflow-x: auto; overflow-y: hidden; padding: 0.25rem 0
 details.step.assumed .formula, details.step.unread .formula { color: var(--muted); }
 details.step > .note { margin: 0.2rem 0 0.9rem; }
 details.step pre { margin: 0.4rem 0; background: var(--paper); }
-details.step mark { background: none; color: var(--tone, inherit); text-decoration: underline wavy; }
+details.step mark { background: none; color: var(--tone, inherit); font-weight: 600; }
+details.step.refuted mark { text-decoration: underline wavy; }
 details.step h4 { margin: 0.7rem 0 0.1rem; font: 600 0.8rem var(--sans); color: var(--muted); }
 details.step td + td { color: var(--muted); }
 .givens span { display: inline-block; max-width: 100%; margin: 0.15rem 1.4rem 0.15rem 0; overflow: auto hidden; }
@@ -69,7 +70,7 @@ def _details(finding: Finding) -> Iterator[Markup]:
 
 
 def _step(finding: Finding) -> Markup:
-    where = f"{finding.cell}:{finding.line}" if finding.cell else str(finding.line)
+    where = f"{finding.cell}:" * bool(finding.cell) + str(finding.excerpt[0].number)
     formula = math(rf"\displaystyle {finding.typeset}") if finding.typeset else tag("code", finding.claim)
     summary = tag(
         "summary",

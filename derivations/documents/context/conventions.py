@@ -55,7 +55,10 @@ _STATEMENTS = [
     ("oneway", r"<Y>_\{i j\} = <B>_i <ERROR>_\{i j\}"),
     ("oneway", rf"<Y>_\{{i j\}} = (?P<a>{LETTER}) \+ <B>_i <ERROR>_\{{i j\}}"),
     ("oneway", r"<Y>_\{i j\} ~ N \( <B>_i , (?P<noise>.+) \)"),
-    ("other", r"(?P<y>[yY])(?:_\w|_\{[\w ]+\})? = (?!\\hat|.*\\hat).* \+ (?P<e>\\varepsilon|[eu])(?:_\w|_\{[\w ]+\})?"),
+    (
+        "other",
+        r"(?P<y>[yY])(?:_[it]|_\{[ijklt ]+\})? = (?!\\hat|.*\\hat).* \+ (?P<e>\\varepsilon|[eu])(?:_\w|_\{[\w ]+\})?",
+    ),
 ]
 STATEMENTS = [(family, re.compile(re.sub(r"<([A-Z]+)>", lambda m: _PARTS[m[1]], form))) for family, form in _STATEMENTS]
 
@@ -192,6 +195,7 @@ USUAL = [
     Usual("hat matrix", "H|P_X", {"": [_HAT]}),
     Usual("residual maker", "M_X", {"": [f"I - {_HAT}"]}),
     Usual("leverage", "h_#", {"": [f"({_HAT})_{{ii}}"]}),
+    Usual("leverage", "h_##", {"": [f"({_HAT})_{{ij}}"]}),
     Usual("rss", _word("w?RSS|SSE|SSW|SSR", "res.*|err.*|E|W|within"), {"oneway": [_WITHIN], "": [_RSS, _WEIGHTED]}),
     Usual(
         "ess",

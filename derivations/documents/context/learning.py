@@ -14,7 +14,7 @@ from derivations.documents.formats.scanner import Piece
 from derivations.documents.formulas.atoms import Atoms, latex, split
 from derivations.documents.formulas.chains import statements
 from derivations.documents.formulas.dots import DOTS, MATRIX
-from derivations.documents.formulas.symbols import Head, called, head, is_constant, key, lone, moments, used
+from derivations.documents.formulas.symbols import Head, called, head, is_constant, key, lone, moments, used, whole
 
 _INDEX_RANGE = re.compile(r"[a-z] = [01]|[ijkl] (?:=|\\ne|<|>|\\le|\\ge) [ijkl]|[ij] \\in .*")
 _INDEX = r"(?:_[it]|_\{i j\})?"
@@ -32,7 +32,8 @@ def read_page(pieces: Iterable[Piece], directives: Directives, macros: Macros) -
         for mood in sentence.moods:
             page.moods[mood].append(place)
         for symbol, traits in sentence.descriptions():
-            page.descriptions[key(symbol)].append(Said(place, traits, sentence.is_passing))
+            name = whole(key(symbol)) + "_#" if "draws" in traits and symbol.sub else key(symbol)  # X_1, …, X_n
+            page.descriptions[name].append(Said(place, traits, sentence.is_passing))
         formulas[place.section] += [(place, part.chain.latex) for part, _, _ in sentence.parts if not part.first]
         directives = _add_steps(page, sentence, place, directives)
     latest = {(step.chain, step.k): step for step in page.steps}  # a chain that goes on is met more than once
@@ -199,17 +200,18 @@ def _guess_letters(page: Page, section: int, formulas: str) -> None:
 
 def _guess_models(page: Page, formulas: list[tuple[Place, str]]) -> None:
     """Where no model of a family is in force, a section's formulas may still show one."""
+    text = " ".join(formula for _, formula in formulas)
     for family, pattern in SIGNS:
-        place, found = next(
-            ((place, found) for place, text in formulas if (found := pattern.search(text))), (None, None)
-        )
+        shown = ((place, found) for place, formula in formulas if (found := pattern.search(formula)))
+        place, found = next(shown, (None, None))
         if not place or not found:
             continue
         parts = {name: value for name, value in found.groupdict().items() if value}
         others = [s.setting for s in page.settings if s.setting.family == family and s.place.section <= place.section]
         if any(all(getattr(s, slot).lower() == parts[slot].lower() for slot in parts.keys() & "xy") for s in others):
             continue
-        text = " ".join(formula for _, formula in formulas)
+        if any(s.stated and re.search(rf"(?<![\w\\]){re.escape(s.x)}(?![A-Za-z])", text) for s in others[-1:]):
+            continue  # the other matrix is no design, but something beside it
         estimate = re.search(r"\\hat\{(\\beta|\\theta|w)\}|(\\theta|w)\^\*", text)
         letter = (estimate[1] or estimate[2]) if estimate else r"\beta"
         y = "Y" if len(re.findall(r"\bY(?![A-Za-z])", text)) > len(re.findall(r"\by(?![A-Za-z])", text)) else "y"

@@ -85,6 +85,7 @@ TRAITS = {
     "projection": [r"project(?:ion|or)"],
     "orthonormal": [r"orthogonal (?:\$[^$]+\$ )?matri|orthonormal|@ (?:is|are) orthogonal(?! to| proj)"],
     "random": [r"(?<!non-)(?<!non)random (?:\S+ )?(?:vector|variable|matri)"],
+    "draws": [r"\bi\.?i\.?d\b|independent(?:ly)?(?: and identically| draws| with)|random sample"],
     "fixed": [r"constant|fixed|non-?random|deterministic|non-?stochastic"],
     "mean": [rf"(?:with|has|have) (?:mean|expectation|expected value)(?: vector)? (?:{_M}|(zero|0))"],
     "variance": [rf"(?:with|has|have|and) (?:common |constant )?(?:variance-)?(?:co)?variance(?: matrix)? {_M}"],

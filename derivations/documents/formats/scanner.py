@@ -53,7 +53,9 @@ def _cells(path: Path) -> Iterator[Source]:
         for number, cell in enumerate(json.loads(read_text(path))["cells"], 1):
             if cell["cell_type"] == "markdown":
                 yield Source(str(path), "".join(cell["source"]).replace("\r\n", "\n"), number)
-    except (json.JSONDecodeError, KeyError, TypeError, RecursionError) as error:
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path} is not a Jupyter notebook: its JSON breaks at line {error.lineno}") from error
+    except (KeyError, TypeError, RecursionError) as error:
         raise InputError(f"{path} is not a Jupyter notebook (format 4)") from error
 
 

@@ -3,13 +3,13 @@
 import re
 from functools import reduce
 
-from derivations.documents.formulas.atoms import Atom, Atoms, joined, latex, nesting, rewritten
+from derivations.documents.formulas.atoms import Atom, Atoms, closing, joined, latex, nesting, rewritten
 from derivations.documents.formulas.dots import MATRIX, dotted_lists, dotted_sum, undotted
 from derivations.documents.formulas.symbols import MOMENTS, lone
 
 
 def written_out(atoms: Atoms) -> Atoms:
-    rules = (_matrices, _operators, dotted_lists, dotted_sum)
+    rules = (_matrices, _bias, _operators, dotted_lists, dotted_sum)
     return _blocks(rewritten(atoms, lambda run: reduce(lambda done, rule: rule(done), rules, run)))
 
 
@@ -20,6 +20,23 @@ def _blocks(side: Atoms) -> Atoms:
     if not is_row or (side[0].head, latex(side[-1:])) != ("[", "]"):
         return side
     return (Atom(MATRIX, side[0].start, side[-1].end, args=(joined([(atom,) for atom in inside], "&"),)),)
+
+
+def _bias(atoms: Atoms) -> Atoms:
+    """The bias of θ̂ is E(θ̂) − θ."""
+    for k, atom in enumerate(atoms[:-3]):
+        estimated = re.fullmatch(r"\\hat\{(.+)\}", atoms[k + 2].head) if atom.head == r"\operatorname{Bias}" else None
+        if estimated and closing(atoms, k + 1) == k + 3 and not re.fullmatch(r"[\dijk]", latex(atoms[k + 2].sub)):
+            mean = (Atom(MOMENTS[0]), Atom("("), atoms[k + 2], Atom(")"))
+            bias = (
+                Atom("("),
+                *mean,
+                Atom("-"),
+                Atom(estimated[1], kind="letter"),
+                Atom(")", sup=atom.sup or atoms[k + 3].sup),
+            )
+            return (*atoms[:k], *bias, *_bias(atoms[k + 4 :]))
+    return atoms
 
 
 def _operators(atoms: Atoms) -> Atoms:

@@ -64,6 +64,6 @@ CONNECTIVE = re.compile(
 KNOWN = GREEK | WRAPPERS | TEXTS | SAME.keys() | SILENT | _commands("mp")
 _NAME = "([A-Za-z]|epsilon|" + "|".join(sorted(letter[1:] for letter in GREEK)) + ")"
 BOLD_MACRO = re.compile(
-    rf"\\(?:(?:b|bf|bm|bs|mb|v|vec|m|mat){_NAME}|{_NAME}(?:b|bf|v|vec|mat))"
+    rf"\\(?:(?:b|bf|bm|bs|mb|v|vec|m|mat){_NAME}|{_NAME}(?:b|bf|v|vec|mat)|([^\W\dCENPQRSVZ]))"
 )  # defined out of sight
 LAYOUTS = re.compile(r"equation|align|flalign|eqnarray|IEEE|gather|multline|split|displaymath|dmath")

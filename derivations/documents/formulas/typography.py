@@ -31,7 +31,7 @@ def _usual(text: str) -> str:
     if text not in sp.SAME and len(text) == 1 and "GREEK" in (name := unicodedata.name(text, "")):
         text = "\\" + (name.split()[-1].lower() if "SMALL" in name else name.split()[-1].title())
     if text not in sp.KNOWN and (bold := sp.BOLD_MACRO.fullmatch(text)):
-        name = bold[1] or bold[2]
+        name = bold[1] or bold[2] or bold[3]
         text = name if len(name) == 1 else "\\" + name
     return sp.SAME.get(text, text)
 

@@ -12,7 +12,8 @@ from derivations.documents.formulas.atoms import Atom, Atoms, latex, rewritten
 from derivations.documents.formulas.symbols import key, parsed, used, written
 from derivations.documents.formulas.typography import parse
 from derivations.documents.readings.choices import Meaning
-from derivations.documents.readings.drafting import Reading, Readings
+from derivations.documents.readings.drafting import Readings
+from derivations.documents.readings.reading import Reading
 from derivations.latex import ReadError
 from derivations.latex.reading import read_sides
 from derivations.verdicts.slips import Slips, Stock

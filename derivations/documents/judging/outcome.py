@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from derivations.documents.readings.drafting import Reading
+from derivations.documents.readings.reading import Reading
 from derivations.instances import Counterexample
 
 

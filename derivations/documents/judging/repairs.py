@@ -13,7 +13,8 @@ from derivations.documents.formulas.typography import parse
 from derivations.documents.judging.edits import MAX_EDITS, Evidence, edits, evidence
 from derivations.documents.judging.notation import as_the_author_would, tidy
 from derivations.documents.judging.trials import BUDGET, Failed, examined, is_vacuous
-from derivations.documents.readings.drafting import Reading, Readings
+from derivations.documents.readings.drafting import Readings
+from derivations.documents.readings.reading import Reading
 from derivations.instances import Instance, NoValueError, examine
 from derivations.instances.budget import Budget
 from derivations.instances.checking import outcome

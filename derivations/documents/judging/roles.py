@@ -7,7 +7,8 @@ from derivations.documents.formulas.atoms import latex, walk
 from derivations.documents.formulas.dots import DOTS
 from derivations.documents.formulas.symbols import has_derivative, is_constant, key, lone, moments, whole
 from derivations.documents.judging.outcome import Outcome
-from derivations.documents.readings.drafting import Reading, Readings
+from derivations.documents.readings.drafting import Readings
+from derivations.documents.readings.reading import Reading
 
 SHORT = 9  # atoms: a relation no longer than this may be a condition
 

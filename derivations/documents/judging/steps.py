@@ -4,7 +4,8 @@ from derivations.documents.context.page import Page, Step
 from derivations.documents.judging import mistakes, roles
 from derivations.documents.judging.outcome import Outcome
 from derivations.documents.judging.trials import Held, says_nothing, tried
-from derivations.documents.readings.drafting import Reading, Readings
+from derivations.documents.readings.drafting import Readings
+from derivations.documents.readings.reading import Reading
 from derivations.latex import ReadError, to_latex
 
 MAX_READINGS = 40  # of a claim

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from derivations.documents.readings.drafting import Reading
+from derivations.documents.readings.reading import Reading
 from derivations.instances import Counterexample, Examination, examine, satisfy
 from derivations.latex import Claim, Misfit
 from derivations.terms import subterms

@@ -3,17 +3,27 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 
-from derivations.documents.context.conventions import Setting
 from derivations.documents.context.page import LAWS, Definition, Page, Step
-from derivations.documents.formulas.atoms import Atom, Atoms, latex, split
-from derivations.documents.formulas.symbols import called, key, lone, moments, parsed, sizes, used, whole, written
+from derivations.documents.formulas.atoms import Atom, Atoms, joined, latex, split
+from derivations.documents.formulas.symbols import (
+    called,
+    has_derivative,
+    key,
+    lone,
+    moments,
+    parsed,
+    sizes,
+    used,
+    whole,
+    written,
+)
 from derivations.documents.readings import assumptions
 from derivations.documents.readings.calls import without_calls
 from derivations.documents.readings.choices import Choices, Meaning, Picks
 from derivations.documents.readings.meanings import Meanings
+from derivations.documents.readings.reading import Reading
 from derivations.documents.readings.scalars import read, with_ones
 from derivations.documents.readings.vocabulary import Vocabulary, settings
 from derivations.latex import Claim, ReadError
@@ -22,35 +32,6 @@ MAX_SYMBOLS = 60  # in one reading, with those of its definitions
 _MATRIX_NOTATION = re.compile(r"\^T|\^\{- 1\}|\bI\b|\\\||\\begin|\\mathbf|\\sum|\{(?:tr|det|rank|diag)\}")
 _FUNCTIONS = re.compile(r"[fghpFL](?!\w)|\\(?:text|ell|[Pp]hi|psi|sigma|Sigma|Gamma|rho)")
 _DECLARES = re.compile(r" \\in \\(?:mathbb|operatorname)")
-
-
-@dataclass(frozen=True)
-class Reading:
-    claim: str
-    model: str
-    givens: tuple[str, ...]
-    parsed: Claim | ReadError
-    setting: Setting
-    meanings: dict[str, Meaning]  # of its symbols, and of the assumptions that it takes
-    lost: bool  # something that the page says of these symbols could not be read
-    picks: Picks
-
-    @property
-    def is_free(self) -> bool:
-        """Whether it sets aside the model or the definitions, to read the step as plain algebra."""
-        return bool(self.picks.get("opaque") or (self.setting.family == "none" and self.picks.get("setting")))
-
-    def of_origin(self, *origins: str) -> dict[str, Meaning]:
-        return {name: meaning for name, meaning in self.meanings.items() if meaning.origin in origins}
-
-    @property
-    def unknown(self) -> list[str]:
-        return [written(name) for name in self.of_origin("unknown")]
-
-    def meaning(self, name: str) -> Meaning:
-        """Return what a symbol means, or what it is an entry of."""
-        found = self.meanings.get(name, Meaning(origin="unknown"))
-        return self.meanings.get(found.needs, found) if found.needs and found.origin == "entry" else found
 
 
 class Readings:
@@ -124,6 +105,9 @@ class _Draft:
         self.open: list[str] = []
         self.lost = False
         self.claim = without_calls(self.atoms, self.function)
+        left, *rest = split(self.claim, "=")
+        if rest and has_derivative(left) and not has_derivative(rest[0]) and self.choices.takes("gradients are rows"):
+            self.claim = joined([(Atom("("), *left, Atom(")", sup=parsed("T"))), *rest], "=")
         for given in self.step.directives.given:
             self.declare(given)
         self.need_all(self.claim)
@@ -202,7 +186,7 @@ class _Draft:
         is_word = atom.kind == "word" and "#" not in name  # an abbreviation, such as SSE, names a number
         is_number = is_word or ("_" not in name and self.are_scalars())
         givens = [rf"{name} \in \mathbb{{R}}"] * is_number
-        givens += [rf"{written(name)} \text{{ is random}}"] * (name in (self.options.random or ()))
+        givens += [rf"{name.partition('_#')[0]} \text{{ is random}}"] * (name in (self.options.random or ()))
         self.meanings[name] = Meaning(tuple(givens), "unknown")
         self.leaves[name] = frozenset([name])
         return self.leaves[name]

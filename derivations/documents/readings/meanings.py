@@ -229,16 +229,27 @@ class Meanings:
         label, sizes = written(name), shape(said)
         givens = list(_declared(label, said)) if sizes or "#" not in name else []
         is_known = sizes is not None and "special" not in said
-        if self.random is not None and said.get("law"):
-            givens, is_known = [*givens, *said["law"]], True
-        elif self.random is not None and said.get("mean") and said.get("variance") and "#" not in name:
-            givens.append(rf"{label} \sim ({said['mean'][0].replace('zero', '0')}, {said['variance'][0]})")
+        if self.random is not None and (law := _law(name, said)):
+            givens.append(law)
+            is_known |= "law" in said and ("#" not in name or "draws" in said)
         elif name in (self.random or ()) and givens:
-            givens.append(rf"{label} \text{{ is random}}")
+            givens.append(rf"{whole(name)} \text{{ is random}}")
         if givens:
             yield Meaning(tuple(givens), "described" if is_known else "unknown", firm="stale" not in said)
         if givens and "stale" in said:  # the letter may have a new use by now
             yield Meaning(origin="unknown")
+
+
+def _law(name: str, said: Traits) -> str | None:
+    """The law of a symbol, or its mean and variance. Those of x_i hold for independent draws."""
+    if "law" in said:
+        return said["law"][0].replace(r"\sim", r"\overset{iid}{\sim}") if "#" in name else said["law"][0]
+    if not (said.get("mean") and said.get("variance")):
+        return None
+    mean, variance = said["mean"][0].replace("zero", "0"), said["variance"][0]
+    if "#" not in name:
+        return rf"{name} \sim ({mean}, {variance})"
+    return rf"{whole(name)} \sim ({mean} \mathbf{{1}}_{{<n>}}, {variance} I_{{<n>}})" if "draws" in said else None
 
 
 def _declared(label: str, said: Traits) -> Iterator[str]:

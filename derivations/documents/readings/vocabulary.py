@@ -31,8 +31,11 @@ def settings(page: Page, step: Step) -> list[tuple[Stated, bool]]:
     if not ranked:
         return [(_NO_MODEL, True)]
     latest, symbols = next(iter(ranked.values())), page.reached(step)
+    own = set(step.symbols)
+    if re.search(r"\b[xX]_i\^T|\^T [xX]_i", step.chain.latex):  # then x_i is a row of the design
+        own, symbols = (names - {"x_#", "X_#"} | {"X"} for names in (own, symbols))
     options = []
-    for stated in sorted(ranked.values(), key=lambda s: _unlikeliness(s.setting, set(step.symbols), symbols)):
+    for stated in sorted(ranked.values(), key=lambda s: _unlikeliness(s.setting, own, symbols)):
         is_near = (
             stated is latest or not latest.setting.stated or 0 <= latest.place.paragraph - stated.place.paragraph <= 3
         )
@@ -46,7 +49,9 @@ def settings(page: Page, step: Step) -> list[tuple[Stated, bool]]:
     if line.family == "simple" and "matrix" not in ranked and "X" in symbols and line.x != "X":  # it is a special case
         options.append((first._replace(setting=replace(line, family="matrix", x="X", b=whole(line.b))), True))
     start = Place(step.place.section, 0, 0)
-    is_lemma = first.place < start and any(page.described_since(name, start, step, "random") for name in symbols)
+    is_lemma = first.place < start and any(
+        page.described_since(name, start, step, "random", "draws") for name in symbols
+    )
     free = (Stated(Setting(), start), True)
     return [free, *options] if is_lemma else [*options, free]
 
@@ -165,7 +170,9 @@ class Vocabulary:
                 rf"[nNm] - (?:\( )?{name}\b|[_^]\{{?{name}\b|= {name}$|[ {{]{name} [-+] 1", self.step.chain.latex
             )
         ]
-        letter = next((name for name in letters if name not in self.page.definitions), "p")
+        taken = self.page.definitions.keys()
+        spare = (name for name in "pkd" if name + "_#" not in taken)
+        letter = next((name for name in (*letters, *spare) if name not in taken), "p")
         shown = self.setting.columns
         counts = [(shown, True), (letter, False)] if shown else [(letter, True), (f"{letter} + 1", True)]
         is_counted = letters or "n" in self.step.symbols or self.step.op in LAWS or self.step.is_closed

@@ -1,0 +1,107 @@
+"""How far a failure may be our misreading, and so how much evidence a refutation needs."""
+
+from derivations.documents.context.page import LAWS, ORDERS, Step
+from derivations.documents.formulas.atoms import walk
+from derivations.documents.formulas.symbols import (
+    MOMENTS,
+    bound,
+    called,
+    has_derivative,
+    has_two_fonts,
+    key,
+    lone,
+    moments,
+)
+from derivations.documents.judging import roles
+from derivations.documents.judging.edits import Evidence
+from derivations.documents.judging.trials import Failed, Trial
+from derivations.documents.readings.choices import Meaning
+from derivations.documents.readings.drafting import Readings
+from derivations.documents.readings.reading import Reading
+from derivations.latex import Misfit
+
+MAX_UNKNOWN = 5  # symbols of a step that may be refuted
+
+
+def evidence_needed(readings: Readings, trial: Trial, failed: Failed) -> Evidence | None:
+    """Return the least evidence that would show this failure to be a slip, or None if nothing would."""
+    step, reading = readings.step, failed.reading
+    if reading.lost or len(reading.unknown) > MAX_UNKNOWN:
+        return None
+    if premises := reading.of_origin("premise"):
+        return _for_a_line(step, reading, next(iter(premises.values())).step)
+    if step.name and not _is_restated(step, reading.meaning(step.name), reading.meanings[step.name].firm):
+        return None
+    return _for_a_value(readings, reading) if failed.counterexample else _for_shapes(readings, trial, reading)
+
+
+def _for_a_line(step: Step, reading: Reading, before: Step | None) -> Evidence | None:
+    """A line must follow from the last if an arrow says so, or if both are displayed and it brings in nothing new."""
+    is_next = before and (step.chain.arrow or (step.chain.display and before.chain.display))
+    if not (before and is_next and step.symbols.keys() <= before.symbols.keys()):
+        return None
+    return Evidence.GENTLE if step.chain.arrow and not reading.unknown else Evidence.STRONG
+
+
+def _for_shapes(readings: Readings, trial: Trial, reading: Reading) -> Evidence:
+    """A clash speaks for itself if the page gives every shape, or if no shapes at all fit a step of algebra."""
+    step = readings.step
+    never_fits = not trial.unread and not any(each.counterexample for each in trial.failed)
+    is_algebra = not has_derivative(step.atoms) and called(step.atoms).keys() <= readings.page.plain
+    is_plain = (reading.is_firm and not reading.unknown) or (never_fits and is_algebra and _is_derived(step))
+    return Evidence.NONE if is_plain else Evidence.GENTLE
+
+
+def _for_a_value(readings: Readings, reading: Reading) -> Evidence | None:
+    page, step = readings.page, readings.step
+    if roles.may_be_solved(step, reading):
+        return None if step.is_closed or len(step.atoms) <= roles.SHORT else Evidence.STRONG
+    if reading.unknown or any(given.endswith("is random}") for given in reading.givens):
+        return None if step.is_closed or step.op in ORDERS else Evidence.STRONG
+    if step.name or step.is_closed or step.op in ORDERS:
+        return Evidence.WEAK if step.name and "recalled" in step.moods else Evidence.GENTLE
+    is_conditional = "conditional" in step.moods if step.op in LAWS else page.near("conditional", step, before=1)
+    if is_conditional or not reading.is_firm or page.in_section("exotic", step):
+        return Evidence.GENTLE
+    is_result = step.chain.display and (step.op in LAWS or moments(step.left.atoms)[0])
+    return Evidence.NONE if is_result or _is_derived(step) else Evidence.WEAK
+
+
+def _is_derived(step: Step) -> bool:
+    """Whether this is a step between two expressions of a displayed chain."""
+    return step.chain.display and len(step.chain.ops) > 1 and not step.is_closed and not step.subject
+
+
+def _is_restated(step: Step, meaning: Meaning, is_firm: bool) -> bool:
+    """Whether the name on the left has a meaning that the page can hardly be changing here."""
+    is_recalled = "recalled" in step.moods
+    if "conditional" in step.moods or not (is_firm or is_recalled):
+        return False
+    if meaning.origin == "usual":
+        return meaning.firm
+    is_argued = step.lead == "result" or len(step.chain.ops) > 1 or step.chain.arrow is not None
+    return meaning.origin == "page" and (is_argued or is_recalled)
+
+
+def is_beyond_us(readings: Readings, trial: Trial, failed: Failed) -> bool:
+    """Whether the step is of a kind where a failure says more of the reading than of the page."""
+    page, step, reading = readings.page, readings.step, failed.reading
+    indices = {index.head for atom in walk(step.atoms) if "#" in key(atom) for index in atom.sub}
+    if (
+        "loose" in step.moods
+        or len(indices - set(bound(step.atoms))) > 1  # it may be meant for i ≠ j
+        or (r"\pi" in step.left.latex) != (r"\pi" in step.right.latex)  # a log-likelihood has dropped its constant
+        or (reading.setting.family == "other" and reading.setting.y in step.symbols)
+    ):
+        return True
+    if failed.counterexample:
+        return (step.op in LAWS or bool(moments(step.atoms)[0])) and page.in_section("exotic", step)
+    is_allowed = any(isinstance(other.parsed, Misfit) and not other.unknown for other in trial.unread)
+    return is_allowed or _is_of_data(step, reading) or has_two_fonts(step.atoms)
+
+
+def _is_of_data(step: Step, reading: Reading) -> bool:
+    """Whether a moment such as Var(x) may be that of the sample, or of one observation."""
+    averaged = [run for run in moments(step.atoms)[0] if lone(run) and not run[0].head.startswith(r"\hat")]
+    is_whole = any(side.atoms[0].head in MOMENTS and len(side.atoms) <= 6 for side in (step.left, step.right))
+    return bool(averaged) and (is_whole or reading.setting.family == "simple")
