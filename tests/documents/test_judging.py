@@ -23,6 +23,9 @@ LINE = r"Let $y_i = \beta_0 + \beta_1 x_i + \varepsilon_i$."
         r"\newcommand{\tr}{\ensuremath{^\prime}} $$ (X\tr X)\tr = X\tr X $$",
         r"$$ \operatorname{Var}(\hat\beta) = \dots = \sigma^2 (X'X)^{-1} $$",
         r"$$ \operatorname{tr}(\operatorname{diag}(w_1, \dots, w_n)) = \sum_{i=1}^n w_i $$",
+        r"$$ \frac{\partial}{\partial \beta} y^T X \beta = y^T X $$",
+        r"$$ \operatorname{Bias}(\hat\beta) = 0 $$",
+        r"Let $Z_1, \dots, Z_n$ be iid with mean $m$ and variance $v$. $$ \operatorname{Var}(\bar Z) = v / n $$",
         r"Let $\hat\sigma^2 = y^T y / 7$. Then $$ 7 \hat\sigma^2 = y^T y $$",
     ],
 )
@@ -43,6 +46,7 @@ def test_a_true_step_is_proved(last, text):
         r"$$ \operatorname{Var}(\hat\beta) = \sigma^2 X^T X $$ But this is wrong.",
         r"$$ L(a) = (a - 1)^2 $$ Another loss is $$ L(a) = |a - 1| $$",
         r"$$ \hat\sigma^2 = \frac{RSS}{n} $$ or else $$ \hat\sigma^2 = \frac{RSS}{n - p} $$",
+        r"$$ w_i = \frac{y_i^2}{1 - y_i^4} $$ A larger weight is $$ w_i = \frac{y_i^2}{(1 - y_i^4)^2} $$",
         r"We find $\sigma^2 = 3.14$.",
     ],
 )
@@ -57,6 +61,7 @@ def test_what_is_no_claim_is_not_refuted(last, text):
         r"$$ v^T Q^T Q v = v^T Q v = v^T v $$",
         r"$$ \nabla_v v^T A v = 2 A v $$",
         r"$$ t = X w = Z w $$",
+        r"$$ \operatorname{Var}(y) = \frac{1}{n} \sum_i (y_i - \bar y)^2 $$",
         r"$$ f(a + b) = f(a) + f(b) $$",
         r"$$ X^T (X X^T)^{-1} X X^T = X^T $$",
         r"The constant can be dropped. $$ \|y - X\beta\|^2 = \beta^T X^T X \beta - 2 y^T X \beta $$",

@@ -14,7 +14,18 @@ from derivations.documents.formats.scanner import Piece
 from derivations.documents.formulas.atoms import Atoms, latex, split
 from derivations.documents.formulas.chains import statements
 from derivations.documents.formulas.dots import DOTS, MATRIX
-from derivations.documents.formulas.symbols import Head, called, head, is_constant, key, lone, moments, used, whole
+from derivations.documents.formulas.symbols import (
+    Head,
+    called,
+    free_indices,
+    head,
+    is_constant,
+    key,
+    lone,
+    moments,
+    used,
+    whole,
+)
 
 _INDEX_RANGE = re.compile(r"[a-z] = [01]|[ijkl] (?:=|\\ne|<|>|\\le|\\ge) [ijkl]|[ij] \\in .*")
 _INDEX = r"(?:_[it]|_\{i j\})?"
@@ -41,6 +52,8 @@ def read_page(pieces: Iterable[Piece], directives: Directives, macros: Macros) -
     seen: set[str] = set()
     for number, step in enumerate(page.steps):
         step.number = number
+        if step.lead == "such":
+            step.lead = "assume" if step.is_short or step.is_closed else None
         _learn(page, step, seen)
         seen |= step.symbols.keys()
         page.plain |= step.symbols.keys() - called(step.atoms).keys()
@@ -91,7 +104,8 @@ def _learn(page: Page, step: Step, seen: set[str]) -> None:
         page.descriptions[key(symbol)].append(Said(step.place, {"law": (latex(step.atoms),)}))
     elif step.op in (*EQUALS, *ORDERS) and not defines and "recalled" not in step.moods:
         is_assumed = step.lead in ("assume", "if") and (len(step.chain.ops) == 1 or len(step.chain.latex) < 120)
-        page.hypotheses += [step] * (is_assumed or _is_constraint(step))
+        is_general = len(free_indices(step.atoms)) < 2  # else it may be meant only for i ≠ j
+        page.hypotheses += [step] * (is_general and (is_assumed or _is_constraint(step)))
 
 
 def _learn_entries(page: Page, step: Step) -> bool:

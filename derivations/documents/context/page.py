@@ -15,7 +15,7 @@ from derivations.documents.context.conventions import Setting
 from derivations.documents.context.directives import Directives
 from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.scanner import Piece
-from derivations.documents.formulas.atoms import Atom, Atoms
+from derivations.documents.formulas.atoms import Atom, Atoms, walk
 from derivations.documents.formulas.chains import Chain, Side
 from derivations.documents.formulas.dots import DOTS
 from derivations.documents.formulas.symbols import Head, head, is_constant, key, used
@@ -24,6 +24,7 @@ EQUALS = ("=", ":=", "=:", r"\equiv")
 ORDERS = ("<", ">", r"\le", r"\ge", r"\succ", r"\succeq", r"\prec", r"\preceq")
 LAWS = (r"\sim", r"\perp")
 REACH = 2  # paragraphs for which an "if" stays in force
+SHORT = 13  # atoms, with those in scripts
 MEMORY = 40  # how many of the latest statements of one kind are looked at, so that a step of a book costs no more
 
 Traits = dict[str, tuple[str, ...]]  # each with the formulas that it captured
@@ -92,6 +93,11 @@ class Step:
     def is_closed(self) -> bool:
         """Whether one side is only a constant, as in an equation being solved."""
         return self.op not in LAWS and (is_constant(self.left.atoms) or is_constant(self.right.atoms))
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it is no longer than conditions are."""
+        return sum(1 for _ in walk(self.atoms)) <= SHORT
 
     def governs(self, step: Step) -> bool:
         """Whether what this step assumes still holds, or already holds, at another."""

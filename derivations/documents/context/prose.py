@@ -11,16 +11,20 @@ LEADS = {
         r"defin(?:e[sd]?|ing)|(?<!by )(?<!the )definition",
     ],
     "where": [r"where|with|here"],
-    "assume": [r"assum\w+|suppos\w+|given(?! (?:by|as|in))|impos\w+|such that|satisf\w+|subject to|s\.t|requir\w+"],
+    "assume": [r"assum\w+|suppos\w+|given(?! (?:by|as|in))|impos\w+|subject to|s\.t|requir\w+"],
+    "such": [r"such that|satisf\w+"],  # an assumption if the formula is short, and else a result
     "if": [
         r"if|iff|when(?:ever)?|under|provided|unless|case|for(?= *$)",
-        r"hypothes[ie]s|null|\$H_[01aA]\$|test(?:s|ing)?|versus|vs",
+        r"hypothes[ie]s|null|\$H_[01aA]\$|test(?:s|ing)?(?! stat)|versus|vs",
     ],
     "solve": [
         r"set(?:ting)?|solv(?:e|ing)|equat(?:e|ing)",
         r"(?:order|optimality) conditions?|f\.?o\.?c|constraints?|restrictions?",
     ],
-    "result": [r"then|so|thus|hence|therefore|implies|follows|recall|gives?|yields?|get|obtain|have|shown?|prove[nd]?"],
+    "result": [
+        r"then|so|thus|hence|therefore|implies|follows|recall",
+        r"gives?|yields?|becomes?|get|obtain|have|shown?|prove[nd]?",
+    ],
 }
 
 MOODS = {

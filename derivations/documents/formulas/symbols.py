@@ -146,6 +146,10 @@ def sizes(atoms: Atoms) -> Atoms:
     return tuple(atom for limit in limits for atom in limit)
 
 
+def free_indices(atoms: Atoms) -> set[str]:
+    return {index.head for atom in walk(atoms) if "#" in key(atom) for index in atom.sub} - set(bound(atoms))
+
+
 def variables(atoms: Atoms) -> set[str]:
     """Return the symbols by which derivatives are taken."""
     below = (

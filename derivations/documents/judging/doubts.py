@@ -1,14 +1,12 @@
 """How far a failure may be our misreading, and so how much evidence a refutation needs."""
 
 from derivations.documents.context.page import LAWS, ORDERS, Step
-from derivations.documents.formulas.atoms import walk
 from derivations.documents.formulas.symbols import (
     MOMENTS,
-    bound,
     called,
+    free_indices,
     has_derivative,
     has_two_fonts,
-    key,
     lone,
     moments,
 )
@@ -24,14 +22,17 @@ MAX_UNKNOWN = 5  # symbols of a step that may be refuted
 
 
 def evidence_needed(readings: Readings, trial: Trial, failed: Failed) -> Evidence | None:
-    """Return the least evidence that would show this failure to be a slip, or None if nothing would."""
+    """Return the kinds of evidence that would show this failure to be a slip, or None if nothing would."""
     step, reading = readings.step, failed.reading
     if reading.lost or len(reading.unknown) > MAX_UNKNOWN:
         return None
     if premises := reading.of_origin("premise"):
         return _for_a_line(step, reading, next(iter(premises.values())).step)
     if step.name and not _is_restated(step, reading.meaning(step.name), reading.meanings[step.name].firm):
-        return None
+        meaning = reading.meaning(step.name)
+        is_listed = meaning.step and meaning.step.place.paragraph == step.place.paragraph  # as one case among several
+        is_near = meaning.origin in ("page", "usual") and "conditional" not in step.moods and not is_listed
+        return Evidence.OF_A_NAME if is_near and not step.is_short and not reading.unknown else None
     return _for_a_value(readings, reading) if failed.counterexample else _for_shapes(readings, trial, reading)
 
 
@@ -55,9 +56,11 @@ def _for_shapes(readings: Readings, trial: Trial, reading: Reading) -> Evidence:
 def _for_a_value(readings: Readings, reading: Reading) -> Evidence | None:
     page, step = readings.page, readings.step
     if roles.may_be_solved(step, reading):
-        return None if step.is_closed or len(step.atoms) <= roles.SHORT else Evidence.STRONG
+        return None if step.is_closed or step.is_short else Evidence.STRONG
     if reading.unknown or any(given.endswith("is random}") for given in reading.givens):
         return None if step.is_closed or step.op in ORDERS else Evidence.STRONG
+    if drops_pi(step):
+        return Evidence.OF_A_NAME
     if step.name or step.is_closed or step.op in ORDERS:
         return Evidence.WEAK if step.name and "recalled" in step.moods else Evidence.GENTLE
     is_conditional = "conditional" in step.moods if step.op in LAWS else page.near("conditional", step, before=1)
@@ -65,6 +68,11 @@ def _for_a_value(readings: Readings, reading: Reading) -> Evidence | None:
         return Evidence.GENTLE
     is_result = step.chain.display and (step.op in LAWS or moments(step.left.atoms)[0])
     return Evidence.NONE if is_result or _is_derived(step) else Evidence.WEAK
+
+
+def drops_pi(step: Step) -> bool:
+    """Whether this may be a log-likelihood that loses its constant, as authors allow themselves."""
+    return (r"\pi" in step.left.latex) != (r"\pi" in step.right.latex)
 
 
 def _is_derived(step: Step) -> bool:
@@ -86,11 +94,9 @@ def _is_restated(step: Step, meaning: Meaning, is_firm: bool) -> bool:
 def is_beyond_us(readings: Readings, trial: Trial, failed: Failed) -> bool:
     """Whether the step is of a kind where a failure says more of the reading than of the page."""
     page, step, reading = readings.page, readings.step, failed.reading
-    indices = {index.head for atom in walk(step.atoms) if "#" in key(atom) for index in atom.sub}
     if (
         "loose" in step.moods
-        or len(indices - set(bound(step.atoms))) > 1  # it may be meant for i ≠ j
-        or (r"\pi" in step.left.latex) != (r"\pi" in step.right.latex)  # a log-likelihood has dropped its constant
+        or len(free_indices(step.atoms)) > 1  # it may be meant for i ≠ j
         or (reading.setting.family == "other" and reading.setting.y in step.symbols)
     ):
         return True

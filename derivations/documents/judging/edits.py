@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from enum import IntEnum
+from enum import Flag, auto
 from itertools import islice
 
 from derivations.documents.context.page import ORDERS
@@ -20,36 +20,53 @@ from derivations.verdicts.slips import Slips, Stock
 
 MAX_EDITS = 300
 MAX_SWAPS = 6  # for one symbol
+_SIZES = "nNmpkKdg"
 _PIECES = re.compile(r"\^\{- ?1\}|\^\{?\d\}?|\\(?:hat|bar|tilde|text)\{\\?\w+\}|\\?[A-Za-z]+|\d+|[-+<>]")
 
 
-class Evidence(IntEnum):
-    """How unlike a special case an edit is. A special case loses a factor or a term; it does not flip a sign."""
+class Evidence(Flag):
+    """Kinds of edit, the most telling first. A special case loses a factor or a term; it does not flip a sign."""
 
-    NONE = 0
-    WEAK = 1  # a factor or a term
-    GENTLE = 2  # a power, an inverse, a root, a size, the order of two factors, or one symbol for another
-    STRONG = 3  # a sign, a transpose or a number
+    SIGN = auto()
+    TRANSPOSE = auto()
+    NEGATION = auto()  # of a whole side
+    NUMBER = auto()
+    POWER = auto()  # an inverse and a root too
+    ORDER = auto()  # of two factors
+    SIZE = auto()
+    SYMBOL = auto()
+    TERM = auto()  # or a factor
+    NO_EDIT = auto()
+
+    OF_A_NAME = SIGN | TRANSPOSE  # what no other convention for the name would explain
+    STRONG = SIGN | TRANSPOSE | NEGATION | NUMBER  # what no unsaid property of a symbol would explain
+    GENTLE = STRONG | POWER | ORDER | SIZE | SYMBOL
+    WEAK = GENTLE | TERM
+    NONE = WEAK | NO_EDIT
 
 
 def evidence(claim: str, edited: str) -> Evidence:
+    """Return the kind of an edit."""
     before, after = (Counter(re.sub("[{} ]", "", piece) for piece in _PIECES.findall(text)) for text in (claim, edited))
     gone, come = before - after, after - before
     changed = set(gone + come)
-    if changed and (changed <= {"+", "-"} or changed == {"T"} or all(p.isdigit() or p == r"\frac" for p in changed)):
-        return Evidence.STRONG
+
+    def differ_only_in(marks: str) -> bool:
+        return re.sub(marks + "| ", "", claim) == re.sub(marks + "| ", "", edited)
+
+    if changed <= {"T"} and differ_only_in(r"\^T|[()]"):
+        return Evidence.TRANSPOSE
     if not changed:
-        is_moved = re.sub(r"\^T| ", "", claim) == re.sub(r"\^T| ", "", edited)
-        return Evidence.STRONG if is_moved else Evidence.GENTLE
-    is_script = all(piece[0] == "^" or piece in ("T", r"\sqrt") for piece in changed)
-    is_size = all(re.fullmatch(r"[-+12nNmpkKdg]|\\frac", piece) for piece in changed) and not changed.isdisjoint(
-        "nNmpkKdg"
-    )
-    return (
-        Evidence.GENTLE
-        if is_script or is_size or (len(gone) == len(come) == 1 and gone.total() == come.total())
-        else Evidence.WEAK
-    )
+        return Evidence.ORDER
+    if changed <= {"+", "-"}:
+        return Evidence.NEGATION if differ_only_in(r"= *-|=|[()]") else Evidence.SIGN
+    if all(piece.isdigit() or piece == r"\frac" for piece in changed):
+        return Evidence.NUMBER
+    if all(piece[0] == "^" or piece in ("T", r"\sqrt") for piece in changed):
+        return Evidence.POWER
+    if changed <= {*_SIZES, *"+-12", r"\frac"} and not changed.isdisjoint(_SIZES):
+        return Evidence.SIZE
+    return Evidence.SYMBOL if len(gone) == len(come) == 1 and gone.total() == come.total() else Evidence.TERM
 
 
 def edits(readings: Readings, reading: Reading, needed: Evidence) -> Iterator[str]:
@@ -67,7 +84,7 @@ def edits(readings: Readings, reading: Reading, needed: Evidence) -> Iterator[st
     for node in (each.args[-1] for each in slips.of_kind("frac", "product") if step.op == r"\sim"):
         yield rf"{reading.claim[: node.start]}{'/' * (node.kind == 'over')}\sigma^2{reading.claim[node.end :]}"
     atoms = parse(reading.claim)
-    if needed < Evidence.STRONG:
+    if Evidence.SYMBOL in needed:
         alternatives = _alternatives(readings, reading)
         yield from map(latex, islice(_swapped(atoms, alternatives), MAX_EDITS))
         yield from (

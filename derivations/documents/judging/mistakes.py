@@ -36,7 +36,7 @@ def weigh(readings: Readings, trial: Trial) -> Outcome:
     is_slip, repair = bool(fault), None
     for suspect in _suspects(trial, failed):
         needed = Evidence.NONE if fault else doubts.evidence_needed(readings, trial, suspect)
-        is_slip |= suspect is failed and needed == Evidence.NONE
+        is_slip |= suspect is failed and needed is Evidence.NONE
         if needed is not None and (repair := repairs.mended(readings, suspect, needed, fault)):
             is_slip, failed = True, suspect
             break
@@ -69,7 +69,7 @@ def _bridge(readings: Readings, reading: Reading) -> str | None:
         {name for name in used(side.atoms) if reading.meaning(name).origin == "unknown"}
         for side in (step.left, step.right)
     )
-    if left != right or reading.lost or roles.may_be_solved(step, reading):
+    if left != right or reading.lost or doubts.drops_pi(step) or roles.may_be_solved(step, reading):
         return None
     for fault, k in (("right", step.k), ("left", step.k - 1)):
         if k < 0 or k + 2 >= len(sides) or not set(ops[k : k + 2]) <= set(EQUALS):

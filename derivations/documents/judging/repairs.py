@@ -37,7 +37,7 @@ class Repair(NamedTuple):
 
 
 def mended(readings: Readings, failed: Failed, needed: Evidence, fault: str | None) -> Repair | None:
-    """Find an edit, of at least this kind, after which the step holds under the same reading.
+    """Find an edit, of one of these kinds, after which the step holds under the same reading.
 
     Edits of the right side come first, unless the left is known to be at `fault`.
     """
@@ -47,9 +47,9 @@ def mended(readings: Readings, failed: Failed, needed: Evidence, fault: str | No
     unproved, shapes = None, _shapes(reading)
     left = reading.claim[: len(latex(split(parse(reading.claim), *RELATIONS)[0])) + 2]
     texts = (re.sub(r"\^\{ ?1\}", "", text) for text in edits(readings, reading, needed))
-    kinds = {text: kind for text in texts if (kind := evidence(reading.claim, text)) >= needed}
+    kinds = {text: kind for text in texts if (kind := evidence(reading.claim, text)) in needed}
     for text in sorted(
-        kinds, key=lambda t: (t.startswith(left) == (fault == "left"), -kinds[t], len(t.replace(" ", "")))
+        kinds, key=lambda t: (t.startswith(left) == (fault == "left"), kinds[t].value, len(t.replace(" ", "")))
     )[:MAX_TRIED]:
         if latex(atoms := parse(text)) in (reading.claim, *premises):
             continue
@@ -62,7 +62,7 @@ def mended(readings: Readings, failed: Failed, needed: Evidence, fault: str | No
         verdict = judge(claim.context, claim.relations[0], False, BUDGET).verdict
         if verdict == "proved":
             return _written(readings, reading, atoms)
-        if verdict == "tested" and kinds[text] == Evidence.STRONG and not examined(claim).counterexample:
+        if verdict == "tested" and kinds[text] in Evidence.STRONG and not examined(claim).counterexample:
             unproved = _written(readings, reading, atoms)._replace(text=None)
             break
     return unproved or (_mended_premise(reading, premises[0]) if premises and readings.step.chain.arrow else None)
@@ -72,7 +72,7 @@ def _mended_premise(reading: Reading, premise: str) -> Repair | None:
     """The slip may be a sign in the line before, which this line then puts right."""
     left, right = read_sides(premise, reading.model, reading.givens)[0]
     for text in islice(Slips(premise, left, right, Stock([], [], {})).claims(True), MAX_EDITS):
-        if evidence(premise, text) == Evidence.STRONG and latex(parse(text)) != reading.claim:
+        if evidence(premise, text) in Evidence.STRONG and latex(parse(text)) != reading.claim:
             givens = tuple(text if given == premise else given for given in reading.givens)
             claim = _read(reading.claim, replace(reading, givens=givens), *_shapes(reading))
             if claim and _holds(claim) and judge(claim.context, claim.relations[0], False, BUDGET).verdict == "proved":

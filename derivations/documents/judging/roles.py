@@ -10,8 +10,6 @@ from derivations.documents.judging.outcome import Outcome
 from derivations.documents.readings.drafting import Readings
 from derivations.documents.readings.reading import Reading
 
-SHORT = 9  # atoms: a relation no longer than this may be a condition
-
 
 def by_form(step: Step) -> Outcome | None:
     """Settle the steps that need no reading."""
@@ -63,10 +61,13 @@ def names_the_left(page: Page, step: Step) -> bool:
 
 def no_claim(page: Page, step: Step, reading: Reading | None) -> str | None:
     """Say why a step that was not found to hold is no claim, if it is none."""
-    is_short = len(step.atoms) <= SHORT
     if "disowned" in step.moods:
         return "the text does not vouch for it"
-    if step.lead in ("assume", "if") and "recalled" not in step.moods and (not step.k or step.is_closed or is_short):
+    if (
+        step.lead in ("assume", "if")
+        and "recalled" not in step.moods
+        and (not step.k or step.is_closed or step.is_short)
+    ):
         return "it is an assumption"
     is_stationary = has_derivative(step.chain.sides[0].atoms) and (step.k > 0 or step.right.latex == "0")
     if step.is_closed and (is_stationary or step.lead == "solve") and not step.chain.arrow:
@@ -77,7 +78,11 @@ def no_claim(page: Page, step: Step, reading: Reading | None) -> str | None:
         return f"it sets {step.left.span.text}"
     if step.op == r"\sim" and lone(step.left.atoms) and not (reading and is_determined(step, reading)):
         return "it gives a symbol its law"
-    if step.op in ORDERS and is_short and (len(step.chain.ops) == 1 or not (reading and is_determined(step, reading))):
+    if (
+        step.op in ORDERS
+        and step.is_short
+        and (len(step.chain.ops) == 1 or not (reading and is_determined(step, reading)))
+    ):
         return "it is a condition"
     if step in page.hypotheses and not (reading and is_determined(step, reading)):
         return "it is a condition on its symbols"
