@@ -43,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--report", type=Path, metavar="FILE.html", help="write a page with every step and its proof")
     parser.add_argument("--model", metavar="NAME", help="take this model, not the one that each page states")
     parser.add_argument("--given", action="append", default=[], metavar="STATEMENT", help="assume this on every page")
+    parser.add_argument("--exit-zero", action="store_true", help="exit with status 0 even if something is refuted")
     parser.add_argument("--jobs", type=int, metavar="N", help="the number of processes (default: one for each core)")
 
 
@@ -76,4 +77,4 @@ def run(args: argparse.Namespace) -> int:
             from derivations.documents.report import report
 
             write_text(args.report, report(checked))
-    return 2 if checked.errors else int(bool(checked.refuted))
+    return 2 if checked.errors else int(bool(checked.refuted) and not args.exit_zero)

@@ -32,6 +32,7 @@ def test_json_has_a_line_for_each_relation(capsys):
 
 def test_exit_status(write, tmp_path, capsys):
     assert main(["check", str(write("a.md", "$a + b = b + a$"))]) == 0
+    assert main(["check", "--exit-zero", EXAMPLE]) == 0
     assert main(["check", str(tmp_path / "absent.md")]) == 2
     assert "no such file" in capsys.readouterr().err
 
