@@ -33,6 +33,7 @@ class _Effort(NamedTuple):
     rounds: int  # how often to try each style of small values, at each smaller size
 
 
+_STYLES = [style for style in POOLS if style != "extreme"]
 _EFFORTS = {
     "glance": _Effort(1, 12, 1_000, 8_000, 0, 0),
     "quick": _Effort(6, 80, 2_000, 50_000, 30_000, 1),
@@ -84,7 +85,7 @@ class _Hunt:
         for k in count():
             period = 16 if 2 * self.builder.built > k else 64  # hypotheses that are hard to fit are tried small
             bounds = {3: (1, 7), 7: (6, 7), 15: (6, 8)}.get(period - 1 - k % period, (1, (2, 3, 2, 4)[k % 4]))
-            yield self.chooser.drawn(self.rng, *bounds), self.rng.choice(list(POOLS)), k % 3 != 0
+            yield self.chooser.drawn(self.rng, *bounds), self.rng.choice(_STYLES), k % 3 != 0
 
     def run(self, effort: _Effort) -> Examination:
         witness, limit, largest = None, None, dict.fromkeys(self.problem.sizes, 1)
@@ -110,8 +111,23 @@ class _Hunt:
                     largest = {name: max(n, scope.instance.sizes[name]) for name, n in largest.items()}
             if len(held) >= effort.instances or self.budget.spent > (effort.steps if witness else effort.patience):
                 break
+        if witness and effort is _EFFORTS["thorough"] and (extreme := self.at_the_extremes()):
+            failure = self.shrunk(extreme, effort)
+            return Examination(witness, Counterexample.of(self.problem, self.relation, *failure), len(held))
         sizes_text = ", ".join(f"{plain(name)} ≤ {n}" for name, n in largest.items()) if held else ""
         return Examination(witness, None, len(held), sizes_text, limit)
+
+    def at_the_extremes(self) -> _Failure | None:
+        """Huge and tiny values, and one long size at a time: what a bound such as tr(H) ≤ 10 needs to fail."""
+        near = self.chooser.near
+        trials = [({}, "extreme")] * 8 + [({name: 25}, "small") for name in self.chooser.names[:3]]
+        for wanted, style in trials if self.relation.op not in ("=", "~", "perp") else ():
+            with suppress(LimitError), self.budget.at_most(60_000):
+                if (sizes := near(wanted)) is not None and (
+                    found := self.failure(self.builder.build(sizes, style, False))
+                ):
+                    return found
+        return None
 
     def failure(self, scope: Scope | None) -> _Failure | None:
         found = outcome(scope, self.relation) if scope else None

@@ -16,6 +16,7 @@ POOLS: dict[str, tuple[Scalar, ...]] = {
     "positive": (1, 2, 3),
     "fine": (*(Fraction(k, 10) for k in (-9, -5, -1, 1, 2, 3, 5, 7, 9)), Fraction(1, 100), 1),
     "wide": (-30, -7, -1, 0, Fraction(1, 20), Fraction(1, 2), 1, 1, 2, 9, 100),
+    "extreme": (-(10**7), -1, Fraction(1, 10**13), Fraction(1, 10**7), 1, 10**7, 10**13),
 }
 
 

@@ -22,6 +22,10 @@ def _order(term: Term) -> int:
     return orders[term]
 
 
+def constrains(relation: Relation, symbol: Term) -> bool:
+    return mentions(relation.left, symbol) or mentions(relation.right, symbol)
+
+
 def _may_be_undefined(t: Term) -> bool:
     whole_power = t.op == "power" and t.args[1].op == "num" and t.args[1].data >= 0 and t.args[1].data.denominator == 1
     return t.op in ("div", "inv", "log", "sqrt", "power") and not whole_power
@@ -130,42 +134,59 @@ class Binders(Subscripts, ABC):
         return build.transpose(build.row(whole, piece.args[1]))
 
     def optimum(self, node: Node) -> Term:
+        """Under it stands the variable, with its set or its sign, and after a colon any other constraints."""
         op, low = node.data
-        found = chains(low, self.scope.grammar)
-        chain = found[0]
+        head, *conditions = split(low, ":")
+        chain, *others = chains(head, self.scope.grammar)
         label = head_of(chain.sides[0]) or ""
         new = not self.known(label) or label in self.scope.constrained
         outer, self.varied = self.varied, self.varied | {label}
         variable = self.term(chain.sides[0])
         symbol = variable.args[0] if _is_square_of_symbol(variable) else variable
         members = chain.sides[1] if chain.operators == ("in",) else None
-        if len(found) > 1 or len(chain.sides) > 2 or symbol.op != "sym" or (members and members.data != "real"):
+        if others or symbol.op != "sym" or (members and members.data != "real"):
             raise fault("an optimum is over one fixed, real symbol", low[0].start, low[-1].end)
         if members:
             sizes = [self.dim(size) for size in members.args] or [ONE]
             self.make(node, build.add, variable, build.zero(*sizes), lenient=True)
-        elif chain.operators:
-            limit = self.relate(chain.operators[0], variable, chain.sides[1], node)[0]
-            self.constrain(
-                limit._replace(left=symbol) if limit.op == ">" and limit.right is build.num(0) else limit,
-                label,
-                new,
-                node,
-            )
+        stated = [chain] * (not members) + [c for text in conditions for c in chains(text, self.scope.grammar)]
+        limits = [
+            self.relate(sign, self.term(left), right, node)[0]
+            for each in stated
+            for sign, left, right in zip(each.operators, each.sides, each.sides[1:], strict=False)
+        ]
+        limits = [h._replace(left=symbol) if h == (">", variable, build.num(0)) else h for h in limits]
+        self.constrain(limits, symbol, new, node)
         f = self.term(node.args[0])
         self.varied = outer
+        f, variable = self.freed(f, variable, symbol, limits, node)
         best = self.make(node, build.argmin if op.endswith("min") else build.argmax, f, variable)
         if op.startswith("arg"):
             return best
-        return self.evaluated(node, f, {symbol: best if symbol is variable else build.sqrt(best)})
+        return self.evaluated(node, f, {symbol: build.sqrt(best)} if variable.op == "power" else {variable: best})
 
-    def constrain(self, limit: Relation, label: str, new: bool, node: Node) -> None:
+    def constrain(self, limits: list[Relation], symbol: Term, new: bool, node: Node) -> None:
         """A constraint under an optimum becomes a hypothesis, so it must be on a symbol that is used nowhere else."""
-        if limit not in self.scope.hypotheses:
-            if not new or label in self.scope.constrained:
-                raise fault("state this constraint as a given, or use a new letter", node.start, node.end)
-            self.scope.constrained |= {label}
-            self.assume(limit)
+        if added := [limit for limit in limits if limit not in self.scope.hypotheses]:
+            if not new or symbol.data in self.scope.constrained or not all(constrains(h, symbol) for h in added):
+                raise fault("a constraint here must be on a letter that is new", node.start, node.end)
+            self.scope.constrained |= {symbol.data}
+            self.scope.hypotheses += tuple(added)
+
+    def freed(self, f: Term, variable: Term, symbol: Term, limits: list[Relation], node: Node) -> tuple[Term, Term]:
+        """A given may state the sign of the variable. Any other on a parameter speaks of its true value alone."""
+        given = [h for h in self.scope.hypotheses if constrains(h, symbol) and h not in limits]
+        if all(
+            symbol in (h.left, h.right) and h.op != "=" and {h.left.op, h.right.op} & {"num", "zero"} for h in given
+        ):
+            return f, variable
+        if limits or symbol is not variable or not any(mentions(law, symbol) for _, law in self.scope.laws):
+            message = (
+                rf"do the givens on `{symbol.data}` constrain it here? Write \arg\min_{{b : Ab = c}}, or a new letter"
+            )
+            raise fault(message, node.start, node.end)
+        free = build.sym(symbol.data + "^*", *symbol.shape)
+        return self.evaluated(node, f, {symbol: free}), free
 
     def evaluated(self, node: Node, f: Term, values: dict[Term, Term]) -> Term:
         """A function at a point. A mean would capture a random point, and would not see a change in a law."""

@@ -1,5 +1,6 @@
 """What a given does to the scope: it declares, defines, gives a law, or is a hypothesis."""
 
+from derivations.latex.binders import constrains
 from derivations.latex.errors import fault
 from derivations.latex.meaning import Meaning
 from derivations.latex.names import family_key, family_label, label_of
@@ -64,6 +65,9 @@ class Givens(Meaning):
     def hypothesis(self, relation: Relation, node: Node) -> None:
         """An equation between sizes goes into the shapes, for which everything is read again."""
         self.check_keeps_model(relation, node)
+        optima = (t for t in subterms(*self.scope.written) if t.op in ("argmin", "argmax"))
+        if any(constrains(relation, t.args[1]) for t in optima):
+            raise fault("this is on the variable of an earlier optimum; state it before that", node.start, node.end)
         left, right = as_dim(relation.left), as_dim(relation.right)
         if relation.op == "=" and left and right and (gap := left.minus(right)).parts:
             order = [name for name, _ in left.parts + right.parts if name in dict(gap.parts)]

@@ -13,7 +13,6 @@ from derivations.terms import ONE, SCALAR, Term, build, subterms
 from derivations.terms.rewrite import fresh_index
 
 MAX_DEPTH, MAX_EXPONENT = 100, 1000
-_SCALAR_TRANSPOSED = 15  # the cost of taking for a scalar an undeclared symbol that is transposed
 _USUAL_FUNCTIONS = frozenset({"f", "g", "p", "l", "L", "F", r"\ell", r"\phi", r"\Phi", r"\Gamma", r"\psi"})
 
 
@@ -95,9 +94,20 @@ class Meaning(Binders):
         a = self.term(base._replace(kind="ones") if base.kind == "number" and base.data == 1 else base)
         if a.is_scalar and self.known("T") and self.lookup("T", node).is_scalar and node.data == "T":
             raise fault(r"is T a power here? Write the transpose as ^\top, or use another letter", node.start, node.end)
-        if a.is_scalar and (a.args[0] if a.op == "entry" else a) in self.scope.inferred.values():
-            self.scope.cost += _SCALAR_TRANSPOSED
+        if squeezed := self.squeezed(a):
+            raise fault(f"the shapes fit only if `{squeezed}` is a scalar, yet it is transposed", node.start, node.end)
         return build.transpose(a)
+
+    def squeezed(self, a: Term) -> str | None:
+        """An undeclared symbol that is a scalar only because that fits, if all of this term is made of scalars."""
+        leaves = [t for t in subterms(a) if t.op in ("sym", "random")]
+        entry = a.op == "entry" and a.args[0] in leaves
+        if not a.is_scalar or not (entry or all(t.is_scalar for t in leaves)):
+            return None
+        signed = {h.left for h in self.scope.hypotheses if h.op in ("<", "<=", ">", ">=")}
+        laws = dict(self.scope.laws)
+        reach = subterms(*leaves, *(laws[t] for t in leaves if t in laws and t.is_scalar))
+        return next((t.data for t in reach if t in self.scope.inferred.values() and t not in signed), None)
 
     def product(self, node: Node) -> Term:
         factors: list[Term] = []

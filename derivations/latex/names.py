@@ -14,7 +14,8 @@ from derivations.terms.rewrite import fresh_index, substitute
 
 # The costs of shapes that an undeclared symbol can take. A lower-case Greek letter is a scalar where it can be.
 _GREEK, _LATIN = (0, 10, 14), (0, 3)
-_LETTER_AS_SCALAR, _CAPITAL_AS_VECTOR, _ROW_AS_ENTRY = 1, 2, 5
+_LOWER_CASE, _CAPITAL = (0, 0, 1), (0, 2, 12)  # as a matrix, as a row or a column, and as a scalar
+_ROW_AS_ENTRY = 5
 USUAL_INDICES = frozenset("ijklt")  # these make an entry even of an undeclared symbol
 INDICES = USUAL_INDICES | frozenset("mrsuv")  # other letters make a name, as in x_f, unless a sum binds them
 
@@ -107,21 +108,21 @@ class Names(Sizing, ABC):
         kind = 2 if not lower else self.choose(node, _GREEK) if letter in sp.LETTERS else 1 + self.choose(node, _LATIN)
         if kind:
             shape = (self.unknown(node, "symbol"), self.unknown(node, "symbol", "c") if kind == 2 else ONE)
-            self.scope.cost += (
-                shape.count(ONE) * _CAPITAL_AS_VECTOR if not lower else _LETTER_AS_SCALAR * (shape == SCALAR)
-            )
+            self.scope.cost += (_LOWER_CASE if lower else _CAPITAL)[shape.count(ONE)]
         if label == "e" and shape == SCALAR:
             return build.exp(build.num(1))
-        return self.infer(label, shape)
+        return self.infer(label, shape, node)
 
     def seems_defined(self, label: str) -> bool:
-        """Whether nobody would mean by this an arbitrary fixed symbol: an estimate, or Y and e beside y and ê."""
+        """Whether nobody would mean by this an arbitrary fixed symbol: an estimate, or e beside ê."""
         table = self.scope.table
-        random = label.startswith(r"\hat") or (label == "Y" and "y" in table) or (label == "e" and r"\hat e" in table)
+        random = label.startswith(r"\hat") or (label == "e" and r"\hat e" in table)
         entries = label.isupper() and label + "_{##}" in table
         return bool(random and self.scope.laws) or entries or (label.startswith(r"\bar") and "_" in label)
 
-    def infer(self, label: str, shape: Shape) -> Term:
+    def infer(self, label: str, shape: Shape, node: Node) -> Term:
+        if label == "Y" and shape[1] == ONE and self.scope.laws and "y" in self.scope.table:
+            raise fault("`Y` is not defined; the response is `y`", node.start, node.end)
         term = self.scope.inferred[label] = self.declare(label, shape)
         return term
 
@@ -163,7 +164,7 @@ class Names(Sizing, ABC):
         rows = self.unknown(node, "index")
         if rows == ONE:
             raise fault(f"`{head}` is used both with an index and as a scalar", node.start, node.end)
-        return self.infer(head, (rows, self.unknown(node, "symbol") if wide else ONE))
+        return self.infer(head, (rows, self.unknown(node, "symbol") if wide else ONE), node)
 
     def element(self, a: Term, head: str, i: Term, node: Node) -> Term:
         """Entry i of a column. Of an undeclared lower-case matrix it is row i, as a column, as x_i usually is."""

@@ -21,6 +21,7 @@ class Hints(NamedTuple):
 
     sizes: frozenset[tuple[str, Dim]] = frozenset()  # letters that are sizes, and what each equals
     random: frozenset[str] = frozenset()
+    spare: str = ""  # the letter of the one size that nothing else names
 
 
 class Restart(Exception):

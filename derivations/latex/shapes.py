@@ -124,13 +124,19 @@ def _named(scope: Scope, binding: Binding) -> Binding:
     taken = scope.sizes.keys() | scope.table.keys() | scope.indices.keys()
     letters = (new for k in count() for letter in "mqrd" if (new := letter + f"_{k}" * (k > 0)) not in taken)
     n = scope.sizes.get("n", None if "n" in scope.table else Dim.of("n"))
+    loose = [letter for letter in "np" if letter in scope.inferred and scope.inferred[letter].is_scalar]
+    unnamed = [kinds for kinds in roles.values() if kinds != {"zero"}]
+    if len(loose) == len(unnamed) == 1 and "symbol" in unnamed[0]:  # the letter can only be that size
+        raise Restart(scope.hints._replace(sizes=scope.hints.sizes | {(loose[0], Dim.of(loose[0]))}, spare=loose[0]))
     values = {}
     for name, kinds in roles.items():
         if kinds & {"index", "ones"} and "n" in scope.inferred and scope.inferred["n"].is_scalar:
             raise Restart(scope.hints._replace(sizes=scope.hints.sizes | {("n", Dim.of("n"))}))
         if "counted" in kinds and kinds <= {"counted", "eye", "zero"}:
             raise ReadError("the size of I matters here, and nothing fixes it: write I_n")
-        if "ones" in kinds and not kinds & {"index", "symbol"} and "n" in scope.sizes:
+        if scope.hints.spare and kinds != {"zero"}:
+            values[name] = scope.sizes[scope.hints.spare]
+        elif "ones" in kinds and not kinds & {"index", "symbol"} and "n" in scope.sizes:
             values[name] = scope.sizes["n"]
         elif n and (kinds & {"index", "ones"} or "n" not in scope.sizes) and kinds != {"zero"}:
             values[name], n = n, None

@@ -56,6 +56,8 @@ class Subscripts(Names, ABC):
     def picks_a_part(self, head: str, node: Node) -> bool:
         """Whether a subscript with no usual index in it picks a part of a known symbol. If not, it makes a new name."""
         a, text, first = self.lookup(head, node), spell(node.data), self.scope.table.get(head + "_1")
+        if a.is_scalar and text.isdigit() and ONE in self.scope.sizes.values() and head not in self.scope.inferred:
+            return True  # a vector that an equation between sizes has cut to one entry
         if a.is_scalar or (text == "0" and not a.random and len(head) == 1):  # x₀ is a new point
             return False
         column, selects = a.shape[1] == ONE, head not in self.scope.inferred and self.is_selection(a, node.data)

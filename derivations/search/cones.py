@@ -94,7 +94,8 @@ def _kernels(w: Workspace, r: Poly, depth: int) -> list[tuple[Poly, Poly]]:
     if depth > 1 and any(a.kind == "inv" and a.shape != SCALAR for a in atoms_in(r)):
         _fill_pool(w)
     known = [s for op, s in w.given if op[0] == ">"] + list(w.pool)
-    for a in atoms_in(r):
+    sizes = [a for s in known if s.shape == SCALAR for a in atoms_in(s) if a.kind == "size"]
+    for a in dict.fromkeys(atoms_in(r) + sizes * any(a.kind == "size" for a in atoms_in(r))):
         if a.kind == "size":
             known.append(order.dimension(w.state, identity(Dim.of(a.data[0]))) if w.first_time(a) else of(a) - UNIT)
         elif a.kind == "word" and depth > 1 and any(a in m and len(m) > 1 for m, _ in r.terms):

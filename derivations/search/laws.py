@@ -46,7 +46,7 @@ def fisher_parts(w: Workspace, statistic: Poly) -> tuple[Poly, Poly] | None:
     """The statistic as a polynomial over the one random denominator."""
     top, below = fraction(w, statistic)
     random = [d for d in below if randoms(d)]
-    return (top * over([d for d in below if not randoms(d)]), random[0]) if len(random) == 1 else None
+    return (top * over([d for d in below if not randoms(d)]), product(random)) if random else None
 
 
 def conclude(w: Workspace) -> bool:

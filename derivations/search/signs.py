@@ -127,7 +127,7 @@ def _known(w: Workspace, r: Poly, strict: bool) -> Ways:
     for s, definite in list(w.state.signs.items()):
         if s.shape == r.shape and definite >= strict and (c := ratio(r, w.reduce(s))) and c > 0:
             yield [itself(s, UNIT * c)]
-    for op, s in w.given:  # a factor of a given, when the other factors are positive
+    for op, s in w.given if r else ():  # a factor of a given, when the other factors are positive
         if (
             op[0] == ">"
             and s.shape == r.shape
