@@ -121,7 +121,7 @@ class _Hunt:
         """Huge and tiny values, and one long size at a time: what a bound such as tr(H) ≤ 10 needs to fail."""
         near = self.chooser.near
         trials: list[tuple[Sizes, str]] = [({}, "extreme")] * 16
-        trials += [({name: 25}, "small") for name in self.chooser.names[:3]]
+        trials += [({name: n}, "small") for n in (12, 25) for name in self.chooser.names[:3]]
         for wanted, style in trials if self.relation.op not in ("=", "~", "perp") else ():
             with suppress(LimitError), self.budget.at_most(60_000):
                 if (sizes := near(wanted)) is not None and (
