@@ -67,7 +67,7 @@ def replay(certificate: Mapping[str, Any] | str | Path) -> Replay:
         raise InputError("this is not a regproof certificate; `regproof prove --certificate FILE` writes one")
     if data.get("version") != VERSION:
         raise InputError(
-            f"the certificate is of format version {data.get('version')}, but this regproof reads {VERSION}"
+            f"the certificate is of format version {data.get('version')!r}, but this regproof reads {VERSION}"
         )
     claim, model, given, proofs = (data.get(key) for key in ("claim", "model", "given", "proofs"))
     if not (isinstance(claim, str) and isinstance(model, str) and isinstance(given, list) and isinstance(proofs, list)):

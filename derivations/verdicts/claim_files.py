@@ -27,6 +27,8 @@ def read_claims(path: str, model: str, given: Sequence[str]) -> list[Entry]:
     lines = [(number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
     if not lines:
         raise InputError(f"{path} holds no claims")
+    if lines[0][1].lstrip().startswith("["):
+        raise InputError(f"{path} is one JSON list; a claim file has one object on each line, with no [ ] or commas")
     entries = [_entry(f"{path}:{number}", number, line, model, given) for number, line in lines]
     if all(entry.fault for entry in entries):
         raise InputError(entries[0].fault)
