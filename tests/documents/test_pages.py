@@ -36,3 +36,9 @@ def test_each_shared_slip_is_one_finding(shared):
         expected = {(row["file"], row["first_line"]) for row in csv.DictReader(table, delimiter="\t")}
     found = [(Path(f.file).name, f"{f.cell}:" * bool(f.cell) + str(f.end_line)) for f in check(folder).refuted]
     assert sorted(found) == sorted(expected)
+
+
+def test_steps_that_rest_on_words_raise_no_alarm():
+    checked = check(PAGES / "unsaid.tex")
+    assert not checked.refuted
+    assert not [finding for finding in checked if "please report" in finding.message]

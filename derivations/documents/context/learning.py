@@ -11,7 +11,7 @@ from derivations.documents.context.page import EQUALS, ORDERS, Definition, Page,
 from derivations.documents.context.sentences import Sentence, sentences
 from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.scanner import Piece
-from derivations.documents.formulas.atoms import Atoms, latex, split
+from derivations.documents.formulas.atoms import latex, split
 from derivations.documents.formulas.chains import statements
 from derivations.documents.formulas.dots import DOTS, MATRIX
 from derivations.documents.formulas.symbols import (
@@ -20,9 +20,9 @@ from derivations.documents.formulas.symbols import (
     free_indices,
     head,
     is_constant,
+    is_plain_moment,
     key,
     lone,
-    moments,
     used,
     whole,
 )
@@ -93,7 +93,7 @@ def _learn(page: Page, step: Step, seen: set[str]) -> None:
         step.role = "it declares a symbol"
     elif _learn_entries(page, step):
         step.role = "it lists the entries"
-    elif not step.k and (_learn_model(page, step, text) or _learn_errors(page, step, text)):
+    elif (not step.k and _learn_model(page, step, text)) or _learn_errors(page, step, text):
         step.role = "it states the model"
         if page.settings and (text.startswith(r"\hat") or page.settings[-1].setting.family == "other"):
             _learn_definitions(page, step, seen)
@@ -148,16 +148,10 @@ def _learn_definitions(page: Page, step: Step, seen: set[str]) -> bool:
     return bool(subjects) and key(subjects[0].symbol) not in used(body)
 
 
-def _is_moment(atoms: Atoms) -> bool:
-    """Whether this is one moment of plain symbols, such as Cov(X, Y)."""
-    inside, outside = moments(atoms)
-    return len(outside) == 1 and bool(inside) and all(lone(argument) for argument in inside)
-
-
 def _is_constraint(step: Step) -> bool:
     """Whether the step looks like a condition on its symbols: PᵀP = I, λ > 0, A = Aᵀ, E[x] = μ."""
     sides = step.chain.sides
-    if _is_moment(step.left.atoms) and not step.k:
+    if is_plain_moment(step.left.atoms) and not step.k:
         return True
     is_closed = is_constant(sides[-1].atoms) or step.op in ORDERS or step.lead in ("where", "define")
     is_short = all(len(side.atoms) <= 4 and len(side.latex) < 60 for side in sides)
@@ -185,7 +179,7 @@ def _learn_errors(page: Page, step: Step, text: str) -> bool:
     traits: Traits
     if law and law[1] in errors:
         name, traits = law[1], {"variance": (law[3],), **({"normal": ()} if law[2] else {})}
-    elif moment and moment[2] in errors and step.op in EQUALS and not _names_residuals(page, moment[2]):
+    elif moment and moment[2] in errors and step.op in EQUALS and step.k < 2 and not _names_residuals(page, moment[2]):
         is_mean = moment[1] == "E" and not moment[3]
         name, traits = moment[2], {} if is_mean else {"variance": (step.chain.sides[-1].latex,)}
     else:

@@ -50,7 +50,9 @@ MOODS = {
     "origin": [r"(?:no|without(?: an| the)?) (?:intercept|constant)|through the origin"],
     "centred": [
         r"(?:is|are|be|been|assum\w+|with|for) (?:\S+ ){0,2}?(?:(?:mean.)?cent(?:er|r)ed|demeaned|standardi[sz]ed)",
-        r"cent(?:er|r)(?:e|ing)? (?:the|both|all|each|\$)|deviations? form|standard units",
+        r"cent(?:er|r)(?:e|ing)? (?:the|both|all|each|\$)|standard units|scaled",
+        r"deviations? (?:form|from (?:the|their) (?:sample )?means?)",
+        r"(?:have|has|to) (?:zero means?|means? (?:of )?(?:zero|0))",
     ],
     "orthogonal": [
         r"orthonormal|orthogonal (?:design|columns|regressors|predictors)",
@@ -58,6 +60,8 @@ MOODS = {
     ],
     "null": [r"null|no (?:effect|difference|relationship)|means are (?:all )?(?:equal|the same)|equal means"],
     "normal": [r"normal(?:ly|ity)?(?! equation)|gaussian"],
+    "binary": [r"binary|dummy|indicator|(?:0|zero) (?:or|and) (?:1|one)|\$0\$ (?:or|and) \$1\$"],
+    "unit": [r"unit variance|variance (?:of |is |equal to )?(?:one|1)\b|standard (?:normal|gaussian) (?:errors|noise)"],
     "balanced": [r"balanced|equal (?:\w+ )?sizes?|same (?:size|number)"],
     # The page has left the linear model with fixed regressors and one variance.
     "exotic": [

@@ -201,6 +201,8 @@ def _delimited(text: str, found: re.Match[str], opener: str, tex: bool) -> tuple
         end = text.find(closer, start, farthest)
         return None if end < 0 else (found.start(), end + len(closer), end + len(closer))
     closer = {"$": "$", "$$": "$$", r"\[": r"\]", r"\(": r"\)"}[opener]
+    if text.find(closer, start, farthest) < 0:
+        return None
     depth, nested = 0, False
     for mark in _MARKS.finditer(text, start, farthest):
         depth += {"{": 1, "}": -1}.get(mark[0], 0)

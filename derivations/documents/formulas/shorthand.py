@@ -43,7 +43,7 @@ def _operators(atoms: Atoms) -> Atoms:
     done = list(atoms)
     for k, atom in enumerate(atoms):
         opens = k + 1 < len(atoms) and nesting(atoms[k + 1]) > 0
-        is_mean = atom.head == "E" and opens and not atom.sup
+        is_mean = atom.head == "E" and not atom.sup and (opens or latex(atoms[k + 1 : k + 2]) == r"\|")
         if is_mean or atom.head in MOMENTS:
             # E_β[...] only says under which parameter; any other subscript may change what is averaged over.
             plain = re.fullmatch(r"(?:(?:\\mathbb\{P\}|P)_\{?)?(?:\\beta|\\theta|\\varepsilon)\}*", latex(atom.sub))

@@ -166,3 +166,9 @@ def has_two_fonts(atoms: Atoms) -> bool:
 
 def has_derivative(atoms: Atoms) -> bool:
     return any(atom.head in (r"\nabla", r"\partial") for atom in walk(atoms))
+
+
+def is_plain_moment(atoms: Atoms) -> bool:
+    """Whether this is one moment of plain symbols, such as Cov(X, Y)."""
+    inside, outside = moments(atoms)
+    return len(outside) == 1 and bool(inside) and all(lone(argument) for argument in inside)

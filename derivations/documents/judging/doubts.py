@@ -2,13 +2,14 @@
 
 from derivations.documents.context.page import LAWS, ORDERS, Step
 from derivations.documents.formulas.symbols import (
-    MOMENTS,
     called,
     free_indices,
     has_derivative,
     has_two_fonts,
+    is_plain_moment,
     lone,
     moments,
+    used,
 )
 from derivations.documents.judging import roles
 from derivations.documents.judging.edits import Evidence
@@ -33,7 +34,10 @@ def evidence_needed(readings: Readings, trial: Trial, failed: Failed) -> Evidenc
         is_listed = meaning.step and meaning.step.place.paragraph == step.place.paragraph  # as one case among several
         is_near = meaning.origin in ("page", "usual") and "conditional" not in step.moods and not is_listed
         return Evidence.OF_A_NAME if is_near and not step.is_short and not reading.unknown else None
-    return _for_a_value(readings, reading) if failed.counterexample else _for_shapes(readings, trial, reading)
+    if not failed.counterexample:
+        return _for_shapes(readings, trial, reading)
+    kinds = _for_a_value(readings, reading)
+    return kinds & Evidence.NO_SCALING if kinds and _may_be_scaled(step) else kinds
 
 
 def _for_a_line(step: Step, reading: Reading, before: Step | None) -> Evidence | None:
@@ -59,18 +63,35 @@ def _for_a_value(readings: Readings, reading: Reading) -> Evidence | None:
         return None if step.is_closed or step.is_short else Evidence.STRONG
     if reading.unknown or any(given.endswith("is random}") for given in reading.givens):
         return None if step.is_closed or step.op in ORDERS else Evidence.STRONG
-    if drops_pi(step):
+    if _drops_pi(step):
         return Evidence.OF_A_NAME
     if step.name or step.is_closed or step.op in ORDERS:
         return Evidence.WEAK if step.name and "recalled" in step.moods else Evidence.GENTLE
     is_conditional = "conditional" in step.moods if step.op in LAWS else page.near("conditional", step, before=1)
     if is_conditional or not reading.is_firm or page.in_section("exotic", step):
         return Evidence.GENTLE
-    is_result = step.chain.display and (step.op in LAWS or moments(step.left.atoms)[0])
-    return Evidence.NONE if is_result or _is_derived(step) else Evidence.WEAK
+    if step.op in LAWS or moments(step.left.atoms)[0]:  # the page has stated the model from which this follows
+        return Evidence.NONE if step.chain.display else Evidence.WEAK
+    return Evidence.GENTLE
 
 
-def drops_pi(step: Step) -> bool:
+def trusts_the_chain(step: Step, reading: Reading) -> bool:
+    """Whether a chain that holds without one expression would show that expression to be wrong."""
+    left, right = (
+        {name for name in used(side.atoms) if reading.meaning(name).origin == "unknown"}
+        for side in (step.left, step.right)
+    )
+    is_guessed = left != right or reading.lost or (left and moments(step.atoms)[0])
+    return not (is_guessed or _drops_pi(step) or _may_be_scaled(step) or roles.may_be_solved(step, reading))
+
+
+def _may_be_scaled(step: Step) -> bool:
+    """Whether the chain is set to zero, so that a step may drop a factor."""
+    is_zero = "0" in (step.chain.sides[0].latex, step.chain.sides[-1].latex)
+    return is_zero and not (step.is_closed or has_derivative(step.atoms))
+
+
+def _drops_pi(step: Step) -> bool:
     """Whether this may be a log-likelihood that loses its constant, as authors allow themselves."""
     return (r"\pi" in step.left.latex) != (r"\pi" in step.right.latex)
 
@@ -96,6 +117,7 @@ def is_beyond_us(readings: Readings, trial: Trial, failed: Failed) -> bool:
     page, step, reading = readings.page, readings.step, failed.reading
     if (
         "loose" in step.moods
+        or all(side.atoms[0].head in (r"\min", r"\max") for side in (step.left, step.right))  # two problems, not values
         or len(free_indices(step.atoms)) > 1  # it may be meant for i ≠ j
         or (reading.setting.family == "other" and reading.setting.y in step.symbols)
     ):
@@ -109,5 +131,5 @@ def is_beyond_us(readings: Readings, trial: Trial, failed: Failed) -> bool:
 def _is_of_data(step: Step, reading: Reading) -> bool:
     """Whether a moment such as Var(x) may be that of the sample, or of one observation."""
     averaged = [run for run in moments(step.atoms)[0] if lone(run) and not run[0].head.startswith(r"\hat")]
-    is_whole = any(side.atoms[0].head in MOMENTS and len(side.atoms) <= 6 for side in (step.left, step.right))
+    is_whole = any(is_plain_moment(side.atoms) for side in (step.left, step.right))
     return bool(averaged) and (is_whole or reading.setting.family == "simple")

@@ -41,6 +41,7 @@ class Evidence(Flag):
     OF_A_NAME = SIGN | TRANSPOSE  # what no other convention for the name would explain
     STRONG = SIGN | TRANSPOSE | NEGATION | NUMBER  # what no unsaid property of a symbol would explain
     GENTLE = STRONG | POWER | ORDER | SIZE | SYMBOL
+    NO_SCALING = SIGN | TRANSPOSE | POWER | ORDER | SYMBOL
     WEAK = GENTLE | TERM
     NONE = WEAK | NO_EDIT
 

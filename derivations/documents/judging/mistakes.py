@@ -9,7 +9,6 @@ from derivations.documents.context.page import EQUALS, Step
 from derivations.documents.formulas.atoms import Atom
 from derivations.documents.formulas.symbols import (
     called,
-    used,
 )
 from derivations.documents.judging import doubts, repairs, roles
 from derivations.documents.judging.edits import Evidence
@@ -65,11 +64,7 @@ def _bridge(readings: Readings, reading: Reading) -> str | None:
     """Return the side without which the chain would hold, if there is one."""
     step = readings.step
     sides, ops = step.chain.sides, step.chain.ops
-    left, right = (
-        {name for name in used(side.atoms) if reading.meaning(name).origin == "unknown"}
-        for side in (step.left, step.right)
-    )
-    if left != right or reading.lost or doubts.drops_pi(step) or roles.may_be_solved(step, reading):
+    if not doubts.trusts_the_chain(step, reading):
         return None
     for fault, k in (("right", step.k), ("left", step.k - 1)):
         if k < 0 or k + 2 >= len(sides) or not set(ops[k : k + 2]) <= set(EQUALS):

@@ -112,7 +112,7 @@ def hedges(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meaning
             applies = step.op in LAWS or page.in_section(mood, step)
         else:
             applies = page.so_far(mood, step)
-            sound = page.near(mood, step, after=1) or (mood != "orthogonal" and page.in_section(mood, step))
+            sound = page.near(mood, step, after=1) or (mood in ("centred", "balanced") and page.in_section(mood, step))
         is_used = letter in meanings or letter + "_#" in meanings
         if applies and is_used and choices.takes(note, sound):
             yield Meaning((vocabulary.filled(template, choices),), "hedge", note=note)

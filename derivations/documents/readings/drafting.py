@@ -215,6 +215,8 @@ class _Draft:
         for given in filter(_DECLARES.search, givens):
             self.declare_sizes(parsed(given.partition(r" \in ")[2]))
         leaves = [self.need_all(parsed(body)) for body in bodies]
+        for given in givens:
+            self.need_all(parsed("".join(given.partition(r" \sim ")[1:])))  # a law may not depend on its own symbol
         leaves += [self.need(option.needs, atom)] if option.needs else []
         self.open.pop()
         self.leaves[name] = frozenset().union(*leaves) if leaves else frozenset([name])

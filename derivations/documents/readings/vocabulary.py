@@ -107,7 +107,7 @@ class Vocabulary:
 
     def _letters(self) -> dict[str, str]:
         s = self.setting
-        words = {"y": s.y, "x": s.x, "X": s.x.upper(), "a": s.a, "b": s.b, "B": s.b, "e": s.e}
+        words = {"y": s.y, "x": s.x, "X": s.x.upper(), "a": s.a, "b": s.b, "B": s.b, "e": s.e, "sigma": r"\sigma"}
         if s.family == "simple":
             words |= {"X": "X" if s.x != "X" else "X_{all}", "B": whole(s.b) if "_" in s.b else r"\beta_{all}"}
         elif s.x[0] == "\\":
