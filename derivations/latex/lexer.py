@@ -26,12 +26,18 @@ _FOR_ALL = re.compile(
     r"(?:\s*=\s*1\s*,(?:\s*2\s*,)?\s*(?:\\[lc]?dots|\.\.\.)\s*,?\s*(?P<limit>[A-Za-z]))?\)?[\s.$]{0,9}$"
 )
 _ABBREVIATION = re.compile(r"(?:[A-Z]?SS|[A-Z]?MS)[A-Za-z]+$|[A-Z]SS$|[A-Za-z][a-z]{3,}$|VIF$|(?:SS|SE|se)_$|[AB]IC$")
+# What \beta, \frac, \tau, \rho and the like turn into when Python or JSON takes the backslash for an escape.
+_SWALLOWED = re.compile(
+    r"[\a\b\f\v]|\t(?:au|ext|frac|heta|ilde|imes|op\b|r[({])|\r(?:angle|ho|ight|[vV]ert)|\n(?:abla|eq\b)"
+)
 
 
 def tokenize(text: str, words: frozenset[str]) -> Tokens:
     """`words` are the names of several letters that are known; other letters in a row are a product."""
     if len(text) > MAX_LENGTH:
         raise fault(f"a statement may have at most {MAX_LENGTH:,} characters", 0, 1)
+    if lost := _SWALLOWED.search(text):
+        raise fault(r'a backslash was taken for an escape; in Python write r"...", and in JSON double it', *lost.span())
     every = _FOR_ALL.search(text, max(0, len(text) - 120))
     raw = list(_pieces(text[: every.start()] if every else text))
     tokens = joined_rows(_with_words(Cleaner(raw, text).clean(0, len(raw), False), words), "{multline" in text)

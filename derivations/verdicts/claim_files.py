@@ -1,7 +1,6 @@
 """Claim files: JSON Lines, with the keys ``claim`` and, if wanted, ``id``, ``model`` and ``given``."""
 
 import json
-import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any, NamedTuple
@@ -10,8 +9,6 @@ from derivations.errors import InputError
 from derivations.files import read_text
 
 KEYS = ("id", "claim", "model", "given")
-# What \beta, \frac, \nabla, \rho and \tilde turn into when JSON reads them with a single backslash.
-SWALLOWED = re.compile(r"[\b\f]|[\t\r][a-z]{2}|\n(?:abla|eq|u\b|e\b)")
 
 
 class Entry(NamedTuple):
@@ -53,6 +50,4 @@ def _entry(place: str, number: int, line: str, model: str, given: Sequence[str])
     texts: list[Any] = [data.get("claim"), data.get("model", model), *(own if isinstance(own, list) else [own])]
     if not all(isinstance(text, str) for text in texts):
         return faulty('"claim" and "model" must be text, and "given" a list of texts', name)
-    if any(SWALLOWED.search(text) for text in texts):
-        return faulty("a backslash was read as a JSON escape; write \\ as \\\\", name)
     return Entry(name, texts[0], texts[1], [*given, *filter(str.strip, texts[2:])])
