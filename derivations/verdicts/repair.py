@@ -7,6 +7,7 @@ from typing import NamedTuple
 from derivations.instances import examine
 from derivations.latex import Claim, ReadError, read_claim, read_context, to_latex
 from derivations.latex.reading import read_sides
+from derivations.models import MODELS
 from derivations.terms import ONE, Context, Relation, Term, subterms
 from derivations.terms.term import MOMENTS
 from derivations.verdicts.judgement import judge
@@ -67,6 +68,7 @@ def _candidates(slip: Fix) -> Iterator[Fix]:
     reading, pairs = _read(slip), read_sides(*slip)
     if reading and slip.model == "linear":
         yield slip._replace(model="intercept")
+        yield from _in_other_models(slip, reading)
     context = reading.context if reading else read_context(slip.model, slip.given)
     step = (_false_step(reading) or 0) if reading else None
     stock = _stock(context)
@@ -81,6 +83,14 @@ def _candidates(slip: Fix) -> Iterator[Fix]:
         if closed := _worked_out(context, relation):
             yield slip._replace(claim=slip.claim[: right.start] + closed + slip.claim[right.end :])
         yield from (slip._replace(given=(*slip.given, extra)) for extra in _assumptions(relation))
+
+
+def _in_other_models(slip: Fix, reading: Claim) -> Iterator[Fix]:
+    """The same claim in each model that has a meaning for a symbol left unknown, as `simple` has for S_{xx}."""
+    for model in MODELS if reading.inferred else ():
+        other = _read(fix := slip._replace(model=model))
+        if other and len(other.inferred) < len(reading.inferred):
+            yield fix
 
 
 def _is_about_the_same(new: Claim, old: Claim) -> bool:

@@ -36,7 +36,8 @@ class Slips:
         """A false inequality turns true under almost any edit that loosens it, so it gets only a few."""
         kinds = [self.order, self.sizes, self.swaps]
         if equation:
-            kinds = [self.signs, self.sizes, self.shuffles, self.scripts, self.factors, self.swaps, self.drops]
+            kinds = [self.signs, self.sizes, self.shuffles, self.scripts]
+            kinds += [self.numbers, self.factors, self.swaps, self.drops]
         for edit in (edit for kind in kinds for edit in kind()):
             text = self.claim
             for start, end, new in reversed(edit):
@@ -113,6 +114,18 @@ class Slips:
             name = self.text(moved.args[0])
             for other in (node for node in bare if self.text(node) == name and node.start != moved.start):
                 yield sorted([(moved.start, moved.end, name), (other.start, other.end, name + self.mark)])
+
+    def numbers(self) -> Iterator[Edit]:
+        """A number too many, as a factor or a divisor."""
+        for node in self.of_kind("product"):
+            first, second, last = node.args[0], node.args[1], node.args[-1]
+            if first.kind == "number" and second.kind != "over":
+                yield [(first.start, (second.args[0] if second.kind == "times" else second).start, "")]
+            if last.kind == "over" and last.args[0].kind == "number":
+                yield [(node.args[-2].end, node.end, "")]
+        for node in self.of_kind("frac"):
+            if node.args[1].kind == "number":
+                yield self.put(node, self.as_factor(node.args[0]))
 
     def factors(self) -> Iterator[Edit]:
         """A factor that was lost from a side, from a term of it, or from the spread of a law."""
