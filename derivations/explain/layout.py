@@ -122,9 +122,13 @@ def _with_fixed_brackets(latex: str) -> str:
     return re.sub(r"\\right(?![a-z])", r"\\Bigr", re.sub(r"\\left(?![a-z])", r"\\Bigl", latex))
 
 
-def _shrunk(latex: str) -> str:
-    """Set a fraction or a matrix that cannot be broken in smaller type."""
+def with_small_matrices(latex: str) -> str:
     for kind, left, right in (("p", "(", ")"), ("b", "[", "]")):
         latex = latex.replace(rf"\begin{{{kind}matrix}}", rf"\left{left}\begin{{smallmatrix}}")
         latex = latex.replace(rf"\end{{{kind}matrix}}", rf"\end{{smallmatrix}}\right{right}")
-    return latex.replace(r"\frac", r"\tfrac")
+    return latex
+
+
+def _shrunk(latex: str) -> str:
+    """Set a fraction or a matrix that cannot be broken in smaller type."""
+    return with_small_matrices(latex).replace(r"\frac", r"\tfrac")

@@ -72,3 +72,7 @@ def test_typed_formulas_keep_their_meaning_in_unicode(latex, text):
 def test_values_become_latex():
     assert as_latex("β̂₁₂ = ≈0.5").split() == [r"\hat{\beta", "}_{12}", "=", r"\approx", "0.5"]
     assert as_latex("[1 0; 0 -1/2]") == r"\begin{bmatrix} 1 & 0 \\ 0 & -1/2 \end{bmatrix}"
+
+
+def test_an_excerpt_uses_no_sectioning_command_since_beamer_has_no_paragraph(capsys):
+    assert not re.search(r"\\(sub)*(paragraph|section)", shown(capsys, "hat_symmetric", "--format", "latex"))

@@ -45,9 +45,7 @@ def _prose(text: str) -> str:
 
 def _ragged(latex: str) -> str:
     """A paragraph that is mostly formulas, which would leave wide gaps if it were justified."""
-    small = latex.replace(r"\begin{bmatrix}", r"\left[\begin{smallmatrix}")
-    small = small.replace(r"\end{bmatrix}", r"\end{smallmatrix}\right]")
-    return rf"{{\raggedright {small}\par}}"
+    return rf"{{\raggedright {layout.with_small_matrices(latex)}\par}}"
 
 
 def _claim(theorem: Theorem) -> list[str]:
@@ -80,10 +78,10 @@ def _theorem(theorem: Theorem, book: Book) -> str:
 
 
 def excerpt(theorem: Theorem) -> str:
-    """One theorem, to paste into a document that loads amsmath and amssymb."""
-    heading = rf"\paragraph{{{_prose(theorem.title)}{_mark(theorem)}.}}"
+    """One theorem, to paste into a document that loads amsmath and amssymb, or into Beamer."""
+    heading = rf"\par\medskip\noindent\textbf{{{_prose(theorem.title)}{_mark(theorem)}.}}"
     statement = "\n".join(filter(None, [r"{\raggedright", *_claim(theorem), r"\par}"]))
-    return "\n".join(filter(None, [heading + r"\leavevmode", statement, *_argument(theorem, _code)]))
+    return "\n".join(filter(None, [heading, statement, *_argument(theorem, _code)]))
 
 
 def book(book: Book) -> str:
