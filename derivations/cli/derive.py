@@ -13,15 +13,14 @@ import argparse
 import json
 import shutil
 
-from derivations.cli.options import add_assumptions
+from derivations.cli.options import add_assumptions, add_output
 from derivations.verdicts.derive import derive
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("expression", metavar="EXPRESSION", help=r"in LaTeX; end it with '\sim ?' to ask for its law")
     add_assumptions(parser)
-    parser.add_argument("--format", choices=("text", "latex", "markdown"), default="text", help="default: text")
-    parser.add_argument("--json", action="store_true", help="print the result and its steps as a line of JSON")
+    add_output(parser, "print the result and its steps as a line of JSON")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -32,4 +31,4 @@ def run(args: argparse.Namespace) -> int:
         print(derived.to_text(shutil.get_terminal_size((100, 24)).columns))
     else:
         print(derived.to_latex() if args.format == "latex" else derived.to_markdown())
-    return 0 if derived.derivation else 3
+    return 0 if derived else 3

@@ -10,3 +10,13 @@ def add_assumptions(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--given", action="append", default=[], metavar="STATEMENT", help="a further assumption, in LaTeX; may repeat"
     )
+
+
+def add_output(parser: argparse.ArgumentParser, json_help: str) -> None:
+    parser.add_argument(
+        "--format",
+        choices=("text", "latex", "markdown"),
+        default="text",
+        help="text (the default), or a derivation to paste into notes or slides",
+    )
+    parser.add_argument("--json", action="store_true", help=json_help)

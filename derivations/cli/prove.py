@@ -2,7 +2,7 @@ r"""Prove a claim for all sizes, or refute it with an example that can be checke
 
 examples:
   regproof prove '\operatorname{Var}(\hat\beta) = \sigma^2 (X^T X)^{-1}' --explain
-  regproof prove 'SST = SSE + SSG' --model intercept
+  regproof prove 'SST = SSE + SSG' --model intercept --format latex
   regproof prove 'v = 0' --given 'v \in \mathbb{R}^n' --given 'H v = \lambda v'
   regproof prove --file claims.jsonl --json
 
@@ -11,10 +11,11 @@ Put LaTeX in single quotes, so that the shell leaves its backslashes alone.
 
 import argparse
 import json
+import sys
 from collections import Counter
 from time import perf_counter
 
-from derivations.cli.options import add_assumptions
+from derivations.cli.options import add_assumptions, add_output
 from derivations.errors import InputError
 from derivations.files import write_text
 from derivations.verdicts.claim_files import Entry, read_claims
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_assumptions(parser)
     parser.add_argument("--explain", action="store_true", help="show a derivation, with a reason for each step")
     parser.add_argument("--certificate", metavar="FILE", help="store the proof, for `regproof replay`")
-    parser.add_argument("--json", action="store_true", help="print a line of JSON for each claim")
+    add_output(parser, "print a line of JSON for each claim")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -49,12 +50,14 @@ def run(args: argparse.Namespace) -> int:
         if args.json:
             name = {} if single else {"id": entry.id}
             print(json.dumps({**name, **result.to_json(), "seconds": seconds}), flush=True)
-        else:
+        elif args.format == "text":
             print(result.to_text(args.explain) if single else f"[{entry.id}] {result.to_text(args.explain)}\n")
-    if not (single or args.json):
+        else:
+            print(result.to_latex() if args.format == "latex" else result.to_markdown(), end="\n" if single else "\n\n")
+    if not (single or args.json) and args.format == "text":
         print(", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common()))
-    if args.certificate and not verdicts["proved"] and not args.json:
-        print("No certificate was written, as there is no proof.")
+    if args.certificate and not verdicts["proved"]:
+        print("No certificate was written, as there is no proof.", file=sys.stderr)
     return 1 if verdicts["refuted"] else 2 if verdicts["unread"] else 0 if verdicts.keys() <= {"proved"} else 3
 
 

@@ -9,15 +9,14 @@ import argparse
 import json
 import shutil
 
+from derivations.cli.options import add_output
 from derivations.library import catalogue
 from derivations.library.writers import latex, markdown, text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("words", nargs="*", metavar="THEOREM", help="the name of a theorem, or words to search for")
-    style = parser.add_mutually_exclusive_group()
-    style.add_argument("--format", choices=["text", "latex", "markdown"], default="text", help="default: text")
-    style.add_argument("--json", action="store_true", help="check each theorem found, and print a line of JSON for it")
+    add_output(parser, "check each theorem found, and print a line of JSON for it")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -16,6 +16,7 @@ from derivations.terms import Relation, Term, build
 from derivations.terms.build import LAWS
 from derivations.verdicts.judgement import judge
 from derivations.verdicts.prove import as_latex
+from derivations.verdicts.report import with_conditions
 
 _QUESTION = re.compile(r"(\\sim|~|∼|=)(?:\s|\\[,;: ])*\{?\?\}?\s*$")
 
@@ -91,19 +92,15 @@ class Derived:
         return f"{to_text(self.derivation.claim)}{provided}\n\n{self.derivation.to_text(width)}"
 
     def to_latex(self) -> str:
-        return self._with_conditions(self.derivation.to_latex()) if self.derivation else f"% {self.message}"
+        return with_conditions(self.derivation.to_latex(), self.conditions) if self.derivation else f"% {self.message}"
 
     def to_markdown(self) -> str:
-        return (
-            self._with_conditions(self.derivation.to_markdown())
-            if self.derivation
-            else f"**undecided**: {self.message}"
-        )
+        if self.derivation is None:
+            return f"**undecided**: {self.message}"
+        return with_conditions(self.derivation.to_markdown(), self.conditions)
 
-    def _with_conditions(self, body: str) -> str:
-        return body + (
-            f"\n\nThis holds provided {', '.join(f'${c}$' for c in self.conditions)}." if self.provided else ""
-        )
+    def __bool__(self) -> bool:
+        return self.derivation is not None
 
     def __repr__(self) -> str:
         return self.to_text()

@@ -82,11 +82,21 @@ class Result:
     def to_text(self, explain: bool = False) -> str:
         return report.as_text(self, explain)
 
+    def to_latex(self) -> str:
+        return report.as_latex(self)
+
+    def to_markdown(self) -> str:
+        return report.as_markdown(self)
+
+    def __bool__(self) -> bool:
+        """Only a proved claim is true, so that `assert prove(...)` tests something."""
+        return self.verdict == "proved"
+
     def __repr__(self) -> str:
         return self.to_text()
 
     def _repr_markdown_(self) -> str:
-        return report.as_markdown(self)
+        return self.to_markdown()
 
 
 def prove(claim: Any, model: str = "linear", given: Sequence[Any] | str = ()) -> Result:

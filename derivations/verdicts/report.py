@@ -1,8 +1,8 @@
-"""A verdict on a claim, as text, Markdown and JSON."""
+"""A verdict on a claim, as text, LaTeX, Markdown and JSON."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
@@ -61,6 +61,18 @@ def as_text(result: Result, explain: bool) -> str:
     for derivation in result.derivations if explain else ():
         lines += ["", indent(derivation.to_text(), "  ")]
     return "\n".join(lines)
+
+
+def with_conditions(body: str, conditions: Sequence[str]) -> str:
+    """Follow a derivation, in LaTeX or Markdown, with what it takes for granted."""
+    return f"{body}\n\nThis holds provided {', '.join(f'${c}$' for c in conditions)}." if conditions else body
+
+
+def as_latex(result: Result) -> str:
+    """The verdict as a comment, and then the derivation if there is one."""
+    verdict = "\n".join(f"% {line}" for line in as_text(result, explain=False).splitlines())
+    body = "\n\n".join(derivation.to_latex() for derivation in result.derivations)
+    return f"{verdict}\n{with_conditions(body, result.conditions)}" if body else verdict
 
 
 def as_markdown(result: Result) -> str:
