@@ -25,9 +25,20 @@ EXIT_STATUS = (
 )
 
 
+class _Version(argparse.Action):
+    """Looks the version up only when asked, since importlib.metadata is slow to import."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(parser.prog, version("regproof"))
+        parser.exit()
+
+
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     """Read the command line, importing only the subcommand that it names."""
     parser = argparse.ArgumentParser(prog="regproof", description=__doc__, epilog=EXIT_STATUS)
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -38,9 +49,13 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             module.add_arguments(command)
     # A claim such as -H=-H starts like an option; argparse leaves it alone once it starts with a space.
     formulas = bool(argv) and argv[0] in ("prove", "derive")
-    return parser.parse_args(
+    args, extra = parser.parse_known_args(
         [" " * bool(formulas and re.match(r"-[^-h]|-h.", arg)) + arg for arg in argv] or ["--help"]
     )
+    if extra:
+        advice = "" if extra[0].startswith("--") else "; put anything with spaces in it between single quotes"
+        commands.choices[args.command].error(f"unrecognized arguments: {' '.join(extra)}{advice}")
+    return args
 
 
 def main(argv: Sequence[str] | None = None) -> int:

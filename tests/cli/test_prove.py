@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -93,3 +94,29 @@ def test_a_closed_pipe_ends_quietly(tmp_path):
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@pytest.mark.parametrize(("form", "mark"), [("latex", r"\begin{align*}"), ("markdown", r"\begin{aligned}")])
+def test_a_proof_can_be_pasted_with_its_conditions(form, mark, capsys):
+    assert main(["prove", "A A^{-1} A = A", "--model", "none", "--format", form]) == 0
+    out = capsys.readouterr().out
+    assert mark in out and r"provided $\det(A) \ne 0$" in out
+
+
+def test_latex_for_a_false_claim_is_all_comment(capsys):
+    assert main(["prove", "H = I", "--format", "latex"]) == 1
+    out = capsys.readouterr().out
+    assert out.startswith("% refuted") and all(line.startswith("%") for line in out.splitlines())
+
+
+def test_a_claim_without_quotes_gets_advice(capsys):
+    with pytest.raises(SystemExit) as stop:
+        main(["prove", "HH", "=", "H"])
+    error = capsys.readouterr().err
+    assert stop.value.code == 2 and "usage: regproof prove" in error and "single quotes" in error
+
+
+def test_the_version_is_shown(capsys):
+    with pytest.raises(SystemExit) as stop:
+        main(["--version"])
+    assert (stop.value.code, capsys.readouterr().out) == (0, f"regproof {version('regproof')}\n")
