@@ -26,9 +26,13 @@ class Judged(NamedTuple):
 
 def judged(page: Page, step: Step, proofs: bool) -> Judged:
     try:
-        outcome = judge_step(page, step)
+        return _judged(step, judge_step(page, step), proofs)
     except Exception as error:  # whatever goes wrong costs this step only
-        outcome = Outcome("undecided", f"regproof failed on this step ({type(error).__name__}): please report it")
+        message = f"regproof failed on this step ({type(error).__name__}): please report it"
+        return _judged(step, Outcome("undecided", message), proofs)
+
+
+def _judged(step: Step, outcome: Outcome, proofs: bool) -> Judged:
     finding, reading = _finding(step, outcome), outcome.reading
     if proofs and reading and isinstance(reading.parsed, Claim) and outcome.verdict == "proved":
         from derivations.documents.report import proof
