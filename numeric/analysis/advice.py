@@ -52,6 +52,13 @@ def _with_residuals(analysis: Analysis) -> Fit | None:
 # ---- the data and the design ----
 
 
+def idle_power(analysis: Analysis) -> Check | None:
+    if not analysis.design.idle_powers:
+        return None
+    power = analysis.design.idle_powers[0]
+    return Check("Formula", True, f"No power was fitted for {power}, since ^ crosses terms. Write I({power}).")
+
+
 def dropped_rows(analysis: Analysis) -> Check | None:
     dropped = analysis.design.dropped
     if not dropped:
@@ -220,6 +227,7 @@ def overdispersion(analysis: Analysis) -> Check | None:
 
 
 CHECKS: list[Callable[[Analysis], Check | None]] = [
+    idle_power,
     dropped_rows,
     kind_of_response,
     aliased_terms,

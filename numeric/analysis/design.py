@@ -35,6 +35,7 @@ class Design:
     rows: Indices  # positions in the table
     dropped: dict[str, Indices]  # the other positions, under the first reason that applies
     factors: dict[str, Factor]
+    idle_powers: list[str]  # as in Formula
 
 
 def build_design(formula: Formula, table: Table, weights: str | None = None) -> Design:
@@ -84,7 +85,9 @@ def build_design(formula: Formula, table: Table, weights: str | None = None) -> 
     offset = reduce(np.add, offsets) if offsets else None
     response, w = values[formula.response], None if w is None else w[rows]
     name = deparse(formula.response)
-    return Design(X, columns, terms, formula.intercept, response, name, offset, w, rows, dropped, factors)
+    return Design(
+        X, columns, terms, formula.intercept, response, name, offset, w, rows, dropped, factors, formula.idle_powers
+    )
 
 
 def _columns_in(variable: Variable, table: Table) -> list[str]:

@@ -29,6 +29,7 @@ class Formula:
     terms: list[Term]
     offsets: list[Variable]
     variables: list[Variable]  # all that are mentioned, the response first: a row needs each of them
+    idle_powers: list[str]  # such as x^2, which crosses x with itself and so is x
 
 
 def term_label(term: Term) -> str:
@@ -59,7 +60,8 @@ def parse_formula(text: str, table: Table) -> Formula:
     words: list[str] = []
     intercept = True
     removing = [False]  # for each open bracket, whether it follows a minus
-    for piece in _pieces(right):
+    pieces = list(_pieces(right))
+    for piece in pieces:
         first = piece[0]
         negated = removing[-1] != (words[-1:] == ["-"])
         if piece == (_DOT,):
@@ -81,7 +83,12 @@ def parse_formula(text: str, table: Table) -> Formula:
     offsets = [variable for variable in variables[1:] if variable[:2] == (Token("name", "offset"), _OPEN)]
     expanded = [tuple(variables[k] for k in sorted(term)) for term in _expand(words) if 0 not in term]
     terms = [term for term in expanded if not any(variable in offsets for variable in term)]
-    return Formula(response, intercept, sorted(terms, key=len), offsets, variables)
+    idle_powers = [
+        f"{deparse(base)}^{power[0]}"
+        for base, sign, power in zip(pieces, pieces[1:], pieces[2:], strict=False)
+        if sign[0].is_sign("^") and base[0].kind == "name" and base != (_DOT,)
+    ]
+    return Formula(response, intercept, sorted(terms, key=len), offsets, variables, idle_powers)
 
 
 def _pieces(tokens: Sequence[Token]) -> Iterator[Variable]:

@@ -65,3 +65,13 @@ def test_tiny_fits_print(rows, formula, family):
     data = {"y": [1, 3, 2, 6, 4][:rows], "x": [1, 2, 3, 4, 6][:rows]}
     for robust in (None, "HC3"):
         assert " nan" not in repr(fit(data, formula, family=family, robust=robust))
+
+
+@pytest.mark.parametrize(("terms", "power"), [("x + x^2", "x^2"), ("z + abs(x)**3", "abs(x)^3")])
+def test_a_power_outside_i_is_pointed_out(terms, power):
+    assert f"I({power})" in advice(sample(), f"y ~ {terms}")["Formula"]
+
+
+@pytest.mark.parametrize("terms", ["(x + z)^2", ".^2", "x + I(x^2)"])
+def test_a_power_that_does_something_is_not(terms):
+    assert "Formula" not in advice(sample(), f"y ~ {terms}")
