@@ -214,7 +214,7 @@ class Givens(Meaning):
         if family and not independent:
             raise fault(r"say that these are independent, with \overset{iid}{\sim}", name.start, side.end)
         law = self.term(side)
-        if law.random:
+        if law.random or (old and mentions(law, old.term)):
             raise fault("the parameters of a given law must be fixed", side.start, side.end)
         if family:
             law = self.stacked(law, self.index(name.data[0].text, name), side)

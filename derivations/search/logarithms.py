@@ -52,6 +52,8 @@ def _by_cases(w: Workspace, a: Atom) -> bool:
 
 def _positive_factors(w: Workspace, p: Poly) -> list[tuple[Poly, int]]:
     top, below = fraction(w, p)
+    if not top:  # the givens contradict each other
+        return []
     c, factors, _ = factored(top)
     counts = Counter(factors)
     counts.subtract(below)
