@@ -2,7 +2,8 @@
 
 import argparse
 import ast
-from importlib import import_module
+import subprocess
+import sys
 from pathlib import Path
 
 
@@ -20,7 +21,8 @@ def run() -> None:
         parser.error(f"there is no benchmark {unknown[0]!r}; choose from {', '.join(known)}")
     for name in names:
         print(f"## {name}\n", flush=True)
-        import_module(f"benchmarks.{name}").main()
+        # A process for each, so that none inherits another's memory or caches.
+        subprocess.run([sys.executable, "-c", f"from benchmarks.{name} import main; main()"], check=True)
         print()
 
 

@@ -60,7 +60,8 @@ def against_sympy(entries: list[Entry], our_times: list[float]) -> list[str]:
     pairs = []
     signal.signal(signal.SIGALRM, give_up)
     for entry, our_time in zip(entries, our_times, strict=True):
-        relations = read_claim(entry["claim"], entry["model"], entry["given"]).relations if entry["holds"] else ()
+        settled = entry["holds"] and "verdict" not in entry
+        relations = read_claim(entry["claim"], entry["model"], entry["given"]).relations if settled else ()
         sides = [side for relation in relations for side in relation[1:]]
         algebraic = all(t.op not in ("mean", "var", "cov", "argmin", "argmax") for t in subterms(*sides))
         if relations and algebraic and all(relation.op == "=" for relation in relations):

@@ -21,6 +21,7 @@ from numeric.least_squares import Fit, fit_data, require_least_squares
 from numeric.prediction import estimable
 from numeric.progress import progress
 from numeric.tables import Result, Table
+from numeric.threads import threads_for
 
 _DRAWN = 2**19  # row numbers that are drawn at a time
 _COUNTED = 2**15  # and that are counted at a time, within the cache
@@ -158,15 +159,16 @@ def bootstrap(
 
     coef = np.empty((draws if given is None else len(given), len(fit.coef)))
     determined = np.tile(~fit.aliased, (len(coef), 1))
-    for batch in progress(list(blocks(len(coef), _DRAWN // max(n, fit.rank**2) + 1)), "bootstrap"):
-        rows = generator.integers(n, size=(len(coef[batch]), n)) if given is None else given[batch]
-        if equations is None:
-            change = e[rows] @ Q
-        else:
-            change = _solve_all(np.dstack([equations(rows[few]) for few in blocks(len(rows), _COUNTED // n + 1)]))
-        coef[batch] = fit.coef + factor.spread(change @ factor.root.T)
-        for i in np.flatnonzero(np.isnan(change[:, 0])):
-            coef[batch.start + i], determined[batch.start + i] = _refit(fit, rows[i])
+    with threads_for(fit.rank):
+        for batch in progress(list(blocks(len(coef), _DRAWN // max(n, fit.rank**2) + 1)), "bootstrap"):
+            rows = generator.integers(n, size=(len(coef[batch]), n)) if given is None else given[batch]
+            if equations is None:
+                change = e[rows] @ Q
+            else:
+                change = _solve_all(np.dstack([equations(rows[few]) for few in blocks(len(rows), _COUNTED // n + 1)]))
+            coef[batch] = fit.coef + factor.spread(change @ factor.root.T)
+            for i in np.flatnonzero(np.isnan(change[:, 0])):
+                coef[batch.start + i], determined[batch.start + i] = _refit(fit, rows[i])
     return Bootstrap(fit, method, coef, determined)
 
 

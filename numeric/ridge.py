@@ -11,6 +11,7 @@ from numeric.centring import Centred, Path, centre
 from numeric.inputs import Data, Matrix, Vector, blocks, prepare
 from numeric.spectrum import Spectrum, spectrum
 from numeric.tables import Table
+from numeric.threads import threads_for
 
 _ROUNDING = 1e-12  # of a leverage of 1
 _BLOCK = 512
@@ -69,10 +70,11 @@ def ridge_slopes(svd: Spectrum, lams: Vector) -> Matrix:
 
 def fit_ridge(centred: Centred, lams: ArrayLike | None) -> RidgePath:
     data = centred.data
-    svd = spectrum(data)
-    lams = default_penalties(svd) if lams is None else as_penalties(lams)
+    with threads_for(data.X.shape[1]):
+        svd = spectrum(data)
+        lams = default_penalties(svd) if lams is None else as_penalties(lams)
+        press = np.sum([np.einsum("ij,ij->j", e, e) for e in deleted_errors(data, svd, lams)], axis=0)
     df = (svd.d**2 / (svd.d**2 + lams[:, None])).sum(axis=1)
-    press = np.sum([np.einsum("ij,ij->j", e, e) for e in deleted_errors(data, svd, lams)], axis=0)
     return RidgePath(centred, centred.restore(ridge_slopes(svd, lams)), lams, df, press / len(data.y), svd)
 
 
