@@ -69,12 +69,11 @@ def run(args: argparse.Namespace) -> int:
             print(as_annotation(finding) if args.github else as_text(finding))
     for error in checked.errors:
         print(f"regproof: error: {error}", file=sys.stderr)
-    if checked.files:
-        print(checked.summary, file=sys.stderr if args.json else sys.stdout)
-        if checked.counts["unread"] and not (args.json or args.show or args.github):
-            print("Add --show unread to see what was not understood.")
-        if args.report:
-            from derivations.documents.report import report
+    print(checked.summary, file=sys.stderr if args.json else sys.stdout)
+    if checked.counts["unread"] and not (args.json or args.show or args.github):
+        print("Add --show unread to see what was not understood.")
+    if args.report:
+        from derivations.documents.report import report
 
-            write_text(args.report, report(checked))
+        write_text(args.report, report(checked))
     return 2 if checked.errors else int(bool(checked.refuted) and not args.exit_zero)

@@ -11,15 +11,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from derivations.documents.context.directives import Directives
+from derivations.documents.context.directives import Directives, read_given
 from derivations.documents.context.learning import read_page
 from derivations.documents.context.page import Page
 from derivations.documents.findings import Checked, Finding
 from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.scanner import SUFFIXES, Piece, Scanner
 from derivations.documents.formats.source import Source, tokenize
-from derivations.documents.formulas.atoms import latex
-from derivations.documents.formulas.typography import read
 from derivations.documents.judging.blame import Judged, judged, misled, problem, settle
 from derivations.documents.settings import Settings, settings_for
 from derivations.errors import InputError
@@ -66,7 +64,8 @@ def check(
     r"""Give a verdict to every relation in these documents and folders, or in a `text` of Markdown or LaTeX.
 
     `model` and `given` apply to every page. `jobs` is the number of processes, or None for one on each core. With
-    `proofs`, each proved finding holds its derivation, for a report.
+    `proofs`, each proved finding holds its derivation, for a report. If no document can be read, it raises
+    `InputError`; if some can, the others are named in `errors`.
 
     >>> check(text=r"Let $H = X (X^T X)^{-1} X^T$. Then $H H = H$.").summary
     '2 relations in 1 file: 1 proved, 0 refuted, 0 tested, 0 undecided, 0 unread, 1 assumed'
@@ -82,12 +81,14 @@ def check(
         chosen = model or settings.model
         if chosen is not None and chosen not in MODELS:
             raise InputError(f"there is no model `{chosen}`; the models are {', '.join(MODELS)}")
-        givens = tuple(latex(read(macros.expand(tokenize(statement)))) for statement in (*settings.given, *given))
+        givens = tuple(_given(statement, macros) for statement in (*settings.given, *given))
         page = read_page(pieces, Directives(chosen, givens), macros)
         if len(page.steps) > MAX_RELATIONS:
             errors.append(f"{name} has more than the limit of {MAX_RELATIONS:,} relations")
         else:
             documents.append(_Document(name, page, settings))
+    if errors and not documents:
+        raise InputError("\n".join(errors))
     results = _judge_all([document.page for document in documents], jobs or _cores(), proofs, progress)
     findings: list[Finding] = []
     for (_, page, settings), steps in zip(documents, results, strict=True):
@@ -95,6 +96,13 @@ def check(
         placed += [(2 * k, problem(piece)) for k, piece in page.problems]
         findings += [finding for _, finding in sorted(placed, key=lambda pair: pair[0])]
     return Checked(findings, [document.name for document in documents], errors)
+
+
+def _given(statement: str, macros: Macros) -> str:
+    try:
+        return read_given(macros.expand(tokenize(statement)))
+    except ValueError as error:
+        raise InputError(f"`{statement}`: {error}") from error
 
 
 def _cores() -> int:

@@ -9,6 +9,7 @@ import pytest
 
 from derivations import check
 from derivations.cli.main import main
+from derivations.errors import InputError
 
 EXAMPLE = str(Path(__file__).parents[2] / "examples" / "notes.md")
 HOSTILE = r"$$ (a + b)^T c = a^T c - b^T c $$ <script>alert(1)</script> %0A::warning::x"
@@ -86,3 +87,13 @@ def test_an_interrupt_ends_quietly(write):
     os.close(terminal)
     assert b"checked" in shown
     assert b"Traceback" not in shown
+
+
+def test_a_given_that_cannot_be_read_is_an_error(capsys):
+    assert main(["check", EXAMPLE, "--given", "x >"]) == 2
+    assert "`x >`: this given cannot be read" in capsys.readouterr().err
+
+
+def test_a_missing_file_cannot_pass_for_a_clean_one(tmp_path):
+    with pytest.raises(InputError, match="no such file"):
+        check(tmp_path / "typo.md")

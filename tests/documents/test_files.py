@@ -57,7 +57,8 @@ def test_files_that_input_each_other_are_read_once(write):
 
 def test_inputs_that_multiply_are_refused(write):
     paths = [write(f"{k}.tex", rf"\input{{{k + 1}}}" * 4) for k in range(12)]
-    assert "beyond the limit" in check(paths[0]).errors[0]
+    with pytest.raises(InputError, match="beyond the limit"):
+        check(paths[0])
 
 
 @pytest.mark.parametrize(

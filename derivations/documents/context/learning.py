@@ -28,6 +28,7 @@ from derivations.documents.formulas.symbols import (
 )
 
 _INDEX_RANGE = re.compile(r"[a-z] = [01]|[ijkl] (?:=|\\ne|<|>|\\le|\\ge) [ijkl]|[ij] \\in .*")
+_SHAPE = re.compile(r"\b([A-Za-z]) \\times (?:\( )?([A-Za-z])\b")
 _INDEX = r"(?:_[it]|_\{i j\})?"
 _LAW_OF_ERROR = re.compile(rf"({LETTER}){_INDEX}(?: \|[^~]*?)? ~ (N(?:_\w)? )?\( 0(?:_\S+)? , (.+) \)")
 _MOMENT_OF_ERROR = re.compile(
@@ -49,7 +50,8 @@ def read_page(pieces: Iterable[Piece], directives: Directives, macros: Macros) -
         directives = _add_steps(page, sentence, place, directives)
     latest = {(step.chain, step.k): step for step in page.steps}  # a chain that goes on is met more than once
     page.steps = [step for step in page.steps if latest[step.chain, step.k] is step]
-    seen: set[str] = set()
+    written = " ".join(formula for found in formulas.values() for _, formula in found)
+    seen = {letter for shape in _SHAPE.findall(written) for letter in shape}
     for number, step in enumerate(page.steps):
         step.number = number
         if step.lead == "such":
@@ -87,7 +89,7 @@ def _add_steps(page: Page, sentence: Sentence, place: Place, directives: Directi
 
 
 def _learn(page: Page, step: Step, seen: set[str]) -> None:
-    """`seen` holds the symbols of the steps before this one."""
+    """`seen` holds the sizes of matrices, and the symbols of the steps before this one."""
     text = re.sub(r"^\( (.*\|.*?) \) ~", r"\1 ~", latex(step.atoms).replace(r"\sim", "~"))
     if step.op == r"\in":
         step.role = "it declares a symbol"

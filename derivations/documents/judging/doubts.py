@@ -37,6 +37,8 @@ def evidence_needed(readings: Readings, trial: Trial, failed: Failed) -> Evidenc
     if not failed.counterexample:
         return _for_shapes(readings, trial, reading)
     kinds = _for_a_value(readings, reading)
+    if kinds and Evidence.NO_EDIT not in kinds and readings.page.so_far("intercept", step):
+        kinds &= ~Evidence.OFF_BY_ONE  # authors count the columns with it or without
     return kinds & Evidence.NO_SCALING if kinds and _may_be_scaled(step) else kinds
 
 

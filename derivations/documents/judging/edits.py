@@ -34,13 +34,14 @@ class Evidence(Flag):
     POWER = auto()  # an inverse and a root too
     ORDER = auto()  # of two factors
     SIZE = auto()
+    OFF_BY_ONE = auto()  # in a size
     SYMBOL = auto()
     TERM = auto()  # or a factor
     NO_EDIT = auto()
 
     OF_A_NAME = SIGN | TRANSPOSE  # what no other convention for the name would explain
     STRONG = SIGN | TRANSPOSE | NEGATION | NUMBER  # what no unsaid property of a symbol would explain
-    GENTLE = STRONG | POWER | ORDER | SIZE | SYMBOL
+    GENTLE = STRONG | POWER | ORDER | SIZE | OFF_BY_ONE | SYMBOL
     NO_SCALING = SIGN | TRANSPOSE | POWER | ORDER | SYMBOL
     WEAK = GENTLE | TERM
     NONE = WEAK | NO_EDIT
@@ -65,6 +66,8 @@ def evidence(claim: str, edited: str) -> Evidence:
         return Evidence.NUMBER
     if all(piece[0] == "^" or piece in ("T", r"\sqrt") for piece in changed):
         return Evidence.POWER
+    if differ_only_in(rf"(?<=\b[{_SIZES}]) [-+] 1\b|[()]"):
+        return Evidence.OFF_BY_ONE
     if changed <= {*_SIZES, *"+-12", r"\frac"} and not changed.isdisjoint(_SIZES):
         return Evidence.SIZE
     return Evidence.SYMBOL if len(gone) == len(come) == 1 and gone.total() == come.total() else Evidence.TERM

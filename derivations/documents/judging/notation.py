@@ -76,7 +76,8 @@ def _drafts(page: Page, step: Step, side: Side, edited: Atoms) -> Iterator[str]:
     for head, tail in ((before, after), (before, 0), (0, after), (0, 0)):
         start = source[side.span.start : old[head - 1].end] if head else ""
         end = source[old[-tail].start : side.span.end] if tail else ""
-        yield " ".join(f"{start} {write(edited[head : len(edited) - tail])} {end}".split())
+        text = " ".join(f"{start} {write(edited[head : len(edited) - tail])} {end}".split())
+        yield re.sub(r"(?<=[(\[]) |(?<!\\) (?=[)\]^])", "", text)
 
 
 def _spellings(page: Page, step: Step) -> dict[str, str]:
