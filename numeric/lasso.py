@@ -13,6 +13,7 @@ from numeric.inputs import Data, Matrix, Vector, blocks, prepare
 from numeric.qr import quick_triangle
 from numeric.spectrum import reduced
 from numeric.tables import Table
+from numeric.threads import threads_for
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,7 +54,8 @@ def largest_penalty(data: Data) -> float:
 
 def lasso_slopes(data: Data, lams: Vector | None, ridge: float) -> tuple[Vector, Matrix]:
     """Return the penalties, which by default are the knots, and a row of coefficients of centred data for each."""
-    path = follow(*reduced(data, quick_triangle), ridge, lams)
+    with threads_for(1):  # each step multiplies by one vector
+        path = follow(*reduced(data, quick_triangle), ridge, lams)
     lams = np.array(list(path)) if lams is None else lams
     return lams, np.array([path[lam] for lam in lams.tolist()])
 
