@@ -8,9 +8,14 @@ MODEL = (
 
 
 @pytest.fixture
-def last():
-    """The finding on the last relation of a text, which follows the statement of the linear model."""
-    return lambda text, model=MODEL: check(text=f"{model}\n\n{text}")[-1]
+def checked():
+    """The findings on a text, which follows the statement of the linear model."""
+    return lambda text, model=MODEL: check(text=f"{model}\n\n{text}")
+
+
+@pytest.fixture
+def last(checked):
+    return lambda *texts: checked(*texts)[-1]
 
 
 @pytest.fixture

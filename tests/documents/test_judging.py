@@ -10,6 +10,12 @@ LINE = r"Let $y_i = \beta_0 + \beta_1 x_i + \varepsilon_i$."
     "text",
     [
         HAT + "$$ H H = H $$",
+        HAT + r"We have $\operatorname{tr}(H) = p$.",
+        r"Let's expand: $$ \hat\beta = \beta + (X^T X)^{-1} X^T \varepsilon $$",
+        r"For symmetric $A$, $\nabla_v v^T A v = 2 A v$.",
+        r"Take the QR decomposition $Z = Q R$. Then $$ R^T Q^T Q R = R^T R $$",
+        r"Take the SVD $Z = U D V^T$. Then $$ V D^T U^T U D V^T = V D^T D V^T $$",
+        r"Let $w \sim N(m, S)$. Then $$ (S v)^T v = v^T S v $$ and $$ (S v)^T u = v^T S u $$",
         r"$$ E[\hat\beta \mid X] = \beta $$",
         r"$$ (y - \bar y)^T (y - \bar y) = \sum_{i=1}^n (y_i - \bar y)^2 $$",
         r"$$ y^T y = y_1^2 + y_2^2 + \dots + y_n^2 $$",
@@ -61,6 +67,14 @@ def test_what_is_no_claim_is_not_refuted(last, text):
         r"$$ v^T Q^T Q v = v^T Q v = v^T v $$",
         r"$$ \nabla_v v^T A v = 2 A v $$",
         r"$$ t = X w = Z w $$",
+        r"$$ q = \sum_i z_i^2 - n \bar z^2 = \sum_i z_i - n \bar z^2 $$",
+        r"$$ K = I + \frac{1}{n^2} J J = I + \frac{1}{n} J $$",
+        r"$$ K = A G A G = A G $$",
+        r"$$ q = v^T P X + y^T P X = v^T X + y^T P X $$",
+        r"The model has an intercept. When the null hypothesis is true, $E(SSR) = p \sigma^2$.",
+        r"Let $Z$ be $n \times l$. In the square case, $$ b = (Z'X)^{-1} Z'y = \beta + (Z'X)^{-1} Z'\varepsilon $$",
+        r"$$ E[(y - X'\beta)^2] = E[y^2] - 2 \beta' E[X y] + \beta' E[X X'] \beta $$",
+        "$$ \\sum_i \\hat\\beta^T x_i = 0 $$\n\nWhen the columns are centred, all is simple.",
         r"$$ \operatorname{Var}(y) = \frac{1}{n} \sum_i (y_i - \bar y)^2 $$",
         r"$$ f(a + b) = f(a) + f(b) $$",
         r"$$ X^T (X X^T)^{-1} X X^T = X^T $$",
@@ -84,6 +98,25 @@ def test_a_slip_has_a_code_and_a_repair_in_the_notation_of_the_page(last, text, 
     finding = last(text)
     assert (finding.verdict, finding.code) == ("refuted", code)
     assert finding.fix.replace(" ", "").endswith(fix.replace(" ", ""))
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        (HAT + r"We have $\operatorname{tr}(H) = p + 1$.", r"\operatorname{tr}(H) = p"),
+        (HAT + r"$$ \sigma^2 \operatorname{tr}(I - H) = \sigma^2(n-p-1) $$", r"\sigma^2(n-p)"),
+        (r"$$ v^T \operatorname{Var}(\hat\beta) v = v^T (X^T X)^{-1} v = c $$", r"\sigma^2 v^T (X^T X)^{-1} v"),
+        (r"$$ q = c (a - b)^2 = c a^2 - 2 c a b + c b $$", "c b^2"),
+        (r"$$ q = c (a - b)^2 = c a^2 - 2 a b + c b^2 $$", "c b^2"),
+        (r"$$ q = \sum_{i=1}^n (z_i + c) = \sum_{i=1}^n z_i + c $$", "n c"),
+        (r"For symmetric $W$, $$ \nabla_v (v^T W v - 2 v^T W u) = 2 W v - 2 u $$", "2 W u"),
+        (r"$$ X^T X \beta = X^T y $$ $$ \beta = (X^T X)^{-1} X y $$", "X^T y"),
+        (r"$$ E[(Z - E[Z])^2] = E[Z^2] - 2 E[Z]^2 + E[Z] = E[Z^2] - E[Z]^2 $$", "+ E[Z]^2"),
+    ],
+)
+def test_a_lost_factor_or_power_is_put_back(checked, text, fix):
+    (finding,) = checked(text).refuted
+    assert finding.fix.endswith(fix)
 
 
 def test_the_reading_shown_is_refuted_by_prove(last):

@@ -246,6 +246,13 @@ HEDGES = {
     "oneway": [("null", "the means are equal", "<b>_i = <b>"), ("balanced", "the groups have one size", "n_i = n_1")],
 }
 
+# A factorisation that a mood of `prose` names: its form, and the trait of each factor.
+FACTORS = {
+    "qr": (rf"({LETTER}) ({LETTER})", ("orthonormal", "special")),
+    "svd": (rf"({LETTER}) ({LETTER}) ({LETTER})\^T", ("orthonormal", "special", "orthonormal")),
+    "spectral": (rf"({LETTER}) ({LETTER}) \1\^T", ("orthonormal", "symmetric")),
+}
+
 # What a trait of `prose` says of a matrix.
 PROPERTIES = {
     "definite": [r"@ \succ 0"],

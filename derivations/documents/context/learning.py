@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_right, insort
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from derivations.documents.context.conventions import LETTER, SIGNS, STATEMENTS, Setting
+from derivations.documents.context.conventions import FACTORS, LETTER, SIGNS, STATEMENTS, Setting
 from derivations.documents.context.directives import Directives
 from derivations.documents.context.page import EQUALS, ORDERS, Definition, Page, Place, Said, Stated, Step, Traits
 from derivations.documents.context.sentences import Sentence, sentences
@@ -31,6 +31,7 @@ _INDEX_RANGE = re.compile(r"[a-z] = [01]|[ijkl] (?:=|\\ne|<|>|\\le|\\ge) [ijkl]|
 _SHAPE = re.compile(r"\b([A-Za-z]) \\times (?:\( )?([A-Za-z])\b")
 _INDEX = r"(?:_[it]|_\{i j\})?"
 _LAW_OF_ERROR = re.compile(rf"({LETTER}){_INDEX}(?: \|[^~]*?)? ~ (N(?:_\w)? )?\( 0(?:_\S+)? , (.+) \)")
+_COVARIANCE = re.compile(r"N(?:_\w)? \( [^,]+ , (?:\\sigma\^2 )?((?:[A-HJ-Z]|\\[A-Z][a-z]+)(?:_\w)?)(?:\^\{- 1\})? \)")
 _MOMENT_OF_ERROR = re.compile(
     rf"\\operatorname\{{(E|Var|Cov)\}} [([] ({LETTER}){_INDEX}(\^2| \2\^T)?(?: \|[^)\]]*)? [)\]]"
 )
@@ -102,12 +103,23 @@ def _learn(page: Page, step: Step, seen: set[str]) -> None:
     if step.role or "disowned" in step.moods or not (step.left.atoms and step.right.atoms):
         return
     defines = _learn_definitions(page, step, seen)
+    for name, trait in _implied_traits(step):
+        page.descriptions[name].append(Said(step.place, {trait: ()}))
     if step.op == r"\sim" and (symbol := lone(step.left.atoms)):
         page.descriptions[key(symbol)].append(Said(step.place, {"law": (latex(step.atoms),)}))
     elif step.op in (*EQUALS, *ORDERS) and not defines and "recalled" not in step.moods:
         is_assumed = step.lead in ("assume", "if") and (len(step.chain.ops) == 1 or len(step.chain.latex) < 120)
         is_general = len(free_indices(step.atoms)) < 2  # else it may be meant only for i ≠ j
         page.hypotheses += [step] * (is_general and (is_assumed or _is_constraint(step)))
+
+
+def _implied_traits(step: Step) -> Iterator[tuple[str, str]]:
+    """Yield what goes without saying of the factors in a named factorisation, and of the covariance in a law."""
+    for mood, (form, traits) in FACTORS.items():
+        if mood in step.moods and step.op in EQUALS and (found := re.fullmatch(form, step.right.latex)):
+            yield from zip(found.groups(), traits, strict=True)
+    if step.op == r"\sim" and (found := _COVARIANCE.fullmatch(step.right.latex)):
+        yield found[1], "symmetric"
 
 
 def _learn_entries(page: Page, step: Step) -> bool:

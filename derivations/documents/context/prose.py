@@ -7,7 +7,7 @@ in its usual spelling, and ``@`` is the symbol that is being described.
 
 LEADS = {
     "define": [
-        r"let|put|denot\w+|writ(?:e|ing)(?! out)|notation|introduc\w+",
+        r"let(?!'s| us (?!call))|put|denot\w+|writ(?:e|ing)(?! out)|notation|introduc\w+",
         r"defin(?:e[sd]?|ing)|(?<!by )(?<!the )definition",
     ],
     "where": [r"where|with|here"],
@@ -61,8 +61,14 @@ MOODS = {
     "null": [r"null|no (?:effect|difference|relationship)|means are (?:all )?(?:equal|the same)|equal means"],
     "normal": [r"normal(?:ly|ity)?(?! equation)|gaussian"],
     "binary": [r"binary|dummy|indicator|(?:0|zero) (?:or|and) (?:1|one)|\$0\$ (?:or|and) \$1\$"],
-    "unit": [r"unit variance|variance (?:of |is |equal to )?(?:one|1)\b|standard (?:normal|gaussian) (?:errors|noise)"],
+    "unit": [
+        r"unit variance|variance (?:of |is |equal to )?(?:one|1)\b|standard (?:normal|gaussian) (?:errors|noise)",
+        r"(?:errors|noise) (?:is|are) standard\w*",
+    ],
     "balanced": [r"balanced|equal (?:\w+ )?sizes?|same (?:size|number)"],
+    "qr": [r"\$?(?:qr|Q R)\$?[ -](?:decompos|factori)\w+"],
+    "svd": [r"svd|singular[ -]value decompos\w+"],
+    "spectral": [r"(?:spectral|eigen(?:value)?)[ -]?decompos\w+"],
     # The page has left the linear model with fixed regressors and one variance.
     "exotic": [
         r"logistic|logit|probit|poisson|binary|lasso|posterior|prior|random[ -]effects?|mixed|panel|two-way|dummy",

@@ -28,7 +28,8 @@ _IS_OBJECT = re.compile(
 )
 _CLAUSE_ENDS = re.compile(r";|, (?:then|so)\b|\bwhere\b|(?<=[,d]) \$[^$]+\$ (?:is|are|be|denotes?)\b")
 _PHRASE = re.compile(
-    r"(?:\b(?:the|an?|any|every)\b (?:(?!\b(?:the|an?|is|are|be|and|let|where|with|if)\b)[^,;:()$]|\$[^$]*\$)*)$"
+    r"(?:\b(?:the|an?|any|every|for(?= [a-z-]+ $))\b "
+    r"(?:(?!\b(?:the|an?|is|are|be|and|let|where|with|if)\b)[^,;:()$]|\$[^$]*\$)*)$"
 )
 
 

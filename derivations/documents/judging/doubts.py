@@ -1,6 +1,9 @@
 """How far a failure may be our misreading, and so how much evidence a refutation needs."""
 
-from derivations.documents.context.page import LAWS, ORDERS, Step
+import re
+
+from derivations.documents.context.page import LAWS, ORDERS, Page, Step
+from derivations.documents.formulas.atoms import latex, split
 from derivations.documents.formulas.symbols import (
     called,
     free_indices,
@@ -37,8 +40,10 @@ def evidence_needed(readings: Readings, trial: Trial, failed: Failed) -> Evidenc
     if not failed.counterexample:
         return _for_shapes(readings, trial, reading)
     kinds = _for_a_value(readings, reading)
-    if kinds and Evidence.NO_EDIT not in kinds and readings.page.so_far("intercept", step):
-        kinds &= ~Evidence.OFF_BY_ONE  # authors count the columns with it or without
+    if kinds and Evidence.NO_EDIT not in kinds and _may_recount(readings.page, step):
+        kinds &= ~Evidence.OFF_BY_ONE
+    if kinds and Evidence.TERM not in kinds and reading.of_origin("described") and not has_derivative(step.atoms):
+        kinds &= ~Evidence.MATRIX  # the description may go on to say that P X = X
     return kinds & Evidence.NO_SCALING if kinds and _may_be_scaled(step) else kinds
 
 
@@ -47,7 +52,11 @@ def _for_a_line(step: Step, reading: Reading, before: Step | None) -> Evidence |
     is_next = before and (step.chain.arrow or (step.chain.display and before.chain.display))
     if not (before and is_next and step.symbols.keys() <= before.symbols.keys()):
         return None
-    return Evidence.GENTLE if step.chain.arrow and not reading.unknown else Evidence.STRONG
+    if "conditional" in step.moods and not step.chain.arrow:
+        return Evidence.STRONG
+    if reading.unknown:
+        return Evidence.STRONG if _has_unknown_matrix(reading) else Evidence.STRONG | Evidence.SIZE
+    return Evidence.GENTLE if step.chain.arrow else Evidence.OF_ALGEBRA
 
 
 def _for_shapes(readings: Readings, trial: Trial, reading: Reading) -> Evidence:
@@ -56,7 +65,8 @@ def _for_shapes(readings: Readings, trial: Trial, reading: Reading) -> Evidence:
     never_fits = not trial.unread and not any(each.counterexample for each in trial.failed)
     is_algebra = not has_derivative(step.atoms) and called(step.atoms).keys() <= readings.page.plain
     is_plain = (reading.is_firm and not reading.unknown) or (never_fits and is_algebra and _is_derived(step))
-    return Evidence.NONE if is_plain else Evidence.GENTLE
+    is_special = "conditional" in step.moods and not reading.unknown  # two sizes may be equal here
+    return Evidence.NONE if is_plain and not is_special else Evidence.GENTLE
 
 
 def _for_a_value(readings: Readings, reading: Reading) -> Evidence | None:
@@ -64,7 +74,9 @@ def _for_a_value(readings: Readings, reading: Reading) -> Evidence | None:
     if roles.may_be_solved(step, reading):
         return None if step.is_closed or step.is_short else Evidence.STRONG
     if reading.unknown or any(given.endswith("is random}") for given in reading.givens):
-        return None if step.is_closed or step.op in ORDERS else Evidence.STRONG
+        if step.is_closed or step.op in ORDERS:
+            return None
+        return _for_algebra(page, step, reading)
     if _drops_pi(step):
         return Evidence.OF_A_NAME
     if step.name or step.is_closed or step.op in ORDERS:
@@ -77,14 +89,42 @@ def _for_a_value(readings: Readings, reading: Reading) -> Evidence | None:
     return Evidence.GENTLE
 
 
-def trusts_the_chain(step: Step, reading: Reading) -> bool:
-    """Whether a chain that holds without one expression would show that expression to be wrong."""
-    left, right = (
+def _for_algebra(page: Page, step: Step, reading: Reading) -> Evidence:
+    """A displayed step that only carries its unknown symbols along hardly rests on what they mean."""
+    left, right = _unknown_by_side(step, reading)
+    is_calculus = has_derivative(step.left.atoms) and step.chain.display
+    is_carried = is_calculus or (_is_derived(step) and left == right)
+    is_random = any(given.endswith("is random}") for given in reading.givens)
+    if not is_carried or is_random or _drops_pi(step) or "conditional" in step.moods or page.so_far("binary", step):
+        return Evidence.STRONG
+    if is_calculus:
+        return Evidence.GENTLE & ~Evidence.ORDER
+    return Evidence.STRONG | Evidence.FACTOR if _has_unknown_matrix(reading) else Evidence.OF_ALGEBRA
+
+
+def _has_unknown_matrix(reading: Reading) -> bool:
+    """Such a matrix may have any property, as in P X = X or J J = n J."""
+    return any(re.fullmatch(r"[A-Z](?:_\d)?|\\[A-Z][a-z]+", name) for name in reading.unknown)
+
+
+def _unknown_by_side(step: Step, reading: Reading) -> list[set[str]]:
+    return [
         {name for name in used(side.atoms) if reading.meaning(name).origin == "unknown"}
         for side in (step.left, step.right)
-    )
-    is_guessed = left != right or reading.lost or (left and moments(step.atoms)[0])
+    ]
+
+
+def trusts_the_chain(step: Step, reading: Reading) -> bool:
+    """Whether a chain that holds without one expression would show that expression to be wrong."""
+    left, right = _unknown_by_side(step, reading)
+    is_expansion = len(split(step.right.atoms, "+", "-")) > 2  # a shorter one may have used that a mean is zero
+    is_guessed = left != right or reading.lost or (left and moments(step.atoms)[0] and not is_expansion)
     return not (is_guessed or _drops_pi(step) or _may_be_scaled(step) or roles.may_be_solved(step, reading))
+
+
+def _may_recount(page: Page, step: Step) -> bool:
+    """Whether the step brings in the number of columns, which authors count with the intercept or without."""
+    return page.so_far("intercept", step) and not used(step.left.atoms).keys() & used(step.right.atoms) & set("pkK")
 
 
 def _may_be_scaled(step: Step) -> bool:
@@ -125,9 +165,18 @@ def is_beyond_us(readings: Readings, trial: Trial, failed: Failed) -> bool:
     ):
         return True
     if failed.counterexample:
-        return (step.op in LAWS or bool(moments(step.atoms)[0])) and page.in_section("exotic", step)
+        is_averaged = bool(moments(step.atoms)[0])
+        is_null = is_averaged and "null" in step.moods and reading.setting.family == "matrix"  # which one is unsaid
+        return is_null or ((step.op in LAWS or is_averaged) and page.in_section("exotic", step))
     is_allowed = any(isinstance(other.parsed, Misfit) and not other.unknown for other in trial.unread)
-    return is_allowed or _is_of_data(step, reading) or has_two_fonts(step.atoms)
+    return is_allowed or _is_of_data(step, reading) or _is_of_one_draw(step, reading) or has_two_fonts(step.atoms)
+
+
+def _is_of_one_draw(step: Step, reading: Reading) -> bool:
+    """Whether the design's letter may be one random row, as in E[X Xᵀ]."""
+    averaged = [run for run in moments(step.atoms)[0] if reading.setting.x in used(run)]
+    is_unconditional = reading.setting.family == "matrix" and "|" not in step.chain.latex
+    return is_unconditional and bool(averaged) and not any("^{- 1}" in latex(run) for run in averaged)
 
 
 def _is_of_data(step: Step, reading: Reading) -> bool:

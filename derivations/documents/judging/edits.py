@@ -7,9 +7,9 @@ from difflib import SequenceMatcher
 from enum import Flag, auto
 from itertools import islice
 
-from derivations.documents.context.page import ORDERS
-from derivations.documents.formulas.atoms import Atom, Atoms, latex, rewritten
-from derivations.documents.formulas.symbols import key, parsed, used, written
+from derivations.documents.context.page import EQUALS, ORDERS
+from derivations.documents.formulas.atoms import Atom, Atoms, latex, rewritten, split, walk
+from derivations.documents.formulas.symbols import INDICES, key, moments, parsed, used, written
 from derivations.documents.formulas.typography import parse
 from derivations.documents.readings.choices import Meaning
 from derivations.documents.readings.drafting import Readings
@@ -35,13 +35,16 @@ class Evidence(Flag):
     ORDER = auto()  # of two factors
     SIZE = auto()
     OFF_BY_ONE = auto()  # in a size
+    FACTOR = auto()  # that is lost in one place and kept in another
+    MATRIX = auto()  # likewise
     SYMBOL = auto()
-    TERM = auto()  # or a factor
+    TERM = auto()  # or any other factor
     NO_EDIT = auto()
 
     OF_A_NAME = SIGN | TRANSPOSE  # what no other convention for the name would explain
     STRONG = SIGN | TRANSPOSE | NEGATION | NUMBER  # what no unsaid property of a symbol would explain
-    GENTLE = STRONG | POWER | ORDER | SIZE | OFF_BY_ONE | SYMBOL
+    OF_ALGEBRA = STRONG | POWER | SIZE | OFF_BY_ONE | FACTOR  # what only a property in `excuses` would explain
+    GENTLE = OF_ALGEBRA | ORDER | SYMBOL | MATRIX
     NO_SCALING = SIGN | TRANSPOSE | POWER | ORDER | SYMBOL
     WEAK = GENTLE | TERM
     NONE = WEAK | NO_EDIT
@@ -70,7 +73,23 @@ def evidence(claim: str, edited: str) -> Evidence:
         return Evidence.OFF_BY_ONE
     if changed <= {*_SIZES, *"+-12", r"\frac"} and not changed.isdisjoint(_SIZES):
         return Evidence.SIZE
+    if not (gone and come) and changed.isdisjoint("+-") and _is_kept_elsewhere(claim, edited):
+        return Evidence.MATRIX if any(map(_is_capital, changed)) else Evidence.FACTOR
     return Evidence.SYMBOL if len(gone) == len(come) == 1 and gone.total() == come.total() else Evidence.TERM
+
+
+def _is_capital(name: str) -> bool:
+    return name.lstrip("\\")[:1].isupper()
+
+
+def _is_kept_elsewhere(claim: str, edited: str) -> bool:
+    """Whether the texts differ by one symbol that no special case would remove, as both sides still have it."""
+    before, after = (Counter(key(a) for a in walk(parse(text)) if a.kind == "letter") for text in (claim, edited))
+    changed = {*(before - after), *(after - before)} - {"T", *INDICES}
+    if changed == {"n_#"} or (changed == {r"\sigma"} and moments(parse(claim))[0]):
+        return True
+    sides = [side for text in (claim, edited) for side in split(parse(text), "=")]
+    return len(changed) == 1 and len(sides) == 4 and all(changed <= used(side).keys() for side in sides)
 
 
 def edits(readings: Readings, reading: Reading, needed: Evidence) -> Iterator[str]:
@@ -88,6 +107,8 @@ def edits(readings: Readings, reading: Reading, needed: Evidence) -> Iterator[st
     for node in (each.args[-1] for each in slips.of_kind("frac", "product") if step.op == r"\sim"):
         yield rf"{reading.claim[: node.start]}{'/' * (node.kind == 'over')}\sigma^2{reading.claim[node.end :]}"
     atoms = parse(reading.claim)
+    if Evidence.FACTOR in needed and step.op in EQUALS:
+        yield from islice(_restored(slips, atoms), MAX_EDITS)
     if Evidence.SYMBOL in needed:
         alternatives = _alternatives(readings, reading)
         yield from map(latex, islice(_swapped(atoms, alternatives), MAX_EDITS))
@@ -99,6 +120,21 @@ def edits(readings: Readings, reading: Reading, needed: Evidence) -> Iterator[st
         )
     if step.name and (givens := reading.meaning(step.name).givens) and " := " in givens[0]:
         yield givens[0].replace(" := ", " = ")
+
+
+def _restored(slips: Slips, atoms: Atoms) -> Iterator[str]:
+    """Yield the claim with one of its own factors, or the length of one of its sums, put into a term."""
+    own = (a for a in walk(atoms) if key(a) in used(atoms) and latex(a.sup) in ("", "2", "- 1"))
+    lengths = (latex(a.sup) for a in walk(atoms) if a.head == r"\sum" and len(a.sup) == 1)
+    products = [node for node in slips.of_kind("product") if slips.text(node.args[-1])[0] != "I"]
+    terms = [*products, *(term for node in slips.of_kind("add", "neg", "big") for term in node.args)]
+    firsts = (term.args[term.args[0].kind == "number"] if term.kind == "product" else term for term in terms)
+    ends = {first.start for first in firsts if first.kind not in ("neg", "number")} | {node.end for node in products}
+    gaps = {part.start for node in products for part in node.args if part.kind not in ("number", "over", "times")}
+    start = 0 if slips.text(slips.right) == "0" else slips.right.start
+    for factor in dict.fromkeys([*lengths, *(latex([atom]) for atom in own)]):
+        for place in sorted(place for place in (gaps | ends if _is_capital(factor) else ends) if place >= start):
+            yield " ".join(f"{slips.claim[:place]} {factor} {slips.claim[place:]}".split())
 
 
 def _stock(readings: Readings, reading: Reading) -> Stock:
@@ -139,7 +175,7 @@ def _letters(name: str) -> list[str]:
 def _kind(name: str) -> tuple[bool, bool, int]:
     """A slip puts a word for a word, a capital for a capital, and an entry for an entry."""
     letter = next((piece for piece in _letters(name) if piece not in (r"\hat", r"\bar", r"\tilde")), "")
-    return letter == r"\text", letter.lstrip("\\")[:1].isupper(), name.count("#")
+    return letter == r"\text", _is_capital(letter), name.count("#")
 
 
 def _renamed(atoms: Atoms, name: str, other: Atom) -> Atoms:

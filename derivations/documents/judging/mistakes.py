@@ -12,6 +12,7 @@ from derivations.documents.formulas.symbols import (
 )
 from derivations.documents.judging import doubts, repairs, roles
 from derivations.documents.judging.edits import Evidence
+from derivations.documents.judging.excuses import is_excused
 from derivations.documents.judging.outcome import Outcome
 from derivations.documents.judging.repairs import Repair
 from derivations.documents.judging.trials import Failed, Trial, cannot_fit, says_nothing, tried
@@ -39,7 +40,7 @@ def weigh(readings: Readings, trial: Trial) -> Outcome:
         if needed is not None and (repair := repairs.mended(readings, suspect, needed, fault)):
             is_slip, failed = True, suspect
             break
-    is_slip = is_slip and not repairs.is_excused(failed.reading)
+    is_slip = is_slip and not is_excused(failed.reading)
     most = 0 if fault else MAX_HEDGED if is_slip else MAX_HINTS * (doubt.verdict == "undecided")
     hedged = tried(readings.each(most, hedged=True), prove=False, thorough=is_slip)
     if hedged.held and doubt.verdict != "assumed":
@@ -75,9 +76,13 @@ def _bridge(readings: Readings, reading: Reading) -> str | None:
             and held.reading.of_origin(*_TAKEN).keys() <= reading.of_origin(*_TAKEN).keys()
             and not says_nothing(held.reading)
         )
-        if held and is_general and set(reading.unknown) <= set(held.reading.unknown):
+        if held and is_general and _guesses(reading) <= _guesses(held.reading):
             return fault
     return None
+
+
+def _guesses(reading: Reading) -> set[str]:
+    return {*reading.unknown, *(given for given in reading.givens if given.endswith("is random}"))}
 
 
 def _doubt(step: Step, reading: Reading) -> Outcome:

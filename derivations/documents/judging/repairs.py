@@ -22,7 +22,6 @@ from derivations.instances.evaluation import Scope
 from derivations.instances.problem import Problem
 from derivations.latex import Claim, ReadError, read_claim
 from derivations.latex.reading import read_sides
-from derivations.terms import ONE
 from derivations.verdicts.judgement import judge
 from derivations.verdicts.repair import repair
 from derivations.verdicts.slips import Slips, Stock
@@ -44,7 +43,7 @@ def mended(readings: Readings, failed: Failed, needed: Evidence, fault: str | No
     reading, counterexample = failed
     premises = [given for meaning in reading.of_origin("premise").values() for given in meaning.givens]
     known = used(parse(reading.claim)).keys() | reading.meanings.keys()
-    unproved, shapes = None, _shapes(reading)
+    unproved, shapes = None, shapes_of(reading)
     left = reading.claim[: len(latex(split(parse(reading.claim), *RELATIONS)[0])) + 2]
     texts = (re.sub(r"\^\{ ?1\}", "", text) for text in edits(readings, reading, needed))
     kinds = {text: kind for text in texts if (kind := evidence(reading.claim, text)) in needed}
@@ -54,10 +53,10 @@ def mended(readings: Readings, failed: Failed, needed: Evidence, fault: str | No
         if latex(atoms := parse(text)) in (reading.claim, *premises):
             continue
         is_same = used(atoms).keys() <= known
-        claim = _read(text, reading, *shapes) if is_same else readings.like(reading, atoms).parsed
+        claim = read_with(text, reading, *shapes) if is_same else readings.like(reading, atoms).parsed
         if not isinstance(claim, Claim) or (is_same and counterexample and _fails_on(claim, counterexample.instance)):
             continue
-        if is_vacuous(claim) or not _holds(claim) or claim.relations[0].left is claim.relations[0].right:
+        if is_vacuous(claim) or not holds(claim) or claim.relations[0].left is claim.relations[0].right:
             continue
         verdict = judge(claim.context, claim.relations[0], False, BUDGET).verdict
         if verdict == "proved":
@@ -74,13 +73,13 @@ def _mended_premise(reading: Reading, premise: str) -> Repair | None:
     for text in islice(Slips(premise, left, right, Stock([], [], {})).claims(True), MAX_EDITS):
         if evidence(premise, text) in Evidence.STRONG and latex(parse(text)) != reading.claim:
             givens = tuple(text if given == premise else given for given in reading.givens)
-            claim = _read(reading.claim, replace(reading, givens=givens), *_shapes(reading))
-            if claim and _holds(claim) and judge(claim.context, claim.relations[0], False, BUDGET).verdict == "proved":
+            claim = read_with(reading.claim, replace(reading, givens=givens), *shapes_of(reading))
+            if claim and holds(claim) and judge(claim.context, claim.relations[0], False, BUDGET).verdict == "proved":
                 return Repair(None, None, tidy(text))
     return None
 
 
-def _read(text: str, reading: Reading, *more: str) -> Claim | None:
+def read_with(text: str, reading: Reading, *more: str) -> Claim | None:
     try:
         return read_claim(text, reading.model, (*more, *reading.givens))
     except ReadError:
@@ -99,34 +98,17 @@ def _fails_on(claim: Claim, instance: Instance) -> bool:
     return bool(found and found[0].status == "fails")
 
 
-def _holds(claim: Claim) -> bool:
+def holds(claim: Claim) -> bool:
     found = examine(claim.context, claim.relations[0], "glance")
     return bool(found.witness) and not found.counterexample
 
 
-def _shapes(reading: Reading) -> list[str]:
+def shapes_of(reading: Reading) -> list[str]:
     """Declare the shapes that were inferred, so that no edit holds by making vectors into scalars."""
     inferred = reading.parsed.inferred if isinstance(reading.parsed, Claim) else ()
     return [
         rf"{t.data} \in \mathbb{{R}}^{{{t.shape[0]} \times {t.shape[1]}}}" for t in inferred if r"\vec" not in t.data
     ]
-
-
-def is_excused(reading: Reading) -> bool:
-    """Whether the step holds with what authors take for granted: that a square matrix is symmetric, or ≥ for >."""
-    claim = reading.parsed
-    if not isinstance(claim, Claim):
-        return False
-    square = [
-        t.data for t in (*claim.context.symbols, *claim.inferred) if t.op == "sym" and t.shape[0] == t.shape[1] != ONE
-    ]
-    weaker = re.sub(
-        r" (<|>|\\succ|\\prec) ", lambda op: {"<": r" \le ", ">": r" \ge "}.get(op[1], f" {op[1]}eq "), reading.claim
-    )
-    if not square and weaker == reading.claim:
-        return False
-    excused = _read(weaker, reading, *_shapes(reading), *(f"{name}^T = {name}" for name in square))
-    return bool(excused and _holds(excused) and not examined(excused).counterexample)
 
 
 def worked_out(readings: Readings, reading: Reading) -> Repair | None:

@@ -59,6 +59,14 @@ def names_the_left(page: Page, step: Step) -> bool:
     return any(definition.step is step and definition.body == step.left.atoms for definition in found)
 
 
+def is_solution(page: Page, step: Step) -> bool:
+    """Whether the step solves the equation on the line before for the name on its left."""
+    before = page.premise(step)
+    return bool(
+        before and step.name in before.symbols and not before.subject and step.symbols.keys() <= before.symbols.keys()
+    )
+
+
 def no_claim(page: Page, step: Step, reading: Reading | None) -> str | None:
     """Say why a step that was not found to hold is no claim, if it is none."""
     if "disowned" in step.moods:

@@ -24,7 +24,8 @@ def judge_step(page: Page, step: Step) -> Outcome:
     why = roles.no_claim(page, step, first)
     if why and (step.subject or "disowned" in step.moods or (first.unknown and step in page.hypotheses)):
         return Outcome("assumed", why, first)
-    is_claim = not why and not (step.name and (first.meaning(step.name).origin == "model" or len(first.unknown) > 3))
+    is_value = step.name and (first.meaning(step.name).origin == "model" or len(first.unknown) > 3)
+    is_claim = not why and (not is_value or roles.is_solution(page, step))
     trial = tried(readings.each(MAX_READINGS if is_claim else MAX_GLANCES), prove=True, thorough=is_claim)
     if trial.held and step.name and says_nothing(trial.held.reading):
         source = trial.held.reading.meaning(step.name or "").step

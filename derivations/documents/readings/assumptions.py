@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from derivations.documents.context.conventions import HEDGES
-from derivations.documents.context.page import EQUALS, LAWS, MEMORY, Page, Step
+from derivations.documents.context.page import EQUALS, LAWS, MEMORY, REACH, Page, Step
 from derivations.documents.formulas.atoms import Atom, Atoms, latex
 from derivations.documents.formulas.symbols import has_derivative, is_constant, moments, used, whole
 from derivations.documents.formulas.typography import parse
@@ -112,7 +112,9 @@ def hedges(vocabulary: Vocabulary, choices: Choices, meanings: dict[str, Meaning
             applies = step.op in LAWS or page.in_section(mood, step)
         else:
             applies = page.so_far(mood, step)
-            sound = page.near(mood, step, after=1) or (mood in ("centred", "balanced") and page.in_section(mood, step))
+            reach = step.place.paragraph if mood in ("centred", "balanced") else REACH
+            is_next_case = page.near("conditional", step, before=-1, after=1)
+            sound = page.near(mood, step, before=reach, after=0 if is_next_case else 1)
         is_used = letter in meanings or letter + "_#" in meanings
         if applies and is_used and choices.takes(note, sound):
             yield Meaning((vocabulary.filled(template, choices),), "hedge", note=note)

@@ -8,6 +8,7 @@ from derivations.documents.formulas.symbols import (
 )
 from derivations.documents.readings.choices import Meaning, Picks
 from derivations.latex import Claim, ReadError
+from derivations.terms import Term
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,13 @@ class Reading:
     @property
     def unknown(self) -> list[str]:
         return [written(name) for name in self.of_origin("unknown")]
+
+    @property
+    def arrays(self) -> list[Term]:
+        """The symbols that are vectors or matrices."""
+        claim = self.parsed
+        symbols = dict.fromkeys((*claim.context.symbols, *claim.inferred)) if isinstance(claim, Claim) else {}
+        return [term for term in symbols if term.op == "sym" and not term.is_scalar]
 
     def meaning(self, name: str) -> Meaning:
         """Return what a symbol means, or what it is an entry of."""
