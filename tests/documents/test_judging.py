@@ -144,3 +144,10 @@ def test_an_unread_relation_says_what_would_help(last):
     finding = last(r"$$ \operatorname{tr}(Q) = \operatorname{tr}(Q Q) = \operatorname{tr}(Q Q Q) $$")
     assert finding.verdict == "unread"
     assert "regproof: given Q" in finding.help
+
+
+def test_a_model_that_changes_in_words_raises_no_alarm():
+    model = r"Let $y = X\beta + \varepsilon$ with $\varepsilon \sim N(0, \sigma^2 I)$ and $X$ an $n \times k$ matrix. "
+    claim = r" $E[RSS] = \sigma^2(n-k-1)$."
+    assert check(text=model + "Then" + claim).counts["refuted"] == 1
+    assert not check(text=model + "Adding one more regressor costs a degree of freedom," + claim).refuted

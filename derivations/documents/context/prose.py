@@ -39,6 +39,7 @@ MOODS = {
     "loose": [
         r"approx\w*|asymptot\w+|roughly|large[ -](?:samples?|\$[nN]\$)|in the limit|heuristic\w*|abus\w+",
         r"up to|proportional|ignor\w+|dropp?\w*|omitt?\w*|neglect\w*|absorb\w*|updat\w+|iterat\w+",
+        r"(?:add|includ|remov|delet)\w* (?:\w+ ){1,2}(?:regressor|predictor|covariate|column|observation|row)s?",
     ],
     "recalled": [
         r"(?:have|has been|was|already|we) (?:\w+ )?(?:shown|showed|saw|seen|derived|proved|found)",
