@@ -53,7 +53,7 @@ def _subtract_mean(values: Matrix) -> Vector:
 
 @dataclass(frozen=True, repr=False)
 class Path(Result):
-    """A family of fits. `coef` has a row for each, on the scale of X, with the intercept first."""
+    """A family of fits. `coef` has one row per fit, in the units of X, with the intercept first."""
 
     centred: Centred
     coef: Matrix

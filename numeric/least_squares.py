@@ -195,7 +195,7 @@ def ols(
 
 
 def wls(X: ArrayLike, y: ArrayLike, weights: ArrayLike) -> Fit:
-    """Fit with Var(εᵢ) = σ²/wᵢ. A row of weight 0 counts in neither n nor the degrees of freedom.
+    """Fit with Var(εᵢ) = σ²/wᵢ. Weight 0 takes a row out of n and the degrees of freedom.
 
     Theorem: ``wls_closed_form``.
     """
