@@ -17,6 +17,7 @@ from derivations.search import Proof, find_proof
 from derivations.search.prover import BUDGET
 from derivations.terms import ONE, SCALAR, Context, Dim, Relation, Shape, Term, build, subterms
 from derivations.terms.rewrite import substitute, summands
+from derivations.terms.term import OPTIMA
 
 MOST_REFUSALS = 8
 TURNS = 120  # of all the searches for one claim together
@@ -244,7 +245,7 @@ class Board:
 
     def worked_out(self, term: Term, patience: int = 3) -> Term | None:
         """The shortest form found in which no moment, derivative or optimum is left."""
-        if term.op in ("argmin", "argmax"):
+        if term.op in OPTIMA:
             return found.point if (found := optima.stationary(self, term)) else None
         if term not in self.paths:
             self.paths[term] = None

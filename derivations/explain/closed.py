@@ -11,10 +11,11 @@ from derivations.explain.search import LARGEST
 from derivations.search import closed_form, law_of
 from derivations.terms import ONE, Context, Relation, Term, build
 from derivations.terms.rewrite import with_args
+from derivations.terms.term import OPTIMA
 
 
 def _candidates(board: Board, term: Term) -> Iterator[Term | None]:
-    if term.op in ("argmin", "argmax"):
+    if term.op in OPTIMA:
         yield board.worked_out(term) or _tidied(board, closed_form(board.context, term))
         return
     yield (found := board.worked_out(term, patience=6))

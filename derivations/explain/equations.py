@@ -14,6 +14,7 @@ from derivations.explain.search import connect
 from derivations.explain.writer import Stuck, Writer
 from derivations.terms import Relation, Term, build
 from derivations.terms.rewrite import summands
+from derivations.terms.term import OPTIMA
 
 if TYPE_CHECKING:
     from derivations.explain.board import Board
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
     board, sides = writer.board, (claim[1:], claim[:0:-1])
     for a, b in sides:
-        if a.op in ("argmin", "argmax"):
+        if a.op in OPTIMA:
             yield partial(optima.argue, writer, a, b)
             return
     multiplied = [partial(_multiplied, writer, claim, *found) for a, b in sides for found in _inverses(board, a, b)]

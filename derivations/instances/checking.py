@@ -14,7 +14,7 @@ from derivations.instances.problem import LINEAR, Problem, parts_of, speaks_of_c
 from derivations.terms import Context, Relation, Term
 from derivations.terms.build import LAWS
 from derivations.terms.rewrite import unfolded
-from derivations.terms.term import MOMENTS
+from derivations.terms.term import MOMENTS, OPTIMA
 
 CHANCE_STEPS = 400_000
 _SKIPPED = Finding(why="too much work")
@@ -105,7 +105,7 @@ def _decide(scope: Scope, relation: Relation, at: Places) -> Finding:
         return relations.decide(scope, relation, at)
     except UnsureError:
         for side, other in (relation[1:], relation[:0:-1]):
-            if relation.op == "=" and unfolded(side).op in ("argmin", "argmax"):
+            if relation.op == "=" and unfolded(side).op in OPTIMA:
                 claimed = scope.value(other, at)
                 better = calculus.better_point(scope, unfolded(side), claimed, at)
                 if not better:

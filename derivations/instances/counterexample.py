@@ -16,7 +16,7 @@ from derivations.instances.problem import LEAVES, Problem, parts_of
 from derivations.instances.relations import decide
 from derivations.terms import Relation, Term
 from derivations.terms.labels import plain
-from derivations.terms.term import MOMENTS
+from derivations.terms.term import MOMENTS, OPTIMA
 
 WIDTH = 88
 _OBVIOUS = ("the two sides differ", "the inequality fails")
@@ -79,7 +79,7 @@ def _shown(problem: Problem, relation: Relation) -> tuple[set[Term], set[Term]]:
         elif term.op in LEAVES:
             values.add(term)
         for arg in term.args:
-            visit(arg, averaged or term.op in MOMENTS, term.args[1] if term.op in ("argmin", "argmax") else bound)
+            visit(arg, averaged or term.op in MOMENTS, term.args[1] if term.op in OPTIMA else bound)
 
     for side in relation[1:]:
         visit(side, relation.op in ("~", "perp"), None)

@@ -19,6 +19,7 @@ from derivations.instances.roots import square_root
 from derivations.instances.scalars import Number, Scalar
 from derivations.terms import Context, Term
 from derivations.terms.rewrite import unfolded
+from derivations.terms.term import OPTIMA
 
 Places = Mapping[Term, int]  # where each index stands, counted from 0
 MAX_EXPONENT, MAX_DERIVATIVES = 10_000, 6
@@ -251,5 +252,5 @@ _SPECIAL: dict[str, Callable[[Scope, Term, Places], Matrix]] = {
     "cov": lambda scope, term, at: chance.ensemble(scope, *term.args).covariance(term.args[0], term.args[1], at),
     "grad": _derivative,
     "hessian": lambda scope, term, at: scope.value(calculus.second_gradient(term), at),
-    **dict.fromkeys(("argmin", "argmax"), calculus.optimum),
+    **dict.fromkeys(OPTIMA, calculus.optimum),
 }

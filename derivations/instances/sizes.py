@@ -1,7 +1,6 @@
 """Choosing sizes that the shapes and the hypotheses allow."""
 
 from collections.abc import Iterator, Mapping
-from functools import reduce
 from itertools import islice
 from random import Random
 
@@ -12,31 +11,16 @@ from derivations.instances.evaluation import Scope
 from derivations.instances.instance import Instance
 from derivations.instances.problem import MAX_SIZE, Problem, parts_of
 from derivations.terms import ONE, Dim, Relation, Term
-from derivations.terms.dims import ZERO
-from derivations.terms.rewrite import unfolded
+from derivations.terms.rewrite import as_dim, unfolded
 
 Sizes = dict[str, int]
 MAX_TRIALS = 2_000
 _ORDERS = {"<": (-1, 1), "<=": (-1, 0), ">=": (1, 0), ">": (1, 1)}
 
 
-def _as_dim(term: Term) -> Dim | None:
-    term = unfolded(term)
-    if term.op == "num" and term.data.denominator == 1:
-        return Dim(term.data.numerator)
-    if term.op not in ("add", "neg", "mul"):
-        return term.data if term.op == "size" else None
-    dims = [dim for dim in map(_as_dim, term.args) if dim is not None]
-    if len(dims) < len(term.args):
-        return None
-    if term.op == "mul":
-        return ZERO.plus(dims[1], dims[0].constant) if len(dims) == 2 and not dims[0].parts else None
-    return reduce(Dim.plus, dims) if term.op == "add" else ZERO.minus(dims[0])
-
-
 def _margins(stated: Relation) -> Iterator[Dim]:
     """Sizes that a hypothesis keeps from being negative."""
-    left, right = _as_dim(stated.left), _as_dim(stated.right)
+    left, right = as_dim(stated.left), as_dim(stated.right)
     if left is not None and right is not None and stated.op in _ORDERS:
         direction, gap = _ORDERS[stated.op]
         yield Dim(-gap).plus(left.minus(right), direction)
@@ -51,12 +35,12 @@ def _positions(term: Term) -> Iterator[Dim]:
     """Sizes that a fixed subscript, a grouping or a law's degrees of freedom keep from being negative."""
     if term.op in ("entry", "row", "column"):
         limits = term.args[0].shape[term.op == "column" :]
-        places = zip(limits, map(_as_dim, term.args[1:]), strict=False)
+        places = zip(limits, map(as_dim, term.args[1:]), strict=False)
         yield from (limit.minus(place) for limit, place in places if place is not None)
     elif term.op == "groups":
         yield term.shape[0].minus(term.shape[1])
     elif term.op in ("chi2", "student", "fisher"):
-        yield from (degrees.minus(ONE) for degrees in map(_as_dim, term.args) if degrees is not None)
+        yield from (degrees.minus(ONE) for degrees in map(as_dim, term.args) if degrees is not None)
 
 
 class SizeChooser:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from derivations.kernel.algebra import RuleError
 from derivations.terms import ONE, Term, build, mentions
 from derivations.terms.rewrite import fresh_index, with_args
+from derivations.terms.term import OPTIMA
 
 LINEAR = frozenset({"neg", "transpose", "trace", "entry", "row", "column", "part", "diag"})
 
@@ -93,7 +94,7 @@ class _Differential:
             return self.of(basic)
         changes = [self.of(arg) for arg in t.args]
         moving = [(k, change) for k, change in enumerate(changes) if change is not None]
-        if not moving and t.op not in ("argmin", "argmax"):
+        if not moving and t.op not in OPTIMA:
             return None
         if t.op == "mul":
             return build.add(*(with_args(t, (*t.args[:k], d, *t.args[k + 1 :])) for k, d in moving))

@@ -7,9 +7,7 @@ from derivations.kernel.algebra import RuleError
 from derivations.kernel.calculus import gradient, simpler
 from derivations.terms import Context, Relation, Term, build, mentions, subterms
 from derivations.terms.rewrite import substitute
-from derivations.terms.term import MOMENTS
-
-OPTIMA = ("argmin", "argmax")
+from derivations.terms.term import MOMENTS, OPTIMA
 
 
 def generic_index(like: Term, taken: frozenset[Term]) -> Term:

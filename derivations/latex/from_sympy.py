@@ -10,10 +10,10 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations.errors import InputError
 from derivations.latex.printer import to_latex
 from derivations.latex.reading import read_claim, read_context, read_expression
-from derivations.latex.shapes import as_dim
 from derivations.terms import ONE, Dim, Relation, Term, build, subterms
 from derivations.terms.dims import describe
 from derivations.terms.identifiers import identifier, label_for
+from derivations.terms.rewrite import as_dim
 
 _SIGNS = {
     "positive": ">",

@@ -6,12 +6,13 @@ from derivations.latex.meaning import Meaning
 from derivations.latex.names import family_key, family_label, label_of
 from derivations.latex.nodes import Node, head_of
 from derivations.latex.scope import Definition, Restart
-from derivations.latex.shapes import as_dim, isolate, replaced
+from derivations.latex.shapes import isolate, replaced
 from derivations.latex.statements import Chain
 from derivations.latex.tokens import spell
 from derivations.terms import ONE, SCALAR, Dim, Relation, Shape, Term, build, mentions, subterms
 from derivations.terms.dims import describe
-from derivations.terms.rewrite import unfolded
+from derivations.terms.rewrite import as_dim, unfolded
+from derivations.terms.term import OPTIMA
 
 
 def _is_spare(label: str, name: Term) -> bool:
@@ -65,7 +66,7 @@ class Givens(Meaning):
     def hypothesis(self, relation: Relation, node: Node) -> None:
         """An equation between sizes goes into the shapes, for which everything is read again."""
         self.check_keeps_model(relation, node)
-        optima = (t for t in subterms(*self.scope.written) if t.op in ("argmin", "argmax"))
+        optima = (t for t in subterms(*self.scope.written) if t.op in OPTIMA)
         if any(constrains(relation, t.args[1]) for t in optima):
             raise fault("this is on the variable of an earlier optimum; state it before that", node.start, node.end)
         left, right = as_dim(relation.left), as_dim(relation.right)
@@ -81,7 +82,6 @@ class Givens(Meaning):
 
     def check_keeps_model(self, relation: Relation, node: Node) -> None:
         """A given adds to the model. One that is meant to replace its equation or its law would only shrink it."""
-        inside = set(subterms(relation.left))
         for symbol, law in self.scope.laws:
             error = unfolded(relation.left).op == "add" and unfolded(relation.left).args[0] is symbol
             if relation.op == "~" and (relation.left is symbol or (error and relation.left.op == "name")):
@@ -89,7 +89,7 @@ class Givens(Meaning):
                     error and (law.op, law.args[1:]) == (relation.right.op, relation.right.args[1:])
                 )
             elif relation.op == "=" and relation.left is symbol and mentions(relation.right, symbol):
-                inside |= set(subterms(law))
+                inside = set(subterms(symbol, law))
                 same = all(t in inside for t in subterms(relation.right) if t.op in ("sym", "random"))
             else:
                 continue

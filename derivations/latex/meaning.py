@@ -7,10 +7,10 @@ from derivations.latex.binders import Binders
 from derivations.latex.errors import fault
 from derivations.latex.names import label_of
 from derivations.latex.nodes import Node, head_of
-from derivations.latex.shapes import as_dim, unknowns
+from derivations.latex.shapes import unknowns
 from derivations.latex.tokens import spell
 from derivations.terms import ONE, SCALAR, Term, build, subterms
-from derivations.terms.rewrite import fresh_index
+from derivations.terms.rewrite import as_dim, fresh_index
 
 MAX_DEPTH, MAX_EXPONENT = 100, 1000
 _USUAL_FUNCTIONS = frozenset({"f", "g", "p", "l", "L", "F", r"\ell", r"\phi", r"\Phi", r"\Gamma", r"\psi"})
@@ -60,8 +60,9 @@ class Meaning(Binders):
             case "options":
                 return self.term(node.args[self.choose(node, (0, 1))])
             case "sized":
-                centre, size = node.args
-                return self.make(node, build.add, term := self.term(centre), build.zero(self.dim(size))) and term
+                centre = self.term(node.args[0])
+                self.make(node, build.add, centre, build.zero(self.dim(node.args[1])))  # only to fit the shapes
+                return centre
             case "neg" if _is_hidden_sum(node.args[0]):
                 raise fault("braces are invisible: put brackets round this sum", node.start, node.end)
             case "transpose":

@@ -10,8 +10,7 @@ from itertools import count
 
 from derivations.latex.errors import Misfit, ReadError
 from derivations.latex.scope import Restart, Scope
-from derivations.terms import ONE, Dim, Term
-from derivations.terms.rewrite import unfolded
+from derivations.terms import ONE, Dim
 
 Binding = Mapping[str, Dim]
 Equations = Sequence[tuple[Dim, Dim]]
@@ -49,27 +48,6 @@ def isolate(gap: Dim, name: str) -> Dim | None:
         return None
     value = Dim(-rest.constant // times, tuple((other, -k // times) for other, k in rest.parts))
     return value if value.constant >= 1 or any(k > 0 for _, k in value.parts) else None
-
-
-def as_dim(term: Term) -> Dim | None:
-    """The term as a whole-number combination of sizes, if it is one."""
-    term = unfolded(term)
-    if term.op == "size":
-        return term.data
-    if term.op == "num":
-        return Dim(int(term.data)) if term.data.denominator == 1 else None
-    if term.op not in ("add", "neg", "mul"):
-        return None
-    total = ONE if term.op == "mul" else Dim()
-    for arg in term.args:
-        dim = as_dim(arg)
-        if dim is None or (term.op == "mul" and total.parts and dim.parts):
-            return None
-        if term.op == "mul":
-            total = Dim().plus(dim, total.constant) if dim.parts else Dim().plus(total, dim.constant)
-        else:
-            total = total.plus(dim, 1 if term.op == "add" else -1)
-    return total
 
 
 def _unified(binding: Binding, equations: Equations) -> Binding | None:

@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 from derivations.latex.errors import Misfit, ReadError, fault
 from derivations.latex.nodes import Node
 from derivations.latex.scope import Restart, Scope
-from derivations.latex.shapes import UNKNOWN, Binding, Equations, Options, as_dim, unknowns
+from derivations.latex.shapes import UNKNOWN, Binding, Equations, Options, unknowns
 from derivations.latex.syntax import Parser
 from derivations.latex.tokens import Tokens
 from derivations.terms import ONE, Dim, Relation, ShapeError, Term, build, subterms
+from derivations.terms.rewrite import as_dim
 
 T = TypeVar("T")
 MAX_SIZE = 1000

@@ -5,10 +5,10 @@ from abc import ABC
 from derivations.latex.errors import fault
 from derivations.latex.names import INDICES, USUAL_INDICES, Names, family_key, family_label, label_of
 from derivations.latex.nodes import Node
-from derivations.latex.shapes import as_dim
 from derivations.latex.statements import dimensions
 from derivations.latex.tokens import Tokens, spell, split
 from derivations.terms import ONE, Dim, Term, build
+from derivations.terms.rewrite import as_dim
 
 
 class Subscripts(Names, ABC):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from derivations.terms import build
+from derivations.terms.dims import ONE, Dim
 from derivations.terms.term import BINDERS, Term, subterms
 
 
@@ -73,3 +74,24 @@ def summands(term: Term) -> list[Term]:
     if term.op == "neg":
         return [piece.args[0] if piece.op == "neg" else build.neg(piece) for piece in summands(term.args[0])]
     return [term]
+
+
+def as_dim(term: Term) -> Dim | None:
+    """The term as a whole-number combination of sizes, if it is one."""
+    term = unfolded(term)
+    if term.op == "size":
+        return term.data
+    if term.op == "num":
+        return Dim(int(term.data)) if term.data.denominator == 1 else None
+    if term.op not in ("add", "neg", "mul"):
+        return None
+    total = ONE if term.op == "mul" else Dim()
+    for arg in term.args:
+        dim = as_dim(arg)
+        if dim is None or (term.op == "mul" and total.parts and dim.parts):
+            return None
+        if term.op == "mul":
+            total = Dim().plus(dim, total.constant) if dim.parts else Dim().plus(total, dim.constant)
+        else:
+            total = total.plus(dim, 1 if term.op == "add" else -1)
+    return total

@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 from derivations.terms.dims import SCALAR, Shape
 
 MOMENTS = frozenset({"mean", "var", "cov"})
+OPTIMA = ("argmin", "argmax")
 BINDERS = frozenset({"sum", "prod", "vector"})  # their first argument is the index that they bind
 
 

@@ -11,7 +11,7 @@ from derivations.models import MODELS
 from derivations.terms import ONE, Context, Relation, Term, subterms
 from derivations.terms.term import MOMENTS
 from derivations.verdicts.judgement import judge
-from derivations.verdicts.slips import Slips, Stock
+from derivations.verdicts.slips import Slips, Stock, usual_sizes
 
 MAX_EDITS, MAX_PROOFS = 250, 4
 _CONFUSED = (
@@ -108,10 +108,8 @@ def _is_about_the_same(new: Claim, old: Claim) -> bool:
 def _stock(context: Context) -> Stock:
     labels = {term.data for term in (*context.symbols, *context.names)} | {"I"}
     letters = {name for symbol in context.symbols for dim in symbol.shape for name, _ in dim.parts}
-    counts = ["p"] if {"p", "p_1"} & letters else ["k"] if "k" in letters else ["2"]
-    sizes = ["n", *(f"n - {c}" for c in (*counts, "1", f"{counts[0]} - 1"))] if "n" in letters else []
-    sizes += [size for c in counts if c != "2" for size in (c, f"{c} - 1", f"{c} + 1")]
-    sizes += sorted(letters - {"n", *counts})
+    counts = ["p"] if {"p", "p_1"} & letters else ["k"] if "k" in letters else []
+    sizes = usual_sizes("n" if "n" in letters else None, counts) + sorted(letters - {"n", *counts})
     scalars = [r"\sigma^2"] * (r"\sigma" in labels) + [r"\lambda"] * (r"\lambda" in labels)
     offered = [[name for name in group if name.strip("()")[-1] in labels or name in labels] for group in _CONFUSED]
     swaps: dict[str, Sequence[str]] = {

@@ -20,6 +20,13 @@ class Stock(NamedTuple):
     swaps: dict[str, Sequence[str]]  # for a symbol, those that it gets confused with
 
 
+def usual_sizes(total: str | None, counts: Sequence[str]) -> list[str]:
+    """n, n - p and the like, from the letters for the number of rows and for numbers of parameters."""
+    first = counts[0] if counts else "2"
+    sizes = [total, *(f"{total} - {c}" for c in (first, "1", f"{first} - 1"))] if total else []
+    return sizes + [size for c in counts for size in (c, f"{c} - 1", f"{c} + 1")]
+
+
 def _nodes(node: Node) -> Iterator[Node]:
     yield node
     for arg in node.args[:1] if node.kind == "either" else node.args:

@@ -16,7 +16,7 @@ from derivations.documents.readings.drafting import Readings
 from derivations.documents.readings.reading import Reading
 from derivations.latex import ReadError
 from derivations.latex.reading import read_sides
-from derivations.verdicts.slips import Slips, Stock
+from derivations.verdicts.slips import Slips, Stock, usual_sizes
 
 MAX_EDITS = 300
 MAX_SWAPS = 6  # for one symbol
@@ -142,9 +142,7 @@ def _stock(readings: Readings, reading: Reading) -> Stock:
     letters = [name for text in (*declared, "N" * ("N" in reading.meanings)) for name in used(parsed(text))]
     letters = list(dict.fromkeys(letters))
     total = "N" if "N" in letters else next(iter(letters), None)
-    counts = [letter for letter in letters if letter not in (total, "n")] or ["2"]
-    sizes = [total, *(f"{total} - {c}" for c in (counts[0], "1", f"{counts[0]} - 1"))] if total else []
-    sizes += [size for c in counts if c != "2" for size in (c, f"{c} - 1", f"{c} + 1")]
+    sizes = usual_sizes(total, [letter for letter in letters if letter not in (total, "n")])
     scalars = [name + "^2" * (name == r"\sigma") for name in (r"\sigma", r"\lambda") if name in reading.meanings]
     return Stock(sizes, ["2", *scalars, *sizes[:3]], {})
 

@@ -15,7 +15,7 @@ from derivations.explain.rules.matrices import flipped
 from derivations.explain.rules.moments import stated_law
 from derivations.terms import ONE, Relation, Term, build
 from derivations.terms.rewrite import substitute
-from derivations.terms.term import MOMENTS
+from derivations.terms.term import MOMENTS, OPTIMA
 
 if TYPE_CHECKING:
     from derivations.explain.board import Board
@@ -180,7 +180,7 @@ def known_values(board: Board, term: Term) -> Rewrite | None:
     named = term.op in ("mean", "var", "cov", "trace") and all(arg.op in ("name", "random") for arg in term.args)
     if term.op == "cov" and any(stated_law(board, arg) for arg in term.args):
         return None
-    if not (named or term.op in ("argmin", "argmax")) or board.is_goal(term):
+    if not (named or term.op in OPTIMA) or board.is_goal(term):
         return None
     value = board.worked_out(term, 4 if board.summaries and term.is_scalar else 3)
     if value is None or (term.op == "trace" and any(sub.op == "trace" for sub in forms.visible(value))):
