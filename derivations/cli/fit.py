@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from derivations.errors import InputError
+from derivations.files import REPORT, check_output
 from numeric.errors import DataError, optional
 
 if TYPE_CHECKING:
@@ -39,8 +40,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.report is not None and Path(args.report).suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"the report is a web page, so its name must end in .html, unlike {args.report!r}")
+    if args.report is not None:
+        if Path(args.report).suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"the report is a web page, so its name must end in .html, unlike {args.report!r}")
+        check_output(args.report, REPORT, [args.data])
     try:
         _fit_and_show(args)
     except (DataError, ImportError) as error:  # the second says which extra to install
@@ -55,14 +58,15 @@ def _fit_and_show(args: argparse.Namespace) -> None:
 
     options = {name: getattr(args, name) for name in ("family", "weights", "robust", "decimal")}
     analysis = fit(args.data, args.formula, **options)
+    if args.report is not None:  # first, since whoever reads the text may stop early
+        from derivations.cli.fit_report import write_report
+
+        write_report(analysis, args.report)
     if args.json:
         sys.stdout.buffer.write(_json(analysis))
     else:
         print(analysis)
     if args.report is not None:
-        from derivations.cli.fit_report import write_report
-
-        write_report(analysis, args.report)
         print(f"\nwrote {args.report}", file=sys.stderr)
 
 

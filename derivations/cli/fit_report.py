@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from derivations.files import write_text
+from derivations.files import REPORT, write_output
 from derivations.library import theorem_sections
 from derivations.pages import Entry, Markup, join, page, table, tag
 from numeric import plots
@@ -65,7 +65,7 @@ _PLOTS = [
 
 def write_report(analysis: Analysis, path: str | Path) -> None:
     """Write one HTML file that works offline."""
-    write_text(path, _Report(analysis).page())
+    write_output(path, _Report(analysis).page(), REPORT)
 
 
 class _Report:
