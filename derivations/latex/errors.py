@@ -1,17 +1,45 @@
 """Why a text was not read, and where."""
 
+from enum import Enum
+
 from derivations.errors import InputError
 from derivations.terms import Context, Dim
 
 _WINDOW = 50
 
 
-class ReadError(InputError):
-    """`text` is the claim or the given at fault, and the fault lies from `start` to `end`."""
+class Cause(Enum):
+    """The kind of a fault. Programs look at this, and never at the wording."""
 
-    def __init__(self, message: str, text: str = "", start: int = 0, end: int = 0) -> None:
+    MALFORMED = "malformed"  # it is no formula: a bracket is left open, or an argument is missing
+    LIMIT = "limit"  # it is too long, or nested too deeply
+    AMBIGUOUS = "ambiguous"  # it has two usual meanings
+    UNSUPPORTED = "unsupported"  # it is mathematics that is not read
+    UNDEFINED = "undefined"  # the subject needs a definition
+    FUNCTION = "function"  # the subject may be a function, and is not defined as one
+    NOT_RANDOM = "not random"  # a moment is taken, but the subject has no law
+    SHAPE = "shape"  # the shapes do not fit, or fit only if the subject is shrunk
+    CONFLICT = "conflict"  # it goes against an earlier given
+
+
+class ReadError(InputError):
+    """`text` is the claim or the given at fault, and the fault lies from `start` to `end`.
+
+    `subject` is the label of the symbol that the fault is about, if there is one.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        text: str = "",
+        start: int = 0,
+        end: int = 0,
+        cause: Cause = Cause.UNSUPPORTED,
+        subject: str = "",
+    ) -> None:
         super().__init__(message)
         self.message, self.text, self.start, self.end = message, text, start, end
+        self.cause, self.subject = cause, subject
 
     def __str__(self) -> str:
         if not self.text.strip():
@@ -28,6 +56,6 @@ class Misfit(ReadError):
     context: Context
 
 
-def fault(message: str, start: int, end: int) -> ReadError:
+def fault(message: str, start: int, end: int, cause: Cause = Cause.UNSUPPORTED, subject: str = "") -> ReadError:
     """An error in the statement that is being read. Its text is added by whoever has it."""
-    return ReadError(message, "", start, end)
+    return ReadError(message, "", start, end, cause, subject)
