@@ -1,4 +1,4 @@
-"""Check a certificate that `regproof prove --certificate` wrote. The kernel repeats its steps; nothing is searched."""
+"""Check a certificate that `regproof prove --certificate` wrote. The kernel repeats its steps, with no search."""
 
 import argparse
 

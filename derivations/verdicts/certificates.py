@@ -12,11 +12,12 @@ from derivations.files import read_text
 from derivations.instances import Instance, check_witness
 from derivations.kernel import certificate as kernel
 from derivations.kernel.algebra import RuleError
-from derivations.latex import read_claim
+from derivations.latex import Claim, read_claim
 from derivations.models import BUILT_IN, find_model
-from derivations.verdicts.judgement import Judgement
+from derivations.verdicts.judgement import Judgement, judge
 
-FORMAT, VERSION = "regproof certificate", 1
+FORMAT, VERSION = "regproof certificate", 2
+MIGRATED = (1,)  # versions whose steps today's kernel does not take: their claims are proved afresh
 
 
 @dataclass(frozen=True)
@@ -61,30 +62,39 @@ def load(path: str | Path) -> Any:
 
 
 def replay(certificate: Mapping[str, Any] | str | Path) -> Replay:
-    """Check a certificate, or the file that holds one, against its own claim, model and givens. Nothing is searched."""
+    """Check a certificate, or the file that holds one, against its own claim, model and givens.
+
+    Nothing is searched, unless the certificate is of an older version: then its claim is proved afresh.
+    """
     data = load(certificate) if isinstance(certificate, str | Path) else certificate
     if not isinstance(data, Mapping) or data.get("format") != FORMAT:
         raise InputError("this is not a regproof certificate; `regproof prove --certificate FILE` writes one")
-    if data.get("version") != VERSION:
-        raise InputError(
-            f"the certificate is of format version {data.get('version')!r}, but this regproof reads {VERSION}"
-        )
+    version = data.get("version")
+    if version not in (VERSION, *MIGRATED):
+        raise InputError(f"the certificate is of format version {version!r}, but this regproof reads 1 to {VERSION}")
     claim, model, given, proofs = (data.get(key) for key in ("claim", "model", "given", "proofs"))
     if not (isinstance(claim, str) and isinstance(model, str) and isinstance(given, list) and isinstance(proofs, list)):
         return Replay(False, "it lacks its claim, model, givens or proofs")
+    if not all(isinstance(text, str) for text in given):
+        return Replay(False, "its givens are not text")
+    if data.get("digest") != digest(data):
+        return Replay(False, "it was changed after it was written: its digest does not match")
     try:
-        fault = _fault(claim, model, given, proofs)
+        read = read_claim(claim, model, given)
     except InputError as error:
         return Replay(False, str(error))
-    if fault is None and data.get("digest") != digest(data):
-        fault = "it was changed after it was written: its digest does not match"
-    return Replay(fault is None, fault or f"{claim} holds for all sizes in the model `{model}`")
+    holds = f"{claim} holds for all sizes in the model `{model}`"
+    if version == VERSION:
+        fault = _fault(read, proofs)
+        return Replay(fault is None, fault or holds)
+    for relation in read.relations:
+        if (found := judge(read.context, relation)).verdict != "proved":
+            why = f"its claim was tried afresh, and is {found.verdict}: {found.message}"
+            return Replay(False, f"the certificate is of version {version}, so {why}")
+    return Replay(True, f"{holds} (proved afresh, since the certificate is of version {version})")
 
 
-def _fault(claim: str, model: str, given: list[Any], proofs: list[Any]) -> str | None:
-    if not all(isinstance(text, str) for text in given):
-        return "its givens are not text"
-    read = read_claim(claim, model, given)
+def _fault(read: Claim, proofs: list[Any]) -> str | None:
     if len(proofs) != len(read.relations):
         return f"the claim has {len(read.relations)} relations, but there are {len(proofs)} proofs"
     for k, (relation, proof) in enumerate(zip(read.relations, proofs, strict=True), 1):

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from derivations import InputError, prove, replay
 from derivations.verdicts.certificates import digest
 
-STORED = sorted((Path(__file__).parent / "certificates").glob("*.json"))
+FOLDER = Path(__file__).parent / "certificates"
+STORED, FORGED = sorted(FOLDER.glob("*.json")), sorted(FOLDER.glob("forged/*.json"))
 
 
 @cache
@@ -24,8 +25,18 @@ def resigned(certificate):
 
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
-def test_a_stored_certificate_still_replays(path):
-    assert replay(path)
+def test_a_certificate_of_version_1_is_proved_afresh(path):
+    outcome = replay(path)
+    assert outcome and "proved afresh" in outcome.message
+
+
+def test_a_changed_certificate_of_version_1_is_not_migrated():
+    assert "digest" in replay({**json.loads(STORED[0].read_text()), "proofs": []}).message
+
+
+@pytest.mark.parametrize("path", FORGED, ids=lambda path: path.stem)
+def test_a_forged_certificate_is_rejected(path):
+    assert "refuted" in replay(path).message
 
 
 @pytest.mark.parametrize(
