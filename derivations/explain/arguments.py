@@ -11,6 +11,9 @@ from derivations.explain.search import LARGEST
 from derivations.explain.writer import Stuck, Writer, left_to_the_kernel
 from derivations.terms import Relation
 
+FAULTS = (ArithmeticError, LookupError, RecursionError, TypeError, ValueError, AttributeError)
+"""The search is untrusted, so a fault in it costs the argument and never the verdict."""
+
 
 def _ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
     return {"=": equations, "~": laws, "perp": laws}.get(claim.op, order).ways(writer, claim)
@@ -40,7 +43,7 @@ def argued(board: Board, claim: Relation) -> Derivation | None:
     writer = Writer(board, _ways)
     for turns in (TURNS, TURNS // 8):
         board.turns = turns
-        with suppress(Stuck):
+        with suppress(Stuck, *FAULTS):
             return _with_provisos(board, writer.derivation(claim))
         writer.relent()
     return left_to_the_kernel(claim)

@@ -88,7 +88,8 @@ def argue(writer: Writer, optimum: Term, answer: Term) -> list[Step]:
         if normal != solution:
             steps.append(writer.line(solution, "solve for ", variable, assuming=vanishes))
         hessian = times(found.scale, found.matrix)
-        steps.append(writer.line(Relation("=", build.hessian(f, variable), hessian), "differentiate again"))
+        if forms.is_column(variable):  # of a matrix variable, it is the Hessian in each column
+            steps.append(writer.line(Relation("=", build.hessian(f, variable), hessian), "differentiate again"))
         sign = board.sign(hessian if least else forms.minus(hessian), strict=True) or signs.Sign(
             (("it is invertible and semidefinite",),)
         )

@@ -102,3 +102,8 @@ def test_a_long_line_breaks_outside_its_norms():
     pieces = layout.broken(to_latex(term), 20)
     assert len(pieces) > 1
     assert all(piece.count(r"\|") % 2 == 0 and layout.width(piece) <= 20 for piece in pieces)
+
+
+def test_an_optimum_over_a_matrix_is_argued_without_a_hessian():
+    derivation = derivation_of(r"\arg\min_B \|A - B\|_F^2 = A", "none", (r"A \in \mathbb{R}^{n \times n}",))
+    assert not derivation.by_normalisation
