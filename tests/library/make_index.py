@@ -6,7 +6,6 @@ It lives among the tests because it joins `derivations` to `numeric`, which meet
 import inspect
 from pathlib import Path
 
-from derivations.files import write_text
 from derivations.library import chapters
 from derivations.library.writers import wording
 from derivations.library.writers.markdown import prose
@@ -54,4 +53,4 @@ def index():
 
 
 if __name__ == "__main__":
-    write_text(INDEX, index())
+    INDEX.write_text(index(), encoding="utf-8", newline="\n")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from derivations.errors import InputError
-from derivations.files import write_text
+from derivations.files import BOOK, check_output, write_output
 from derivations.library import catalogue
 
 if TYPE_CHECKING:
@@ -26,7 +26,8 @@ def write_book(path: str | Path, chapters: Sequence[catalogue.Chapter] | None = 
     if kind is None:
         raise InputError(f"cannot tell the format of {path}: its name must end in .tex, .md or .html")
     book = Book(title, catalogue.chapters() if chapters is None else chapters)
-    write_text(path, import_module(f"{__name__}.{kind}").book(book))
+    check_output(path, BOOK)
+    write_output(path, import_module(f"{__name__}.{kind}").book(book), BOOK)
 
 
 def theorem_sections(names: Iterable[str]) -> Markup:
