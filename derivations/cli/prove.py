@@ -17,7 +17,7 @@ from time import perf_counter
 
 from derivations.cli.options import add_assumptions, add_output
 from derivations.errors import InputError
-from derivations.files import write_text
+from derivations.files import CERTIFICATE, check_output, write_output
 from derivations.verdicts.claim_files import Entry, read_claims
 from derivations.verdicts.prove import Result, prove
 
@@ -35,6 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.file and args.certificate:
         raise InputError("a certificate holds one claim, so --certificate does not go with --file")
+    if args.certificate:
+        check_output(args.certificate, CERTIFICATE)
     single = args.file is None
     entries = (
         [Entry(None, args.claim, args.model, args.given)] if single else read_claims(args.file, args.model, args.given)
@@ -46,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
         seconds = round(perf_counter() - start, 6)
         verdicts[result.verdict] += 1
         if args.certificate and result.certificate:
-            write_text(args.certificate, json.dumps(result.certificate) + "\n")
+            write_output(args.certificate, json.dumps(result.certificate) + "\n", CERTIFICATE)
         if args.json:
             name = {} if single else {"id": entry.id}
             print(json.dumps({**name, **result.to_json(), "seconds": seconds}), flush=True)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from derivations.latex.errors import fault
+from derivations.latex.errors import Cause, fault
 from derivations.latex.nodes import Node, head_of
 from derivations.latex.statements import chains
 from derivations.latex.subscripts import Subscripts
@@ -42,6 +42,8 @@ class Binders(Subscripts, ABC):
     def big(self, node: Node) -> Term:
         """A sum, a product or a vector. Sums from 2, and sums that skip an index, are the whole less a term."""
         op, low = node.data
+        if op not in ("sum", "prod", "vector"):
+            raise fault("this operator is not read", node.start, node.end, Cause.UNSUPPORTED)
         if not low:
             return self.implicit_sum(node)
         text, places = spell(low), split(low, "=")
@@ -136,6 +138,8 @@ class Binders(Subscripts, ABC):
     def optimum(self, node: Node) -> Term:
         """Under it stands the variable, with its set or its sign, and after a colon any other constraints."""
         op, low = node.data
+        if not low or op not in ("argmin", "argmax", "min", "max"):
+            raise fault(r"say what varies, as in \min_b or \arg\max_b", node.start, node.end, Cause.UNSUPPORTED)
         head, *conditions = split(low, ":")
         chain, *others = chains(head, self.scope.grammar)
         label = head_of(chain.sides[0]) or ""
@@ -144,7 +148,7 @@ class Binders(Subscripts, ABC):
         variable = self.term(chain.sides[0])
         symbol = variable.args[0] if _is_square_of_symbol(variable) else variable
         members = chain.sides[1] if chain.operators == ("in",) else None
-        if others or symbol.op != "sym" or (members and members.data != "real"):
+        if others or symbol.op != "sym" or (members and (members.kind, members.data) != ("set", "real")):
             raise fault("an optimum is over one fixed, real symbol", low[0].start, low[-1].end)
         if members:
             sizes = [self.dim(size) for size in members.args] or [ONE]

@@ -1,5 +1,6 @@
 """What a given does to the scope: it declares, defines, gives a law, or is a hypothesis."""
 
+from derivations.latex import readers
 from derivations.latex.binders import constrains
 from derivations.latex.errors import fault
 from derivations.latex.meaning import Meaning
@@ -21,18 +22,28 @@ def _is_spare(label: str, name: Term) -> bool:
 
 
 class Givens(Meaning):
+    own = True
+
     def state(self, chain: Chain, own: bool) -> None:
         """`own` says that the user wrote this given, and the model did not."""
         first, last = chain.sides[0], chain.sides[-1]
         node = first._replace(end=last.end)
         self.scope.indices = {}
-        self.set_ranges(chain.ranges)
+        self.own = own
+        if any(reader(self, chain) for reader in readers.GIVENS):
+            self.scope.indices = {}
+            return
+        self.set_conditions(chain)
+        if set(getattr(chain, "qualifiers", ())) - {"independently"} or len(chain.sides) <= len(chain.operators) > 1:
+            raise fault("this given is not read", node.start, node.end)
         match chain.operators:
             case ():
                 raise fault(r"a given is a relation, a definition (:=) or a declaration (\in)", node.start, node.end)
             case ("is random",):
                 self.randomise(self.term(first), first)
-            case ("in",):
+            case (_,) if len(chain.sides) == 1:
+                raise fault("this given is not read", node.start, node.end)
+            case ("in",) if last.kind == "set":
                 self.declaration(first, last)
             case (":=", *rest):
                 self.definition(first, chain.sides[1], own)
@@ -40,7 +51,9 @@ class Givens(Meaning):
                     self.state(Chain((first, *chain.sides[2:]), tuple(rest)), own)
             case ("=",) if self.is_definition(first, last):
                 self.definition(first, last, own)
-            case ("~",) | ("iid",) if self.distribution(first, last, chain.operators[0] == "iid"):
+            case ("~",) | ("iid",) if last.kind == "law" and self.distribution(
+                first, last, chain.operators[0] == "iid"
+            ):
                 pass
             case _:
                 left = self.term(first)
@@ -218,7 +231,7 @@ class Givens(Meaning):
             raise fault("the parameters of a given law must be fixed", side.start, side.end)
         if family:
             law = self.stacked(law, self.index(name.data[0].text, name), side)
-        if law.indices or law.op in ("student", "fisher"):
+        if law.indices or law.op not in ("normal", "moments", "bernoulli", "chi2"):
             raise fault(
                 "a given law is normal, chi-squared, Bernoulli, or a mean and a covariance", side.start, side.end
             )

@@ -1,10 +1,13 @@
 """From a tree to a term. Where a notation has two usual meanings, it is refused, not guessed."""
 
+from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
+from inspect import signature
 
-from derivations.latex import spellings as sp
+from derivations.latex import readers
 from derivations.latex.binders import Binders
-from derivations.latex.errors import fault
+from derivations.latex.errors import Cause, fault
 from derivations.latex.names import label_of
 from derivations.latex.nodes import Node, head_of
 from derivations.latex.shapes import unknowns
@@ -12,6 +15,8 @@ from derivations.latex.tokens import spell
 from derivations.terms import ONE, SCALAR, Term, build, subterms
 from derivations.terms.rewrite import as_dim, fresh_index
 
+ORDERS = ("<", "<=", ">", ">=")
+_RELATIONS = frozenset({"=", "!=", *ORDERS, "succ", "succeq", "prec", "preceq", "~", "perp"})
 MAX_DEPTH, MAX_EXPONENT = 100, 1000
 _USUAL_FUNCTIONS = frozenset({"f", "g", "p", "l", "L", "F", r"\ell", r"\phi", r"\Phi", r"\Gamma", r"\psi"})
 
@@ -29,14 +34,24 @@ def _constant(term: Term) -> Fraction | None:
     return term.data if term.op == "num" else None
 
 
+@cache
+def _takes(constructor: Callable[..., Term], count: int) -> bool:
+    try:
+        signature(constructor).bind(*range(count))
+    except TypeError:
+        return False
+    return count > 0
+
+
 class Meaning(Binders):
     def term(self, node: Node) -> Term:
-        term = self._term(node)
+        plugged = (reader(self, node) for reader in readers.NODES.get(node.kind, ()))
+        term = next(filter(None, plugged), None) or self.built_in(node)
         if term.depth > MAX_DEPTH:
             raise fault(f"with its definitions, a formula may be at most {MAX_DEPTH} deep", node.start, node.end)
         return term
 
-    def _term(self, node: Node) -> Term:
+    def built_in(self, node: Node) -> Term:
         match node.kind:
             case "number" if node.data == 0 and not self.sizing:
                 shape = self.unknown(node, "zero"), self.unknown(node, "zero", "c")
@@ -75,7 +90,15 @@ class Meaning(Binders):
             case "matrix":
                 cells = [self.term(cell) for cell in node.args]
                 return self.make(node, build.block, [cells[k : k + node.data] for k in range(0, len(cells), node.data)])
-        return getattr(self, node.kind)(node)
+            case "product" | "power" | "abs" | "apply" | "call" | "law" | "big" | "derivative" | "optimum":
+                return getattr(self, node.kind)(node)
+            case "infix" if node.data in readers.FUNCTIONS:
+                return self.make(node, readers.FUNCTIONS[node.data], *map(self.term, node.args))
+            case "unclear":
+                raise fault(node.data, node.start, node.end, Cause.AMBIGUOUS)
+            case "dots":
+                raise fault(r"dots are not read; write a \sum, or a vector", node.start, node.end, Cause.UNSUPPORTED)
+        raise fault("this is not read here", node.start, node.end, Cause.UNSUPPORTED)
 
     def entry_of_result(self, node: Node) -> bool:
         """Whether A^{-1}_{jj} is an entry of the inverse, as it is unless A_{jj} is a name."""
@@ -195,8 +218,8 @@ class Meaning(Binders):
     def apply(self, node: Node) -> Term:
         head, *args = node.args
         definition = self.scope.table.get(label_of(head) or "")
-        if definition is None or not definition.arguments:
-            raise fault("a function with an index is not read", node.start, node.end)
+        if definition is None or not definition.arguments or (node.data or len(args)) < len(args):
+            raise fault("this function is not defined", node.start, node.end, Cause.FUNCTION)
         if len(args) != len(definition.arguments):
             raise fault(f"this was defined with {len(definition.arguments)} argument(s)", node.start, node.end)
         values = {old: self.term(arg) for old, arg in zip(definition.arguments, args, strict=True)}
@@ -207,6 +230,7 @@ class Meaning(Binders):
 
     def call(self, node: Node) -> Term:
         name, count = node.data
+        constructor = self.constructor(readers.FUNCTIONS, name.removeprefix("bare "), count, node)
         args = [self.term(arg) for arg in node.args[:count]]
         for condition in node.args[count:]:
             if self.term(condition).random:
@@ -221,38 +245,38 @@ class Meaning(Binders):
         free = [i for i in args[0].indices if i.data[0] not in self.bound and not i.args]
         if name == "diag" and count == 1 and args[0].is_scalar and len(free) == 1:
             return build.diag(build.vector(free[0], args[0]))
-        if name == "diag" and count > 1:
-            return build.block([[a if j == k else _gap(a, b) for k, b in enumerate(args)] for j, a in enumerate(args)])
-        if name in ("cov", "corr") and count == 2:
-            covariance = self.make(node, build.cov, *args, lenient=True)
-            if name == "cov":
-                return covariance
-            self.make(node, build.abs, covariance, lenient=True)
-            return build.div(covariance, build.sqrt(build.mul(*map(build.var, args))))
-        if count != 1 or name == "corr":
-            raise fault("this function takes another number of arguments", node.start, node.end)
         a = args[0]
         if name in ("trace", "rank", "det"):
             squeezed = [t.data for t in subterms(a) if t in self.scope.inferred.values() and t.data.isupper()]
             if a.is_scalar and squeezed and all(self.scope.inferred[label].is_scalar for label in squeezed):
                 raise fault(f"the shapes fit only if `{squeezed[0]}` is 1×1; declare it", node.start, node.end)
             self.scope.roles |= {(dim, "counted") for dim in a.shape if unknowns(dim)}
-        if name in ("sd", "logit"):
-            self.make(node, build.abs, a, lenient=True)
-            return build.sqrt(build.var(a)) if name == "sd" else build.log(build.div(a, build.sub(build.num(1), a)))
-        constructor = getattr(build, "var" if name == "cov" else name, lambda a: a)
-        return self.make(node, constructor, a, lenient=name not in ("trace", "det"))
+        return self.make(node, constructor, *args, lenient=name not in ("trace", "det"))
 
     def law(self, node: Node) -> Term:
         name, count = node.data
-        return self.make(node, getattr(build, name), *map(self.term, node.args[:count]))
+        return self.make(node, self.constructor(readers.LAWS, name, count, node), *map(self.term, node.args[:count]))
+
+    def constructor(
+        self, table: dict[str, Callable[..., Term]], name: str, count: int, node: Node
+    ) -> Callable[..., Term]:
+        if name not in table:
+            raise fault(f"`{name.lstrip('?')}` is not read", node.start, node.end, Cause.UNSUPPORTED)
+        if not _takes(table[name], count):
+            raise fault("this takes another number of arguments", node.start, node.end)
+        return table[name]
 
     def relate(self, op: str, left: Term, right: Node, node: Node) -> tuple[build.Relation, Term]:
         """Relate a term to the side after it. Returns that side's term too."""
-        if op not in sp.RELATIONS - {"iid"} or right.kind == "set":
+        for reader in readers.RELATIONS.get(op, ()):
+            if found := reader(self, left, right, node):
+                return found
+        if op in (":=", "iid") or right.kind == "set":
             raise fault("a declaration or a definition belongs in a given", node.start, node.end)
+        if op not in _RELATIONS:
+            raise fault("this relation is not read", node.start, node.end, Cause.UNSUPPORTED)
         term = self.term(right)
-        if right.kind == "law":
+        if right.kind == "law" and op in ("=", "~"):
             op = "~"
             for scale in right.args[right.data[1] :]:
                 left = self.make(node, build.div, left, self.term(scale), lenient=True)
@@ -268,8 +292,3 @@ class Meaning(Binders):
             raise fault("an index takes no condition", node.start, node.end)
         lenient = op in ("<", "<=", ">", ">=") and not (left.is_scalar and term.is_scalar)
         return self.make(node, build.relation, op, left, term, lenient=lenient), term
-
-
-def _gap(a: Term, b: Term) -> Term:
-    """The zeros in the rows of one block and the columns of another."""
-    return build.num(0) if a.is_scalar and b.is_scalar else build.zero(a.shape[0], b.shape[1])

@@ -14,6 +14,7 @@ from derivations.latex.lexer import tokenize
 from derivations.latex.meaning import Meaning
 from derivations.latex.names import label_of
 from derivations.latex.nodes import Grammar, Node
+from derivations.latex.readers import load_fragments
 from derivations.latex.scope import Hints, Restart, Scope
 from derivations.latex.shapes import Binding, Options, owner, solve
 from derivations.latex.statements import Chain, chains
@@ -68,6 +69,7 @@ def _pairs(claim: str, grammar: Grammar) -> list[tuple[Node, Node]]:
 def _read(text: str | None, model: str, given: Sequence[str]) -> Scope:
     if len(given) > MAX_GIVENS:
         raise ReadError(f"there may be at most {MAX_GIVENS} givens")
+    load_fragments()
     modelled, hints = find_model(model).givens, Hints()
 
     def attempt(binding: Binding) -> Scope:
@@ -161,12 +163,12 @@ def _is_new_word(word: str) -> bool:
 def _side(scope: Scope, binding: Binding, text: str, k: int, j: int) -> None:
     chain, meaning = _parse(text, scope.grammar)[k], Meaning(scope, binding)
     side: Node = chain.sides[j]
-    if "is random" in chain.operators:
+    if len(chain.sides) == len(chain.operators) or getattr(chain, "qualifiers", ()):
         raise ReadError("a declaration belongs in a given", text, side.start, side.end)
     if k and side.kind == "symbol" and j == 0 and chain.operators[0] in ("!=", "<", "<=", ">", ">="):
         raise ReadError("if this is a condition, make it a given", text, side.start, chain.sides[-1].end)
     if j == 0 or scope.last is None:
-        meaning.set_ranges(chain.ranges)
+        meaning.set_conditions(chain)
         if not chain.operators and label_of(side) in ("i", "j"):  # an index by itself, as prose has it
             meaning.index(side.data[0], side)
         scope.last = meaning.term(side)

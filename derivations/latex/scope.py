@@ -1,8 +1,9 @@
 """What the statements read so far have declared, defined and assumed."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from derivations.latex.nodes import Grammar
 from derivations.terms import Context, Dim, Relation, Term
@@ -49,6 +50,8 @@ class Scope:
     indices: dict[str, Term] = field(default_factory=dict)  # the free indices of the claim, or of the last given
     last: Term | None = None  # the last side of the claim that is not a law
     relations: tuple[Relation, ...] = ()
+    facts: dict[str, Hashable] = field(default_factory=dict)  # further fields of the context, by name
+    notes: dict[str, Any] = field(default_factory=dict)  # what a fragment remembers; replace a value, never change it
 
     def following(self) -> "Scope":
         values = ((item.name, getattr(self, item.name)) for item in fields(self))
@@ -64,7 +67,7 @@ class Scope:
     def context(self) -> Context:
         terms = dict.fromkeys(definition.term for definition in self.table.values())
         names = tuple(term for term in terms if term.op == "name" and term.args[0].op not in ("num", "size"))
-        return _context(self.symbols, self.laws, self.hypotheses, self.written, names)
+        return _context(self.symbols, self.laws, self.hypotheses, self.written, names, **self.facts)
 
 
 @lru_cache(maxsize=256)
@@ -74,6 +77,7 @@ def _context(
     hypotheses: tuple[Relation, ...],
     written: tuple[Term, ...],
     names: tuple[Term, ...],
+    **facts: Any,
 ) -> Context:
     """Equal assumptions give one object, so that work on them can be remembered."""
-    return Context(symbols, dict(laws), hypotheses, written, names)
+    return Context(symbols, dict(laws), hypotheses, written, names, **facts)

@@ -9,6 +9,7 @@ from derivations.latex.errors import Misfit, ReadError, fault
 from derivations.latex.nodes import Node
 from derivations.latex.scope import Restart, Scope
 from derivations.latex.shapes import UNKNOWN, Binding, Equations, Options, unknowns
+from derivations.latex.statements import Chain
 from derivations.latex.syntax import Parser
 from derivations.latex.tokens import Tokens
 from derivations.terms import ONE, Dim, Relation, ShapeError, Term, build, subterms
@@ -115,8 +116,11 @@ class Sizing(ABC):
             self.scope.indices[label] = build.index(label, limit or self.unknown(node, "index", label[-1]), within)
         return self.scope.indices[label]
 
-    def set_ranges(self, ranges: Sequence[tuple[str, Node]]) -> None:
-        for label, limit in ranges:
+    def set_conditions(self, chain: Chain) -> None:
+        """Give the indices the ranges that follow a statement."""
+        if len(getattr(chain, "conditions", ())) > len(chain.ranges):
+            raise fault("this condition is not read", chain.sides[0].start, chain.sides[-1].end)
+        for label, limit in chain.ranges:
             self.index(label, limit, self.dim(limit))
 
     def is_index(self, label: str) -> bool:
