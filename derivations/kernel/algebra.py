@@ -9,18 +9,18 @@ domain is some fixed value. So making an atom assumes nothing. Only the rules sa
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 from derivations.terms.dims import ONE, SCALAR, Dim, Shape, describe
 
 MAX_PRODUCT = 100_000  # pairs of terms in one multiplication
 VARIABLES = frozenset({"sym", "groups", "random", "index", "member", "chosen", "copy"})
 BINDING = frozenset({"diag", "sum", "prod"})  # data is (body, the index that it binds)
-FUNCTIONS = frozenset({"inv", "sqrt", "log", "exp", "det", "rank", "power", "mean", "symmetric"})
+FUNCTIONS = {"inv", "sqrt", "log", "exp", "det", "rank", "power", "mean", "symmetric"}  # and those declared
 
 
 class RuleError(Exception):
@@ -52,6 +52,33 @@ Key = tuple[Word, Word]  # a monomial and a word
 Number = int | Fraction
 
 
+class _Declared(NamedTuple):
+    make: Callable[..., Poly]
+    arity: int | None
+    leaves: Callable[..., frozenset[Atom]] | None
+
+
+_DECLARED: dict[str, _Declared] = {}
+
+
+def declare_function(
+    kind: str, arity: int | None = 1, leaves: Callable[..., frozenset[Atom]] | None = None
+) -> Callable[[Callable[..., Poly]], Callable[..., Poly]]:
+    """Add a total function of polynomials. One that is not pointwise says on which `leaves` its value depends."""
+
+    def enter(make: Callable[..., Poly]) -> Callable[..., Poly]:
+        FUNCTIONS.add(kind)
+        _DECLARED[kind] = _Declared(make, arity, leaves)
+        return make
+
+    return enter
+
+
+def is_pointwise(kind: str) -> bool:
+    """Whether the function's value at one outcome depends only on its arguments' values at that outcome."""
+    return kind != "mean" and not (kind in _DECLARED and _DECLARED[kind].leaves)
+
+
 def _plain(item: Any) -> Any:
     if isinstance(item, Poly):
         return sorted((_plain(m), _plain(w), str(c)) for (m, w), c in item.terms.items()), item.shape
@@ -71,6 +98,8 @@ def atom(kind: str, data: tuple[Any, ...] = (), shape: Shape = SCALAR, symmetric
         leaves -= {data[1]}
     elif kind == "mean":
         leaves = frozenset(leaf for leaf in leaves if leaf.kind != "random")
+    elif kind in _DECLARED and (own := _DECLARED[kind].leaves):
+        leaves = own(*data)
     for made, other in ((first, second), (second, first)):
         made.kind, made.data, made.leaves, made.T, made.flipped = kind, data, leaves, other, made is second
     first.shape, second.shape = shape, shape[::-1]
@@ -247,7 +276,9 @@ def trace(p: Poly) -> Poly:
 
 def function(kind: str, p: Poly, *more: Poly) -> Poly:
     """Apply one of FUNCTIONS. ``symmetric`` is (P + Pᵀ)/2, and ``power`` a product of as many factors as a size."""
-    if kind not in FUNCTIONS or len(more) != (kind == "power"):
+    if kind in _DECLARED and _DECLARED[kind].arity in (None, 1 + len(more)):
+        return _DECLARED[kind].make(p, *more)
+    if kind not in FUNCTIONS or kind in _DECLARED or len(more) != (kind == "power"):
         raise RuleError(f"there is no function {kind} of {1 + len(more)} arguments")
     c, inner = p.constant, p.atom
     if kind in ("log", "exp"):

@@ -1,18 +1,20 @@
 """Derivatives, worked out on terms before any hypothesis is used: u'u = 1 does not make the gradient of u'u zero."""
 
-from collections.abc import Collection
 from fractions import Fraction
 
 from derivations.kernel.algebra import RuleError
-from derivations.terms import ONE, Term, build, mentions
+from derivations.kernel.tables import defines, differentiates
+from derivations.terms import ONE, Context, Term, build, mentions, subterms
 from derivations.terms.rewrite import fresh_index, with_args
-from derivations.terms.term import OPTIMA
+from derivations.terms.term import MOMENTS, OPTIMA
 
 LINEAR = frozenset({"neg", "transpose", "trace", "entry", "row", "column", "part", "diag"})
 
 
-def simpler(t: Term) -> Term | None:
+def simpler(t: Term, context: Context) -> Term | None:
     """Define an operation by more basic ones; None if it is basic, or a derivative."""
+    if (defined := defines.ask(t.op, t, context)) is not None:
+        return defined
     a = t.args[0] if t.args else t
     match t.op:
         case "name":
@@ -55,29 +57,32 @@ def _power(a: Term, exponent: Term) -> Term | None:
     return build.exp(build.mul(exponent, build.log(a)))
 
 
-def gradient(t: Term, parameters: Collection[Term], *avoid: Term) -> Term:
+def gradient(t: Term, context: Context, *avoid: Term) -> Term:
     """Write out a `grad` as a sum of directional derivatives along unit vectors."""
     f, variable = t.args
     if variable.op == "power" and variable.args[1] is build.num(2) and variable.args[0].op == "sym":
         root = variable.args[0]
-        return build.div(gradient(build.grad(f, root), parameters, *avoid), build.mul(build.num(2), root))
+        return build.div(gradient(build.grad(f, root), context, *avoid), build.mul(build.num(2), root))
     if variable.op not in ("sym", "random", "name") or variable.indices:
         raise RuleError("the variable of a derivative must be a symbol or a name")
     i = fresh_index(build.index("", variable.shape[0]), t, *avoid)
     j = fresh_index(build.index("", variable.shape[1]), t, i, *avoid)
     direction = build.mul(build.unit(i), build.transpose(build.unit(j)))
-    change = _Differential(variable, direction, parameters).of(f)
+    change = differential(f, variable, direction, context)
     if change is None:
         return build.mul(build.zero(*t.shape), build.trace(build.mul(build.transpose(f), f)))  # keeps f's conditions
     change = build.transpose(change) if not (f.is_scalar or variable.is_scalar) else change
     return build.sum(i, build.sum(j, build.mul(direction, change)))
 
 
-class _Differential:
-    """The change of a term when the variable moves in one direction; None where it does not change."""
+def differential(f: Term, variable: Term, direction: Term, context: Context | None = None) -> Term | None:
+    """The change of a term when the variable moves in one direction; None if it does not change."""
+    return _Differential(variable, direction, context or Context()).of(f)
 
-    def __init__(self, variable: Term, direction: Term, parameters: Collection[Term]) -> None:
-        self.variable, self.direction, self.parameters = variable, direction, parameters
+
+class _Differential:
+    def __init__(self, variable: Term, direction: Term, context: Context) -> None:
+        self.variable, self.direction, self.context = variable, direction, context
         self.done: dict[Term, Term | None] = {variable: direction}
 
     def of(self, t: Term) -> Term | None:
@@ -85,17 +90,25 @@ class _Differential:
             self.done[t] = self._of(t)
         return self.done[t]
 
+    def _moves_a_law(self) -> bool:
+        """Whether the variable is random, or in a law, or in a hypothesis on the random symbols."""
+        sides = (h[1:] for h in self.context.hypotheses if any(t.op == "random" for t in subterms(h.left, h.right)))
+        stated = [*self.context.laws.values(), *(side for pair in sides for side in pair)]
+        return self.variable.random or any(mentions(term, self.variable) for term in stated)
+
     def _of(self, t: Term) -> Term | None:
-        if t.op == "mean" and (self.variable.random or any(mentions(p, self.variable) for p in self.parameters)):
+        if t.op in MOMENTS and self._moves_a_law():
             raise RuleError("cannot differentiate a mean by something that its law depends on")
         if t.op == "grad":
-            return self.of(gradient(t, self.parameters, self.direction))
-        if (basic := simpler(t)) is not None:
+            return self.of(gradient(t, self.context, self.direction))
+        if (basic := simpler(t, self.context)) is not None:
             return self.of(basic)
         changes = [self.of(arg) for arg in t.args]
         moving = [(k, change) for k, change in enumerate(changes) if change is not None]
         if not moving and t.op not in OPTIMA:
             return None
+        if (change := differentiates.ask(t.op, t, changes)) is not None:
+            return change
         if t.op == "mul":
             return build.add(*(with_args(t, (*t.args[:k], d, *t.args[k + 1 :])) for k, d in moving))
         if t.op in LINEAR or t.op in ("add", "block", "sum", "mean"):

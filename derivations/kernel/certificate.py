@@ -1,4 +1,4 @@
-"""The steps of a proof as JSON, and their replay.
+"""The steps of a proof as JSON.
 
 ``objects`` lists polynomials and atoms, each made from earlier ones; a step names a rule and its arguments. Objects
 are rebuilt by the shape-checked constructors, from the goal's own symbols and sizes, so a certificate brings no facts.
@@ -7,14 +7,11 @@ are rebuilt by the shape-checked constructors, from the goal's own symbols and s
 from fractions import Fraction
 from typing import Any
 
-from derivations.kernel import rules
 from derivations.kernel.algebra import (
     BINDING,
     FUNCTIONS,
     Atom,
-    LimitError,
     Poly,
-    RuleError,
     atom,
     function,
     identity,
@@ -23,14 +20,11 @@ from derivations.kernel.algebra import (
     total,
     trace,
 )
-from derivations.kernel.goal import Goal
 from derivations.kernel.indices import bind, is_generic
-from derivations.kernel.state import RULES, State, need
-from derivations.terms import ONE, Context, Dim, Relation
+from derivations.kernel.state import State, need
+from derivations.kernel.tables import letter
+from derivations.terms import ONE, Dim, Term
 from derivations.terms.dims import ZERO
-
-REPLAY_FUEL = 20_000_000
-assert rules  # importing them fills RULES
 
 
 def encode(state: State) -> dict[str, Any]:
@@ -43,7 +37,7 @@ def encode(state: State) -> dict[str, Any]:
             return ["polynomial", argument(item.shape), terms]
         if item.flipped:
             return ["transpose", number(item.T)]
-        if item.kind in FUNCTIONS | BINDING | {"word", "trace"}:
+        if item.kind in FUNCTIONS or item.kind in BINDING or item.kind in ("word", "trace"):
             return [item.kind, *map(number, item.data)]
         return [item.kind, argument(item.shape), *map(argument, item.data)]
 
@@ -64,7 +58,11 @@ def encode(state: State) -> dict[str, Any]:
     return {"objects": objects, "steps": steps}
 
 
-class _Decoder:
+def _unit(state: State, position: Term, n: Dim) -> Atom | None:
+    return state.unit(position, n).atom if position.op in ("index", "num", "size") else None
+
+
+class Decoder:
     def __init__(self, state: State) -> None:
         self.objects: list[Poly] = []
         terms = state.goal.terms
@@ -73,8 +71,8 @@ class _Decoder:
         for t in terms:
             if t.op in ("entry", "row", "column"):
                 sizes = t.args[0].shape[t.op == "column" :]
-                self.stated |= {a for i, n in zip(t.args[1:], sizes, strict=False) if (a := state.unit(i, n).atom)}
-            elif t.op == "index" and (a := state.unit(t, t.data[1]).atom):
+                self.stated |= {a for i, n in zip(t.args[1:], sizes, strict=False) if (a := _unit(state, i, n))}
+            elif t.op == "index" and (a := _unit(state, t, t.data[1])):
                 self.stated.add(a)
 
     def object(self, number: int) -> Poly:
@@ -112,6 +110,10 @@ class _Decoder:
             body, index = map(self.object, data)
             need(index.atom and is_generic(index.atom), "a generic index to bind")
             assert index.atom is not None
+            need(
+                not any(v.kind == "member" and index.atom in v.leaves for v in body.leaves),
+                "no member of a bound group",
+            )
             made = bind(kind, body, index.atom)
         else:
             made = of(self.letter(atom(kind, self.argument(list(data[1:])), self.shape(data[0]))))
@@ -121,7 +123,9 @@ class _Decoder:
         """Let through the letters that mean something. Of a symbol that the goal lacks, nothing is known."""
         labelled = len(a.data) == 1 and type(a.data[0]) is str
         column = a.shape[1] == ONE != a.shape[0]
-        if a.kind == "slice" and a not in self.stated:
+        if a.kind in letter:
+            fits = a in self.stated or letter.ask(a.kind, a)
+        elif a.kind == "slice" and a not in self.stated:
             [start] = a.data
             fits = start.at_least(ZERO) and a.shape[0].at_least(start.plus(a.shape[1])) and a.shape[0] != a.shape[1]
         else:
@@ -137,24 +141,3 @@ class _Decoder:
             }.get(a.kind, labelled and a.kind in ("sym", "random", "groups", "chosen"))
         need(fits, f"a well-formed letter, not {a.kind}")
         return a
-
-
-def replay(context: Context, relation: Relation, proof: Any) -> None:
-    """Apply the stored steps to the goal; raise RuleError unless they all apply and prove it."""
-    place = "the goal"
-    try:
-        state = State(Goal(context, relation), REPLAY_FUEL)
-        decoder = _Decoder(state)
-        for k, entry in enumerate(proof["objects"]):
-            place = f"object {k}"
-            decoder.add(*entry)
-        for k, step in enumerate(proof["steps"], 1):
-            place = f"step {k}"
-            need(step["rule"] in RULES and not state.proved, "a rule of the kernel, before the conclusion")
-            place = f"step {k} ({step['rule']})"
-            RULES[step["rule"]](state, *decoder.argument(step["arguments"]))
-    except (RuleError, LimitError) as error:
-        raise RuleError(f"{place}: {'past the limit on ' if isinstance(error, LimitError) else ''}{error}") from error
-    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
-        raise RuleError(f"{place} is malformed") from error
-    need(state.proved, "a last step that concludes the goal")

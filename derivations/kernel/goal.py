@@ -5,6 +5,7 @@ from itertools import count
 
 from derivations.kernel.algebra import RuleError
 from derivations.kernel.calculus import gradient, simpler
+from derivations.kernel.tables import extends, lays_out
 from derivations.terms import Context, Relation, Term, build, mentions, subterms
 from derivations.terms.rewrite import substitute
 from derivations.terms.term import MOMENTS, OPTIMA
@@ -36,6 +37,7 @@ class Optimum:
     chosen: Term
     at_rival: Term
     at_chosen: Term
+    limits: list[Relation]  # what the rival satisfies
     constraints: list[Relation]  # what the chosen point must satisfy
     has_moments: bool
 
@@ -59,12 +61,13 @@ class Goal:
         if not stochastic and any(h.left.random or h.right.random for h in given):
             # These hold at one outcome only, so they must not reach inside a mean.
             given = [h for h in given if not _has_moments(h.left, h.right)]
-        self._pointwise = not (stochastic or any(_has_moments(h.left, h.right) for h in given))
+        self.pointwise = not (stochastic or any(_has_moments(h.left, h.right) for h in given))
+        """Whether facts are about the one outcome in question. Otherwise they hold almost surely."""
         for grouping in (symbol for symbol in context.symbols if symbol.op == "groups"):
             self._visit(build.counts(grouping), assumed=True, surely=True)
         for hypothesis in map(_for_all, given):
             self._suppose(hypothesis, surely=True)
-        if not self._pointwise or any(law.op == "bernoulli" for law in context.laws.values()):
+        if not self.pointwise or any(law.op == "bernoulli" for law in context.laws.values()):
             for law in context.laws.values():
                 self._visit(law, assumed=True, surely=True)
         for term in context.written:
@@ -72,7 +75,13 @@ class Goal:
                 self._try(term, surely=False)
         for side in sides:
             self._visit(side, assumed=True, surely=of_laws)
+        for extend in extends:
+            extend(self)
         self.number = {term: k for k, term in enumerate(self.terms)}
+
+    def include(self, term: Term) -> None:
+        """Let rules refer to a term, without assuming that it is defined."""
+        self._visit(term, assumed=False, surely=False)
 
     def _try(self, term: Term, surely: bool) -> bool:
         try:
@@ -91,16 +100,18 @@ class Goal:
             return
         parts = self.parts[t] if t in self.parts else self._parts_of(t, assumed, surely)
         for part in parts:
-            self._visit(part, assumed, surely or t.op == "mean")
+            self._visit(part, assumed, surely or t.op in MOMENTS)
         if t not in self.parts:
             self.parts[t] = parts
             self.terms.append(t)
-        if assumed and (self._pointwise or surely or not t.random):
+        if assumed and (self.pointwise or surely or not t.random):
             self.defined.add(t)
         self._seen.add((t, assumed, surely))
 
     def _parts_of(self, t: Term, assumed: bool, surely: bool) -> tuple[Term, ...]:
-        basic = gradient(t, self.context.laws.values()) if t.op == "grad" else simpler(t)
+        if (parts := lays_out.ask(t.op, self, t)) is not None:
+            return parts
+        basic = gradient(t, self.context) if t.op == "grad" else simpler(t, self.context)
         if basic is not None:
             self.rewritten.add(t)
             return (basic,)
@@ -108,7 +119,7 @@ class Goal:
             i = generic_index(t.args[0], t.indices)
             return i, substitute(t.args[1], {t.args[0]: i})
         if t.op in OPTIMA:
-            self._lay_out(t, assumed and (self._pointwise or surely or not t.random), surely)
+            self._lay_out(t, assumed and (self.pointwise or surely or not t.random), surely)
             return ()
         return t.args
 
@@ -133,10 +144,12 @@ class Goal:
         def at(point: Term, term: Term) -> Term:
             return substitute(term, {symbol: build.sqrt(point) if squared else point})
 
+        limits, constraints = (
+            [Relation(h.op, at(point, h.left), at(point, h.right)) for h in limits] for point in (rival, chosen)
+        )
         for h in limits:
-            self._suppose(Relation(h.op, at(rival, h.left), at(rival, h.right)), surely)
-        constraints = [Relation(h.op, at(chosen, h.left), at(chosen, h.right)) for h in limits]
-        optimum = Optimum(rival, chosen, at(rival, f), at(chosen, f), constraints, _has_moments(f))
+            self._suppose(h, surely)
+        optimum = Optimum(rival, chosen, at(rival, f), at(chosen, f), limits, constraints, _has_moments(f))
         for term in (rival, optimum.at_rival):
             self._visit(term, True, surely)
         for term in (chosen, optimum.at_chosen, *(side for h in constraints for side in (h.left, h.right))):

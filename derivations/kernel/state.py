@@ -1,6 +1,7 @@
 """What a proof has established so far, and the lowering of terms to polynomials.
 
-Only the functions under `rules/` change a State, and each of them records itself in `steps`.
+Each rule records itself in `steps`. A State is no theorem: the search has its own, as a scratch pad, and only the steps
+that it recorded go to `theorem.check`.
 """
 
 from __future__ import annotations
@@ -28,8 +29,10 @@ from derivations.kernel.algebra import (
 )
 from derivations.kernel.goal import Goal
 from derivations.kernel.indices import bind, generic, substitute, summed
-from derivations.kernel.moments import Law, mean, randoms
+from derivations.kernel.moments import Law, degree, mean, randoms
+from derivations.kernel.moments import _averaged as averaged
 from derivations.kernel.rewriting import Rewriter
+from derivations.kernel.tables import compares, locates, lowers
 from derivations.terms import ONE, Dim, Relation, Term
 from derivations.terms.dims import ZERO
 
@@ -67,6 +70,8 @@ class State:
         self.invertibles: dict[Poly, None] = {}
         self.values: dict[Term, Poly] = {}
         self.needs: dict[Term, tuple[str, Poly]] = {}  # the side condition of each term that has one
+        self.assumed: dict[Term, str] = {}  # the side conditions that were not known before they were assumed
+        self.facts: dict[tuple[Any, ...], None] = {}  # of other kinds, each named by its first item
         self.choices: dict[Term, Poly] = {}
         self.outer: tuple[State, Term] | None = None  # while a rival is supposed to differ from the chosen point
         self.steps: list[tuple[str, tuple[Any, ...]]] = []
@@ -74,12 +79,17 @@ class State:
 
     def fork(self) -> State:
         other = copy(self)
-        for name in ("zeros", "signs", "invertibles", "values", "needs", "choices"):
+        for name in ("zeros", "signs", "invertibles", "values", "needs", "assumed", "facts", "choices"):
             setattr(other, name, copy(getattr(self, name)))
         other.rewriter = self.rewriter.fork()
         return other
 
     # ---- Looking up and adding facts
+
+    @property
+    def almost_surely(self) -> bool:
+        """Whether the facts hold at almost every outcome, so that they may be used inside a mean."""
+        return not self.goal.pointwise and self.outer is None
 
     def is_zero(self, p: Poly) -> bool:
         return p in self.zeros or self.rewriter.vanishes(p)
@@ -98,6 +108,7 @@ class State:
 
     def holds(self, op: str, p: Poly) -> bool:
         """Whether it is known that p op 0, where "!=" means invertible."""
+        need(op in ("=", "!=", ">=", ">"), "one of =, !=, >= and >")
         if op in ("=", "!="):
             return self.is_zero(p) if op == "=" else self.is_invertible(p)
         return self.sign(p) is not None if op == ">=" else self.sign(p) is True
@@ -108,12 +119,14 @@ class State:
         elif op == "!=":
             self.invertibles[p] = None
         else:
-            self.signs[p] = op == ">" or self.signs.get(p, False)
             self.zeros.add(p - p.T)
+            self.signs[p] = op == ">" or self.signs.get(p, False)
         return p
 
     def difference(self, relation: Relation) -> tuple[str, Poly]:
         """Turn a relation into "p op 0"."""
+        if (found := compares.ask(relation.op, self, relation)) is not None:
+            return found
         p = self.value(relation.left) - self.value(relation.right)
         if relation.op == "!=":
             return ("!=", p) if p.shape == UNIT.shape else (">", trace(p.T * p))
@@ -124,13 +137,29 @@ class State:
         """The laws of the random symbols in these polynomials."""
         found, wanted = {}, {z for p in polys for z in randoms(p)}
         for symbol, law in self.goal.context.laws.items():
-            if (z := leaf(symbol)) in wanted and not any(arg.random for arg in law.args):
-                centre = self.value(law.args[0])
-                spread = _bernoulli_spread(centre) if law.op == "bernoulli" else self.value(law.args[1])
-                found[z] = Law(law.op == "normal", centre, spread)
+            if (z := leaf(symbol)) in wanted and not law.random and (known := self._moments(law)):
+                found[z] = known
         return found
 
+    def _moments(self, law: Term) -> Law | None:
+        if law.op not in ("normal", "moments", "bernoulli"):
+            return None
+        centre = self.value(law.args[0])
+        spread = _bernoulli_spread(centre) if law.op == "bernoulli" else self.value(law.args[1])
+        return Law(law.op == "normal", centre, spread)
+
     def mean(self, p: Poly) -> Poly:
+        """E[p]. Symbols with conditional laws are averaged out first, from the last, with all else held fixed."""
+        conditional = {leaf(symbol): law for symbol, law in self.goal.context.laws.items() if law.random}
+        for z, law in reversed(conditional.items()):
+            if z in p.leaves:
+                known, order = self._moments(law), degree(p, frozenset({z}))
+                if known is None or order > (12 if known.normal else 2):
+                    return function("mean", self.rewriter.reduce(p))
+                p = total(
+                    (averaged(Poly({k: c}, p.shape), z, known, self.rewriter.spend) for k, c in p.terms.items()),
+                    p.shape,
+                )
         return self.rewriter.reduce(mean(p, self.laws(p), self.rewriter.spend))
 
     # ---- Lowering
@@ -138,18 +167,28 @@ class State:
     def value(self, t: Term) -> Poly:
         """The polynomial that equals a term of the goal. Lowering a term assumes its side condition, where allowed."""
         if t not in self.values:
+            self._lower(t)
+            self.steps.append(("lower", (self.goal.number[t],)))  # so that a replay assumes it at the same point
+        return self.rewriter.reduce(self.values[t])
+
+    def _lower(self, t: Term) -> Poly:
+        if t not in self.values:
             need(t in self.goal.parts, "a term of the goal")
-            parts = [self.value(part) for part in self.goal.parts[t]]
+            parts = [self._lower(part) for part in self.goal.parts[t]]
             self.values[t] = parts[0] if t in self.goal.rewritten else self._lowered(t, parts)
             if t.op in CONDITIONS and t not in self.goal.rewritten:
                 self.needs[t] = (CONDITIONS[t.op], parts[0])
                 if t in self.goal.defined:
+                    if not self.holds(*self.needs[t]):
+                        self.assumed[t] = CONDITIONS[t.op]
                     self.learn(*self.needs[t])
             elif t.op == "var" and t in self.goal.defined:
                 self.learn(">=", self.values[t])
         return self.rewriter.reduce(self.values[t])
 
     def _lowered(self, t: Term, parts: list[Poly]) -> Poly:
+        if (found := lowers.ask(t.op, self, t, parts)) is not None:
+            return found
         a = parts[0] if parts else UNIT
         match t.op:
             case "num":
@@ -211,9 +250,12 @@ class State:
 
     def unit(self, position: Term, n: Dim) -> Poly:
         """The column of the n×n identity at an index or a numbered position."""
+        if (found := locates.ask(position.op, self, position, n)) is not None:
+            return found
         if n == ONE:
             return UNIT
         if position.op != "index":
+            need(position.op in ("num", "size"), "an index, a number or a size as a subscript")
             place = position.data if position.op == "size" else Dim(int(position.data))
             return selector(place.minus(ONE), ONE, n)
         if not position.args:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from derivations.kernel.algebra import UNIT, Atom, Poly, function, of, total
 from derivations.kernel.indices import substitute
@@ -20,6 +20,15 @@ if TYPE_CHECKING:
     from derivations.search.workspace import Workspace
 
 
+class Layer(NamedTuple):
+    """A monotone function around an argument. The layer above is `scale` times this function, plus a constant."""
+
+    kind: str
+    cost: Poly  # the argument, times `sign`, so that less is better
+    sign: int
+    scale: Poly
+
+
 def settle(w: Workspace, term: Term, visit: Callable[[Term], Poly]) -> None:
     """Replace an argmin or argmax by its value, if that can be proved."""
     state, optimum = w.state, w.state.goal.optima[term]
@@ -27,12 +36,13 @@ def settle(w: Workspace, term: Term, visit: Callable[[Term], Poly]) -> None:
     cost = visit(optimum.at_rival) * (1 if term.op == "argmin" else -1)
     layers = _layers(w, cost, b)
     constrained = any(relation.op == "=" for relation in optimum.constraints)
+    _attained(w, term, layers, b)
     point = None if constrained else _stationary(w, layers[-1][1], b)
     point = _claimed(w, term, visit) if point is None else point
     if point is None or not (definition := w.attempt(optima.choose, number, point)):
         return
     w.equations.eliminate(definition, leaf(optimum.chosen))
-    if state.is_invertible(point):
+    if term in state.assumed and inverses.invertible(w, point):
         w.assume("!=", point)
     for part in (optimum.at_chosen, *(side for relation in optimum.constraints for side in relation[1:])):
         visit(part)
@@ -53,6 +63,24 @@ def settle(w: Workspace, term: Term, visit: Callable[[Term], Poly]) -> None:
     w.equations.eliminate(z, _atom(state.values[term]))
 
 
+def _attained(w: Workspace, term: Term, layers: list[Layer], b: Atom) -> None:
+    """An optimum of α log b + β/b exists only if β is not 0."""
+    last, flip = layers[-1], 1 if term.op == "argmin" else -1
+    if len(layers) > 2 or not (logs := _log_form(w, last.cost, b)) or reciprocal(w, logs[1]) is not None:
+        return
+    alpha, beta, power = logs[0] * last.sign, logs[1] * last.sign, -1 if logs[2] else 1
+    if last.kind == "exp":
+        logarithms.exp(w, alpha * function("log", of(b)) + beta * (function("inv", of(b)) if logs[2] else of(b)))
+    signs.show(w, of(b), strict=True)
+    for t in w.state.goal.terms:
+        if t in w.state.needs and b in w.state.needs[t][1].leaves and w.state.needs[t][0] == ">=":
+            signs.show(w, w.state.needs[t][1], strict=True)
+    for factor in (alpha, scale := last.scale * flip):
+        reciprocal(w, factor)
+    if w.applies(optima.attained, w.state.goal.number[term], last.kind, scale, alpha, beta, power):
+        w.assume("!=", beta)
+
+
 def _atom(p: Poly) -> Atom:
     assert p.atom is not None
     return p.atom
@@ -64,9 +92,9 @@ def _claimed(w: Workspace, term: Term, visit: Callable[[Term], Poly]) -> Poly | 
     return None if other.shape != term.shape or mentions(other, term) else visit(other)
 
 
-def _layers(w: Workspace, cost: Poly, b: Atom) -> list[tuple[str, Poly, int]]:
-    """Peel off monotone functions. Each layer is the function around it, and its argument, signed as a cost."""
-    layers = [("", cost, 1)]
+def _layers(w: Workspace, cost: Poly, b: Atom) -> list[Layer]:
+    """Peel off monotone functions."""
+    layers = [Layer("", cost, 1, UNIT)]
     while True:
         moving = {tuple(a for a in m if b in a.leaves) for m, _ in cost.terms} - {()}
         if len(moving) != 1:
@@ -86,7 +114,7 @@ def _layers(w: Workspace, cost: Poly, b: Atom) -> list[tuple[str, Poly, int]]:
         if (signed := signs.signed(w, scale, strict=True)) is None:
             return layers
         cost = inner if signed == scale else -inner
-        layers.append((kind, cost, 1 if signed == scale else -1))
+        layers.append(Layer(kind, cost, 1 if signed == scale else -1, scale))
 
 
 def _log_form(w: Workspace, cost: Poly, b: Atom) -> tuple[Poly, Poly, bool] | None:
@@ -111,7 +139,7 @@ def _stationary(w: Workspace, cost: Poly, b: Atom) -> Poly | None:
     return None
 
 
-def _worse(w: Workspace, layers: list[tuple[str, Poly, int]], b: Atom, point: Poly, gap: Poly) -> None:
+def _worse(w: Workspace, layers: list[Layer], b: Atom, point: Poly, gap: Poly) -> None:
     cost, step = layers[-1][1], of(b) - point
     inner = gap if len(layers) == 1 else cost - w.reduce(substitute(cost, {b: point}))
     if form := quadratic(w, cost, b):
@@ -124,7 +152,7 @@ def _worse(w: Workspace, layers: list[tuple[str, Poly, int]], b: Atom, point: Po
             logarithms.log(w, t)
             reciprocal(w, t - UNIT)
             w.attempt(order.positive, inner, [signs.itself(order.tangent(w.state, t), weight)])
-    for kind, cost, sign in layers[:0:-1]:
+    for kind, cost, sign, _ in layers[:0:-1]:
         pair = (cost * sign, w.reduce(substitute(cost * sign, {b: point})))[::sign]
         if kind != "sqrt" and signs.show(w, pair[0] - pair[1], strict=True):
             for end in pair:

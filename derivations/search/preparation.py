@@ -10,6 +10,7 @@ from derivations.kernel.rules import equations, functions, given, order
 from derivations.kernel.state import leaf
 from derivations.search import determinants, inverses, logarithms, optima, roots, signs
 from derivations.search.polynomials import atoms_in
+from derivations.search.tables import begins, normalises, prepares
 from derivations.search.workspace import Workspace
 from derivations.terms import ONE, SCALAR, Dim, Relation, Term, subterms
 from derivations.terms.rewrite import unfolded
@@ -52,11 +53,12 @@ def _prepare(w: Workspace, t: Term) -> None:
         _prepare(w, part)
     if t in goal.optima:
         optima.settle(w, t, partial(visit, w))
-    elif t not in goal.rewritten and t.op in (FUNCTIONS - {"mean"}) | {"pinv", "prod"}:
+    elif t not in goal.rewritten and t.op != "mean" and (t.op in FUNCTIONS or t.op in ("pinv", "prod")):
         _prepare_function(w, t)
     elif t.op == "var":
         w.lower(t)
         w.given.append((">=", w.state.values[t])) if t in goal.defined else None
+    prepares.ask(t.op, w, t)
     w.equations.run(0)
 
 
@@ -91,6 +93,7 @@ def normalise(w: Workspace, a: Atom) -> None:
         determinants.rank(w, p, given=not w.first_time("rank", a))
     elif a.kind in _NORMAL_FORMS:
         _NORMAL_FORMS[a.kind](w, p)
+    normalises.ask(a.kind, w, a)
 
 
 _NORMAL_FORMS = {"sqrt": roots.root, "log": logarithms.log, "exp": logarithms.exp, "det": determinants.det}
@@ -159,7 +162,7 @@ def _take_laws(w: Workspace) -> None:
                 binary = given.binary(w.state, goal.number[symbol])
                 # Summed, it may turn Σyᵢ into Σyᵢ², and moments are known only up to the second.
                 w.assume("=", binary) if any(t.op == "mean" for t in goal.terms) else _take(w, "=", binary)
-            elif unfolded(law.args[1]).op == "sym":
+            elif law.op in ("normal", "moments") and unfolded(law.args[1]).op == "sym":
                 _take(w, *given.parameter(w.state, goal.number[law])[0])
     law = goal.relation.right
     if law.op in ("chi2", "student", "fisher"):
@@ -229,6 +232,8 @@ def prepare(w: Workspace) -> None:
     """Take in the hypotheses, the user's definitions and both sides of the goal."""
     goal = w.state.goal
     take_hypotheses(w)
+    for begin in begins:
+        begin(w)
     _specialise(w)
     # Scalar denominators first: the templates for matrix inverses need to know that they are not 0.
     sides = [goal.relation.left, goal.relation.right]

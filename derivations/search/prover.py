@@ -3,34 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from derivations.kernel import certificate
 from derivations.kernel.algebra import LimitError, Poly, RuleError, of, trace
 from derivations.kernel.goal import Goal
 from derivations.kernel.rules import equations, given, order
 from derivations.kernel.state import State
-from derivations.search import cones, inverses, laws, lemmas, preparation, roots, signs
-from derivations.search.conditions import conditions_of
+from derivations.kernel.theorem import Theorem, check
+from derivations.search import cones, inverses, laws, lemmas, preparation, roots, signs, tactics
 from derivations.search.polynomials import atoms_in, eye_like
+from derivations.search.tables import concludes
 from derivations.search.workspace import Workspace
 from derivations.terms import ONE, SCALAR, Context, Relation
 
 BUDGET = 400_000  # rewriting steps for each way of laying out the goal
 Found = TypeVar("Found")
-
-
-@dataclass(frozen=True)
-class Proof:
-    """A goal that the kernel has concluded."""
-
-    state: State
-    conditions: tuple[Relation, ...]
-    """What the goal's inverses, roots and logarithms need, where the givens do not plainly provide it."""
-
-    def to_json(self) -> dict[str, Any]:
-        return certificate.encode(self.state)
+assert tactics  # importing them fills the tables
 
 
 def attempts(
@@ -58,12 +47,12 @@ def attempts(
     return None
 
 
-def find_proof(context: Context, relation: Relation, budget: int = BUDGET) -> Proof | None:
+def find_proof(context: Context, relation: Relation, budget: int = BUDGET) -> Theorem | None:
     """Search for a proof that the relation holds for all sizes and values, wherever both sides are defined."""
 
-    def finish(w: Workspace) -> Proof | None:
+    def finish(w: Workspace) -> Theorem | None:
         if any(_conclude(w, effort) for effort in efforts(w)):
-            return Proof(w.state, conditions_of(w))
+            return check(context, relation, certificate.encode(w.state))
         return None
 
     return attempts(context, relation, finish, budget)
@@ -97,6 +86,8 @@ def efforts(w: Workspace) -> Iterator[int]:
 
 def _conclude(w: Workspace, effort: int) -> bool:
     relation = w.state.goal.relation
+    if any(conclude(w, effort) for conclude in concludes):
+        return True
     if relation.op in ("~", "perp"):
         return laws.conclude(w)
     op, p = w.state.difference(relation)

@@ -1,4 +1,4 @@
-"""One attempt at a proof: the kernel's state, and the search's own notes on it."""
+"""One attempt at a proof: a scratch copy of the kernel's state, and the search's own notes on it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from copy import copy
 from typing import Any
 
 from derivations.kernel.algebra import Atom, Poly, RuleError, of
-from derivations.kernel.rules import given
 from derivations.kernel.state import State
 from derivations.search.completion import Equations
 from derivations.terms import Term
@@ -40,9 +39,7 @@ class Workspace:
         return of(a).terms.keys().isdisjoint(self.state.rewriter.rules)
 
     def lower(self, term: Term) -> Poly:
-        if term in self.state.values:
-            return self.state.value(term)
-        return given.lower(self.state, self.state.goal.number[term])
+        return self.state.value(term)
 
     def attempt(self, rule: Callable[..., Any], *args: Any) -> Any:
         """Apply a rule of the kernel. Return what it returns (True for nothing), or None if it does not apply."""

@@ -9,6 +9,7 @@ from derivations.kernel.state import leaf
 from derivations.search import signs
 from derivations.search.polynomials import coefficients, eye_like, factored, is_square
 from derivations.search.reciprocals import fraction
+from derivations.search.tables import writes
 from derivations.search.workspace import Workspace
 from derivations.terms import ONE, SCALAR, Dim, Term, build
 
@@ -98,6 +99,8 @@ class Writer:
             return build.transpose(self._atom(a.T))
         if a in self.leaves:
             return self.leaves[a]
+        if (written := writes.ask(a.kind, self, a)) is not None:
+            return written
         n = a.shape[0]
         match a.kind:
             case "size":

@@ -9,11 +9,15 @@ from typing import Any
 
 from derivations.errors import InputError
 from derivations.files import read_text
-from derivations.instances import Instance, check_witness
-from derivations.kernel import certificate as kernel
+from derivations.instances import Instance, NoValueError
+from derivations.instances.budget import Budget
+from derivations.instances.checking import check_witness, outcome
+from derivations.instances.evaluation import Scope
 from derivations.kernel.algebra import RuleError
+from derivations.kernel.theorem import check
 from derivations.latex import Claim, read_claim
 from derivations.models import BUILT_IN, find_model
+from derivations.terms import Context, Relation
 from derivations.verdicts.judgement import Judgement, judge
 
 FORMAT, VERSION = "regproof certificate", 2
@@ -99,10 +103,20 @@ def _fault(read: Claim, proofs: list[Any]) -> str | None:
         return f"the claim has {len(read.relations)} relations, but there are {len(proofs)} proofs"
     for k, (relation, proof) in enumerate(zip(read.relations, proofs, strict=True), 1):
         try:
-            kernel.replay(read.context, relation, proof)
+            check(read.context, relation, proof)
             witness = Instance.from_json(proof.get("witness"), read.context, relation)
         except (RuleError, ValueError) as error:
             return f"proof {k}, {error}"
         if not check_witness(read.context, relation, witness):
             return f"proof {k}: its witness does not satisfy the givens and side conditions"
+        if _fails_on(witness, read.context, relation):
+            return f"proof {k}: the claim is false on its witness"
     return None
+
+
+def _fails_on(witness: Instance, context: Context, relation: Relation) -> bool:
+    try:
+        found = outcome(Scope(witness, context, Budget()), relation)
+    except NoValueError:
+        return True
+    return found is None or found[0].status == "fails"

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from derivations.instances import Counterexample, Instance, examine
-from derivations.search import Proof, find_proof
+from derivations.kernel.theorem import Theorem, establishes
+from derivations.search import find_proof
 from derivations.search.prover import BUDGET
 from derivations.terms import Context, Relation
 
@@ -17,7 +18,7 @@ class Judgement:
     verdict: Verdict
     message: str
     counterexample: Counterexample | None = None
-    proof: Proof | None = None
+    proof: Theorem | None = None
     witness: Instance | None = None
 
     @property
@@ -29,6 +30,7 @@ def judge(context: Context, relation: Relation, thorough: bool = True, budget: i
     """Prove or refute a relation. Without `thorough`, a failed search is not followed by a long hunt."""
     found = examine(context, relation, "quick")
     proof = None if found.counterexample else find_proof(context, relation, budget)
+    proof = proof if establishes(proof, context, relation) else None
     if not found.counterexample and (not found.witness if proof else thorough):
         found = examine(context, relation, "thorough")
     if found.counterexample and proof:

@@ -1,5 +1,10 @@
-"""The rules of inference. In the docstrings, P ≡ Q means that P − Q is known to be 0, or rewrites to it."""
+"""The rules of inference, and the operators of each fragment. Every module here is loaded, and is trusted.
 
-from derivations.kernel.rules import equations, functions, given, laws, optima, order
+In the docstrings, P ≡ Q means that P − Q is known to be 0, or rewrites to it.
+"""
 
-__all__ = ["equations", "functions", "given", "laws", "optima", "order"]
+from importlib import import_module
+from pkgutil import iter_modules
+
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

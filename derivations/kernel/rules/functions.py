@@ -9,6 +9,7 @@ from derivations.kernel.algebra import (
     Poly,
     function,
     identity,
+    is_pointwise,
     of,
     product,
     scalar,
@@ -31,14 +32,16 @@ def _ratio(powers: Powers) -> tuple[Poly, Poly]:
 
 @rule
 def congruent(state: State, kind: str, p: Poly, q: Poly) -> Poly:
-    """P ≡ Q ⊢ f(P) = f(Q)."""
+    """P ≡ Q ⊢ f(P) = f(Q). For a mean, they must be equal almost surely."""
+    need(is_pointwise(kind) or state.almost_surely, "facts that hold almost surely")
     need(kind in FUNCTIONS and state.is_zero(p - q), "equal arguments")
     return state.learn("=", function(kind, p) - function(kind, q))
 
 
 @rule
 def binary_cases(state: State, kind: str, p: Poly, b: Poly, one: Poly, zero: Poly) -> Poly:
-    """b² ≡ b and P ≡ bU + (1 − b)V ⊢ f(P) = b f(U) + (1 − b) f(V), since b is 1 or 0."""
+    """b² ≡ b and P ≡ bU + (1 − b)V ⊢ f(P) = b f(U) + (1 − b) f(V), since b is 1 or 0. Here f is no mean."""
+    need(is_pointwise(kind), "a function of the value at one outcome")
     need(state.is_zero(scalar(b) * b - b) and state.is_zero(p - b * one - (UNIT - b) * zero), "a mixture by 0 or 1")
     return state.learn("=", function(kind, p) - b * function(kind, one) - (UNIT - b) * function(kind, zero))
 

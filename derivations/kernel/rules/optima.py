@@ -1,9 +1,14 @@
 """An argmin is the chosen point if that point is allowed, and every other allowed point is strictly worse."""
 
-from derivations.kernel.algebra import UNIT, Poly, of, trace
+from derivations.kernel.algebra import Poly, function, of, scalar, trace
 from derivations.kernel.moments import randoms
 from derivations.kernel.state import State, leaf, need, rule
 from derivations.terms import Term, mentions
+
+CONTINUOUS = frozenset(
+    {"sym", "add", "neg", "mul", "inv", "sqrt", "log", "exp", "power", "det", "trace", "transpose", "sum", "prod"}
+    | {"entry", "row", "column", "part", "block", "diag"}
+)
 
 
 def offset(state: State, term: Term) -> Poly:
@@ -13,7 +18,7 @@ def offset(state: State, term: Term) -> Poly:
 
 @rule
 def choose(state: State, number: int, point: Poly) -> Poly:
-    """Name a point, once. Where the variable may not be 0, it is a side condition that the point is not."""
+    """Name a point, once. This assumes nothing about it."""
     term = state.goal.terms[number]
     optimum = state.goal.optima[term]
     rivals = {leaf(other.rival) for other in state.goal.optima.values()}
@@ -22,9 +27,44 @@ def choose(state: State, number: int, point: Poly) -> Poly:
     need(not randoms(point) or (term.random and not optimum.has_moments), "a fixed point")
     definition = of(leaf(optimum.chosen)) - point
     state.choices[term] = point
-    if point.shape == UNIT.shape and state.is_invertible(of(leaf(optimum.rival))):
-        state.learn("!=", point)
     return state.learn("=", definition)
+
+
+def _is_open(state: State, term: Term) -> bool:
+    """Whether the allowed points form an open set: every condition on them is strict, and continuous."""
+    goal, optimum = state.goal, state.goal.optima[term]
+    waiting, seen = [optimum.at_rival, *(side for h in optimum.limits for side in h[1:])], set()
+    while waiting:
+        if (t := waiting.pop()) not in seen and mentions(t, optimum.rival):
+            seen.add(t)
+            state.value(t)
+            closed = (
+                t in state.needs and state.needs[t][0] == ">=" and not (t.is_scalar and state.sign(state.needs[t][1]))
+            )
+            if closed or not (t in goal.rewritten or t.op in CONTINUOUS):
+                return False
+            waiting += goal.parts[t]
+    return all(h.op in (">", "<", "!=") for h in optimum.limits)
+
+
+@rule
+def attained(state: State, number: int, kind: str, scale: Poly, alpha: Poly, beta: Poly, power: int) -> Poly:
+    """The objective is c + s·g(α log b + β b^±1) on an open set of b > 0, where sα ≠ 0 and g is exp or nothing ⊢ β ≠ 0.
+
+    Otherwise it would be strictly monotone, and the optimum that the goal writes would not exist.
+    """
+    term = state.goal.terms[number]
+    optimum = state.goal.optima[term]
+    b = scalar(of(rival := leaf(optimum.rival)))
+    need(kind in ("", "exp") and power in (1, -1) and state.outer is None, "an objective of this form")
+    need(state.holds(">", b) and _is_open(state, term), "an open set of positive points")
+    need(state.is_invertible(scalar(scale)) and state.is_invertible(scalar(alpha)), "a logarithm that counts")
+    inner = alpha * function("log", b) + scalar(beta) * (b if power == 1 else function("inv", b))
+    rest = state.rewriter.cleared(state.value(optimum.at_rival) - scale * (function(kind, inner) if kind else inner))
+    moving = rest[0].leaves.union(scale.leaves, alpha.leaves, beta.leaves, *(u.leaves for u in rest[1]))
+    need(rival not in moving, "the rest to be free of the variable")
+    state.assumed[term] = "!="
+    return state.learn("!=", beta)
 
 
 def obligations(state: State, term: Term) -> list[tuple[str, Poly]]:

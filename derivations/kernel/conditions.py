@@ -1,21 +1,20 @@
 """The side conditions on which a proof rests, as the user would write them."""
 
-from derivations.search.workspace import Workspace
+from derivations.kernel.state import State
 from derivations.terms import Relation, Term, build, subterms
 from derivations.terms.rewrite import fresh_index, substitute
 
 
-def conditions_of(w: Workspace) -> tuple[Relation, ...]:
-    goal, found = w.state.goal, []
-    variables = {optimum.rival: t.args[1] for t, optimum in goal.optima.items()}
-    for t, (op, _) in w.state.needs.items():
-        if t in goal.defined and t not in w.evident and not any(sub in variables for sub in subterms(t)):
+def conditions_of(state: State) -> tuple[Relation, ...]:
+    goal, found = state.goal, []
+    rivals = {optimum.rival for optimum in goal.optima.values()}
+    for t, op in state.assumed.items():
+        if t in goal.optima:  # that it is attained
+            _, left, right = goal.relation
+            equals = {left: right, right: left} if goal.relation.op == "=" else {}
+            found.append(Relation(op, equals.get(t, t), build.num(0)))
+        elif rivals.isdisjoint(subterms(t)):
             found.append(_condition(op, _renamed(t.args[0])))
-    for t, point in w.state.choices.items():
-        if t.is_scalar and w.state.is_invertible(point):
-            op, left, right = goal.relation
-            equals = {left: right, right: left} if op == "=" else {}
-            found.append(Relation("!=", equals.get(t, t), build.num(0)))
     return tuple(dict.fromkeys(found))
 
 
