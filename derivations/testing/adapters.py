@@ -8,8 +8,8 @@ from __future__ import annotations
 import copy
 import inspect
 import warnings
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -36,6 +36,8 @@ class Estimator:
     #: The estimator adds the first column of X itself, and does not penalise it.
     intercept: bool
     tol: float
+    #: The names of all the results that it has returned, known to the kit or not.
+    returned: dict[str, None] = field(default_factory=dict)
 
     def __call__(self, arguments: Mapping[str, Any]) -> dict[str, Array]:
         """Fit, and return the results that the estimator gives. The arrays may still be the estimator's own."""
@@ -51,7 +53,8 @@ class Estimator:
         if "coef" not in results:
             raise BadAnswer("it returned no coef")
         shapes = {"coef": (p,), "se": (p,), "cov": (p, p), "sigma2": ()}
-        return {name: _array(name, value, shapes.get(name, (n,))) for name, value in results.items()}
+        self.returned.update(dict.fromkeys(results))
+        return {name: real_array(name, results[name], shapes.get(name, (n,))) for name in RESULTS if name in results}
 
 
 def adapt(estimator: Any, like: str, tol: float | None = None) -> Estimator:
@@ -59,7 +62,7 @@ def adapt(estimator: Any, like: str, tol: float | None = None) -> Estimator:
     if tol is not None and not 0 <= tol < 1:
         raise InputError(f"tol must be at least 0 and below 1, not {tol}")
     inner = estimator.func if isinstance(estimator, partial) else estimator
-    name = getattr(inner, "__name__", type(inner).__name__)
+    name = name_of(estimator)
     intercept, stated = False, ITERATIVE_TOLERANCE if like in ITERATIVE else 0.0
     if inspect.isclass(inner) and hasattr(inner, "fit") and not _fit_takes_data(inner):
         function = partial(_statsmodels, estimator, like)
@@ -73,10 +76,31 @@ def adapt(estimator: Any, like: str, tol: float | None = None) -> Estimator:
         function = partial(_scikit_learn, model, like, intercept)
         stated = max(stated, min(_stated_tolerance(model, like), 0.01))
     elif callable(estimator):
-        function = estimator
+        function, extra = estimator, [word for word in [KEYWORD[like]] if word]
+        wanted = " and the keyword ".join(["X and y", *extra])
+        require_signature(function, ("X", "y"), extra, f"{wanted}, for like={like!r}")
     else:
         raise InputError(f"an estimator is a function, or has a method fit; got {type(estimator).__name__}")
     return Estimator(name, like, function, intercept, stated if tol is None else tol)
+
+
+def name_of(function: Any) -> str:
+    inner = function.func if isinstance(function, partial) else function
+    return str(getattr(inner, "__name__", type(inner).__name__))
+
+
+def require_signature(
+    function: Callable[..., Any], positional: Sequence[str], keywords: Sequence[str], wanted: str
+) -> None:
+    """A call that cannot even be made is the caller's mistake, and says nothing about the mathematics."""
+    try:
+        signature = inspect.signature(function, follow_wrapped=False)
+    except ValueError:  # a built-in that does not say
+        return
+    try:
+        signature.bind(*positional, **dict.fromkeys(keywords))
+    except TypeError as error:
+        raise InputError(f"{name_of(function)}{signature} must take {wanted}: {error}") from None
 
 
 # ---- Reading what comes back ----
@@ -84,7 +108,7 @@ def adapt(estimator: Any, like: str, tol: float | None = None) -> Estimator:
 
 def _read(result: Any, like: str) -> dict[str, Any]:
     if isinstance(result, Mapping):
-        found = {name: result.get(name) for name in RESULTS}
+        found = {str(name): value for name, value in result.items()}
     elif hasattr(result, "coef"):
         found = {name: getattr(result, name, None) for name in RESULTS}
     elif hasattr(result, "params"):
@@ -94,14 +118,16 @@ def _read(result: Any, like: str) -> dict[str, Any]:
     return {name: value for name, value in found.items() if value is not None}
 
 
-def _array(name: str, value: Any, shape: tuple[int, ...]) -> Array:
+def real_array(name: str, value: Any, shape: tuple[int, ...], flat: bool = False) -> Array:
+    """A result, in this shape. Axes of length 1 do not count, and if `flat`, only the number of entries does."""
     try:
-        if np.iscomplexobj(value):
+        if value is None or np.iscomplexobj(value):
             raise TypeError
         array = np.asarray(value, dtype=float)
     except (TypeError, ValueError):
         raise BadAnswer(f"its {name} is not an array of real numbers, but {value!r:.200}") from None
-    if array.squeeze().shape != tuple(length for length in shape if length != 1):
+    squeezed = tuple(length for length in shape if length != 1)
+    if array.squeeze().shape != squeezed and not (flat and array.size == np.prod(shape)):
         raise BadAnswer(f"its {name} has the shape {array.shape}, not {shape}")
     return array.reshape(shape)
 
@@ -188,6 +214,8 @@ def _read_statsmodels(result: Any, like: str) -> dict[str, Any]:
     if like in ("ridge", "lasso"):
         return found
     found |= {"se": getattr(result, "bse", None), "sigma2": getattr(result, "scale", None)}
+    if like == "logistic":
+        del found["sigma2"]  # it is 1 by definition
     if hasattr(result, "cov_params"):
         found["cov"] = result.cov_params()
     if like in ("ols", "logistic") and hasattr(result, "get_influence"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +14,7 @@ from derivations.errors import InputError
 from derivations.testing.adapters import BadAnswer, adapt
 from derivations.testing.cases import Scope, cases, typical
 from derivations.testing.causes import guess_cause
-from derivations.testing.laws import Law, laws_for
+from derivations.testing.laws import Law, checked_results, laws_for
 from derivations.testing.problems import ITERATIVE, Array, Problem
 from derivations.testing.shrinking import shrink
 from derivations.testing.trials import Comparison, Trial
@@ -38,11 +39,14 @@ class Survey:
     #: Laws about results that the estimator does not report.
     untested: tuple[str, ...]
     data_sets: int
+    #: Results that the estimator returns, and about which its kind has no law.
+    unchecked: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         lines = [f"{len(self.held)} laws held on {self.data_sets} data sets"]
         lines += [f"broken: {name}" + (f" ({f.cause})" if f.cause else "") for name, f in self.failed.items()]
-        return "\n".join(lines + [f"not tested: {', '.join(self.untested)}"] * bool(self.untested))
+        lines += [f"not tested: {', '.join(self.untested)}"] * bool(self.untested)
+        return "\n".join(lines + [f"returned but not checked: {', '.join(self.unchecked)}"] * bool(self.unchecked))
 
 
 def check_estimator(
@@ -72,7 +76,11 @@ def check_estimator(
     run = _Run(estimator, like, tol, deficient_rank, select(like, laws, skip), seed)
     for failure in run.failures():
         raise failure
-    return run.survey()
+    found = run.survey()
+    if found.unchecked:  # a test seldom looks at what is returned
+        names = ", ".join(found.unchecked)
+        warnings.warn(f"{run.estimator.name} returns {names}, which no law for {like} checks", stacklevel=2)
+    return found
 
 
 def survey(
@@ -114,7 +122,9 @@ class _Run:
     def survey(self) -> Survey:
         names = [law.name for law in self.laws if law.name not in self.failed]
         held = tuple(name for name in names if name in self.tested)
-        return Survey(held, self.failed, tuple(name for name in names if name not in held), len(self.problems))
+        unchecked = tuple(name for name in self.estimator.returned if name not in checked_results(self.scope.like))
+        untested = tuple(name for name in names if name not in held)
+        return Survey(held, self.failed, untested, len(self.problems), unchecked)
 
     def trial(self, problem: Problem) -> Trial:
         return Trial(self.estimator, self.scope, problem)

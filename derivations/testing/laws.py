@@ -42,6 +42,22 @@ def laws_for(like: str) -> list[Law]:
     return [law for law in LAWS if law.like == like]
 
 
+def checked_results(like: str) -> set[str]:
+    """The results that some law of this kind of estimator compares with their exact values."""
+    return {_RESULT_OF[law.name] for law in laws_for(like) if law.name in _RESULT_OF}
+
+
+_RESULT_OF = {
+    "exact_coefficients": "coef",
+    "fitted_values": "fitted",
+    "residual_variance": "sigma2",
+    "covariance": "cov",
+    "standard_errors": "se",
+    "leverages": "leverage",
+    "cooks_distance": "cooks_distance",
+}
+
+
 def _law(refits: bool = False, **theorems: str) -> Callable[[Check], Check]:
     """Register a law for the kinds of estimator named, each with its theorem."""
 

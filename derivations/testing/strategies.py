@@ -6,14 +6,18 @@ a pair (least, most), or None for a small one.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from derivations.errors import InputError
+from derivations.terms.keywords import keyword
 from derivations.testing import builders
+from derivations.testing.drawing import STYLES, Drawer, Wish
 from derivations.testing.extras import require
+from derivations.testing.formulas import Formula, arguments
 from derivations.testing.problems import Array, Problem, require_kind
 
 if TYPE_CHECKING:
@@ -135,3 +139,24 @@ def problems(like: str = "ols", design: st.SearchStrategy[Array] | None = None) 
         return problem if like == "ols" else problem.but(lam=2.0 ** draw(st.integers(-8, 8)))
 
     return whole_problems()
+
+
+def wishes(drawer: Drawer) -> st.SearchStrategy[Wish]:
+    """Sizes of 1 are where NumPy drops axes, so they are left to hard data. Now and then the longest size is long."""
+    sizes = {name: st.integers(1 if drawer.hard else 2, 8 if name == "n" else 4) for name in drawer.chooser.names}
+    slack = st.sampled_from([2, 3, 1, 4, 5, 6, 2, 3, 0, 30])
+    return st.builds(Wish, st.fixed_dictionaries(sizes), slack, st.sampled_from(STYLES), st.integers(0, 2**32))
+
+
+def instances(
+    model: str = "linear", given: Sequence[Any] | str = (), *, formula: Any = "0", hard: bool = False
+) -> st.SearchStrategy[dict[str, Any]]:
+    """Values of all the symbols of a model and givens, by keyword, that satisfy them.
+
+    formula  also gets a value, on data that are well conditioned for it; its undeclared symbols are drawn too
+    hard     also ill-conditioned, badly scaled and degenerate values
+    """
+    read = Formula(formula, model, given)
+    drawer = Drawer(read.context, [read.term], hard)
+    symbols = {keyword(symbol.data): symbol for symbol in drawer.problem.symbols}
+    return wishes(drawer).map(lambda wish: arguments(drawer.draw(wish), symbols))

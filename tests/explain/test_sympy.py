@@ -5,10 +5,10 @@ from sympy import Eq, Identity, MatrixSymbol, Q, Sum, Symbol, symbols
 
 from derivations import derive, prove
 from derivations.errors import InputError
-from derivations.explain.arrays import as_function
 from derivations.instances import Instance, evaluate
 from derivations.latex import read_expression, to_latex
 from derivations.latex.from_sympy import from_sympy
+from derivations.terms.arrays import as_function
 from derivations.terms.symbolic import to_sympy
 
 n, p, i = symbols("n p i")

@@ -30,8 +30,8 @@ sm = pytest.importorskip("statsmodels.api")
         ("gls", sm.GLS, 5),
         ("ridge", sm.OLS, 2),
         ("lasso", sm.OLS, 2),
-        ("logistic", sm.Logit, 7),
-        ("logistic", partial(sm.GLM, family=sm.families.Binomial()), 7),
+        ("logistic", sm.Logit, 6),
+        ("logistic", partial(sm.GLM, family=sm.families.Binomial()), 6),
     ],
 )
 def test_intercepts_and_penalties_are_translated(like, estimator, results):

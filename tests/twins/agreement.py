@@ -1,25 +1,18 @@
 """Compare floating-point results with a theorem's own expressions, evaluated exactly.
 
-The tolerance is the conditioning of that expression at those data. A backward-stable algorithm is exact for data of
-which each column is off by a share u of its length. So the expression is evaluated again at such data, and a result
-may be off by as much as that moves it. The u is that of `derivations.testing`, and no twin has one of its own.
+The tolerance is that of `derivations.testing.Point` for a backward-stable method, and no twin has one of its own.
 """
 
-from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from hypothesis import reject
 from scipy import stats
 
-from derivations import derive
-from derivations.instances import Instance, NoValueError
-from derivations.instances.evaluation import STEPS, Budget, Scope
+from derivations import derive, testing
+from derivations.instances import NoValueError
 from derivations.latex import read_expression, to_latex
-from derivations.testing import Problem
-from derivations.testing.tolerances import backward_error
 
-DIRECTIONS = 3  # one alone may happen to leave the expression almost where it was
 LAWS = {"student": stats.t, "fisher": stats.f, "chi2": stats.chi2}
 
 
@@ -35,18 +28,6 @@ def _derived(theorem, latex):
     return found.term
 
 
-def _table(value):
-    return np.reshape(np.asarray(value, dtype=float), (np.size(value), 1)) if np.ndim(value) < 2 else np.asarray(value)
-
-
-def _moved(table, u, rng):
-    change = u * np.linalg.norm(table, axis=0) * rng.uniform(-1, 1, table.shape)
-    if np.array_equal(table, table.T):
-        change = (change + change.T) / 2
-    exact = np.frompyfunc(Fraction, 1, 1)
-    return exact(table.astype(float)) + exact(change)
-
-
 class Point:
     """A theorem at given values of its symbols, which are named without backslashes: ``Point(theorem, X=X, sigma=1)``.
 
@@ -57,33 +38,14 @@ class Point:
         self.theorem, self.claim = theorem, theorem.statement.relations[-1]
         symbols = {symbol.data.lstrip("\\").lower(): symbol for symbol in theorem.statement.context.symbols}
         symbols |= {symbol.data.lstrip("\\"): symbol for symbol in theorem.statement.context.symbols}
-        self.tables = {symbols[name]: _table(value) for name, value in values.items()}
-
-    @cached_property
-    def _scopes(self):
-        """The data as they are, and then moved in each direction."""
-        dims = (pair for symbol, table in self.tables.items() for pair in zip(symbol.shape, table.shape, strict=True))
-        sizes = {dim.parts[0][0]: size - dim.constant for dim, size in dims if len(dim.parts) == 1}
-        largest = max(self.tables.values(), key=np.size)
-        u, rng = backward_error(Problem("ols", largest, largest[:, 0])), np.random.default_rng(0)
-        versions = [
-            {s.data: _moved(table, u if k and s.op != "groups" else 0, rng) for s, table in self.tables.items()}
-            for k in range(1 + DIRECTIONS)
-        ]
-        context = self.theorem.statement.context
-        return u, [Scope(Instance.of(sizes, values), context, Budget(100 * STEPS)) for values in versions]
+        tables = {symbols[name]: np.c_[value] for name, value in values.items()}
+        self.point = testing.Point.of(theorem.statement.context, tables)
 
     def _compare(self, got, terms, then):
-        u, scopes = self._scopes
         try:
-            values = [
-                [np.array([scope.value(t, at) for at in scope.places(t)], dtype=object).astype(float) for t in terms]
-                for scope in scopes
-            ]
+            exact, allowed = self.point.allowance(terms, then)
         except NoValueError:
             reject()
-        exact, *moved = (np.ravel(then(*map(np.squeeze, version))) for version in values)
-        allowed = np.abs(moved - exact).max(axis=0) + u * np.abs(exact)
         got = np.ravel(got)
         assert got.shape == exact.shape
         assert (np.abs(got - exact) <= allowed).all(), f"got {got}, but {self.theorem.name} gives {exact} ± {allowed}"
