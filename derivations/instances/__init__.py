@@ -6,6 +6,9 @@ from derivations.instances.errors import NoValueError
 from derivations.instances.evaluation import evaluate
 from derivations.instances.examination import Examination, examine, satisfy
 from derivations.instances.instance import Instance
+from derivations.terms.operators import load_modules
+
+load_modules("derivations.instances.fragments")
 
 __all__ = [
     "Counterexample",

@@ -4,6 +4,7 @@ Symbols get their values in turn, and each must meet the conditions that it comp
 then moved onto the solutions of the equations that are linear in it. When that fails, the order of the symbols changes.
 """
 
+from collections.abc import Callable
 from random import Random
 
 from derivations.instances import families
@@ -20,6 +21,14 @@ from derivations.terms import ONE, Relation, Term, build
 from derivations.terms.rewrite import unfolded
 
 DRAWS = 24
+Proposal = Callable[[Problem, Term], list[Family]]
+_PROPOSALS: list[Proposal] = []
+
+
+def proposes(proposal: Proposal) -> Proposal:
+    """Add a way to choose the families from which a symbol is usually drawn. It gives none for other symbols."""
+    _PROPOSALS.append(proposal)
+    return proposal
 
 
 class Builder:
@@ -42,6 +51,8 @@ class Builder:
             return [families.grouping]
         if symbol in laws and laws[symbol].op == "bernoulli":
             return [families.binary]
+        if proposed := [family for proposal in _PROPOSALS for family in proposal(self.problem, symbol)]:
+            return proposed
         orders = {h.op for h in self.problem.context.hypotheses if h.left is symbol}
         orders.update("succeq" for law in laws.values() if law.args[-1] is symbol and law.op != "bernoulli")
         if Relation("=", build.transpose(symbol), symbol) in self.problem.context.hypotheses and not orders:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import reduce
 from itertools import product as combinations
 from math import prod
@@ -22,6 +23,18 @@ if TYPE_CHECKING:
 
 Atoms = list[tuple[Scalar, dict[Term, Matrix]]]  # a finite law: chances, each with the values of some symbols
 MAX_CASES = 1024
+Realisation = Callable[["Scope", Term], Atoms]
+_REALISATIONS: dict[str, Realisation] = {}
+
+
+def realises(*laws: str) -> Callable[[Realisation], Realisation]:
+    """Say how the values of a symbol with one of these finite laws are listed."""
+
+    def register(realisation: Realisation) -> Realisation:
+        _REALISATIONS.update(dict.fromkeys(laws, realisation))
+        return realisation
+
+    return register
 
 
 class Ensemble:
@@ -29,6 +42,8 @@ class Ensemble:
 
     def __init__(self, scope: Scope, symbols: tuple[Term, ...]) -> None:
         laws = scope.context.laws
+        if scope.context.samples or any(laws[symbol].random for symbol in symbols if symbol in laws):
+            raise UnsureError
         variances: list[Scalar] = [0] * scope.unknowns
         normal = {}
         finite = [_listed(scope, [symbol for symbol in symbols if symbol not in laws])]
@@ -84,7 +99,7 @@ def ensemble(scope: Scope, *terms: Term) -> Ensemble:
 
 def located(scope: Scope, law: Term, at: Places) -> tuple[Matrix, list[tuple[Scalar, Matrix]]]:
     """The mean of a law, and the variance along each of some uncorrelated axes."""
-    if any(arg.random for arg in law.args):
+    if law.random or law.op not in ("normal", "moments"):
         raise UnsureError
     centre, spread = (scope.value(arg, at) for arg in law.args)
     scope.budget.eliminate(spread)
@@ -117,6 +132,8 @@ def atoms(scope: Scope, symbol: Term) -> Atoms:
     `skew` steps forwards, or as far back as gives the right variance.
     """
     law = scope.context.laws[symbol]
+    if law.op in _REALISATIONS:
+        return _REALISATIONS[law.op](scope, symbol)
     if law.op == "bernoulli":
         return [(chance, {symbol: [[bit] for bit in bits]}) for chance, bits in coin_tosses(chances(scope, law, {}))]
     centre, axes = located(scope, law, {})
@@ -144,6 +161,8 @@ def _listed(scope: Scope, symbols: list[Term]) -> Atoms:
 def is_possible(scope: Scope, symbol: Term) -> bool:
     """Whether the symbol's law is one, and allows its outcome."""
     law, outcome = scope.context.laws[symbol], scope.value(symbol, {})
+    if law.op in _REALISATIONS:
+        return any(case[symbol] == outcome for _, case in atoms(scope, symbol))
     if law.op == "bernoulli":
         pairs = zip(cells(outcome), chances(scope, law, {}), strict=True)
         return all(bit in (0, 1) and not is_zero(1 - bit - chance) for bit, chance in pairs)

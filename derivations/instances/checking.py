@@ -10,9 +10,9 @@ from derivations.instances.errors import LimitError, NoValueError, UndefinedErro
 from derivations.instances.evaluation import Places, Scope
 from derivations.instances.findings import AGREES, HOLDS, Finding, fails
 from derivations.instances.instance import Instance
-from derivations.instances.problem import LINEAR, Problem, parts_of, speaks_of_chance
+from derivations.instances.problem import Problem, parts_of, speaks_of_chance
 from derivations.terms import Context, Relation, Term
-from derivations.terms.build import LAWS
+from derivations.terms.operators import LAWS, LINEAR
 from derivations.terms.rewrite import unfolded
 from derivations.terms.term import MOMENTS, OPTIMA
 

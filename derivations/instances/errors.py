@@ -9,6 +9,10 @@ class UndefinedError(NoValueError):
     """The term is certainly undefined here, like the inverse of a singular matrix."""
 
 
+class OutsideError(UndefinedError):
+    """There is no such entry, or a condition excludes this place of the indices."""
+
+
 class UnsureError(NoValueError):
     """The term may be defined, but exact arithmetic cannot settle it."""
 

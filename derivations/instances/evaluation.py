@@ -11,7 +11,7 @@ from typing import Any
 from derivations.instances import calculus, chance, matrices, scalars
 from derivations.instances.budget import STEPS, Budget, weight
 from derivations.instances.duals import FIRST_LEVEL
-from derivations.instances.errors import LimitError, UndefinedError, UnsureError
+from derivations.instances.errors import LimitError, OutsideError, UndefinedError, UnsureError
 from derivations.instances.gaussian import varies
 from derivations.instances.instance import Instance
 from derivations.instances.matrices import Matrix, cells, product
@@ -58,8 +58,10 @@ class Scope:
                 found = self._outer[0].value(term, at)
             elif term.op in _PLAIN:
                 found = _PLAIN[term.op](*[self.value(arg, at) for arg in term.args])
-            else:
+            elif term.op in _SPECIAL:
                 found = _SPECIAL[term.op](self, term, at)
+            else:
+                raise UnsureError
             self.budget.spend(3 + len(found) * len(found[0]) * weight(found))
             self.known[key] = found
         return found
@@ -78,7 +80,7 @@ class Scope:
     def place(self, position: Term, at: Places) -> int:
         found = at[position] if position.op == "index" else self.scalar(position, at) - 1
         if found < 0:
-            raise UndefinedError
+            raise OutsideError
         return found
 
     def places(self, *terms: Term) -> Iterator[Places]:
@@ -104,14 +106,35 @@ def evaluate(term: Term, instance: Instance, context: Context | None = None) -> 
     return Scope(instance, context or Context(), Budget(1000 * STEPS)).value(term, {})
 
 
+Evaluation = Callable[[Scope, Term, Places], Matrix]
+
+
+def evaluates(*ops: str) -> Callable[[Evaluation], Evaluation]:
+    """Say how some operators are worked out. The modules of `fragments` do so."""
+
+    def register(evaluation: Evaluation) -> Evaluation:
+        _SPECIAL.update(dict.fromkeys(ops, evaluation))
+        return evaluation
+
+    return register
+
+
 def _symbol(scope: Scope, term: Term, at: Places) -> Matrix:
-    return scope.instance.values[term.data][: scope.shape(term)[0]]
+    rows, height = scope.instance.values[term.data], scope.shape(term)[0]
+    return rows[:height] if len(rows) >= height else (rows * height)[:height]  # a sample runs through its law
 
 
 def _index(scope: Scope, term: Term, at: Places) -> Matrix:
     if term.args:
         raise UnsureError
     return [[at[term] + 1]]
+
+
+def _unit(scope: Scope, term: Term, at: Places) -> Matrix:
+    place, height = scope.place(term.args[0], at), scope.shape(term)[0]
+    if place >= height:
+        raise OutsideError
+    return [[int(k == place)] for k in range(height)]
 
 
 def _product(scope: Scope, factors: list[Matrix]) -> Matrix:
@@ -124,7 +147,7 @@ def _product(scope: Scope, factors: list[Matrix]) -> Matrix:
     return reduce(times, factors)
 
 
-def _cubic(operation: Callable[[Matrix], Matrix], passes: int = 1) -> Callable[[Scope, Term, Places], Matrix]:
+def _cubic(operation: Callable[[Matrix], Matrix], passes: int = 1) -> Evaluation:
     def apply(scope: Scope, term: Term, at: Places) -> Matrix:
         a = scope.value(term.args[0], at)
         scope.budget.eliminate(a, passes)
@@ -176,7 +199,7 @@ def _selection(scope: Scope, term: Term, at: Places) -> Matrix:
             return [[row[places[0]]] for row in a]
         return [a[places[0]]] if term.op == "row" else [[a[places[0]][places[1] if places[1:] else 0]]]
     except IndexError:
-        raise UndefinedError from None
+        raise OutsideError from None
 
 
 def _part(scope: Scope, term: Term, at: Places) -> Matrix:
@@ -224,7 +247,7 @@ _PLAIN: dict[str, Callable[..., Matrix]] = {
     "norm": lambda a: [[scalars.sqrt(_squared_norm(a))]],
     "diag": _diag,
 }
-_SPECIAL: dict[str, Callable[[Scope, Term, Places], Matrix]] = {
+_SPECIAL: dict[str, Evaluation] = {
     "num": lambda scope, term, at: [[scalars.ratio(term.data.numerator, term.data.denominator)]],
     "size": lambda scope, term, at: [[term.data.value(scope.instance.sizes)]],
     **dict.fromkeys(("sym", "random", "groups"), _symbol),
@@ -232,7 +255,7 @@ _SPECIAL: dict[str, Callable[[Scope, Term, Places], Matrix]] = {
     "eye": lambda scope, term, at: matrices.identity(scope.shape(term)[0]),
     "zero": lambda scope, term, at: matrices.table(*scope.shape(term), lambda i, j: 0),
     "ones": lambda scope, term, at: [[1]] * scope.shape(term)[0],
-    "unit": lambda scope, term, at: [[int(k == at[term.args[0]])] for k in range(scope.shape(term)[0])],
+    "unit": _unit,
     "name": lambda scope, term, at: scope.value(term.args[0], at),
     "mul": lambda scope, term, at: _product(scope, [scope.value(arg, at) for arg in term.args]),
     "inv": _cubic(matrices.inverse),

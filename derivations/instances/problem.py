@@ -5,14 +5,11 @@ from functools import lru_cache
 
 from derivations.instances.matrices import Matrix
 from derivations.terms import Context, Dim, Relation, Term, subterms
-from derivations.terms.term import MOMENTS
+from derivations.terms.operators import MOMENTS
 
 MAX_SIZE = 128
 MAX_OUTCOMES = 8
 LEAVES = frozenset({"sym", "random", "groups"})
-LINEAR = frozenset(
-    {"name", "add", "neg", "transpose", "trace", "entry", "row", "column", "part", "block", "diag", "vector", "sum"}
-)
 
 
 @lru_cache(maxsize=4096)
@@ -36,7 +33,7 @@ class Problem:
         self.dims: set[Dim] = {dim for shape in shapes for dim in shape}
         self.dims.update(term.data[1] for term in self.terms if term.op == "index")
         numbers = {term.data for term in self.terms if term.op in ("size", "part")}
-        self.sizes = sorted({name for dim in self.dims | numbers for name, _ in dim.parts})
+        self.sizes = sorted({name for dim in self.dims | numbers for name in dim.names})
         self.almost_surely = any(map(speaks_of_chance, claims))
         """Whether a hypothesis on random symbols is about all outcomes, and not just the one in question."""
         self.lawless = [s for s in self.symbols if s.op == "random" and s not in context.laws]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from derivations.instances import chance, laws, matrices, polynomials
-from derivations.instances.errors import UnsureError
+from derivations.instances.errors import OutsideError, UnsureError
 from derivations.instances.findings import AGREES, HOLDS, Finding, equal, fails, is_tiny
 from derivations.instances.matrices import Matrix, cells, subtract, transpose
+from derivations.instances.problem import parts_of
 from derivations.instances.scalars import Scalar, differs, sign
 from derivations.terms import Relation
 
@@ -18,13 +19,30 @@ if TYPE_CHECKING:
 _SIGNS = {"<": (-1,), "<=": (-1, 0), ">=": (0, 1), ">": (1,)}
 LOEWNER = {"prec": -1, "preceq": -1, "succeq": 1, "succ": 1}
 
+Judge = Callable[["Scope", Relation, "Places"], Finding]
+_JUDGES: dict[str, Judge] = {}
+
+
+def judges(*ops: str) -> Callable[[Judge], Judge]:
+    """Say how relations are judged that have one of these operators as their left side."""
+
+    def register(judge: Judge) -> Judge:
+        _JUDGES.update(dict.fromkeys(ops, judge))
+        return judge
+
+    return register
+
 
 def decide(scope: Scope, relation: Relation, at: Places) -> Finding:
     """Judge a relation at one place of its indices. It raises `NoValueError` if a side has no value."""
+    if relation.left.op in _JUDGES:
+        return _JUDGES[relation.left.op](scope, relation, at)
     if relation.op == "~":
         return laws.has_law(scope, relation.left, relation.right, at)
     if relation.op == "perp":
         return laws.independent(scope, relation.left, relation.right, at)
+    if relation.op not in ("=", "!=", *_SIGNS, *LOEWNER):
+        raise UnsureError
     left, right = scope.value(relation.left, at), scope.value(relation.right, at)
     if relation.op == "=":
         return equal(left, right, "the two sides differ")
@@ -60,7 +78,25 @@ def cases(scope: Scope, relation: Relation, almost_surely: bool) -> Iterator[tup
     scopes = [scope]
     if almost_surely and relation.op not in ("~", "perp") and (relation.left.random or relation.right.random):
         scopes = [inner for _, inner in chance.ensemble(scope, relation.left, relation.right).cases]
-    return ((inner, at) for inner in scopes for at in scope.places(relation.left, relation.right))
+    return ((inner, at) for inner in scopes for at in places(scope, relation))
+
+
+def places(scope: Scope, relation: Relation) -> Iterator[Places]:
+    """The places of the free indices that the relation's conditions allow, and at which its entries exist."""
+    every = scope.places(relation.left, relation.right)
+    parts = [part for side in relation[1:] for part in parts_of(side)]
+    if not any(part.op in ("where", "position") for part in parts) or not any(s.indices for s in relation[1:]):
+        return every
+
+    def exists(at: Places) -> bool:
+        try:
+            for side in (relation.left, relation.right)[: 2 - (relation.op == "~")]:
+                scope.value(side, at)
+        except OutsideError:
+            return False
+        return True
+
+    return filter(exists, every)
 
 
 def holds(scope: Scope, relation: Relation, almost_surely: bool = False) -> bool:
@@ -71,7 +107,7 @@ def holds(scope: Scope, relation: Relation, almost_surely: bool = False) -> bool
 def equations(scope: Scope, relation: Relation, count: int) -> list[list[Scalar]]:
     """An equation, or the symmetry in a Loewner order, as linear equations in the scope's `count` unknowns."""
     rows = []
-    for at in scope.places(relation.left, relation.right):
+    for at in places(scope, relation):
         gap = subtract(scope.value(relation.left, at), scope.value(relation.right, at))
         gap = subtract(gap, transpose(gap)) if relation.op in LOEWNER else gap
         rows += [polynomials.line(x, count) for x in cells(gap) if x]

@@ -47,7 +47,7 @@ def _smaller(problem: Problem, instance: Instance) -> Iterator[Instance]:
         for k in range(n) if n > 1 else ():
             values = dict(instance.values)
             for symbol in problem.symbols:
-                rows, columns = (name in dict(dim.parts) for dim in symbol.shape)
+                rows, columns = (name in dim.names for dim in symbol.shape)
                 kept = [row for i, row in enumerate(values[symbol.data]) if not (rows and i == k)]
                 values[symbol.data] = [[x for j, x in enumerate(row) if not (columns and j == k)] for row in kept]
             if problem.fits(sizes := {**instance.sizes, name: n - 1}, values):

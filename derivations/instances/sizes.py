@@ -67,7 +67,7 @@ class SizeChooser:
 
     def _last(self, dim: Dim) -> int:
         """How many sizes must have been chosen before this one is known."""
-        return max((self.names.index(name) + 1 for name, _ in dim.parts), default=0)
+        return max((self.names.index(name) + 1 for name in dim.names), default=0)
 
     def _allows(self, sizes: Sizes) -> bool:
         if any(margin.value(sizes) < 0 for margin in self.margins[len(sizes)]):
@@ -88,9 +88,10 @@ class SizeChooser:
                 return
             name = self.names[len(sizes)]
             needs = [
-                -(margin.value({**sizes, name: 0}) // count)
+                -(start // count)
                 for margin in self.margins[len(sizes) + 1]
-                if (count := dict(margin.parts)[name]) > 0 and margin != Dim(-1, ((name, 1),))
+                if (count := margin.value({**sizes, name: 1}) - (start := margin.value({**sizes, name: 0}))) > 0
+                and margin != Dim(-1, ((name, 1),))
             ]
             wish = min(max([wishes.get(name, 1), *(need + slack for need in needs)]), MAX_SIZE)
             for n in (*range(wish, min(wish + 3, MAX_SIZE)), *range(wish - 1, 0, -1), *range(wish + 3, MAX_SIZE + 1)):

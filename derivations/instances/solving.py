@@ -1,6 +1,6 @@
 """Giving values to one group of symbols, by moving a drawn guess onto the solutions of its conditions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import chain
@@ -12,9 +12,9 @@ from derivations.instances.evaluation import Scope
 from derivations.instances.families import Source
 from derivations.instances.matrices import Matrix, cells, folded, product, transpose
 from derivations.instances.polynomials import HALF, rational_roots, variable
-from derivations.instances.problem import LINEAR
 from derivations.instances.scalars import Scalar
 from derivations.terms import Relation, Term, build
+from derivations.terms.operators import LINEAR
 from derivations.terms.rewrite import unfolded
 
 Group = tuple[Term, ...]  # symbols that are solved for together
@@ -59,7 +59,8 @@ class Step:
             self.hopeless = len(self.system[1]) >= self.count or self.count in self.system[1]
         if any(map(self._accepts, self._solutions(self.system, guess))):
             return True
-        others = chain(self._with_slack(guess, source), self._on_a_line(self.system, guess, source))
+        special = (entries for solver in _SOLVERS for entries in solver(self, guess, source))
+        others = chain(special, self._with_slack(guess, source), self._on_a_line(self.system, guess, source))
         return not self.hopeless and any(map(self._accepts, others))
 
     def _on_a_line(self, system: System, guess: list[Scalar], source: Source) -> Iterator[list[Scalar]]:
@@ -133,6 +134,16 @@ class Step:
         slack = Term("sym", data="", shape=left.shape)
         self.known[slack] = matrices.scale(_DIRECTIONS[op], gap)
         yield from self._solutions(self._reduced([Relation("=", left, build.add(right, slack))], self.system[0]), guess)
+
+
+Solver = Callable[[Step, list[Scalar], Source], Iterator[list[Scalar]]]
+_SOLVERS: list[Solver] = []
+
+
+def solves(solver: Solver) -> Solver:
+    """Add a way to turn a guess into entries for the step's group. Whatever it yields is checked."""
+    _SOLVERS.append(solver)
+    return solver
 
 
 def _forms(relation: Relation) -> Iterator[Relation]:

@@ -1,16 +1,19 @@
 """From a term to LaTeX that reads back as the same term, or to plain text, with no more brackets than it needs."""
 
 import re
+from collections.abc import Callable
 from enum import IntEnum
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from derivations.latex.styles import Cell, Latex, Text
+from derivations.latex.styles import SIGNS, Cell, Latex, Text
 from derivations.terms import ONE, Dim, Relation, Term, build
+from derivations.terms.conditions import comparisons, split
+from derivations.terms.dims import factors
+from derivations.terms.operators import OPERATORS, load_modules
 
 _N = Dim.of("n")
-_CALLS = frozenset({"log", "exp", "det", "trace", "rank", "diag", "var", "cov", "bernoulli", "normal", "moments"})
 _KEEP_SHAPE = frozenset({"neg", "div", "transpose", "inv", "pinv", "sqrt", "power", "mean"})
 _LIKE_FUNCTIONS = frozenset({"f", "g", "p", "l", "L", "F", "Q", r"\ell", r"\phi", r"\Phi", r"\Gamma", r"\psi"})
 
@@ -31,6 +34,26 @@ class Level(IntEnum):
 class Piece(NamedTuple):
     text: str
     level: Level
+
+
+Form = Callable[["Printer", Term, bool], Piece]
+_FORMS: dict[str, Form] = {}
+
+
+def prints(*ops: str) -> Callable[[Form], Form]:
+    """Say how some operators are written. The modules of `printing` do so."""
+
+    def register(form: Form) -> Form:
+        _FORMS.update(dict.fromkeys(ops, form))
+        return form
+
+    return register
+
+
+@cache
+def _forms() -> dict[str, Form]:
+    load_modules("derivations.latex.printing")
+    return _FORMS
 
 
 def to_latex(formula: Term | Relation, fitted: bool = False) -> str:
@@ -60,10 +83,17 @@ class Printer:
     def formula(self, formula: Term | Relation, fitted: bool) -> str:
         if isinstance(formula, Term):
             return self.piece(formula, fitted).text
-        op, left, right = formula
+        (op, left, right), conditions = split(formula)
+        sign = self.style.form(op) if op in SIGNS else op
+        if left.op == "dlim":
+            left, sign = left.args[0], self.style.either(r"\xrightarrow{d}", "→ᵈ")
         same = op != "perp"
         sides = self.piece(left, same and _shows_shape(right)), self.piece(right, same)
-        return f"{sides[0].text} {self.style.form(op)} {sides[1].text}"
+        places = self.style.either(r" \text{ for } ", " for ") + self.listed(conditions) if conditions else ""
+        return f"{sides[0].text} {sign} {sides[1].text}{places}"
+
+    def listed(self, relations: list[Relation]) -> str:
+        return ", ".join(self.formula(relation, False) for relation in relations)
 
     def at(self, level: Level, term: Term, fitted: bool = False) -> str:
         """The term, in brackets unless it holds together at this level."""
@@ -75,13 +105,16 @@ class Printer:
 
     def _piece(self, term: Term, fitted: bool) -> Piece:
         style, args = self.style, term.args
+        if form := _forms().get(term.op):
+            return form(self, term, fitted)
         match term.op:
             case "num":
                 return self.number(term.data)
             case "size":
                 level = Level.SUM if " " in str(term.data) else Level.PRODUCT
                 named = term.data.parts[0][0]
-                return self.label(named) if term.data == Dim.of(named) else Piece(self.dim(term.data), level)
+                single = term.data == Dim.of(named) and len(factors(named)) == 1
+                return self.label(named) if single else Piece(self.dim(term.data), level)
             case "pi":
                 return Piece(style.form("pi"), Level.ATOM)
             case "sym" | "random" | "groups":
@@ -123,11 +156,19 @@ class Printer:
                 return self.block(term)
             case "chi2" | "student" | "fisher":
                 return Piece(style.script(style.form(term.op), "_", ", ".join(map(self.bare, args))), Level.RAISED)
-            case op if op in _CALLS:
-                listed = ", ".join(self.bare(arg, op in ("normal", "moments") and fitted) for arg in args)
-                level = Level.RAISED if op in ("log", "exp") else Level.ATOM
-                return Piece(style.form(op) + style.fence(listed), level)
-        return self.operator(term)
+            case "sum" | "prod" | "vector":
+                return self.ranged(term)
+            case "grad" | "hessian" | "argmin" | "argmax":
+                return self.operator(term)
+        return self.call(term, fitted)
+
+    def call(self, term: Term, fitted: bool) -> Piece:
+        """f(a, ...). That is also how an operator is written that has no form of its own."""
+        op = term.op
+        names = (op in OPERATORS and OPERATORS[op].call) or (rf"\operatorname{{{op.replace('_', '-')}}}", op)
+        listed = ", ".join(self.bare(arg, op in ("normal", "moments") and fitted) for arg in term.args)
+        level = Level.RAISED if op in ("log", "exp") else Level.ATOM
+        return Piece(self.style.either(*names) + self.style.fence(listed), level)
 
     # ---- Leaves
 
@@ -147,7 +188,8 @@ class Printer:
         return Piece(self.style.label(label), level)
 
     def dim(self, dim: Dim) -> str:
-        text = re.sub(r"[^-+\d\s]\S*", lambda name: self.style.label(name[0]), str(dim))
+        gap = self.style.either(" ", "")
+        text = re.sub(r"[^-+\d\s]\S*", lambda name: gap.join(map(self.style.label, factors(name[0]))), str(dim))
         return text.replace("- ", "-", 1) if text[0] == "-" else text
 
     def name(self, term: Term) -> Piece:
@@ -251,16 +293,23 @@ class Printer:
 
     # ---- What has a variable of its own
 
+    def ranged(self, term: Term) -> Piece:
+        style, (i, body) = self.style, term.args
+        limit = self.bare(build.entry(build.counts(i.args[0]), i.args[1]) if i.args else build.size(i.data[1]))
+        if term.op == "vector":
+            return Piece(style.ranged(style.fence(self.bare(body)), self.bare(i), limit), Level.RAISED)
+        neutral = build.zero(*body.shape) if term.op == "sum" else build.num(1)
+        conditions = comparisons(body.args[0]) if body.op == "cases" and body.args[2] is neutral else []
+        ends = {op: self.bare(end) for op, index, end in conditions if index is i and op in (">=", "<=")}
+        if conditions and not (style.typeset and len(ends) == len(conditions)):
+            named = "" if conditions[0].left is i else f"{self.bare(i)} : "
+            sign = style.script(style.form(term.op), "_", named + self.listed(conditions))
+        else:
+            sign = style.ranged(style.form(term.op), self.bare(i), ends.get("<=", limit), ends.get(">=", "1"))
+        return Piece(f"{sign} {self.at(Level.OPEN, body.args[1] if conditions else body)}", Level.OPEN)
+
     def operator(self, term: Term) -> Piece:
-        style = self.style
-        if term.op in ("sum", "prod", "vector"):
-            i, body = term.args
-            limit = self.bare(build.entry(build.counts(i.args[0]), i.args[1]) if i.args else build.size(i.data[1]))
-            if term.op == "vector":
-                return Piece(style.ranged(style.fence(self.bare(body)), self.bare(i), limit), Level.RAISED)
-            sign = style.ranged(style.form(term.op), self.bare(i), limit)
-            return Piece(f"{sign} {self.at(Level.OPEN, body)}", Level.OPEN)
-        f, variable = term.args
+        style, (f, variable) = self.style, term.args
         if term.op == "grad" and variable.is_scalar:
             sign = style.form("partial", self.bare(variable))
         else:

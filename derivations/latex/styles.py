@@ -31,17 +31,6 @@ _FORMS = {
     "times": (r"%s \cdot %s", "%s·%s"),
     "by": (r"%s \times %s", "%s×%s"),
     "sqrt": (r"\sqrt{%s}", "√%s"),
-    "log": (r"\log", "log"),
-    "exp": (r"\exp", "exp"),
-    "det": (r"\det", "det"),
-    "trace": (r"\operatorname{tr}", "tr"),
-    "rank": (r"\operatorname{rank}", "rank"),
-    "diag": (r"\operatorname{diag}", "diag"),
-    "var": (r"\operatorname{Var}", "Var"),
-    "cov": (r"\operatorname{Cov}", "Cov"),
-    "bernoulli": (r"\operatorname{Bernoulli}", "Bernoulli"),
-    "normal": ("N", "N"),
-    "moments": ("", ""),
     "chi2": (r"\chi^2", "χ²"),
     "student": ("t", "t"),
     "fisher": ("F", "F"),
@@ -65,6 +54,9 @@ class Latex:
     def form(self, key: str, *parts: str) -> str:
         return _FORMS[key][self.column] % parts
 
+    def either(self, latex: str, text: str) -> str:
+        return (latex, text)[self.column]
+
     def label(self, label: str) -> str:
         return _upright(label)
 
@@ -79,8 +71,8 @@ class Latex:
     def script(self, base: str, mark: str, script: str) -> str:
         return f"{base}{mark}{script}" if len(script) == 1 else f"{base}{mark}{{{script}}}"
 
-    def ranged(self, base: str, index: str, limit: str) -> str:
-        return f"{base}_{{{index}=1}}^{{{limit}}}"
+    def ranged(self, base: str, index: str, limit: str, start: str = "1") -> str:
+        return f"{base}_{{{index}={start}}}^{{{limit}}}"
 
     def places(self, places: Sequence[str]) -> str:
         if all(place.isalpha() and len(place) == 1 for place in places):
@@ -120,7 +112,7 @@ class Text(Latex):
             return base + "".join(small[letter] for letter in tight)
         return f"{base}{mark}{tight}" if len(tight) == 1 or tight.isalpha() else f"{base}{mark}{{{tight}}}"
 
-    def ranged(self, base: str, index: str, limit: str) -> str:
+    def ranged(self, base: str, index: str, limit: str, start: str = "1") -> str:
         return self.script(base, "_", index)
 
     def gap(self, left: str, right: str) -> str:

@@ -8,10 +8,10 @@ from fractions import Fraction
 from functools import reduce
 
 from derivations.terms.dims import ONE, SCALAR, ZERO, Dim, Shape, describe
+from derivations.terms.operators import LAWS as LAWS
 from derivations.terms.term import Relation, Term
 
 Size = Dim | int | str
-LAWS = frozenset({"normal", "moments", "bernoulli", "chi2", "student", "fisher"})
 
 
 class ShapeError(ValueError):
@@ -22,24 +22,24 @@ class ShapeError(ValueError):
         self.clash = clash
 
 
-def _fit(found: Shape, needed: Shape, message: str) -> None:
+def fit(found: Shape, needed: Shape, message: str) -> None:
     for clash in zip(found, needed, strict=True):
         if clash[0] != clash[1]:
             raise ShapeError(message.format(found=describe(found), needed=describe(needed)), clash)
 
 
-def _square(a: Term, what: str) -> Shape:
-    _fit(a.shape, (a.shape[0], a.shape[0]), what + " needs a square matrix, but this is {found}")
+def square(a: Term, what: str) -> Shape:
+    fit(a.shape, (a.shape[0], a.shape[0]), what + " needs a square matrix, but this is {found}")
     return a.shape
 
 
-def _scalar(a: Term, what: str) -> Term:
-    _fit(a.shape, SCALAR, what + " must be a scalar, but this is {found}")
+def scalar(a: Term, what: str) -> Term:
+    fit(a.shape, SCALAR, what + " must be a scalar, but this is {found}")
     return a
 
 
-def _column(a: Term, what: str) -> Dim:
-    _fit(a.shape, (a.shape[0], ONE), what + " needs a column vector, but this is {found}")
+def column_height(a: Term, what: str) -> Dim:
+    fit(a.shape, (a.shape[0], ONE), what + " needs a column vector, but this is {found}")
     return a.shape[0]
 
 
@@ -122,7 +122,7 @@ def name(label: str, body: Term, *arguments: Term) -> Term:
 def add(*terms: Term) -> Term:
     """A sum of terms of one shape; a - b is ``add(a, neg(b))``."""
     for term in terms[1:]:
-        _fit(term.shape, terms[0].shape, "cannot add {needed} and {found}")
+        fit(term.shape, terms[0].shape, "cannot add {needed} and {found}")
     return Term("add", terms, shape=terms[0].shape) if len(terms) > 1 else terms[0]
 
 
@@ -158,7 +158,7 @@ def mul(*factors: Term) -> Term:
 
 def div(a: Term, b: Term) -> Term:
     """a / b, for a scalar b that is not 0."""
-    return Term("div", (a, _scalar(b, "a divisor")), shape=a.shape)
+    return Term("div", (a, scalar(b, "a divisor")), shape=a.shape)
 
 
 def transpose(a: Term) -> Term:
@@ -167,7 +167,7 @@ def transpose(a: Term) -> Term:
 
 def inv(a: Term) -> Term:
     """The inverse of a square matrix or a scalar, where there is one."""
-    return Term("inv", (a,), shape=_square(a, "an inverse"))
+    return Term("inv", (a,), shape=square(a, "an inverse"))
 
 
 def pinv(a: Term) -> Term:
@@ -177,7 +177,7 @@ def pinv(a: Term) -> Term:
 
 def sqrt(a: Term) -> Term:
     """The root ⪰ 0 of a symmetric matrix, or a scalar, that is ⪰ 0."""
-    return Term("sqrt", (a,), shape=_square(a, "a square root"))
+    return Term("sqrt", (a,), shape=square(a, "a square root"))
 
 
 def power(a: Term, exponent: Term) -> Term:
@@ -186,33 +186,33 @@ def power(a: Term, exponent: Term) -> Term:
     If the exponent is a `num` that is whole or a half, this is a power of a, of `sqrt`, or of their `inv`, and a⁰ = I.
     If it is a `size` of at least 1, it is a repeated product. Otherwise a is a scalar > 0.
     """
-    _scalar(exponent, "an exponent")
-    return Term("power", (a, exponent), shape=_square(a, "a power"))
+    scalar(exponent, "an exponent")
+    return Term("power", (a, exponent), shape=square(a, "a power"))
 
 
 def log(a: Term) -> Term:
     """The natural logarithm of a scalar > 0."""
-    return Term("log", (_scalar(a, "the argument of log"),))
+    return Term("log", (scalar(a, "the argument of log"),))
 
 
 def exp(a: Term) -> Term:
-    return Term("exp", (_scalar(a, "the argument of exp"),))
+    return Term("exp", (scalar(a, "the argument of exp"),))
 
 
 def abs(a: Term) -> Term:
-    return Term("abs", (_scalar(a, "the argument of an absolute value"),))
+    return Term("abs", (scalar(a, "the argument of an absolute value"),))
 
 
 # ---- Matrices and their parts
 
 
 def trace(a: Term) -> Term:
-    _square(a, "a trace")
+    square(a, "a trace")
     return Term("trace", (a,))
 
 
 def det(a: Term) -> Term:
-    _square(a, "a determinant")
+    square(a, "a determinant")
     return Term("det", (a,))
 
 
@@ -226,10 +226,10 @@ def norm(a: Term) -> Term:
 
 
 def _position(i: Term, limit: Dim) -> Term:
-    """A position is an index, or a `num` or `size` counted from 1 (undefined beyond the limit)."""
+    """A position is an index, or a `num`, `size` or `position` counted from 1 (undefined beyond the limit)."""
     if i.op == "index":
-        _fit((i.data[1], ONE), (limit, ONE), f"the index runs to {i.data[1]}, but there are {limit} entries")
-    elif i.op != "size" and not (i.op == "num" and i.data.denominator == 1 and i.data >= 1):
+        fit((i.data[1], ONE), (limit, ONE), f"the index runs to {i.data[1]}, but there are {limit} entries")
+    elif i.op not in ("size", "position") and not (i.op == "num" and i.data.denominator == 1 and i.data >= 1):
         raise ValueError("a subscript must be an index, a size or a whole number from 1")
     return i
 
@@ -237,7 +237,7 @@ def _position(i: Term, limit: Dim) -> Term:
 def entry(a: Term, i: Term, j: Term | None = None) -> Term:
     """Entry i of a column, or entry (i, j) of a matrix."""
     if j is None:
-        return Term("entry", (a, _position(i, _column(a, "a single subscript"))))
+        return Term("entry", (a, _position(i, column_height(a, "a single subscript"))))
     return Term("entry", (a, _position(i, a.shape[0]), _position(j, a.shape[1])))
 
 
@@ -265,7 +265,7 @@ def block(rows: Sequence[Sequence[Term]]) -> Term:
         if len(line) != len(widths):
             raise ValueError("the rows of a matrix must have the same number of entries")
         for cell, width in zip(line, widths, strict=True):
-            _fit(cell.shape, (height, width), "this block is {found}, but its place is {needed}")
+            fit(cell.shape, (height, width), "this block is {found}, but its place is {needed}")
     cells = tuple(cell for line in rows for cell in line)
     return Term("block", cells, len(widths), (reduce(Dim.plus, heights), reduce(Dim.plus, widths)))
 
@@ -273,12 +273,12 @@ def block(rows: Sequence[Sequence[Term]]) -> Term:
 def diag(a: Term) -> Term:
     """The diagonal matrix of a column, or the diagonal of a square matrix as a column."""
     n = a.shape[0]
-    return Term("diag", (a,), shape=(n, n) if a.shape[1] == ONE else (_square(a, "diag")[0], ONE))
+    return Term("diag", (a,), shape=(n, n) if a.shape[1] == ONE else (square(a, "diag")[0], ONE))
 
 
 def vector(i: Term, body: Term) -> Term:
     """The column whose entry i is `body`."""
-    return Term("vector", (i, _scalar(body, "an entry")), shape=(i.data[1], ONE))
+    return Term("vector", (i, scalar(body, "an entry")), shape=(i.data[1], ONE))
 
 
 def sum(i: Term, body: Term) -> Term:
@@ -288,7 +288,7 @@ def sum(i: Term, body: Term) -> Term:
 
 def prod(i: Term, body: Term) -> Term:
     """The product over the whole range of the index i."""
-    return Term("prod", (i, _scalar(body, "a factor of a product")))
+    return Term("prod", (i, scalar(body, "a factor of a product")))
 
 
 # ---- Moments and laws
@@ -300,17 +300,17 @@ def mean(a: Term) -> Term:
 
 def var(a: Term) -> Term:
     """The variance of a scalar, or the covariance matrix of a column."""
-    return Term("var", (a,), shape=(_column(a, "Var"), a.shape[0]))
+    return Term("var", (a,), shape=(column_height(a, "Var"), a.shape[0]))
 
 
 def cov(a: Term, b: Term) -> Term:
     """E[(a - Ea)(b - Eb)ᵀ]."""
-    return Term("cov", (a, b), shape=(_column(a, "Cov"), _column(b, "Cov")))
+    return Term("cov", (a, b), shape=(column_height(a, "Cov"), column_height(b, "Cov")))
 
 
 def _located(op: str, centre: Term, spread: Term) -> Term:
-    n = _column(centre, "a mean")
-    _fit(spread.shape, (n, n), "the covariance is {found}, but this mean needs {needed}")
+    n = column_height(centre, "a mean")
+    fit(spread.shape, (n, n), "the covariance is {found}, but this mean needs {needed}")
     return Term(op, (centre, spread), shape=centre.shape)
 
 
@@ -326,20 +326,20 @@ def moments(centre: Term, spread: Term) -> Term:
 
 def bernoulli(chances: Term) -> Term:
     """Independent entries in {0, 1}, with these chances of a 1."""
-    return Term("bernoulli", (chances,), shape=(_column(chances, "Bernoulli"), ONE))
+    return Term("bernoulli", (chances,), shape=(column_height(chances, "Bernoulli"), ONE))
 
 
 def chi2(degrees: Term) -> Term:
     """The central χ² law. Here and in `student` and `fisher`, degrees of freedom are at least 1."""
-    return Term("chi2", (_scalar(degrees, "degrees of freedom"),))
+    return Term("chi2", (scalar(degrees, "degrees of freedom"),))
 
 
 def student(degrees: Term) -> Term:
-    return Term("student", (_scalar(degrees, "degrees of freedom"),))
+    return Term("student", (scalar(degrees, "degrees of freedom"),))
 
 
 def fisher(above: Term, below: Term) -> Term:
-    return Term("fisher", (_scalar(above, "degrees of freedom"), _scalar(below, "degrees of freedom")))
+    return Term("fisher", (scalar(above, "degrees of freedom"), scalar(below, "degrees of freedom")))
 
 
 # ---- Calculus
@@ -354,12 +354,12 @@ def grad(f: Term, variable: Term) -> Term:
     """
     if f.is_scalar or variable.is_scalar:
         return Term("grad", (f, variable), shape=variable.shape if f.is_scalar else f.shape)
-    return Term("grad", (f, variable), shape=(_column(variable, "a Jacobian"), _column(f, "a Jacobian")))
+    return Term("grad", (f, variable), shape=(column_height(variable, "a Jacobian"), column_height(f, "a Jacobian")))
 
 
 def hessian(f: Term, variable: Term) -> Term:
-    n = _column(variable, "a Hessian")
-    return Term("hessian", (_scalar(f, "the function of a Hessian"), variable), shape=(n, n))
+    n = column_height(variable, "a Hessian")
+    return Term("hessian", (scalar(f, "the function of a Hessian"), variable), shape=(n, n))
 
 
 def argmin(f: Term, variable: Term) -> Term:
@@ -367,11 +367,11 @@ def argmin(f: Term, variable: Term) -> Term:
 
     The variable is a fixed symbol or the square of a positive one. Its value outside is untouched.
     """
-    return Term("argmin", (_scalar(f, "an objective"), variable), shape=variable.shape)
+    return Term("argmin", (scalar(f, "an objective"), variable), shape=variable.shape)
 
 
 def argmax(f: Term, variable: Term) -> Term:
-    return Term("argmax", (_scalar(f, "an objective"), variable), shape=variable.shape)
+    return Term("argmax", (scalar(f, "an objective"), variable), shape=variable.shape)
 
 
 # ---- Relations
@@ -381,10 +381,12 @@ def relation(op: str, left: Term, right: Term) -> Relation:
     """Relate two terms whose shapes fit the relation."""
     if left.op in LAWS or (right.op in LAWS) != (op == "~"):
         raise ValueError("a law belongs on the right of ~, and only there")
+    if right.op in ("given", "dlim") or (left.op in ("given", "dlim") and op != "~"):
+        raise ValueError("a conditional or limiting law belongs on the left of ~, and only there")
     if op != "perp":
-        _fit(left.shape, right.shape, "the left side is {found}, but the right side is {needed}")
+        fit(left.shape, right.shape, "the left side is {found}, but the right side is {needed}")
     if op in ("<=", "<", ">=", ">"):
-        _scalar(left, "each side of an inequality")
+        scalar(left, "each side of an inequality")
     elif op in ("preceq", "prec", "succeq", "succ"):
-        _square(left, "the Loewner order")
+        square(left, "the Loewner order")
     return Relation(op, left, right)

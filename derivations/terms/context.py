@@ -18,10 +18,10 @@ class Context:
     """The declared `sym`, `random` and `groups` leaves, in order. Any other symbol of a claim is free."""
 
     laws: Mapping[Term, Term] = field(default_factory=dict)
-    """The law of a `random` leaf: `normal`, `moments` or `bernoulli`, with fixed parameters that make it a law.
+    """The law of a `random` leaf, with parameters that make it a law, in the order of declaration.
 
-    A symbol listed here is independent of all others. Of one that is not listed nothing is known: it may depend on
-    any other that is not listed.
+    It is the law given all symbols before it and all that are not listed, so a symbol whose parameters are fixed is
+    independent of those. Of one that is not listed nothing is known: it may depend on any other that is not listed.
     """
 
     hypotheses: tuple[Relation, ...] = ()
@@ -36,3 +36,21 @@ class Context:
 
     names: tuple[Term, ...] = ()
     """Every defined `name`, in order, for folding results back into the words of the model. They assume nothing."""
+
+    samples: tuple[tuple[Term, ...], ...] = ()
+    """Tuples of `random` leaves with no law and the same number of rows. Row i of them all is draw i.
+
+    The draws are independent and have one law. Each sample is independent of the others and of all else with no law.
+    """
+
+    sequences: tuple[Term, ...] = ()
+    """The `random` leaves that stand for another random value at each n."""
+
+    def sources(self, *terms: Term) -> list[Term]:
+        """The random symbols on which the terms depend, also through laws. Each follows those in its law."""
+        found: dict[Term, None] = {}
+        for symbol in sorted({s for term in terms for s in term.depends}, key=lambda s: s.data):
+            if symbol in self.laws and symbol not in found:
+                found.update(dict.fromkeys(self.sources(self.laws[symbol])))
+            found[symbol] = None
+        return list(found)

@@ -1,13 +1,20 @@
-"""Symbolic sizes: whole numbers such as n, p + 1 or p_1 + p_2."""
+"""Symbolic sizes: whole numbers such as n, p + 1, p_1 + p_2 or n·m."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import reduce
+from math import prod
 from typing import NamedTuple
 
 
+def factors(name: str) -> list[str]:
+    """The sizes in a product. Its name lists them in order, with a dot between."""
+    return name.split("·")
+
+
 class Dim(NamedTuple):
-    """A constant plus whole multiples of named sizes, each of which is at least 1."""
+    """A constant plus whole multiples of named sizes, each of which is at least 1, and of their products."""
 
     constant: int = 0
     parts: tuple[tuple[str, int], ...] = ()
@@ -28,13 +35,36 @@ class Dim(NamedTuple):
     def minus(self, other: Dim) -> Dim:
         return self.plus(other, -1)
 
+    def times(self, other: Dim) -> Dim:
+        total = Dim().plus(other, self.constant).plus(Dim(0, self.parts), other.constant)
+        for first, a in self.parts:
+            for second, b in other.parts:
+                total = total.plus(Dim.of("·".join(sorted(factors(first) + factors(second)))), a * b)
+        return total
+
+    @property
+    def names(self) -> set[str]:
+        return {factor for name, _ in self.parts for factor in factors(name)}
+
+    def substitute(self, values: Mapping[str, Dim]) -> Dim:
+        total = Dim(self.constant)
+        for name, count in self.parts:
+            total = total.plus(reduce(Dim.times, (values.get(f, Dim.of(f)) for f in factors(name))), count)
+        return total
+
     def at_least(self, other: Dim) -> bool:
         """Whether self ≥ other whatever the named sizes are."""
         gap = self.minus(other)
-        return all(count > 0 for _, count in gap.parts) and gap.constant + sum(c for _, c in gap.parts) >= 0
+        least = gap.constant + sum(count for _, count in gap.parts)
+        if any("·" in name for name, _ in gap.parts):  # count each size from 0, and multiply out
+            gap = gap.substitute({name: Dim(1, ((name, 1),)) for name in gap.names})
+        return least >= 0 and all(count > 0 for _, count in gap.parts)
 
     def value(self, sizes: Mapping[str, int]) -> int:
-        return self.constant + sum(count * sizes[name] for name, count in self.parts)
+        total = self.constant
+        for name, count in self.parts:
+            total += count * (sizes[name] if name in sizes else prod(sizes[f] for f in factors(name)))
+        return total
 
     def __str__(self) -> str:
         pieces = [(count, name) for name, count in sorted(self.parts, key=lambda part: part[1] < 0)]

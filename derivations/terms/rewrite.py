@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from derivations.terms import build
 from derivations.terms.dims import ONE, Dim
-from derivations.terms.term import BINDERS, Term, subterms
+from derivations.terms.operators import BINDERS, VARYING
+from derivations.terms.term import Term, subterms
 
 
 def with_args(term: Term, args: Sequence[Term]) -> Term:
@@ -44,7 +45,7 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
                 return with_args(t, (bound, visit(body)))
             return with_args(t, (renamed, substitute(body, {**inner, bound: renamed})))
         result = with_args(t, [visit(arg) for arg in t.args])
-        if result is not t and t.op in ("grad", "hessian", "argmin", "argmax"):
+        if result is not t and t.op in VARYING:
             moved = [sub for pair in values.items() if pair[0].op != "index" for sub in subterms(*pair)]
             if any(sub.op in ("sym", "random") and sub in moved for sub in subterms(t.args[1])):
                 raise ValueError("cannot substitute for the variable of a derivative or an optimum")
@@ -76,8 +77,8 @@ def summands(term: Term) -> list[Term]:
     return [term]
 
 
-def as_dim(term: Term) -> Dim | None:
-    """The term as a whole-number combination of sizes, if it is one."""
+def as_dim(term: Term, products: bool = False) -> Dim | None:
+    """The term as a whole-number combination of sizes, or also of their `products`, if it is one."""
     term = unfolded(term)
     if term.op == "size":
         return term.data
@@ -87,11 +88,8 @@ def as_dim(term: Term) -> Dim | None:
         return None
     total = ONE if term.op == "mul" else Dim()
     for arg in term.args:
-        dim = as_dim(arg)
-        if dim is None or (term.op == "mul" and total.parts and dim.parts):
+        dim = as_dim(arg, products)
+        if dim is None or (term.op == "mul" and total.parts and dim.parts and not products):
             return None
-        if term.op == "mul":
-            total = Dim().plus(dim, total.constant) if dim.parts else Dim().plus(total, dim.constant)
-        else:
-            total = total.plus(dim, 1 if term.op == "add" else -1)
+        total = total.times(dim) if term.op == "mul" else total.plus(dim, 1 if term.op == "add" else -1)
     return total

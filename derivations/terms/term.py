@@ -7,10 +7,20 @@ from typing import Any, ClassVar, NamedTuple
 from weakref import WeakValueDictionary
 
 from derivations.terms.dims import SCALAR, Shape
+from derivations.terms.operators import BINDERS, MOMENTS, OPERATORS
 
-MOMENTS = frozenset({"mean", "var", "cov"})
+__all__ = ["BINDERS", "MOMENTS", "OPTIMA", "Relation", "Term", "mentions", "subterms"]
+
 OPTIMA = ("argmin", "argmax")
-BINDERS = frozenset({"sum", "prod", "vector"})  # their first argument is the index that they bind
+_NOTHING: frozenset[Term] = frozenset()
+
+
+def _union(sets: list[frozenset[Term]]) -> frozenset[Term]:
+    found = _NOTHING
+    for more in sets:
+        if not more <= found:
+            found = found | more if found else more
+    return found
 
 
 class Term:
@@ -19,14 +29,15 @@ class Term:
     Terms are immutable and interned, so equal terms are the same object.
     """
 
-    __slots__ = ("__weakref__", "args", "data", "depth", "indices", "op", "random", "shape")
+    __slots__ = ("__weakref__", "args", "data", "depends", "depth", "indices", "op", "random", "shape")
     _interned: ClassVar[WeakValueDictionary[tuple[Any, ...], Term]] = WeakValueDictionary()
 
     op: str
     args: tuple[Term, ...]
     data: Any
     shape: Shape
-    random: bool  # whether its value varies with the random symbols
+    depends: frozenset[Term]  # the random symbols with which its value may vary
+    random: bool  # whether there are any
     indices: frozenset[Term]  # its free indices
     depth: int
 
@@ -36,9 +47,11 @@ class Term:
         if term is None:
             term = cls._interned[key] = object.__new__(cls)
             term.op, term.args, term.data, term.shape = key
-            term.random = op == "random" or (op not in MOMENTS and any(arg.random for arg in args))
+            seen = args[OPERATORS[op].averages :] if op in MOMENTS else args
+            term.depends = frozenset({term}) if op == "random" else _union([arg.depends for arg in seen])
+            term.random = bool(term.depends)
             term.depth = 1 + max((arg.depth for arg in args), default=0)
-            term.indices = frozenset().union(*(arg.indices for arg in args))
+            term.indices = _union([arg.indices for arg in args])
             if op == "index":
                 term.indices |= {term}
             elif op in BINDERS:
@@ -59,7 +72,7 @@ class Term:
 
 
 class Relation(NamedTuple):
-    """One step of a claim, or a hypothesis. A free index means "for every".
+    """One step of a claim, or a hypothesis. A free index means "for every", unless `conditions` restricts it.
 
     ``op`` is ``=`` or ``!=``; ``<=``, ``<``, ``>=`` or ``>`` between scalars; ``preceq``, ``prec``, ``succeq`` or
     ``succ`` (the difference is symmetric and definite); ``~`` with a law on the right; or ``perp``.

@@ -1,0 +1,1 @@
+"""How the operators of each further fragment are written. Every module here is loaded by the printer."""
