@@ -1,4 +1,6 @@
-"""From a term to plain SymPy. Names are unfolded, and symbols carry no assumptions, so they are easy to make again."""
+"""From a term to plain SymPy. Symbols carry no assumptions, so they are easy to make again."""
+
+from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
@@ -11,122 +13,178 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations.errors import InputError
 from derivations.terms.dims import ONE, Dim
 from derivations.terms.identifiers import identifier
+from derivations.terms.lambdifying import teach_lambdify
+from derivations.terms.rewrite import as_dim, unfolded
 from derivations.terms.term import Term
 
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "add": lambda *terms: reduce(add, terms),
-    "neg": lambda a: -a,
-    "div": lambda a, b: a / b,
-    "inv": lambda a: a**-1,
-    "sqrt": lambda a: a**sympy.S.Half,
-    "power": pow,
-    "log": sympy.log,
-    "exp": sympy.exp,
-    "abs": sympy.Abs,
-    "pi": lambda: sympy.pi,
-}
-_OF_MATRICES: dict[str, Callable[..., Any]] = {
-    "transpose": lambda a: a.T,
-    "trace": sympy.Trace,
-    "det": sympy.Determinant,
-    "diag": lambda a: sympy.DiagMatrix(a) if a.cols == 1 else sympy.DiagonalOf(a),
-}
+teach_lambdify()
 
 
-def _size(dim: Dim) -> Any:
-    return sympy.Add(dim.constant, *(count * sympy.Symbol(identifier(name)) for name, count in dim.parts))
+def to_sympy(term: Term, keep_names: bool = False) -> Any:
+    """A scalar is a SymPy scalar even if it is made of matrices: xᵀy is ``Trace(x.T*y)``. Indices count from 1.
+
+    Names are unfolded. With `keep_names`, those of scalars within the term, such as x̄, become symbols.
+    """
+    return Converter(keep_names).of(unfolded(term))
 
 
-def to_sympy(term: Term) -> Any:
-    """A scalar is a SymPy scalar even if it is made of matrices: xᵀy is ``Trace(x.T*y)``. Indices count from 1."""
-    op, (rows, columns) = term.op, map(_size, term.shape)
-    match op:
-        case "num":
-            return sympy.Rational(term.data.numerator, term.data.denominator)
-        case "size":
-            return _size(term.data)
-        case "index":
-            return sympy.Symbol(identifier(term.data[0]), integer=True)
-        case "sym" | "random" | "groups":
-            name = identifier(term.data)
-            return sympy.Symbol(name) if term.is_scalar else sympy.MatrixSymbol(name, rows, columns)
-        case "name":
-            return to_sympy(term.args[0])
-        case "eye" | "ones" | "unit" if term.is_scalar:
-            return sympy.S.One
-        case "eye":
-            return sympy.Identity(rows)
-        case "zero":
-            return sympy.S.Zero if term.is_scalar else sympy.ZeroMatrix(rows, columns)
-        case "ones":
-            return sympy.OneMatrix(rows, 1)
-        case "unit":
-            return sympy.MatrixSlice(sympy.Identity(rows), (0, rows), _at(term.args[0]))
-        case "counts":
-            return _matrix(term.args[0]).T * sympy.OneMatrix(_size(term.args[0].shape[0]), 1)
-        case "mul":
-            return _product(term)
-        case "norm":
-            return sympy.sqrt(sympy.Trace(_matrix(term.args[0]).T * _matrix(term.args[0])))
-        case "entry" | "row" | "column" | "part":
-            return _selection(term)
-        case "block":
-            return _blocks(term)
-        case "sum" | "prod" | "vector":
-            return _ranged(term)
-        case _ if op in _OF_MATRICES:
-            return to_sympy(term.args[0]) if term.args[0].is_scalar else _OF_MATRICES[op](to_sympy(term.args[0]))
-        case _ if op in _FUNCTIONS:
-            return _FUNCTIONS[op](*map(to_sympy, term.args))
-    what = {"pinv": "the Moore–Penrose inverse", "rank": "the rank"}.get(op, "a moment, a derivative or an optimum")
-    raise InputError(f"SymPy has no expression for {what} of a symbolic matrix")
+class Converter:
+    def __init__(self, keep_names: bool = False) -> None:
+        self.keep_names = keep_names
+        self.done: dict[Any, Any] = {}
+
+    def of(self, term: Term) -> Any:
+        if term not in self.done:
+            self.done[term] = self.form(term)
+        return self.done[term]
+
+    def form(self, term: Term) -> Any:
+        if term.op not in FORMS:
+            what = {"pinv": "the Moore–Penrose inverse", "rank": "the rank"}.get(term.op, f"the operation `{term.op}`")
+            raise InputError(f"SymPy has no expression for {what} of a symbolic matrix")
+        return FORMS[term.op](self, term)
+
+    def matrix(self, term: Term) -> Any:
+        return sympy.ImmutableMatrix([[self.of(term)]]) if term.is_scalar else self.of(term)
+
+    def size(self, dim: Dim) -> Any:
+        named = (count * sympy.Mul(*sympy.symbols([*map(identifier, name.split("·"))])) for name, count in dim.parts)
+        return sympy.Add(dim.constant, *named)
+
+    def shape(self, term: Term) -> tuple[Any, Any]:
+        return self.size(term.shape[0]), self.size(term.shape[1])
+
+    def span(self, position: Term) -> tuple[Any, Any]:
+        return self.of(position) - 1, self.of(position)
+
+    def table(self, term: Term, cell: Callable[[Any, Any], Any]) -> Any:
+        """What has the shape of the term, and these entries, counted from 0."""
+        if term.is_scalar:
+            return cell(sympy.S.Zero, sympy.S.Zero)
+        i, j = sympy.Dummy("i", integer=True), sympy.Dummy("j", integer=True)
+        return sympy.FunctionMatrix(*self.shape(term), sympy.Lambda((i, j), cell(i, j)))
 
 
-def _matrix(term: Term) -> Any:
-    return sympy.ImmutableMatrix([[to_sympy(term)]]) if term.is_scalar else to_sympy(term)
+Form = Callable[[Converter, Term], Any]
 
 
-def _at(position: Term) -> tuple[Any, Any]:
-    return to_sympy(position) - 1, to_sympy(position)
+def _plain(function: Callable[..., Any]) -> Form:
+    return lambda c, term: function(*map(c.of, term.args))
 
 
-def _product(term: Term) -> Any:
+def _of_matrix(function: Callable[[Any], Any]) -> Form:
+    """An operation that leaves a scalar as it is."""
+    return lambda c, term: c.of(term.args[0]) if term.args[0].is_scalar else function(c.of(term.args[0]))
+
+
+def _constant(scalar: int, matrix: Callable[[Any, Any], Any]) -> Form:
+    return lambda c, term: sympy.Integer(scalar) if term.is_scalar else matrix(*c.shape(term))
+
+
+def _symbol(c: Converter, term: Term) -> Any:
+    name = identifier(term.data)
+    return sympy.Symbol(name) if term.is_scalar else sympy.MatrixSymbol(name, *c.shape(term))
+
+
+def _name(c: Converter, term: Term) -> Any:
+    if c.keep_names and term.is_scalar and len(term.args) == 1 and not term.indices and as_dim(term) is None:
+        return sympy.Symbol(identifier(term.data.replace("^2", "2")))
+    return c.of(term.args[0])
+
+
+def _power(a: Any, exponent: Any) -> Any:
+    """SymPy would take the root of A² for A."""
+    return sympy.MatPow(a, exponent) if a.is_Matrix and not exponent.is_Integer else a**exponent
+
+
+def _product(c: Converter, term: Term) -> Any:
     """Each run of matrices that comes to 1×1 joins the scalars."""
     scale, run = sympy.S.One, []
     for factor in term.args:
         if factor.is_scalar:
-            scale *= to_sympy(factor)
+            scale *= c.of(factor)
             continue
         run.append(factor)
         if (run[0].shape[0], factor.shape[1]) == (ONE, ONE):
-            scale, run = scale * sympy.Trace(reduce(mul, map(to_sympy, run))), []
-    return scale * reduce(mul, map(to_sympy, run)) if run else scale
+            scale, run = scale * sympy.Trace(reduce(mul, map(c.of, run))), []
+    return scale * reduce(mul, map(c.of, run)) if run else scale
 
 
-def _selection(term: Term) -> Any:
-    a, places = _matrix(term.args[0]), [_at(position) for position in term.args[1:]]
+def _selection(c: Converter, term: Term) -> Any:
+    a, places = c.matrix(term.args[0]), [c.span(position) for position in term.args[1:]]
     if term.op == "part":
-        places = [(_size(term.data), _size(term.data.plus(term.shape[0])))]
-    rows = (0, a.rows) if term.op == "column" else places[0]
+        places = [(c.size(term.data), c.size(term.data.plus(term.shape[0])))]
+    rows = (sympy.S.Zero, a.rows) if term.op == "column" else places[0]
     columns = places[-1] if term.op == "column" or len(places) == 2 else (0, a.cols)
     return MatrixElement(a, rows[0], columns[0]) if term.is_scalar else sympy.MatrixSlice(a, rows, columns)
 
 
-def _blocks(term: Term) -> Any:
+def _unit(c: Converter, term: Term) -> Any:
+    n = c.size(term.shape[0])
+    return sympy.S.One if term.is_scalar else sympy.MatrixSlice(sympy.Identity(n), (0, n), c.span(term.args[0]))
+
+
+def _blocks(c: Converter, term: Term) -> Any:
     rows = [term.args[k : k + term.data] for k in range(0, len(term.args), term.data)]
     if term.is_scalar:
-        return to_sympy(term.args[0])
+        return c.of(term.args[0])
     if all(cell.is_scalar for cell in term.args):
-        return sympy.ImmutableMatrix([list(map(to_sympy, row)) for row in rows])
-    return sympy.BlockMatrix([list(map(_matrix, row)) for row in rows])
+        return sympy.ImmutableMatrix([list(map(c.of, row)) for row in rows])
+    return sympy.BlockMatrix([list(map(c.matrix, row)) for row in rows])
 
 
-def _ranged(term: Term) -> Any:
+def _ranged(c: Converter, term: Term) -> Any:
+    """A `Sum` is a scalar to SymPy, so a sum of matrices is the matrix of the sums of their entries."""
     index = term.args[0]
-    i, body, limit = to_sympy(index), to_sympy(term.args[1]), _size(index.data[1])
+    i, body, limit = c.of(index), c.of(term.args[1]), c.size(index.data[1])
     if term.op == "vector":
-        return sympy.FunctionMatrix(limit, 1, sympy.Lambda((i, sympy.Dummy()), body.subs(i, i + 1)))
-    if index.args:  # a row counts only if it is in the group
-        member = MatrixElement(_matrix(index.args[0]), i - 1, to_sympy(index.args[1]) - 1)
-        body = member * body if term.op == "sum" else body**member
-    return (sympy.Sum if term.op == "sum" else sympy.Product)(body, (i, 1, limit))
+        return c.table(term, lambda row, _: body.subs(i, row + 1))
+    weight = MatrixElement(c.matrix(index.args[0]), i - 1, c.of(index.args[1]) - 1) if index.args else 1  # in the group
+
+    def over(each: Any) -> Any:
+        """`subs` does not reach a size that stands only in the shape of a matrix under a `Sum`, so none may."""
+        sizes = {size for matrix in each.atoms(sympy.MatrixSymbol) for size in sympy.Tuple(*matrix.shape).free_symbols}
+        whole = (sympy.Sum if term.op == "sum" else sympy.Product)(each, (i, 1, limit))
+        if sizes <= whole.free_symbols:
+            return whole
+        column = sympy.FunctionMatrix(limit, 1, sympy.Lambda((i, sympy.Dummy()), each.subs(i, i + 1)))
+        if term.op == "prod":
+            return sympy.Determinant(sympy.DiagMatrix(column))
+        return sympy.Trace(sympy.MatMul(sympy.OneMatrix(1, limit), column))
+
+    if term.is_scalar:
+        return over(weight * body if term.op == "sum" else body**weight)
+    return c.table(term, lambda *at: over(weight * MatrixElement(body, *at)))
+
+
+FORMS: dict[str, Form] = {
+    "num": lambda c, term: sympy.Rational(term.data.numerator, term.data.denominator),
+    "pi": lambda c, term: sympy.pi,
+    "size": lambda c, term: c.size(term.data),
+    "index": lambda c, term: sympy.Symbol(identifier(term.data[0]), integer=True),
+    **dict.fromkeys(("sym", "random", "groups"), _symbol),
+    "name": _name,
+    "eye": _constant(1, lambda rows, _: sympy.Identity(rows)),
+    "zero": _constant(0, sympy.ZeroMatrix),
+    "ones": _constant(1, sympy.OneMatrix),
+    "unit": _unit,
+    "counts": lambda c, term: c.matrix(term.args[0]).T * sympy.OneMatrix(c.size(term.args[0].shape[0]), 1),
+    "add": _plain(lambda *terms: reduce(add, terms)),
+    "neg": _plain(lambda a: -a),
+    "mul": _product,
+    "div": _plain(lambda a, b: a / b),
+    "inv": _plain(lambda a: a**-1),
+    "sqrt": _plain(lambda a: _power(a, sympy.S.Half)),
+    "power": _plain(_power),
+    "log": _plain(sympy.log),
+    "exp": _plain(sympy.exp),
+    "abs": _plain(sympy.Abs),
+    "transpose": _of_matrix(lambda a: a.T),
+    "trace": _of_matrix(sympy.Trace),
+    "det": _of_matrix(sympy.Determinant),
+    "diag": _of_matrix(lambda a: sympy.DiagMatrix(a) if a.cols == 1 else sympy.DiagonalOf(a)),
+    "norm": lambda c, term: sympy.sqrt(sympy.Trace(c.matrix(term.args[0]).T * c.matrix(term.args[0]))),
+    **dict.fromkeys(("entry", "row", "column", "part"), _selection),
+    "block": _blocks,
+    **dict.fromkeys(("sum", "prod", "vector"), _ranged),
+}
