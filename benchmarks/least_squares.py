@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import statsmodels.api as sm
 from scipy import signal, special
+from sklearn.linear_model import BayesianRidge
+from statsmodels.sandbox.regression.gmm import IV2SLS
 
 import numeric
 from benchmarks.timing import RACE_HEADER, print_table, race
@@ -71,12 +73,57 @@ def _peer_ar1(X: Matrix, y: Vector) -> list[Any]:
     return _peer_inference(sm.GLSAR(y, X, rho=1).iterative_fit())
 
 
+def _econometric_races(n: int, p: int) -> Iterator[list[str]]:
+    Z, y = _data(n, p + 1)
+    X = np.column_stack([Z[:, : p - 1], Z[:, -2:].sum(axis=1) + y / 2])
+    groups = np.arange(n) // 5
+
+    def peer_sandwich(kind: str, **options: Any) -> list[Any]:
+        return _peer_inference(sm.OLS(y, X).fit(cov_type=kind, cov_kwds=options, use_t=True))
+
+    def posterior() -> list[Any]:
+        found = numeric.bayes(X, y, 1.0, sigma2=1.0)
+        return [found.coef, found.cov]
+
+    def peer_posterior() -> list[Any]:
+        """Its hyperpriors are so narrow that both variances stay at 1."""
+        fixed = dict.fromkeys(["alpha_1", "alpha_2", "lambda_1", "lambda_2"], 1e18)
+        found = BayesianRidge(max_iter=1, fit_intercept=False, **fixed).fit(X, y)
+        return [found.coef_, found.sigma_]
+
+    jobs = [
+        (
+            "two-stage least squares",
+            lambda: _inference(numeric.two_stage(X, y, Z)),
+            "statsmodels IV2SLS",
+            lambda: _peer_inference(IV2SLS(y, X, Z).fit()),
+        ),
+        (
+            "OLS, clustered errors",
+            lambda: _inference(numeric.clustered(numeric.ols(X, y), groups)),
+            "statsmodels OLS",
+            partial(peer_sandwich, "cluster", groups=groups),
+        ),
+        (
+            "OLS, Newey–West errors to lag 8",
+            lambda: _inference(numeric.newey_west(numeric.ols(X, y), 8)),
+            "statsmodels OLS",
+            partial(peer_sandwich, "HAC", maxlags=8),
+        ),
+        ("Bayesian posterior", posterior, "scikit-learn BayesianRidge", peer_posterior),
+    ]
+    for name, ours, peer_name, peer in jobs:
+        for got, want in zip(ours(), peer(), strict=True):
+            np.testing.assert_allclose(got, want, rtol=1e-7, atol=1e-9)
+        yield race(f"{name}, {n:,}×{p}", peer_name, ours, peer)
+
+
 def _races() -> Iterator[list[str]]:
     """Each peer must agree with us first. GLSAR drops the first row and takes ρ from moments, so it is only near."""
     jobs: list[tuple[str, int, int, str, Job, str, Job]] = [
         *(
             ("OLS with inference", n, p, "normal", _ols, f"OLS, {method}", partial(_peer_ols, method=method))
-            for n, p in [(100, 5), (10**6, 20)]
+            for n, p in [(150, 4), (10**6, 20)]
             for method in ("pinv", "qr")
         ),
         ("all influence measures", 1000, 10, "normal", _influence, "OLSInfluence", _peer_influence),
@@ -90,6 +137,8 @@ def _races() -> Iterator[list[str]]:
             np.testing.assert_allclose(got, want, rtol=1e-7, atol=1e-3 if response == "ar1" else 1e-9)
         rounds = 3 if n > 10**5 else 7
         yield race(f"{name}, {n:,}×{p}", f"statsmodels {peer_name}", partial(ours, X, y), partial(peer, X, y), rounds)
+    yield from _econometric_races(150, 4)
+    yield from _econometric_races(10**5, 10)
 
 
 def _peaks() -> Iterator[list[str]]:

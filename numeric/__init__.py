@@ -9,6 +9,7 @@ from typing import Any
 # No module may share its name with an entry: importing it would hide the entry.
 _NAMES = {
     "autocorrelation": "Autocorrelation acf durbin_watson ljung_box",
+    "bayesian": "Posterior bayes",
     "collinearity": "Collinearity vif",
     "components": "Components PcrPath pca pcr",
     "correlated": "GlsFit gls gls_ar1",
@@ -17,6 +18,7 @@ _NAMES = {
     "factorial": "OneWay RandomAnova oneway random_oneway random_twoway twoway",
     "generalized": "GlmFit glm",
     "inference": "Estimates Test linear_hypothesis",
+    "instruments": "IvFit two_stage",
     "lasso": "LassoPath elastic_net_path lasso_path",
     "least_squares": "Fit Model ols wls",
     "means": "TTest t_test",
@@ -29,7 +31,7 @@ _NAMES = {
     "prediction": "Prediction predict",
     "resampling": "Bootstrap bootstrap",
     "ridge": "RidgePath ridge_path",
-    "sandwich": "RobustEstimates breusch_pagan robust",
+    "sandwich": "RobustEstimates breusch_pagan clustered newey_west robust",
     "selection": "Selection Subsets best_subsets stepwise",
     "splitting": "SplitInference split_inference",
     "sums_of_squares": "Anova anova",

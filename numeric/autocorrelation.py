@@ -99,10 +99,11 @@ def _exact_tails(fit: Fit, d: float) -> tuple[float, float]:
 
 def _beta_tails(fit: Fit, d: float) -> tuple[float, float]:
     """Match d/4 to a beta law by its exact mean and variance. With D for differencing, d = êᵀDᵀDê/êᵀê."""
-    n, p, data = fit.n, fit.rank, fit.data.with_rows(fit.data.counted)
+    n, p = fit.n, fit.rank
+    counted = None if n == len(fit.rows) else np.arange(len(fit.rows))[fit.data.counted]
 
     def differences(rows: slice) -> Matrix:
-        return np.diff(data.weigh(fit.factor.coordinates(data.X[rows]), rows), axis=0)
+        return np.diff(fit.factor.q_rows(rows if counted is None else counted[rows]), axis=0)
 
     inner = np.zeros((p, p))  # QᵀAQ, for A = DᵀD
     squares = float((differences(slice(2)) ** 2).sum() + (differences(slice(-2, None)) ** 2).sum())  # ‖AQ‖²

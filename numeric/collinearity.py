@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,9 +19,20 @@ class Collinearity(Result):
 
     names: tuple[str, ...]
     vif: Vector
-    correlation: Matrix  # Theorem: ``correlation_bounds``
-    eigenvalues: Vector  # of the correlations, largest first
+    root: Matrix  # a triangle of the centred columns that are not aliased, each of length 1
     notes: Sequence[str]
+
+    @cached_property
+    def correlation(self) -> Matrix:
+        """Theorem: ``correlation_bounds``."""
+        correlation, kept = np.full((len(self.names),) * 2, np.nan), ~np.isnan(self.vif)
+        correlation[np.ix_(kept, kept)] = np.clip(self.root.T @ self.root, -1, 1)
+        return correlation
+
+    @cached_property
+    def eigenvalues(self) -> Vector:
+        """Those of the correlations, largest first."""
+        return np.linalg.svd(self.root, compute_uv=False) ** 2
 
     @property
     def condition_number(self) -> float:
@@ -42,13 +54,11 @@ def vif(fit: Model) -> Collinearity:
     constant, kept = fit.data.constant_column(), fit.factor.kept
     R, others = fit.factor.R, kept != constant
     if not others.all():  # taking the constant out of the other columns centres them
-        R = triangle(np.column_stack([R[:, ~others], R[:, others]]))[1:, 1:]
+        R = (R if kept[0] == constant else triangle(np.column_stack([R[:, ~others], R[:, others]])))[1:, 1:]
     R = R / lengths(R)
     p, kept = len(fit.names), kept[others]
-    factors, correlation = np.full(p, np.nan), np.full((p, p), np.nan)
+    factors = np.full(p, np.nan)
     factors[kept] = lengths(triangular_inverse(R).T) ** 2
-    correlation[np.ix_(kept, kept)] = np.clip(R.T @ R, -1, 1)
     shown = [j for j in range(p) if j != constant]
-    eigenvalues = np.linalg.svd(R, compute_uv=False) ** 2
     names = tuple(fit.names[j] for j in shown)
-    return Collinearity(names, factors[shown], correlation[np.ix_(shown, shown)], eigenvalues, fit.data.notes())
+    return Collinearity(names, factors[shown], R, fit.data.notes())

@@ -5,12 +5,13 @@ products have 40 bits, so sums of up to 4,096 of them are exact in any order. On
 are rounded. Nothing depends on `np.longdouble`, which on many machines is a plain double.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from numeric.inputs import Matrix, Vector
 
+WIDE = 200  # columns
 _FIRST, _SECOND = 1.5 * 2.0**32, 1.5 * 2.0**12  # adding these rounds to a multiple of 2⁻²⁰ and of 2⁻⁴⁰
 
 
@@ -47,6 +48,15 @@ def cut(A: Matrix) -> Slices:
     return Slices(first, second, rest, unit)
 
 
+def sparse(A: Matrix) -> Any:
+    """Return A in a form for quick products, if it is wide and nearly all zeros, as many dummies are; or else A."""
+    if A.shape[1] < WIDE or 20 * np.count_nonzero(A) > A.size:
+        return A
+    from scipy.sparse import csr_array
+
+    return csr_array(A)
+
+
 def two_sum(a: Matrix, b: Matrix) -> tuple[Matrix, Matrix]:
     """Return a + b as rounded, and exactly what the rounding lost."""
     total = a + b
@@ -63,7 +73,8 @@ def _terms(first: Matrix, second: Matrix, rest: Matrix, B: Matrix) -> tuple[Matr
 
 def times(A: Slices, B: Matrix) -> tuple[Matrix, Matrix]:
     """Return AB as a rounded value and a small remainder."""
-    large, middle, small = _terms(A.first, A.second, A.rest, (B.T * A.unit).T)
+    first, second, rest = map(sparse, A[:3]) if B.ndim > 1 else A[:3]
+    large, middle, small = _terms(first, second, rest, np.ascontiguousarray((B.T * A.unit).T))
     value, lost = two_sum(large, middle)
     return two_sum(value, lost + small)
 

@@ -9,7 +9,7 @@ from scipy import special
 from numeric.generalized import GlmFit
 from numeric.inference import ratio
 from numeric.inputs import Indices, Mask, Matrix, Vector
-from numeric.least_squares import Fit, Model, require_least_squares, require_model
+from numeric.least_squares import Fit, LinearFit, Model, require_least_squares, require_model
 from numeric.qr import lengths
 from numeric.tables import Result, Table
 
@@ -81,7 +81,7 @@ class Influence(Result):
     @property
     def covratio(self) -> Vector:
         """The factor by which det Var(β̂) changes when the row is left out."""
-        sigma = self.fit.sigma if isinstance(self.fit, Fit) else self.deleted_sigma
+        sigma = self.fit.sigma if isinstance(self.fit, LinearFit) else self.deleted_sigma
         return ratio(self.deleted_sigma, sigma) ** (2 * self.fit.rank) / slack(self.leverage)
 
     @property
@@ -112,13 +112,13 @@ class Influence(Result):
 def influence(fit: Model) -> Influence:
     """Return leverages, scaled residuals and Cook's distances: exact for least squares, one-step for a GLM.
 
-    Theorem: ``cooks_distance``.
+    Those of a two-stage fit hold its first stage fixed. Theorem: ``cooks_distance``.
     """
     require_model(fit, "influence")
     counted, df = fit.data.counted, fit.df_resid
     h, pearson = leverage(fit)[counted], fit.pearson_residuals[counted]
     e = fit.deviance_residuals[counted] if isinstance(fit, GlmFit) else pearson
-    sigma, room = fit.sigma if isinstance(fit, Fit) else 1.0, slack(h)
+    sigma, room = fit.sigma if isinstance(fit, LinearFit) else 1.0, slack(h)
 
     deleted_rss = np.maximum(e @ e - np.where(h < 1, e**2 / room, 0), 0)
     deleted_sigma = np.sqrt(deleted_rss / (df - 1 if df > 1 else np.nan))

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
-from numeric.errors import ConvergenceError, require, require_choice, require_count
+from numeric.errors import ConvergenceError, require_choice, require_count
 from numeric.families import FAMILIES, Family
 from numeric.inference import ratio
-from numeric.inputs import Data, Matrix, Vector, as_vector, blocks, new_rows, prepare
+from numeric.inputs import Data, Matrix, Vector, blocks, prepare
 from numeric.least_squares import Model
 from numeric.qr import Factor, factorise, quick_triangle, triangular_inverse
 from numeric.separation import refuse_separation
@@ -72,9 +72,9 @@ class GlmFit(Model):
 
     def predict(self, X: ArrayLike, offset: ArrayLike | None = None) -> Vector:
         """Return the mean at new rows: a probability, or an expected count."""
-        require(offset is not None or self.data.offset is None, "the fit has an offset, so the new rows need one")
-        eta = new_rows(X, self.names, self.data.named) @ np.nan_to_num(self.coef)
-        return self.family.mean(eta if offset is None else eta + as_vector(offset, "offset", len(eta), repeat=True))
+        new = self.data.new_rows(X, offset)
+        eta = new.X @ np.nan_to_num(self.coef)
+        return self.family.mean(eta if new.offset is None else eta + new.offset)
 
     def notes(self) -> list[str]:
         return [
@@ -161,7 +161,7 @@ def _information(design: Factor, weights: Vector) -> Factor:
     return replace(factor, data=data, kept=design.kept)
 
 
-def _fit(data: Data, family: Family, intercept: bool, max_iterations: int = 200) -> GlmFit:
+def _fit(data: Data, family: Family, intercept: bool | None, max_iterations: int = 200) -> GlmFit:
     design = factorise(data, quick_triangle)  # it only sets the coordinates of the steps
     coef, eta, iterations = _maximise(design, family, max_iterations)
     information = family.information(_harmless(data, eta))  # Theorem: ``logistic_information``
@@ -175,13 +175,20 @@ def _fit(data: Data, family: Family, intercept: bool, max_iterations: int = 200)
         df_test=np.inf,
         data=data,
         factor=factor,
-        intercept=intercept,
+        intercept=design.spans_constant() if intercept is None else bool(intercept),
         fitted=mean,
         residuals=data.y - mean,
         family=family,
         linear_predictor=eta,
         iterations=iterations,
     )
+
+
+def glm_data(data: Data, family: str, intercept: bool | None, max_iterations: int = 200) -> GlmFit:
+    require_choice("family", family, *FAMILIES)
+    require_count("max_iterations", max_iterations)
+    FAMILIES[family].check(data.y)
+    return _fit(data, FAMILIES[family], intercept, max_iterations)
 
 
 def glm(
@@ -200,9 +207,4 @@ def glm(
     A proportion as y takes its number of trials as its weight. Separation raises `SeparationError`, and a
     failure to converge `ConvergenceError`. Theorem: ``logistic_score``.
     """
-    require_choice("family", family, *FAMILIES)
-    require_count("max_iterations", max_iterations)
-    data = prepare(X, y, weights, offset, names)
-    FAMILIES[family].check(data.y)
-    intercept = data.constant_column() is not None if intercept is None else bool(intercept)
-    return _fit(data, FAMILIES[family], intercept, max_iterations)
+    return glm_data(prepare(X, y, weights, offset, names), family, intercept, max_iterations)

@@ -13,6 +13,7 @@ from numeric.inputs import Mask, Matrix, Vector, as_floats
 from numeric.qr import lengths, triangle
 from numeric.tables import Result, Table, one_row
 
+_SIDES = np.array([-1.0, 1.0])
 ALTERNATIVES = {"two-sided": "≠", "less": "<", "greater": ">"}
 
 
@@ -57,7 +58,7 @@ class Test(Result):
 
 
 def f_test(name: str, ss: float, df: float, error_ss: float, error_df: float) -> Test:
-    f = float(ratio(ratio(ss, df), ratio(error_ss, error_df))) if df and error_df else np.nan
+    f = float(ratio(ss / df, error_ss / error_df)) if df and error_df else np.nan
     return Test(name, f, (df, error_df), float(special.fdtrc(df, error_df, f)))
 
 
@@ -98,7 +99,7 @@ class Estimates(Result):
 
     def confint(self, level: float = 0.95) -> Matrix:
         """Return a row (lower, upper) for each coefficient."""
-        return self.coef[:, None] + t_critical(level, self.df_test) * self.se[:, None] * np.array([-1, 1])
+        return self.coef[:, None] + t_critical(level, self.df_test) * self.se[:, None] * _SIDES
 
     def notes(self) -> list[str]:
         lost = [name for name, aliased in zip(self.names, self.aliased, strict=True) if aliased]

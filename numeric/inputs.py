@@ -1,8 +1,8 @@
 """From arrays, lists and data frames to checked numbers that keep their labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -72,6 +72,9 @@ def as_codes(groups: Any, name: str, length: int) -> tuple[Indices, list[Any]]:
     """Number the sorted levels of a factor from 0. A missing label gets -1."""
     labels = np.asarray(groups, dtype=None if hasattr(groups, "dtype") else object)
     require(labels.shape == (length,), f"{name} must have one label for each of the {length:,} rows")
+    if labels.dtype.kind == "i" and length and labels.min() >= 0 and labels.max() < 2 * length:  # no need to sort
+        occurs = np.bincount(labels) > 0
+        return (occurs.cumsum() - 1)[labels], occurs.nonzero()[0].tolist()
     if hasattr(groups, "isna"):
         present = ~np.asarray(groups.isna())
     else:
@@ -99,6 +102,26 @@ def column_names(X: Any) -> tuple[str, ...] | None:
     return None if getattr(X, "name", None) is None else (str(X.name),)
 
 
+class NewRows(NamedTuple):
+    X: Matrix
+    offset: Vector | None
+    labels: Any
+
+
+class Origin(Protocol):
+    """The formula that the columns of X were made by."""
+
+    @property
+    def terms(self) -> Mapping[str, Sequence[int]]:
+        """The columns of each term but the intercept."""
+
+    def sum_coded(self) -> Matrix:
+        """Return X with the contrasts of every factor summing to zero."""
+
+    def new_rows(self, data: Any) -> NewRows | None:
+        """Code a table of the formula's variables as X was coded. Return None for rows that are coded already."""
+
+
 @dataclass(frozen=True)
 class Data:
     """The complete rows of a regression. X and y are copies, so later changes to the inputs do not reach a fit."""
@@ -112,6 +135,7 @@ class Data:
     rows: Indices  # positions in the input
     labels: Any  # of those rows
     missing: int  # rows dropped for a missing value
+    origin: Origin | None = None
 
     @property
     def n(self) -> int:
@@ -128,12 +152,16 @@ class Data:
         """Selects the rows of positive weight."""
         return slice(None) if self.weights is None or self.weights.all() else self.weights > 0
 
-    def weigh(self, values: Matrix, rows: slice = slice(None)) -> Matrix:
+    def weigh(self, values: Matrix, rows: slice | Indices = slice(None)) -> Matrix:
         """Multiply each row by the root of its weight, which gives every error the same variance."""
         return values if self.weights is None else (values.T * np.sqrt(self.weights[rows])).T
 
     def total(self, values: Vector) -> float:
         return float(values.sum() if self.weights is None else (self.weights * values).sum())
+
+    def squares(self, values: Vector) -> float:
+        """Return the weighted sum of squares. A long sum is taken in pairs, so that its rounding does not pile up."""
+        return float(values.dot(values)) if self.weights is None and len(values) <= BLOCK else self.total(values**2)
 
     def centred(self, values: Vector) -> Vector:
         """Subtract the weighted mean, twice, because the first is rounded."""
@@ -154,12 +182,30 @@ class Data:
         return int(key)
 
     def with_columns(self, columns: Sequence[int] | Indices) -> "Data":
-        return replace(self, X=self.X[:, list(columns)], names=tuple(self.names[j] for j in columns))
+        return replace(self, X=self.X[:, list(columns)], names=tuple(self.names[j] for j in columns), origin=None)
 
     def with_rows(self, rows: Indices | Mask | slice) -> "Data":
         weights, offset = (None if v is None else v[rows] for v in (self.weights, self.offset))
         X, y, labels = self.X[rows], self.y[rows], self.labels[rows]
         return replace(self, X=X, y=y, weights=weights, offset=offset, rows=self.rows[rows], labels=labels)
+
+    def codes(self, groups: Any, name: str) -> tuple[Indices, list[Any]]:
+        """Return `as_codes` on the complete rows, from a label for each of those or for each row of the input."""
+        if np.shape(groups) == self.y.shape:
+            return as_codes(groups, name, len(self.y))
+        codes, levels = as_codes(groups, name, len(self.y) + self.missing)
+        return codes[self.rows], levels
+
+    def new_rows(self, X: Any, offset: ArrayLike | None) -> NewRows:
+        """Return the rows to predict at, from the columns of the design or the variables of its formula."""
+        new = self.origin.new_rows(X) if self.origin else None
+        if new is None:
+            matrix = new_rows(X, self.names, self.named)
+            new = NewRows(matrix, None, X.index if hasattr(X, "iloc") and len(X) == len(matrix) else range(len(matrix)))
+        if offset is not None:
+            return new._replace(offset=as_vector(offset, "offset", len(new.X), repeat=True))
+        require(new.offset is not None or self.offset is None, "the fit has an offset, so the new rows need one")
+        return new
 
     def notes(self) -> list[str]:
         """Say which rows were left out."""
@@ -188,7 +234,7 @@ def prepare(
     vectors |= {name: as_vector(v, name, n) for name, v in (("weights", weights), ("offset", offset)) if v is not None}
     index = shared_index(X, y, weights, offset)
 
-    complete = np.ones(n, dtype=bool)
+    complete = np.full(n, True)
     for name, values in {"X": matrix, **vectors}.items():
         if not np.isfinite(values).all():
             if (infinite := np.argwhere(np.isinf(values))).size:
@@ -197,7 +243,7 @@ def prepare(
                     f"{where} is infinite in row {infinite[0, 0] if index is None else index[infinite[0, 0]]}"
                 )
             complete &= ~np.isnan(values).reshape(n, -1).any(axis=1)
-    rows = np.flatnonzero(complete)
+    rows = complete.nonzero()[0]
     require(len(rows), "every row has a missing value" if n else "there are no rows")
 
     copy = np.empty((len(rows), p), order="F")

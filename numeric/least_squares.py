@@ -82,8 +82,8 @@ def normal_loglik(rss: Any, n: int) -> Any:
 
 
 @dataclass(frozen=True, repr=False)
-class Fit(Model):
-    """A least-squares fit."""
+class LinearFit(Model):
+    """What fits with one error variance share."""
 
     rss: float
     sigma2: float  # SSE/(n − p). Theorem: ``sigma2_unbiased``
@@ -92,14 +92,19 @@ class Fit(Model):
     def sigma(self) -> float:
         return float(np.sqrt(self.sigma2))
 
+
+@dataclass(frozen=True, repr=False)
+class Fit(LinearFit):
+    """A least-squares fit."""
+
     def _explained(self, y: Vector) -> float:
         """The sum of squares of y − ê: about the mean if there is an intercept, and otherwise about zero."""
         if self.rank <= self.intercept:
             return 0.0
         if not self.intercept:
-            return self.data.total((y - self.residuals) ** 2)
+            return self.data.squares(y - self.residuals)
         centred = self.data.centred(y)
-        return self.data.total(self.data.centred(centred - self.residuals) ** 2) if centred.any() else np.nan
+        return self.data.squares(self.data.centred(centred - self.residuals)) if centred.any() else np.nan
 
     @cached_property
     def explained_ss(self) -> float:
@@ -155,7 +160,7 @@ def fit_data(data: Data, intercept: bool | None = None) -> Fit:
     df = data.n - len(coef)
     if df == 0:
         residuals[data.counted] = 0
-    rss = data.total(residuals**2)
+    rss = data.squares(residuals)
     sigma2 = rss / df if df else np.nan
     return Fit(
         title="Least squares" if data.weights is None else "Weighted least squares",
@@ -165,7 +170,7 @@ def fit_data(data: Data, intercept: bool | None = None) -> Fit:
         df_test=df,
         data=data,
         factor=factor,
-        intercept=data.constant_column() is not None if intercept is None else bool(intercept),
+        intercept=factor.spans_constant() if intercept is None else bool(intercept),
         fitted=data.y - residuals,
         residuals=residuals,
         rss=rss,
@@ -185,7 +190,7 @@ def ols(
     """Minimise Σ wᵢ(yᵢ − offsetᵢ − xᵢᵀβ)², for X as given: no column is added.
 
     Rows with a missing value are dropped and counted, and a column that depends on those before it gets NaN.
-    R² and F are taken about the mean if X has a constant column, unless `intercept` says otherwise.
+    R² and F are taken about the mean if the columns span a constant, unless `intercept` says otherwise.
     Theorem: ``ols_closed_form``.
 
     >>> ols([[1, 0], [1, 1], [1, 2]], [1, 2, 6]).coef

@@ -9,7 +9,7 @@ from scipy import linalg, optimize, sparse
 
 from numeric.errors import ConvergenceError, require
 from numeric.groups import Grouping
-from numeric.inputs import Matrix, Vector, as_codes, dropped_note
+from numeric.inputs import Matrix, Vector, dropped_note
 from numeric.least_squares import Fit, fit_data, require_least_squares
 from numeric.progress import status
 from numeric.tables import Result, Table
@@ -112,12 +112,13 @@ def reml(fit: Fit, factors: Mapping[str, Any]) -> VarianceComponents:
     """
     require_least_squares(fit, "reml")
     require(isinstance(factors, Mapping) and factors, "reml needs factors by name, such as {'subject': labels}")
-    coded = {name: as_codes(labels, name, len(fit.rows) + fit.missing) for name, labels in factors.items()}
-    data = fit.data.with_rows(fit.data.counted)
-    labelled = np.all([codes[data.rows] >= 0 for codes, _ in coded.values()], axis=0)
+    coded = {name: fit.data.codes(labels, name) for name, labels in factors.items()}
+    counted = fit.data.counted
+    data = fit.data.with_rows(counted)
+    labelled = np.all([codes[counted] >= 0 for codes, _ in coded.values()], axis=0)
     require(labelled.any(), "every row lacks the level of a factor")
     data = data if labelled.all() else data.with_rows(labelled)
-    groupings = {name: Grouping.of(codes[data.rows], levels) for name, (codes, levels) in coded.items()}
+    groupings = {name: Grouping.of(codes[counted][labelled], levels) for name, (codes, levels) in coded.items()}
     levels = sum(len(grouping.levels) for grouping in groupings.values())
     require(levels <= MOST_LEVELS, f"reml is limited to {MOST_LEVELS:,} levels in all, and these have {levels:,}")
     contrasts = _Contrasts.of(fit if data.n == len(fit.rows) else fit_data(data), groupings)

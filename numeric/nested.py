@@ -10,7 +10,7 @@ from numeric.errors import require
 from numeric.generalized import GlmFit
 from numeric.groups import summarise
 from numeric.inference import Test, chi_squared_test, f_test
-from numeric.inputs import Indices, Matrix, as_codes
+from numeric.inputs import Indices, Matrix
 from numeric.least_squares import Fit, Model, require_least_squares
 from numeric.tables import Result, Table
 
@@ -108,7 +108,7 @@ def lack_of_fit(fit: Fit, groups: Any = None) -> Comparison:
     data = fit.data.with_rows(fit.data.counted)
     codes = _replicates(data.X)
     if groups is not None:
-        given = as_codes(groups, "groups", len(fit.rows) + fit.missing)[0][data.rows]
+        given = fit.data.codes(groups, "groups")[0][fit.data.counted]
         require(given.min() >= 0, "a row of the fit has no group")
         finer = _replicates(np.column_stack([given, codes]))
         require(finer.max() + 1 == len(np.unique(given)), "the rows of a group must be equal in every column of X")

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from numeric.errors import require, require_probability
 from numeric.inference import t_critical
-from numeric.inputs import Mask, Matrix, Vector, as_vector, blocks, new_rows
+from numeric.inputs import Mask, Matrix, Vector, as_vector, blocks
 from numeric.least_squares import Fit, require_least_squares
 from numeric.qr import Factor, lengths
 from numeric.tables import Result, Table
@@ -24,7 +24,7 @@ class Prediction(Result):
     prediction_se: Vector  # of a new y about it. Theorem: ``variance_of_prediction_error``
     estimable: Mask  # False where the value depends on which aliased columns were dropped
     level: float
-    df: int
+    df: float
 
     def _interval(self, se: Vector) -> Matrix:
         return self.fit[:, None] + t_critical(self.level, self.df) * se[:, None] * np.array([-1, 1])
@@ -66,20 +66,19 @@ def predict(
 ) -> Prediction:
     """Predict at the rows of X, where a new observation has variance σ²/weight.
 
+    For the fit of a formula, X may be a data frame of its variables.
     As in R, an aliased coefficient counts as 0; `estimable` says where that matters. Theorem: ``law_of_fitted``.
     """
     require_least_squares(fit, "predict")
     require_probability("level", level)
-    require(offset is not None or fit.data.offset is None, "the fit has an offset, so the new rows need one")
-    new = new_rows(X, fit.names, fit.data.named)
+    new, shift, labels = fit.data.new_rows(X, offset)
     w = as_vector(weights, "weights", len(new), repeat=True)
     require(not (w <= 0).any(), "the weights of new rows must be positive")
     mean = fit.factor.columns(new) @ fit.coef[fit.factor.kept]
-    if offset is not None:
-        mean += as_vector(offset, "offset", len(new), repeat=True)
+    if shift is not None:
+        mean += shift
     se, known = np.full(len(new), np.nan), np.flatnonzero(~np.isnan(mean))
     for rows in blocks(len(known)):
         se[known[rows]] = fit.sigma * lengths(fit.factor.coordinates(new[known[rows]]).T)
-    labels = X.index if hasattr(X, "iloc") and len(X) == len(new) else range(len(new))
     spread = np.hypot(se, fit.sigma / np.sqrt(w))
     return Prediction(labels, mean, se, spread, estimable(fit.factor, new), level, fit.df_resid)

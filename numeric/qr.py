@@ -1,12 +1,12 @@
-"""The one factorisation behind every linear fit: W^½X = QR, by blocks of rows, without storing Q."""
+"""The one factorisation behind every linear fit: W^½X = QR, by blocks of rows, seldom storing Q."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import linalg
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from numeric import compensated
 from numeric.inputs import BLOCK, Data, Indices, Mask, Matrix, Vector, blocks
@@ -14,7 +14,7 @@ from numeric.inputs import BLOCK, Data, Indices, Mask, Matrix, Vector, blocks
 ALIASED = 1e-12  # a column is aliased if the columns before it leave less than this share of its length,
 NOISE = 1e-14  # or less than this share of the terms that cancel, as in a duration beside two timestamps
 WELL_CONDITIONED = 25.0  # up to here, plain arithmetic with R⁻¹ keeps 14 digits
-_WORTH_CHOLESKY = 10_000  # entries of X
+_LARGE = 10_000  # entries, from which a quicker method is worth its checks
 
 
 def triangle(A: Matrix) -> Matrix:
@@ -37,6 +37,10 @@ def triangular_inverse(R: Matrix) -> Matrix:
 
 def lengths(A: Matrix) -> Vector:
     """Return the length of each column, without overflow."""
+    if A.size > _LARGE and A.ndim == 2:
+        squares = np.einsum("ij,ij->j", A, A)
+        if squares.min() > 1e-200 and squares.max() < 1e200:
+            return np.sqrt(squares)
     return np.hypot.reduce(A, axis=0, initial=0.0)
 
 
@@ -57,7 +61,7 @@ def joint_triangle(data: Data) -> Matrix:
 @np.errstate(all="ignore")
 def quick_triangle(data: Data) -> Matrix:
     """Return `joint_triangle` to about 13 digits: by Cholesky, where squaring the condition number allows it."""
-    if data.weights is not None or data.X.size < _WORTH_CHOLESKY:
+    if data.weights is not None or data.X.size < _LARGE:
         return joint_triangle(data)
     X, y = data.X, data.target
     gram = np.empty((X.shape[1] + 1,) * 2)
@@ -109,8 +113,9 @@ class Factor:
     unexplained: float  # the length of the residuals
     condition: float  # estimated, for columns of unit length
     polish: Matrix | None  # for ill-conditioned X: the triangle near I that makes X R⁻¹ orthonormal to the last digit
+    stored_q: Matrix | None = None  # only where X is wide and ill conditioned, so that each pass would be slow
 
-    @property
+    @cached_property
     def root(self) -> Matrix:
         """T with TTᵀ = (XᵀWX)⁻¹."""
         return self.inverse if self.polish is None else self.inverse @ self.polish
@@ -126,20 +131,48 @@ class Factor:
 
     def coordinates(self, X: Matrix) -> Matrix:
         """Return XT: rows in the coordinates that make the design orthonormal."""
-        if self.polish is None:
-            return (self.inverse.T @ self.columns(X).T).T  # stored by columns, as X is
-        return compensated.times(compensated.cut(self.columns(X)), self.inverse)[0] @ self.polish
+        X = self.columns(X)
+        if self.polish is not None:
+            rough = compensated.times(compensated.cut(X), self.inverse)[0]
+            return rough @ self.polish if self.polish.size else rough
+        if (few := compensated.sparse(X)) is not X:
+            return few @ self.inverse
+        return (self.inverse.T @ X.T).T  # stored by columns, as X is
+
+    def q_rows(self, rows: slice | Indices) -> Matrix:
+        """Return some rows of Q."""
+        if self.stored_q is not None:
+            return self.stored_q[rows]
+        return self.data.weigh(self.coordinates(self.data.X[rows]), rows)
 
     def q_blocks(self) -> Iterator[tuple[slice, Matrix]]:
         """Yield Q, a block of rows at a time."""
         for rows in blocks(len(self.data.y)):
-            yield rows, self.data.weigh(self.coordinates(self.data.X[rows]), rows)
+            yield rows, self.q_rows(rows)
 
     def q(self) -> Matrix:
         Q = np.empty((len(self.data.y), len(self.kept)), order="F")
         for rows, block in self.q_blocks():
             Q[rows] = block
         return Q
+
+    def effects_of(self, values: Matrix) -> Matrix:
+        """Return Qᵀ times these columns, which are weighted already."""
+        return np.sum([Q.T @ values[rows] for rows, Q in self.q_blocks()], axis=0)
+
+    def spans_constant(self) -> bool:
+        """Whether a column is constant or, like a full set of dummies, some add up to a constant."""
+        data = self.data
+        if data.constant_column() is not None:
+            return True
+        if not 0 < len(self.kept) < data.n:  # so many columns span everything
+            return False
+        ones = data.weigh(np.ones(len(data.y)))
+        effects = self.effects_of(ones)
+        if effects @ effects < 0.999 * (ones @ ones):
+            return False
+        left = sum(((ones[rows] - Q @ effects) ** 2).sum() for rows, Q in self.q_blocks())
+        return bool(left <= ALIASED**2 * (ones @ ones))
 
     def spread(self, values: Vector, fill: float = np.nan) -> Vector:
         """Put values for the kept columns, along the last axis, in their places among all columns."""
@@ -165,6 +198,10 @@ def factorise(data: Data, reduce: Callable[[Data], Matrix] = joint_triangle) -> 
         factor = _plain_factor(data, *drop_aliased(joint))
     if factor.condition <= WELL_CONDITIONED:
         return factor
-    rough = replace(factor, polish=np.eye(len(factor.kept)))
+    rough = replace(factor, polish=np.empty((0, 0)))  # extra precision, and no polish yet
+    if len(factor.kept) >= compensated.WIDE:
+        rough = replace(rough, stored_q=rough.q())
     gram = sum((Q.T @ Q for _, Q in rough.q_blocks()), np.zeros_like(factor.R))
-    return replace(factor, polish=triangular_inverse(linalg.cholesky(gram)))
+    polish = triangular_inverse(linalg.cholesky(gram))
+    Q = None if rough.stored_q is None else blas.dtrmm(1.0, polish, rough.stored_q, side=1, overwrite_b=True)
+    return replace(factor, polish=polish, stored_q=Q)

@@ -92,6 +92,11 @@ def _contains(larger: str, term: str) -> bool:
     return set(term.split(":")) <= set(larger.split(":"))
 
 
+def _keeps_whole(tested: Mapping[str, list[int]], terms: Mapping[str, Sequence[int]]) -> bool:
+    """Whether no test takes only some of a term's columns, whose meaning would change with the contrasts."""
+    return all(len(set(test) & set(term)) in (0, len(term)) for test in tested.values() for term in terms.values())
+
+
 def term_sources(data: Data, terms: Mapping[str, list[int]], kind: str) -> list[Source]:
     """Return what each term explains. Columns that belong to no term are always in the model."""
     listed = {j for columns in terms.values() for j in columns}
@@ -115,18 +120,25 @@ def anova_table(sources: list[Source], error_df: int, error_ss: float, kind: str
 
 
 def anova(fit: Fit, terms: Terms | None = None, kind: str = "sequential") -> Anova:
-    """Test each term by F. `terms` gives the columns of each; by default every column but the intercept is one.
+    """Test each term by F. `terms` gives the columns of each; by default they are those of the formula, or
+    without one every column but the intercept.
 
     A term is adjusted for those before it ("sequential"), for all that do not contain it as "a:b" contains "a"
-    ("hierarchical"), or for all others ("marginal", which wants factors in interactions coded to sum to zero).
-    Theorem: ``f_of_nested_models``.
+    ("hierarchical"), or for all others ("marginal"). That needs factors in interactions coded to sum to zero,
+    and those of a formula are recoded so. Theorem: ``f_of_nested_models``.
     """
     require_least_squares(fit, "anova")
     require_choice("kind", kind, *KINDS)
-    if terms is None:
+    data, origin = fit.data, fit.data.origin
+    if terms is None and origin:
+        terms = origin.terms
+    elif terms is None:
         require(len(set(fit.names)) == len(fit.names), "two columns have the same name, so `terms` is needed")
         constant = fit.data.constant_column()
         terms = {name: [j] for j, name in enumerate(fit.names) if j != constant}
     require(kind != "marginal" or not fit.aliased.any(), "marginal tests are not defined when columns are aliased")
-    sources = term_sources(fit.data, as_terms(terms, fit.data), kind)
+    columns = as_terms(terms, data)
+    if kind == "marginal" and origin and _keeps_whole(columns, origin.terms):
+        data = replace(data, X=origin.sum_coded())
+    sources = term_sources(data, columns, kind)
     return anova_table(sources, fit.df_resid, fit.rss, kind, fit.data.notes())

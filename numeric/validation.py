@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from numeric.arguments import as_generator
 from numeric.diagnostics import deleted_residuals
 from numeric.errors import require, require_choice, require_count, require_probability
-from numeric.inputs import Data, Indices, Mask, Matrix, Seed, Vector, as_codes
+from numeric.inputs import Data, Indices, Mask, Matrix, Seed, Vector
 from numeric.least_squares import Fit, fit_data, require_least_squares
 from numeric.prediction import estimable
 from numeric.progress import progress
@@ -39,7 +39,7 @@ def assign_folds(data: Data, folds: Folds, test: float | None, rng: Seed) -> tup
     if np.ndim(folds) == 0:
         require_count("folds", folds, 2, n)
         return as_generator(rng).permutation(n) % np.array(folds, dtype=np.intp), f"{folds} folds"
-    codes = as_codes(folds, "folds", len(data.y) + data.missing)[0][data.rows[data.counted]]
+    codes = data.codes(folds, "folds")[0][data.counted]
     require(codes.min() >= 0, "a row has no fold")
     levels, fold = np.unique(codes, return_inverse=True)
     require(len(levels) > 1, "at least 2 folds are needed")

@@ -145,6 +145,11 @@ class _Report:
                 " This model is fitted by repeated weighted least squares. The formulas of least squares describe"
                 " the last of those steps, so they hold for the model only approximately."
             )
+        elif self.analysis.design.instruments is not None:
+            opening += (
+                " In this two-stage fit, X stands for its projection on the instruments, although ê is taken from the"
+                " columns themselves. The measures of influence hold that projection fixed, so they are approximate."
+            )
         elif self.analysis.design.weights is not None:
             opening += " Those for plain least squares apply once each row is multiplied by the root of its weight."
         return join([tag("p", opening), theorem_sections(list(dict.fromkeys(self.linked)))])

@@ -13,6 +13,7 @@ from numeric.analysis.response import BINOMIAL
 from numeric.analysis.summary import p_phrase
 from numeric.analysis.values import Indices, Numbers
 from numeric.inference import chi_squared_test, t_below
+from numeric.instruments import IvFit
 from numeric.least_squares import Fit
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ LEVEL = 0.05
 HIGH_VIF = 10
 LEAST_CORRELATION = 0.05  # among very many rows a weaker one is significant, and harmless
 LEAST_DISPERSION = 1.1
+WEAK_F = 10
+FEW_CLUSTERS = 30
 _NAMED = 5  # rows or columns in a sentence
 
 
@@ -53,9 +56,9 @@ def _with_residuals(analysis: Analysis) -> Fit | None:
 
 
 def idle_power(analysis: Analysis) -> Check | None:
-    if not analysis.design.idle_powers:
+    if not analysis.design.formula.idle_powers:
         return None
-    power = analysis.design.idle_powers[0]
+    power = analysis.design.formula.idle_powers[0]
     return Check("Formula", True, f"No power was fitted for {power}, since ^ crosses terms. Write I({power}).")
 
 
@@ -185,7 +188,7 @@ def unequal_variance(analysis: Analysis) -> Check | None:
     if p < LEVEL:
         text = f"The spread of the residuals changes with the predictors (Breusch–Pagan {p_phrase(p)}). " + (
             "The robust standard errors allow for that."
-            if analysis.robust
+            if analysis.errors
             else "The standard errors may mislead: use robust errors, weights, or the logarithm of the response."
         )
     return Check("Unequal variance", p < LEVEL, text, "sandwich_variance_of_diagonal")
@@ -199,11 +202,16 @@ def autocorrelation(analysis: Analysis) -> Check | None:
     concern = bool(test.p_value < LEVEL and abs(correlation) > LEAST_CORRELATION)
     text = figures = f"Durbin–Watson {test.statistic:.2f}, {p_phrase(test.p_value)}"
     if concern:
-        text = (
-            f"Neighbouring rows have {'similar' if correlation > 0 else 'opposite'} residuals ({figures}). "
-            "If the rows are in order of time, the standard errors are not to be trusted, robust or not; "
-            "if they are sorted by something else, the model may lack a term for it"
-        )
+        text = f"Neighbouring rows have {'similar' if correlation > 0 else 'opposite'} residuals ({figures}). "
+        if analysis.lags:
+            text += f"The standard errors allow for that, up to lag {analysis.lags}"
+        elif analysis.cluster:
+            text += "The standard errors allow for that within each cluster"
+        else:
+            text += (
+                "If the rows are in order of time, use Newey–West standard errors; "
+                "if they are sorted by something else, the model may lack a term for it"
+            )
     return Check("Autocorrelation", concern, f"{text}.", "durbin_watson")
 
 
@@ -220,10 +228,42 @@ def overdispersion(analysis: Analysis) -> Check | None:
     if concern:
         text = f"The counts vary {dispersion:.3g} times as much as the model allows ({p_phrase(test.p_value)}). " + (
             "The robust standard errors allow for that."
-            if analysis.robust
+            if analysis.errors
             else f"The standard errors should be about {np.sqrt(dispersion):.2g} times as large: use robust errors."
         )
     return Check("Overdispersion", concern, text)
+
+
+def few_clusters(analysis: Analysis) -> Check | None:
+    if analysis.design.clusters is None or (count := len(np.unique(analysis.design.clusters))) >= FEW_CLUSTERS:
+        return None
+    return Check("Few clusters", True, f"With only {count} clusters, the standard errors tend to be too small.")
+
+
+# ---- instruments ----
+
+
+def weak_instruments(analysis: Analysis) -> Check | None:
+    if not isinstance(analysis.model, IvFit):
+        return None
+    strengths = {name: test.statistic for name, test in analysis.model.first_stage.items()}
+    if not strengths:
+        return Check("Instruments", True, "Every term is its own instrument, so this is plain least squares.")
+    weak = {name: f for name, f in strengths.items() if f < WEAK_F}
+    figures = listing((f"{f:.3g} for {name}" for name, f in (weak or strengths).items()), _NAMED)
+    text = f"The first-stage F is {figures}."
+    if weak:
+        text += f" Below {WEAK_F}, the estimates lean towards those of least squares, and the intervals are too short."
+    return Check("Weak instruments", bool(weak), text)
+
+
+def spare_instruments(analysis: Analysis) -> Check | None:
+    if not isinstance(analysis.model, IvFit) or analysis.is_exact or np.isnan(p := analysis.model.sargan.p_value):
+        return None
+    text = f"Sargan {p_phrase(p)}."
+    if p < LEVEL:
+        text = f"The instruments disagree (Sargan {p_phrase(p)}): one of them may be related to the errors."
+    return Check("Overidentification", p < LEVEL, text)
 
 
 CHECKS: list[Callable[[Analysis], Check | None]] = [
@@ -239,6 +279,9 @@ CHECKS: list[Callable[[Analysis], Check | None]] = [
     unequal_variance,
     autocorrelation,
     overdispersion,
+    few_clusters,
+    weak_instruments,
+    spare_instruments,
 ]
 
 

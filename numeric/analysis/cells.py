@@ -3,18 +3,20 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from numeric.analysis.values import Column, Factor, Numbers
+from numeric.analysis.dates import DATE, readings
+from numeric.analysis.values import Column, Factor, Numbers, level_text
 
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>")
+LITERAL = "\N{WORD JOINER}"  # the reader puts it after a word such as NA that stood in quotation marks
 _MISSING_CELLS = pa.Array.from_buffers(  # `pa.array` would load pandas
     pa.string(),
     len(MISSING),
@@ -25,6 +27,8 @@ _TRUTH = {"TRUE": 1.0, "True": 1.0, "true": 1.0, "T": 1.0, "FALSE": 0.0, "False"
 _SPACES = " '’"
 _DIGITS_ALONE = re.compile(r"[-+(]?[$€£¥]? ?-?[.,]?\d[\d.,' ]* ?[$€£¥%]?[-)]?")
 _MEASUREMENT = re.compile(r"-?\d+(?:[.,]\d+)? ?(?P<unit>[^\d\s]{1,8})")
+_PAIR = re.compile(r"(0(?=,\d$)|[1-9]\d?),(?!\1$)([1-9]\d?)")  # two different choices, or one decimal number
+_MOST_CHOICES = 20
 _AS_FACTOR = "put the column in factor()"
 _MOST_DOSES = 12  # so many values with one unit may be levels, such as 5mg and 10mg; more are measurements
 _RARE = 0.1  # a spelling that has less than this share of a label's rows, or one row, is taken for a slip
@@ -52,6 +56,15 @@ class Notation(NamedTuple):
     decimal: str = "."
     doubted: str | None = None
     stated: bool = False  # by the user
+    missing: tuple[str, ...] = MISSING
+
+
+class Reading(NamedTuple):
+    values: Column
+    is_date: bool = False
+
+
+Refuse: TypeAlias = Callable[[Callable[[str], object], str], None]
 
 
 def _plain(cell: str) -> str:
@@ -69,7 +82,14 @@ def number(cell: str, decimal: str) -> float | None:
 
 
 def find_notation(cells: Iterable[str], separator: str) -> Notation:
-    """Tell the decimal mark from the cells that only one mark can explain, such as 0,25 but not 1,250."""
+    """Tell the decimal mark from the cells that only one mark can explain, such as 0,25 but not 1,250.
+
+    Where commas separate the cells, a few small pairs such as "2,3" show nothing: they may be lists of choices.
+    """
+    cells = [cell.strip() for cell in cells]
+    pairs = set(filter(_PAIR.fullmatch, cells))
+    if separator == "," and len({choice for pair in pairs for choice in pair.split(",")}) <= _MOST_CHOICES:
+        cells = [cell for cell in cells if cell not in pairs]
     votes: Counter[str] = Counter()
     for cell in cells:
         marks = [mark for mark in ".," if number(cell, mark) is not None]
@@ -83,71 +103,122 @@ def find_notation(cells: Iterable[str], separator: str) -> Notation:
     return Notation(",", doubted=".") if separator == ";" else Notation(".", doubted=",")
 
 
-def read_cells(cells: pa.ChunkedArray, notation: Notation, as_labels: bool = False) -> Column:
-    """Return numbers, truth values or a factor with sorted levels. With `as_labels`, any mixture is a factor."""
-    if notation.decimal == "." and not notation.stated:
-        _refuse_thousands_points(cells.slice(0, 1000).to_pylist())
-    plain = _plain_numbers(cells, notation)
-    if plain is not None:
-        return plain
+def cell_texts(cells: pa.ChunkedArray) -> Factor:
+    """Return the cells as they are written, with a level for each text in the order of their first rows."""
     encoded = cells.combine_chunks().dictionary_encode()
-    codes = _array(encoded.indices, np.int32).astype(np.intp)
     texts = [unicodedata.normalize("NFC", text).strip() for text in encoded.dictionary.to_pylist()]
-    counts = np.bincount(codes, minlength=len(texts)).tolist()
+    written = Factor(_array(encoded.indices, np.int32).astype(np.intp), tuple(texts))
+    return written.with_levels(list(dict.fromkeys(texts)))
+
+
+def read_cells(cells: pa.ChunkedArray, notation: Notation, as_labels: bool = False) -> Reading:
+    """Return numbers, dates as days, truth values or a factor with sorted levels.
+
+    With `as_labels`, any mixture is a factor, and so are dates, and numerals that numbers would not tell apart.
+    """
+    if not as_labels:
+        if not notation.stated:
+            _refuse_thousands(cells, notation.decimal)
+        if notation.missing == MISSING and (plain := _plain_numbers(cells, notation)) is not None:
+            return Reading(plain)
+    written = cell_texts(cells)
+    codes, texts = written.codes, written.levels
 
     def refuse(is_wrong: Callable[[str], object], problem: str) -> None:
-        """Point to the first such cell; the texts are in the order of their first rows."""
+        """Point to the first such cell."""
         for k, text in enumerate(texts):
             if is_wrong(text):
                 raise CellError(int(np.argmax(codes == k)), f"{text[:60]!r} {problem}")
 
-    tally: Counter[str] = Counter()
-    for text, count in zip(texts, counts, strict=True):
-        if text not in MISSING:
-            tally[text] += count
-    if tally and tally.keys() <= _TRUTH.keys():
-        truth = np.array([_TRUTH.get(text, np.nan) for text in texts])[codes]
-        return Factor.of_truth(truth == 1, np.isnan(truth))
-
-    values = {text: number(text, notation.decimal) for text in tally if _plain(text) not in _MISSING_NUMBER}
-    others = {text for text, value in values.items() if value is None}
-    if not others:
-        if notation.doubted:
-            mark = notation.doubted
-            refuse(lambda text: text in values and mark in text, _ambiguous(mark))
+    def by_row(values: dict[str, Any]) -> Numbers:
         return np.array([values.get(text) for text in texts], dtype=float)[codes]
+
+    counts = zip(texts, written.counts().tolist(), strict=True)
+    tally = Counter({text: count for text, count in counts if text and text not in notation.missing})
+    truths = {text for text in tally if not text.endswith(LITERAL)}
+    if truths and truths <= _TRUTH.keys():
+        truth = by_row({text: _TRUTH[text] for text in truths})
+        return Reading(Factor.of_truth(truth == 1, np.isnan(truth)))
+
+    filled = [text for text in tally if _plain(text).rstrip(LITERAL) not in _MISSING_NUMBER]
+    values = {text: number(text, notation.decimal) for text in filled}
+    numerals = {text: value for text, value in values.items() if value is not None}
+    doubted = {text for text in numerals if notation.doubted and notation.doubted in text}
+    if len(numerals) == len(values) and (numerals or not tally):
+        if as_labels and (doubted or not _tells_apart(numerals, notation.decimal)):
+            return Reading(written.with_levels(sorted(numerals, key=lambda text: (numerals[text], text))))
+        refuse(doubted.__contains__, _ambiguous(notation.doubted or ""))
+        return Reading(by_row(numerals))
     if not as_labels:
-        _refuse_spoilt_numbers(tally, values, notation, refuse)
-        slips = _slips(tally)
-        for slip, usual in slips.items():
+        if 2 * sum(tally[text] for text in filled if DATE.fullmatch(text)) > sum(tally[text] for text in filled):
+            return Reading(by_row(_dates(filled, refuse)), is_date=True)
+        if values:
+            _refuse_spoilt_numbers(tally, values, notation, refuse)
+        for slip, usual in _slips(tally).items():
             refuse(slip.__eq__, f"is written {usual!r} elsewhere; correct it or, if both are meant, {_AS_FACTOR}")
-    return Factor(codes, tuple(texts)).with_levels(sorted(tally))
+    kept = written.with_levels(list(tally))
+    levels = tuple(text.rstrip(LITERAL) for text in tally)
+    return Reading(Factor(kept.codes, levels).with_levels(sorted(set(levels))))
+
+
+def _tells_apart(numerals: dict[str, float], decimal: str) -> bool:
+    """Whether each label is kept by its number: not so for 1.1 beside 1.10, or for 20 digits. But 2.0 is 2."""
+    spellings = {re.sub(rf"[{decimal}]0*$", "", _plain(text)) for text in numerals}
+    exact = all(abs(value) < 2**53 or not text.isdigit() for text, value in numerals.items())
+    return exact and len(spellings) == len(set(map(level_text, numerals.values())))
+
+
+def _dates(texts: Collection[str], refuse: Refuse) -> dict[str, float]:
+    days, *others = readings(texts)
+    remedy = f"write the dates as in 2024-01-31, or {_AS_FACTOR}"
+    refuse(lambda text: text in texts and text not in days, f"is not a date in the format of its column; {remedy}")
+    for other in others:
+        differing = {text for text in days if other[text] != days[text]}
+        refuse(differing.__contains__, f"is a date that does not show which number is the day; {remedy}")
+    return days
 
 
 def _ambiguous(mark: str) -> str:
     return f'has a "{mark}" that may mark decimals or thousands; give the decimal mark: --decimal . or --decimal ,'
 
 
-def _refuse_thousands_points(head: list[str]) -> None:
-    """Stop at a column such as 850, 920, 1.030: mostly hundreds, and otherwise only what may be thousands."""
-    pointed = [k for k, text in enumerate(head) if "." in text]
-    hundreds = sum(bool(re.fullmatch(r"-?[1-9]\d\d", text.strip())) for text in head)
-    thousands = all(re.fullmatch(r"-?[1-9]\d?\.\d{3}", head[k].strip()) for k in pointed)
-    if pointed and thousands and 10 * hundreds > len(head):
-        raise CellError(pointed[0], f"{head[pointed[0]]!r} {_ambiguous('.')}")
+def _refuse_thousands(cells: pa.ChunkedArray, mark: str) -> None:
+    """Stop at a column such as 950, 1.070, 1.250, in which every mark may set thousands apart.
+
+    Whole numbers among them give it away: they are far larger, or lack the zeros that the others are padded with.
+    """
+    thousands = rf"^\s*-?[1-9]\d{{0,2}}[{mark}]\d{{3}}\s*$"
+    for part in cells.slice(0, 100), cells:  # the first rows nearly always settle it
+        has_mark = pc.match_substring(part, mark)
+        marked = part.filter(has_mark)
+        if len(marked) and not pc.all(pc.match_substring_regex(marked, thousands)).as_py():
+            return
+    if not len(marked):
+        return
+    whole = cells.filter(pc.match_substring_regex(cells, r"^\s*-?[1-9]\d{0,2}\s*$"))
+    if not len(whole):
+        return
+    sizes, whole_sizes = (np.abs(_floats(pc.replace_substring(c, ",", ".").combine_chunks())) for c in (marked, whole))
+    padded = pc.any(pc.match_substring_regex(marked, r"0\s*$")).as_py()
+    if padded or whole_sizes.max() > 10 * np.median(sizes):
+        row = pc.indices_nonzero(has_mark)[0].as_py()
+        raise CellError(row, f"{marked[0].as_py()!r} {_ambiguous(mark)}")
 
 
 def _refuse_spoilt_numbers(
     tally: Counter[str],
     values: dict[str, float | None],
     notation: Notation,
-    refuse: Callable[[Callable[[str], object], str], None],
+    refuse: Refuse,
 ) -> None:
     """Stop at a column that is meant as numbers although some of its cells are not."""
     others = {text for text, value in values.items() if value is None}
     digits = {text for text in values if text not in others or _DIGITS_ALONE.fullmatch(_plain(text))}
     words = values.keys() - digits
     if sum(tally[text] for text in digits) >= sum(tally[text] for text in words) or len(digits) > 2 * len(words):
+        if notation.doubted == "," and all(map(_PAIR.fullmatch, others)):
+            remedies = f"for numbers give --decimal , and for categories {_AS_FACTOR}"
+            refuse(others.__contains__, f"is ambiguous: it may be a decimal number or a list; {remedies}")
         refuse(
             others.__contains__,
             f'is not a number (the decimal mark here is "{notation.decimal}"); '

@@ -1,28 +1,25 @@
 """From a formula and a table to the design matrix, with R's columns under R's names."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import product
-from math import prod
+from typing import Any
 
 import numpy as np
 
-from numeric.analysis.errors import AnalysisError
+from numeric.analysis.coding import design_matrix
+from numeric.analysis.errors import AnalysisError, listing
 from numeric.analysis.expressions import evaluate
-from numeric.analysis.formula import Formula, Term, Variable, term_label
-from numeric.analysis.functions import MAX_DEGREE, orthogonal_polynomials
-from numeric.analysis.table import Table
+from numeric.analysis.formula import Formula, Variable
+from numeric.analysis.table import Table, from_frame
 from numeric.analysis.tokens import Token, deparse, quoted, tokenize
 from numeric.analysis.values import Block, Factor, Indices, Mask, Numbers, Value, is_missing, select
-
-MAX_COEFFICIENTS = 2_000
-MAX_ENTRIES = 500_000_000
+from numeric.inputs import NewRows, column_names
 
 
 @dataclass(frozen=True)
 class Design:
-    """What is fitted: the rows that are complete and have positive weight."""
+    """What is fitted: the rows that are complete and have positive weight. It is the `Origin` of the fit's data."""
 
     X: Numbers
     columns: list[str]
@@ -35,19 +32,60 @@ class Design:
     rows: Indices  # positions in the table
     dropped: dict[str, Indices]  # the other positions, under the first reason that applies
     factors: dict[str, Factor]
-    idle_powers: list[str]  # as in Formula
+    dates: list[str]  # the columns that are counted in days
+    instruments: Numbers | None
+    clusters: Indices | None
+    formula: Formula
+    values: dict[Variable, Value]  # on the rows fitted
+    memories: dict[Variable, list[Any]]  # what `evaluate` learnt of each
+
+    def sum_coded(self) -> Numbers:
+        return design_matrix(self.formula, self.values, len(self.rows), sum_to_zero=True)[0]
+
+    def new_rows(self, data: Any) -> NewRows | None:
+        if not isinstance(data, Mapping) and not hasattr(data, "columns"):
+            return None
+        if isinstance(data, Mapping) and not any(map(np.ndim, data.values())):
+            data = {name: [value] for name, value in data.items()}
+        table = from_frame(data, title="the new rows")
+        variables = dict.fromkeys([*(v for term in self.formula.terms for v in term), *self.formula.offsets])
+        is_coded_already = set(self.columns) <= set(column_names(data) or ())
+        if is_coded_already and not all(_columns_in(variable, table) for variable in variables):
+            return None
+        values = {variable: self._new_value(variable, table) for variable in variables}
+        X = design_matrix(self.formula, values, table.rows)[0]
+        for value in values.values():
+            X[is_missing(value)] = np.nan
+        return NewRows(X, _offset(self.formula, values), getattr(data, "index", range(table.rows)))
+
+    def _new_value(self, variable: Variable, table: Table) -> Value:
+        value, fitted = evaluate(variable, table, self.memories[variable]), self.values[variable]
+        _refuse_infinite(value, deparse(variable), table, np.arange(table.rows))
+        if not isinstance(value, Factor) or not isinstance(fitted, Factor):
+            return value
+        known = value.with_levels(fitted.levels)
+        if (unseen := (known.codes < 0) & (value.codes >= 0)).any():
+            row = int(unseen.argmax())
+            raise AnalysisError(
+                f"{table.place(row)}: {deparse(variable)} is {value.levels[value.codes[row]]!r}, "
+                f"but the fit knows only {listing(map(repr, fitted.levels))}"
+            )
+        return replace(fitted, codes=known.codes)
 
 
-def build_design(formula: Formula, table: Table, weights: str | None = None) -> Design:
-    used = {formula.response, *formula.offsets, *(variable for term in formula.terms for variable in term)}
+def build_design(formula: Formula, table: Table, weights: str | None = None, cluster: str | None = None) -> Design:
+    parts = [formula, *filter(None, [formula.instruments])]
+    used = {formula.response, *formula.offsets, *(v for part in parts for term in part.terms for v in term)}
+    memories: dict[Variable, list[Any]] = {variable: [] for part in parts for variable in part.variables}
     values = {
         # Even a column that is taken out again, as in `. - id`, makes R drop the rows that lack it.
-        variable: evaluate(variable, table)
+        variable: evaluate(variable, table, memory)
         if variable in used or variable[1:]
         else table.column(variable[0].text, True)
-        for variable in formula.variables
+        for variable, memory in memories.items()
     }
     w = None if weights is None else _weights(weights, table)
+    groups = None if cluster is None else _clusters(cluster, table)
 
     dropped: dict[str, Indices] = {}
     keep = np.ones(table.rows, dtype=bool)
@@ -61,10 +99,13 @@ def build_design(formula: Formula, table: Table, weights: str | None = None) -> 
         lacking = is_missing(value)
         if lacking.any():
             for name in _columns_in(variable, table):
-                drop(lacking & is_missing(table.column(name, as_labels=True)), f"{quoted(name)} is missing")
+                drop(lacking & table.missing(name), f"{quoted(name)} is missing")
             drop(lacking, f"{deparse(variable)} is undefined")
     if w is not None:
         drop(np.isnan(w), "the weight is missing")
+    if groups is not None:
+        drop(groups < 0, "the cluster is missing")
+    table.release_text()
     complete = np.flatnonzero(keep)  # as in R, a level keeps its column even if all its rows have weight 0
     if w is not None:
         drop(w == 0, "the weight is 0")
@@ -73,21 +114,46 @@ def build_design(formula: Formula, table: Table, weights: str | None = None) -> 
         reason, lost = max(dropped.items(), key=lambda item: len(item[1]), default=("it is empty", rows))
         raise AnalysisError(f"no row of {table.title} is left to fit: in {len(lost):,} of {table.rows:,}, {reason}")
 
-    values = {v: select(values[v], complete if dropped else slice(None)) for v in formula.variables if v in used}
+    values = {v: select(values[v], complete if dropped else slice(None)) for v in values if v in used}
     weighted = keep[complete] if len(rows) < len(complete) else slice(None)
     values = {variable: _rows_of(value, weighted) for variable, value in values.items()}
     for variable, value in values.items():
         _refuse_infinite(value, deparse(variable), table, rows)
 
-    X, columns, terms = _matrix(formula, values, len(rows))
-    offsets = [np.asarray(values[variable]) for variable in formula.offsets]
-    factors = {deparse(v): x for v, x in values.items() if isinstance(x, Factor) and v != formula.response}
-    offset = reduce(np.add, offsets) if offsets else None
-    response, w = values[formula.response], None if w is None else w[rows]
-    name = deparse(formula.response)
+    X, columns, terms = design_matrix(formula, values, len(rows))
+    numerical = [variable for variable, value in values.items() if not isinstance(value, Factor)]
+    read = {table.names[table.find(name)] for variable in numerical for name in _columns_in(variable, table)}
     return Design(
-        X, columns, terms, formula.intercept, response, name, offset, w, rows, dropped, factors, formula.idle_powers
+        X=X,
+        columns=columns,
+        terms=terms,
+        intercept=formula.intercept,
+        response=values[formula.response],
+        response_name=deparse(formula.response),
+        offset=_offset(formula, values),
+        weights=None if w is None else w[rows],
+        rows=rows,
+        dropped=dropped,
+        factors={deparse(v): x for v, x in values.items() if isinstance(x, Factor) and v != formula.response},
+        dates=[name for name in table.dates if name in read],
+        instruments=None if formula.instruments is None else design_matrix(formula.instruments, values, len(rows))[0],
+        clusters=None if groups is None else groups[rows],
+        formula=formula,
+        values=values,
+        memories=memories,
     )
+
+
+def _offset(formula: Formula, values: dict[Variable, Value]) -> Numbers | None:
+    return reduce(np.add, [np.asarray(values[variable]) for variable in formula.offsets]) if formula.offsets else None
+
+
+def _clusters(text: str, table: Table) -> Indices:
+    """Clusters are a column, or an expression such as ``interaction(state, year)``."""
+    labels = table.column(text, as_labels=True) if table.match(text) is not None else evaluate(tokenize(text), table)
+    if isinstance(labels, Block):
+        raise AnalysisError(f"the clusters, {text}, must be one column")
+    return (labels if isinstance(labels, Factor) else Factor.of_numbers(labels)).codes
 
 
 def _columns_in(variable: Variable, table: Table) -> list[str]:
@@ -122,71 +188,3 @@ def _refuse_infinite(value: Value, label: str, table: Table, rows: Indices) -> N
             if (infinite := np.isinf(column)).any():
                 hint = "; if there are zeros, log(x + 1) is a usual remedy" if "log" in label else ""
                 raise AnalysisError(f"{table.place(rows[infinite.argmax()])}: {label} is infinite{hint}")
-
-
-# ---- columns ----
-
-
-def _matrix(formula: Formula, values: dict[Variable, Value], n: int) -> tuple[Numbers, list[str], dict[str, range]]:
-    in_full = _coded_in_full(formula, values)
-    widths = [prod(_width(values[v], (term, v) in in_full, v) for v in term) for term in formula.terms]
-    p = formula.intercept + sum(widths)
-    if p == 0:
-        raise AnalysisError("the formula has no term and no intercept, so there is nothing to fit")
-    if p > MAX_COEFFICIENTS or n * p > MAX_ENTRIES:
-        width, widest = max(zip(widths, map(term_label, formula.terms), strict=True))
-        raise AnalysisError(
-            f"the model has {p:,} coefficients ({width:,} for {widest}) and {n:,} rows; the limits are "
-            f"{MAX_COEFFICIENTS:,} coefficients, and {MAX_ENTRIES:,} for rows times coefficients"
-        )
-    X = np.empty((n, p), order="F")
-    X[:, : formula.intercept] = 1
-    names = ["(Intercept)"] * formula.intercept
-    terms = {}
-    for term, width in zip(formula.terms, widths, strict=True):
-        terms[term_label(term)] = range(len(names), len(names) + width)
-        parts = [_columns(values[v], deparse(v), (term, v) in in_full) for v in term]
-        for backwards in product(*reversed(parts)):  # the first variable's columns vary fastest
-            labels, columns = zip(*reversed(backwards), strict=True)
-            X[:, len(names)] = reduce(np.multiply, columns)
-            names.append(":".join(labels))
-    return X, names, terms
-
-
-def _coded_in_full(formula: Formula, values: dict[Variable, Value]) -> set[tuple[Term, Variable]]:
-    """Return the places where a factor gets a column for every level, and so no baseline.
-
-    That is where the rest of its term is not within an earlier term and, without an intercept, the very first factor.
-    """
-    places = [(term, v) for term in formula.terms for v in term if isinstance(values[v], Factor)]
-    in_full = set() if formula.intercept else set(places[:1])
-    earlier: list[set[Variable]] = [set()]
-    for term in formula.terms[:MAX_COEFFICIENTS]:
-        for variable in term:
-            rest = set(term) - {variable}
-            if isinstance(values[variable], Factor) and not any(rest <= other for other in earlier):
-                in_full.add((term, variable))
-        earlier.append(set(term))
-    return in_full
-
-
-def _width(value: Value, in_full: bool, variable: Variable) -> int:
-    if isinstance(value, Factor):
-        if len(value.levels) < 2:
-            raise AnalysisError(f"{deparse(variable)} is {value.levels[0]!r} in every row fitted; take it out")
-        if value.ordered and len(value.levels) > MAX_DEGREE + 1:
-            raise AnalysisError(f"{deparse(variable)} has more than the limit of {MAX_DEGREE + 1} levels; use factor()")
-        return len(value.levels) - (not in_full)
-    return len(value.columns) if isinstance(value, Block) else 1
-
-
-def _columns(value: Value, label: str, in_full: bool) -> Sequence[tuple[str, Numbers | Mask]]:
-    if isinstance(value, Factor) and value.ordered and not in_full:
-        trends = orthogonal_polynomials(np.arange(float(len(value.levels))), len(value.levels) - 1)
-        suffixes = [".L", ".Q", ".C", *(f"^{k}" for k in range(4, len(value.levels)))]
-        return [(label + suffix, trend[value.codes]) for suffix, trend in zip(suffixes, trends, strict=False)]
-    if isinstance(value, Factor):
-        return [(label + level, value.codes == k) for k, level in enumerate(value.levels) if k or in_full]
-    if isinstance(value, Block) and len(value.columns) > 1:
-        return [(label + suffix, column) for suffix, column in zip(value.suffixes, value.columns, strict=True)]
-    return [(label, value.columns[0] if isinstance(value, Block) else value)]

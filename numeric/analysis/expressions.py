@@ -7,15 +7,17 @@ tree is then walked here, and only what `functions` lists can be called: nothing
 import ast
 import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from numeric.analysis import functions
 from numeric.analysis.errors import AnalysisError, closest, listing
+from numeric.analysis.learning import learnt, remembering
 from numeric.analysis.table import Table
 from numeric.analysis.tokens import Token, deparse
-from numeric.analysis.values import Block, Factor, Value
+from numeric.analysis.values import Block, Column, Factor, Value
 
 MAX_TOKENS = 500
 
@@ -48,14 +50,15 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 _TIGHTER_IN_R = (ast.Mod, ast.FloorDiv, ast.MatMult, ast.In)
 
 
-def evaluate(tokens: Sequence[Token], table: Table) -> Value:
-    """Return a value for each row of the table."""
+def evaluate(tokens: Sequence[Token], table: Table, memory: list[Any] | None = None) -> Value:
+    """Return a value for each row of the table. Given the `memory` of an earlier call, code new rows as those were."""
     if len(tokens) > MAX_TOKENS:
         raise AnalysisError(f"an expression in the formula is longer than the limit of {MAX_TOKENS} words and signs")
     try:
         tree = ast.parse(" ".join(_python(tokens, k) for k in range(len(tokens))), mode="eval")
-        with np.errstate(all="ignore"):  # rows that come out as NaN or infinite are reported by the caller
-            value = _Walk(tokens, table).value(tree.body)
+        # Rows that come out as NaN or infinite are reported by the caller.
+        with np.errstate(all="ignore"), remembering([] if memory is None else memory):
+            value = _Walk(tokens, table, bool(memory)).value(tree.body)
     except SyntaxError:
         raise AnalysisError(f"cannot read {deparse(tokens)} in the formula") from None
     except functions.ArgumentError as error:
@@ -74,10 +77,15 @@ def _python(tokens: Sequence[Token], k: int) -> str:
     return _PYTHON.get(tokens[k].text, tokens[k].text)
 
 
+def _without_rows(column: Column) -> Column:
+    return replace(column, codes=np.empty(0, np.intp)) if isinstance(column, Factor) else np.empty(0)
+
+
 class _Walk:
-    def __init__(self, tokens: Sequence[Token], table: Table) -> None:
+    def __init__(self, tokens: Sequence[Token], table: Table, on_new_rows: bool) -> None:
         self.tokens = {f"_{k}": token for k, token in enumerate(tokens)}
         self.table = table
+        self.on_new_rows = on_new_rows
 
     def value(self, node: ast.expr, as_labels: bool = False) -> Any:
         match node:
@@ -104,7 +112,10 @@ class _Walk:
             return token.text
         if token.text in _CONSTANTS and token.text not in self.table.names:
             return _CONSTANTS[token.text]
-        return self.table.column(token.text, as_labels)
+        kind = learnt(lambda: _without_rows(self.table.column(token.text, as_labels)))
+        return (
+            self.table.column_like(token.text, kind) if self.on_new_rows else self.table.column(token.text, as_labels)
+        )
 
     def call(self, name: str, node: ast.Call) -> Any:
         if name not in functions.FUNCTIONS:

@@ -1,24 +1,27 @@
-"""Reading a table from delimited text, as spreadsheets and people save it."""
+"""Reading a table from delimited text or a workbook, as spreadsheets and people save it."""
 
 import csv
 import io
-import mmap
 import os
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import reduce
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from numeric.analysis.cells import Notation, find_notation
-from numeric.analysis.errors import AnalysisError, counted
-from numeric.analysis.table import Table, loose_name
+from numeric.analysis.cells import LITERAL, MISSING, Notation, find_notation
+from numeric.analysis.errors import AnalysisError, counted, listing
+from numeric.analysis.summary_rows import summary_rows
+from numeric.analysis.table import SECOND_HEADER, Table, loose_name
 from numeric.analysis.values import Indices
+from numeric.analysis.workbooks import SIGNATURES, sheet_as_csv
 
 MAX_BYTES = 2_000_000_000
 MAX_COLUMNS = 20_000
@@ -26,10 +29,10 @@ SEPARATORS = ",;\t| "
 HEADER_WITHIN = 100  # lines
 _WITH_ROW_NAMES = " \t"  # R's write.table gives the row names no heading, so its header is one cell short
 _SAMPLE_CELLS = 2_000
-_TOTAL = re.compile(r"\s*(grand )?(totals?|sum|summe|gesamt):?\s*", re.IGNORECASE)
+_SMALL_TABLE = 100_000  # cells: up to here every column helps to find rows of totals, and beyond only those wanted
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")  # the last includes Latin-1's letters
 
 FilePath: TypeAlias = str | os.PathLike[str]
-Content: TypeAlias = bytes | mmap.mmap
 
 
 class _Layout(NamedTuple):
@@ -39,37 +42,72 @@ class _Layout(NamedTuple):
     header_bytes: int  # up to its end
 
 
-def read_table(path: FilePath, wanted: Collection[str] = (), decimal: str | None = None) -> Table:
-    """Read a UTF-8 file. The names `wanted` help to tell its header from the lines above it."""
+def read_table(
+    path: FilePath,
+    wanted: Collection[str] = (),
+    decimal: str | None = None,
+    sheet: str | None = None,
+    missing: tuple[str, ...] = MISSING,
+) -> Table:
+    """Read a file. The names `wanted` help to tell its header from the lines above it."""
     with open(path, "rb") as file:
         size = os.fstat(file.fileno()).st_size  # 0 for a pipe
-        data: Content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size else file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
+        data = b"" if size > MAX_BYTES else file.read(size or MAX_BYTES + 1)
+    if max(size, len(data)) > MAX_BYTES:
         raise AnalysisError(f"{path} is larger than the limit of {MAX_BYTES // 10**9} GB")
-    if data[:4] in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        raise AnalysisError(f'{path} is a workbook or an archive; save the sheet as "CSV UTF-8"')
-    try:
-        layout = _find_layout(data, wanted, path)
-        body, lines = _read_regular(data, layout) or _read_irregular(data, layout, path)
-    except UnicodeDecodeError:
-        raise AnalysisError(f'{path} is not UTF-8 text; save it as "CSV UTF-8"') from None
+    if data.startswith(SIGNATURES):
+        data, decimal, separators = sheet_as_csv(data, path, sheet, wanted, HEADER_WITHIN), ".", ","
+    elif sheet is not None:
+        raise AnalysisError(f"{path} is not a workbook, so it has no sheet {sheet!r}")
+    else:
+        data, separators = _as_utf8(data, path), SEPARATORS
+    layout = _find_layout(data, wanted, separators, path)
+    if missing == MISSING:
+        data = _with_literals(data, layout)
+    body, lines = _read_regular(data, layout) or _read_irregular(data, layout, path)
+    del data
 
     names = [""] * (body.num_columns - len(layout.names)) + layout.names
     body, lines = _without_empty_rows(body, lines)
     if not body.num_rows:
         raise AnalysisError(f"{path} has no rows of data below its header, on line {layout.header_line}")
-    _refuse_total(body, f"{path}, line {lines[-1]}")
     for k, name in enumerate(names):
         if k and not name.strip() and pc.max(pc.binary_length(body[k])).as_py():
             names[k] = f"column {k + 1}"  # an unnamed first column numbers or names the rows; a later one is data
     head = body.slice(0, max(10, _SAMPLE_CELLS // body.num_columns))
     sample = chain.from_iterable(column.to_pylist() for column in head.columns)
     notation = Notation(decimal, stated=True) if decimal else find_notation(sample, layout.separator)
-    return Table(names, body.columns, body.num_rows, title=str(path), notation=notation, lines=lines)
+    notation = notation._replace(missing=missing)
+    table = Table(names, body.columns, body.num_rows, title=str(path), notation=notation, lines=lines)
+    _refuse_summary_rows(table, body, lines, wanted)
+    return table
 
 
-def _lines(data: Content) -> io.TextIOWrapper:
-    return io.TextIOWrapper(pa.BufferReader(data), encoding="utf-8-sig", newline="")
+def _as_utf8(data: bytes, path: FilePath) -> bytes:
+    encoding = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
+    refusal = AnalysisError(f'{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as "CSV UTF-8"')
+    if encoding is None:
+        raise refusal
+    try:
+        return data.decode(encoding).encode()
+    except UnicodeError:
+        raise refusal from None
+
+
+def _with_literals(data: bytes, layout: _Layout) -> bytes:
+    """Mark each "NA" in quotation marks as a word, unless the file quotes every cell and so means nothing by it."""
+    if data.find(b'"', layout.header_bytes) < 0:
+        return data
+    edge = re.escape(layout.separator) + r"\s"
+    unquoted = b"".join(data[layout.header_bytes : layout.header_bytes + 10_000].split(b'"')[::2])
+    if not re.search(f"[^{edge}]".encode(), unquoted):
+        return data
+    words = "|".join(map(re.escape, filter(None, MISSING)))
+    return re.sub(f'"(?<=[{edge}]")(?:{words})(?="(?![^{edge}]))'.encode(), rf"\g<0>{LITERAL}".encode(), data)
+
+
+def _lines(data: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(pa.BufferReader(data), encoding="utf-8", newline="")
 
 
 def _records(lines: Iterator[str], separator: str, strict: bool = False) -> Any:
@@ -78,12 +116,12 @@ def _records(lines: Iterator[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _find_layout(data: Content, wanted: Collection[str], path: FilePath) -> _Layout:
+def _find_layout(data: bytes, wanted: Collection[str], separators: str, path: FilePath) -> _Layout:
     """Choose the separator and the line that give the most wanted names and, after that, the likeliest header."""
     top = list(islice(_lines(data), HEADER_WITHIN))
     keys = set(map(loose_name, wanted))
-    best: tuple[tuple[int, ...], _Layout] | None = None
-    for separator in SEPARATORS:
+    best: tuple[tuple[int, ...], _Layout, list[tuple[int, list[str]]]] | None = None
+    for separator in separators:
         reader = _records(iter(top), separator)
         try:
             rows = [(reader.line_num, cells) for cells in reader if any(map(str.strip, cells))]
@@ -99,17 +137,32 @@ def _find_layout(data: Content, wanted: Collection[str], path: FilePath) -> _Lay
             # Any sentence splits at its spaces, so they count only where the lines below agree.
             score = (len(keys & words) * (fits or separator != " "), fits, separator != " ", named)
             if best is None or score > best[0]:
-                best = score, _Layout(separator, cells, line, len("".join(top[:line]).encode()))
+                best = score, _Layout(separator, cells, line, len("".join(top[:line]).encode())), rows
     if best is None:
         raise AnalysisError(f"{path} is empty" if not "".join(top).strip() else f"{path} does not hold a table")
     if not best[0][0] and not best[0][-1]:
         raise AnalysisError(f"{path} has no header; its first line should name the columns")
     if len(best[1].names) > MAX_COLUMNS:
         raise AnalysisError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns")
+    _refuse_second_table(best[1], best[2], keys, path)
     return best[1]
 
 
-def _read_regular(data: Content, layout: _Layout) -> tuple[pa.Table, Indices] | None:
+def _refuse_second_table(layout: _Layout, rows: list[tuple[int, list[str]]], keys: set[str], path: FilePath) -> None:
+    """Stop if another line names the same wanted columns, with numbers between the two: either could be meant."""
+    names = {loose_name(name) for name in layout.names if name.strip()}
+    needed = keys & names
+    headers = []
+    for line, cells in rows:
+        words = set(map(loose_name, cells))
+        if needed and needed <= words and len(words & names) >= min(2, len(names)):
+            headers.append(line)
+    for first, second in pairwise(headers):
+        if any(re.match(r"\s*-?\.?\d", cell) for line, cells in rows if first < line < second for cell in cells):
+            raise AnalysisError(f"{path}, line {second}: {SECOND_HEADER} (the first is on line {first})")
+
+
+def _read_regular(data: bytes, layout: _Layout) -> tuple[pa.Table, Indices] | None:
     """Read at Arrow's speed a file in which every line is one full row; return None for any other."""
     if layout.separator == " " or _count(data, '"') % 2 or _count(data, f'{layout.separator} "') or _count(data, "\n#"):
         return None
@@ -131,13 +184,13 @@ def _read_regular(data: Content, layout: _Layout) -> tuple[pa.Table, Indices] | 
     return body, lines
 
 
-def _count(data: Content, text: str) -> int:
+def _count(data: bytes, text: str) -> int:
     """Count where the text occurs. Finding one byte is many times quicker, so look only where its last one can be."""
     start = data.find(text[-1].encode())
     return 0 if start < 0 else data[max(start - len(text), 0) : data.rfind(text[-1].encode()) + 1].count(text.encode())
 
 
-def _read_irregular(data: Content, layout: _Layout, path: FilePath) -> tuple[pa.Table, Indices]:
+def _read_irregular(data: bytes, layout: _Layout, path: FilePath) -> tuple[pa.Table, Indices]:
     """Pass over blank lines and comments and stray separators, and name the line that is too long or too short."""
     below = islice(_lines(data), layout.header_line, None)
     reader = _records(below, layout.separator, strict=_count(data, '"') % 2 == 1)
@@ -150,17 +203,40 @@ def _read_irregular(data: Content, layout: _Layout, path: FilePath) -> tuple[pa.
         for cells in reader:
             filled = [cell for cell in cells if cell.strip()]
             if filled and not _is_comment(cells, len(filled), named):
-                if not rows and layout.separator in _WITH_ROW_NAMES and len(cells) == width + 1 and cells[-1].strip():
-                    width = named = width + 1
-                if len(cells) < named or any(map(str.strip, cells[width:])):
-                    raise AnalysisError(f"{path}, line {line}: {_ragged(cells, named, layout)}")
-                rows.append(cells[:width] + [""] * (width - len(cells)))
+                rows.append(cells)
                 lines.append(line)
             line = layout.header_line + reader.line_num + 1
     except csv.Error:
         raise AnalysisError(f"{path}, line {line}: a quotation mark is not closed, or a cell is too long") from None
+    if _has_row_names(rows, layout, quoted=data[layout.header_bytes :].lstrip().startswith(b'"')):
+        width = named = width + 1
+    for line, cells in zip(lines, rows, strict=True):
+        if len(cells) < named or any(map(str.strip, cells[width:])):
+            raise AnalysisError(f"{path}, line {line}: {_ragged(cells, named, layout)}")
+        cells += [""] * (width - len(cells))
     columns = [pa.array([row[k] for row in rows], pa.string()) for k in range(width)]
     return pa.table(columns, names=[str(k) for k in range(width)]), np.array(lines, dtype=np.intp)
+
+
+def _has_row_names(rows: list[list[str]], layout: _Layout, quoted: bool) -> bool:
+    """Whether each row starts with a name that has no heading, as R's write.table saves it.
+
+    A heading may also have been forgotten, or a decimal comma may have split a cell. So the names must differ and,
+    if they are bare numbers, count upwards; and where commas separate them, the decimal mark must show.
+    """
+    width = len(layout.names) + 1
+    full = [cells for cells in rows if len(cells) == width]
+    if 2 * len(full) <= len(rows) or not any(cells[-1].strip() for cells in full):
+        return False
+    names = [cells[0].strip() for cells in full]
+    if len(set(names)) < len(names):
+        return False
+    if quoted or layout.separator in _WITH_ROW_NAMES:
+        return True
+    may_be_split = layout.separator == "," and not any(re.search(r"\d\.\d", cell) for row in full for cell in row)
+    if all(name.isdecimal() and len(name) < 20 for name in names):
+        return not may_be_split and all(int(a) < int(b) for a, b in pairwise(names))
+    return not may_be_split and not any(re.fullmatch(r"[-+\d.,e]+", name) for name in names)
 
 
 def _is_comment(cells: list[str], filled: int, width: int) -> bool:
@@ -172,7 +248,7 @@ def _ragged(cells: list[str], width: int, layout: _Layout) -> str:
     found = f"{counted(len(cells), 'cell')}, but the header on line {layout.header_line} has {width}"
     if len(cells) < width:
         return f"{found}; complete the row or, if it is a note, start it with #"
-    return f"{found}; a cell that holds {layout.separator!r} needs quotation marks round it"
+    return f"{found}; a cell that holds {layout.separator!r} needs quotation marks round it, and each column a heading"
 
 
 def _without_empty_rows(body: pa.Table, lines: Indices) -> tuple[pa.Table, Indices]:
@@ -185,9 +261,14 @@ def _without_empty_rows(body: pa.Table, lines: Indices) -> tuple[pa.Table, Indic
     return body.filter(pc.invert(empty)), np.delete(lines, pc.indices_nonzero(empty).to_pylist())
 
 
-def _refuse_total(body: pa.Table, place: str) -> None:
-    """A last row of totals would pass for an observation, and an influential one."""
-    for column in body.columns:
-        last = column[-1].as_py()
-        if _TOTAL.fullmatch(last) and pc.sum(pc.match_substring(column, last)).as_py() == 1:
-            raise AnalysisError(f"{place}: this row, {last.strip()!r}, looks like a total and not data; delete it")
+def _refuse_summary_rows(table: Table, body: pa.Table, lines: Indices, wanted: Collection[str]) -> None:
+    is_small = body.num_rows * body.num_columns <= _SMALL_TABLE
+    columns = []
+    for k in range(body.num_columns) if is_small else {table.match(name) for name in wanted}:
+        with suppress(AnalysisError):  # a faulty column matters only if the formula reads it as values
+            columns += [] if k is None else [table.column_at(k)]
+    if found := summary_rows(body, [column for column in columns if isinstance(column, np.ndarray)]):
+        places, labels = listing(lines[list(found)]), listing(found.values())
+        if len(found) > 1:
+            raise AnalysisError(f"{table.title}, lines {places}: these rows, {labels}, look like totals; delete them")
+        raise AnalysisError(f"{table.title}, line {places}: this row, {labels}, looks like a total; delete it")

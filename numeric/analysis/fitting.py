@@ -1,5 +1,6 @@
 """From data and a formula to a fitted model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -9,6 +10,7 @@ import numpy as np
 
 import numeric
 from numeric.analysis.advice import Check, run_checks
+from numeric.analysis.cells import MISSING
 from numeric.analysis.design import Design, build_design
 from numeric.analysis.errors import AnalysisError
 from numeric.analysis.files import read_table
@@ -19,8 +21,12 @@ from numeric.analysis.table import Table, from_frame
 from numeric.analysis.tokens import tokenize
 from numeric.analysis.values import Indices, Numbers
 from numeric.diagnostics import Influence
+from numeric.generalized import glm_data
 from numeric.inference import Estimates
-from numeric.least_squares import Fit, Model
+from numeric.inputs import prepare
+from numeric.instruments import two_stage_data
+from numeric.least_squares import Fit, LinearFit, Model, fit_data
+from numeric.sandwich import RobustEstimates, cluster_sandwich
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,11 +36,24 @@ class Analysis:
     formula: str
     family: str | None
     robust: str | None
+    cluster: str | None
     source: Table
     design: Design
     response: Response
     model: Model  # for the functions of `numeric`
     estimates: Estimates  # the model's own, or with robust errors
+
+    @property
+    def errors(self) -> str | None:
+        """The kind of standard errors in words, unless they are the model's own."""
+        if not isinstance(self.estimates, RobustEstimates):
+            return None
+        return f"robust ({self.robust}) standard errors" if self.robust else self.estimates.kind
+
+    @property
+    def lags(self) -> int | None:
+        """Those of Newey–West errors."""
+        return self.estimates.lags if isinstance(self.estimates, RobustEstimates) else None
 
     @property
     def terms(self) -> list[str]:
@@ -58,7 +77,7 @@ class Analysis:
 
     @property
     def sigma(self) -> float | None:
-        return self.model.sigma if isinstance(self.model, Fit) else None
+        return self.model.sigma if isinstance(self.model, LinearFit) else None
 
     @property
     def r2(self) -> float | None:
@@ -78,9 +97,7 @@ class Analysis:
     @cached_property
     def influence(self) -> Influence:
         """An entry for each row fitted, under its position and its label in the data."""
-        found = numeric.influence(self.model)
-        rows = self.design.rows[found.rows]
-        return replace(found, rows=rows, labels=self.source.labels[rows])
+        return numeric.influence(self.model)
 
     @property
     def rows(self) -> Indices:
@@ -120,30 +137,56 @@ def fit(
     family: str | None = None,
     weights: str | None = None,
     robust: str | None = None,
+    cluster: str | None = None,
+    newey_west: int | bool = False,
     decimal: str | None = None,
+    sheet: str | None = None,
+    missing: str | Sequence[str] | None = None,
 ) -> Analysis:
-    """Fit an R formula to a data frame, a mapping of columns, or the CSV file at a path.
+    """Fit an R formula to a data frame, a mapping of columns, or the CSV file or workbook at a path.
 
-    `family` is "logit", "probit" or "poisson", or None for least squares. `weights` names a column of inverse
-    variances, `robust` is "HC0" to "HC3", and `decimal` is a file's decimal mark, where the file does not show it.
-    Bad input raises a `numeric.DataError`.
+    `family` is "logit", "probit" or "poisson", or None for least squares, which is in two stages if instruments follow
+    a bar: ``y ~ x + w | z + w``. `weights` names a column of inverse variances. For the standard errors, `robust` is
+    "HC0" to "HC3", or `cluster` names a column, or `newey_west` is a number of lags or True.
+    `decimal` is a file's decimal mark, where the file does not show it, `sheet` names a workbook's sheet, and `missing`
+    lists the cells that stand for no value, in place of NA and the like. Bad input raises a `numeric.DataError`.
 
     >>> fit({"y": [1, 2, 6], "x": [0, 1, 2]}, "y ~ x").coef
     array([0.5, 2.5])
     """
+    if not isinstance(cluster, str | None):
+        raise AnalysisError('the clusters are the name of a column, as in fit(data, "y ~ x", cluster="g")')
     if not isinstance(formula, str) or not isinstance(weights, str | None):
         raise AnalysisError('the formula and the weights are text, as in fit(data, "y ~ x", weights="w")')
+    serial = newey_west is not False and newey_west is not None
+    if (robust is not None) + (cluster is not None) + serial > 1:
+        raise AnalysisError("choose one of robust, clustered and Newey–West errors; each allows for unequal variance")
+    blanks = MISSING if missing is None else (missing,) if isinstance(missing, str) else tuple(map(str, missing))
     if isinstance(data, str | PathLike):
-        table = read_table(data, [token.text for token in tokenize(formula) if token.kind == "name"], decimal)
+        table = read_table(data, [t.text for t in tokenize(formula) if t.kind == "name"], decimal, sheet, blanks)
     else:
-        table = from_frame(data)
-    design = build_design(parse_formula(formula, table), table, weights)
+        table = from_frame(data, blanks)
+    design = build_design(parse_formula(formula, table), table, weights, cluster)
     response = code_response(design, family, table)
-    options = {"weights": response.weights, "offset": design.offset, "intercept": design.intercept}
-    with np.errstate(all="ignore"):
-        if family is None:
-            model = numeric.ols(design.X, response.y, names=design.columns, **options)
-        else:
-            model = numeric.glm(design.X, response.y, family, names=design.columns, **options)
-    estimates = model if robust is None else numeric.robust(model, robust)
-    return Analysis(" ".join(formula.split()), family, robust, table, design, response, model, estimates)
+    model = _model(design, response, family, table)
+    estimates: Estimates = model
+    if robust is not None:
+        estimates = numeric.robust(model, robust)
+    elif design.clusters is not None:
+        estimates = cluster_sandwich(model, design.clusters, correction=True)
+    elif serial:
+        estimates = numeric.newey_west(model, None if newey_west is True else newey_west)
+    return Analysis(" ".join(formula.split()), family, robust, cluster, table, design, response, model, estimates)
+
+
+@np.errstate(all="ignore")
+def _model(design: Design, response: Response, family: str | None, table: Table) -> Model:
+    """Fit the design as rows of the table, so that every result has their positions and labels."""
+    data = prepare(design.X, response.y, response.weights, design.offset, design.columns)
+    rows = design.rows[data.rows]
+    data = replace(data, rows=rows, labels=table.labels[rows], missing=table.rows - len(rows), origin=design)
+    if design.instruments is None:
+        return fit_data(data, design.intercept) if family is None else glm_data(data, family, design.intercept)
+    if family is not None:
+        raise AnalysisError(f"instruments go with least squares only, not with {family}")
+    return two_stage_data(data, design.instruments, design.intercept)

@@ -5,7 +5,7 @@ operators. So formulaic sees only text such as ``v1 * v2``, and has nothing of t
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 from numeric.analysis.errors import AnalysisError
@@ -30,6 +30,7 @@ class Formula:
     offsets: list[Variable]
     variables: list[Variable]  # all that are mentioned, the response first: a row needs each of them
     idle_powers: list[str]  # such as x^2, which crosses x with itself and so is x
+    instruments: "Formula | None" = None  # what follows the bar in y ~ x + w | z + w
 
 
 def term_label(term: Term) -> str:
@@ -44,7 +45,17 @@ def parse_formula(text: str, table: Table) -> Formula:
     if len(tildes) != 1 or tildes[0] in (0, len(tokens) - 1):
         raise AnalysisError('a formula has the response, one ~ and the predictors, as in "y ~ x1 + x2"')
     response, right = tuple(tokens[: tildes[0]]), tokens[tildes[0] + 1 :]
+    depths = accumulate(token.nesting for token in right)
+    bars = [k for k, (token, depth) in enumerate(zip(right, depths, strict=True)) if token.is_sign("|") and not depth]
+    if not bars:
+        return _parse_terms(response, right, table)
+    regressors, instruments = right[: bars[0]], right[bars[0] + 1 :]
+    if bars[1:] or not regressors or not instruments or _DOT in instruments or Token("name", "offset") in instruments:
+        raise AnalysisError('name all the instruments after one bar, exogenous terms included: "y ~ x + w | z + w"')
+    return replace(_parse_terms(response, regressors, table), instruments=_parse_terms(response, instruments, table))
 
+
+def _parse_terms(response: Variable, right: Sequence[Token], table: Table) -> Formula:
     numbers: dict[object, int] = {}
     variables: list[Variable] = []
 

@@ -5,7 +5,7 @@ An argument is a column, a `Block`, a single number, text or truth value, or the
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise, product
 from math import prod
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from numeric.analysis.errors import listing
+from numeric.analysis.learning import learnt
 from numeric.analysis.values import TRUTH, Block, Factor, Numbers, is_missing, level_text
 from numeric.errors import optional
 
@@ -123,7 +124,7 @@ def _entrywise(function: Callable[..., Any]) -> Callable[[Any], Numbers]:
 
 def _summary(function: Callable[..., Any]) -> Callable[..., Numbers]:
     """Missing values are left out, whatever ``na.rm`` says: their rows are dropped in any case."""
-    return lambda x, na_rm=True: np.asarray(function(_present(x)))
+    return lambda x, na_rm=True: learnt(lambda: np.asarray(function(_present(x))))
 
 
 def _log(x: Any, base: Any = None) -> Numbers:
@@ -143,16 +144,24 @@ def _sd(x: Numbers) -> float:
 
 
 def _scale(x: Any, center: Any = True, scale: Any = True) -> Numbers:
-    centred = numbers(x) - (_present(x).mean() if center is True else _single(center))
+    centred = numbers(x) - (learnt(lambda: _present(x).mean()) if center is True else _single(center))
     if scale is True:
-        return centred / np.sqrt(np.sum(_present(centred) ** 2) / (_present(centred).size - 1))
+        return centred / learnt(lambda: np.sqrt(np.sum(_present(centred) ** 2) / (_present(centred).size - 1)))
     return centred if scale is False else centred / _single(scale)
 
 
-def orthogonal_polynomials(x: Numbers, degree: int) -> list[Numbers]:
-    """Return the orthonormal polynomials in x of degrees 1 to `degree`, each with a positive leading coefficient."""
-    poly = optional("formulaic.transforms").poly
-    return list(np.asarray(poly((x - x.mean()) / np.ptp(x), degree)).T)  # scaled, so that no power overflows
+def orthogonal_polynomials(x: Numbers, degree: int) -> Callable[[Numbers], Numbers]:
+    """Return the polynomials of degrees 1 to `degree` that are orthonormal on x, with positive leading coefficients."""
+    if (distinct := len(np.unique(x))) <= degree:
+        raise ArgumentError(f"the degree must be less than the number of distinct values, which is {distinct}")
+    polynomials = partial(_polynomials, x.mean(), np.ptp(x), degree, {})
+    polynomials(x)
+    return polynomials
+
+
+def _polynomials(centre: float, width: float, degree: int, recurrence: dict[str, Any], x: Numbers) -> Numbers:
+    """Return a row for each degree. The first call fills in the recurrence; x is scaled, so no power overflows."""
+    return np.asarray(optional("formulaic.transforms").poly((x - centre) / width, degree, _state=recurrence)).T
 
 
 def _powers(x: Any, degree: int, raw: bool) -> list[Numbers]:
@@ -160,10 +169,8 @@ def _powers(x: Any, degree: int, raw: bool) -> list[Numbers]:
     if raw:
         return [values**k for k in range(1, degree + 1)]
     present = np.isfinite(values)
-    if (distinct := len(np.unique(values[present]))) <= degree:
-        raise ArgumentError(f"the degree must be less than the number of distinct values, which is {distinct}")
     columns = np.tile(values, (degree, 1))
-    columns[:, present] = orthogonal_polynomials(values[present], degree)
+    columns[:, present] = learnt(lambda: orthogonal_polynomials(values[present], degree))(values[present])
     return list(columns)
 
 
@@ -202,6 +209,7 @@ def _cbind(first: Any, *others: Any) -> Block:
 
 def _factor(x: Any, levels: Any = None, labels: Any = None, *, ordered: Any = False) -> Factor:
     made = x.without_unused() if isinstance(x, Factor) else Factor.of_numbers(np.atleast_1d(numbers(x)))
+    made = made.after_levels(learnt(lambda: made.levels))
     if levels is not None:
         made = made.with_levels(list(dict.fromkeys(_labels(levels))))
     if labels is not None:
@@ -235,7 +243,9 @@ def _cut(x: Any, breaks: Any, labels: Any = None, include_lowest: Any = False, r
     if isinstance(breaks, tuple):
         edges = np.unique([numbers(edge).ravel()[0] for edge in breaks])
     else:
-        edges = np.linspace(_present(x).min(), _present(x).max(), _whole(breaks, 2, MAX_SEQUENCE) + 1)
+        edges = np.linspace(
+            *learnt(lambda: (_present(x).min(), _present(x).max())), _whole(breaks, 2, MAX_SEQUENCE) + 1
+        )
         edges[[0, -1]] += np.array([-1, 1]) * (edges[-1] - edges[0]) / 1000
     spellings = ([f"{edge:.{digits}g}".replace("inf", "Inf") for edge in edges] for digits in range(3, 18))
     ends = next((spelling for spelling in spellings if len(set(spelling)) == len(edges)), [])

@@ -11,6 +11,7 @@ import numpy as np
 from numeric.analysis.errors import counted, printable
 from numeric.analysis.values import Numbers
 from numeric.generalized import GlmFit
+from numeric.instruments import IvFit
 from numeric.least_squares import Fit
 
 if TYPE_CHECKING:
@@ -56,26 +57,29 @@ def heading(analysis: Analysis) -> str:
     """Say what kind of fit it is, and to what."""
     model, design = analysis.model, analysis.design
     kind = model.title if analysis.family is None or design.weights is None else f"Weighted {model.title.lower()}"
-    errors = f", with robust ({analysis.robust}) standard errors" if analysis.robust else ""
+    errors = f", with {analysis.errors}" if analysis.errors else ""
+    errors += f" of {analysis.cluster}" if analysis.cluster else ""
     return f"{kind} on {counted(analysis.n, 'row')} of {analysis.source.title}{errors}"
 
 
 def coefficients(analysis: Analysis) -> list[Column]:
     found = analysis.estimates
     lower, upper = found.confint().T
-    if analysis.family is None:
+    estimate = error = test = None
+    letter = "t"
+    if isinstance(analysis.model, Fit):
         estimate = "ols_closed_form" if analysis.design.weights is None else "wls_closed_form"
         error = "variance_of_ols" if analysis.design.weights is None else "variance_of_gls"
-        letter, test = "t", "t_of_coefficient"
-    else:
+        test = "t_of_coefficient"
+    elif analysis.family is not None:
         estimate, error, _ = _THEOREMS[analysis.family]
         letter, test = "z", error
+    if analysis.errors:
+        error = "sandwich_variance_of_diagonal" if analysis.robust else "sandwich_variance"
     return [
         Column("term", analysis.terms),
         Column("estimate", ["aliased" if np.isnan(b) else number(b) for b in found.coef], estimate),
-        Column(
-            "std. error", list(map(number, found.se)), "sandwich_variance_of_diagonal" if analysis.robust else error
-        ),
+        Column("std. error", list(map(number, found.se)), error),
         Column(letter, [number(t, 3) for t in found.statistic], test),
         Column("p", list(map(p_text, found.p_value)), test),
         Column("2.5%", list(map(number, lower)), test),
@@ -107,6 +111,7 @@ def legend(analysis: Analysis) -> list[str]:
         analysis.response.coding and f"{analysis.response.coding}.",
         _SCALES.get(analysis.family or ""),
         f"Baseline: {'; '.join(baselines)}." if baselines else None,
+        f"Counted in days since 1970-01-01: {', '.join(analysis.design.dates)}." if analysis.design.dates else None,
     ]
     return list(filter(None, sentences))
 
@@ -127,7 +132,9 @@ def statistics(analysis: Analysis) -> list[Statistic]:
         ]
         if min(f.df):
             value = f"{number(f.statistic)} on {f.df[0]:,} and {f.df[1]:,} df, {p_phrase(f.p_value)}"
-            found.append(Statistic("F (not robust)" if analysis.robust else "F", value, "f_of_r_squared"))
+            found.append(Statistic("F (not robust)" if analysis.errors else "F", value, "f_of_r_squared"))
+    elif isinstance(model, IvFit):
+        return [Statistic("Residual standard error", f"{number(model.sigma)} {df}")]
     elif isinstance(model, GlmFit):
         *_, likelihood = _THEOREMS[str(analysis.family)]
         found = [
@@ -150,7 +157,7 @@ def influential(analysis: Analysis, most: int) -> list[Column]:
     return [
         Column("row", list(map(str, found.labels[top]))),
         column("response", model.data.y[model.data.counted]),
-        column("fitted", model.fitted[model.data.counted], "fitted_values" if analysis.family is None else None),
+        column("fitted", model.fitted[model.data.counted], "fitted_values" if isinstance(model, Fit) else None),
         column("leverage", found.leverage, "leverage_formula"),
         column("studentised residual", found.studentized, "studentised_residual"),
         column("Cook's distance", found.cooks_distance, "cooks_distance"),

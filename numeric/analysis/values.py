@@ -41,6 +41,10 @@ class Factor:
         recoded = np.array([*(position.get(level, -1) for level in self.levels), -1], dtype=np.intp)
         return replace(self, codes=recoded[self.codes], levels=tuple(levels))
 
+    def after_levels(self, known: Sequence[str]) -> "Factor":
+        """Recode to these levels, followed by any others that there are."""
+        return self.with_levels(list(dict.fromkeys([*known, *self.levels])))
+
     def counts(self) -> Indices:
         """Return the number of rows at each level."""
         return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
@@ -78,8 +82,11 @@ def select(value: Value, rows: Indices | Mask | slice) -> Value:
 
 
 def level_text(x: float) -> str:
-    """Write a number as a level. R reads whole numbers as integers, which it writes in full."""
-    return str(int(x)) if x.is_integer() and abs(x) < 2**31 else number_text(x)
+    """Write a number as a level. R reads whole numbers as integers, which it writes in full.
+
+    So are those here that 15 digits would not tell apart.
+    """
+    return str(int(x)) if x.is_integer() and not 2**31 <= abs(x) < 1e15 and abs(x) < 1e20 else number_text(x)
 
 
 def number_text(x: float) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from numeric.analysis import advice, design, expressions, files, fit, functions, operators, tokens
+from numeric.analysis import advice, coding, expressions, files, fit, functions, operators, tokens
 from numeric.analysis.errors import AnalysisError
 from numeric.analysis.files import read_table
 from numeric.analysis.table import from_frame
@@ -120,9 +120,9 @@ def saved(tmp_path):
     [
         (files, "MAX_BYTES", len(CSV), "y ~ x"),
         (files, "MAX_COLUMNS", 3, "y ~ x"),
-        (design, "MAX_COEFFICIENTS", 4, "y ~ x + g"),
-        (design, "MAX_ENTRIES", 20, "y ~ x + g"),
-        (design, "MAX_DEGREE", 2, "y ~ ordered(g)"),
+        (coding, "MAX_COEFFICIENTS", 4, "y ~ x + g"),
+        (coding, "MAX_ENTRIES", 20, "y ~ x + g"),
+        (coding, "MAX_DEGREE", 2, "y ~ ordered(g)"),
         (tokens, "MAX_CHARACTERS", 5, "y ~ x"),
         (tokens, "MAX_DEPTH", 2, "y ~ I((x))"),
         (expressions, "MAX_TOKENS", 4, "y ~ log(x)"),
@@ -183,7 +183,8 @@ def test_every_spelling_of_a_truth_value():
         (["no", "No"], ["no", "no", "No"], "elsewhere"),
         (["no"] * 19 + ["No"] * 2, ["no"] * 20 + ["No"] * 2, "elsewhere"),
         (["n", "n", "N"], ["no"] * 30 + ["No"] * 2, "elsewhere"),
-        (["1.030", "850"] + ["5"] * 8, ["1.030", "850"] + ["5"] * 7, "row 1, .*'1.030' has a"),
+        (["1.031", "10", "5"], ["1.031", "850"] + ["5"] * 20, "row 1, .*'1.031' has a"),
+        (["1.030", "0"], ["1.030", "5"], "row 1, .*'1.030' has a"),
         (["1.03", "850"], ["850", "1.030", "2.040"], "row 2, .*'1.030' has a"),
     ],
 )
@@ -292,10 +293,11 @@ def test_a_regular_file_is_not_read_line_by_line(rows, saved, monkeypatch):
     assert read_table(saved("y,x\n" + rows), ["y"]).rows == rows.count("\n")
 
 
-def test_the_limit_of_a_file_is_stated_in_gigabytes(saved, monkeypatch):
-    monkeypatch.setattr("mmap.mmap", lambda *_, access: range(2 * 10**9 + 1))
+def test_the_limit_of_a_file_is_stated_in_gigabytes(saved):
+    path = saved(CSV)
+    os.truncate(path, 2 * 10**9 + 1)
     with pytest.raises(AnalysisError, match="limit of 2 GB"):
-        read_table(saved(CSV))
+        read_table(path)
 
 
 def test_control_characters_are_spelt_out():

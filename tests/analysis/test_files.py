@@ -1,6 +1,9 @@
 """A table is the same however it was saved, or the message names the cause."""
 
+from datetime import date
+
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -31,6 +34,11 @@ def labels(factor):
 SAVED = {
     "clean": CLEAN,
     "byte-order mark": "\ufeff" + CLEAN,
+    "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "row names": "y,x,group\n0,1.5,10,a\n1,-2.25,NA,b\n2,1300.5,30,a\n",
+    "write.table with commas": '"y","x","group"\n"k",1.5,10,"a"\n"b",-2.25,NA,"b"\n"c",1300.5,30,"a"\n',
+    "every cell quoted": '"y","x","group"\n"1.5","10","a"\n"-2.25","NA","b"\n"1300.5","30","a"\n',
+    "a quoted NA among numbers": CLEAN.replace("NA", '"NA"'),
     "windows": CLEAN.replace("\n", "\r\n"),
     "old mac": CLEAN.replace("\n", "\r"),
     "no last newline": CLEAN.rstrip(),
@@ -96,13 +104,25 @@ def test_numbers_are_read_to_the_last_bit(tmp_path_factory, values, decimal):
         ("y,x\n1,2\n6,7\n3\n", "line 4: 1 cell, but"),
         ('y,x\n1,a\n2,"b\n3,c\n', "line 3: a quotation mark is not closed"),
         ("name,y\na,1\nb,2\nTotal,3\n", "line 4: .* looks like a total"),
+        ("id,y\na,1\nb,2\nc,6\nTotal,9\nMean,3\n", "lines 5 and 6: these rows, 'Total' and 'Mean'"),
+        ("id,y\na,1\nb,2\nc,7\nAverage,3.3\n", "line 5: this row, 'Average'"),
+        ("id,y,x\nTotal,10,7\na,1,1\nb,2,4\nc,7,2\n", "line 2: this row, 'Total'"),
+        ("id,y,x\na,1,1\nb,2,4\nc,7,2\nd,1,1\n,11,8\n", "line 6: this row, the sum of the rows above"),
+        ("y,x\n1,1\n2,3\n\ny,x,z\n1,2,3\n4,5,6\n", r"line 5: this is a second header.*first is on line 1"),
+        ("y,x\n" + "1,1\n" * 200 + "y,x\n1,2\n", "line 202 .*second header"),
+        ('y,x\n1,1\n"2,3",2\n"1,2",3\n', "line 3 .*'2,3' is ambiguous: it may be a decimal number or a list"),
+        ("y,x\n" + "1.250,1\n" * 2000 + "950,2\n", "column y: '1.250' has a .* --decimal"),
+        ("y;x\n1,250;1\n2,375;1\n950;2\n", "column y: '1,250' has a .* --decimal"),
+        ("y,x\n1,2,5\n2,3,7\n3,1,2\n", "line 2: 3 cells"),
+        ("y,x\n1.5,2,a\n2.5,3,b\n3.5,1,c\n", "line 2: 3 cells"),
+        ("y,x\n01/02/2024,1\n03/02/2024,2\n", "line 2 .* does not show which number is the day"),
+        ("y,x\n2024-01-30,1\n2024-02-30,2\n2024-03-01,3\n", "line 3 .*'2024-02-30' is not a date"),
         ("y,y\n1,2\n", "could mean columns 1 and 2"),
         ("yy,x\n1,2\n", "did you mean yy"),
         ("1,2\n3,4\n", "has no header"),
         ("y,x\n", "no rows of data"),
         ("\n\n", "is empty"),
-        ("y,é\n1,2\n".encode("latin-1"), "not UTF-8"),
-        ("y,x\n1,2\n".encode("utf-16"), "not UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "is not text"),
         (b"PK\x03\x04", "workbook"),
     ],
 )
@@ -158,3 +178,60 @@ def test_a_frame_keeps_its_categories_and_its_index():
     assert labels(table.column("flag")) == ["TRUE", "FALSE", "TRUE"]
     with pytest.raises(AnalysisError, match="row Bo, column mixed: 'oops'"):
         table.column("mixed")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_accents_survive_every_encoding(read, encoding):
+    table = read("Größe;y\n1;Zürich\n2;“5 €”\n".encode(encoding))
+    assert (table.names, labels(table.column("y"))) == (["Größe", "y"], ["Zürich", "“5 €”"])
+
+
+@pytest.mark.parametrize(
+    "cells", [["1.1", "1.10", "1.2"], ["1", "01", "2"], [str(10**20 + k) for k in range(3)], ['"1,2"', '"2,3"', "1"]]
+)
+def test_the_levels_of_a_factor_are_the_cells_text(read, cells):
+    table = read("y,x\n" + "".join(f"{cell},0.5\n" for cell in cells))
+    assert labels(table.column("y", as_labels=True)) == [cell.strip('"') for cell in cells]
+
+
+def test_a_whole_number_is_one_level_however_it_is_padded(read):
+    assert read("y,x\n2,1\n2.0,1\n10,1\n").column("y", as_labels=True).tolist() == [2, 2, 10]
+
+
+def test_na_is_a_word_if_it_is_quoted_or_if_other_cells_are_named_as_missing(read):
+    assert labels(read('x,y\n1,"NA"\n2,NA\n3,"EU"\n').column("y")) == ["NA", None, "EU"]
+    table = read("x,y\n-99,NA\nNA,\n3,EU\n", missing=("-99",))
+    assert labels(table.column("y")) == ["NA", None, "EU"]
+    np.testing.assert_array_equal(table.column("x"), [NAN, NAN, 3])
+
+
+def test_names_that_only_look_like_summaries_are_data(read):
+    assert read("id,y,x\nShell,1,4\nTotal,5,2\nEni,2,9\nMax,9,1\n").rows == 4
+    assert read("y,x\n1.234,1\n2,2\n3.456,3\n").column("y").tolist() == [1.234, 2, 3.456]
+
+
+@pytest.mark.parametrize(
+    "way", ["%Y-%m-%d", "%Y-%m-%d 00:00", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", '"%B %d, %Y"']
+)
+def test_dates_are_days(read, way):
+    days = date(2024, 1, 31), date(2024, 2, 1)
+    table = read("y,x\n,0\n" + "".join(f"{day.strftime(way)},1\n" for day in days))
+    np.testing.assert_array_equal(table.column("y"), [NAN, 19753, 19754])
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "data.xlsx"
+    book.active.append(["Notes on the data"])
+    sheet = book.create_sheet("data")
+    for row in ["A title"], [], ["y", "day", "code"], [1.125, date(1970, 1, 3), "1.1"], [950, None, "1.10"]:
+        sheet.append(row)
+    book.save(path)
+    table = read_table(path, ["y"])
+    np.testing.assert_array_equal([table.column("y"), table.column("day")], [[1.125, 950], [2, NAN]])
+    assert table.column("code", as_labels=True).levels == ("1.1", "1.10")
+    assert "line 5" in table.place(1)
+    book.copy_worksheet(sheet)
+    book.save(path)
+    with pytest.raises(AnalysisError, match="could be on sheets 'data' and 'data Copy'"):
+        read_table(path, ["y"])
+    assert read_table(path, ["y"], sheet="data Copy").rows == 2

@@ -33,7 +33,7 @@ def design(d, formula):
 
 def fit_lm(d, formula, weights=None):
     z = design(d, formula)
-    return numeric.ols(z.X, z.response, weights=weights and d[weights], offset=z.offset)
+    return numeric.ols(z.X, z.response, weights=weights and d[weights], offset=z.offset, intercept=z.intercept)
 
 
 def fit_glm(d, formula, link, weights=None):
