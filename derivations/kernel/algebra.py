@@ -15,7 +15,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from derivations.terms.dims import ONE, SCALAR, Dim, Shape, describe
+from derivations.terms.dims import ONE, SCALAR, Dim, Shape, describe, factors
 
 MAX_PRODUCT = 100_000  # pairs of terms in one multiplication
 VARIABLES = frozenset({"sym", "groups", "random", "index", "member", "chosen", "copy"})
@@ -235,7 +235,8 @@ def chain(word: Word) -> Poly:
 
 
 def size(n: Dim) -> Poly:
-    return total((UNIT * n.constant, *(of(atom("size", (name,))) * k for name, k in n.parts)), SCALAR)
+    parts = (product(of(atom("size", (factor,))) for factor in factors(name)) * k for name, k in n.parts)
+    return total((UNIT * n.constant, *parts), SCALAR)
 
 
 def ones(n: Dim) -> Poly:

@@ -5,10 +5,11 @@ from fractions import Fraction
 from derivations.kernel.algebra import RuleError
 from derivations.kernel.tables import defines, differentiates
 from derivations.terms import ONE, Context, Term, build, mentions, subterms
+from derivations.terms.operators import BINDERS, LINEAR, MOMENTS
 from derivations.terms.rewrite import fresh_index, with_args
-from derivations.terms.term import MOMENTS, OPTIMA
+from derivations.terms.term import OPTIMA
 
-LINEAR = frozenset({"neg", "transpose", "trace", "entry", "row", "column", "part", "diag"})
+POSITIONS = ("entry", "row", "column")  # their later arguments are subscripts
 
 
 def simpler(t: Term, context: Context) -> Term | None:
@@ -111,12 +112,10 @@ class _Differential:
             return change
         if t.op == "mul":
             return build.add(*(with_args(t, (*t.args[:k], d, *t.args[k + 1 :])) for k, d in moving))
-        if t.op in LINEAR or t.op in ("add", "block", "sum", "mean"):
-            kept = 1 if t.op == "sum" else 0
-            args = [
-                d or (arg if t.op in LINEAR else build.zero(*arg.shape)) for arg, d in zip(t.args, changes, strict=True)
-            ]
-            return with_args(t, (*t.args[:kept], *args[kept:]))
+        if t.op in LINEAR or t.op == "mean":
+            kept = range(1, len(t.args)) if t.op in POSITIONS else range(t.op in BINDERS)
+            args = (arg if k in kept else changes[k] or build.zero(*arg.shape) for k, arg in enumerate(t.args))
+            return with_args(t, tuple(args))
         if t.op not in ("inv", "det", "log", "exp", "sqrt", "prod", "power") or not (t.is_scalar or t.op == "inv"):
             raise RuleError(f"there is no rule for the derivative of {t.op}")
         a, d = t.args[moving[0][0]], moving[0][1]

@@ -139,5 +139,6 @@ class Decoder:
                 and isinstance(a.data[0], Poly)
                 and not any(v.kind != "groups" for v in a.leaves),
             }.get(a.kind, labelled and a.kind in ("sym", "random", "groups", "chosen"))
+            fits = fits and not (a.kind == "random" and a.data[0].startswith("#"))  # those are the rules' own
         need(fits, f"a well-formed letter, not {a.kind}")
         return a
