@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import sympy
 from sympy.matrices.expressions.matexpr import MatrixElement
+from sympy.stats.rv import RandomSymbol
 
 from derivations.errors import InputError
+from derivations.latex.indexed import with_entries
 from derivations.latex.printer import to_latex
 from derivations.latex.reading import read_claim, read_context, read_expression
 from derivations.terms import ONE, Dim, Relation, Term, build, subterms
@@ -15,6 +18,7 @@ from derivations.terms.dims import describe
 from derivations.terms.identifiers import identifier, label_for
 from derivations.terms.rewrite import as_dim
 
+MAX_ORDER = 6
 _SIGNS = {
     "positive": ">",
     "negative": "<",
@@ -52,6 +56,22 @@ _PREDICATES: dict[str, Callable[[Term], Relation]] = {
 }
 
 
+_MOMENTS: dict[str, Callable[..., Term]] = {"Expectation": build.mean, "Variance": build.var, "Covariance": build.cov}
+_MOMENTS |= {"ExpectationMatrix": build.mean, "VarianceMatrix": build.var, "CrossCovarianceMatrix": build.cov}
+#: How to write each law of `sympy.stats`, and its parameters there from those that SymPy has.
+_LAWS: dict[str, tuple[str, Callable[..., tuple[Any, ...]]]] = {
+    "NormalDistribution": ("N({}, {})", lambda mean, deviation: (mean, deviation**2)),
+    "MultivariateNormalDistribution": ("N({}, {})", lambda mean, covariance: (mean, covariance)),
+    "ChiSquaredDistribution": (r"\chi^2_{{{}}}", lambda k: (k,)),
+    "StudentTDistribution": ("t_{{{}}}", lambda k: (k,)),
+    "FDistributionDistribution": ("F_{{{}, {}}}", lambda a, b: (a, b)),
+    "PoissonDistribution": (r"\operatorname{{Poisson}}({})", lambda mean: (mean,)),
+    "BetaDistribution": (r"\operatorname{{Beta}}({}, {})", lambda a, b: (a, b)),
+    "GammaDistribution": (r"\operatorname{{Gamma}}({}, {})", lambda shape, scale: (shape, 1 / scale)),
+    "BernoulliDistribution": (r"\operatorname{{Bernoulli}}({})", lambda p, *values: (p,) * (values == (1, 0))),
+}
+
+
 def from_sympy(item: Any, model: str, texts: Sequence[str]) -> tuple[str, list[str]]:
     """Write an expression or a relation that follows these givens. Also returns the givens to put before it.
 
@@ -63,9 +83,11 @@ def from_sympy(item: Any, model: str, texts: Sequence[str]) -> tuple[str, list[s
         raise InputError(f"SymPy has already made this {item}; write it with evaluate=False, or as LaTeX")
     item = item.as_immutable() if isinstance(item, sympy.MatrixBase) else item
     translation = _Translation(model, texts)
-    translation.declare(item)
     try:
+        item = translation.declare(with_entries(item))
         formula = translation.formula(item)
+    except InputError:
+        raise
     except ValueError as error:
         raise InputError(str(error)) from None
     latex = to_latex(formula)
@@ -89,6 +111,30 @@ def _label(symbol: Any) -> str:
     return label
 
 
+def _law_of(variable: Any) -> tuple[str, tuple[Any, ...]] | None:
+    """How the law of a random variable is written, and its parameters; None if it has none."""
+    law = getattr(variable.pspace, "distribution", None)
+    if law is None and not variable.pspace.args:
+        return None
+    form, convert = _LAWS.get(type(law).__name__, ("", lambda *_: ()))
+    parameters = convert(*getattr(law, "args", ()))
+    if not parameters or sympy.Tuple(*parameters).has(RandomSymbol):
+        raise InputError(f"the law of `{variable.symbol}` is not read; write this in LaTeX")
+    return form, parameters
+
+
+def _with_stand_ins(e: Any, stand_ins: dict[Any, Any]) -> Any:
+    """SymPy works out the moment of what it takes for a constant, so a moment becomes a plain function here."""
+    if e in stand_ins or not e.has(RandomSymbol):
+        return stand_ins.get(e, e)
+    args = [_with_stand_ins(arg, stand_ins) for arg in e.args]
+    if type(e).__name__ in _MOMENTS:
+        if len(args) > 1 + ("Covariance" in type(e).__name__):
+            raise InputError("a conditional moment of SymPy is not read; write this in LaTeX")
+        return (sympy.MatrixExpr if e.is_Matrix else sympy.Expr).__new__(type(e), *args)
+    return e.func(*args, evaluate=False) if isinstance(e, sympy.Rel) else e.func(*args)
+
+
 class _Translation:
     def __init__(self, model: str, texts: Sequence[str]) -> None:
         self.model, self.givens = model, list(texts)
@@ -99,8 +145,39 @@ class _Translation:
 
     # ---- Symbols
 
-    def declare(self, item: Any) -> None:
-        matrices = sorted(item.atoms(sympy.MatrixSymbol), key=str)
+    def declare(self, item: Any) -> Any:
+        """Declare the symbols of an item. Returns it with a stand-in for each random variable."""
+        variables = sorted(item.atoms(RandomSymbol), key=str)
+        names = [str(variable.symbol) for variable in variables]
+        laws = [_law_of(variable) for variable in variables]
+        shapes = [getattr(law[1][0], "shape", None) if law else getattr(v, "shape", None) for v, law in zip(variables, laws, strict=True)]
+        stand_ins = [sympy.MatrixSymbol(name, *shape) if shape else sympy.Dummy(name) for name, shape in zip(names, shapes, strict=True)]
+        if len(set(names)) < len(names):
+            raise InputError("two different random variables have the same name")
+        item = _with_stand_ins(item, dict(zip(variables, stand_ins, strict=True)))
+        self.fixed(sympy.Tuple(item, *(parameter for law in laws if law for parameter in law[1])), set(stand_ins))
+        for stand_in, law in zip(stand_ins, laws, strict=True):
+            self.random(stand_in, law)
+        return item
+
+    def random(self, symbol: Any, law: tuple[str, tuple[Any, ...]] | None) -> None:
+        label = _label(symbol)
+        said = rf"{label} \sim " + law[0].format(*(to_latex(self.term(part)) for part in law[1])) if law else None
+        if self.known(label) is None:
+            if symbol.is_Matrix and not law:
+                self.matrix(symbol, label, None)
+            self.givens.append(said or rf"{label} \text{{ is random}}")
+        elif not self.read(label).random or (said and said not in self.givens):
+            raise InputError(f"`{symbol.name}` has another meaning in the model `{self.model}` or the givens; rename it")
+        self.terms[symbol] = self.read(label)
+
+    def known(self, label: str) -> Term | None:
+        context = read_context(self.model, self.givens)
+        terms = (term for term in (*context.names, *context.symbols) if not term.indices)
+        return next((term for term in terms if identifier(term.data) == identifier(label)), None)
+
+    def fixed(self, item: Any, random: set[Any]) -> None:
+        matrices = sorted(item.atoms(sympy.MatrixSymbol) - random, key=str)
         shaped = item.atoms(sympy.MatrixSymbol, sympy.Identity, sympy.ZeroMatrix, sympy.OneMatrix)
         lengths = [length for matrix in shaped for length in matrix.shape]
         lengths += [limit[-1] for total in item.atoms(sympy.Sum, sympy.Product) for limit in total.limits]
@@ -108,14 +185,13 @@ class _Translation:
         places = {place for entry in item.atoms(MatrixElement) for place in (entry.i, entry.j)}
         if loose := set().union(*(place.free_symbols for place in places)) & item.free_symbols - sizes:
             raise InputError(f"the index {min(loose, key=str)} is free; write this claim in LaTeX")
-        scalars = sorted({s for s in item.free_symbols if isinstance(s, sympy.Symbol)} - sizes, key=str)
-        labels = [_label(symbol) for symbol in (*sizes, *scalars, *matrices)]
+        scalars = sorted({s for s in item.free_symbols if isinstance(s, sympy.Symbol)} - sizes - random, key=str)
+        labels = [_label(symbol) for symbol in (*sizes, *scalars, *matrices, *random)]
         if twice := next((label for label in labels if labels.count(label) > 1), None):
             raise InputError(f"two different symbols would both be written `{twice}`")
-        context = read_context(self.model, self.givens)
-        known = {identifier(term.data): term for term in (*context.symbols, *context.names) if not term.indices}
+        known = {label: self.known(label) for label in labels}
         for symbol in (*sorted(sizes, key=str), *scalars, *matrices):
-            label, old = _label(symbol), known.get(identifier(_label(symbol)))
+            label, old = _label(symbol), known[_label(symbol)]
             if symbol in matrices:
                 self.matrix(symbol, label, old)
             else:
@@ -164,7 +240,11 @@ class _Translation:
             return self.terms[e]
         if type(e) in _FUNCTIONS:
             return _FUNCTIONS[type(e)](*map(self.term, e.args))
+        if type(e).__name__ in _MOMENTS:
+            return _MOMENTS[type(e).__name__](*map(self.term, e.args))
         match e:
+            case sympy.Derivative():
+                return self.derivative(e)
             case sympy.Rational() | sympy.Float():
                 return build.num(Fraction(str(e)))
             case sympy.Add():
@@ -191,6 +271,20 @@ class _Translation:
         if e in (sympy.pi, sympy.E):
             return build.pi() if e is sympy.pi else build.exp(build.num(1))
         raise InputError(f"SymPy's {type(e).__name__} is not read; write this in LaTeX")
+
+    def derivative(self, e: Any) -> Term:
+        if not all(count.is_Integer and count <= MAX_ORDER for _, count in e.variable_count):
+            raise InputError(f"the order of a derivative must be a number up to {MAX_ORDER}")
+        found = self.term(e.expr)
+        for variable, count in e.variable_count:
+            by = self.term(variable)
+            if by.op not in ("sym", "random", "name"):
+                raise InputError(f"a derivative is read only by a whole symbol, not by {variable}")
+            if count == 2 and not by.is_scalar:
+                found = build.hessian(found, by)
+            else:
+                found = reduce(build.grad, [by] * count, found)
+        return found
 
     def product(self, e: Any) -> Term:
         negative = e.args[0].is_Number and e.args[0] < 0

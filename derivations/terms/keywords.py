@@ -27,14 +27,10 @@ class Keywords:
         self.indices = {keyword(i.data[0]): i for i in sorted(term.indices, key=lambda i: (i.depth, i.data))}
         dims = [dim for part in parts for dim in part.shape]
         dims += [part.data[1] if part.op == "index" else part.data for part in parts if part.op in ("index", "size")]
-        self.sizes = {keyword(name): name for name in sorted({name for dim in dims for name in _names(dim)})}
-        shown = {_names(dim)[0] for s in self.symbols.values() for dim in s.shape if len(_names(dim)) == 1}
+        self.sizes = {keyword(name): name for name in sorted({name for dim in dims for name in dim.names})}
+        shown = {min(dim.names) for s in self.symbols.values() for dim in s.shape if len(dim.names) == 1}
         self.needed = [*self.symbols, *self.indices, *(word for word, name in self.sizes.items() if name not in shown)]
         """A size is needed only if no array shows it."""
-
-
-def _names(dim: Dim) -> list[str]:
-    return [name for name, _ in dim.parts]
 
 
 def as_matrix(symbol: Term, value: Any) -> Array:
@@ -56,9 +52,9 @@ def measured(values: Mapping[Term, Array], stated: Mapping[str, int]) -> dict[st
     sides: list[tuple[Term, Dim, int]] = [
         (symbol, dim, length) for symbol, a in values.items() for dim, length in zip(symbol.shape, a.shape, strict=True)
     ]
-    for symbol, dim, length in sorted(sides, key=lambda side: len(_names(side[1]))):
-        unknown = [name for name in _names(dim) if name not in sizes]
-        if len(unknown) == 1:  # a size is linear in each of its names
+    for symbol, dim, length in sorted(sides, key=lambda side: len(side[1].names)):
+        unknown = [name for name in dim.names if name not in sizes]
+        if len(unknown) == 1:  # right if the size is linear in it, and otherwise refused below
             at_0, at_1 = (dim.value({**sizes, unknown[0]: k}) for k in (0, 1))
             sizes[unknown[0]] = (length - at_0) // ((at_1 - at_0) or 1)
         if len(unknown) < 2 and dim.value(sizes) != length:

@@ -11,7 +11,7 @@ import sympy
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.errors import InputError
-from derivations.terms.dims import ONE, Dim
+from derivations.terms.dims import ONE, Dim, factors
 from derivations.terms.identifiers import identifier
 from derivations.terms.lambdifying import teach_lambdify
 from derivations.terms.rewrite import as_dim, unfolded
@@ -25,7 +25,16 @@ def to_sympy(term: Term, keep_names: bool = False) -> Any:
 
     Names are unfolded. With `keep_names`, those of scalars within the term, such as x̄, become symbols.
     """
-    return Converter(keep_names).of(unfolded(term))
+    return Converter(keep_names).of(unfolded(term)).replace(_is_entry, _as_entry)
+
+
+def _is_entry(expr: Any) -> bool:
+    """Arithmetic would multiply out an entry of a product, so until the end it is the trace of a 1×1 slice."""
+    return isinstance(expr, sympy.Trace) and isinstance(expr.arg, sympy.MatrixSlice) and expr.arg.shape == (1, 1)
+
+
+def _as_entry(trace: Any) -> Any:
+    return MatrixElement(trace.arg.parent, trace.arg.rowslice[0], trace.arg.colslice[0])
 
 
 class Converter:
@@ -48,7 +57,7 @@ class Converter:
         return sympy.ImmutableMatrix([[self.of(term)]]) if term.is_scalar else self.of(term)
 
     def size(self, dim: Dim) -> Any:
-        named = (count * sympy.Mul(*sympy.symbols([*map(identifier, name.split("·"))])) for name, count in dim.parts)
+        named = (count * sympy.Mul(*sympy.symbols([*map(identifier, factors(name))])) for name, count in dim.parts)
         return sympy.Add(dim.constant, *named)
 
     def shape(self, term: Term) -> tuple[Any, Any]:
@@ -56,6 +65,11 @@ class Converter:
 
     def span(self, position: Term) -> tuple[Any, Any]:
         return self.of(position) - 1, self.of(position)
+
+    def entry(self, a: Any, i: Any, j: Any) -> Any:
+        if isinstance(a, sympy.MatrixSymbol | sympy.MatrixBase):
+            return MatrixElement(a, i, j)
+        return sympy.Trace(sympy.MatrixSlice(a, (i, i + 1), (j, j + 1)))
 
     def table(self, term: Term, cell: Callable[[Any, Any], Any]) -> Any:
         """What has the shape of the term, and these entries, counted from 0."""
@@ -116,7 +130,7 @@ def _selection(c: Converter, term: Term) -> Any:
         places = [(c.size(term.data), c.size(term.data.plus(term.shape[0])))]
     rows = (sympy.S.Zero, a.rows) if term.op == "column" else places[0]
     columns = places[-1] if term.op == "column" or len(places) == 2 else (0, a.cols)
-    return MatrixElement(a, rows[0], columns[0]) if term.is_scalar else sympy.MatrixSlice(a, rows, columns)
+    return c.entry(a, rows[0], columns[0]) if term.is_scalar else sympy.MatrixSlice(a, rows, columns)
 
 
 def _unit(c: Converter, term: Term) -> Any:
@@ -147,14 +161,15 @@ def _ranged(c: Converter, term: Term) -> Any:
         whole = (sympy.Sum if term.op == "sum" else sympy.Product)(each, (i, 1, limit))
         if sizes <= whole.free_symbols:
             return whole
-        column = sympy.FunctionMatrix(limit, 1, sympy.Lambda((i, sympy.Dummy()), each.subs(i, i + 1)))
+        row = sympy.Dummy(integer=True)
+        column = sympy.FunctionMatrix(limit, 1, sympy.Lambda((row, sympy.Dummy()), each.subs(i, row + 1)))
         if term.op == "prod":
             return sympy.Determinant(sympy.DiagMatrix(column))
         return sympy.Trace(sympy.MatMul(sympy.OneMatrix(1, limit), column))
 
     if term.is_scalar:
         return over(weight * body if term.op == "sum" else body**weight)
-    return c.table(term, lambda *at: over(weight * MatrixElement(body, *at)))
+    return c.table(term, lambda *at: over(weight * c.entry(body, *at)))
 
 
 FORMS: dict[str, Form] = {

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import sympy
-from sympy import Eq, Identity, MatrixSymbol, Q, Sum, Symbol, symbols
+from sympy import Eq, Identity, MatrixSymbol, Q, Sum, Symbol, stats, symbols
 
 from derivations import derive, prove
 from derivations.errors import InputError
@@ -117,3 +117,39 @@ def test_functions_take_indices_and_sizes():
 def test_functions_refuse_data_that_do_not_fit(keywords, message):
     with pytest.raises(InputError, match=message):
         derive(r"\arg\min_b \|y - Xb\|^2").function(**keywords)
+
+
+def test_indexed_sums_are_read_from_0_or_from_1():
+    x, A, j = sympy.IndexedBase("x"), sympy.IndexedBase("A"), sympy.Idx("j")
+    for over in ((i, 1, n), (i, 0, n - 1)):
+        mean = Sum(x[i], over) / n
+        squares = Sum((x[i] - mean) ** 2, over)
+        assert prove(Eq(squares, Sum(x[i] ** 2, over) - n * mean**2), "none").verdict == "proved"
+        assert prove(Eq(squares, Sum(x[i] ** 2, over) - mean**2), "none").verdict == "refuted"
+    assert prove(Eq(Sum(A[i, j], (i, 1, n), (j, 1, p)), Sum(A[i, j], (j, 1, p), (i, 1, n))), "none").verdict == "proved"
+    assert prove(Eq(Sum(x[i], (i, 1, n)), n * Symbol("x_bar")), "simple").verdict == "proved"
+    with pytest.raises(InputError, match="one range"):
+        prove(Eq(Sum(x[i], (i, 1, n)), Sum(x[i], (i, 0, n - 1))), "none")
+
+
+def test_derivatives_are_read():
+    x, a = sympy.IndexedBase("x"), Symbol("a")
+    squares = Sum((x[i] - a) ** 2, (i, 1, n))
+    assert prove(Eq(sympy.Derivative(squares, a), -2 * Sum(x[i] - a, (i, 1, n))), "none").verdict == "proved"
+    assert derive(sympy.Derivative(squares, a, 2), "none").expr == 2 * n
+    assert derive(sympy.Derivative(sympy.Trace(v.T * B * v), v), "none").expr.expand() == (B * v + B.T * v)
+
+
+def test_the_moments_of_sympy_stats_are_read():
+    mu, s, a = Symbol("mu"), Symbol("s", positive=True), Symbol("a")
+    z, w, u = stats.Normal("z", mu, s), stats.ChiSquared("w", 3), stats.rv.RandomSymbol("u")
+    assert prove(Eq(stats.Expectation(z**2), mu**2 + s**2), "none").verdict == "proved"
+    assert prove(Eq(stats.Variance(a * z + w), a**2 * s**2 + 6), "none").verdict == "proved"
+    assert prove(Eq(stats.Variance(a * z), a * s**2), "none").verdict == "refuted"
+    assert prove(Eq(stats.Covariance(u, a * u), a * stats.Variance(u)), "none").verdict == "proved"
+    r = stats.rv.RandomMatrixSymbol("r", n, 1)
+    assert prove(Eq(stats.Variance(B * r), B * stats.Variance(r) * B.T), "none").verdict == "proved"
+    with pytest.raises(InputError, match="law of `c`"):
+        derive(stats.Expectation(stats.Cauchy("c", 0, 1)), "none")
+    with pytest.raises(InputError, match="conditional"):
+        derive(stats.Expectation(z, z > 0), "none")
