@@ -84,7 +84,7 @@ def from_sympy(item: Any, model: str, texts: Sequence[str]) -> tuple[str, list[s
     item = item.as_immutable() if isinstance(item, sympy.MatrixBase) else item
     translation = _Translation(model, texts)
     try:
-        item = translation.declare(with_entries(item))
+        translation.declare(item := with_entries(item))
         formula = translation.formula(item)
     except InputError:
         raise
@@ -123,18 +123,6 @@ def _law_of(variable: Any) -> tuple[str, tuple[Any, ...]] | None:
     return form, parameters
 
 
-def _with_stand_ins(e: Any, stand_ins: dict[Any, Any]) -> Any:
-    """SymPy works out the moment of what it takes for a constant, so a moment becomes a plain function here."""
-    if e in stand_ins or not e.has(RandomSymbol):
-        return stand_ins.get(e, e)
-    args = [_with_stand_ins(arg, stand_ins) for arg in e.args]
-    if type(e).__name__ in _MOMENTS:
-        if len(args) > 1 + ("Covariance" in type(e).__name__):
-            raise InputError("a conditional moment of SymPy is not read; write this in LaTeX")
-        return (sympy.MatrixExpr if e.is_Matrix else sympy.Expr).__new__(type(e), *args)
-    return e.func(*args, evaluate=False) if isinstance(e, sympy.Rel) else e.func(*args)
-
-
 class _Translation:
     def __init__(self, model: str, texts: Sequence[str]) -> None:
         self.model, self.givens = model, list(texts)
@@ -145,31 +133,21 @@ class _Translation:
 
     # ---- Symbols
 
-    def declare(self, item: Any) -> Any:
-        """Declare the symbols of an item. Returns it with a stand-in for each random variable."""
-        variables = sorted(item.atoms(RandomSymbol), key=str)
-        names = [str(variable.symbol) for variable in variables]
-        laws = [_law_of(variable) for variable in variables]
-        shapes = [getattr(law[1][0], "shape", None) if law else getattr(v, "shape", None) for v, law in zip(variables, laws, strict=True)]
-        stand_ins = [sympy.MatrixSymbol(name, *shape) if shape else sympy.Dummy(name) for name, shape in zip(names, shapes, strict=True)]
-        if len(set(names)) < len(names):
-            raise InputError("two different random variables have the same name")
-        item = _with_stand_ins(item, dict(zip(variables, stand_ins, strict=True)))
-        self.fixed(sympy.Tuple(item, *(parameter for law in laws if law for parameter in law[1])), set(stand_ins))
-        for stand_in, law in zip(stand_ins, laws, strict=True):
-            self.random(stand_in, law)
-        return item
-
-    def random(self, symbol: Any, law: tuple[str, tuple[Any, ...]] | None) -> None:
-        label = _label(symbol)
-        said = rf"{label} \sim " + law[0].format(*(to_latex(self.term(part)) for part in law[1])) if law else None
-        if self.known(label) is None:
-            if symbol.is_Matrix and not law:
-                self.matrix(symbol, label, None)
-            self.givens.append(said or rf"{label} \text{{ is random}}")
-        elif not self.read(label).random or (said and said not in self.givens):
-            raise InputError(f"`{symbol.name}` has another meaning in the model `{self.model}` or the givens; rename it")
-        self.terms[symbol] = self.read(label)
+    def declare(self, item: Any) -> None:
+        laws = {variable: _law_of(variable) for variable in sorted(item.atoms(RandomSymbol), key=str)}
+        self.fixed(sympy.Tuple(item, *(parameter for law in laws.values() if law for parameter in law[1])), set(laws))
+        for variable, law in laws.items():
+            label = _label(variable)
+            said = rf"{label} \sim " + law[0].format(*(to_latex(self.term(part)) for part in law[1])) if law else None
+            if self.known(label) is None:
+                if variable.is_Matrix and not law:
+                    self.matrix(variable, label, None)
+                self.givens.append(said or rf"{label} \text{{ is random}}")
+            elif not self.read(label).random or (said and said not in self.givens):
+                raise InputError(
+                    f"`{variable}` has another meaning in the model `{self.model}` or the givens; rename it"
+                )
+            self.terms[variable] = self.read(label)
 
     def known(self, label: str) -> Term | None:
         context = read_context(self.model, self.givens)
@@ -241,6 +219,8 @@ class _Translation:
         if type(e) in _FUNCTIONS:
             return _FUNCTIONS[type(e)](*map(self.term, e.args))
         if type(e).__name__ in _MOMENTS:
+            if len(e.args) > 1 + ("Covariance" in type(e).__name__):
+                raise InputError("a conditional moment of SymPy is not read; write this in LaTeX")
             return _MOMENTS[type(e).__name__](*map(self.term, e.args))
         match e:
             case sympy.Derivative():

@@ -20,13 +20,17 @@ def with_entries(item: Any) -> Any:
     for entry in item.atoms(sympy.Indexed):
         axes = [ranges[entry.base].get(axis, set()) for axis in range(entry.rank)]
         if entry.rank > 2 or any(len(axis) != 1 for axis in axes):
-            raise InputError(f"`{entry.base}` needs one or two indices, each summed over one range; or write it in LaTeX")
+            raise InputError(
+                f"`{entry.base}` needs one or two indices, each summed over one range; or write it in LaTeX"
+            )
         if set(entry.base.assumptions0) - set(sympy.Symbol("x", real=True).assumptions0):
             raise InputError(f"the assumptions on `{entry.base}` cannot be stated here; write them as a given")
         limits = [*(min(axis) for axis in axes), (0, 0)][:2]
         matrix = sympy.MatrixSymbol(entry.base.name, *(last - first + 1 for first, last in limits))
         places = [getattr(index, "label", index) for index in (*entry.indices, 0)]
-        entries[entry] = MatrixElement(matrix, *(place - first for place, (first, _) in zip(places, limits, strict=False)))
+        entries[entry] = MatrixElement(
+            matrix, *(place - first for place, (first, _) in zip(places, limits, strict=False))
+        )
     entries |= {index: index.label for index in item.atoms(sympy.Idx)}
     return _rebuilt(item, entries) if entries else item
 
