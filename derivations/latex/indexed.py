@@ -12,7 +12,7 @@ Range = tuple[Any, Any]  # the first and the last value of an index
 
 
 def with_entries(item: Any) -> Any:
-    """Make each `IndexedBase` a matrix. It has no first index of its own, so it takes its range from the sums over it."""
+    """Make each `IndexedBase` a matrix. It has no first index of its own, so the sums over it give its range."""
     ranges: dict[Any, dict[int, set[Range]]] = {entry.base: {} for entry in item.atoms(sympy.Indexed)}
     for entry, axis, limits in _summed(item, {}):
         ranges[entry.base].setdefault(axis, set()).add(limits)

@@ -69,6 +69,8 @@ class Converter:
     def entry(self, a: Any, i: Any, j: Any) -> Any:
         if isinstance(a, sympy.MatrixSymbol | sympy.MatrixBase):
             return MatrixElement(a, i, j)
+        if isinstance(a, sympy.MatMul) and (parts := a.as_coeff_matrices())[0] != 1:
+            return parts[0] * self.entry(sympy.MatMul(*parts[1]) if parts[1][1:] else parts[1][0], i, j)
         return sympy.Trace(sympy.MatrixSlice(a, (i, i + 1), (j, j + 1)))
 
     def table(self, term: Term, cell: Callable[[Any, Any], Any]) -> Any:
