@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument("claim", nargs="?", metavar="CLAIM", help="a relation, or a chain of them, in LaTeX")
     source.add_argument("--file", metavar="CLAIMS.jsonl", help="a file with a JSON object for each claim")
     add_assumptions(parser)
+    parser.set_defaults(model=None)
     parser.add_argument("--explain", action="store_true", help="show a derivation, with a reason for each step")
     parser.add_argument("--certificate", metavar="FILE", help="store the proof, for `regproof replay`")
     add_output(parser, "print a line of JSON for each claim")
@@ -72,4 +73,4 @@ def _judged(entry: Entry, single: bool) -> Result:
     except InputError as error:
         if single:
             raise
-        return Result(entry.claim, entry.model, tuple(entry.given), "unread", str(error))
+        return Result(entry.claim, entry.model or "linear", tuple(entry.given), "unread", str(error))

@@ -106,10 +106,25 @@ class Binders(Subscripts, ABC):
         variables = [self.term(arg) for arg in node.args[1:]]
         bare = [v.args[0] if v.op == "transpose" else v for v in variables]
         if len(bare) == 2 and bare[0] is bare[1] and self.is_variable(bare[0]):
+            self.check_data_fixed(f, bare[0], node)
             return self.make(node, build.hessian, f, bare[0], lenient=True)
         for variable in reversed(variables):
             f = self.differentiate(f, variable, node)
         return f
+
+    def check_data_fixed(self, f: Term, variable: Term, node: Node) -> None:
+        """The data y are held fixed. That is one of two meanings where the variable reaches f through y."""
+        symbol = variable.args[0] if _is_square_of_symbol(variable) else variable
+        if not f.random or symbol.op != "sym":
+            return
+        in_law = any(mentions(f, leaf) and mentions(law, symbol) for leaf, law in self.scope.laws)
+        responses = (t for t in subterms(f) if t.op == "name" and t.random and t.data.split("_")[0] in ("y", "Y"))
+        if (in_law and not mentions(f, symbol)) or any(mentions(t, symbol) for t in responses if t is not f):
+            message = (
+                f"are the data held fixed as `{symbol.data}` varies, or do they vary with it? "
+                r"Write out the criterion in a new letter, as in \|y - Xb\|^2, or take a mean"
+            )
+            raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
 
     def is_variable(self, term: Term) -> bool:
         whole = term.op == "name" and unfolded(term).op not in ("entry", "part", "size", "num") and not term.indices
@@ -122,6 +137,7 @@ class Binders(Subscripts, ABC):
         if self.is_variable(variable):
             if variable.op == "name" and not mentions(f, variable):
                 raise fault("this is a defined name, and the function is not written in it", node.start, node.end)
+            self.check_data_fixed(f, variable, node)
             if not (f.is_scalar or variable.is_scalar):
                 self.fit(node, f.shape[1], ONE, "the derivative of a row or a matrix by a vector is not read")
             return self.make(node, build.grad, f, variable, lenient=True)
@@ -163,6 +179,7 @@ class Binders(Subscripts, ABC):
         self.constrain(limits, symbol, new, node)
         f = self.term(node.args[0])
         self.varied = outer
+        self.check_data_fixed(f, variable, node)
         f, variable = self.freed(f, variable, symbol, limits, node)
         best = self.make(node, build.argmin if op.endswith("min") else build.argmax, f, variable)
         if op.startswith("arg"):

@@ -2,26 +2,21 @@
 
 from derivations.latex import readers
 from derivations.latex.binders import constrains
-from derivations.latex.errors import fault
-from derivations.latex.meaning import Meaning
-from derivations.latex.names import family_key, family_label, label_of
+from derivations.latex.errors import Cause, fault
+from derivations.latex.names import family_key, family_label, is_spare, label_of
 from derivations.latex.nodes import Node, head_of
+from derivations.latex.revisions import Revisions, Shifted, column_of, diagonal_of, is_diagonal, replace
 from derivations.latex.scope import Definition, Restart
-from derivations.latex.shapes import isolate, replaced
+from derivations.latex.shapes import isolate, replaced, unknowns
 from derivations.latex.statements import Chain
 from derivations.latex.tokens import spell
-from derivations.terms import ONE, SCALAR, Dim, Relation, Shape, Term, build, mentions, subterms
+from derivations.terms import ONE, SCALAR, Relation, Shape, Term, build, mentions, subterms
 from derivations.terms.dims import describe
-from derivations.terms.rewrite import as_dim, unfolded
+from derivations.terms.rewrite import as_dim
 from derivations.terms.term import OPTIMA
 
 
-def _is_spare(label: str, name: Term) -> bool:
-    """Whether a name, such as r or S, is one that people reuse for something else of the same shape."""
-    return name.is_scalar and len(label) == 1
-
-
-class Givens(Meaning):
+class Givens(Revisions):
     own = True
 
     def state(self, chain: Chain, own: bool) -> None:
@@ -36,6 +31,8 @@ class Givens(Meaning):
         self.set_conditions(chain)
         if set(getattr(chain, "qualifiers", ())) - {"independently"} or len(chain.sides) <= len(chain.operators) > 1:
             raise fault("this given is not read", node.start, node.end)
+        if chain.operators in (("=",), ("~",), ("iid",)) and {r"\beta", r"\varepsilon"} & self.scope.uses.keys():
+            first = self.usual(first) if head_of(first) != "e" else first
         match chain.operators:
             case ():
                 raise fault(r"a given is a relation, a definition (:=) or a declaration (\in)", node.start, node.end)
@@ -59,6 +56,10 @@ class Givens(Meaning):
                 left = self.term(first)
                 for op, side in zip(chain.operators, chain.sides[1:], strict=False):
                     relation, left = self.relate(op, left, side, node)
+                    if len(chain.operators) == 1 and own and self.revises(relation, first, node):
+                        break
+                    if not (chain.ranges or getattr(chain, "conditions", ())):
+                        self.check_one_or_all(relation, node)
                     self.hypothesis(relation, node)
         self.scope.indices = {}
 
@@ -70,6 +71,20 @@ class Givens(Meaning):
         body = self.term(formula)
         return not self.known(label) and not body.indices and any(t.op in ("sym", "random") for t in subterms(body))
 
+    def revises(self, relation: Relation, name: Node, node: Node) -> bool:
+        """Take an equation that replaces a moment, the model's equation, or the formula for one of its names."""
+        op, left, right = relation
+        if op != "=":
+            return False
+        if self.new_moment(left, right, node) or self.new_moment(right, left, node):
+            return True
+        if head_of(name) in self.scope.modelled and self.new_equation(left, right, node):
+            return True
+        if label_of(name) and self.redefines(left, right):
+            self.name(name, right, ())
+            return True
+        return False
+
     def label(self, node: Node) -> str:
         label = label_of(node)
         if label is None:
@@ -78,7 +93,7 @@ class Givens(Meaning):
 
     def hypothesis(self, relation: Relation, node: Node) -> None:
         """An equation between sizes goes into the shapes, for which everything is read again."""
-        self.check_keeps_model(relation, node)
+        self.end_independence(relation)
         optima = (t for t in subterms(*self.scope.written) if t.op in OPTIMA)
         if any(constrains(relation, t.args[1]) for t in optima):
             raise fault("this is on the variable of an earlier optimum; state it before that", node.start, node.end)
@@ -93,40 +108,11 @@ class Givens(Meaning):
         if not (relation.op == "=" and left and left == right):
             self.assume(relation)
 
-    def check_keeps_model(self, relation: Relation, node: Node) -> None:
-        """A given adds to the model. One that is meant to replace its equation or its law would only shrink it."""
-        for symbol, law in self.scope.laws:
-            error = unfolded(relation.left).op == "add" and unfolded(relation.left).args[0] is symbol
-            if relation.op == "~" and (relation.left is symbol or (error and relation.left.op == "name")):
-                same = law is relation.right or (
-                    error and (law.op, law.args[1:]) == (relation.right.op, relation.right.args[1:])
-                )
-            elif relation.op == "=" and relation.left is symbol and mentions(relation.right, symbol):
-                inside = set(subterms(symbol, law))
-                same = all(t in inside for t in subterms(relation.right) if t.op in ("sym", "random"))
-            else:
-                continue
-            if not same:
-                raise fault("this has its law already; to state another model, start from `none`", node.start, node.end)
-
     def randomise(self, symbol: Term, node: Node) -> None:
         if symbol.op == "sym":
             raise Restart(self.scope.hints._replace(random=self.scope.hints.random | {symbol.data}))
         if not symbol.random:
             raise fault("only a symbol can be made random", node.start, node.end)
-
-    def take_over(self, label: str, shape: Shape) -> None:
-        """Forget what this label meant, and the names that it would now be confused with."""
-        table = self.scope.table
-        table.pop(label, None)
-        if shape[0] == shape[1]:
-            table.pop(label + "^2", None)
-        family = table.get(label + "_{#}")
-        if family and (family.indices[0].data[1], ONE) == shape:
-            del table[label + "_{#}"]
-        if shape != SCALAR and ONE not in shape:
-            table.pop(label + "_{##}", None)
-        self.scope.inferred.pop(label, None)
 
     def declaration(self, name: Node, members: Node) -> None:
         label = self.label(name).removesuffix("^2")
@@ -140,7 +126,7 @@ class Givens(Meaning):
         elif label in self.scope.sizes:
             if shape != SCALAR:
                 raise fault(f"`{label}` is a size already", name.start, name.end)
-        elif old and (old.term.op != "name" or (old.term.shape == shape and not _is_spare(label, old.term))):
+        elif old and (old.term.op != "name" or (old.term.shape == shape and not is_spare(label, old.term))):
             self.fit_shape(name, old.term, shape)
             self.scope.inferred.pop(label, None)
         else:
@@ -172,11 +158,22 @@ class Givens(Meaning):
         whole = self.scope.table.get(head_of(name) or "")
         primitive = old or (whole if name.kind == "power" or self.is_entry(name, whole) else None)
         if primitive and primitive.term in dict(self.scope.laws):
-            raise fault("this has its law already; to state another model, start from `none`", name.start, name.end)
+            left = self.term(name)
+            self.make(name, build.relation, "=", left, body, lenient=True)
+            if not self.new_equation(left, body, name):
+                message = "this has a law, so its new equation must be in other random symbols"
+                raise fault(message, name.start, name.end, Cause.CONFLICT)
+            return
         fixed = primitive and primitive.term.op == "sym" and not body.random and not mentions(body, primitive.term)
         if label in self.scope.sizes or (fixed and own):
             self.hypothesis(self.make(name, build.relation, "=", self.term(name), body, lenient=True), name)
             return
+        if old and old.term.op == "name" and unknowns(*body.shape) and self.choose(name, (0, 1)) == 0:
+            self.fit_shape(name, old.term, body.shape)
+        self.name(name, body, arguments)
+
+    def name(self, name: Node, body: Term, arguments: tuple[Term, ...]) -> None:
+        label, own = self.label(name), self.own
         lowered = name.args[0] if name.kind == "power" else name
         free = {i.data[0]: i for i in body.indices}
         tokens = lowered.data if lowered.kind == "sub" else ()
@@ -188,7 +185,14 @@ class Givens(Meaning):
             head += "^2" * (name.kind == "power")
             label = family_label(head, tokens, {i.data[0]: f"#{k}" for k, i in enumerate(indices, 1)})
         term = build.name(label, body, *indices)
+        old, square = self.scope.table.get(family_key(label)), self.scope.table.get(label + "^2")
+        if old and old.term.op == "name":
+            self.follow(old.term, term)
+            if square and term.is_scalar and mentions(old.term, square.term) and not mentions(term, square.term):
+                replace(self.scope, square.term, build.name(label + "^2", build.power(term, build.num(2))))
+        modelled = self.scope.modelled & {family_key(label)}
         self.take_over(label, body.shape)
+        self.scope.modelled |= modelled if old and old.term.shape == term.shape else set()
         self.scope.table[family_key(label)] = Definition(term, indices, arguments)
         self.scope.written += (term,) * (own and not arguments)
         if arguments and head:
@@ -218,9 +222,9 @@ class Givens(Meaning):
         old = self.scope.table.get(label or "")
         if label is None or name.kind == "power" or label in self.scope.sizes or len(side.args) > side.data[1]:
             return False
-        if old and (
-            old.term in dict(self.scope.laws) or (old.term.op == "name" and (family or not _is_spare(label, old.term)))
-        ):
+        if old and (subject := self.shifted(old.term)) and not subject.place:
+            return self.replace_law(name, subject, side, independent)
+        if old and old.term.op == "name" and (family or not is_spare(label, old.term)):
             return False
         if independent and (not family or side.data[0] == "moments"):
             raise fault("independent draws are read as z_i with a normal or a Bernoulli law", name.start, side.end)
@@ -250,16 +254,26 @@ class Givens(Meaning):
             self.scope.laws += ((self.declare(label, law.shape, "random"), law),)
         return True
 
+    def replace_law(self, name: Node, subject: Shifted, side: Node, independent: bool) -> bool:
+        """A new law for all the entries leaves them independent if they were."""
+        entry = self.shifted(self.term(name))
+        law = self.term(side)
+        if entry and entry.place:
+            before = dict(self.scope.laws)[subject.leaf]
+            if entry.place.op != "index" or not (
+                independent or before.op == "bernoulli" or is_diagonal(before.args[-1])
+            ):
+                raise fault("give the law of the whole vector", name.start, side.end, Cause.CONFLICT)
+            law = self.stacked(law, entry.place, side)
+            if law.op == "moments":
+                self.scope.unsure = "the errors were taken as uncorrelated, and may be meant as independent"
+        self.new_law(subject, law, name._replace(end=side.end))
+        return True
+
     def stacked(self, law: Term, i: Term, node: Node) -> Term:
         """The law of a vector whose entries are independent, with this law each."""
         self.fit(node, law.shape[0], ONE, "independent draws are read for scalars only")
-        n: Dim = i.data[1]
-        if law.op not in ("normal", "bernoulli"):
+        if law.op not in ("normal", "moments", "bernoulli"):
             return law
-        centre, *spread = law.args
-        column = build.vector(i, centre) if centre.indices else build.mul(centre, build.ones(n))
-        if not spread:
-            return build.bernoulli(column)
-        varied = i in spread[0].indices
-        matrix = build.diag(build.vector(i, spread[0])) if varied else build.mul(spread[0], build.eye(n))
-        return build.normal(build.zero(n) if centre is build.num(0) else column, matrix)
+        shapers = zip((column_of, diagonal_of), law.args, strict=False)
+        return getattr(build, law.op)(*(self.make(node, shaper, i, value) for shaper, value in shapers))

@@ -7,12 +7,13 @@ from inspect import signature
 
 from derivations.latex import readers
 from derivations.latex.binders import Binders
+from derivations.latex.customs import is_function
 from derivations.latex.errors import Cause, fault
 from derivations.latex.names import label_of
 from derivations.latex.nodes import Node, head_of
 from derivations.latex.shapes import unknowns
 from derivations.latex.tokens import spell
-from derivations.terms import ONE, SCALAR, Term, build, subterms
+from derivations.terms import ONE, SCALAR, Relation, Term, build, subterms
 from derivations.terms.rewrite import as_dim, fresh_index
 
 ORDERS = ("<", "<=", ">", ">=")
@@ -45,6 +46,7 @@ def _takes(constructor: Callable[..., Term], count: int) -> bool:
 
 class Meaning(Binders):
     def term(self, node: Node) -> Term:
+        node = self.usual(node)
         plugged = (reader(self, node) for reader in readers.NODES.get(node.kind, ()))
         term = next(filter(None, plugged), None) or self.built_in(node)
         if term.depth > MAX_DEPTH:
@@ -60,7 +62,7 @@ class Meaning(Binders):
                 return build.num(node.data)
             case "ones":
                 n = self.unknown(node, "ones")
-                self.scope.cost += 12 * (n == ONE)
+                self.refuse_shrunk(n == ONE)
                 return build.ones(n)
             case "symbol":
                 return self.symbol(node)
@@ -163,12 +165,15 @@ class Meaning(Binders):
         elif before and head:
             plain = before.kind in ("symbol", "sub") and child.data == "(" and head not in self.scope.sizes
             usual = head in _USUAL_FUNCTIONS and head in self.scope.inferred and child.data == "("
+            unknown = label_of(before) in self.scope.inferred and is_function(self.use(label_of(before) or ""))
             if (
                 head in self.scope.grammar.functions
+                or unknown
                 or (usual and last.is_scalar)
                 or (plain and (usual or child.args[0].kind in ("symbol", "sub")))
             ):
                 message = rf"is `{head}` a function here? Define it, as in `{head}(b) := ...`, or write \cdot"
+                raise fault(message, start, child.end, Cause.FUNCTION, head)
         if message:
             raise fault(message, start, child.end)
 
@@ -266,7 +271,7 @@ class Meaning(Binders):
             raise fault("this takes another number of arguments", node.start, node.end)
         return table[name]
 
-    def relate(self, op: str, left: Term, right: Node, node: Node) -> tuple[build.Relation, Term]:
+    def relate(self, op: str, left: Term, right: Node, node: Node) -> tuple[Relation, Term]:
         """Relate a term to the side after it. Returns that side's term too."""
         for reader in readers.RELATIONS.get(op, ()):
             if found := reader(self, left, right, node):
@@ -280,8 +285,13 @@ class Meaning(Binders):
             op = "~"
             for scale in right.args[right.data[1] :]:
                 left = self.make(node, build.div, left, self.term(scale), lenient=True)
-        if op == "perp" and not (left.random or term.random):
-            raise fault(r"\perp is independence, but both sides are fixed; write u^T v = 0", node.start, node.end)
+        if op == "perp" and not (left.random or term.random):  # only orthogonality can be meant
+            inner = self.make(node, build.mul, build.transpose(left), term, lenient=True)
+            self.fit(node, left.shape[0], term.shape[0], "orthogonal columns have the same length")
+            return Relation("=", inner, build.num(0) if inner.is_scalar else build.zero(*inner.shape)), term
+        if op == "perp" and not (left.random and term.random):
+            message = r"one side is fixed: write u^T v = 0 for orthogonal, or make both random for independent"
+            raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
         for side in (left, term) if op in ("<", "<=", ">", ">=") else ():
             if side in self.scope.inferred.values() and side.data.isupper() and side.shape[1] != ONE:
                 message = (

@@ -4,35 +4,23 @@ import re
 from abc import ABC
 
 from derivations.latex import spellings as sp
-from derivations.latex.errors import fault
+from derivations.latex.customs import DATA, Use, is_small, letter_of
+from derivations.latex.customs import label_of as label_of
+from derivations.latex.errors import Cause, fault
 from derivations.latex.nodes import Node
 from derivations.latex.scope import Definition
+from derivations.latex.shapes import FAR_FETCHED, Options, unknowns
 from derivations.latex.sizing import Sizing
 from derivations.latex.tokens import Tokens, spell
 from derivations.terms import ONE, SCALAR, Dim, Shape, Term, build
 from derivations.terms.rewrite import fresh_index, substitute
 
-# The costs of shapes that an undeclared symbol can take. A lower-case Greek letter is a scalar where it can be.
-_GREEK, _LATIN = (0, 10, 14), (0, 3)
-_LOWER_CASE, _CAPITAL = (0, 0, 1), (0, 2, 12)  # as a matrix, as a row or a column, and as a scalar
-_ROW_AS_ENTRY = 5
+# What each shape of an undeclared symbol costs. Of two small letters, the Greek one is likelier the scalar.
+_LATIN_COLUMN, _GREEK_COLUMN, _UNLIKELY_SCALAR, _ROW_AS_ENTRY = 3, 4, 2, 5
+_DATA, _CAPITAL = (0, 6, 7), (0, 10, 12)  # as a matrix, as a row or a column, and as a scalar
+_USUAL = {"Y": "y", r"\hat Y": r"\hat y", r"\bar Y": r"\bar y"}
 USUAL_INDICES = frozenset("ijklt")  # these make an entry even of an undeclared symbol
 INDICES = USUAL_INDICES | frozenset("mrsuv")  # other letters make a name, as in x_f, unless a sum binds them
-
-
-def label_of(node: Node) -> str | None:
-    """The label that a symbol with its scripts would have if it were declared."""
-    if node.kind == "symbol":
-        return node.data[0]
-    if node.kind == "either":
-        return label_of(node.args[1])
-    if node.kind == "sub" and node.args[0].kind == "symbol":
-        text = spell(node.data)
-        return node.args[0].data[0] + "_" + (text if len(text) == 1 or text in sp.LETTERS else f"{{{text}}}")
-    if node.kind == "power" and node.args[1].kind == "number" and node.args[1].data == 2:
-        label = label_of(node.args[0])
-        return label + "^2" if label and "^" not in label else None
-    return None
 
 
 def family_label(base: str, tokens: Tokens, marks: dict[str, str]) -> str:
@@ -46,10 +34,9 @@ def family_key(label: str) -> str:
     return re.sub(r"#\d?,?|\*", lambda match: "#" * (match[0] != "*"), label) if "#" in label else label
 
 
-def _letter(label: str) -> str:
-    """The letter under the accents and scripts."""
-    words = re.findall(r"\\?[A-Za-z]+", re.split("[_^]", label)[0])
-    return next(word for word in words if word not in sp.ACCENT_COMMANDS)
+def is_spare(label: str, name: Term) -> bool:
+    """Whether a name, such as r or S, is one that people reuse for something else."""
+    return name.op == "name" and name.is_scalar and len(label) == 1 and label not in "y"
 
 
 class Names(Sizing, ABC):
@@ -63,6 +50,9 @@ class Names(Sizing, ABC):
 
     def instance(self, definition: Definition, positions: tuple[Term, ...], node: Node) -> Term:
         """A name at the indices in its subscript. Any other free index of its definition is found by its label."""
+        if redefined := self.scope.outdated(definition.term):
+            message = f"it is not clear what this means after the new `{redefined}`; define it too"
+            raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
         values = dict(zip(definition.indices, positions, strict=False))
         for i in sorted(definition.term.indices - values.keys(), key=lambda i: (i.depth, i.data)):
             values[i] = self.index(i.data[0], node, i.data[1], values[i.args[1]] if i.args else None)
@@ -73,8 +63,27 @@ class Names(Sizing, ABC):
         moved = {old: new for old, new in values.items() if old is not new}
         return self.make(node, substitute, definition.term, moved) if moved else definition.term
 
+    def usual(self, node: Node) -> Node:
+        """Y is the response y and e_i a residual, unless they are declared."""
+        base = node.args[0] if node.kind == "sub" else node
+        if base.kind != "symbol" or self.known(base.data[0]) or self.known(label_of(node)):
+            return node
+        label, meant = base.data[0], None
+        if label in _USUAL and "y" in self.scope.modelled and not self.known("Y"):
+            meant = _USUAL[label] if node is base or not self.known(label + "_{#}") else None
+        elif label == "e" and node is not base and r"\hat e" in self.scope.modelled and not self.known("e_{#}"):
+            meant = None if Use.WIDE in self.use("e_") else r"\hat e"
+        if meant is None:
+            return node
+        base = base._replace(data=(meant, base.data[1]))
+        return node._replace(args=(base,)) if node.kind == "sub" else base
+
+    def use(self, label: str) -> Use:
+        return self.scope.uses.get(label, Use.NONE)
+
     def symbol(self, node: Node) -> Term:
         label = node.data[0]
+        self.free_if_spare(label)
         if label in self.bound or (label in self.scope.indices and not self.known(label)):
             index = self.index(label, node)
             if index.args:
@@ -88,41 +97,92 @@ class Names(Sizing, ABC):
             n = self.unknown(node, "eye")
             self.scope.cost += 12 * (n == ONE)
             return build.eye(n)
+        if label == "e" and r"\hat e" in self.scope.modelled and self.choose(node, (0, 1)) == 0:
+            self.scope.unsure = (
+                r"`e` was taken for the residuals `\hat e`, and may mean the errors `\varepsilon`"
+            )
+            return self.lookup(r"\hat e", node)
         if label == r"\pi":
             return build.pi()
         if label.startswith(r"\bar") and "^" not in label:
             return self.average(node)
         return self.undeclared(label, node)
 
+    def free_if_spare(self, label: str) -> None:
+        """The S of tr(S) is not the model's root of S²."""
+        if (
+            label in self.scope.modelled
+            and Use.WIDE in self.use(label)
+            and is_spare(label, self.scope.table[label].term)
+        ):
+            self.take_over(label, SCALAR)
+
+    def take_over(self, label: str, shape: Shape) -> None:
+        """Forget what this label meant, and the names that it would now be confused with."""
+        table, lost = self.scope.table, [label]
+        family = table.get(label + "_{#}")
+        lost += [label + "^2"] * (shape[0] == shape[1]) + [label + "_{##}"] * (ONE not in shape)
+        lost += [label + "_{#}"] * bool(family and (family.indices[0].data[1], ONE) == shape)
+        for key in lost:
+            table.pop(key, None)
+        self.scope.modelled -= set(lost)
+        self.scope.inferred.pop(label, None)
+
     def undeclared(self, label: str, node: Node) -> Term:
-        letter = _letter(label)
+        letter = letter_of(label)
         if label in ("i", "j") and not self.sizing:
             raise fault("an index is read only in a subscript, and takes no condition", node.start, node.end)
         if self.seems_defined(label) or (len(letter) > 1 and letter not in sp.LETTERS):
-            raise fault(f"`{label}` is not defined; a given such as `{label} := ...` defines it", node.start, node.end)
+            raise fault(
+                f"`{label}` is not defined; a given such as `{label} := ...` defines it",
+                node.start,
+                node.end,
+                Cause.UNDEFINED,
+                label,
+            )
         if self.sizing:
             self.scope.sizes[label] = Dim.of(label)
             return build.size(label)
-        shape: Shape = SCALAR
-        lower = letter.lstrip("\\").islower()
-        kind = 2 if not lower else self.choose(node, _GREEK) if letter in sp.LETTERS else 1 + self.choose(node, _LATIN)
-        if kind:
-            shape = (self.unknown(node, "symbol"), self.unknown(node, "symbol", "c") if kind == 2 else ONE)
-            self.scope.cost += (_LOWER_CASE if lower else _CAPITAL)[shape.count(ONE)]
+        shape = self.small_shape(label, node) if is_small(label) else self.capital_shape(label, node)
         if label == "e" and shape == SCALAR:
             return build.exp(build.num(1))
         return self.infer(label, shape, node)
 
+    def small_shape(self, label: str, node: Node) -> Shape:
+        use, column = self.use(label), _GREEK_COLUMN if letter_of(label) in sp.LETTERS else _LATIN_COLUMN
+        costs = {0: 0, 1: column, 2: FAR_FETCHED}  # by the number of its sizes
+        if use & (Use.WIDE | Use.LIKELY_COLUMN):
+            costs = {1: 0, **({} if Use.WIDE in use else {0: _UNLIKELY_SCALAR}), 2: FAR_FETCHED}
+        count = list(costs)[self.choose(node, list(costs.values()))]
+        rows = self.unknown(node, "symbol") if count else ONE
+        columns = self.unknown(node, "symbol", "c") if count == 2 else ONE
+        declared_row = rows == ONE != columns and not unknowns(columns)  # as x₀ may be in x₀β
+        self.refuse_shrunk(count > 0 and not declared_row and ONE in (rows, columns)[:count])
+        return rows, columns
+
+    def capital_shape(self, label: str, node: Node) -> Shape:
+        use = self.use(label)
+        variable = label in self.scope.hints.random and not use & (Use.WIDE | Use.LIKELY_COLUMN)
+        if variable and self.choose(node, (0, 1)) == 0:
+            return SCALAR
+        shape = self.unknown(node, "symbol"), self.unknown(node, "symbol", "c")
+        self.refuse_shrunk(shape == SCALAR and Use.WIDE in use)
+        self.scope.cost += (_DATA if letter_of(label) in DATA else _CAPITAL)[shape.count(ONE)]
+        return shape
+
+    def refuse_shrunk(self, shrunk: bool) -> None:
+        """Give up a reading that mends a misfit by shrinking a symbol, unless a given has made a size 1."""
+        if shrunk and ONE not in self.scope.sizes.values():
+            raise Options([], self.scope.cost)
+
     def seems_defined(self, label: str) -> bool:
-        """Whether nobody would mean by this an arbitrary fixed symbol: an estimate, or e beside ê."""
+        """Whether nobody would mean by this an arbitrary fixed symbol: an estimate, a mean, or H beside h_ij."""
         table = self.scope.table
-        random = label.startswith(r"\hat") or (label == "e" and r"\hat e" in table)
+        random = label.startswith(r"\hat")
         entries = label.isupper() and label + "_{##}" in table
         return bool(random and self.scope.laws) or entries or (label.startswith(r"\bar") and "_" in label)
 
     def infer(self, label: str, shape: Shape, node: Node) -> Term:
-        if label == "Y" and shape[1] == ONE and self.scope.laws and "y" in self.scope.table:
-            raise fault("`Y` is not defined; the response is `y`", node.start, node.end)
         term = self.scope.inferred[label] = self.declare(label, shape)
         return term
 
@@ -158,9 +218,9 @@ class Names(Sizing, ABC):
             return self.lookup(head, node)
         if any(re.fullmatch(re.escape(head) + r"_\{?[1-9]\d*\}?", label) for label in self.scope.inferred):
             raise fault(f"declare `{head}`, so that all its subscripts are read as entries", node.start, node.end)
-        if len(_letter(head)) > 1 and _letter(head) not in sp.LETTERS:
+        if len(letter_of(head)) > 1 and letter_of(head) not in sp.LETTERS:
             return self.undeclared(head, node)
-        wide = count == 2 or self.choose(node, (0, _ROW_AS_ENTRY))
+        wide = count == 2 or Use.WIDE in self.use(head + "_") or self.choose(node, (0, _ROW_AS_ENTRY))
         rows = self.unknown(node, "index")
         if rows == ONE:
             raise fault(f"`{head}` is used both with an index and as a scalar", node.start, node.end)
@@ -168,6 +228,6 @@ class Names(Sizing, ABC):
 
     def element(self, a: Term, head: str, i: Term, node: Node) -> Term:
         """Entry i of a column. Of an undeclared lower-case matrix it is row i, as a column, as x_i usually is."""
-        if a.shape[1] != ONE and head in self.scope.inferred and _letter(head).lstrip("\\").islower():
+        if a.shape[1] != ONE and head in self.scope.inferred and (is_small(head) or letter_of(head) in DATA):
             return build.name(head + "_{#1}", build.transpose(self.make(node, build.row, a, i, lenient=True)), i)
         return self.make(node, build.entry, a, i, lenient=True)

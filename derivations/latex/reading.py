@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from derivations.latex import spellings as sp
+from derivations.latex.customs import Use, strain, usage
 from derivations.latex.errors import Misfit, ReadError
 from derivations.latex.givens import Givens
 from derivations.latex.lexer import tokenize
@@ -15,6 +16,7 @@ from derivations.latex.meaning import Meaning
 from derivations.latex.names import label_of
 from derivations.latex.nodes import Grammar, Node
 from derivations.latex.readers import load_fragments
+from derivations.latex.revisions import join
 from derivations.latex.scope import Hints, Restart, Scope
 from derivations.latex.shapes import Binding, Options, owner, solve
 from derivations.latex.statements import Chain, chains
@@ -35,42 +37,48 @@ class Claim:
     relations: tuple[Relation, ...]
     spans: tuple[tuple[Span, Span], ...]  # where the two sides of each relation stand in the text
     inferred: tuple[Term, ...]  # the undeclared symbols, with the shapes taken
+    strain: str | None = None  # what a proof would rest on, against custom
+    unsure: str = ""  # why a counterexample would not refute what was meant
 
 
 def read_claim(claim: str, model: str = "linear", given: Sequence[str] = ()) -> Claim:
     """Read a relation, or a chain of them. Raises `Misfit` if no shapes fit, and `ReadError` for any other fault."""
-    scope = _read(claim, model, given)
+    scope = read(claim, model, given)
     if not scope.relations:
         raise ReadError("a claim needs a relation, such as = or \\sim", claim, 0, len(claim))
     spans = tuple(((a.start, a.end), (b.start, b.end)) for a, b in _pairs(claim, scope.grammar))
-    return Claim(scope.context, scope.relations, spans, tuple(scope.inferred.values()))
+    inferred = tuple(scope.inferred.values())
+    sides = [side for relation in scope.relations for side in relation[1:]]
+    strained = strain(sides, inferred, _usage((*given, claim))) if inferred else None
+    return Claim(scope.context, scope.relations, spans, inferred, strained, scope.unsure)
 
 
 def read_expression(text: str, model: str = "linear", given: Sequence[str] = ()) -> tuple[Context, Term]:
-    scope = _read(text, model, given)
+    scope = read(text, model, given)
     if scope.relations or scope.last is None:
         raise ReadError("an expression is wanted here, not a relation", text, 0, len(text))
     return scope.context, scope.last
 
 
 def read_context(model: str = "linear", given: Sequence[str] = ()) -> Context:
-    return _read(None, model, given).context
+    return read(None, model, given).context
 
 
 def read_sides(claim: str, model: str = "linear", given: Sequence[str] = ()) -> list[tuple[Node, Node]]:
     """The syntax of the two sides of each relation, whether or not their shapes fit."""
-    return _pairs(claim, _read(None, model, given).grammar)
+    return _pairs(claim, read(None, model, given).grammar)
 
 
 def _pairs(claim: str, grammar: Grammar) -> list[tuple[Node, Node]]:
     return [pair for chain in _parse(claim, grammar) for pair in pairwise(chain.sides)]
 
 
-def _read(text: str | None, model: str, given: Sequence[str]) -> Scope:
+def read(text: str | None, model: str, given: Sequence[str]) -> Scope:
     if len(given) > MAX_GIVENS:
         raise ReadError(f"there may be at most {MAX_GIVENS} givens")
     load_fragments()
     modelled, hints = find_model(model).givens, Hints()
+    uses, words = _usage((*given, text or "")), _words(given)
 
     def attempt(binding: Binding) -> Scope:
         scope = _model(modelled, hints)
@@ -79,10 +87,13 @@ def _read(text: str | None, model: str, given: Sequence[str]) -> Scope:
             owned.setdefault(owner(item[0]), []).append(item)
 
         def run(read: Callable[..., None], source: str, *what: Any) -> Scope:
-            return _raised(_step(read, scope, frozenset(owned.get(scope.number + 1, ())), source, *what))
+            here = frozenset((label, uses[label]) for label in _used_in(source, words))
+            return _raised(_step(read, scope, frozenset(owned.get(scope.number + 1, ())), here, source, *what))
 
         for statement in given:
             scope = run(_given, statement, True)
+        if scope.crossed:
+            scope = run(_join, "")
         for k, chain in enumerate(_parse(text, scope.grammar) if text is not None else ()):
             for j in range(len(chain.sides)):
                 scope = run(_side, text or "", k, j)
@@ -112,8 +123,12 @@ def _model(givens: tuple[str, ...], hints: Hints) -> Scope:
     """The shapes of a model are settled by the model alone, a given at a time."""
     scope = _start(hints)
     for text in givens:
-        scope = solve(lambda binding, s=scope, t=text: _raised(_step(_given, s, frozenset(binding.items()), t, False)))  # type: ignore[misc]
-    scope.inferred, scope.cost = {}, 0
+        scope = solve(
+            lambda binding, s=scope, t=text: _raised(
+                _step(_given, s, frozenset(binding.items()), frozenset(), t, False)
+            )
+        )  # type: ignore[misc]
+    scope.inferred, scope.cost, scope.modelled = {}, 0, frozenset(scope.table)
     return scope
 
 
@@ -125,30 +140,66 @@ def _raised(outcome: Scope | Exception) -> Scope:
 
 @lru_cache(maxsize=4096)
 def _step(
-    read: Callable[..., None], before: Scope, binding: frozenset[tuple[str, Dim]], text: str, *what: Any
+    read: Callable[..., None],
+    before: Scope,
+    binding: frozenset[tuple[str, Dim]],
+    uses: frozenset[tuple[str, Use]],
+    text: str,
+    *what: Any,
 ) -> Scope | Options | Restart:
     """Read one given, or one side of a claim. Each outcome is remembered, so another attempt repeats little."""
     scope = before.following()
+    scope.uses = dict(uses)
     try:
         read(scope, dict(binding), text, *what)
     except Restart as restart:
         return restart
     except (Options, ReadError) as failure:
         stop = failure if isinstance(failure, Options) else Options([], scope.cost, failure)
-        if isinstance(stop.error, Misfit) and read is _side:
+        if isinstance(stop.error, Misfit) and read is _side and not scope.unsure:
             stop.error.context = scope.context
         elif stop.error:
-            stop.error = ReadError(stop.error.message, text, stop.error.start, stop.error.end)
+            stop.error = ReadError(
+                stop.error.message, text, stop.error.start, stop.error.end, stop.error.cause, stop.error.subject
+            )
         if stop.error:
             stop.error.text = text
         return stop.with_traceback(None)
     return scope
 
 
+def _words(texts: Sequence[str]) -> frozenset[str]:
+    return frozenset().union(*map(_declared_words, texts))
+
+
+@lru_cache(maxsize=2048)
+def _declared_words(text: str) -> frozenset[str]:
+    declaring = _DECLARING.search(text)
+    return frozenset(filter(_is_new_word, _WORD.findall(text[: declaring.start()]) if declaring else ()))
+
+
+@lru_cache(maxsize=2048)
+def _used_in(text: str, words: frozenset[str]) -> dict[str, Use]:
+    try:
+        return usage((chain.sides, chain.operators) for chain in _parse(text, Grammar(words)))
+    except ReadError:  # it is reported when its turn comes
+        return {}
+
+
+def _usage(texts: Sequence[str]) -> dict[str, Use]:
+    found, words = dict[str, Use](), _words(texts[:-1])
+    for text in texts:
+        for label, use in _used_in(text, words).items():
+            found[label] = found.get(label, Use.NONE) | use
+    return found
+
+
+def _join(scope: Scope, binding: Binding, text: str) -> None:
+    join(scope)
+
+
 def _given(scope: Scope, binding: Binding, text: str, own: bool) -> None:
-    if declaring := _DECLARING.search(text):
-        words = {word for word in _WORD.findall(text[: declaring.start()]) if _is_new_word(word)}
-        scope.grammar = scope.grammar._replace(words=scope.grammar.words | words)
+    scope.grammar = scope.grammar._replace(words=scope.grammar.words | _declared_words(text))
     for chain in _parse(text, scope.grammar):
         Givens(scope, binding).state(chain, own)
 

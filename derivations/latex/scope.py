@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from derivations.latex.customs import Use
 from derivations.latex.nodes import Grammar
-from derivations.terms import Context, Dim, Relation, Term
+from derivations.terms import Context, Dim, Relation, Term, subterms
 
 
 class Definition(NamedTuple):
@@ -50,6 +51,11 @@ class Scope:
     indices: dict[str, Term] = field(default_factory=dict)  # the free indices of the claim, or of the last given
     last: Term | None = None  # the last side of the claim that is not a law
     relations: tuple[Relation, ...] = ()
+    modelled: frozenset[str] = frozenset()  # the keys of the table that the model gave
+    stale: dict[Term, str] = field(default_factory=dict)  # names that lost their meaning, and by whose redefinition
+    crossed: dict[tuple[Term, Term], Term] = field(default_factory=dict)  # covariances of symbols that have laws
+    uses: dict[str, Use] = field(default_factory=dict)  # how the letters of this statement are written, anywhere
+    unsure: str = ""  # why a failure would not refute the claim
     facts: dict[str, Hashable] = field(default_factory=dict)  # further fields of the context, by name
     notes: dict[str, Any] = field(default_factory=dict)  # what a fragment remembers; replace a value, never change it
 
@@ -63,9 +69,13 @@ class Scope:
     def grouping(self) -> Term | None:
         return next((symbol for symbol in self.symbols if symbol.op == "groups"), None)
 
+    def outdated(self, term: Term) -> str | None:
+        """The name whose redefinition left this term without a meaning."""
+        return next((self.stale[t] for t in subterms(term) if t in self.stale), None) if self.stale else None
+
     @cached_property
     def context(self) -> Context:
-        terms = dict.fromkeys(definition.term for definition in self.table.values())
+        terms = dict.fromkeys(d.term for d in self.table.values() if not self.outdated(d.term))
         names = tuple(term for term in terms if term.op == "name" and term.args[0].op not in ("num", "size"))
         return _context(self.symbols, self.laws, self.hypotheses, self.written, names, **self.facts)
 

@@ -8,13 +8,14 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 
-from derivations.latex.errors import Misfit, ReadError
+from derivations.latex.errors import Cause, Misfit, ReadError
 from derivations.latex.scope import Restart, Scope
 from derivations.terms import ONE, Dim
 
 Binding = Mapping[str, Dim]
 Equations = Sequence[tuple[Dim, Dim]]
 UNKNOWN = re.compile(r"\?\d+:\w+")
+FAR_FETCHED = 30  # the cost from which a reading that fails does not explain the failure
 _SECOND_THOUGHTS = 60  # how many other options are tried after the first ones
 
 
@@ -64,20 +65,21 @@ def _unified(binding: Binding, equations: Equations) -> Binding | None:
 
 def solve(attempt: Callable[[Binding], Scope]) -> Scope:
     """Find the most natural shapes with which every statement can be read."""
-    stack: list[Binding] = [{}]
+    stack: list[tuple[Binding, ReadError | None]] = [({}, None)]  # each with the fault that it is to mend
     best: tuple[Scope, Binding] | None = None
     errors: list[ReadError] = []
     ends = 0
     while stack and ends <= _SECOND_THOUGHTS and not (best and best[0].cost == 0):
-        binding = stack.pop()
+        binding, mended = stack.pop()
         try:
             scope = attempt(binding)
         except Options as stop:
             further = [new for option in stop.options if (new := _unified(binding, option)) not in (None, binding)]
             if further and not (best and stop.cost >= best[0].cost):
-                stack += reversed([new for new in further if new])
+                stack += reversed([(new, stop.error or mended) for new in further if new])
                 continue
-            errors += [stop.error] if stop.error else []
+            if (error := stop.error or mended) and not (errors and stop.cost >= FAR_FETCHED):
+                errors.append(error)
         else:
             best = (scope, binding) if best is None or scope.cost < best[0].cost else best
         ends += 1
@@ -89,8 +91,10 @@ def solve(attempt: Callable[[Binding], Scope]) -> Scope:
 
 def _blame(errors: list[ReadError], exhausted: bool) -> ReadError:
     """Shapes cannot fit only if every option was tried, and each failed on shapes."""
+    if not errors:
+        return ReadError("no shapes fit", cause=Cause.SHAPE)
     error = next((error for error in errors if not isinstance(error, Misfit)), errors[0])
-    return error if exhausted else ReadError(error.message, error.text, error.start, error.end)
+    return error if exhausted else ReadError(error.message, error.text, error.start, error.end, error.cause)
 
 
 def _named(scope: Scope, binding: Binding) -> Binding:

@@ -122,6 +122,12 @@ MODELS = {
 }
 BUILT_IN = frozenset(MODELS)
 
+DISPUTED = frozenset({"SSR"})
+"""Aliases that books use for different things, so that a new meaning for one leaves its original alone."""
+
+TIES = {"H": (r"\hat y",), r"\hat\beta": (r"\hat\beta_{(#)}",)}
+"""For a name, those whose formulas do not use it, though an author who redefines it may expect them to follow."""
+
 
 def find_model(name: str) -> Model:
     if name not in MODELS:

@@ -14,12 +14,12 @@ KEYS = ("id", "claim", "model", "given")
 class Entry(NamedTuple):
     id: Any
     claim: str
-    model: str
+    model: str | None
     given: Sequence[str]
     fault: str | None = None
 
 
-def read_claims(path: str, model: str, given: Sequence[str]) -> list[Entry]:
+def read_claims(path: str, model: str | None, given: Sequence[str]) -> list[Entry]:
     """Read every line. `model` is for the claims that name none, and `given` comes before each claim's own."""
     lines = [(number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
     if not lines:
@@ -32,7 +32,7 @@ def read_claims(path: str, model: str, given: Sequence[str]) -> list[Entry]:
     return entries
 
 
-def _entry(place: str, number: int, line: str, model: str, given: Sequence[str]) -> Entry:
+def _entry(place: str, number: int, line: str, model: str | None, given: Sequence[str]) -> Entry:
     def faulty(why: str, name: Any = number) -> Entry:
         return Entry(name, "", model, given, f"{place}: {why}")
 
@@ -47,7 +47,7 @@ def _entry(place: str, number: int, line: str, model: str, given: Sequence[str])
     for key in data.keys() - set(KEYS):
         if meant := get_close_matches(key, [known for known in KEYS if known not in data], 1, 0.8):
             return faulty(f'the key "{key}" is not read; write "{meant[0]}"', name)
-    texts: list[Any] = [data.get("claim"), data.get("model", model), *(own if isinstance(own, list) else [own])]
+    texts: list[Any] = [data.get("claim"), data.get("model", model or ""), *(own if isinstance(own, list) else [own])]
     if not all(isinstance(text, str) for text in texts):
         return faulty('"claim" and "model" must be text, and "given" a list of texts', name)
-    return Entry(name, texts[0], texts[1], [*given, *filter(str.strip, texts[2:])])
+    return Entry(name, texts[0], texts[1] or None, [*given, *filter(str.strip, texts[2:])])

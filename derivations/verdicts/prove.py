@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from derivations.errors import InputError
 from derivations.instances import Counterexample, satisfy
 from derivations.latex import Claim, Misfit, ReadError, read_claim, to_latex
+from derivations.latex.choice import choose_model
 from derivations.verdicts import certificates, report
+from derivations.verdicts.intent import as_meant
 from derivations.verdicts.judgement import Judgement, Verdict, judge
 
 if TYPE_CHECKING:
     from derivations.explain import Derivation, Step
     from derivations.verdicts.repair import Fix
 
-GRAVITY: tuple[Verdict, ...] = ("refuted", "undecided", "tested", "proved")  # a chain is as good as its worst step
+GRAVITY: tuple[Verdict, ...] = (
+    "refuted",
+    "unread",
+    "undecided",
+    "tested",
+    "proved",
+)  # a chain is as good as its worst step
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,15 +107,25 @@ class Result:
         return self.to_markdown()
 
 
-def prove(claim: Any, model: str = "linear", given: Sequence[Any] | str = ()) -> Result:
+def prove(claim: Any, model: str | None = None, given: Sequence[Any] | str = ()) -> Result:
     """Prove a claim for all sizes, or refute it by an exact example. The claim and the givens are LaTeX or SymPy.
+
+    With no model named, it is `linear` if the claim fits that, and otherwise the one that it fits.
 
     >>> prove("SST = SSE + SSG", model="intercept").verdict
     'proved'
     >>> prove("SST = SSE + SSG", model="linear").verdict
     'refuted'
     """
-    claim, given = as_latex(claim, model, given)
+    claim, given = as_latex(claim, model or "linear", given)
+    chosen = model or choose_model(claim, given)
+    result = _prove(claim, chosen, given)
+    if model or chosen == "linear":
+        return result
+    return replace(result, message=f"{result.message} (in the model `{chosen}`, since it does not fit `linear`)")
+
+
+def _prove(claim: str, model: str, given: tuple[str, ...]) -> Result:
     try:
         reading = read_claim(claim, model, given)
     except Misfit as misfit:
@@ -116,7 +134,7 @@ def prove(claim: Any, model: str = "linear", given: Sequence[Any] | str = ()) ->
         return Result(claim, model, given, "undecided", f"the shapes fit only if the givens force them to: {misfit}")
     except ReadError as error:
         return Result(claim, model, given, "unread", str(error))
-    judgements = tuple(judge(reading.context, relation) for relation in reading.relations)
+    judgements = tuple(as_meant(reading, judge(reading.context, relation)) for relation in reading.relations)
     worst = min(judgements, key=lambda j: GRAVITY.index(j.verdict))
     return Result(claim, model, given, worst.verdict, worst.message, reading, judgements)
 

@@ -1,0 +1,53 @@
+"""The model of a claim that names none."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from derivations.latex.errors import Cause, ReadError
+from derivations.latex.reading import read
+from derivations.latex.scope import Scope
+from derivations.terms import subterms
+from derivations.terms.rewrite import unfolded
+
+_OTHERS = ("none", "simple", "partitioned", "gls", "ridge", "oneway", "logistic")
+
+
+@cache
+def _names() -> frozenset[str]:
+    """The labels that are a model's own wherever they stand, as S_{xx} is and V is not."""
+    labels = (label for model in _OTHERS for label in read(None, model, ()).table)
+    return frozenset(label for label in labels if "_" in label) | {"X", "H"}
+
+
+def _understands(scope: Scope) -> bool:
+    """Whether no name of a model is left as an arbitrary symbol, and no row of X has shrunk to a scalar."""
+    free = [label for label, t in scope.inferred.items() if not t.random]
+    named = [label for label in free if "_" in label or label in "XH" or label.startswith(r"\hat")]
+    sides = [side for relation in scope.relations for side in relation[1:]] + [scope.last] * bool(scope.last)
+    transposed = (unfolded(t.args[0]) for t in subterms(*filter(None, sides)) if t.op == "transpose")
+    if any(t.op == "entry" for t in transposed):
+        return False
+    return not any(label.startswith(r"\hat") or label in _names() for label in named)
+
+
+def choose_model(text: str, given: Sequence[str] = ()) -> str:
+    """`linear`, unless this claim or expression fits only another model. None excuses a misfit of X."""
+    try:
+        if _understands(read(text, "linear", given)):
+            return "linear"
+    except ReadError as error:
+        if error.cause in (Cause.AMBIGUOUS, Cause.MALFORMED, Cause.LIMIT):
+            return "linear"
+    fitting = None
+    for model in _OTHERS:
+        if fitting and model != "simple":
+            break
+        try:
+            scope = read(text, model, given)
+        except ReadError:
+            continue
+        if _understands(scope):
+            fitting, x = model, scope.inferred.get("x")
+            if x is None or x.is_scalar or given:  # else x_i may be the predictor of a straight line
+                break
+    return fitting or "linear"

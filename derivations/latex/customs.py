@@ -1,0 +1,164 @@
+"""What the way a letter is written says of its shape, and which readings go against that.
+
+A capital is a matrix. A small letter is a column if it is bold, transposed, in a norm or after a transposed small
+letter, and otherwise a scalar where it can be.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import Flag, auto
+
+from derivations.latex import spellings as sp
+from derivations.latex.nodes import Node
+from derivations.latex.tokens import spell
+from derivations.terms import ONE, Term, subterms
+
+DATA = frozenset("UWXYZ")  # capitals that statistics also uses for vectors and scalars
+_COEFFICIENTS = frozenset([*"abckmnwxyzABC", r"\alpha", r"\beta", r"\gamma", r"\lambda"])
+_ORDERS, _LOEWNER = {"<", "<=", ">", ">="}, {"succ", "succeq", "prec", "preceq"}
+
+
+class Use(Flag):
+    NONE = 0
+    WIDE = auto()  # it is no scalar
+    LIKELY_COLUMN = auto()  # as x is in Ax, and u in uvᵀ
+    SCALAR = auto()  # it stands where only a scalar can
+    COUNTED = auto()  # inside a trace or a determinant
+    BARE = auto()  # somewhere it is used as a function is not
+    APPLIED = auto()  # somewhere it is used as a coefficient is not
+
+
+def letter_of(label: str) -> str:
+    """The letter under the accents and scripts."""
+    words = re.findall(r"\\?[A-Za-z]+", re.split("[_^]", label)[0])
+    return next((word for word in words if word not in sp.ACCENT_COMMANDS), label)
+
+
+def is_small(label: str) -> bool:
+    return letter_of(label).lstrip("\\").islower()
+
+
+def label_of(node: Node) -> str | None:
+    """The label that a symbol with its scripts would have if it were declared."""
+    if node.kind == "symbol":
+        return node.data[0]
+    if node.kind == "either":
+        return label_of(node.args[1])
+    if node.kind == "sub" and node.args[0].kind == "symbol":
+        text = spell(node.data)
+        return node.args[0].data[0] + "_" + (text if len(text) == 1 or text in sp.LETTERS else f"{{{text}}}")
+    if node.kind == "power" and node.args[1].kind == "number" and node.args[1].data == 2:
+        label = label_of(node.args[0])
+        return label + "^2" if label and "^" not in label else None
+    return None
+
+
+def _name(node: Node) -> str:
+    return (label_of(node) or "") if node.kind in ("symbol", "sub") else ""
+
+
+def _operands(node: Node) -> Iterator[str]:
+    """The letters that must be wide if this is."""
+    if node.kind in ("group", "neg", "add"):
+        yield from (label for arg in node.args for label in _operands(arg))
+    elif node.kind == "big":
+        yield from _operands(node.args[0])
+    elif node.kind == "product":
+        rest = [arg for arg in node.args if arg.kind != "number" and not (_name(arg) and is_small(_name(arg)))]
+        yield from (label for arg in rest * (len(rest) == 1) for label in _operands(arg) if not is_small(label))
+    elif label := _name(node):
+        yield label
+
+
+def _inside(node: Node) -> Iterator[str]:
+    yield from [label] if (label := _name(node)) else (label for arg in node.args for label in _inside(arg))
+
+
+def _is_transposed_small(node: Node) -> bool:
+    node = node.args[1] if node.kind == "either" else node
+    return node.kind == "transpose" and bool(_name(node.args[0])) and is_small(_name(node.args[0]))
+
+
+def _side_by_side(factors: tuple[Node, ...]) -> Iterator[tuple[str, Use]]:
+    for k, node in enumerate(factors):
+        if not (label := _name(node)):
+            yield from _uses(node)
+            continue
+        before, after = factors[k - 1] if k else None, factors[k + 1] if k + 1 < len(factors) else None
+        bracket = after is not None and after.kind == "group" and after.data == "("
+        if after and bracket:
+            coefficient = label in _COEFFICIENTS or (
+                node.kind == "sub" and len(node.data) == 1 == len(node.data[0].text)
+            )
+            yield label, Use.NONE if after.args[0].kind in ("add", "neg") and coefficient else Use.APPLIED
+        else:
+            yield label, Use.BARE
+        yield from ((label, use & ~Use.BARE) for _, use in _uses(node))
+        if before and _is_transposed_small(before):
+            yield label, Use.WIDE
+        outer = after is factors[-1] and _is_transposed_small(factors[-1]) and label[0] not in "ck\\"
+        if outer or (before and not after and any(not is_small(other) for other in _inside(before))):
+            yield label, Use.LIKELY_COLUMN
+
+
+def _uses(node: Node) -> Iterator[tuple[str, Use]]:
+    if label := _name(node):
+        bold = (node.args[0] if node.kind == "sub" else node).data[1]
+        yield label, Use.BARE | (Use.WIDE if bold else Use.NONE)
+        return
+    if node.kind == "product":
+        yield from _side_by_side(node.args)
+        return
+    counted = node.kind == "call" and node.data[0] in ("trace", "det", "rank")
+    if counted or node.kind in ("transpose", "norm", "pinv"):
+        wide = [label for label in _operands(node.args[0]) if not (is_small(label) and node.kind in ("call", "pinv"))]
+        yield from ((label, Use.WIDE) for label in wide)
+        yield from ((label, Use.COUNTED) for label in _inside(node) if counted)
+    if node.kind in ("frac", "over", "power") or (node.kind == "call" and node.data[0] in ("log", "exp")):
+        place = node.args[-1]
+        yield from (
+            (label, Use.SCALAR) for arg in (place, *place.args * (place.kind == "product")) for label in _operands(arg)
+        )
+    for arg in node.args[1:2] if node.kind == "either" else node.args:
+        yield from _uses(arg)
+
+
+def usage(statements: Iterable[tuple[tuple[Node, ...], tuple[str, ...]]]) -> dict[str, Use]:
+    """How each label is used in these sides and operators. `x_` stands for x with any subscript."""
+    found: dict[str, Use] = {}
+    for sides, operators in statements:
+        uses = [use for side in sides for use in _uses(side)]
+        for signs, use in ((_ORDERS, Use.SCALAR), (_LOEWNER, Use.WIDE)):
+            uses += [(_name(side), use) for side in sides if _name(side) and signs & set(operators)]
+        for label, use in uses:
+            for key in {label, re.sub("_.*", "_", label)}:
+                found[key] = found.get(key, Use.NONE) | use
+    return found
+
+
+def is_function(use: Use) -> bool:
+    return Use.APPLIED in use and Use.BARE not in use
+
+
+def strain(sides: Iterable[Term], inferred: Iterable[Term], uses: dict[str, Use]) -> str | None:
+    """Why a proof under these shapes may be a proof of less than was meant."""
+    capitals, symbols = set(), set(inferred)
+    for t in symbols:
+        use, data = uses.get(t.data, Use.NONE), letter_of(t.data) in DATA
+        if is_small(t.data):
+            if t.shape[0] == ONE != t.shape[1]:
+                return f"`{t.data}` is a row"
+        elif t.shape.count(ONE) == 1 and Use.COUNTED in use and not data:
+            return f"`{t.data}` is a vector"
+        elif not t.random and Use.SCALAR not in use | uses.get(t.data + "_", Use.NONE):
+            capitals.add(t)
+    for product in (t for t in subterms(*sides) if t.op == "mul") if capitals else ():
+        bare = [
+            t.args[0] if t.op in ("entry", "inv", "power") and t.args[0].shape[1] == ONE else t for t in product.args
+        ]
+        shrunk = {factor: t for factor, t in zip(product.args, bare, strict=True) if t in capitals and factor.is_scalar}
+        commuted = [t for t in shrunk.values() if letter_of(t.data) not in DATA]
+        scaling = [t for t in shrunk.values() if t.is_scalar and not all(f.is_scalar for f in product.args)]
+        if guilty := scaling or commuted * (len(commuted) > 1):
+            return f"`{guilty[0].data}{'' if guilty[0].is_scalar else '_i'}` is a scalar"
+    return None

@@ -1,0 +1,79 @@
+"""Withholding a verdict that is right only about a claim which nobody meant."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from derivations.instances import Instance, examine
+from derivations.instances.matrices import cells
+from derivations.latex import Claim
+from derivations.terms import Context, Relation, Term, build, subterms
+from derivations.terms.labels import plain
+from derivations.terms.term import MOMENTS
+from derivations.verdicts.judgement import Judgement
+
+
+def as_meant(reading: Claim, judged: Judgement) -> Judgement:
+    """The judgement, unless the reading is in doubt, or the claim was shrunk by what it or its givens force."""
+    relation = judged.relation
+    if judged.verdict == "refuted" and reading.unsure:
+        return Judgement(relation, "unread", f"it fails as it was read, but {reading.unsure}")
+    if judged.verdict in ("proved", "tested") and reading.strain:
+        return Judgement(relation, "unread", rf"it holds if {reading.strain}; if that is meant, declare it with \in")
+    witness = judged.counterexample.instance if judged.counterexample else judged.witness
+    if witness is None:
+        return judged
+    forced = next(_forced_sizes(reading.context, relation, witness), None)
+    forced = forced or next(_forced_zeros(reading.context, witness), None)
+    return Judgement(relation, "undecided", forced) if forced else judged
+
+
+def _restricts_sizes(t: Term) -> bool:
+    """Whether this may be defined only at some sizes, as the inverse of vvᵀ is."""
+    if t.op in ("inv", "power") and not t.is_scalar:
+        negative = t.op == "inv" or (t.args[1].op == "num" and t.args[1].data < 0)
+        return negative and t.args[0].op != "sym"
+    if t.op not in ("div", "inv", "log", "sqrt"):
+        return False
+    inside = list(subterms(t.args[-1]))
+    of_sizes = any(s.op == "neg" for s in inside) and all(s.args or s.op in ("size", "num") for s in inside)
+    return (of_sizes and t.op in ("log", "sqrt")) or any(s.op == "det" and s.args[0].op != "sym" for s in inside)
+
+
+def _forced_sizes(context: Context, relation: Relation, witness: Instance) -> Iterator[str]:
+    """Look for an instance without each coincidence of sizes that the witness has and the givens do not demand."""
+    assumed = set(subterms(*(name for name in context.names if name not in context.written)))
+    risky = [t for t in subterms(*relation[1:], *context.written) if t not in assumed and _restricts_sizes(t)]
+    names = {name for t in subterms(*risky) for dim in t.shape for name, _ in dim.parts}
+    names |= {name for t in subterms(*risky) if t.op == "size" for name, _ in t.data.parts}
+    sizes = {build.size(name): n for name, n in witness.sizes.items() if name in names} | {build.num(1): 1}
+    if not risky:
+        return
+    defined = Relation("=", whole := build.add(*(build.rank(t) for t in risky)), whole)
+    for a, b in (pair for pair in combinations(sizes, 2) if sizes[pair[0]] == sizes[pair[1]]):
+        apart = replace(context, hypotheses=(*context.hypotheses, Relation("!=", a, b)))
+        if any(examine(apart, defined, effort).witness for effort in ("glance", "quick")):
+            continue
+        if examine(replace(apart, written=()), Relation("=", a, a), "quick").witness:
+            equation = f"{plain(str(a.data))} = {plain(str(b.data))}"
+            yield f"its sides were found to be defined only if {equation}; if that is meant, make it a given"
+
+
+def _forced_zeros(context: Context, witness: Instance) -> Iterator[str]:
+    """A hypothesis on the moments of symbols with a law must not be met by making a fixed symbol 0."""
+
+    def on_a_law(h: Relation) -> bool:
+        moments = [t for t in subterms(h.left, h.right) if t.op in MOMENTS]
+        return any(t in context.laws for t in subterms(*moments))
+
+    stated = [h for h in context.hypotheses if on_a_law(h)]
+    without = replace(context, hypotheses=tuple(h for h in context.hypotheses if h not in stated))
+    laws = [context.laws[t] for h in stated for t in subterms(h.left, h.right) if t in context.laws]
+    for symbol in subterms(*(side for h in stated for side in h[1:]), *laws):
+        if symbol.op == "sym" and not any(cells(witness.values.get(symbol.data, ()))):
+            vanishes = Relation("=", symbol, build.zero(*symbol.shape))
+            if (
+                not examine(context, vanishes, "quick").counterexample
+                and examine(without, vanishes, "quick").counterexample
+            ):
+                yield f"a given on moments was met only by {plain(symbol.data)} = 0; state the law that is meant"
