@@ -69,7 +69,8 @@ class Names(Sizing, ABC):
         if base.kind != "symbol" or self.known(base.data[0]) or self.known(label_of(node)):
             return node
         label, meant = base.data[0], None
-        if label in _USUAL and "y" in self.scope.modelled and not self.known("Y"):
+        several = Use.LIKELY_COLUMN in self.use("B")  # Y - XB has a column for each response
+        if label in _USUAL and "y" in self.scope.modelled and not (self.known("Y") or several):
             meant = _USUAL[label] if node is base or not self.known(label + "_{#}") else None
         elif label == "e" and node is not base and r"\hat e" in self.scope.modelled and not self.known("e_{#}"):
             meant = None if Use.WIDE in self.use("e_") else r"\hat e"
@@ -98,9 +99,7 @@ class Names(Sizing, ABC):
             self.scope.cost += 12 * (n == ONE)
             return build.eye(n)
         if label == "e" and r"\hat e" in self.scope.modelled and self.choose(node, (0, 1)) == 0:
-            self.scope.unsure = (
-                r"`e` was taken for the residuals `\hat e`, and may mean the errors `\varepsilon`"
-            )
+            self.scope.unsure = r"`e` was taken for the residuals `\hat e`, and may mean the errors `\varepsilon`"
             return self.lookup(r"\hat e", node)
         if label == r"\pi":
             return build.pi()

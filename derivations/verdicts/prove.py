@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -63,7 +64,11 @@ class Result:
 
         if self.reading is None or self.verdict != "proved":
             return []
-        return [d for relation in self.reading.relations if (d := explain(self.reading.context, relation))]
+        found = []
+        for relation in self.reading.relations:
+            with suppress(Exception):  # the verdict stands without its derivation
+                found += filter(None, [explain(self.reading.context, relation)])
+        return found
 
     @property
     def steps(self) -> list[Step]:
@@ -76,7 +81,9 @@ class Result:
             return None
         from derivations.verdicts.repair import repair
 
-        return repair(self.claim, self.model, self.given)
+        with suppress(Exception):  # and without its repair
+            return repair(self.claim, self.model, self.given)
+        return None
 
     @cached_property
     def certificate(self) -> dict[str, Any] | None:
@@ -118,8 +125,14 @@ def prove(claim: Any, model: str | None = None, given: Sequence[Any] | str = ())
     'refuted'
     """
     claim, given = as_latex(claim, model or "linear", given)
-    chosen = model or choose_model(claim, given)
-    result = _prove(claim, chosen, given)
+    try:
+        chosen = model or choose_model(claim, given)
+        result = _prove(claim, chosen, given)
+    except InputError:
+        raise
+    except Exception as error:  # a fault of ours costs this claim, and no other
+        message = f"regproof failed on this claim ({type(error).__name__}: {error}); please report it"
+        return Result(claim, model or "linear", given, "undecided", message)
     if model or chosen == "linear":
         return result
     return replace(result, message=f"{result.message} (in the model `{chosen}`, since it does not fit `linear`)")

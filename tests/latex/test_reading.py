@@ -95,10 +95,11 @@ def test_an_equation_between_sizes_goes_into_the_shapes():
     assert describe(term("X", given=["p = 1"]).shape) == "n×1"
 
 
-def test_a_definition_takes_over_a_name_and_leaves_the_others_alone():
+def test_names_follow_a_redefinition():
     given = [r"\hat\beta := \beta"]
     assert prove(r"Var(\hat\beta) = 0", given=given).verdict == "proved"
-    assert prove(r"\hat y = Hy", given=given).verdict == "proved"
+    assert prove(r"SSE = \varepsilon^T \varepsilon", given=given).verdict == "proved"
+    assert prove(r"\hat y = Hy", given=given).verdict == "refuted"
 
 
 @pytest.mark.parametrize("name", sorted(BUILT_IN))
