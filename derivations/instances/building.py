@@ -18,9 +18,12 @@ from derivations.instances.problem import Problem
 from derivations.instances.sizes import Sizes
 from derivations.instances.solving import Group, Step, may_be_linear
 from derivations.terms import ONE, Relation, Term, build
+from derivations.terms.conditioning import conditions_of, rows_used
+from derivations.terms.limits import SEQUENTIAL
+from derivations.terms.operators import MOMENTS
 from derivations.terms.rewrite import unfolded
 
-DRAWS = 24
+DRAWS, MAX_SAMPLES = 24, 64
 Proposal = Callable[[Problem, Term], list[Family]]
 _PROPOSALS: list[Proposal] = []
 
@@ -35,7 +38,15 @@ class Builder:
     def __init__(self, problem: Problem, conditions: list[Condition], rng: Random, budget: Budget) -> None:
         self.problem, self.conditions, self.rng, self.budget = problem, conditions, rng, budget
         defined = {unfolded(h.left) for h in problem.context.hypotheses if h.op == "="}
-        last = sorted(problem.symbols, key=lambda symbol: (symbol.op == "random", symbol in defined))
+        known = {s for term in problem.terms for condition in conditions_of(term) for s in condition.depends}
+        last = sorted(problem.symbols, key=lambda s: (s.op == "random", s.random and s not in known, s in defined))
+        self.conditional = any(map(conditions_of, problem.terms))
+        self.whole_sample = any(
+            rows_used(term.args, sample) is None
+            for term in problem.terms
+            for sample in problem.context.samples
+            if term.op in MOMENTS and term.op not in SEQUENTIAL
+        )
         self.plan: list[Group] = [(symbol,) for symbol in last]
         self.usual = {symbol: self._usual(symbol) for symbol in problem.symbols}
         self.steep = any(term.op == "exp" for term in problem.terms)  # large values would cost intervals their digits
@@ -66,7 +77,7 @@ class Builder:
     def build(self, sizes: Sizes, style: str, degenerate: bool = False) -> Scope | None:
         """Try once to build an instance of these sizes. The scope that is returned satisfies every condition."""
         source = Source(self.rng, "fine" if self.steep and style in ("generic", "wide") else style)
-        outcomes = self.rng.choice((2, 3, 4, 4, 8)) if self.problem.has_chance and self.problem.lawless else 1
+        source.outcomes = outcomes = self._outcomes(sizes)
         values: dict[str, Matrix] = {}
         scope = Scope(Instance(sizes, values, self.rng.randint(1, 3)), self.problem.context, self.budget)
         waiting, placed = self.conditions, set[Term]()
@@ -81,9 +92,8 @@ class Builder:
             placed.update(group)
             due = [condition for condition in waiting if condition.symbols <= placed]
             waiting = [condition for condition in waiting if not condition.symbols <= placed]
-            shapes = [scope.shape(symbol) for symbol in group]
-            shapes = [(r * outcomes ** (s in self.problem.lawless), c) for s, (r, c) in zip(group, shapes, strict=True)]
-            step = Step(scope, values, group, shapes, due)
+            shapes = [self._stored(symbol, *scope.shape(symbol), outcomes) for symbol in group]
+            step = Step(scope, values, group, shapes, due, self.problem.almost_surely)
             if not self._draw(step, source, degenerate, aligned):
                 self._replan(group, due)
                 return None
@@ -91,6 +101,20 @@ class Builder:
                 self._replan(group, due)
         self.built += 1
         return scope
+
+    def _outcomes(self, sizes: Sizes) -> int:
+        """How many equally likely cases a law should have, where nothing names one."""
+        problem = self.problem
+        if not (problem.has_chance and (problem.lawless or problem.drawn)):
+            return 1
+        counts = (4, 4, 8, 8, 8, 16) if self.conditional else (2, 3, 4, 4, 8)
+        rows = sum(sample[0].shape[0].value(sizes) for sample in problem.context.samples) if self.whole_sample else 1
+        return self.rng.choice([count for count in counts if count**rows <= MAX_SAMPLES] or [2])
+
+    def _stored(self, symbol: Term, rows: int, columns: int, outcomes: int) -> tuple[int, int]:
+        if symbol in self.problem.drawn and self.problem.has_chance:
+            return outcomes, columns
+        return rows * (outcomes if symbol in self.problem.lawless else 1), columns
 
     def _draw(self, step: Step, source: Source, degenerate: bool, aligned: bool) -> bool:
         """Draw from one family after another, until a value can be made to fit."""
@@ -115,7 +139,7 @@ class Builder:
         if aligned and attempt < 4:
             return families.aligned
         square = families.SQUARE if symbol.shape[0] == symbol.shape[1] and not symbol.is_scalar else ()
-        square = () if symbol in self.problem.lawless else square
+        square = () if symbol in self.problem.lawless or symbol in self.problem.drawn else square
         if attempt < 2 and symbol in self.blamed and self.rng.random() < 0.5:
             return self.rng.choice(families.GENERAL + square)
         if degenerate and attempt < 2 and self.rng.random() < 0.5:

@@ -2,70 +2,68 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from itertools import product as combinations
-from math import prod
+from itertools import repeat
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from derivations.instances import matrices
 from derivations.instances.errors import LimitError, UndefinedError, UnsureError
-from derivations.instances.gaussian import Gaussian
+from derivations.instances.gaussian import Gaussian, varies
 from derivations.instances.matrices import Matrix, add, cells, scale, transpose
 from derivations.instances.polynomials import variable
-from derivations.instances.problem import parts_of
 from derivations.instances.scalars import Scalar, is_zero, ratio, reciprocal, sign
+from derivations.instances.tables import Table
 from derivations.terms import Term
+from derivations.terms.conditioning import rows_used
 
 if TYPE_CHECKING:
     from derivations.instances.evaluation import Places, Scope
 
 Atoms = list[tuple[Scalar, dict[Term, Matrix]]]  # a finite law: chances, each with the values of some symbols
 MAX_CASES = 1024
-Realisation = Callable[["Scope", Term], Atoms]
-_REALISATIONS: dict[str, Realisation] = {}
+Fresh = Callable[[Scalar], Scalar]  # makes a new normal variable of mean 0 and this variance
+Rows = tuple[tuple[int, ...], ...]  # for each sample, the draws that matter
 
+realises: Table[Callable[[Scope, Term], Atoms]] = Table()
+"""By its law, the values of a symbol that has finitely many."""
 
-def realises(*laws: str) -> Callable[[Realisation], Realisation]:
-    """Say how the values of a symbol with one of these finite laws are listed."""
+draws: Table[Callable[[Scope, Term, Fresh], Matrix]] = Table()
+"""A value with this law, as a function of new normal variables."""
 
-    def register(realisation: Realisation) -> Realisation:
-        _REALISATIONS.update(dict.fromkeys(laws, realisation))
-        return realisation
-
-    return register
+supports: Table[Callable[[Scope, Term], bool]] = Table()
+"""By its law, whether the law of a symbol is one, and allows the symbol's outcome."""
 
 
 class Ensemble:
-    """The joint law of some random symbols, as cases with their chances."""
+    """The joint law of some random symbols, as cases with their chances. Each symbol follows those in its law."""
 
-    def __init__(self, scope: Scope, symbols: tuple[Term, ...]) -> None:
-        laws = scope.context.laws
-        if scope.context.samples or any(laws[symbol].random for symbol in symbols if symbol in laws):
-            raise UnsureError
+    def __init__(self, scope: Scope, symbols: tuple[Term, ...], rows: Rows = ()) -> None:
+        laws, samples = scope.context.laws, scope.context.samples
         variances: list[Scalar] = [0] * scope.unknowns
-        normal = {}
-        finite = [_listed(scope, [symbol for symbol in symbols if symbol not in laws])]
+
+        def fresh(variance: Scalar) -> Scalar:
+            variances.append(variance)
+            return variable(len(variances) - 1)
+
+        def realised(inner: Scope, symbol: Term) -> Atoms:
+            law = laws[symbol]
+            return [(1, {symbol: draws[law.op](inner, law, fresh)})] if law.op in draws else atoms(inner, symbol)
+
+        joint = _listed(scope, [s for s in symbols if s not in laws and not any(s in sample for sample in samples)])
+        for sample, used in zip(samples, rows, strict=True):
+            joint = _joined(joint, repeat(_sampled(scope, [s for s in symbols if s in sample], used)))
         for symbol in filter(laws.__contains__, symbols):
-            if laws[symbol].op == "normal":
-                normal[symbol], axes = located(scope, laws[symbol], {})
-                for variance, axis in axes:
-                    normal[symbol] = add(normal[symbol], scale(variable(len(variances)), axis))
-                    scope.budget.spend(len(axis))
-                    variances.append(variance)
+            if laws[symbol].random:
+                joint = _joined(joint, [realised(_case(scope, values), symbol) for _, values in joint])
             else:
-                finite.append(atoms(scope, symbol))
-        if prod(map(len, finite)) > MAX_CASES:
-            raise LimitError("the outcomes of a law")
+                joint = _joined(joint, repeat(realised(scope, symbol)))
         self.gaussian = Gaussian(variances, scope.unknowns, scope.budget.spend)
-        self.cases = [
-            (
-                prod(chance for chance, _ in case),
-                scope.where(normal | {s: v for _, values in case for s, v in values.items()}, attrgetter("random")),
-            )
-            for case in combinations(*finite)
-        ]
+        self.cases = [(chance, _case(scope, values)) for chance, values in joint]
+        self.notes: dict[object, Any] = {}  # what fragments have worked out from these cases
+        scope.budget.spend(len(joint))
 
     def values(self, term: Term, at: Places) -> list[tuple[Scalar, list[Scalar]]]:
         """The chance of each case, and the entries of the term in it."""
@@ -90,18 +88,55 @@ class Ensemble:
         return total
 
 
-def ensemble(scope: Scope, *terms: Term) -> Ensemble:
-    symbols = tuple(dict.fromkeys(part for term in terms for part in parts_of(term) if part.op == "random"))
-    if symbols not in scope.ensembles:
-        scope.ensembles[symbols] = Ensemble(scope, symbols)
-    return scope.ensembles[symbols]
+def _case(scope: Scope, values: dict[Term, Matrix]) -> Scope:
+    inner = scope.where(values, attrgetter("random"))
+    inner.whole = scope
+    return inner
+
+
+def _joined(joint: Atoms, given_each: Iterable[Atoms]) -> Atoms:
+    """Extend each case by the cases of further symbols."""
+    found: Atoms = []
+    for (chance, values), more in zip(joint, given_each, strict=False):
+        found += [(chance * share, values | others) for share, others in more]
+        if len(found) > MAX_CASES:
+            raise LimitError("the outcomes of a law")
+    return found
+
+
+def ensemble(scope: Scope, *terms: Term, at: Places | None = None) -> Ensemble:
+    """The joint law behind some terms. If their indices have a place, only the draws that they use there vary."""
+    symbols = tuple(scope.context.sources(*terms))
+    laws = [scope.context.laws[symbol] for symbol in symbols if symbol in scope.context.laws]
+    rows = []
+    for sample in scope.context.samples:
+        positions = None if at is None else rows_used([*terms, *laws], sample)
+        places = (
+            range(scope.shape(sample[0])[0]) if positions is None else {scope.place(i, at or {}) for i in positions}
+        )
+        rows.append(tuple(sorted(places)))
+    scope, key = scope.whole or scope, (symbols, tuple(rows))
+    if key not in scope.ensembles:
+        scope.ensembles[key] = Ensemble(scope, *key)
+    return scope.ensembles[key]
+
+
+@draws("normal")
+def _normal(scope: Scope, law: Term, fresh: Fresh) -> Matrix:
+    value, axes = located(scope, law, {})
+    for variance, axis in axes:
+        value = add(value, scale(fresh(variance), axis))
+        scope.budget.spend(len(axis))
+    return value
 
 
 def located(scope: Scope, law: Term, at: Places) -> tuple[Matrix, list[tuple[Scalar, Matrix]]]:
     """The mean of a law, and the variance along each of some uncorrelated axes."""
-    if law.random or law.op not in ("normal", "moments"):
+    if law.op not in ("normal", "moments"):
         raise UnsureError
     centre, spread = (scope.value(arg, at) for arg in law.args)
+    if law.args[1].random and any(map(varies, cells(spread))):
+        raise UnsureError
     scope.budget.eliminate(spread)
     if not matrices.is_symmetric(spread):
         raise UndefinedError
@@ -132,8 +167,8 @@ def atoms(scope: Scope, symbol: Term) -> Atoms:
     `skew` steps forwards, or as far back as gives the right variance.
     """
     law = scope.context.laws[symbol]
-    if law.op in _REALISATIONS:
-        return _REALISATIONS[law.op](scope, symbol)
+    if law.op in realises:
+        return realises[law.op](scope, symbol)
     if law.op == "bernoulli":
         return [(chance, {symbol: [[bit] for bit in bits]}) for chance, bits in coin_tosses(chances(scope, law, {}))]
     centre, axes = located(scope, law, {})
@@ -149,8 +184,9 @@ def atoms(scope: Scope, symbol: Term) -> Atoms:
 
 
 def outcomes(scope: Scope, symbol: Term) -> list[Matrix]:
-    """The equally likely values of a symbol that has no law."""
-    return matrices.folded(scope.instance.values[symbol.data], scope.shape(symbol)[0])
+    """The equally likely values of a symbol that has no law, or of one draw of it."""
+    drawn = any(symbol in sample for sample in scope.context.samples)
+    return matrices.folded(scope.instance.values[symbol.data], 1 if drawn else scope.shape(symbol)[0])
 
 
 def _listed(scope: Scope, symbols: list[Term]) -> Atoms:
@@ -158,10 +194,27 @@ def _listed(scope: Scope, symbols: list[Term]) -> Atoms:
     return [(ratio(1, len(joint)), dict(zip(symbols, values, strict=True))) for values in joint]
 
 
+def _sampled(scope: Scope, symbols: list[Term], rows: tuple[int, ...]) -> Atoms:
+    """The law of some symbols of a sample. Only these rows vary."""
+    if not symbols:
+        return [(1, {})]
+    count, height = len(scope.instance.values[symbols[0].data]), scope.shape(symbols[0])[0]
+    if count ** len(rows) > MAX_CASES:
+        raise LimitError("the outcomes of a law")
+    chance, found = ratio(1, count ** len(rows)), []
+    for choice in combinations(range(count), repeat=len(rows)):
+        picks = dict(zip(rows, choice, strict=True))
+        values = {s: [scope.instance.values[s.data][picks.get(k, 0)] for k in range(height)] for s in symbols}
+        found.append((chance, values))
+    return found
+
+
 def is_possible(scope: Scope, symbol: Term) -> bool:
     """Whether the symbol's law is one, and allows its outcome."""
     law, outcome = scope.context.laws[symbol], scope.value(symbol, {})
-    if law.op in _REALISATIONS:
+    if law.op in supports:
+        return supports[law.op](scope, symbol)
+    if law.op in realises:
         return any(case[symbol] == outcome for _, case in atoms(scope, symbol))
     if law.op == "bernoulli":
         pairs = zip(cells(outcome), chances(scope, law, {}), strict=True)

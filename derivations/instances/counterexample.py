@@ -11,10 +11,11 @@ from derivations.instances.errors import NoValueError
 from derivations.instances.evaluation import Places, Scope
 from derivations.instances.findings import Finding
 from derivations.instances.instance import Instance
-from derivations.instances.matrices import Matrix, table
+from derivations.instances.matrices import Matrix, table, transpose
 from derivations.instances.problem import LEAVES, Problem, parts_of
 from derivations.instances.relations import decide
 from derivations.terms import Relation, Term
+from derivations.terms.conditioning import conditions_of
 from derivations.terms.labels import plain
 from derivations.terms.term import MOMENTS, OPTIMA
 
@@ -78,6 +79,8 @@ def _shown(problem: Problem, relation: Relation) -> tuple[set[Term], set[Term]]:
             values.update(problem.needs(term) - {term})
         elif term.op in LEAVES:
             values.add(term)
+        for condition in conditions_of(term):
+            visit(condition, averaged, bound)
         for arg in term.args:
             visit(arg, averaged or term.op in MOMENTS, term.args[1] if term.op in OPTIMA else bound)
 
@@ -110,7 +113,10 @@ def _settings(problem: Problem, scope: Scope, values: set[Term], laws: set[Term]
         elif symbol in values:
             found.append(f"{label} = {text(scope.value(symbol, {}))}")
         if symbol in laws and law is None:
-            found.append(f"{label} = {' or '.join(map(text, chance.outcomes(scope, symbol)))} (equally likely cases)")
+            cases = chance.outcomes(scope, symbol)
+            if symbol in problem.drawn:
+                label, cases = label + "ᵢ", [transpose(case) for case in cases]
+            found.append(f"{label} = {' or '.join(map(text, cases))} (equally likely cases)")
         elif symbol in laws and law and law.op == "moments":
             found += [f"P({label} = {text(case[symbol])}) = {number(p)}" for p, case in chance.atoms(scope, symbol)]
     for index, place in at.items():

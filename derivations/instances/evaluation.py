@@ -17,6 +17,7 @@ from derivations.instances.instance import Instance
 from derivations.instances.matrices import Matrix, cells, product
 from derivations.instances.roots import square_root
 from derivations.instances.scalars import Number, Scalar
+from derivations.instances.tables import Table
 from derivations.terms import Context, Term
 from derivations.terms.rewrite import unfolded
 from derivations.terms.term import OPTIMA
@@ -34,7 +35,8 @@ class Scope:
         self.unknowns = 0  # how many variables of polynomials are in use
         self.replaced: dict[Term, Matrix] = {}
         self.known: dict[Any, Matrix] = {}
-        self.ensembles: dict[tuple[Term, ...], chance.Ensemble] = {}
+        self.ensembles: dict[Any, chance.Ensemble] = {}
+        self.whole: Scope | None = None  # the scope of which this is one case
         self._outer: tuple[Scope, Callable[[Term], bool]] | None = None
 
     def where(self, values: Mapping[Term, Matrix], changes: Callable[[Term], bool]) -> Scope:
@@ -56,15 +58,18 @@ class Scope:
         if found is None:
             if self._outer and not self._outer[1](term):
                 found = self._outer[0].value(term, at)
-            elif term.op in _PLAIN:
-                found = _PLAIN[term.op](*[self.value(arg, at) for arg in term.args])
-            elif term.op in _SPECIAL:
-                found = _SPECIAL[term.op](self, term, at)
             else:
-                raise UnsureError
+                found = self.work_out(term, at)
             self.budget.spend(3 + len(found) * len(found[0]) * weight(found))
             self.known[key] = found
         return found
+
+    def work_out(self, term: Term, at: Places) -> Matrix:
+        if term.op in _PLAIN:
+            return _PLAIN[term.op](*[self.value(arg, at) for arg in term.args])
+        if term.op not in evaluates:
+            raise UnsureError
+        return evaluates[term.op](self, term, at)
 
     def scalar(self, term: Term, at: Places) -> Scalar:
         return self.value(term, at)[0][0]
@@ -107,16 +112,6 @@ def evaluate(term: Term, instance: Instance, context: Context | None = None) -> 
 
 
 Evaluation = Callable[[Scope, Term, Places], Matrix]
-
-
-def evaluates(*ops: str) -> Callable[[Evaluation], Evaluation]:
-    """Say how some operators are worked out. The modules of `fragments` do so."""
-
-    def register(evaluation: Evaluation) -> Evaluation:
-        _SPECIAL.update(dict.fromkeys(ops, evaluation))
-        return evaluation
-
-    return register
 
 
 def _symbol(scope: Scope, term: Term, at: Places) -> Matrix:
@@ -247,7 +242,9 @@ _PLAIN: dict[str, Callable[..., Matrix]] = {
     "norm": lambda a: [[scalars.sqrt(_squared_norm(a))]],
     "diag": _diag,
 }
-_SPECIAL: dict[str, Evaluation] = {
+evaluates: Table[Evaluation] = Table()
+"""How each operator is worked out that needs more than the values of its arguments."""
+evaluates |= {
     "num": lambda scope, term, at: [[scalars.ratio(term.data.numerator, term.data.denominator)]],
     "size": lambda scope, term, at: [[term.data.value(scope.instance.sizes)]],
     **dict.fromkeys(("sym", "random", "groups"), _symbol),
@@ -270,9 +267,9 @@ _SPECIAL: dict[str, Evaluation] = {
     "vector": lambda scope, term, at: [a[0] for a in _bound(scope, term, at)],
     "sum": lambda scope, term, at: reduce(matrices.add, _bound(scope, term, at)),
     "prod": lambda scope, term, at: [[prod(a[0][0] for a in _bound(scope, term, at))]],
-    "mean": lambda scope, term, at: chance.ensemble(scope, *term.args).mean(term.args[0], at),
-    "var": lambda scope, term, at: chance.ensemble(scope, *term.args).covariance(term.args[0], term.args[0], at),
-    "cov": lambda scope, term, at: chance.ensemble(scope, *term.args).covariance(term.args[0], term.args[1], at),
+    "mean": lambda scope, term, at: chance.ensemble(scope, *term.args, at=at).mean(term.args[0], at),
+    "var": lambda scope, term, at: chance.ensemble(scope, *term.args, at=at).covariance(term.args[0], term.args[0], at),
+    "cov": lambda scope, term, at: chance.ensemble(scope, *term.args, at=at).covariance(term.args[0], term.args[1], at),
     "grad": _derivative,
     "hessian": lambda scope, term, at: scope.value(calculus.second_gradient(term), at),
     **dict.fromkeys(OPTIMA, calculus.optimum),

@@ -25,6 +25,7 @@ class Source:
 
     def __init__(self, rng: Random, style: str) -> None:
         self.rng, self.style, self.pool = rng, style, POOLS[style]
+        self.outcomes = 1  # how many values are stacked in that of a random symbol without a law
         self._axes: dict[int, Matrix] = {}
 
     def begin_symbol(self) -> None:

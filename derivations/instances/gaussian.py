@@ -80,7 +80,7 @@ class Gaussian:
         if isinstance(x, Powers):
             self.mean(x * x)
 
-    def _substituted(self, x: Scalar, values: list[Scalar]) -> Scalar:
+    def substituted(self, x: Scalar, values: list[Scalar]) -> Scalar:
         """x at other polynomials, where that is cheap. Smaller instances serve as well."""
         widest = max((len(polynomials.parts(value)[0]) for value in values), default=1)
         cost = sum(widest ** len(monomial) for monomial in polynomials.parts(x)[0])
@@ -95,7 +95,7 @@ class Gaussian:
             raise UnsureError
         line = polynomials.line(exponent, len(self.variances))
         shifted = [variable(k) + line[k] * variance for k, variance in enumerate(self.variances)]
-        return exp(self.covariance([line], [line])[0][0] * HALF + line[-1]) * self.mean(self._substituted(x, shifted))
+        return exp(self.covariance([line], [line])[0][0] * HALF + line[-1]) * self.mean(self.substituted(x, shifted))
 
     def _mean_of_powers(self, x: Powers) -> Scalar:
         """The mean of a polynomial P times powers of independent multiples of χ² variables.
@@ -116,7 +116,7 @@ class Gaussian:
             laws.append((k, exponent, law[0], law[1] * HALF))
             if not self.independent([polynomial], [base]):  # the variable k counts the degree in these lines
                 point = [z + (variable(k) - 1) * e for z, e in zip(point, self._explained(found.lines), strict=True)]
-        terms, below = polynomials.parts(self._substituted(polynomial, point))
+        terms, below = polynomials.parts(self.substituted(polynomial, point))
         total = 0
         for monomial, weight in terms.items():
             for k, exponent, scale, half in laws:
@@ -179,7 +179,7 @@ class Gaussian:
 
     def given_zero(self, x: Scalar, lines: Matrix) -> Scalar:
         """A polynomial whose law is that of x, given that some independent lines are all 0."""
-        return self._substituted(x, [variable(k) - explained for k, explained in enumerate(self._explained(lines))])
+        return self.substituted(x, [variable(k) - explained for k, explained in enumerate(self._explained(lines))])
 
 
 def varies(x: Scalar) -> bool:

@@ -22,7 +22,10 @@ class Instance:
 
     sizes: Mapping[str, int]
     values: Mapping[str, Matrix] = field(default_factory=dict)
-    """A random symbol's value is its outcome. One without a law may have several, stacked, all equally likely."""
+    """A random symbol's value is its outcome. One without a law may have several, stacked, all equally likely.
+
+    That of a sample has a row for each of the equally likely values of a draw; its outcome runs through them in turn.
+    """
 
     skew: int = 1
     """Chooses the law of the symbols of which only the mean and the covariance are given."""

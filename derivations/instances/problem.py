@@ -5,10 +5,11 @@ from functools import lru_cache
 
 from derivations.instances.matrices import Matrix
 from derivations.terms import Context, Dim, Relation, Term, subterms
+from derivations.terms.conditioning import conditions_of
 from derivations.terms.operators import MOMENTS
 
 MAX_SIZE = 128
-MAX_OUTCOMES = 8
+MAX_OUTCOMES = 16
 LEAVES = frozenset({"sym", "random", "groups"})
 
 
@@ -34,9 +35,11 @@ class Problem:
         self.dims.update(term.data[1] for term in self.terms if term.op == "index")
         numbers = {term.data for term in self.terms if term.op in ("size", "part")}
         self.sizes = sorted({name for dim in self.dims | numbers for name in dim.names})
-        self.almost_surely = any(map(speaks_of_chance, claims))
+        conditional = any(conditions_of(term) for term in self.terms)
+        self.almost_surely = conditional or any(map(speaks_of_chance, claims))
         """Whether a hypothesis on random symbols is about all outcomes, and not just the one in question."""
-        self.lawless = [s for s in self.symbols if s.op == "random" and s not in context.laws]
+        self.drawn = [s for sample in context.samples for s in sample if s in self.terms]
+        self.lawless = [s for s in self.symbols if s.op == "random" and s not in context.laws and s not in self.drawn]
         self.has_chance = self.almost_surely or any(map(speaks_of_chance, context.hypotheses))
 
     def needs(self, *terms: Term) -> set[Term]:
@@ -52,8 +55,9 @@ class Problem:
         if not all(1 <= dim.value(sizes) <= 2 * MAX_SIZE for dim in self.dims):
             return False
         outcomes = max((len(values[s.data]) // s.shape[0].value(sizes) for s in self.lawless), default=1)
+        heights = {s: s.shape[0].value(sizes) * (outcomes if s in self.lawless else 1) for s in self.symbols}
+        for sample in self.context.samples:  # a row for each value of a draw
+            heights |= dict.fromkeys(sample, max((len(values.get(s.data, ())) for s in sample), default=0) or 1)
         return 1 <= outcomes <= MAX_OUTCOMES and all(
-            [len(row) for row in values[s.data]]
-            == [s.shape[1].value(sizes)] * s.shape[0].value(sizes) * (outcomes if s in self.lawless else 1)
-            for s in self.symbols
+            [len(row) for row in values[s.data]] == [s.shape[1].value(sizes)] * heights[s] for s in self.symbols
         )

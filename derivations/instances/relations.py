@@ -11,6 +11,7 @@ from derivations.instances.findings import AGREES, HOLDS, Finding, equal, fails,
 from derivations.instances.matrices import Matrix, cells, subtract, transpose
 from derivations.instances.problem import parts_of
 from derivations.instances.scalars import Scalar, differs, sign
+from derivations.instances.tables import Table
 from derivations.terms import Relation
 
 if TYPE_CHECKING:
@@ -19,24 +20,18 @@ if TYPE_CHECKING:
 _SIGNS = {"<": (-1,), "<=": (-1, 0), ">=": (0, 1), ">": (1,)}
 LOEWNER = {"prec": -1, "preceq": -1, "succeq": 1, "succ": 1}
 
-Judge = Callable[["Scope", Relation, "Places"], Finding]
-_JUDGES: dict[str, Judge] = {}
 
+judges: Table[Callable[[Scope, Relation, Places], Finding]] = Table()
+"""How a relation is judged, by the operator of its left side."""
 
-def judges(*ops: str) -> Callable[[Judge], Judge]:
-    """Say how relations are judged that have one of these operators as their left side."""
-
-    def register(judge: Judge) -> Judge:
-        _JUDGES.update(dict.fromkeys(ops, judge))
-        return judge
-
-    return register
+decides: Table[Callable[[Scope, Relation, Places], Finding]] = Table()
+"""How a relation is judged, by its sign."""
 
 
 def decide(scope: Scope, relation: Relation, at: Places) -> Finding:
     """Judge a relation at one place of its indices. It raises `NoValueError` if a side has no value."""
-    if relation.left.op in _JUDGES:
-        return _JUDGES[relation.left.op](scope, relation, at)
+    if judge := judges.get(relation.left.op) or decides.get(relation.op):
+        return judge(scope, relation, at)
     if relation.op == "~":
         return laws.has_law(scope, relation.left, relation.right, at)
     if relation.op == "perp":
@@ -75,10 +70,13 @@ def _indefinite(gap: Matrix, strict: bool) -> str | None:
 
 def cases(scope: Scope, relation: Relation, almost_surely: bool) -> Iterator[tuple[Scope, Places]]:
     """Every place of the indices; and, if the relation is to hold almost surely, every case of the random symbols."""
-    scopes = [scope]
-    if almost_surely and relation.op not in ("~", "perp") and (relation.left.random or relation.right.random):
-        scopes = [inner for _, inner in chance.ensemble(scope, relation.left, relation.right).cases]
-    return ((inner, at) for inner in scopes for at in places(scope, relation))
+    sides = relation.left, relation.right
+    surely = almost_surely and relation.op != "perp" and (relation.op != "~" or relation.left.op == "given")
+    for at in places(scope, relation):
+        if surely and any(side.random for side in sides):
+            yield from ((inner, at) for _, inner in chance.ensemble(scope, *sides, at=at).cases)
+        else:
+            yield scope, at
 
 
 def places(scope: Scope, relation: Relation) -> Iterator[Places]:
@@ -104,11 +102,11 @@ def holds(scope: Scope, relation: Relation, almost_surely: bool = False) -> bool
     return all(decide(inner, relation, at) is HOLDS for inner, at in cases(scope, relation, almost_surely))
 
 
-def equations(scope: Scope, relation: Relation, count: int) -> list[list[Scalar]]:
+def equations(scope: Scope, relation: Relation, count: int, almost_surely: bool = False) -> list[list[Scalar]]:
     """An equation, or the symmetry in a Loewner order, as linear equations in the scope's `count` unknowns."""
     rows = []
-    for at in places(scope, relation):
-        gap = subtract(scope.value(relation.left, at), scope.value(relation.right, at))
+    for inner, at in cases(scope, relation, almost_surely):
+        gap = subtract(inner.value(relation.left, at), inner.value(relation.right, at))
         gap = subtract(gap, transpose(gap)) if relation.op in LOEWNER else gap
         rows += [polynomials.line(x, count) for x in cells(gap) if x]
-    return rows
+    return [list(row) for row in dict.fromkeys(map(tuple, rows))]

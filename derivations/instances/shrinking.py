@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from derivations.instances.instance import Instance
-from derivations.instances.matrices import Matrix, cells, table
+from derivations.instances.matrices import Matrix, cells, folded, table
 from derivations.instances.problem import Problem
 from derivations.instances.scalars import Number, Scalar, Surd
 
@@ -48,10 +48,26 @@ def _smaller(problem: Problem, instance: Instance) -> Iterator[Instance]:
             values = dict(instance.values)
             for symbol in problem.symbols:
                 rows, columns = (name in dim.names for dim in symbol.shape)
+                rows = rows and not (symbol in problem.drawn and problem.has_chance)
                 kept = [row for i, row in enumerate(values[symbol.data]) if not (rows and i == k)]
                 values[symbol.data] = [[x for j, x in enumerate(row) if not (columns and j == k)] for row in kept]
             if problem.fits(sizes := {**instance.sizes, name: n - 1}, values):
                 yield replace(instance, sizes=sizes, values=values)
+
+
+def _fewer_cases(problem: Problem, instance: Instance) -> Iterator[Instance]:
+    """Strike some cases out of a law that is a list of them: a half, every other one, or one."""
+    for symbols in (
+        problem.lawless,
+        *([s for s in sample if s in problem.drawn] for sample in problem.context.samples),
+    ):
+        heights = {s: 1 if s in problem.drawn else s.shape[0].value(instance.sizes) for s in symbols}
+        cases = {s.data: folded(instance.values[s.data], height) for s, height in heights.items()}
+        count = max(map(len, cases.values()), default=0) if problem.has_chance else 0
+        halves = [range(count // 2), range(count // 2, count), range(0, count, 2), range(1, count, 2)]
+        for struck in [*halves, *(range(k, k + 1) for k in range(count))] if count > 1 else ():
+            kept = {s: cells([case for k, case in enumerate(listed) if k not in struck]) for s, listed in cases.items()}
+            yield replace(instance, values={**instance.values, **kept})
 
 
 def _revalued(instance: Instance, changes: Callable[[Matrix], Iterator[Matrix]]) -> Iterator[Instance]:
@@ -64,6 +80,7 @@ def _revalued(instance: Instance, changes: Callable[[Matrix], Iterator[Matrix]])
 
 def simpler(problem: Problem, instance: Instance) -> Iterator[Instance]:
     yield from _smaller(problem, instance)
+    yield from _fewer_cases(problem, instance)
     if instance.skew > 1:
         yield replace(instance, skew=1)
     yield from _revalued(instance, _wholesale)

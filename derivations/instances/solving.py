@@ -14,6 +14,7 @@ from derivations.instances.matrices import Matrix, cells, folded, product, trans
 from derivations.instances.polynomials import HALF, rational_roots, variable
 from derivations.instances.scalars import Scalar
 from derivations.terms import Relation, Term, build
+from derivations.terms.conditioning import PLAIN, conditions_of
 from derivations.terms.operators import LINEAR
 from derivations.terms.rewrite import unfolded
 
@@ -24,8 +25,15 @@ MAX_UNKNOWNS, MAX_PROJECTED = 1_000, 40
 
 class Step:
     def __init__(
-        self, scope: Scope, values: dict[str, Matrix], group: Group, shapes: list[tuple[int, int]], due: list[Condition]
+        self,
+        scope: Scope,
+        values: dict[str, Matrix],
+        group: Group,
+        shapes: list[tuple[int, int]],
+        due: list[Condition],
+        almost_surely: bool,
     ) -> None:
+        self.almost_surely = almost_surely
         self.scope, self.values, self.group, self.shapes, self.due = scope, values, group, shapes, due
         self.count = sum(rows * columns for rows, columns in shapes)
         self.known = dict(scope.known)
@@ -34,14 +42,14 @@ class Step:
         self.forced = False  # whether they leave only 0
         self.hopeless = False  # whether no other draw can succeed
 
-    def _place(self, entries: list[Scalar], unknowns: int = 0) -> None:
+    def place(self, entries: list[Scalar], unknowns: int = 0) -> None:
         self.scope.budget.spend(10 + 2 * len(entries))
         self.scope.known, self.scope.ensembles, self.scope.unknowns = dict(self.known), {}, unknowns
         for symbol, (rows, columns) in zip(self.group, self.shapes, strict=True):
             self.values[symbol.data], entries = folded(entries[: rows * columns], columns), entries[rows * columns :]
 
     def _accepts(self, entries: list[Scalar]) -> bool:
-        self._place(entries)
+        self.place(entries)
         return all(condition.holds(self.scope) for condition in self.due)
 
     def fit(self, drawn: list[Matrix], source: Source) -> bool:
@@ -73,7 +81,7 @@ class Step:
         other = source.rng.choice(([x + (j == k) for j, x in enumerate(guess)], [0] * self.count))
         start, end = (next(self._solutions(system, point), point) for point in (guess, other))
         relation, roots = source.rng.choice(curved), []
-        self._place([x + variable(0) * (y - x) for x, y in zip(start, end, strict=True)], 1)
+        self.place([x + variable(0) * (y - x) for x, y in zip(start, end, strict=True)], 1)
         with suppress(UndefinedError, UnsureError):
             at = next(self.scope.places(relation.left, relation.right))
             left, right = self.scope.scalar(relation.left, at), self.scope.scalar(relation.right, at)
@@ -93,11 +101,11 @@ class Step:
         """The echelon form of those relations that are linear equations in the group."""
         rows = [[0] * (self.count + 1), *(extra or [])]
         stated = [relation for relation in stated if relation.op == "=" or relation.op in relations.LOEWNER]
-        self._place([variable(k) for k in range(self.count)], self.count)
+        self.place([variable(k) for k in range(self.count)], self.count)
         for relation in stated:
             if may_be_linear(relation, self.group):
                 try:
-                    rows += relations.equations(self.scope, relation, self.count)
+                    rows += relations.equations(self.scope, relation, self.count, self.almost_surely)
                 except (UndefinedError, UnsureError):
                     continue
         rows = [row for row in rows if matrices.whole([row])]
@@ -167,9 +175,12 @@ def may_be_linear(relation: Relation, group: Group) -> bool:
     def degree(term: Term) -> int:
         if term not in degrees:
             inner = [degree(arg) for arg in term.args]
-            if term.op in ("mul", "cov"):
+            op = PLAIN.get(term.op, term.op)
+            if any(map(degree, conditions_of(term))):
+                degrees[term] = 2
+            elif op in ("mul", "cov"):
                 degrees[term] = sum(inner)
-            elif term.op in LINEAR or term.op in ("mean", "grad") or (term.op == "div" and not inner[1]):
+            elif op in LINEAR or op in ("mean", "grad", "plim", "where") or (term.op == "div" and not inner[1]):
                 degrees[term] = max(inner) if term.op != "grad" else min(inner[0], 1)
             else:
                 degrees[term] = 2 * any(inner)

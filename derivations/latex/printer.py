@@ -84,7 +84,7 @@ class Printer:
         if isinstance(formula, Term):
             return self.piece(formula, fitted).text
         (op, left, right), conditions = split(formula)
-        sign = self.style.form(op) if op in SIGNS else op
+        sign = self.style.either(*SIGNS.get(op, (op, op)))
         if left.op == "dlim":
             left, sign = left.args[0], self.style.either(r"\xrightarrow{d}", "→ᵈ")
         same = op != "perp"

@@ -20,6 +20,7 @@ SIGNS = {
     "succ": (r"\succ", "≻"),
     "~": (r"\sim", "~"),
     "perp": (r"\perp", "⊥"),
+    "propto": (r"\propto", "∝"),
 }
 # The same for every form, with a %s for each part.
 _FORMS = {

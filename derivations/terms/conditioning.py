@@ -54,7 +54,7 @@ def conditions_of(term: Term) -> tuple[Term, ...]:
     return term.args[1 + (term.op == "cov_given") :] if term.op in PLAIN or term.op == "given" else ()
 
 
-def draws(terms: Sequence[Term], sample: Collection[Term]) -> set[Term] | None:
+def rows_used(terms: Sequence[Term], sample: Collection[Term]) -> set[Term] | None:
     """The positions of the rows through which alone the terms' values use a sample; None if they may use any."""
     found: set[Term] = set()
     for term in terms:
@@ -63,7 +63,7 @@ def draws(terms: Sequence[Term], sample: Collection[Term]) -> set[Term] | None:
         if term.op in ("row", "entry") and term.args[0] in sample:
             found.add(term.args[1])
         elif not term.depends.isdisjoint(sample):
-            inner = draws(conditions_of(term) or term.args, sample)
+            inner = rows_used(conditions_of(term) or term.args, sample)
             if inner is None or any(not place.indices <= term.indices for place in inner):
                 return None
             found |= inner
