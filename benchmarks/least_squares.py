@@ -13,7 +13,7 @@ from statsmodels.sandbox.regression.gmm import IV2SLS
 
 import numeric
 from benchmarks.timing import RACE_HEADER, print_table, race
-from numeric.inputs import Matrix, Vector
+from numeric.common.inputs import Matrix, Vector
 
 Job = Callable[[Matrix, Vector], list[Any]]
 

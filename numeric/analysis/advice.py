@@ -12,9 +12,9 @@ from numeric.analysis.errors import counted, listing
 from numeric.analysis.response import BINOMIAL
 from numeric.analysis.summary import p_phrase
 from numeric.analysis.values import Indices, Numbers
-from numeric.inference import chi_squared_test, t_below
-from numeric.instruments import IvFit
-from numeric.least_squares import Fit
+from numeric.econometrics.instruments import IvFit
+from numeric.linear.inference import chi_squared_test, t_below
+from numeric.linear.least_squares import Fit
 
 if TYPE_CHECKING:
     from numeric.analysis.fitting import Analysis

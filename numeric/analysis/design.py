@@ -14,7 +14,7 @@ from numeric.analysis.formula import Formula, Variable
 from numeric.analysis.table import Table, from_frame
 from numeric.analysis.tokens import Token, deparse, quoted, tokenize
 from numeric.analysis.values import Block, Factor, Indices, Mask, Numbers, Value, is_missing, select
-from numeric.inputs import NewRows, column_names
+from numeric.common.inputs import NewRows, column_names
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ _WITH_ROW_NAMES = " \t"  # R's write.table gives the row names no heading, so it
 _SAMPLE_CELLS = 2_000
 _SMALL_TABLE = 100_000  # cells: up to here every column helps to find rows of totals, and beyond only those wanted
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")  # the last includes Latin-1's letters
+_NOT_TEXT = 'is not text in UTF-8, UTF-16 or Windows-1252; save it as "CSV UTF-8"'
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
@@ -61,10 +62,13 @@ def read_table(
         raise AnalysisError(f"{path} is not a workbook, so it has no sheet {sheet!r}")
     else:
         data, separators = _as_utf8(data, path), SEPARATORS
-    layout = _find_layout(data, wanted, separators, path)
-    if missing == MISSING:
-        data = _with_literals(data, layout)
-    body, lines = _read_regular(data, layout) or _read_irregular(data, layout, path)
+    try:
+        layout = _find_layout(data, wanted, separators, path)
+        if missing == MISSING:
+            data = _with_literals(data, layout)
+        body, lines = _read_regular(data, layout) or _read_irregular(data, layout, path)
+    except UnicodeError:
+        raise AnalysisError(f"{path} {_NOT_TEXT}") from None
     del data
 
     names = [""] * (body.num_columns - len(layout.names)) + layout.names
@@ -85,13 +89,10 @@ def read_table(
 
 def _as_utf8(data: bytes, path: FilePath) -> bytes:
     encoding = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
-    refusal = AnalysisError(f'{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as "CSV UTF-8"')
-    if encoding is None:
-        raise refusal
-    try:
-        return data.decode(encoding).encode()
-    except UnicodeError:
-        raise refusal from None
+    with suppress(UnicodeError):
+        if encoding is not None:
+            return data if encoding == "utf-8" else data.decode(encoding).encode()
+    raise AnalysisError(f"{path} {_NOT_TEXT}")
 
 
 def _with_literals(data: bytes, layout: _Layout) -> bytes:

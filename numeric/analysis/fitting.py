@@ -20,13 +20,13 @@ from numeric.analysis.summary import as_text
 from numeric.analysis.table import Table, from_frame
 from numeric.analysis.tokens import tokenize
 from numeric.analysis.values import Indices, Numbers
-from numeric.diagnostics import Influence
-from numeric.generalized import glm_data
-from numeric.inference import Estimates
-from numeric.inputs import prepare
-from numeric.instruments import two_stage_data
-from numeric.least_squares import Fit, LinearFit, Model, fit_data
-from numeric.sandwich import RobustEstimates, cluster_sandwich
+from numeric.common.inputs import prepare
+from numeric.diagnostics.influence import Influence
+from numeric.econometrics.instruments import two_stage_data
+from numeric.econometrics.sandwich import RobustEstimates, cluster_sandwich
+from numeric.generalized.fitting import glm_data
+from numeric.linear.inference import Estimates
+from numeric.linear.least_squares import Fit, LinearFit, Model, fit_data
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,9 +10,9 @@ import numpy as np
 
 from numeric.analysis.errors import counted, printable
 from numeric.analysis.values import Numbers
-from numeric.generalized import GlmFit
-from numeric.instruments import IvFit
-from numeric.least_squares import Fit
+from numeric.econometrics.instruments import IvFit
+from numeric.generalized.fitting import GlmFit
+from numeric.linear.least_squares import Fit
 
 if TYPE_CHECKING:
     from numeric.analysis.advice import Check

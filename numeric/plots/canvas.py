@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from numeric.common.inputs import Indices, Vector
 from numeric.errors import optional
-from numeric.inputs import Indices, Vector
 
 if TYPE_CHECKING:
     import matplotlib.axes

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from numeric.components import Components
+from numeric.common.inputs import Vector
 from numeric.errors import require_result
-from numeric.inputs import Vector
-from numeric.lasso import LassoPath
+from numeric.linear.transformations import BoxCox
 from numeric.plots.canvas import ACCENT, GUIDE, INK, Axes, Figure, axes, guide, legend_below, plain, whole_ticks
-from numeric.ridge import RidgePath
-from numeric.transformations import BoxCox
-from numeric.tuning import Tuning
+from numeric.shrinkage.components import Components
+from numeric.shrinkage.lasso import LassoPath
+from numeric.shrinkage.ridge import RidgePath
+from numeric.shrinkage.tuning import Tuning
 
 _MOST_NAMED = 10  # as many as there are colours
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from numeric.errors import require_result
-from numeric.permutation import PermutationTest
 from numeric.plots.canvas import ACCENT, INK, Axes, Figure, axes, legend_below
+from numeric.resampling.permutation import PermutationTest
 
 _BINS = 50
 

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from numeric.autocorrelation import acf, series
-from numeric.diagnostics import Influence, influence, normal_quantiles, slack
+from numeric.diagnostics.autocorrelation import acf, series
+from numeric.diagnostics.influence import Influence, influence, normal_quantiles, slack
 from numeric.errors import require_count, require_result
-from numeric.generalized import GlmFit
-from numeric.least_squares import Model
+from numeric.generalized.fitting import GlmFit
+from numeric.linear.least_squares import Model
 from numeric.plots.canvas import (
     ACCENT,
     INK,

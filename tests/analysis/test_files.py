@@ -123,6 +123,7 @@ def test_numbers_are_read_to_the_last_bit(tmp_path_factory, values, decimal):
         ("y,x\n", "no rows of data"),
         ("\n\n", "is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "is not text"),
+        (b"y,x\n" + "1,é\n".encode() * 9 + b"2,\xc3", "is not text"),
         (b"PK\x03\x04", "workbook"),
     ],
 )

@@ -11,7 +11,7 @@ import numeric
 from numeric.analysis.design import build_design
 from numeric.analysis.formula import parse_formula
 from numeric.analysis.table import from_frame
-from numeric.diagnostics import normal_quantiles
+from numeric.diagnostics.influence import normal_quantiles
 
 KINDS = {1: "sequential", 2: "hierarchical", 3: "marginal"}
 

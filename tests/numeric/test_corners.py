@@ -12,9 +12,11 @@ from numpy.testing import assert_allclose
 from scipy import special, stats
 
 import numeric
-from numeric import autocorrelation, compensated, homotopy
-from numeric.diagnostics import normal_quantiles
-from numeric.tables import Result
+from numeric.algorithms import compensated
+from numeric.common.tables import Result
+from numeric.diagnostics import autocorrelation
+from numeric.diagnostics.influence import normal_quantiles
+from numeric.shrinkage import homotopy
 
 rng = np.random.default_rng(0)
 Z, y = rng.normal(size=(30, 3)), rng.exponential(size=30)

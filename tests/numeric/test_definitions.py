@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose
 from scipy import linalg, special, stats
 
 import numeric
-from numeric import compensated, qr
-from numeric.inputs import prepare
-from numeric.profiles import highest
+from numeric.algorithms import compensated, qr
+from numeric.algorithms.profiles import highest
+from numeric.common.inputs import prepare
 
 rng = np.random.default_rng(0)
 Z, y = rng.normal(size=(30, 3)), rng.exponential(size=30)

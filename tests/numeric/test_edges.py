@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 
 import numeric as nm
-from numeric import autocorrelation, branching, factorial, mixed, permutation
+from numeric.comparisons import factorial, mixed
+from numeric.diagnostics import autocorrelation
+from numeric.resampling import permutation
+from numeric.selection import branching
 
 t = np.arange(24.0)
 X, y = np.column_stack([np.ones(24), np.sin(t), np.cos(2 * t)]), np.exp(np.sin(t**2))

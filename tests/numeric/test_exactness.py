@@ -5,7 +5,7 @@ import pytest
 import sympy
 
 import numeric
-from numeric.inputs import blocks
+from numeric.common.inputs import blocks
 
 
 @pytest.mark.parametrize("noise", [1, 1e-3, 1e-6, 1e-12])
@@ -44,7 +44,7 @@ def test_large_fits_agree_with_those_of_the_rows_that_they_repeat(shift):
 
 @pytest.mark.parametrize("block", [7, 2048])
 def test_the_approximate_durbin_watson_p_value_is_near_the_exact_one(block, monkeypatch):
-    monkeypatch.setattr("numeric.autocorrelation.blocks", lambda n: blocks(n, block))
+    monkeypatch.setattr("numeric.diagnostics.autocorrelation.blocks", lambda n: blocks(n, block))
     rng, t = np.random.default_rng(0), np.arange(120)
     X = np.column_stack([np.ones(120), np.sin(t / 5), rng.normal(size=120)])
     fit = numeric.wls(X, rng.normal(size=120), t % 5)

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import numeric
-from numeric import resampling
+from numeric.resampling import bootstrap as resampling
 
 
 @pytest.fixture

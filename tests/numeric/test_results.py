@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import numeric
-from numeric import progress
+from numeric.common import progress
 
 
 def sample(n, p):
@@ -87,6 +87,6 @@ def test_progress_shows_only_on_a_terminal_and_is_wiped(name, terminal, monkeypa
 
 
 def test_examples_in_docstrings():
-    names = [module.name for module in pkgutil.iter_modules(numeric.__path__) if not module.ispkg]
-    results = [doctest.testmod(import_module(f"numeric.{name}")) for name in names]
+    names = [module.name for module in pkgutil.walk_packages(numeric.__path__, "numeric.")]
+    results = [doctest.testmod(import_module(name)) for name in names]
     assert sum(result.attempted for result in results) and not any(result.failed for result in results)

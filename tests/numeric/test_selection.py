@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import numeric
-from numeric import branching
+from numeric.selection import branching
 from tests.numeric.test_penalties import DESIGNS, gaussian
 
 

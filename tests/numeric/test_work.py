@@ -8,8 +8,14 @@ import pytest
 from numpy.testing import assert_allclose
 
 import numeric
-from numeric import branching, generalized, homotopy, progress, qr, refinement, resampling, spectrum, tuning, validation
-from numeric.inputs import prepare
+from numeric.algorithms import qr, refinement
+from numeric.common import progress
+from numeric.common.inputs import prepare
+from numeric.generalized import fitting as generalized
+from numeric.resampling import bootstrap as resampling
+from numeric.resampling import validation
+from numeric.selection import branching
+from numeric.shrinkage import homotopy, spectrum, tuning
 
 rng = np.random.default_rng(0)
 X, noise = rng.normal(size=(2500, 4)), rng.normal(size=2500)

@@ -1,0 +1,1 @@
+"""What every method takes in and gives back: checked inputs, arguments, printed tables, progress."""

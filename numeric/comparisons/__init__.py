@@ -1,0 +1,1 @@
+"""Comparing means and models: t tests, the analysis of variance, variance components and power."""

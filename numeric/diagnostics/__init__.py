@@ -1,0 +1,1 @@
+"""Checks of a fit: influential rows, collinear columns and correlated residuals."""

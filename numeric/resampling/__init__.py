@@ -1,0 +1,1 @@
+"""The bootstrap, permutation tests and cross-validation."""

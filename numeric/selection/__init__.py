@@ -1,0 +1,1 @@
+"""Choosing columns by a criterion, and testing them afterwards."""

@@ -1,0 +1,1 @@
+"""Ridge, the lasso and principal components, and the choice of how much to shrink."""
