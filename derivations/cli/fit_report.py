@@ -127,6 +127,8 @@ class _Report:
         if self.analysis.is_exact:
             return None
         shown = [plot for plot in _PLOTS if self.analysis.family is None or not plot.needs_normal_errors]
+        if self.analysis.design.instruments is not None:  # its residuals are meant to rise or fall with the fit
+            shown = [plot for plot in shown if plot.draw is not plots.residual_plot]
         return tag("div", *map(self.figure, shown), class_="plots")
 
     def figure(self, plot: _Plot) -> Markup:

@@ -43,6 +43,9 @@ class Design:
         return design_matrix(self.formula, self.values, len(self.rows), sum_to_zero=True)[0]
 
     def new_rows(self, data: Any) -> NewRows | None:
+        is_one_row = hasattr(data, "iloc") and data.ndim == 1 and data.dtype.kind == "O"  # as frame.iloc[0] is
+        if is_one_row:
+            data = data.to_frame().T.infer_objects()
         if not isinstance(data, Mapping) and not hasattr(data, "columns"):
             return None
         if isinstance(data, Mapping) and not any(map(np.ndim, data.values())):

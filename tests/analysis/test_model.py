@@ -71,7 +71,7 @@ def test_a_row_of_the_data_is_predicted_as_it_was_fitted(terms):
 def test_new_rows_that_are_incomplete_unknown_or_coded_already():
     model = fit(DATA, "y ~ a + x").model
     coded = pd.DataFrame([[1, 1, 0, 2]], columns=model.names)
-    for new in {"a": "M", "x": 2}, coded, [1, 1, 0, 2]:
+    for new in {"a": "M", "x": 2}, pd.Series({"a": "M", "x": 2}), coded, [1, 1, 0, 2]:
         assert_allclose(numeric.predict(model, new).fit, model.coef @ [1, 1, 0, 2])
     assert np.isnan(numeric.predict(model, {"a": [None, "M"], "x": [1, None]}).fit).all()
     with pytest.raises(numeric.DataError, match="a is 'Q', but the fit knows only 'F', 'M' and 'X'"):
