@@ -20,11 +20,11 @@ import sys
 from pathlib import Path
 
 from derivations.documents.findings import VERDICTS
-from derivations.documents.formats.scanner import SUFFIXES
+from derivations.documents.formats.kinds import SUFFIXES
 from derivations.documents.output import as_annotation, as_text
 from derivations.documents.running import check
 from derivations.errors import InputError
-from derivations.files import write_text
+from derivations.files import REPORT, check_output, write_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,12 +48,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _progress(done: int, total: int) -> None:
-    print(f"\rchecked {done} of {total} relations" if done < total else "\r\033[K", end="", file=sys.stderr, flush=True)
+    print(f"\rchecked {100 * done // total}%" if done < total else "\r\033[K", end="", file=sys.stderr, flush=True)
 
 
 def run(args: argparse.Namespace) -> int:
     if args.report and args.report.suffix.lower() in SUFFIXES:
         raise InputError(f"--report writes HTML, and {args.report} names a document; give a name such as report.html")
+    if args.report:
+        check_output(args.report, REPORT, args.paths)
     checked = check(
         *args.paths,
         model=args.model,
@@ -62,6 +64,10 @@ def run(args: argparse.Namespace) -> int:
         proofs=bool(args.report),
         progress=_progress if sys.stderr.isatty() else None,
     )
+    if args.report:  # first, since whatever reads our output may close it early
+        from derivations.documents.report import report
+
+        write_output(args.report, report(checked), REPORT, checked.files)
     for finding in checked:
         if args.json:
             print(json.dumps(finding.to_json(), ensure_ascii=False))
@@ -72,8 +78,4 @@ def run(args: argparse.Namespace) -> int:
     print(checked.summary, file=sys.stderr if args.json else sys.stdout)
     if checked.counts["unread"] and not (args.json or args.show or args.github):
         print("Add --show unread to see what was not understood.")
-    if args.report:
-        from derivations.documents.report import report
-
-        write_text(args.report, report(checked))
     return 2 if checked.errors else int(bool(checked.refuted) and not args.exit_zero)

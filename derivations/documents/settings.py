@@ -1,11 +1,15 @@
 """The ``[tool.regproof]`` table of the nearest pyproject.toml."""
 
+import os
+import re
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, fields
-from fnmatch import fnmatch
+from functools import cached_property
 from pathlib import Path
 
 from derivations.documents.findings import CODES
+from derivations.documents.formats.kinds import PACKAGES, SUFFIXES
 from derivations.errors import InputError
 from derivations.files import read_text
 
@@ -17,13 +21,27 @@ class Settings:
     macros: tuple[str, ...] = ()  # definitions, as in a preamble
     preamble: tuple[str, ...] = ()  # .tex and .sty files that hold macros
     ignore: tuple[str, ...] = ()  # codes
-    exclude: tuple[str, ...] = ()  # patterns of paths
+    exclude: tuple[str, ...] = ()  # patterns, as in .gitignore
     folder: Path = Path()
 
+    @cached_property
+    def _excluded(self) -> Callable[[str], bool]:
+        from pathspec import GitIgnoreSpec
+
+        try:
+            return GitIgnoreSpec.from_lines(pattern.removeprefix("./") for pattern in self.exclude).match_file
+        except (ValueError, re.error) as error:
+            raise InputError(f"{self.folder / 'pyproject.toml'}: `exclude` has a faulty pattern: {error}") from error
+
     def excludes(self, path: Path) -> bool:
-        relative = path.absolute().relative_to(self.folder) if path.absolute().is_relative_to(self.folder) else path
-        places = [relative.as_posix(), *relative.parts, *(parent.as_posix() for parent in relative.parents[:-1])]
-        return any(fnmatch(place, pattern.rstrip("/")) for pattern in self.exclude for place in places)
+        whole = Path(os.path.abspath(path))
+        is_below = bool(self.exclude) and whole.is_relative_to(self.folder)
+        return is_below and self._excluded(whole.relative_to(self.folder).as_posix())
+
+    @property
+    def definitions(self) -> tuple[str | Path, ...]:
+        """The macros, and the files of them."""
+        return (*self.macros, *(self.folder / name for name in self.preamble))
 
 
 def settings_for(folder: Path, known: dict[Path, Settings]) -> Settings:
@@ -58,5 +76,8 @@ def _read(path: Path) -> Settings | None:
     for code in lists.get("ignore", ()):
         if code not in CODES:
             raise InputError(f"{path}: there is no code `{code}`; the codes are {', '.join(CODES)}")
+    for name in lists.get("preamble", ()):
+        if not name.lower().endswith((*SUFFIXES, *PACKAGES)):
+            raise InputError(f"{path}: the preamble {name} must be a file of LaTeX or Markdown, such as macros.tex")
     lists.pop("model", None)
     return Settings(table.get("model"), folder=path.parent, **{key: tuple(values) for key, values in lists.items()})

@@ -1,230 +1,177 @@
-"""From a file to its prose, headings, formulas and comments to regproof, in order and with their places."""
+"""Reads one document, following the files that it takes in."""
 
-import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
 
-from derivations.documents.formats.hidden import blank, visible
-from derivations.documents.formats.macros import DEFINER, Macros, argument
-from derivations.documents.formats.source import Limit, Source, Span, Token, tokenize
+from derivations.documents.formats import configuration
+from derivations.documents.formats.disk import Disk, above
+from derivations.documents.formats.kinds import LATEX, PACKAGES, SUFFIXES, Part, parts
+from derivations.documents.formats.macros import Macros
+from derivations.documents.formats.segments import Request, Segmenter
+from derivations.documents.formats.source import Marked, Piece, Source, Span
 from derivations.errors import InputError
-from derivations.files import read_text
 
-SUFFIXES = (".tex", ".md", ".markdown", ".rmd", ".qmd", ".ipynb")
+__all__ = ["SUFFIXES", "Piece", "Scanner"]
+
 MAX_INPUT_DEPTH = 20
 MAX_INPUTS = 2_000
-MAX_FORMULA = 20_000  # characters
+_SETTINGS = (".yml", ".yaml", ".toml")
+_SCRIPTS = (".html", ".htm", ".js", ".mjs", ".cjs", ".ts", ".mts", ".py", ".json", ".liquid", ".njk")
+_FILE_NAME = re.compile(r"[^\\<>{}\n$`]{1,300}")
+_PART_OF_TEX = re.compile(r"glyphtounicode|xy|xypic|epsf|amssym|insbox|pdfcolor|binhex|tikzlibrary.*|.*\\jobname.*")
 
 
-class Piece(NamedTuple):
-    """A stretch of a document. A `problem` is one that could not be taken in, and its text says why."""
-
-    kind: Literal["prose", "break", "heading", "inline", "display", "directive", "problem"]
-    span: Span
-    text: str = ""
-    tokens: tuple[Token, ...] = ()
-
-
-_PACKAGES = r"\def\norm#1{\| #1 \|} \def\abs#1{|#1|} \def\pdv#1#2{\frac{\partial #1}{\partial #2}} \def\R{\mathbb{R}}"
-_DISPLAYS = (
-    r"(?:equation|align|alignat|aligned|flalign|eqnarray|IEEEeqnarray|gather|multline|split|displaymath|dmath)\*?"
-)
-_COMMON = (
-    r"(?P<directive>\x00)|(?P<display>\$\$|\\\[|\\begin\s*\{" + _DISPLAYS + r"\})|(?P<inline>\$|\\\()"
-    rf"|(?P<definer>{DEFINER})|(?P<gap>\n[ \t>]*(?=\n))"
-    r"|\\(?P<input>input|include|subfile|usepackage|RequirePackage)(?![A-Za-z])\s*(?:\[[^\]\n]{0,200}\])?"
-    r"(?:\{(?P<braced>[^{}\n]{1,300})\}|(?P<bare>[\w./-]+))"
-)
-_TEX = re.compile(
-    _COMMON + r"|\\(?:chapter|(?:sub)*section|frametitle)\*?\s*(?:\[[^\]\n]{0,200}\])?(?P<heading>(?=\{))"
-    r"|(?P<command>\\[A-Za-z]+)|\\."
-)
-_MARKDOWN = re.compile(
-    _COMMON + r"|(?:^\#{1,6}|(?<=\n\n)\d+(?:\.\d+)+(?= [A-Za-z][^\n.]{0,90}\n\n))(?P<heading>[ \t])|\\.", re.MULTILINE
-)
-_ROOT = re.compile(r"^%+\s*!\s*TEX root\s*=\s*(.+?)\s*$", re.IGNORECASE | re.MULTILINE)
-
-
-def _cells(path: Path) -> Iterator[Source]:
-    try:
-        for number, cell in enumerate(json.loads(read_text(path))["cells"], 1):
-            if cell["cell_type"] == "markdown":
-                yield Source(str(path), "".join(cell["source"]).replace("\r\n", "\n"), number)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path} is not a Jupyter notebook: its JSON breaks at line {error.lineno}") from error
-    except (KeyError, TypeError, RecursionError) as error:
-        raise InputError(f"{path} is not a Jupyter notebook (format 4)") from error
+class BeyondLimit(InputError):
+    """A document takes in too many files."""
 
 
 class Scanner:
-    """Reads one document, with the files that it takes in."""
+    """`is_checked` tells the files whose text is read from those that only lend their macros."""
 
-    def __init__(self, macros: str = "") -> None:
-        self.macros = Macros()
-        self.macros.learn(_PACKAGES + macros)
-        self.included: set[Path] = set()
+    def __init__(self, disk: Disk, macros: Macros, is_checked: Callable[[Path], bool | None] = lambda _: True) -> None:
+        self.disk, self.macros, self.is_checked = disk, macros, is_checked
+        self.folders: list[Path] = []  # in which included files are looked for, the last first
+        self.included: set[Path] = set()  # those whose text was read
+        self.errors: list[str] = []
+        self.on_include: Callable[[Path], None] = lambda _: None
         self._open: list[Path] = []
-        self._inputs = 0
+        self._lent: set[Path] = set()
+        self._lending = self._inputs = 0
 
     def file(self, path: Path) -> Iterator[Piece]:
         self._open.append(path)
-        suffix = path.suffix.lower()
-        for source in _cells(path) if suffix == ".ipynb" else [Source(str(path), read_text(path))]:
-            if len(self._open) == 1 and (root := _ROOT.search(source.text, 0, 2000)):
-                list(self._input(root[1], Span(source, *root.span())))  # for its macros
-                self.included.clear()
-            yield from self.source(source, tex=suffix in (".tex", ".sty"))
-        self._open.pop()
-
-    def source(self, source: Source, tex: bool) -> Iterator[Piece]:
-        text, front_matter, directives = visible(source, tex)
-        self.macros.learn(front_matter)
-        done = position = 0
-        heading_end: int | None = None
-
-        def prose(end: int) -> Iterator[Piece]:
-            nonlocal done, heading_end
-            if heading_end is not None and end >= heading_end:  # a heading is a paragraph of its own
-                cut, heading_end = max(heading_end, done), None
-                yield Piece("prose", Span(source, done, cut), text[done:cut])
-                yield Piece("break", Span(source, cut, cut))
-                done = cut
-            if end > done:
-                yield Piece("prose", Span(source, done, end), text[done:end])
-
-        while found := (_TEX if tex else _MARKDOWN).search(text, position):
-            position, kind, pieces = found.end(), found.lastgroup, list[Piece]()
-            span = Span(source, *found.span())
-            if kind in ("display", "inline", "command"):
-                formula = self._formula(source, text, found, tex)
-                if not formula:
-                    continue
-                position, pieces = formula.span.end, [formula]
-            elif kind == "definer":
-                position = self.macros.define(text, found.start())
-            elif kind in ("braced", "bare"):
-                for name in found[kind].split(","):
-                    pieces += self._input(name.strip(), span, package=found["input"].lower().endswith("package"))
-            elif kind == "directive":
-                pieces = [self._directive(*directives[found.start()])] if found.start() in directives else []
-            elif kind == "gap":
-                pieces = [Piece("break", span)]
-            elif kind != "heading":
-                continue
-            yield from prose(found.start())
-            yield from pieces
-            done = position
-            if kind == "heading":
-                line_end = text.find("\n", position) % (len(text) + 1)
-                title, heading_end = argument(text, position) if tex else (text[position:line_end], line_end)
-                yield Piece("heading", span, title.strip())
-        yield from prose(len(text))
-        yield Piece("break", Span(source, len(text), len(text)))
-
-    def _directive(self, span: Span, words: str) -> Piece:
-        statement = re.sub(r"^\w+[\s:]*", "", self.macros.learn(words))
         try:
-            return Piece("directive", span, words, tuple(self.macros.expand(tokenize(statement))))
-        except Limit as error:
-            return Piece("problem", span, str(error))
+            for part in parts(str(path), self.disk.read(path), path.suffix.lower()):
+                yield from self.part(part, has_groups=path.suffix.lower() in LATEX)
+        finally:
+            self._open.pop()
 
-    def _formula(self, source: Source, text: str, found: re.Match[str], tex: bool) -> Piece | None:
-        """Read the formula that opens here, if one does."""
-        bounds = self._wrapped(text, found) if found.lastgroup == "command" else _delimited(text, found, found[0], tex)
-        if not bounds:
-            return None
-        start, end, after = bounds
-        span = Span(source, found.start(), after)
-        inside = text[start:end].replace("\x00", " ")
-        if not tex:
-            inside = re.sub(r"(?<!\\)%.*", lambda comment: blank(comment[0]), inside)
-        tokens = [Token(t.text, t.start + start, t.end + start) for t in tokenize(self.macros.learn(inside))]
+    def part(self, part: Part, has_groups: bool = False) -> Iterator[Piece]:
+        segmenter = Segmenter(part, self.macros, has_groups)
+        for found in segmenter:
+            if isinstance(found, Piece):
+                yield found
+            elif found.kind == "include":
+                yield from self._include(found)
+            elif found.kind == "settings":
+                yield from self._front_matter(found)
+            elif found.kind == "test":
+                segmenter.stream.push(found.options[not self._find(found.name)])
+            elif path := self._find(found.name) or self._find(f"_includes/{found.name}"):
+                self.lend(path)
+            elif found.name == "physics.sty":
+                self.macros.learn(r"\require{physics}")
+
+    def lend(self, path: Path) -> None:
+        """Take a file's macros, and nothing else of it."""
+        if path.resolve() in self._lent or not self._may_open(path):
+            return
+        self._lent.add(path.resolve())
+        suffix, text = path.suffix.lower(), self.disk.peek(path)
+        if suffix in (*SUFFIXES, *PACKAGES, ""):
+            self._drain(self.file(path))
+        elif suffix in (*_SETTINGS, *_SCRIPTS):
+            self._open.append(path)
+            settings = configuration.parsed(text, suffix == ".toml") if suffix in _SETTINGS else None
+            self.take(configuration.from_settings(settings) if suffix in _SETTINGS else [f"<!---->{text}"])
+            self._open.pop()
+
+    def take(self, lent: Iterable[configuration.Lent]) -> list[str]:
+        """Take the macros that settings give, and return the names of the files of LaTeX that are missing."""
+        missing = []
+        for each in lent:
+            if not isinstance(each, str):
+                self.macros.define(*each)
+            elif not _FILE_NAME.fullmatch(name := each.strip()):
+                self.take(configuration.from_script(each))
+                text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", each)
+                dialect = "markdown" if each.lstrip().startswith("<") else "latex"  # where % starts no comment
+                self._drain(self.part(Part(Source("", text), dialect, Marked(text, {}))))
+            elif path := self._find(name) or self._find(f"{name}.sty") or self._find(f"docs/{name}"):
+                self.lend(path)
+            elif name == "physics":
+                self.macros.learn(r"\require{physics}")
+            elif name.endswith(".tex"):
+                missing.append(name)
+        return missing
+
+    def _drain(self, pieces: Iterator[Piece]) -> int:
+        """Read something for its macros, and count the relations in it. Its faults are not the document's."""
+        self._lending += 1
         try:
-            tokens = self.macros.expand(tokens)
-        except Limit as error:
-            return Piece("problem", span, str(error))
-        silenced = "\x00" in text[start:end] and re.search(r"regproof\s*:\s*ignore", span.text)
-        return Piece(
-            "inline" if found.lastgroup == "inline" else "display", span, "ignore" * bool(silenced), tuple(tokens)
-        )
+            return sum(any(token.text == "=" for token in piece.tokens) for piece in pieces)
+        except BeyondLimit:
+            raise
+        except InputError:
+            return 0
+        finally:
+            self._lending -= 1
 
-    def _wrapped(self, text: str, found: re.Match[str]) -> tuple[int, int, int] | None:
-        """Find a display that a macro opens, as in ``\\be ... \\ee`` or ``\\eq{...}``."""
-        macro = self.macros.get(found[0])
-        body = "".join(macro.body).strip() if macro else ""
-        if not macro or not re.match(rf"\\\[|\$\$|\\begin\{{{_DISPLAYS}\}}", body):
+    def _front_matter(self, request: Request) -> Iterator[Piece]:
+        text = request.name
+        settings = None if text.startswith("<") else configuration.parsed(text, request.span.text.startswith("+"))
+        for name in self.take(configuration.from_settings(settings) if settings else [text + "\n{}"]):
+            yield self._fault(request.span._replace(end=request.span.start + 3), f"{name} was not found")
+
+    def _find(self, name: str) -> Path | None:
+        """Look where the build would: beside the main file, beside this one, and in the folders above."""
+        if not name or Path(name).anchor or not self._open:
             return None
-        if not re.search(r"\\\]|.\$\$|\\end", body):
-            closers = [
-                re.escape(name) for name, other in self.macros.items() if other.body[:1] in (("\\end",), ("\\]",))
-            ]
-            closer = re.compile("(?:" + "|".join([*closers, rf"\\end\{{{_DISPLAYS}\}}"]) + ")(?![A-Za-z])")
-            end = closer.search(text, found.end(), found.end() + MAX_FORMULA)
-            return (found.start(), end.end(), end.end()) if end else None
-        after = found.end()
-        for _ in range(macro.arity):
-            after = argument(text, after, MAX_FORMULA)[1]
-        return found.start(), after, after
+        here = self._open[-1].parent
+        names = [name] if name.lower().endswith((*SUFFIXES, *PACKAGES)) else [f"{name}.tex", name]
+        folders = (*reversed(self.folders), self._open[0].parent, *above(here))
+        paths = (Path(os.path.normpath(folder / each)) for folder in folders for each in names)
+        return next((path for path in paths if self.disk.has(path)), None)
 
-    def _input(self, name: str, span: Span, package: bool = False) -> Iterator[Piece]:
-        """Take in a .tex or .sty file, by a relative path."""
-        written = Path(name if name.lower().endswith((".tex", ".sty")) else name + (".sty" if package else ".tex"))
-        paths = [Path(os.path.normpath(file.parent / written)) for file in (*self._open[:1], *self._open[-1:])]
-        path = None if written.anchor else next((path for path in paths if os.path.isfile(path)), None)
-        if not path or path.resolve().suffix.lower() not in (".tex", ".sty"):
-            if not package:
-                yield Piece("problem", span, f"{name} was not read: it must be a .tex or .sty file, by a relative path")
-        elif path.resolve() not in [file.resolve() for file in self._open]:
-            self._inputs += 1
-            if len(self._open) > MAX_INPUT_DEPTH or self._inputs > MAX_INPUTS:
-                limits = f"{MAX_INPUTS:,} files, {MAX_INPUT_DEPTH} deep"
-                raise InputError(f"{span.source.file}, {span}: \\input goes beyond the limit of {limits}")
-            self.included.add(path.resolve())
-            depth = len(self._open)
+    def _may_open(self, path: Path) -> bool:
+        self._inputs += 1
+        if len(self._open) > MAX_INPUT_DEPTH or self._inputs > MAX_INPUTS:
+            limits = f"{MAX_INPUTS:,} files, {MAX_INPUT_DEPTH} deep"
+            raise BeyondLimit(f"{(self._open or [path])[0]}: what it takes in goes beyond the limit of {limits}")
+        return path.resolve() not in [file.resolve() for file in self._open]
+
+    def _fault(self, span: Span, message: str) -> Piece:
+        if not self._lending and self._open:
+            self.errors.append(f"{span.source.file}, {span}: {message}")
+        return Piece("problem", span, message)
+
+    def _include(self, request: Request) -> Iterator[Piece]:
+        span, name = request.span, os.path.join(request.folder, request.name)
+        path = self._find(name if span.text.startswith("\\") else name.lstrip("/"))  # Quarto's / is the project
+        if not path:
+            if not _PART_OF_TEX.fullmatch(name.partition(".")[0]):
+                yield self._fault(
+                    span, f"{name} was not {'read: give a relative path' if Path(name).anchor else 'found'}"
+                )
+        elif path.suffix.lower() in (*PACKAGES, *_SCRIPTS):
+            self.lend(path)
+        elif {path.suffix.lower(), path.resolve().suffix.lower()} - set(SUFFIXES):
+            yield Piece("problem", span, f"{name} was not read, since it is not LaTeX or Markdown by its name")
+        elif self._may_open(path):
+            folders = self.folders
+            is_rooted = request.folder or span.text.startswith(r"\subfile")
+            self.folders = (
+                [*folders, path.parents[len(Path(request.name).parts) - 1 if request.folder else 0]]
+                if is_rooted
+                else folders
+            )
+            self.on_include(path)
             try:
-                yield from (piece for piece in self.file(path) if not package)
-            except (InputError, OSError) as error:
-                if self._inputs > MAX_INPUTS or len(self._open) > MAX_INPUT_DEPTH:
-                    raise
-                del self._open[depth:]
-                yield Piece("problem", span, str(error))
+                yield from self._included(path, span, name)
+            finally:
+                self.folders = folders
 
-
-def _delimited(text: str, found: re.Match[str], opener: str, tex: bool) -> tuple[int, int, int] | None:
-    """Return where a formula's content starts and ends, and where its closer ends."""
-    start, farthest = found.end(), found.end() + MAX_FORMULA
-    if opener.startswith(r"\begin"):
-        closer = r"\end" + opener[opener.index("{") :]
-        end = text.find(closer, start, farthest)
-        return None if end < 0 else (found.start(), end + len(closer), end + len(closer))
-    closer = {"$": "$", "$$": "$$", r"\[": r"\]", r"\(": r"\)"}[opener]
-    if text.find(closer, start, farthest) < 0:
-        return None
-    depth, nested = 0, False
-    for mark in _MARKS.finditer(text, start, farthest):
-        depth += {"{": 1, "}": -1}.get(mark[0], 0)
-        if mark[0][0] == "\n" and (found.lastgroup == "inline" or mark[0].endswith("#")):
-            return None
-        if (
-            mark[0] == "$"
-            and depth > 0
-            and (
-                nested or re.search(r"\\(?:text|mbox)\w*\{[^{}]*$", text[max(start, mark.start() - 200) : mark.start()])
-            )
-        ):
-            nested = not nested  # \text{if $x = 0$}
-        elif text.startswith(closer, mark.start()):
-            after = mark.start() + len(closer)
-            is_price = text[after : after + 1].isdigit() or (
-                text[start].isdigit()
-                and text[mark.start() - 1] == " "
-                and not re.search(r"[\\^_=]", text[start : mark.start()])
-            )
-            return None if opener == "$" and not tex and is_price else (start, mark.start(), after)
-    return None
-
-
-_MARKS = re.compile(r"\\.|[${}]|\n[ \t]*\n#*", re.DOTALL)
+    def _included(self, path: Path, span: Span, name: str) -> Iterator[Piece]:
+        is_checked = self.is_checked(path)
+        if self._lending or is_checked:
+            self.included.update([path.resolve()] * (not self._lending))
+            try:
+                yield from self.file(path)
+            except BeyondLimit:
+                raise
+            except InputError as error:
+                yield self._fault(span, str(error))
+        elif self._drain(self.file(path)) and is_checked is not None:
+            yield Piece("problem", span, f"{name} is outside the checked paths, so only its macros were read")

@@ -6,7 +6,9 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from derivations.latex.tex import TexToken
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,35 @@ class Span(NamedTuple):
     def __str__(self) -> str:
         cell = f"cell {self.source.cell}, " if self.source.cell else ""
         return f"{cell}line {self.line}"
+
+
+class Piece(NamedTuple):
+    """A stretch of a document. A `problem` is one that could not be taken in, and its text says why."""
+
+    kind: Literal["prose", "break", "heading", "inline", "display", "directive", "problem"]
+    span: Span
+    text: str = ""
+    tokens: tuple[TexToken, ...] = ()
+
+
+class Mark(NamedTuple):
+    """What a format's own syntax says of a stretch of text. `inner` is the part of it that is TeX."""
+
+    kind: Literal["inline", "display", "heading", "break", "directive", "include", "lend", "settings", "problem"]
+    end: int
+    inner: tuple[int, int] = (0, 0)
+    values: tuple[str, ...] = ()  # a title, a message, the names of files or the text of settings
+
+
+class Marked(NamedTuple):
+    """A text with what is never typeset blanked, not cut out, so that offsets stay true. Marks are by their starts."""
+
+    text: str
+    marks: dict[int, Mark]
+
+
+def blank(text: str) -> str:
+    return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
 class Token(NamedTuple):
