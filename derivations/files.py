@@ -68,18 +68,9 @@ def check_output(path: str | Path, kind: Output, inputs: Iterable[str | Path] = 
 
 
 def write_output(path: str | Path, text: str, kind: Output, inputs: Iterable[str | Path] = ()) -> None:
-    """Write a file, if `check_output` allows it."""
+    """Write a file, if `check_output` allows it: whole or not at all, so that a failure damages nothing."""
     check_output(path, kind, inputs)
-    write_text(path, text)
-
-
-def write_text(path: str | Path, text: str) -> None:
-    """Write a file whole or not at all, so that a failure never damages what was there."""
     target = Path(path).resolve()
-    if not target.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {Path(path).parent}")
-    if target.exists() and not target.is_file():
-        raise InputError(f"cannot write {path}: it is not a regular file")
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:
         draft = Path(folder, target.name)
         draft.write_text(text, encoding="utf-8")

@@ -20,6 +20,7 @@ _PROSE = re.compile(
     r"|(?:list-)?table|tab|tabbed|card|grid|panels|div|container|only|glossary|pull-quote|highlights)\b[^}]*\}|ad-\w+"
 )
 _CHILD = re.compile(r"""(?:\bchild\s*=|^\#\|\s*child:|\bknit_child\()\s*(c\(.*?\)|\[.*?\]|["'].*?["']|\S+$)""", re.M)
+_PRINTED = re.compile(r"""\b(?:read\w*|include\w*|open|Latex)\((?:\w+ *= *)?["']([^"'\n]+\.(?:tex|html|md))["']""")
 _OPTIONS = re.compile(r"(?:[ \t>]*:[\w-]+:.*\n)+|[ \t]*---\n(?:.*\n)*?[ \t]*---\n")
 _COLON_FENCE = re.compile(
     r"^([ \t]*)(:{3,})( *\{(?:math|code[\w-]*|include)\}.*\n(?:(?![ \t]*:::).*\n)*[ \t]*)\2", re.M
@@ -158,6 +159,8 @@ class _Page:
             self.hide(start, end)
             if names and info.startswith("{"):
                 self.mark(start, Mark("include", start + 1, values=names))
+            elif info.startswith("{") and (printed := _PRINTED.findall(block.content)):
+                self.mark(start, Mark("lend", start + 1, values=tuple(printed)))
             elif not closer and end == len(self.text) and "$" in block.content:
                 self.mark(start, Mark("problem", start + 3, values=("this block of code is never closed",)))
             return False

@@ -32,6 +32,7 @@ _BUILDS: dict[str, tuple[str, ...]] = {
     r"\.obsidian": ("preamble.sty",),
 }
 _TOPS = ("_quarto.yml", "_quarto.yaml", "_bookdown.yml", "_site.yml", "myst.yml", "mkdocs.yml", "hugo.toml")
+_CUSTOMARY = re.compile(r"(?i)[\w-]*(?:preamble|macros|mathjax)[\w-]*\.(?:tex|html)")
 _NAMED_ROOT = re.compile(
     r"""^%+\s*(?:!\s*TEX root\s*=\s*(.+?)\s*$|TeX-master:\s*"(.+)")|^\s*\\documentclass\[(.+?)\]\{subfiles\}""",
     re.IGNORECASE | re.MULTILINE,
@@ -191,7 +192,10 @@ class Projects:
         return folders[::-1]
 
     def _settings(self, folder: Path) -> Iterator[Path]:
-        for each in self._project(folder):
+        folders = self._project(folder)
+        if any(name in _TOPS for name in self.disk.names(folders[0])):  # code that we do not run may take these in
+            yield from (each / name for each in folders for name in self.disk.names(each) if _CUSTOMARY.fullmatch(name))
+        for each in folders:
             for marker, patterns in _BUILDS.items():
                 names = [name for name in self.disk.names(each) if re.fullmatch(marker, name)]
                 others = sorted(file for pattern in patterns if names for file in each.glob(pattern))

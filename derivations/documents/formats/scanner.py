@@ -68,7 +68,7 @@ class Scanner:
         """Take a file's macros, and nothing else of it."""
         if path.resolve() in self._lent or not self._may_open(path):
             return
-        self._lent.add(path.resolve())
+        self._lent.update([path.resolve()] * (path.suffix in PACKAGES))  # LaTeX loads a package once
         suffix, text = path.suffix.lower(), self.disk.peek(path)
         if suffix in (*SUFFIXES, *PACKAGES, ""):
             self._drain(self.file(path))
