@@ -112,7 +112,7 @@ class _Differential:
             return change
         if t.op == "mul":
             return build.add(*(with_args(t, (*t.args[:k], d, *t.args[k + 1 :])) for k, d in moving))
-        if t.op in LINEAR or t.op == "mean":
+        if t.op in LINEAR or t.op in ("mean", "positive", "nonnegative"):
             kept = range(1, len(t.args)) if t.op in POSITIONS else range(t.op in BINDERS)
             args = (arg if k in kept else changes[k] or build.zero(*arg.shape) for k, arg in enumerate(t.args))
             return with_args(t, tuple(args))

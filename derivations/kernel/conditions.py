@@ -21,7 +21,9 @@ def conditions_of(state: State) -> tuple[Relation, ...]:
 def _condition(op: str, a: Term) -> Relation:
     if a.is_scalar:
         return Relation(op, a, build.num(0))
-    return Relation("!=", build.det(a), build.num(0)) if op == "!=" else Relation("succeq", a, build.zero(*a.shape))
+    if op == "!=":
+        return Relation(op, build.det(a), build.num(0))
+    return Relation("succ" if op == ">" else "succeq", a, build.zero(*a.shape))
 
 
 def _renamed(t: Term) -> Term:

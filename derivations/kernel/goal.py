@@ -7,6 +7,7 @@ from derivations.kernel.algebra import RuleError
 from derivations.kernel.calculus import gradient, simpler
 from derivations.kernel.tables import extends, lays_out
 from derivations.terms import Context, Relation, Term, build, mentions, subterms
+from derivations.terms.conditioning import PLAIN
 from derivations.terms.rewrite import substitute
 from derivations.terms.term import MOMENTS, OPTIMA
 
@@ -56,7 +57,8 @@ class Goal:
         self._seen: set[tuple[Term, bool, bool]] = set()
         sides = (relation.left, relation.right)
         of_laws = relation.op in ("~", "perp")
-        stochastic = of_laws or _has_moments(*sides)
+        stated = subterms(*(side for h in context.hypotheses for side in h[1:]))
+        stochastic = of_laws or _has_moments(*sides) or any(t.op in PLAIN for t in stated)
         given = [h for h in context.hypotheses if h.op not in ("~", "perp")]
         if not stochastic and any(h.left.random or h.right.random for h in given):
             # These hold at one outcome only, so they must not reach inside a mean.
@@ -67,7 +69,7 @@ class Goal:
             self._visit(build.counts(grouping), assumed=True, surely=True)
         for hypothesis in map(_for_all, given):
             self._suppose(hypothesis, surely=True)
-        if not self.pointwise or any(law.op == "bernoulli" for law in context.laws.values()):
+        if not self.pointwise or any(law.op not in ("normal", "moments") for law in context.laws.values()):
             for law in context.laws.values():
                 self._visit(law, assumed=True, surely=True)
         for term in context.written:

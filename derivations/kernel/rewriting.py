@@ -26,6 +26,7 @@ from derivations.kernel.algebra import (
     trace,
 )
 from derivations.kernel.indices import opened, summed
+from derivations.kernel.tables import meets, simplifies
 from derivations.terms.dims import SCALAR, Dim, Shape
 
 MAX_DEPTH = 400  # rewrites of one term in a row; only rules that loop come near it
@@ -49,6 +50,9 @@ def find(word: Word, part: Word) -> int:
 
 def meeting(a: Atom, b: Atom) -> Poly | None:
     """The product ab, where it follows from what selectors, columns of ones and groups are."""
+    for kind in (a.kind, b.kind):
+        if kind in meets.handlers and (found := meets.ask(kind, a, b)) is not None:
+            return found
     if not a.flipped or b.flipped:
         return None
     if a.kind in SELECTORS and a.T == b:
@@ -179,9 +183,15 @@ class Rewriter:
         for k in range(starts):
             if k + 1 < len(w) and (met := meeting(w[k], w[k + 1])) is not None:
                 yield k, 2, met
+            if w[k].kind in simplifies.handlers and (simple := self._simplified(w[k])) is not None:
+                yield k, 1, simple
             for key in self._by_atom.get(w[k], ()):
                 if w[k : k + len(key[1])] == key[1]:
                     yield k, len(key[1]), self.rules[key]
+
+    def _simplified(self, a: Atom) -> Poly | None:
+        found = simplifies.ask(a.kind, self, a.T if a.flipped else a)
+        return found.T if a.flipped and found is not None else found
 
     def _gap(self, n: Dim, before: Word, after: Word) -> Poly | None:
         """Σ E Eᵀ, if it has yet to be put between these words."""
@@ -204,6 +214,8 @@ class Rewriter:
                     yield again
 
     def _in_scalar(self, a: Atom) -> Iterator[Poly]:
+        if (simple := self._simplified(a)) is not None:
+            yield simple
         if a.kind == "word":
             yield from self._in_word(a.data, SCALAR)
         elif a.kind == "trace":

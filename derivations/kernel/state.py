@@ -29,17 +29,17 @@ from derivations.kernel.algebra import (
 )
 from derivations.kernel.goal import Goal
 from derivations.kernel.indices import bind, generic, substitute, summed
-from derivations.kernel.moments import Law, degree, mean, randoms
-from derivations.kernel.moments import _averaged as averaged
+from derivations.kernel.moments import Law, _averaged, degree, mean, randoms
 from derivations.kernel.rewriting import Rewriter
-from derivations.kernel.tables import compares, locates, lowers
+from derivations.kernel.tables import compares, has_moments, locates, lowers
 from derivations.terms import ONE, Dim, Relation, Term
 from derivations.terms.dims import ZERO
 
 Arguments = ParamSpec("Arguments")
 Outcome = TypeVar("Outcome")
 RULES: dict[str, Callable[..., Any]] = {}
-CONDITIONS = {"inv": "!=", "sqrt": ">=", "log": ">"}  # what each operation needs of its argument
+# What each operation needs of its argument. The last two do nothing else; see `families`.
+CONDITIONS = {"inv": "!=", "sqrt": ">=", "log": ">", "positive": ">", "nonnegative": ">="}
 ORDERS = {">=": ">=", "succeq": ">=", ">": ">", "succ": ">", "<=": ">=", "preceq": ">=", "<": ">", "prec": ">"}
 
 
@@ -137,29 +137,31 @@ class State:
         """The laws of the random symbols in these polynomials."""
         found, wanted = {}, {z for p in polys for z in randoms(p)}
         for symbol, law in self.goal.context.laws.items():
-            if (z := leaf(symbol)) in wanted and not law.random and (known := self._moments(law)):
+            if (z := leaf(symbol)) in wanted and not law.random and (known := self.two_moments(law)):
                 found[z] = known
         return found
 
-    def _moments(self, law: Term) -> Law | None:
-        if law.op not in ("normal", "moments", "bernoulli"):
-            return None
-        centre = self.value(law.args[0])
-        spread = _bernoulli_spread(centre) if law.op == "bernoulli" else self.value(law.args[1])
-        return Law(law.op == "normal", centre, spread)
+    def two_moments(self, law: Term) -> Law | None:
+        if law.op in ("normal", "moments"):
+            return Law(law.op == "normal", *map(self.value, law.args))
+        if law.op == "bernoulli":
+            return Law(False, centre := self.value(law.args[0]), _bernoulli_spread(centre))
+        return has_moments.ask(law.op, self, law)
+
+    def averaged(self, p: Poly, symbol: Term) -> Poly | None:
+        """The mean of p over one symbol's law, with all else held fixed; None if the law's moments do not give it."""
+        z, law = leaf(symbol), self.two_moments(self.goal.context.laws[symbol])
+        if law is None or degree(p, frozenset({z})) > (12 if law.normal else 2):
+            return None if z in p.leaves else p
+        return mean_over(p, z, law, self.rewriter.spend)
 
     def mean(self, p: Poly) -> Poly:
-        """E[p]. Symbols with conditional laws are averaged out first, from the last, with all else held fixed."""
-        conditional = {leaf(symbol): law for symbol, law in self.goal.context.laws.items() if law.random}
-        for z, law in reversed(conditional.items()):
-            if z in p.leaves:
-                known, order = self._moments(law), degree(p, frozenset({z}))
-                if known is None or order > (12 if known.normal else 2):
+        """E[p]. Symbols with conditional laws are averaged out first, from the last."""
+        for symbol, law in reversed([*self.goal.context.laws.items()]):
+            if law.random and leaf(symbol) in p.leaves:
+                if (inner := self.averaged(p, symbol)) is None:
                     return function("mean", self.rewriter.reduce(p))
-                p = total(
-                    (averaged(Poly({k: c}, p.shape), z, known, self.rewriter.spend) for k, c in p.terms.items()),
-                    p.shape,
-                )
+                p = inner
         return self.rewriter.reduce(mean(p, self.laws(p), self.rewriter.spend))
 
     # ---- Lowering
@@ -175,7 +177,7 @@ class State:
         if t not in self.values:
             need(t in self.goal.parts, "a term of the goal")
             parts = [self._lower(part) for part in self.goal.parts[t]]
-            self.values[t] = parts[0] if t in self.goal.rewritten else self._lowered(t, parts)
+            self.values[t] = parts[0] if t in self.goal.rewritten else self.lowered(t, parts)
             if t.op in CONDITIONS and t not in self.goal.rewritten:
                 self.needs[t] = (CONDITIONS[t.op], parts[0])
                 if t in self.goal.defined:
@@ -186,7 +188,7 @@ class State:
                 self.learn(">=", self.values[t])
         return self.rewriter.reduce(self.values[t])
 
-    def _lowered(self, t: Term, parts: list[Poly]) -> Poly:
+    def lowered(self, t: Term, parts: list[Poly]) -> Poly:
         if (found := lowers.ask(t.op, self, t, parts)) is not None:
             return found
         a = parts[0] if parts else UNIT
@@ -214,6 +216,8 @@ class State:
                 return self.unit(t.args[0], t.shape[0])
             case "add":
                 return total(parts, t.shape)
+            case "positive" | "nonnegative":
+                return a
             case "neg":
                 return -a
             case "mul":
@@ -273,6 +277,10 @@ class State:
             row = generic(e.shape[0], body.leaves | e.leaves)
             body, e = product([of(row.T) * e.data[1] * e.data[2], substitute(body, {e: of(row)})]), row
         return summed(body, e) if op == "sum" else bind(op, body, e)
+
+
+def mean_over(p: Poly, z: Atom, law: Law, spend: Callable[[int], None]) -> Poly:
+    return total((_averaged(Poly({key: c}, p.shape), z, law, spend) for key, c in p.terms.items()), p.shape)
 
 
 def leaf(t: Term) -> Atom:

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 if TYPE_CHECKING:
     from derivations.kernel.algebra import Atom, Poly
     from derivations.kernel.goal import Goal
+    from derivations.kernel.moments import Law
+    from derivations.kernel.rewriting import Rewriter
     from derivations.kernel.state import State
     from derivations.terms import Context, Dim, Relation, Term
 
@@ -66,6 +68,15 @@ differentiates: Table[Callable[[Term, list[Term | None]], Term | None]] = Table(
 
 compares: Table[Callable[[State, Relation], tuple[str, Poly] | None]] = Table()
 """A relation as "p op 0"."""
+
+has_moments: Table[Callable[[State, Term], Law | None]] = Table()
+"""The mean and the covariance of a law."""
+
+simplifies: Table[Callable[[Rewriter, Atom], Poly | None]] = Table()
+"""A simpler value of a letter or a scalar atom that is not transposed, by its kind."""
+
+meets: Table[Callable[[Atom, Atom], Poly | None]] = Table()
+"""The product of two neighbouring letters, by the kind of either."""
 
 letter: Table[Callable[[Atom], bool]] = Table()
 """Whether a letter in a certificate is well formed."""

@@ -19,6 +19,7 @@ from derivations.search.polynomials import (
     rank_one_part,
 )
 from derivations.search.reciprocals import fraction, over, reciprocal
+from derivations.search.tables import inverts
 from derivations.terms import ONE, SCALAR
 
 if TYPE_CHECKING:
@@ -130,6 +131,8 @@ def similar(w: Workspace, r: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
 
 def _by_parts(w: Workspace, r: Poly, depth: int) -> Iterator[Poly]:
     """Invert a scalar multiple, a product of square matrices or a diagonal matrix piece by piece."""
+    for guesses in inverts:
+        yield from guesses(w, r, depth)
     top, below = fraction(w, r)
     if not top:
         return

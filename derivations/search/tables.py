@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from derivations.kernel.tables import Hooks, Table
 
 if TYPE_CHECKING:
-    from derivations.kernel.algebra import Atom
+    from derivations.kernel.algebra import Atom, Poly
     from derivations.search.workspace import Workspace
     from derivations.search.writing import Writer
     from derivations.terms import Term
@@ -21,6 +21,9 @@ prepares: Table[Callable[[Workspace, Term], None]] = Table()
 
 normalises: Table[Callable[[Workspace, Atom], None]] = Table()
 """Called on a function of polynomials, by its kind, when it appears and at each further effort."""
+
+inverts: Hooks[Callable[[Workspace, Poly, int], Iterator[Poly]]] = Hooks()
+"""Guesses at the inverse of a matrix, to a depth of search."""
 
 concludes: Hooks[Callable[[Workspace, int], bool]] = Hooks()
 """Tried at each effort. True says that a rule has concluded the goal."""
