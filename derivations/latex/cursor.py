@@ -3,71 +3,85 @@
 from typing import Any
 
 from derivations.latex import spellings as sp
-from derivations.latex.errors import ReadError, fault
+from derivations.latex.errors import Cause, ReadError, fault
 from derivations.latex.nodes import Grammar, Node
-from derivations.latex.tokens import Token, Tokens, step
-
-
-def is_digit(text: str) -> bool:
-    return text.isascii() and text.isdigit()
+from derivations.latex.tokens import Token, Tokens, is_digit, step
 
 
 class Cursor:
     def __init__(self, tokens: Tokens, grammar: Grammar, depth: int = 0, place: int = 0) -> None:
         end = tokens[-1].end if tokens else place
-        self.tokens, self.grammar, self.depth, self.k = (*tokens, Token("", end, end + 1)), grammar, depth, 0
-        self.bars: list[str] = []
-
-    @property
-    def next(self) -> Token:
-        return self.tokens[self.k]
+        self.tokens, self.grammar, self.depth = [*tokens, Token("", end, end + 1)], grammar, depth
+        self.k, self.next = 0, self.tokens[0]
+        self.end = self.next.start  # of the last token that was taken
 
     def take(self) -> Token:
-        if not self.next.text:
+        token = self.next
+        if not token.text:
             raise self.error("the formula ends too soon")
         self.k += 1
-        return self.tokens[self.k - 1]
+        self.next, self.end = self.tokens[self.k], token.end
+        return token
 
     def accept(self, *texts: str) -> Token | None:
         return self.take() if self.next.text in texts else None
 
-    def error(self, message: str = "") -> ReadError:
+    def ahead(self, k: int = 1) -> str:
+        return self.tokens[self.k + k].text if self.k + k < len(self.tokens) else ""
+
+    def after_scripts(self) -> int:
+        """The position of the first token after the next one and its scripts."""
+        k = self.k + 1
+        while self.tokens[k].text in ("_", "^") and self.tokens[k + 1].text:
+            k = self.closing(k + 1) + 1
+        return k
+
+    def closing(self, k: int) -> int:
+        """The position of the bracket that closes the one at k. For any other token, it is k."""
+        depth = step(self.tokens[k])
+        while depth > 0 and self.tokens[k + 1].text:
+            k += 1
+            depth += step(self.tokens[k])
+        return k
+
+    def error(self, message: str = "", cause: Cause = Cause.MALFORMED) -> ReadError:
         token = self.next
-        if token.text == r"\dots" or token.text == ".":
-            message = r"dots are not read; write a \sum, or a vector"
-        return fault(message or f"`{token.text}` is not read here", token.start, token.end)
+        if not message:
+            shown = sp.WRITTEN.get(token.text, token.text)
+            message = "this bar is never closed" if shown in ("|", "‖") else f"`{shown}` is not read here"
+        return fault(message if token.text or message[0] != "`" else "something is missing here", *token[1:3], cause)
 
     def node(self, kind: str, args: tuple[Node, ...], first: Token | Node, data: Any = None) -> Node:
-        return Node(kind, args, first.start, self.tokens[self.k - 1].end, data)
+        return Node(kind, args, first.start, self.end, data)
 
     def bracketed(self) -> Tokens:
         """The tokens inside the bracket that opens here."""
-        opener, first, depth = self.take(), self.k, 1
-        while depth and self.next.text:
-            depth += step(self.take())
-        if depth or self.tokens[self.k - 1].text != sp.BRACKETS[opener.text]:
-            raise fault(f"this `{opener.text}` is not closed by `{sp.BRACKETS[opener.text]}`", opener.start, opener.end)
-        return self.tokens[first : self.k - 1]
+        first, self.k = self.k + 1, self.closing(self.k)
+        if self.k < first or self.tokens[self.k].text not in sp.CLOSERS:
+            raise self.error("a bracket is wanted here")
+        self.next = self.tokens[self.k]
+        self.take()
+        return tuple(self.tokens[first : self.k - 1])
 
     def argument(self) -> Tokens:
-        """What TeX takes as an argument: a group, or one token."""
+        """What TeX takes as an argument: a group, or one token with its accents."""
         if self.next.text == "{":
             return self.bracketed()
-        first = self.take()
-        return (
-            (first, *self.argument()) if first.text in sp.ACCENT_COMMANDS and self.next.text != first.text else (first,)
-        )
+        if step(self.next):
+            raise self.error("put braces round this argument")
+        taken = [self.take()]
+        while taken[-1].text in sp.ACCENT_COMMANDS and not step(self.next):
+            taken.append(self.take())
+        return tuple(taken)
 
     def script(self) -> Tokens:
-        if self.next.text == "-" and is_digit(self.tokens[self.k + 1].text):
-            return self.take(), self.take()
         braced, tokens = self.next.text == "{", self.argument()
-        if not tokens:
+        runs_on = not braced and is_digit(tokens[0].text) and is_digit(self.next.text) and not self.next.spaced
+        if runs_on and not self.grammar.page:
+            raise self.error("put braces round a script of several digits", Cause.AMBIGUOUS)
+        if not tokens and not self.grammar.page:
             raise self.error("this script is empty")
-        if not braced and is_digit(tokens[0].text) and is_digit(self.next.text) and self.next.start == tokens[0].end:
-            raise self.error("put braces round a script of several digits")
-        is_number = all(is_digit(token.text) or token.text in "-/" for token in tokens)
-        return tuple(token._replace(bold=False) for token in tokens) if is_number else tokens
+        return tokens
 
     def scripts(self) -> dict[str, Tokens]:
         """A subscript and a superscript, in either order."""
@@ -75,4 +89,4 @@ class Cursor:
         while self.next.text in ("_", "^") and self.next.text not in found:
             mark = self.take().text
             found[mark] = self.script()
-        return found
+        return {mark: tokens for mark, tokens in found.items() if tokens}

@@ -1,103 +1,60 @@
-"""Dropping what only changes the look: fonts, sizes, spaces, colours and notes."""
+"""The commands of LaTeX, amsmath, mathtools, Beamer, KaTeX and MathJax that change only how a formula looks."""
 
-import re
+from derivations.latex.spellings import commands
+from derivations.latex.tokens import Gap
 
-from derivations.latex import spellings as sp
-from derivations.latex.errors import fault
-from derivations.latex.tokens import MAX_NESTING, Token
+# How each takes its arguments, a letter for each: * a star, < an overlay and o a [...], all optional;
+# d a length without braces; x an argument that is dropped; k one that is kept.
+_SIGNATURES = {
+    "": """displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits displaylimits nonumber notag relax
+        tiny Tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge unboldmath normalfont
+        allowbreak nobreak protect strut mathstrut xspace hline hdashline toprule midrule bottomrule centering
+        qedhere qed QED square blacksquare Box checkmark ignorespaces negthinspace negmedspace negthickspace
+        normalcolor smallskip medskip bigskip noindent leavevmode nonscript hfil ! / - @ [ ] ( )""",
+    "o": "pause displaybreak linebreak nolinebreak pagebreak nopagebreak footnotemark",
+    "*<": "onslide",
+    "d": "kern mkern hskip mskip",
+    "*x": "tag hspace vspace mspace",
+    "<ox": """label color pagecolor phantom hphantom vphantom eqref ref cref Cref autoref cite footnote index note
+        noalign cline require tikzmark leftroot uproot invisible marginnote annotation""",
+    "oxx": "rule setlength addtolength setcounter",
+    "xxx": "definecolor Rule Space",
+    "<ok": """boxed fbox Aboxed ensuremath smash mathop mathrel mathbin mathord mathopen mathclose mathpunct mathinner
+        mathclap mathllap mathrlap clap llap rlap cramped lefteqn shoveleft shoveright vcenter displaylines
+        cancel bcancel xcancel sout bbox only uncover visible alert structure action hl mathnormal mathit
+        smashoperator eqalign""",
+    "<oxk": """textcolor mathcolor colorbox cancelto href class cssId style htmlClass htmlId htmlStyle htmlData
+        tikzmarknode eqnmark eqnmarkbox scalebox raisebox hyperlink""",
+    "oxxk": "fcolorbox resizebox",
+    "xok": "enclose",
+    "<kx": "alt mathtip texttip",
+    "<xkx": "temporal",
+    "kxxx": "mathchoice",
+}
+LOOKS = {name: signature for signature, names in _SIGNATURES.items() for name in commands(names)} | {"$": ""}
 
-_HARMLESS_NOTE = re.compile(r"\(?(def|by|\\eqref|\\ref|[?!]\)?$|[\d,]+\)?$|[a-z]\)$)")
+GAPS = dict.fromkeys(commands(", thinspace"), Gap.THIN)
+GAPS |= dict.fromkeys(commands("; : > enspace enskip medspace thickspace space nobreakspace") | {"\\ "}, Gap.WIDE)
+GAPS |= dict.fromkeys(commands("quad qquad hfill hspace"), Gap.QUAD)
 
+_FONTS = {
+    "bold": "mathbf boldsymbol bm pmb textbf symbf symbfit mathbfit bold",
+    "bb": "mathbb mathbbm mathds Bbb",
+    "cal": "mathcal mathscr",
+    "frak": "mathfrak frak",
+    "underline": "underline underbar utilde undertilde",
+    "sf": "mathsf mathsfit",
+    "rm": "mathrm mathtt mathup symrm",
+    "operator": "operatorname operatornamewithlimits",
+    "text": "text textrm textit textnormal textsf texttt textsc textup textsl textmd emph mbox hbox intertext"
+    " shortintertext",
+}
+FONT_OF = {name: font for font, names in _FONTS.items() for name in commands(names)}
+UPRIGHT = frozenset({"sf", "rm", "operator", "text"})  # in these, letters in a row are a word
+SWITCHES = {r"\bf": "bold", r"\boldmath": "bold", r"\bfseries": "bold", r"\cal": "cal", r"\scr": "cal", r"\sf": "sf"}
+SWITCHES |= {r"\rm": "rm", r"\tt": "rm", r"\it": "", r"\mit": ""}
 
-class Cleaner:
-    def __init__(self, raw: list[Token], text: str) -> None:
-        self.raw, self.text, self.depth = raw, text, 0
-        self.tie = any(t.text in sp.STATEMENTS and not t.gap for t in raw)  # else ~ is the relation
-
-    def argument(self, k: int, stop: int) -> tuple[int, int, int]:
-        """Where the argument at k starts and ends, without its braces, and where the next thing starts."""
-        if k >= stop:
-            raise fault("an argument is missing here", self.raw[k - 1].start, self.raw[k - 1].end)
-        if self.raw[k].text != "{":
-            return k, k + 1, k + 1
-        depth = 0
-        for j in range(k, stop):
-            depth += (self.raw[j].text == "{") - (self.raw[j].text == "}")
-            if depth == 0:
-                return k + 1, j, j + 1
-        raise fault("this { is never closed", self.raw[k].start, self.raw[k].end)
-
-    def clean(self, k: int, stop: int, bold: bool) -> list[Token]:
-        self.depth += 1
-        if self.depth > MAX_NESTING:
-            raise fault(
-                f"commands may be nested at most {MAX_NESTING} deep", self.raw[k - 1].start, self.raw[k - 1].end
-            )
-        out: list[Token] = []
-        gap = 0
-        while k < stop:
-            token, k = self.raw[k], k + 1
-            if token.text in sp.GAPS or (token.gap and self.tie):
-                gap = sp.GAPS.get(token.text, sp.WIDE)
-            elif token.text not in sp.SILENT:
-                new, k = self.command(token, k, stop, bold, out[-1].text if out else "")
-                if new:
-                    out += [new[0]._replace(gap=gap), *new[1:]]
-                    gap = 0
-        self.depth -= 1
-        return out
-
-    def command(self, token: Token, k: int, stop: int, bold: bool, before: str) -> tuple[list[Token], int]:
-        text = token.text
-        if text in sp.SIZED:
-            after = self.raw[k].text if k < stop else ""
-            side = "l" if text == r"\left" or text[-1] == "l" else "r" if text == r"\right" or text[-1] == "r" else ""
-            if side and after in ("|", "‖"):
-                return [Token(rf"\{side}{'vert' if after == '|' else 'Vert'}", token.start, self.raw[k].end)], k + 1
-            return ([] if after in ("", ".") else [self.raw[k]._replace(start=token.start)]), k + 1
-        if text in sp.SILENT_WITH_ARGUMENT:
-            return [], self.argument(k, stop)[2]
-        if text in (r"\underbrace", r"\overbrace"):
-            first, last, k = self.argument(k, stop)
-            k = self.argument(k + 1, stop)[2] if k < stop and self.raw[k].text in ("_", "^") else k
-            return self.braced(self.clean(first, last, bold), token, k, "()"), k
-        if text in (r"\overset", r"\stackrel", r"\underset"):
-            return self.stacked(token, k, stop, bold)
-        if text not in sp.FONTS and text not in sp.UPRIGHT:
-            return [token._replace(bold=bold)], k
-        if k < stop and (self.raw[k].text in sp.ACCENT_COMMANDS or self.raw[k].text in sp.FONTS):
-            return [], k
-        first, last, k = self.argument(k, stop)
-        end = self.raw[k - 1].end
-        content = self.text[self.raw[first].start : self.raw[last - 1].end] if first < last else ""
-        word = re.sub(r"\\[,;! ]", "", content).strip()
-        if text in sp.UPRIGHT and (word == "E" or re.fullmatch(r"[A-Za-z(][A-Za-z .,'()-]+", word)):
-            word = {"E": r"\mathbb{E}", "and": ",", "arg min": "argmin", "arg max": "argmax"}.get(word, word)
-            return [Token(word, token.start, end)], k
-        inner = self.clean(first, last, bold or text in sp.BOLD)
-        if len(inner) == 1:
-            return [inner[0]._replace(start=token.start, end=end)], k
-        return (self.braced(inner, token, k) if before in ("^", "_", r"\sqrt", *sp.ACCENT_COMMANDS) else inner), k
-
-    def braced(self, inner: list[Token], token: Token, k: int, pair: str = "{}") -> list[Token]:
-        end = self.raw[k - 1].end
-        return [Token(pair[0], token.start, token.end), *inner, Token(pair[1], end - 1, end)]
-
-    def stacked(self, token: Token, k: int, stop: int, bold: bool) -> tuple[list[Token], int]:
-        """A note above or below a relation, or the variable below an optimum."""
-        first, last, k = self.argument(k, stop)
-        note = "".join(t.text for t in self.raw[first:last]).replace(".", "")
-        start, end, k = self.argument(k, stop)
-        main = self.clean(start, end, bold)
-        span = token.start, self.raw[k - 1].end
-        if main and main[0].text in sp.STATEMENTS:
-            if main[0].text == "~" and re.search("iid|ind", note, re.I):
-                return [Token("iid", *span)], k
-            if not _HARMLESS_NOTE.match(re.sub(r"\\(text|mathrm)\w*|[{}]", "", note)):
-                raise fault("this note changes what the relation means", *span)
-            return [Token(main[0].text, *span)], k
-        if main and (main[0].text in (r"\arg", "arg") or main[0].text in sp.OPTIMA):
-            return [*main, token._replace(text="_"), *self.braced(self.clean(first, last, bold), token, k)], k
-        if "*" not in note:  # else it states the shape, as n \times 1 does
-            raise fault("only a relation, an optimum or a shape can carry a note", *span)
-        return self.braced(main, token, k), k
+# The side of its body on which a sized bracket stands, if the command tells.
+SIZES = {r"\left": "l", r"\right": "r", r"\middle": "m", r"\mleft": "l", r"\mright": "r"}
+SIZES |= {rf"\{size}{side}": side for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")}
+BRACES = commands("underbrace overbrace underbracket overbracket")

@@ -1,4 +1,4 @@
-"""The syntax tree of a formula."""
+"""The syntax tree of a formula. `trees.key` has a line for each kind of node, and shows what its parts are."""
 
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ class Node(NamedTuple):
     start: int
     end: int
     data: Any = None
+    font: str = ""  # of a symbol: bold, bb, cal, sf, frak, underline or operator
 
 
 class Grammar(NamedTuple):
@@ -16,6 +17,7 @@ class Grammar(NamedTuple):
 
     words: frozenset[str] = frozenset()  # declared names that are not a single letter, and E if it is declared
     functions: frozenset[str] = frozenset()  # names defined with arguments
+    page: bool = False  # the formula is typeset on a page: what does not parse is opaque, and no error
 
 
 def head_of(node: Node) -> str | None:

@@ -1,103 +1,287 @@
-"""The grammar above expressions: chains of relations, laws, declarations and definitions."""
+"""The grammar above expressions: chains of relations, with their conditions and the words around them."""
 
+import re
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from derivations.latex import spellings as sp
-from derivations.latex.errors import fault
+from derivations.latex.brackets import STRAY
+from derivations.latex.errors import Cause, ReadError, fault
+from derivations.latex.lexer import is_command, tokenize
 from derivations.latex.nodes import Grammar, Node
-from derivations.latex.syntax import Parser
-from derivations.latex.tokens import Tokens, spell
+from derivations.latex.rows import Clause, clauses
+from derivations.latex.syntax import Parser, dimensions
+from derivations.latex.tokens import Gap, Token, Tokens, is_digit, outermost, relates, spell, split
+from derivations.latex.trees import key
+
+__all__ = ["Chain", "chains", "declared_words", "dimensions", "parse"]
+
+_DECLARING = re.compile(r":=|\\in(?![A-Za-z])|∈|\\coloneqq")
+_HEAD = re.compile(r"(?:^|,)\s*(?:\\(?:text|mathrm|mathit|operatorname)\s*\{)?(\\?[A-Za-z]+)")
+_FOR = re.compile(r"for( all| every| each| any)?|\\forall")
+_HARMLESS = re.compile(r"and$|\(? ?(by|using|from|see|cf|definition)\b")
+_QUALIFIERS = {"independently": "independently", "independent": "independently", "iid": "iid", "is smooth": "is smooth"}
+_PREDICATES = frozenset(sp.PREDICATES.values())
 
 
 class Chain(NamedTuple):
-    """Sides, with an operator between each two."""
+    """Sides, with an operator between each two. A predicate, such as "is random", has only one side."""
 
     sides: tuple[Node, ...]
     operators: tuple[str, ...]
-    ranges: tuple[tuple[str, Node], ...] = ()  # each index and its limit, from ", i = 1, ..., n"
+    conditions: tuple["Chain", ...] = ()  # from "for t ≥ 1" or ", i = 1, ..., n"
+    qualifiers: tuple[str, ...] = ()  # "independently", "is smooth"
+    marks: Tokens = ()  # the token of each operator
+    link: str = ""  # the arrow before it: implies, iff or because
+    words: str = ""  # the prose or the label before it, such as "where" or "H_0:"
+    remarks: str = ""  # the prose among its rows and after it
+
+    @property
+    def ranges(self) -> tuple[tuple[str, Node], ...]:
+        """Each index that runs from 1, and its limit."""
+        runs = (each.sides for each in self.conditions if each.sides[-1].kind == "range")
+        return tuple((index.data[0], run.args[1]) for index, run in runs if run.args[0].data == 1)
+
+    @property
+    def continues(self) -> bool:
+        """Whether it starts with a relation, and so goes on from an earlier formula."""
+        return self.sides[0].kind == "empty"
+
+
+@lru_cache(maxsize=2048)
+def parse(text: str, grammar: Grammar = Grammar()) -> list[Chain]:  # noqa: B008
+    """The statements of a claim or a given, in LaTeX or in plain text."""
+    try:
+        return chains(tokenize(text, grammar.words), grammar)
+    except ReadError as error:
+        error.text = text
+        raise
+
+
+def declared_words(text: str) -> frozenset[str]:
+    """The names that a given declares or defines, of those that would else be a product or an unknown command."""
+    declaring = _DECLARING.search(text)
+    heads = _HEAD.findall(text[: declaring.start()]) if declaring else ()
+    return frozenset(word for word in heads if (not is_command(word) if word[0] == "\\" else word[1:] or word in "Ed"))
 
 
 def chains(tokens: Tokens, grammar: Grammar) -> list[Chain]:
-    """Parse statements joined by commas. In ``a, b > 0``, the a shares the rest of the statement after it."""
-    parser = Parser(tokens, grammar)
-    found: list[Chain] = []
-    waiting: list[Node] = []
-    while True:
-        sides, operators = [_side(parser)], []
-        while operator := parser.accept(*sp.STATEMENTS):
-            operators.append(operator.text)
-            if operator.text == "in":
-                sides.append(_set(parser))
-            elif operator.text in ("~", "iid") or (operator.text == "=" and sides[-1].kind == "law"):
-                sides.append(_law(parser))
-            elif operator.text != "is random":
-                sides.append(_side(parser))
-        if operators:
-            found += [Chain((first, *sides[1:]), tuple(operators)) for first in (*waiting, sides[0])]
-        waiting = [] if operators else [*waiting, sides[0]]
-        if not parser.accept(",", ";"):
-            break
-        parser.accept(",")
-    ranges = []
-    while parser.accept("runs to"):
-        ranges.append((parser.take().text, parser.primary()))
-    found = [chain._replace(ranges=tuple(ranges)) for chain in found]
-    if parser.next.text:
-        raise parser.error()
-    if waiting and (found or len(waiting) > 1):
-        raise fault("this is not a relation", waiting[0].start, waiting[0].end)
-    return found or [Chain((waiting[0],), ())]
+    """Parse all the statements of a formula. In ``a, b > 0``, the a shares the rest of the statement after it."""
+    if not tokens and not grammar.page:
+        raise fault("something is missing here", 0, 1, Cause.MALFORMED)
+    reader = _Statements(grammar)
+    *listed, last = _with_lists(clauses(tokens, grammar.page))
+    for clause in listed:
+        reader.marks(clause.marks, clause.tokens[0])
+        reader.clause(tuple(clause.tokens))
+    reader.marks(last.marks, None)
+    return reader.finished(tokens)
 
 
-def _side(parser: Parser) -> Node:
-    body = parser.expression()
-    if not parser.accept("|", r"\mid"):
-        return body
-    return parser.node("call", (body, parser.expression()), body, ("itself", 1))
+def _has_dots(tokens: list[Token] | Tokens) -> bool:
+    return any(tokens[k].text == r"\dots" for k in outermost(tokens))
 
 
-def _set(parser: Parser) -> Node:
-    """The reals, vectors or matrices of a size, the whole numbers from 1, or the indicators of groups."""
-    first = parser.take()
-    kind = {r"\mathbb{R}": "real", "R": "real", r"\mathbb{N}": "size", "Groups": "groups"}.get(first.text)
-    if kind is None:
-        raise fault(
-            r"the sets that are read are \mathbb{R}, \mathbb{R}^n and \mathbb{R}^{n \times p}", first.start, first.end
-        )
-    sizes = dimensions(parser, parser.script()) if parser.accept("^") else ()
-    return parser.node("set", sizes, first, kind)
+def _with_lists(found: list[Clause]) -> list[Clause]:
+    """Put the values of ``i = 1, 2, ..., n`` back into their clause."""
+    out: list[Clause] = []
+    k = 0
+    while k < len(found):
+        clause, end = found[k], k + 1
+        while end < len(found) and _is_item(found[end]):
+            end += 1
+            if end > k + 2 and spell(found[end - 2].tokens) == r"\dots":
+                break
+        is_shared = end < len(found) and [mark.text for mark in found[end].marks] == [","] and found[end].tokens
+        is_closed = any(_has_dots(item.tokens) for item in found[k:end]) and spell(found[end - 1].tokens) != r"\dots"
+        if relates(clause.tokens) and (is_closed or not is_shared):
+            clause.tokens += [token for item in found[k + 1 : end] for token in (*item.marks, *item.tokens)]
+            out.append(clause)
+        else:
+            out += found[k:end]
+        k = end
+    return out
 
 
-def dimensions(parser: Parser, tokens: Tokens) -> tuple[Node, ...]:
-    """One size, or two with a times sign or a comma between them."""
-    cut = next((k for k, token in enumerate(tokens) if token.text in ("*", ",")), None)
-    return tuple(map(parser.inner, [tokens] if cut is None else [tokens[:cut], tokens[cut + 1 :]]))
+def _is_item(clause: Clause) -> bool:
+    is_listed = [mark.text for mark in clause.marks] == [","] and bool(clause.tokens)
+    return (
+        is_listed and clause.tokens[0].gap < Gap.COLUMN and not relates(clause.tokens) and not _is_aside(clause.tokens)
+    )
 
 
-def _law(parser: Parser) -> Node:
-    """A `law` node holds the law's parameters, then its scale if it has one, as σ² χ² has."""
+def _is_aside(tokens: list[Token] | Tokens) -> bool:
+    """Whether this is a whole relation in brackets."""
+    return tokens[0].text == "(" and outermost(tokens) == [0] and relates(tokens[1:-1])
 
-    def at_law() -> bool:
-        return parser.next.text in sp.LAWS and parser.tokens[parser.k + 1].text in ("(", "[", "_", "^")
 
-    first = parser.next
-    scale = () if at_law() else (parser.product(lambda: at_law() or parser.next.text == "*"),)
-    if scale and scale[0].kind == "matrix" and len(scale[0].args) == 2 and not at_law():
-        return parser.node("law", scale[0].args, first, ("moments", 2))
-    parser.accept("*")
-    if not at_law():
-        raise fault(r"the laws that are read are N(m, S), \chi^2_d, t_d, F_{a,b} and (m, S)", first.start, first.end)
-    name, scripts = sp.LAWS[parser.take().text], parser.scripts()
-    if "_" in scripts and name not in ("normal", "bernoulli"):
-        low = scripts["_"]
-        wrapped = name == "fisher" and low[0].text == "(" and spell(low).count("(") == 1 and low[-1].text == ")"
-        parameters = parser.listed(low[1:-1] if wrapped else low)
-    else:
-        parameters = parser.listed(parser.bracketed()) if parser.next.text in ("(", "[") else ()
-    needed = 2 if name in ("normal", "fisher") else 1
-    if len(parameters) != needed or spell(scripts.get("^", ())) != "2" * (name == "chi2") or parser.next.text == "(":
-        message = "this law takes two parameters" if needed == 2 else "this law takes one parameter"
-        raise fault(message + "; non-central laws are not read", first.start, parser.tokens[parser.k - 1].end)
-    if name == "normal" and "_" in scripts:
-        parameters = (parser.node("sized", (parameters[0], parser.inner(scripts["_"])), first), parameters[1])
-    return parser.node("law", parameters + scale, first, (name, needed))
+class _Statements:
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+        self.found: list[Chain] = []
+        self.waiting: list[Chain] = []  # bare expressions, which may be the names of a list
+        self.conditions: list[Chain] = []
+        self.colon: Token | None = None  # before the next clause
+        self.settled = 0  # how many of the chains have had their conditions
+        self.link, self.words, self.remarks, self.is_condition = "", "", "", False
+
+    def marks(self, marks: list[Token], following: Token | None) -> None:
+        self.colon = next((mark for mark in marks if mark.text == ":"), None)
+        if following and not self.colon and [mark.text for mark in marks] != [","]:
+            self.flush()
+        if self.is_condition and following and (not self.found or following.gap >= Gap.ROW):
+            self.flush()
+            self.is_condition = False
+        for k, mark in enumerate(marks):
+            said = mark.note if mark.font else mark.text
+            phrase = said.replace(".", "").strip("() ").lower()
+            ends_row = following is None or any(later.gap >= Gap.ROW for later in (*marks[k + 1 :], following))
+            if mark.text in sp.ARROWS:
+                self.link, self.is_condition = mark.text[1:], False
+            elif _FOR.fullmatch(phrase):
+                self.is_condition = True
+            elif phrase in _QUALIFIERS and self.found:
+                self.qualify(_QUALIFIERS[phrase])
+            elif not mark.font:
+                continue
+            elif not (self.grammar.page or _HARMLESS.match(said.removeprefix("after "))):
+                raise fault(f"the words `{said.removeprefix('after ')}` are not read", mark.start, mark.end)
+            elif said.startswith("after "):
+                self.remarks += " " + said.removeprefix("after ")
+            elif ends_row and self.found and mark.gap < Gap.ROW:
+                self.found[-1] = self.found[-1]._replace(remarks=f"{self.found[-1].remarks} {said}".strip())
+                self.words = said * bool(following and said.islower() and " " not in said)
+            else:
+                self.words, self.is_condition = f"{self.words} {said}".strip(), self.is_condition and said == "and"
+
+    def qualify(self, qualifier: str) -> None:
+        last = self.found[-1]
+        if qualifier != "is smooth" and last.operators == ("~",):
+            last = last._replace(operators=("iid",))
+        self.found[-1] = last._replace(qualifiers=(*last.qualifiers, *[qualifier] * (qualifier != "iid")))
+
+    def flush(self) -> None:
+        """The expressions that were waiting are no names of a list. After "for all", they only name indices."""
+        (self.conditions if self.is_condition else self.found).extend(self.waiting)
+        if self.waiting:
+            self.link = self.words = ""
+        self.waiting = []
+
+    def clause(self, tokens: Tokens) -> None:
+        if _is_aside(tokens):
+            for chain in chains(tokens[1:-1], self.grammar):
+                self.add(chain)
+            return None
+        is_map = any(tokens[k].text == "to" for k in outermost(tokens))
+        if self.colon and self.waiting and is_map:
+            name, chain = self.waiting.pop(), self.chain(tokens, ":")
+            marks = (self.colon, *chain.marks)
+            return self.add(Chain((*name.sides, *chain.sides), (":", *chain.operators), marks=marks))
+        if self.colon and not (self.grammar.page or self.conditions):
+            raise fault("`:` is not read here", self.colon.start, self.colon.end, Cause.MALFORMED)
+        if self.colon and self.waiting:
+            self.words = f"{self.words} {key(self.waiting[-1].sides[0])}:".strip()
+            self.waiting = []
+        return self.add(self.run(tokens) or self.chain(tokens))
+
+    def add(self, chain: Chain) -> None:
+        chain = chain._replace(link=self.link, words=self.words, remarks=self.remarks.strip())
+        self.remarks = ""
+        if not chain.operators:
+            self.waiting.append(chain)
+            return
+        shared = [chain._replace(sides=(*name.sides, *chain.sides[1:])) for name in self.waiting]
+        self.waiting, self.link, self.words = [], "", ""
+        if self.is_condition or chain.sides[-1].kind == "range":
+            self.conditions += [*shared, chain]
+            return
+        if self.conditions and self.found:
+            self.settle()
+        self.found += [*shared, chain._replace(qualifiers=chain.qualifiers + _independence(chain))]
+
+    def settle(self) -> None:
+        """The conditions are on the chains since the last that had any."""
+        stated = tuple(self.conditions)
+        self.found[self.settled :] = [c._replace(conditions=c.conditions + stated) for c in self.found[self.settled :]]
+        self.conditions, self.settled = [], len(self.found)
+
+    def finished(self, tokens: Tokens) -> list[Chain]:
+        self.is_condition |= bool(self.found) and all(_is_index(name.sides[0]) for name in self.waiting)
+        self.flush()
+        if not self.found:
+            self.found, self.conditions = self.conditions, []
+        self.settle()
+        bare = [chain.sides[0] for chain in self.found if not chain.operators]
+        if not self.grammar.page and (not self.found or (bare and len(self.found) > 1)):
+            place = bare[0] if bare else tokens[0]
+            raise fault("this is not a relation", place.start, place.end, Cause.MALFORMED)
+        return self.found
+
+    # ---- One clause
+
+    def run(self, tokens: Tokens) -> Chain | None:
+        """Read ``t = 2, ..., n`` and its variants."""
+        if len(tokens) < 5 or tokens[1].text not in ("=", "in") or not re.fullmatch(r"[a-z]|\\ell", tokens[0].text):
+            return None
+        values = tokens[3:-1] if tokens[2].text == r"\{" and outermost(tokens[2:]) == [0] else tokens[2:]
+        marked = [t._replace(text=",") if t.text in (r"\dots", ":") else t for t in values]
+        items = [item for item in split(marked, ",") if item]
+        is_dotted = _has_dots(values) or len(split(values, ":")) == 2
+        if not is_dotted or len(items) < 2 or values[-1].text == r"\dots" or relates(values):
+            return None
+        firsts = [spell(item) for item in items[:-1]]
+        counts_up = all(map(is_digit, firsts)) and all(int(b) == int(firsts[0]) + k for k, b in enumerate(firsts[:9]))
+        is_sum = items[0][-1].text in sp.JOINS or "_" in firsts[0] or len(firsts[0]) > 9
+        if is_sum or (len(firsts) > 1 and not counts_up):
+            return None
+        parser = Parser((), self.grammar)
+        run = Node("range", (parser.inner(items[0]), parser.inner(items[-1])), values[0].start, values[-1].end)
+        return Chain((parser.inner(tokens[:1]), run), ("in",), marks=tokens[1:2])
+
+    def chain(self, tokens: Tokens, lead: str = "") -> Chain:
+        places = [k for k in outermost(tokens) if tokens[k].text in sp.STATEMENTS or tokens[k].text == r"\mid"]
+        texts = [*(tokens[k].text for k in places), ""]
+        cuts, is_conditioned = [], False
+        last_law = max((j for j, text in enumerate(texts) if text in ("~", "iid")), default=-1)
+        for j, k in enumerate(places):
+            if texts[j] == r"\mid":
+                is_conditioned = j < last_law and tokens[k + 1].text != "_"
+            elif not (is_conditioned and texts[j] == "="):  # as in y | x = 1 ~ N(0, 1)
+                cuts.append(k)
+                is_conditioned = False
+        marks = tuple(tokens[k] for k in cuts)
+        sides: list[Node] = []
+        for a, b, mark in zip([-1, *cuts], [*cuts, len(tokens)], [None, *marks], strict=True):
+            operator, piece = mark.text if mark else lead, tokens[a + 1 : b]
+            if operator == "=" and sides[-1].kind == "law":
+                operator = "= law"
+            if piece or operator not in _PREDICATES:
+                sides.append(self.side(piece, operator, mark.end if mark else tokens[0].start))
+            if piece and operator in _PREDICATES and not self.grammar.page:
+                raise Parser(piece, self.grammar).error()
+        return Chain(tuple(sides), tuple(mark.text for mark in marks), marks=marks)
+
+    def side(self, tokens: Tokens, operator: str, place: int) -> Node:
+        parser = Parser((), self.grammar, place=place)
+        if not self.grammar.page:
+            return parser.within(tokens, partial(Parser.side, operator=operator), lambda opaque: opaque)
+        if not tokens:
+            return Node("empty", (), place, place)
+        start, end = tokens[0].start, tokens[-1].end
+        whole = tuple(token for token in tokens if not token.text.startswith(STRAY))
+        if len(whole) == len(tokens) - 1 and whole:
+            return Node("unclear", (self.side(whole, operator, place),), start, end, "a bracket has no partner")
+
+        def listed(opaque: Node) -> Node:
+            items, count = parser.contents(tokens)
+            return Node("collection", items, start, end, ("", count)) if len(items) == count > 1 else opaque
+
+        return parser.within(tokens, partial(Parser.side, operator=operator), listed)
+
+
+def _is_index(node: Node) -> bool:
+    return node.kind == "symbol" and node.data[0] in ("i", "j", "k", "l", "t")
+
+
+def _independence(chain: Chain) -> tuple[str, ...]:
+    return ("independently",) * any(mark.text == "iid" and "iid" not in mark.note for mark in chain.marks)

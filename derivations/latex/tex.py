@@ -12,7 +12,7 @@ class TexToken(NamedTuple):
     end: int
 
 
-_TOKEN = re.compile(r"\\[A-Za-z]+|\\[\s\S]|#\d|%\*%|(?P<comment>%.*\n?[ \t]*)|(?P<space>\s+)|.")
+TOKEN = _TOKEN = re.compile(r"\\[A-Za-z]+|\\[\s\S]|#\d|%\*%|(?P<comment>%.*\n?[ \t]*)|(?P<space>\s+)|.")
 
 
 def scan(text: str, start: int = 0, end: int | None = None) -> list[TexToken]:
@@ -21,5 +21,5 @@ def scan(text: str, start: int = 0, end: int | None = None) -> list[TexToken]:
     >>> [token.text for token in scan(r"\hat y_{12} % fitted")]
     ['\\hat', ' ', 'y', '_', '{', '1', '2', '}', ' ']
     """
-    matches = _TOKEN.finditer(text, start, len(text) if end is None else end)
+    matches = TOKEN.finditer(text, start, len(text) if end is None else end)
     return [TexToken(" " if m.lastgroup else m[0], *m.span()) for m in matches if m.lastgroup != "comment"]
