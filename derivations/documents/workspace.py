@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from derivations.documents.findings import Checked, Finding
 from derivations.documents.formats.disk import Disk
-from derivations.documents.formats.kinds import SUFFIXES, guessed_suffix
-from derivations.documents.formats.projects import Document, Projects
+from derivations.documents.formats.kinds import FOREIGN, NAMES, SUFFIXES, guessed_suffix
+from derivations.documents.formats.projects import Document, Projects, passed_over
 from derivations.documents.settings import Settings, settings_for
 from derivations.documents.verdicts import judge
 from derivations.errors import InputError
@@ -65,6 +65,7 @@ class Workspace:
         self._projects = Projects(Disk())
         self._cache: dict[Any, Any] = {}
         self._generation = 0
+        self.documents: list[Document] = []  # those of the last check, one for each of its `files`
 
     def open(self, path: Name, text: str) -> None:
         """Take this as the file's text, whatever is on the disk. Call it again after each edit."""
@@ -108,7 +109,7 @@ class Workspace:
             if generation != self._generation:
                 raise Cancelled
 
-        findings, files, seen = [], [], set[tuple[str, int | None, int, int]]()
+        findings, judged, seen = [], [], set[tuple[str, int | None, int, int]]()
         for job, result in zip(work, self._judge(work, jobs or _cores(), tick), strict=True):
             errors += job.document.errors
             if isinstance(result, InputError):
@@ -117,11 +118,12 @@ class Workspace:
             places = [(finding.file, finding.cell, finding.line, finding.column) for finding in result]
             findings += [finding for finding, place in zip(result, places, strict=True) if place not in seen]
             seen.update(places)  # several documents may take in one file
-            files.append(job.document.name)
+            judged.append(job.document)
         errors = list(dict.fromkeys(errors))
-        if errors and not files:
+        if errors and not judged:
             raise InputError("\n".join(errors))
-        return Checked(findings, files, errors)
+        self.documents = judged
+        return Checked(findings, [document.name for document in judged], errors)
 
     def _overridden(self, settings: Settings) -> Settings:
         model = self.model or settings.model
@@ -143,13 +145,17 @@ class Workspace:
         files: dict[Path, Path] = {}
         for path in paths:
             found = list(_files(path))
-            errors += [f"{path} holds no document ({', '.join(SUFFIXES)})"] * (not found)
+            if os.path.isdir(path) and all(file.suffix.lower() in FOREIGN for file in found):
+                errors.append(f"{path} holds no document ({NAMES})")
+                continue
             files |= {file.resolve(): file for file in found if not settings(file).excludes(file)}
         read: dict[Path, Document] = {}
         included: set[Path] = set()
         for real, file in sorted(files.items(), key=lambda pair: not self._projects.is_main(pair[1])):
             try:
-                if real not in included:
+                if file.suffix.lower() in FOREIGN and file not in paths:
+                    read[real] = passed_over(file)
+                elif real not in included:
                     read[real] = self._projects.document(file, settings(file).definitions, is_checked)
                     included |= read[real].included - {real}
             except InputError as error:
@@ -197,7 +203,9 @@ def _files(path: Path) -> Iterator[Path]:
         return
     for folder, folders, names in os.walk(path):
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _GENERATED)
-        found = (Path(folder, name) for name in sorted(names) if name[0] != "." and name.lower().endswith(SUFFIXES))
+        found = (
+            Path(folder, name) for name in sorted(names) if name[0] != "." and name.lower().endswith(SUFFIXES + FOREIGN)
+        )
         yield from (file for file in found if os.path.isfile(file))
 
 

@@ -227,15 +227,17 @@ def test_pieces_come_in_the_order_of_the_page(text, suffix):
     ]
 
 
-PARTS = r"""$ $$ \[ \] \( \) \\( { } [ ] < > * = # #1 ## x 1 % \def \edef \let \newcommand \newenvironment \NewDocumentCommand
-\NewEnviron \a \b {\a} {o} {b} {u} \begin \end {align} {e} \csname \endcsname \expandafter \noexpand \if \ifx \ifnum \iffalse
-\else \fi \newif \foreach in \only \alt \input \import \IfFileExists \section \verb \@ifnextchar \ensuremath ``` ` ::: --- {math}
-{note} <!-- --> regproof: <script> </script> macros: !!! a. \ """.split()  # noqa: SIM905
+PARTS = r"""
+$ $$ \[ \] \( \) \\( { } [ ] < > * = # #1 ## x 1 % \def \edef \let \newcommand \newenvironment \NewDocumentCommand
+\NewEnviron \a \b {\a} {o} {b} {u} \begin \end {align} {e} \csname \endcsname \expandafter \noexpand \if \ifx
+\ifnum \iffalse \else \fi \newif \foreach in \only \alt \input \import \IfFileExists \section \verb \@ifnextchar
+\ensuremath ``` ` ::: --- {math} {note} <!-- --> regproof: <script> </script> macros: !!! a. \ """
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(
-    st.lists(st.sampled_from([*PARTS, " ", "\n", "\n\n", "    ", "\0"]), max_size=16), st.sampled_from([".tex", ".md"])
+    st.lists(st.sampled_from([*PARTS.split(), " ", "\n", "\n\n", "    ", "\0"]), max_size=16),
+    st.sampled_from([".tex", ".md"]),
 )
 def test_any_text_gives_pieces_within_it(parts, suffix):
     text = "".join(parts)

@@ -68,7 +68,8 @@ LAYOUTS = {
     },
     "Quarto, text in the header": {
         "a.qmd": None,
-        "_quarto.yml": f"format:\n html:\n  include-in-header:\n  - text: |\n      <script>MathJax = {{tex: {{macros: {JS}}}}}</script>",
+        "_quarto.yml": f"format:\n html:\n  include-in-header:\n  - text: |\n"
+        f"      <script>MathJax = {{tex: {{macros: {JS}}}}}</script>",
     },
     "Quarto, a file in the header": {
         "w/a.qmd": None,
@@ -152,7 +153,7 @@ LAYOUTS = {
         "_includes/head/custom.html": f"<script>MathJax = {{tex: {{macros: {JS}}}}}</script>",
     },
     "Jekyll, an include": {"_posts/a.md": "{% include m.md %}\n" + USE, "_includes/m.md": f"$${SQ}$$"},
-    "mdBook": {"src/a.md": None, "book.toml": '[preprocessor.katex]\nmacros = "m.txt"', "m.txt": r"\sq:{(#1)^2}"},
+    "mdBook": {"src/a.md": None, "book.toml": '[preprocessor.katex]\nmacros = "m.txt"', "m.txt": r"\sq:(#1)^2"},
     "VS Code": {"a.md": None, ".vscode/settings.json": r'{"markdown.math.macros": {"\\sq": "(#1)^2",}}'},
     "Obsidian": {"w/a.md": None, ".obsidian/app.json": "", "preamble.sty": SQ},
     "the page's own come last": {"a.qmd": SQ + USE, "_quarto.yml": f"header-includes: {OTHER}"},
@@ -178,7 +179,7 @@ def test_a_file_that_no_build_takes_in_lends_nothing(write):
 @pytest.mark.parametrize("link", [False, True])
 def test_a_file_outside_lends_its_macros_and_none_of_its_text(write, tmp_path, link):
     secret = write("private/key.tex", SQ + r" $hunter = 2$ \input{hunter}")
-    page = write("notes/a.tex", rf"\input{{{'key' if link else '../private/key'}}} $\sq{{a}} = a^2$")
+    page = write("notes/a.tex", rf"\input{{{'key' if link else '../private/key'}}} $\sq{{a + 1}} = a^2 + 2a + 1$")
     if link:
         os.symlink(secret, tmp_path / "notes" / "key.tex")
     report = tmp_path / "report.html"
@@ -210,8 +211,7 @@ def test_a_file_of_another_kind_in_a_folder_is_said(write, tmp_path):
     write("a.md", TRUE)
     write("b.rst", ":math:`a = b`")
     write("data.csv", "a,b")
-    (note,) = check(tmp_path).passed_over
-    assert note.endswith("b.rst")
+    assert [(os.path.basename(f.file), f.verdict) for f in check(tmp_path)] == [("a.md", "proved"), ("b.rst", "unread")]
 
 
 def test_a_file_that_several_take_in_is_reported_once(write, tmp_path):

@@ -81,6 +81,11 @@ def from_script(text: str) -> Iterator[Lent]:
                 break
 
 
+def from_list(text: str) -> Iterator[Lent]:
+    r"""Read mdBook's lines of ``\name:body``."""
+    return (from_table(*found) for found in re.findall(r"(?m)^(\\[A-Za-z]+):(.*)", text))
+
+
 def _unquoted(literal: str) -> str:
     found = re.fullmatch(r"""(?s)(String\.raw|[rR])?["'`](.*).""", literal)
     return literal if not found else found[2] if found[1] else re.sub(r"""\\([\\"'])""", r"\1", found[2])

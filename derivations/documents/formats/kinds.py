@@ -12,6 +12,8 @@ from derivations.errors import InputError
 LATEX = (".tex", ".ltx", ".rnw", ".snw", ".rtex")
 MARKDOWN = (".md", ".markdown", ".rmd", ".rmarkdown", ".qmd", ".mdx")
 SUFFIXES = (*LATEX, *MARKDOWN, ".ipynb")  # those that a folder is searched for
+NAMES = ".tex, .Rnw, .md, .Rmd, .qmd, .ipynb"
+FOREIGN = (".rst", ".lyx", ".typ", ".org", ".adoc", ".docx", ".odt", ".pptx", ".jmd")  # notes that cannot be read
 PACKAGES = (".sty", ".cls", ".def")  # these only lend their macros
 _CHUNK = re.compile(
     r"^[ \t]*<<.*>>=.*(?:\n(?![ \t]*@[ \t]*(?:%.*)?$|[ \t]*<<.*>>=).*)*(?:\n[ \t]*@)?"

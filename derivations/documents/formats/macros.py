@@ -13,6 +13,7 @@ from derivations.documents.formats.source import Limit, Token
 from derivations.documents.formats.stream import MAX_TOKENS, SPACES, Stream, Tokens, written
 from derivations.latex.tex import TexToken, scan
 
+CALL = 10  # the tokens that a call of a macro counts as
 MAX_DEPTH = 40  # of expansions that wait for another
 DISPLAYS = re.compile(
     r"(?:equation|subeqnarray|align|x{0,2}alignat|flalign|eqnarray|IEEEeqnarray|gather|multline|displaymath|dmath"
@@ -212,7 +213,7 @@ class Expander:
                 value = values[int(text[1]) - 1]
             made += [TexToken(each, call.start, end) for each in value] if isinstance(value, tuple) else value
             self.count(len(value))
-        self.count(1)
+        self.count(CALL)
         self.stream.push(made)
         return True
 

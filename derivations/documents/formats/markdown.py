@@ -21,10 +21,12 @@ _PROSE = re.compile(
 )
 _CHILD = re.compile(r"""(?:\bchild\s*=|^\#\|\s*child:|\bknit_child\()\s*(c\(.*?\)|\[.*?\]|["'].*?["']|\S+$)""", re.M)
 _PRINTED = re.compile(r"""\b(?:read\w*|include\w*|open|Latex)\((?:\w+ *= *)?["']([^"'\n]+\.(?:tex|html|md))["']""")
-_OPTIONS = re.compile(r"(?:[ \t>]*:[\w-]+:.*\n)+|[ \t]*---\n(?:.*\n)*?[ \t]*---\n")
+_OPTIONS = re.compile(r"(?:[ \t>]*:[\w-]+:(?: .*)?\n)+|[ \t]*---\n(?:.*\n)*?[ \t]*---\n")
 _COLON_FENCE = re.compile(
     r"^([ \t]*)(:{3,})( *\{(?:math|code[\w-]*|include)\}.*\n(?:(?![ \t]*:::).*\n)*[ \t]*)\2", re.M
 )
+_RST_MATH = re.compile(r"(?m)^(\.\. math::(?:\n +:[\w-]+:.*)*).*(?:\n+ .*)*")
+_QUOTATION = re.compile(r"\n[ \t]*(?:> ?)+")
 _COMPUTED = re.compile(r"(?<!`)`(?:r|\{\w+\})\s[^`\n]*`|\{(?:eval|glue:?\w*)\}`[^`\n]*`")
 _INLINE = re.compile(
     r"(?P<margin>^[ \t]*(?:>[ \t]?)+|^(?:    |\t)(?=.))|(?P<marked>\0)|(?P<fence>^[ \t]*(?::{3,}|\+{3}|/{3}).*)"
@@ -34,7 +36,8 @@ _INLINE = re.compile(
     r"|\{%-? *include(?:_relative|-markdown)? +[\"']?([\w./-]+)[^\n]{0,200}?%\})"
     r"|(?P<comment><!--)|<(?P<element>pre|code|script|style)\b[^<>]*>|(?P<struck>~~[^~\n$]*\$[^~\n]*~~)"
     r"|(?P<role>\{math\}|:math:|\$(?=`[^`\n]+`\$))?(?P<ticks>`+)"
-    rf"|(?P<opener>\$\$?|\\\\?[(\[]|\\begin\{{{DISPLAYS.pattern}\}}|\{{\{{[<%] *(?:katex|math)\b[^{{}}]*\}}\}})|\\.",
+    rf"|(?P<opener>\$\$?|\\\\?[(\[]|\\begin\{{{DISPLAYS.pattern}\}}"
+    r"|\{\{[<%] *(?:katex|math)\b[^{}]*\}\}(?!\s*(?:\$|\\[(\[])))|\\.",
     re.MULTILINE,
 )
 _STOPS = re.compile(r"\\\\[)\]]|\\end\{[\w*]+\}|\\.|\{\{[<%] */\w+ *[>%]\}\}|\$\$?|[{}]|\n[ \t>]*(?=\n)", re.DOTALL)
@@ -50,8 +53,9 @@ def _container(state: Any, first: int, end: int, silent: bool) -> bool:
     def line(number: int) -> str:
         return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
 
-    if state.is_code_block(first) or not _CONTAINER.match(line(first)):
-        return False
+    opens = not state.is_code_block(first) and bool(_CONTAINER.match(line(first)))
+    if silent or not opens:
+        return opens
     indent, body = state.sCount[first], first + 1
     while body < end and line(body) and state.sCount[body] <= indent and not line(body).startswith(("```", "~~~")):
         if _CONTAINER.match(line(body)):
@@ -71,7 +75,7 @@ def _block_parser() -> Any:
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark").disable(["inline", "html_block", "lheading", "reference"])
-    parser.block.ruler.before("paragraph", "container", _container)
+    parser.block.ruler.before("paragraph", "container", _container, {"alt": ["paragraph"]})
     return parser
 
 
@@ -118,7 +122,7 @@ class _Page:
                 r"\\{4}|\\\\(?=\S)", lambda found: found[0][len(found[0]) // 2 :].rjust(len(found[0])), inside
             )
         if re.match(r"[ \t]*>", self.text[self.text.rfind("\n", max(start - 2000, 0), start) + 1 : start][:80]):
-            inside = re.sub(r"\n[ \t]*(?:> ?)+", lambda found: blank(found[0]), inside)
+            inside = _QUOTATION.sub(lambda found: blank(found[0]), inside)
         self.write(first, _ESCAPES.sub(lambda found: _UNESCAPED.get(found[0], "").rjust(len(found[0])), inside))
 
     def front_matter(self) -> None:
@@ -165,15 +169,25 @@ class _Page:
                 self.mark(start, Mark("problem", start + 3, values=("this block of code is never closed",)))
             return False
         options = _OPTIONS.match(self.text, first, last)
-        self.hide(start, first if info.startswith("{raw}") else argument)
+        has_title = is_prose and not info.startswith("{raw}") and self.text[argument:first].strip()
+        self.hide(start, argument if is_math or has_title else first, "." if has_title else "")  # or it is indented
         self.hide(first, options.end() if options else first)
         self.hide(last, end)
         if is_math:
-            self.text = self.text[:start] + "".join(self.characters[start:end]) + self.text[end:]
-            parts = re.compile(r"(?s)\S.*?(?=\n[ \t]*\n|\Z)" if r"\begin" not in block.content else r"(?s)\S.*")
-            for part in parts.finditer(self.text, start, last):
-                self.formula(part.start() - 1, part.start(), *[part.start() + len(part[0].rstrip())] * 2, True)
+            self._displays(start, last, is_quoted=self.text[first:last].lstrip()[:1] == ">" != block.content[:1])
+        for directive in _RST_MATH.finditer(self.text, first, last) if info == "{eval-rst}" else ():
+            self._displays(self.hide(*directive.span(1)) - 1, directive.end(), is_quoted=False)
         return bool(is_prose)
+
+    def _displays(self, start: int, end: int, is_quoted: bool) -> None:
+        """Mark each paragraph of a block of mathematics as a display."""
+        text = "".join(self.characters[start:end])
+        text = _QUOTATION.sub(lambda found: blank(found[0]), text) if is_quoted else text
+        self.write(start, text)
+        for part in re.finditer(r"(?s)\S.*" if r"\begin" in text else r"(?s)\S.*?(?=\n[ \t]*\n|\Z)", text):
+            first = start + part.start()
+            last = first + len(part[0].rstrip())
+            self.mark(first - 1, Mark("display", last, (first, last)))
 
     def inlines(self) -> None:
         self.text = _COMPUTED.sub(lambda found: "?".ljust(len(found[0])), "".join(self.characters))

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from derivations.documents.formats import configuration
 from derivations.documents.formats.disk import Disk, above
-from derivations.documents.formats.kinds import LATEX, MARKDOWN, SUFFIXES, parts
+from derivations.documents.formats.kinds import LATEX, MARKDOWN, NAMES, SUFFIXES, parts
 from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.scanner import Scanner
-from derivations.documents.formats.source import Piece
+from derivations.documents.formats.source import Piece, Source, Span
 from derivations.errors import InputError
 
 MAX_CANDIDATES = 300  # files that are tried as the one that takes a document in, or as a site's template
@@ -48,6 +48,12 @@ class Document(NamedTuple):
     macros: Macros  # those at its end
     included: set[Path]
     errors: list[str]
+
+
+def passed_over(path: Path) -> Document:
+    """Stand for notes of a kind that is not read, so that they are counted."""
+    piece = Piece("problem", Span(Source(str(path), ""), 0, 0), f"only {NAMES} files are read")
+    return Document(str(path), [piece], Macros(), set(), [])
 
 
 class _Start(NamedTuple):
@@ -99,7 +105,7 @@ class Projects:
     ) -> Document:
         """Read a file. `preamble` holds definitions, and the paths of files of them, that come before all else."""
         if not self.disk.has(path) or path.suffix.lower() not in SUFFIXES:
-            only = f"only {', '.join(SUFFIXES)} files are read"
+            only = f"only {NAMES} and .txt files are read"
             raise InputError(f"{path}: {only if os.path.exists(path) else 'there is no such file'}")
         self.disk.subject = path.resolve()
         macros, folders = self._start(path, preamble)

@@ -59,7 +59,7 @@ class Scanner:
                 yield from self._front_matter(found)
             elif found.kind == "test":
                 segmenter.stream.push(found.options[not self._find(found.name)])
-            elif path := self._find(found.name) or self._find(f"_includes/{found.name}"):
+            elif path := self._find(found.name):
                 self.lend(path)
             elif found.name == "physics.sty":
                 self.macros.learn(r"\require{physics}")
@@ -72,6 +72,8 @@ class Scanner:
         suffix, text = path.suffix.lower(), self.disk.peek(path)
         if suffix in (*SUFFIXES, *PACKAGES, ""):
             self._drain(self.file(path))
+        elif suffix == ".txt":
+            self.take(configuration.from_list(text))
         elif suffix in (*_SETTINGS, *_SCRIPTS):
             self._open.append(path)
             settings = configuration.parsed(text, suffix == ".toml") if suffix in _SETTINGS else None
@@ -121,7 +123,10 @@ class Scanner:
             return None
         here = self._open[-1].parent
         names = [name] if name.lower().endswith((*SUFFIXES, *PACKAGES)) else [f"{name}.tex", name]
-        folders = (*reversed(self.folders), self._open[0].parent, *above(here))
+        folders = [*reversed(self.folders), self._open[0].parent, *above(here)]
+        folders += [
+            folder / "_includes" for folder in folders if self._open[0].suffix in (".md", ".markdown")
+        ]  # Jekyll
         paths = (Path(os.path.normpath(folder / each)) for folder in folders for each in names)
         return next((path for path in paths if self.disk.has(path)), None)
 

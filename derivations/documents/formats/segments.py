@@ -12,7 +12,7 @@ from derivations.documents.formats.stream import DIRECTIVE, MAX_TOKENS, PARAGRAP
 from derivations.errors import InputError
 from derivations.latex.tex import TexToken, scan
 
-MAX_WORK = 2_000_000  # tokens read from one text, beyond twenty for each character
+MAX_WORK = 300_000  # tokens read from one text, beyond twenty for each character
 _WORDS = {
     "latex": re.compile(r"(?:[^\\$%{}\n\0]+|\n(?![ \t]*\n))+"),
     "markdown": re.compile(r"(?:[^\\$\n\0]+|\n(?![ \t]*\n))+"),
@@ -262,9 +262,13 @@ class Segmenter:
         while token := self.expander.next():
             text = token.text
             depth += (text == "{") - (text == "}")
-            if text == "$" == closer[0] and depth <= 0:
-                return tokens, (closer == "$$" and stream.accept("$")) or token, ""
-            if text.startswith(r"\end{") and inner:
+            if text == "$":
+                second = stream.accept("$") if closer == "$$" and depth <= 0 else None
+                if gap and depth <= 0 and not second:
+                    break
+                if closer[0] == "$" and depth <= 0:
+                    return tokens, second or token, ""
+            elif text.startswith(r"\end{") and inner:
                 if (opened := inner.pop()) != text[4:] and _is_display(text, r"\end"):
                     return tokens, token, rf"closed before its \begin{opened}"
             elif text == closer or {text, closer} in ({r"\]", r"\end{equation*}"}, {r"\]", r"\end{displaymath}"}):

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from derivations.documents.formats.source import Limit
-from derivations.latex.tex import _TOKEN as TOKEN
-from derivations.latex.tex import TexToken
+from derivations.latex.tex import TOKEN, TexToken
 
 PARAGRAPH = "\n"  # the text of the token for a blank line
 SPACES = (" ", PARAGRAPH)
