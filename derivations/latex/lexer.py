@@ -24,6 +24,8 @@ _SIMPLE = frozenset("0123456789+-)[]=/;") | sp.LETTERS
 _OPTIONAL = {"*": re.compile(r"\*"), "<": re.compile(r"<[\d+.-][^<>]*>"), "o": re.compile(r"\[[^\[\]]*\]")}
 _OPTIONAL |= {"d": re.compile(r" ?[-+\d. ]+[a-z]{2}"), "r": re.compile(r"\*?(\[ ?-?[\d.]+ ?(\\?[a-z]{2,}) ?\])?")}
 _OPTIONAL |= {"#": re.compile(r" ?\\#[^()]*\)")}  # the rest of a bookdown label
+_TELLING = {r"\equiv": "equiv", "≡": "equiv", r"\times": "times", "×": "times"}
+_BESIDE_DOTS = sp.JOINS | {",", ".", ";", "&&", "\\\\"}
 _REASON = re.compile(r"\(?(def|by|equiv|\?|!|[\d,]+\)?$|[a-z]\)$)")
 # What \beta, \frac, \tau, \rho and the like turn into when Python or JSON takes the backslash for an escape.
 _SWALLOWED = re.compile(
@@ -65,6 +67,8 @@ def _laid_out(tokens: list[Token]) -> list[Token]:
     grids, gap = 0, Gap.NONE
     for token in tokens:
         grids += (token.text == r"\begin") - (token.text == r"\end")
+        if out and (sign := _missing(out, token)):
+            out.append(token._replace(text=sign, end=token.start))
         if token.text == "\\\\" and not grids:
             gap = Gap.ROW
         elif token.text == "&&" and not grids:
@@ -76,6 +80,16 @@ def _laid_out(tokens: list[Token]) -> list[Token]:
             out += [] if is_repeated else [token._replace(gap=max(gap, token.gap))]
             gap = Gap.NONE
     return out
+
+
+def _missing(before: list[Token], token: Token) -> str:
+    """The + or the comma that is written on only one side of some dots. It is put in before this token."""
+    if before[-1].text != r"\dots" or len(before) < 2:
+        return ""
+    left, right = before[-2].text, token.text
+    if right in ("+", ",") and left not in _BESIDE_DOTS and left not in sp.BRACKETS:
+        before.insert(-1, before[-1]._replace(text=right))
+    return left if left in ("+", ",") and right not in _BESIDE_DOTS and right not in sp.CLOSERS else ""
 
 
 class _Lexer:
@@ -233,6 +247,8 @@ class _Lexer:
             self.emit(sp.BARS[text][0], start, note=sp.BARS[text][1])
         elif text in (r"\begin", r"\end"):
             self.environment(token, stop)
+        elif text in ("^", "_") and self.out and self.out[-1].text in ("~", "to", "=") and not self.scripts:
+            self.noted(len(self.out) - 1, self.aside(stop), token)
         elif text in (r"\overset", r"\stackrel", r"\underset", r"\xrightarrow"):
             self.annotated(token, stop, font)
         elif text in looks.BRACES:
@@ -257,7 +273,7 @@ class _Lexer:
 
     def mark(self, token: TexToken, stop: int, font: str) -> None:
         text, after = sp.SPELLING.get(token.text, token.text), self.texts[self.k]
-        note = "equiv" if token.text in (r"\equiv", "≡") else ""
+        note = _TELLING.get(token.text, "")
         if text == "\\\\":
             self.optional("r", stop)
             if self.environments and self.environments[-1][1].startswith(("multline", "dmath")):
@@ -467,15 +483,7 @@ class _Lexer:
         self.widen(mark, token.start)
         main, whole = self.out[mark], token._replace(end=self.raw[self.k - 1].end)
         if main.text in sp.STATEMENTS:
-            said = re.sub(r"[. ]", "", "".join(t.note if t.font == "text" else t.text for t in note)).lower()
-            said = {r"\delta": "def", r"\triangle": "def", "{}": ""}.get(said, said)
-            is_silent = not note or (main.text == "to" and "to" in said)  # as n → ∞ is
-            changed = (new for old, pattern, new in sp.NOTED if old == main.text and pattern.fullmatch(said))
-            text = main.text if is_silent else next(changed, main.text)
-            is_named = text != main.text and not text.startswith("approx")
-            if not (is_silent or is_named or _REASON.match(said)):
-                self.complain("this note changes what the relation means", whole, Cause.UNSUPPORTED)
-            self.out[mark] = main._replace(text=text, note=said)
+            self.noted(mark, note, token)
         elif main.text in sp.OPERATORS or main.text in sp.FUNCTIONS:
             script = Token("_" if token.text == r"\underset" else "^", main.end, main.end)
             self.out += [script, script._replace(text="{"), *note, script._replace(text="}")]
@@ -483,6 +491,23 @@ class _Lexer:
             if "*" not in spell(note):
                 self.complain("only a relation, an optimum or a shape can carry a note", whole, Cause.UNSUPPORTED)
             self.enclose(mark)
+
+    def noted(self, mark: int, note: list[Token], token: TexToken) -> None:
+        """A note on a relation is a reason, unless it is one of those that make another relation."""
+        main = self.out[mark]
+        said = re.sub(r"[. ]", "", "".join(t.note if t.font == "text" else t.text for t in note)).lower()
+        said = {r"\delta": "def", r"\triangle": "def", "{}": ""}.get(said, said)
+        is_silent = not note or (main.text == "to" and "to" in said)  # as n → ∞ is
+        changed = (new for old, pattern, new in sp.NOTED if old == main.text and pattern.fullmatch(said))
+        text = main.text if is_silent else next(changed, main.text)
+        is_named = text != main.text and not text.startswith("approx")
+        if not (is_silent or is_named or _REASON.match(said)):
+            self.complain(
+                "this note changes what the relation means",
+                token._replace(end=self.raw[self.k - 1].end),
+                Cause.UNSUPPORTED,
+            )
+        self.out[mark] = main._replace(text=text, note=said)
 
     # ---- Environments
 

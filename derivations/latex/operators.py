@@ -51,7 +51,8 @@ class Operators(Cursor, ABC):
         """The name of the function that starts here, if one does."""
         token = self.next
         if token.text in sp.FUNCTIONS:
-            is_name = token.text in ("se", "SE", "range", "bias", "Bias") and not self.is_called()
+            is_name = token.text.isalpha() and (token.text in sp.CALLED_WORDS or self.ahead() == "_")
+            is_name = is_name and token.font != "operator" and token.text != "log" and not self.is_called()
             return None if is_name else sp.FUNCTIONS[token.text]
         if token.text == "E":
             return "mean" if self.expects() else None

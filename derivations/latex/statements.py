@@ -122,6 +122,7 @@ class _Statements:
         self.waiting: list[Chain] = []  # bare expressions, which may be the names of a list
         self.conditions: list[Chain] = []
         self.colon: Token | None = None  # before the next clause
+        self.starts_row = False
         self.settled = 0  # how many of the chains have had their conditions
         self.link, self.words, self.remarks, self.is_condition = "", "", "", False
 
@@ -132,6 +133,7 @@ class _Statements:
         if self.is_condition and following and (not self.found or following.gap >= Gap.ROW):
             self.flush()
             self.is_condition = False
+        self.starts_row = following is not None and any(token.gap >= Gap.ROW for token in (*marks, following))
         for k, mark in enumerate(marks):
             said = mark.note if mark.font else mark.text
             phrase = said.replace(".", "").strip("() ").lower()
@@ -148,8 +150,8 @@ class _Statements:
                 raise fault(f"the words `{said.removeprefix('after ')}` are not read", mark.start, mark.end)
             elif said.startswith("after "):
                 self.remarks += " " + said.removeprefix("after ")
-            elif ends_row and self.found and mark.gap < Gap.ROW:
-                self.found[-1] = self.found[-1]._replace(remarks=f"{self.found[-1].remarks} {said}".strip())
+            elif ends_row and (earlier := self.waiting or self.found) and mark.gap < Gap.ROW:
+                earlier[-1] = earlier[-1]._replace(remarks=f"{earlier[-1].remarks} {said}".strip())
                 self.words = said * bool(following and said.islower() and " " not in said)
             else:
                 self.words, self.is_condition = f"{self.words} {said}".strip(), self.is_condition and said == "and"
@@ -195,7 +197,7 @@ class _Statements:
         if self.is_condition or chain.sides[-1].kind == "range":
             self.conditions += [*shared, chain]
             return
-        if self.conditions and self.found:
+        if self.found and (self.conditions or (self.grammar.page and self.starts_row)):
             self.settle()
         self.found += [*shared, chain._replace(qualifiers=chain.qualifiers + _independence(chain))]
 

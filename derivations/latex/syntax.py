@@ -225,7 +225,7 @@ class Parser(Operators):
             return self.raised(self.raised(base, high[:1]), high[:1])
         if text in ("+", r"\dagger", "-"):
             return self.node("ginv" if text == "-" else "pinv", (base,), base)
-        return self.node("power", (base, self.inner(high)), base)
+        return self.node("power", (base, self.within(high, Parser.relation, lambda opaque: opaque)), base)
 
     # ---- What scripts attach to
 
