@@ -3,6 +3,7 @@
 import argparse
 
 from derivations.models import MODELS
+from derivations.verdicts.audience import LEVELS
 
 
 def add_assumptions(parser: argparse.ArgumentParser) -> None:
@@ -12,10 +13,22 @@ def add_assumptions(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_audience(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--level",
+        choices=LEVELS,
+        help="a slide's worth; citing the library's earlier theorems (course, the default); or proving those too",
+    )
+    parser.add_argument(
+        "--known", action="append", default=[], metavar="STATEMENT", help="a result that may be cited; may repeat"
+    )
+    parser.add_argument("--matrices", action="store_true", help="argue with matrices even where sums would do")
+
+
 def add_output(parser: argparse.ArgumentParser, json_help: str) -> None:
     parser.add_argument(
         "--format",
-        choices=("text", "latex", "markdown"),
+        choices=("text", "latex", "markdown", "beamer"),
         default="text",
         help="text (the default), or a derivation to paste into notes or slides",
     )

@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
         for theorem in found:
             print(json.dumps(theorem.to_json(), ensure_ascii=False))
     elif args.format != "text":
-        write = latex.excerpt if args.format == "latex" else markdown.theorem
+        write = {"latex": latex.excerpt, "beamer": latex.frames}.get(args.format, markdown.theorem)
         print("\n\n".join(map(write, found)))
     else:
         print(text.theorem(found[0], width) if len(found) == 1 else text.listing(found, width))

@@ -1,18 +1,23 @@
 """Textbook steps for a claim. The search is untrusted: the kernel checks every line that is printed.
 
-`rules` has the named rewrites, `search` and `routes` string them together, and `writer` turns them into checked lines.
-`equations`, `order`, `laws` and `optima` each know the arguments for one kind of claim.
+`rules` has the named rewrites and their table, and `facts` turns hypotheses and earlier theorems into more of them.
+`engine` strings them together, `arguments` knows the plan for each kind of claim, `writer` makes checked lines,
+`levels` fits those to the reader, and `typesetting` prints them.
 """
 
-from derivations.explain.derivation import Derivation, Step
-from derivations.terms import Context, Relation
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["Derivation", "Step", "explain"]
+from derivations.explain.derivation import Derivation, Known, Step
+
+if TYPE_CHECKING:
+    from derivations.explain.levels import Reader, explain
+
+__all__ = ["Derivation", "Known", "Reader", "Step", "explain"]
 
 
-def explain(context: Context, relation: Relation) -> Derivation | None:
-    """Argue a claim as a lecturer would, or return None if the kernel cannot prove it."""
-    from derivations.explain.arguments import argued
-    from derivations.explain.board import Board
-
-    return argued(Board(context, relation), relation)
+def __getattr__(name: str) -> Any:
+    """The search is loaded on first use, since the library needs only the data."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.levels"), name)

@@ -1,67 +1,102 @@
 """Closed forms and laws that nobody has named in advance. Each comes with its derivation, and so with a proof."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
-from derivations.explain import forms, summaries
-from derivations.explain.arguments import argued
-from derivations.explain.board import Board, effort_to_read
+from derivations.explain import facts, forms, linear_forms
+from derivations.explain.arguments.choice import FAULTS
 from derivations.explain.derivation import Derivation
-from derivations.explain.rules.names import meaning
-from derivations.explain.search import LARGEST
+from derivations.explain.engine import LARGEST, Engine, effort_to_read
+from derivations.explain.levels import Reader, explain
+from derivations.explain.rules import brackets, table
+from derivations.explain.writer import suits_sums
 from derivations.search import closed_form, law_of
 from derivations.terms import ONE, Context, Relation, Term, build
 from derivations.terms.rewrite import with_args
 from derivations.terms.term import OPTIMA
 
 
-def _candidates(board: Board, term: Term) -> Iterator[Term | None]:
+def _tidied(engine: Engine, term: Term | None) -> Term | None:
+    return term and ((forms.size(term) <= LARGEST and engine.worked_out(term)) or term)
+
+
+def _stated(engine: Engine, term: Term) -> Iterator[Term]:
+    """What earlier theorems say that it is. Of a name one wants a formula in scalars, or else its meaning."""
+    for equation in engine.equations.about(term):
+        explicit = equation.use == "formula" and (forms.in_scalars(equation.new) or "block" in forms.ops(equation.new))
+        if equation.lemma and (equation.use == "always" or explicit) and equation.old.shape == term.shape:
+            fitting = facts.reindexed(equation[:2], term.indices)
+            yield from (new for old, new in fitting if engine.same(old) == engine.same(term) and engine.agree(term, new))
+
+
+def _entry_by_entry(engine: Engine, term: Term) -> Iterator[Term]:
+    """A small matrix of a design with a few columns, with each of its entries worked out."""
+    if table.has_few_columns(term) and not term.is_scalar and not any(size.parts for size in term.shape):
+        with engine.unchecked():
+            *_, path = engine.walked(term, table.COLUMNS)
+        if path.term.op == "block":
+            yield forms.mapped(path.term, lambda cell: brackets.tidied(engine, cell))
+
+
+def _searched(engine: Engine, term: Term) -> Iterator[Term | None]:
     if term.op in OPTIMA:
-        yield board.worked_out(term) or _tidied(board, closed_form(board.context, term))
+        yield engine.worked_out(term) or _tidied(engine, closed_form(engine.context, term))
         return
-    yield (found := board.worked_out(term, patience=6))
-    if found is None or forms.size(found) > 6:
-        yield _tidied(board, closed_form(board.context, term))
+    yield (found := engine.worked_out(term, patience=6))
+    if found is None or (forms.size(found) > 6 and not engine.in_sums):
+        with engine.speaking(in_sums=False):
+            yield engine.worked_out(term, patience=6)
+            yield _tidied(engine, closed_form(engine.context, term))
     if found is not None and found.is_scalar and found.random:
-        yield from (short for _, short in board.names_with_value(found))
+        yield from (short for _, short in engine.names_with_value(found))
 
 
-def _tidied(board: Board, term: Term | None) -> Term | None:
-    return term and ((forms.size(term) <= LARGEST and board.worked_out(term)) or term)
+def _closed_forms(engine: Engine, term: Term) -> Iterator[Term]:
+    """Yield candidates, best first. The kernel's normal form comes last, and is all there is if the search fails."""
+    with suppress(*FAULTS):
+        yield from _stated(engine, term)
+        yield from _entry_by_entry(engine, term)
+        if term.op == "name" and not forms.pending(forms.meaning(term)):
+            yield forms.meaning(term)
+        with engine.speaking(suits_sums(term)):
+            found = {form: effort_to_read(form) for form in _searched(engine, term) if form}
+        yield from sorted((form for form, effort in found.items() if effort is not None), key=lambda f: found[f] or 0)
+    if (form := closed_form(engine.context, term)) and not forms.pending(form):
+        yield form
 
 
-def _shortest(board: Board, term: Term) -> list[Term]:
-    """Closed forms, best first: one in a model's summaries, then the shortest. Of a name one wants its meaning."""
-    if term.op == "name":
-        found = [meaning(term)]
-    else:
-        found = [form for form in dict.fromkeys(_candidates(board, term)) if form and effort_to_read(form) is not None]
-        found.sort(key=lambda form: effort_to_read(form) or 0)
-    best = term if term.op == "name" or not found else found[0]
-    explicit = summaries.explicit_form(board, best)
-    plain = explicit and "name" not in forms.ops(best) and forms.size(best) < forms.size(explicit)
-    return [explicit, *found] if explicit and not plain else found
+def _first(context: Context, claims: Iterator[Relation], reader: Reader) -> Derivation | None:
+    return next(filter(None, (explain(context, claim, reader, tidying=True) for claim in claims)), None)
 
 
-def work_out(context: Context, term: Term) -> Derivation | None:
+def _engine(context: Context, term: Term, reader: Reader) -> Engine:
+    return Engine(context, Relation("perp", term, term), reader.known, tidying=True)
+
+
+def work_out(context: Context, term: Term, reader: Reader | None = None) -> Derivation | None:
     """Derive term = its closed form."""
-    board = Board(context, Relation("=", term, term), tidying=True)
-    return next(filter(None, (argued(board, Relation("=", term, form)) for form in _shortest(board, term))), None)
+    reader = reader or Reader()
+    candidates = _closed_forms(_engine(context, term, reader), term)
+    return _first(context, (Relation("=", term, form) for form in candidates), reader)
 
 
-def find_law(context: Context, term: Term) -> Derivation | None:
-    """Derive term ~ its law: normal, χ², t or F. A multiple of a χ² law comes back as term / multiple ~ χ²."""
-    if term.shape[1] != ONE:
-        return None
-    board = Board(context, Relation("perp", term, term), tidying=True)
-    if board.normal(term):
-        moments = [_shortest(board, moment(term))[:1] for moment in (build.mean, build.var)]
-        if all(moments):
-            return argued(board, Relation("~", term, build.normal(moments[0][0], moments[1][0])))
-    law = law_of(context, term)
+def _laws(engine: Engine, term: Term) -> Iterator[Relation]:
+    if linear_forms.is_normal(engine, term):
+        moments = [next(_closed_forms(engine, moment(term)), None) for moment in (build.mean, build.var)]
+        if moments[0] and moments[1]:
+            yield Relation("~", term, build.normal(moments[0], moments[1]))
+    law = law_of(engine.context, term)
     if law is None and term.is_scalar:
         twice = build.div(build.var(term), build.mul(build.num(2), build.mean(term)))
-        if (scale := board.worked_out(twice, patience=6)) and not forms.is_zero(scale):
-            law = law_of(context, term := build.div(term, scale))
-    if law is None:
-        return None
-    return argued(board, Relation("~", term, with_args(law, [_tidied(board, arg) or arg for arg in law.args])))
+        if (scale := engine.worked_out(twice, patience=6)) and not forms.is_zero(scale):
+            law = law_of(engine.context, term := build.div(term, scale))
+    if law is not None:
+        yield Relation("~", term, with_args(law, [_tidied(engine, arg) or arg for arg in law.args]))
+
+
+def find_law(context: Context, term: Term, reader: Reader | None = None) -> Derivation | None:
+    """Derive term ~ its law: normal, χ², t or F. A multiple of a χ² law comes back as term / multiple ~ χ²."""
+    reader = reader or Reader()
+    with suppress(*FAULTS):
+        return _first(context, _laws(_engine(context, term, reader), term), reader) if term.shape[1] == ONE else None
+    return None

@@ -1,4 +1,4 @@
-"""A derivation as data: lines, the reason for each, and the lemmas that they cite."""
+"""A derivation as data: lines, the reason for each, and the lemmas and theorems that they cite."""
 
 from __future__ import annotations
 
@@ -6,21 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from derivations.explain.typesetting import beamer, latex, markdown, terminal
+from derivations.explain.typesetting.lines import Line, Section, Words, citing, phrase
 from derivations.latex import to_latex, to_text
 from derivations.terms import Relation, Term
-
-Words = tuple[str | Term | Relation, ...]
-"""A phrase: plain text (never LaTeX) with terms and relations in it."""
-
-
-def phrase(words: Words, plain: Callable[[str], str], formula: Callable[[Term | Relation], str]) -> str:
-    return "".join(plain(word) if isinstance(word, str) else formula(word) for word in words)
-
-
-def listed(formulas: Sequence[Term | Relation]) -> Words:
-    """The words "a, b and c"."""
-    pieces = [piece for formula in formulas for piece in (", ", formula)][1:]
-    return (*pieces[:-2], " and ", pieces[-1]) if len(formulas) > 1 else tuple(pieces)
 
 
 @dataclass(frozen=True)
@@ -48,13 +37,22 @@ class Step:
         return to_text(self.relation)
 
     @property
+    def theorems(self) -> dict[str, str]:
+        """The title of each theorem that it cites, by the theorem's name."""
+        return {cited.name: cited.title for cited in self.cites if cited.name is not None}
+
+    @property
     def reason(self) -> str:
         """The reason as prose, with its formulas between dollar signs."""
-        return phrase(self.words, str, lambda formula: f"${to_latex(formula)}$")
+        return phrase(citing(self.words, [*self.theorems.values()]), str, lambda formula: f"${to_latex(formula)}$")
 
     @property
     def reason_text(self) -> str:
-        return phrase(self.words, str, to_text)
+        return phrase(citing(self.words, [*self.theorems.values()]), str, to_text)
+
+    def continues(self, before: Step) -> bool:
+        chained = self.relation.left is before.relation.right and self.assuming == before.assuming
+        return chained and "perp" not in (self.relation.op, before.relation.op)
 
     def to_json(self) -> dict[str, Any]:
         line: dict[str, Any] = {"latex": self.latex, "reason": self.reason}
@@ -72,11 +70,13 @@ class Derivation:
     claim: Relation
     steps: tuple[Step, ...] = ()
     name: str | None = None
-    """Set for a theorem that is proved elsewhere: it is cited by this name, and not printed again as a lemma."""
+    """Set for a theorem that is proved elsewhere: it is cited, and not printed again as a lemma."""
+
+    title: str = ""
 
     @property
     def lemmas(self) -> tuple[Derivation, ...]:
-        """The unnamed lemmas that it rests on, each once, and each after those that it uses."""
+        """The lemmas that it proves on the way, each once, and each after those that it uses."""
         found: dict[Relation, Derivation] = {}
 
         def visit(derivation: Derivation) -> None:
@@ -95,32 +95,52 @@ class Derivation:
             yield from part.steps
 
     @property
+    def theorems(self) -> dict[str, str]:
+        """The title of each theorem that it or a lemma cites, by the theorem's name."""
+        return {name: title for step in self.all_steps() for name, title in step.theorems.items()}
+
+    @property
     def by_normalisation(self) -> bool:
         """Whether any line, here or in a lemma, is left to the kernel."""
         return any(step.by_normalisation for step in self.all_steps())
 
+    def sections(self) -> list[Section]:
+        """The main argument and then each lemma, with the steps chained and the lemmas numbered."""
+        lemmas = self.lemmas
+        numbers = {lemma.claim: number for number, lemma in enumerate(lemmas, 1)}
+
+        def line(step: Step, before: Step | None) -> Line:
+            cited = sorted({numbers[lemma.claim] for lemma in step.cites if lemma.name is None})
+            note = f"Lemma{'s' * (len(cited) > 1)} {', '.join(map(str, cited))}"
+            op, left, right = step.relation
+            shown = None if before and step.continues(before) else left
+            return Line(shown, op, right, citing(step.words, [note] * bool(cited)), step.theorems)
+
+        headings = ["", *(f"Lemma {k}" + f" ({each.title})" * bool(each.title) for k, each in enumerate(lemmas, 1))]
+        return [
+            Section(heading, part.claim, list(map(line, part.steps, (None, *part.steps))))
+            for heading, part in zip(headings, (self, *lemmas), strict=True)
+        ]
+
     def to_json(self) -> dict[str, Any]:
-        if self.name is not None:
-            return {"claim": to_latex(self.claim), "name": self.name}
-        return {"claim": to_latex(self.claim), "steps": [step.to_json() for step in self.steps]}
+        titled = {"claim": to_latex(self.claim)} | ({"title": self.title} if self.title else {})
+        return titled | ({"steps": [s.to_json() for s in self.steps]} if self.name is None else {"name": self.name})
 
     def to_text(self, width: int = 100) -> str:
         """Aligned Unicode, for a terminal of this many columns."""
-        from derivations.explain import render
+        return terminal.text(self.sections(), width)
 
-        return render.text(self, width)
+    def to_latex(self, link: latex.Link = None) -> str:
+        """Plain amsmath. `link` gives the text-mode LaTeX that cites a theorem, from its name."""
+        return latex.document(self.sections(), link)
 
-    def to_latex(self, link: Callable[[str], str] | None = None) -> str:
-        """Plain amsmath. `link` gives the text-mode LaTeX that cites a named theorem."""
-        from derivations.explain import render
+    def to_beamer(self, conditions: Sequence[str] = ()) -> str:
+        """As many Beamer frames as it takes. The conditions, in LaTeX, are stated under the main argument."""
+        return beamer.frames(self.sections(), conditions)
 
-        return render.latex(self, link)
-
-    def to_markdown(self, link: Callable[[str], str] | None = None) -> str:
-        """Markdown for KaTeX, MathJax and Quarto. `link` gives the Markdown that cites a named theorem."""
-        from derivations.explain import render
-
-        return render.markdown(self, link)
+    def to_markdown(self, link: latex.Link = None) -> str:
+        """Markdown for KaTeX, MathJax and Quarto. `link` gives the Markdown that cites a theorem, from its name."""
+        return markdown.document(self.sections(), link)
 
     def __str__(self) -> str:
         return self.to_text()
@@ -130,3 +150,21 @@ class Derivation:
 
     def _repr_latex_(self) -> str:
         return self.to_latex()
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """A result that the reader has met, and that may be cited wherever the kernel proves it."""
+
+    relation: Relation
+    name: str
+    title: str
+    variables: tuple[Term, ...] = ()
+    """Its own symbols, which stand for any others of their shapes."""
+
+    written: Callable[[], Sequence[Step]] | None = None
+    """Its author's derivation. Results that have one come in order, and each may rest on those before it."""
+
+    @property
+    def citation(self) -> Derivation:
+        return Derivation(self.relation, name=self.name, title=self.title)

@@ -11,6 +11,7 @@ from derivations.terms.rewrite import substitute, summands, unfolded, with_args
 UNITY = build.num(1)
 HALF = Fraction(1, 2)
 PENDING = frozenset({"mean", "var", "cov", "grad", "hessian", "argmin", "argmax"})  # what is still to be worked out
+LETTERS = frozenset({"name", "sym", "random"})
 
 
 class Product(NamedTuple):
@@ -52,6 +53,20 @@ def exponent(term: Term) -> Fraction | None:
         return None
     product = split(term.args[1])
     return None if product.scalars else product.number
+
+
+def as_power(term: Term) -> tuple[Term, Fraction]:
+    count = {"inv": Fraction(-1), "sqrt": HALF}.get(term.op, forms.exponent(term))
+    if count is None:
+        return term, Fraction(1)
+    base, inner = as_power(term.args[0])
+    return (base, inner * count) if count.denominator == 1 or inner == -1 else (term.args[0], count)
+
+
+def raised(base: Term, count: Fraction) -> Term:
+    if count in (0, 1, -1):
+        return build.inv(base) if count == -1 else base if count else forms.identity(base.shape)
+    return build.power(base, build.num(count))
 
 
 def square(term: Term) -> Term:
@@ -283,3 +298,49 @@ def listed_entry(term: Term) -> Term | None:
     if term.op != "entry" or column.op != "vector" or term.args[1].op != "index":
         return None
     return substitute(column.args[1], {column.args[0]: term.args[1]})
+
+
+def count(i: Term) -> Term:
+    """How many values an index takes."""
+    return build.entry(build.counts(i.args[0]), i.args[1]) if i.args else build.size(i.data[1])
+
+
+def same_range(i: Term, j: Term) -> bool:
+    return i.data[1] == j.data[1] and i.args[:1] == j.args[:1]
+
+
+def pending(term: Term) -> int:
+    """How many moments, derivatives and optima are left in it."""
+    return sum(sub.op in PENDING for sub in visible(term))
+
+
+def meaning(name: Term) -> Term:
+    """The body of a name, looking through other spellings of it. Any other term means itself."""
+    while name.op == "name" and name.args[0].op == "name":
+        name = name.args[0]
+    return name.args[0] if name.op == "name" else name
+
+
+def is_alias(name: Term) -> bool:
+    """Whether a name only spells something else: RSS for SSE, or x_i for a row of X."""
+    body = name.args[0]
+    body = body.args[0] if body.op == "transpose" and body.args[0].op == "row" else body
+    return body.op in ("name", "sym", "random", "row") or (
+        body.op == "entry" and len(body.args) == 2 and body.args[0].op in ("name", "sym", "random")
+    )
+
+
+@lru_cache(maxsize=1 << 14)
+def letters(term: Term) -> frozenset[object]:
+    """The labels that it prints, in one spelling each. Terms that differ only by rearrangement have the same."""
+    if term.op == "name" and (is_alias(term) or term.args[0].op == "entry"):
+        return letters(term.args[0])
+    return frozenset({term.data}) if term.op in LETTERS else frozenset().union(*map(letters, children(term)))
+
+
+@lru_cache(maxsize=1 << 14)
+def in_scalars(term: Term) -> bool:
+    """Whether it prints no matrix and no vector, but for their entries."""
+    if term.op == "entry":
+        return term.args[0].op in (*LETTERS, "counts")
+    return term.is_scalar and all(map(in_scalars, children(term)))

@@ -1,18 +1,14 @@
 """Why a term is plainly not negative, or a matrix plainly positive semidefinite."""
 
-from __future__ import annotations
+from typing import NamedTuple
 
-from typing import TYPE_CHECKING, NamedTuple
-
-from derivations.explain import forms
-from derivations.explain.derivation import Words
-from derivations.explain.rules.matrices import as_power, flipped
+from derivations.explain import facts, forms
+from derivations.explain.forms import as_power
+from derivations.explain.setting import Setting
+from derivations.explain.typesetting.lines import Words
 from derivations.terms import Relation, Term, build
 from derivations.terms.dims import ZERO
 from derivations.terms.rewrite import summands
-
-if TYPE_CHECKING:
-    from derivations.explain.board import Board
 
 _ORDER = {">": 1, ">=": 1, "succ": 1, "succeq": 1, "<": -1, "<=": -1, "prec": -1, "preceq": -1}
 STRICT = frozenset({">", "<", "succ", "prec"})
@@ -43,35 +39,47 @@ def _all(signs: list[Sign | None], *words: str | Term) -> Sign | None:
     )
 
 
-def sign(board: Board, t: Term, strict: bool) -> Sign | None:
+def sign(setting: Setting, t: Term, strict: bool) -> Sign | None:
     if t.shape[0] != t.shape[1]:
         return None
-    for given in board.context.hypotheses:
-        sides = ordered(given) if given.op in STRICT or not strict else None
-        if sides and sides[0].shape == t.shape and board.equal(forms.difference(*sides)) == board.equal(t):
-            return Sign(() if t.op == "sym" and t.is_scalar else ((given,),))
+    if stated := _stated(setting, t, strict):
+        return stated
     if t.op in ("num", "zero", "eye", "pi", "exp"):
         return Sign() if (forms.split(t).number > 0 if strict else forms.split(t).number >= 0) else None
     if t.op == "size" or (t.op == "entry" and t.args[0].op == "counts"):
-        return Sign() if t.op == "entry" or t.data.at_least(ZERO) or board.proof(at_least_zero(t, strict)) else None
-    return _by_form(board, t, strict) or (None if strict else _projection(board, t))
+        return Sign() if t.op == "entry" or t.data.at_least(ZERO) or setting.proof(at_least_zero(t, strict)) else None
+    return _by_form(setting, t, strict) or (None if strict else _projection(setting, t))
 
 
-def _by_form(board: Board, t: Term, strict: bool) -> Sign | None:
+def _stated(setting: Setting, t: Term, strict: bool) -> Sign | None:
+    """The term is the gap in an inequality that is assumed, or that is known."""
+    for given in (*setting.context.hypotheses, *(known.relation for known in setting.citations.results)):
+        sides = ordered(given) if given.op in STRICT or not strict else None
+        if not sides or sides[0].shape != t.shape or forms.letters(gap := forms.difference(*sides)) != forms.letters(t):
+            continue
+        if any(setting.equal(each) == setting.equal(t) for (each,) in facts.reindexed([gap], t.indices)):
+            if given in setting.context.hypotheses:
+                return Sign(() if t.op == "sym" and t.is_scalar else ((given,),))
+            if setting.citations.stating(given) and setting.proof(given):
+                return Sign(((given,),), (given,))
+    return None
+
+
+def _by_form(setting: Setting, t: Term, strict: bool) -> Sign | None:
     if t.op == "name":
-        inner = sign(board, t.args[0], strict)
+        inner = sign(setting, t.args[0], strict)
         if inner and t.is_scalar and inner.reasons == (("a sum of squares",),):
             return Sign(((t, " is a sum of squares"),), inner.lemmas)
-        return inner if t.is_scalar or not _idempotent(board, t) else None
+        return inner if t.is_scalar or not _idempotent(setting, t) else None
     if t.op == "add":
-        signs = [sign(board, piece, False) for piece in summands(t)]
-        if strict and not any(sign(board, piece, True) for piece in summands(t)):
+        signs = [sign(setting, piece, False) for piece in summands(t)]
+        if strict and not any(sign(setting, piece, True) for piece in summands(t)):
             return None
-        return _all(signs) or _complement(board, t)
+        return _all(signs) or _complement(setting, t)
     if listed := forms.listed_entry(t):
-        return sign(board, listed, strict)
+        return sign(setting, listed, strict)
     if t.op == "sum":
-        inner = sign(board, t.args[1], strict)
+        inner = sign(setting, t.args[1], strict)
         return (
             Sign((("a sum of squares",),))
             if inner and inner.reasons in ((("a square",),), (("a sum of squares",),))
@@ -84,24 +92,24 @@ def _by_form(board: Board, t: Term, strict: bool) -> Sign | None:
     if t.op in ("norm", "abs", "rank") or (t.op == "sqrt" and not strict):
         return None if strict else Sign()
     if t.op in ("mean", "trace", "sqrt", "det") or (t.op == "entry" and len(t.args) == 3 and t.args[1] is t.args[2]):
-        return sign(board, t.args[0], strict)
+        return sign(setting, t.args[0], strict)
     if t.op == "diag" and not t.is_scalar and t.args[0].op == "vector":
-        return sign(board, t.args[0].args[1], strict)
+        return sign(setting, t.args[0].args[1], strict)
     if t.op in ("mul", "div", "neg") or (t.op in ("power", "inv") and t.is_scalar):
-        return _product(board, t, strict)
+        return _product(setting, t, strict)
     base, count = as_power(t)
-    return sign(board, base, strict and count > 0) if base is not t else None
+    return sign(setting, base, strict and count > 0) if base is not t else None
 
 
-def _complement(board: Board, t: Term) -> Sign | None:
+def _complement(setting: Setting, t: Term) -> Sign | None:
     """1 - π for a name whose formula puts it below 1."""
     names = [sub for sub in forms.visible(t) if sub.op == "name"]
     if t.is_scalar and len(names) == 1 and any(sub.op == "exp" for sub in forms.visible(forms.spelled_out(t))):
-        return Sign(((names[0], " is a probability"),)) if board.proof(at_least_zero(t, True)) else None
+        return Sign(((names[0], " is a probability"),)) if setting.proof(at_least_zero(t, True)) else None
     return None
 
 
-def _product(board: Board, t: Term, strict: bool) -> Sign | None:
+def _product(setting: Setting, t: Term, strict: bool) -> Sign | None:
     product = forms.split(t)
     if product.number <= 0:
         return None
@@ -111,32 +119,32 @@ def _product(board: Board, t: Term, strict: bool) -> Sign | None:
             signs.append(
                 Sign(
                     (("a sum of squares" if base.op == "norm" else "a square",),)
-                    if count > 0 and not sign(board, base, True)
+                    if count > 0 and not sign(setting, base, True)
                     else ()
                 )
             )
         elif forms.is_word(base):
-            signs.append(_chain(board, base.args, strict and count > 0))
+            signs.append(_chain(setting, base.args, strict and count > 0))
         else:
-            signs.append(None if base is t else sign(board, base, strict and count > 0))
-    return _all([*signs, _chain(board, product.chain, strict)])
+            signs.append(None if base is t else sign(setting, base, strict and count > 0))
+    return _all([*signs, _chain(setting, product.chain, strict)])
 
 
-def _chain(board: Board, chain: tuple[Term, ...], strict: bool) -> Sign | None:
+def _chain(setting: Setting, chain: tuple[Term, ...], strict: bool) -> Sign | None:
     """BᵀAB, for an A that is positive semidefinite."""
     if len(chain) < 2:
-        return sign(board, chain[0], strict) if chain else Sign()
+        return sign(setting, chain[0], strict) if chain else Sign()
     first, last = chain[0], chain[-1]
-    if board.same(flipped(board, last)) != board.same(first) and not (first is last and board.symmetric(first)):
+    if setting.same(setting.flipped(last)) != setting.same(first) and not (first is last and setting.symmetric(first)):
         return None
-    if strict and not (as_power(last)[1] < 0 or board.full_column_rank(last)):
+    if strict and not (as_power(last)[1] < 0 or setting.full_column_rank(last)):
         return None
     rank = Sign(((last, " has full column rank"),) if strict and as_power(last)[1] > 0 else ())
     if len(chain) == 2:
         return _all(
             [rank], "a sum of squares" if last.shape[1] == first.shape[0] == forms.UNITY.shape[0] else "a Gram matrix"
         )
-    inner = _chain(board, chain[1:-1], strict)
+    inner = _chain(setting, chain[1:-1], strict)
     if (
         len(chain) == 3
         and inner
@@ -147,12 +155,12 @@ def _chain(board: Board, chain: tuple[Term, ...], strict: bool) -> Sign | None:
     return _all([inner, rank])
 
 
-def _idempotent(board: Board, t: Term) -> bool:
-    return not t.is_scalar and board.symmetric(t) and board.agree(build.mul(t, t), t)
+def _idempotent(setting: Setting, t: Term) -> bool:
+    return not t.is_scalar and setting.symmetric(t) and setting.agree(build.mul(t, t), t)
 
 
-def _projection(board: Board, t: Term) -> Sign | None:
-    if not _idempotent(board, t):
+def _projection(setting: Setting, t: Term) -> Sign | None:
+    if not _idempotent(setting, t):
         return None
     lemma = Relation("=", build.mul(t, t), t)
-    return Sign(((t, " is symmetric and idempotent"),), (lemma,)) if board.may_cite(lemma) else None
+    return Sign(((t, " is symmetric and idempotent"),), (lemma,)) if setting.may_cite(lemma) else None

@@ -110,7 +110,7 @@ class Theorem:
         pieces = re.split(r"\$(.+?)\$", phrase)
         words = tuple(self._formula(piece) if k % 2 else piece for k, piece in enumerate(pieces) if piece)
         cited = (part for part in _parts(reason) if isinstance(part, Theorem))
-        return Step(relation, words, tuple(Derivation(t.statement.relations[0], name=t.name) for t in cited))
+        return Step(relation, words, tuple(Derivation(t.statement.relations[0], name=t.name, title=t.title) for t in cited))
 
     def _formula(self, latex: str) -> Term | Relation:
         try:
@@ -182,7 +182,7 @@ class Theorem:
             "verdict": self.verdict,
             "conditions": [to_latex(condition) for condition in self.conditions],
             "sentence": self.sentence,
-            "steps": [_step_as_json(step) for step in self.derivation.steps],
+            "steps": [step.to_json() for step in self.derivation.steps],
             "needs": [
                 {"without": what, "model": model, "given": list(given), "counterexample": example.to_json()}
                 for what, model, given, _, example in self.failures
@@ -213,12 +213,6 @@ def theorem(
         return Theorem(claim, model, givens, title or source.__name__.replace("_", " ").capitalize(), source)
 
     return make
-
-
-def _step_as_json(step: Step) -> dict[str, Any]:
-    """A line whose reason also names the theorems that it cites."""
-    reasons = [step.reason, *(cited.name for cited in step.cites)]
-    return {**step.to_json(), "reason": "; ".join(filter(None, reasons))}
 
 
 def _parts(reason: Reason) -> tuple[str | Theorem, ...]:

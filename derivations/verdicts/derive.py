@@ -14,6 +14,7 @@ from derivations.explain.closed import find_law, work_out
 from derivations.latex import read_expression, to_latex, to_text
 from derivations.terms import Relation, Term, build
 from derivations.terms.build import LAWS
+from derivations.verdicts.audience import Audience
 from derivations.verdicts.judgement import judge
 from derivations.verdicts.prove import as_latex
 from derivations.verdicts.report import with_conditions
@@ -94,6 +95,9 @@ class Derived:
     def to_latex(self) -> str:
         return with_conditions(self.derivation.to_latex(), self.conditions) if self.derivation else f"% {self.message}"
 
+    def to_beamer(self) -> str:
+        return self.derivation.to_beamer(self.conditions) if self.derivation else f"% {self.message}"
+
     def to_markdown(self) -> str:
         if self.derivation is None:
             return f"**undecided**: {self.message}"
@@ -109,19 +113,28 @@ class Derived:
         return self.to_markdown()
 
 
-def derive(expression: Any, model: str = "linear", given: Sequence[Any] | str = ()) -> Derived:
+def derive(
+    expression: Any,
+    model: str = "linear",
+    given: Sequence[Any] | str = (),
+    *,
+    level: str | None = "course",
+    known: Sequence[Any] | Any = (),
+    matrices: bool = False,
+) -> Derived:
     r"""Find the closed form of an expression, in LaTeX or SymPy. End it with ``\sim ?`` to ask for its law.
 
     >>> derive(r"\operatorname{Cov}(\hat\beta, \hat e)").result
     '0'
     """
+    audience = Audience.of(level, known, matrices)
     text, given = as_latex(expression, model, given)
     question = _QUESTION.search(text)
     context, subject = read_expression(text[: question.start()] if question else text, model, given)
     if subject.op in LAWS:
         raise InputError(r"this is a law already; to find the law of a statistic, write it and then \sim ?")
     wants_law = question is not None and question[1] != "="
-    derivation = (find_law if wants_law else work_out)(context, subject)
+    derivation = (find_law if wants_law else work_out)(context, subject, audience.reader(context, model, given))
     if derivation is None:
         return Derived(
             subject, "no normal, chi-squared, t or F law was found" if wants_law else "no closed form was found"

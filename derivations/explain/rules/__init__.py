@@ -1,1 +1,1 @@
-"""The named rewrites, a module for each subject. A rule looks at one subterm, and returns its rewrite or None."""
+"""The named rewrites, a module for each subject. `rule` says what one is, and `table` when each is used."""

@@ -1,22 +1,18 @@
 """Partitioned matrices, and inverses of low-rank updates."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
-from derivations.explain import forms
-from derivations.explain.forms import UNITY, difference, minus, plus, split, times
-from derivations.explain.rules.base import Rewrite, because, on, on_runs
-from derivations.explain.rules.matrices import flipped
-from derivations.explain.rules.parts import line
+from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
+from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
+from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, combined, first, proposal, rule, run_rule, runs, spliced
+from derivations.explain.setting import Setting
+from derivations.explain.typesetting.lines import Words
+from derivations.explain.rules import matrices
+from derivations.explain.rules.entries import line
 from derivations.terms import ONE, SCALAR, Dim, Relation, Term, build
 from derivations.terms.dims import ZERO
 from derivations.terms.rewrite import summands
-
-if TYPE_CHECKING:
-    from derivations.explain.board import Board
 
 Grid = Sequence[Sequence[Term]]
 
@@ -51,15 +47,15 @@ def _identity(sizes: Sequence[Dim]) -> Grid:
     ]
 
 
-@on_runs(2)
-def ones(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
+@run_rule(2)
+def ones(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
     if run[1].op != "ones" or run[0] is not build.transpose(run[1]):
         return None
     return because(size := build.size(run[1].shape[0]), Relation("=", build.mul(*run), size))
 
 
-@on_runs(2)
-def _products(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
+@run_rule(2)
+def _products(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
     left, right = map(cells, run)
     if "block" not in (run[0].op, run[1].op) or _widths(left) != _heights(right):
         return None
@@ -67,7 +63,8 @@ def _products(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
     return because(_built(grid), "multiply the blocks")
 
 
-def arithmetic(board: Board, term: Term) -> Rewrite | None:
+@rule()
+def arithmetic(setting: Setting, term: Term) -> Rewrite | None:
     if "block" not in forms.ops(term):
         return None
     if term.op == "block":
@@ -83,10 +80,10 @@ def arithmetic(board: Board, term: Term) -> Rewrite | None:
         and term.args[0].op == "block"
         and term.op in ("transpose", "entry", "row", "column", "part", "trace", "det")
     ):
-        return _of_block(board, term, cells(term.args[0]))
+        return _of_block(setting, term, cells(term.args[0]))
     if any(arg.op == "transpose" and arg.args[0].op == "block" for arg in term.args):
         return None
-    return partition(board, term) or _products(board, term)
+    return partition(setting, term) or _products(setting, term)
 
 
 def _sum(term: Term) -> Rewrite | None:
@@ -112,10 +109,10 @@ def _place(sizes: Sequence[Dim], skipped: Dim, height: Dim) -> int | None:
     return None
 
 
-def _of_block(board: Board, term: Term, grid: Grid) -> Rewrite | None:
+def _of_block(setting: Setting, term: Term, grid: Grid) -> Rewrite | None:
     if term.op == "transpose":
         return because(
-            _built(_each(lambda cell: flipped(board, cell), list(zip(*grid, strict=True)))), "transpose the blocks"
+            _built(_each(lambda cell: setting.flipped(cell), list(zip(*grid, strict=True)))), "transpose the blocks"
         )
     if term.op in ("trace", "det"):
         if _heights(grid) != _widths(grid):
@@ -146,8 +143,8 @@ def _of_block(board: Board, term: Term, grid: Grid) -> Rewrite | None:
     return because(_built([grid[k]]) if term.op == "row" else grid[k][m or 0], "read off the entry")
 
 
-@on_runs(2)
-def partition(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
+@run_rule(2)
+def partition(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
     """Split a vector to match the blocks that multiply it, from either side."""
     turned = run[0].op == "transpose" and run[1].op == "block"
     grid, v = (list(zip(*cells(run[1]), strict=True)), run[0].args[0]) if turned else (cells(run[0]), run[1])
@@ -156,7 +153,7 @@ def partition(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
     parts, skipped = [], ZERO
     for height in _heights(cells(run[1])) if turned else _widths(grid):
         part = build.entry(v, build.size(skipped.plus(ONE))) if height == ONE else build.part(v, skipped, height)
-        parts.append(board.name_of(part) or part)
+        parts.append(setting.name_of(part) or part)
         skipped = skipped.plus(height)
     if turned:
         return because(
@@ -170,8 +167,8 @@ def _quarters(term: Term) -> tuple[Term, ...] | None:
     return term.args[0].args if len(grid) == 2 and _heights(grid) == _widths(grid) else None
 
 
-@on("inv")
-def inverse(board: Board, term: Term) -> Rewrite | None:
+@rule("inv", cost=3.0)
+def inverse(setting: Setting, term: Term) -> Rewrite | None:
     if (quarters := _quarters(term)) is None:
         return None
     a, b, c, d = quarters
@@ -186,8 +183,8 @@ def inverse(board: Board, term: Term) -> Rewrite | None:
     return because(build.block(grid), "inverse of a partitioned matrix")
 
 
-@on("det")
-def determinant(board: Board, term: Term) -> Rewrite | None:
+@rule("det")
+def determinant(setting: Setting, term: Term) -> Rewrite | None:
     if (quarters := _quarters(term)) is None:
         return None
     a, b, c, d = quarters
@@ -197,19 +194,19 @@ def determinant(board: Board, term: Term) -> Rewrite | None:
     return because(build.det(reduced), "subtract ", times(c, build.inv(a)), " times the first row of blocks")
 
 
-def update_of(board: Board, total: Term) -> tuple[Term, Term, Term] | None:
+def update_of(setting: Setting, total: Term) -> tuple[Term, Term, Term] | None:
     """Read a sum as A + UV, where U is thin and A can be inverted."""
     pieces = summands(total)
     for a, update in (pieces, pieces[::-1]) if len(pieces) == 2 and total.shape != SCALAR else ():
         product = split(update)
-        if len(product.chain) > 1 and product.chain[0].shape[1] != total.shape[0] and not board.singular(a):
+        if len(product.chain) > 1 and product.chain[0].shape[1] != total.shape[0] and not setting.singular(a):
             return a, times(product.coefficient(), product.chain[0]), times(*product.chain[1:])
     return None
 
 
-@on("inv")
-def low_rank_update(board: Board, term: Term) -> Rewrite | None:
-    if (found := update_of(board, term.args[0])) is None:
+@rule("inv", cost=3.0)
+def low_rank_update(setting: Setting, term: Term) -> Rewrite | None:
+    if (found := update_of(setting, term.args[0])) is None:
         return None
     a, u, v = found
     ai = a if a.op == "eye" else build.inv(a)
@@ -219,6 +216,18 @@ def low_rank_update(board: Board, term: Term) -> Rewrite | None:
     return because(
         difference(ai, times(ai, u, build.inv(plus(build.eye(small.shape[0]), small)), v, ai)), "Woodbury identity"
     )
+
+
+@rule("mul", "power")
+def spread(setting: Setting, term: Term) -> Rewrite | None:
+    """Multiply out the brackets round vectors, and take scalars into blocks."""
+    product = split(term)
+    if len(product.chain) == 1 and product.chain[0].op == "block" and product.coefficient() is not UNITY:
+        scaled = forms.mapped(product.chain[0], lambda cell: times(product.coefficient(), cell))
+        return because(scaled, "scale each entry")
+    if term.op == "mul" and any("add" in (f.op, transposed(f).op) for f in term.args if not f.is_scalar):
+        return because(expansion.expanded(term, setting.same, lambda t: t is term or not t.is_scalar), "expand")
+    return matrices.norms(setting, term)
 
 
 @lru_cache(maxsize=1 << 12)

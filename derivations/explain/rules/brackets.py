@@ -1,35 +1,32 @@
 """Opening and closing brackets, and the tricks that put them where they help."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from derivations.explain import algebra, forms, scalars
-from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
-from derivations.explain.rules import sums
-from derivations.explain.rules.base import Rewrite, because, on, on_runs
+from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
+from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
+from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, combined, first, proposal, rule, run_rule, runs, spliced
+from derivations.explain.setting import Setting
+from derivations.explain.typesetting.lines import Words
 from derivations.terms import ONE, Relation, Term, build
 from derivations.terms.rewrite import substitute, summands
 
-if TYPE_CHECKING:
-    from derivations.explain.board import Board
 
-
-def _opened(board: Board, term: Term, depth: int) -> Rewrite | None:
+def _opened(setting: Setting, term: Term, depth: int) -> Rewrite | None:
     if term.op not in ("mul", "add", "neg", "power", "div"):
         return None
-    result = algebra.expanded(term, board.same, depth=depth)
-    return because(result, "expand") if board.same(result) != board.same(term) else None
+    result = expansion.expanded(term, setting.same, depth=depth)
+    return because(result, "expand") if setting.same(result) != setting.same(term) else None
 
 
-def expand(board: Board, term: Term) -> Rewrite | None:
-    return _opened(board, term, 9)
+@rule(reversible=True)
+def expand(setting: Setting, term: Term) -> Rewrite | None:
+    return _opened(setting, term, 9)
 
 
-def expand_outer(board: Board, term: Term) -> Rewrite | None:
+@rule("mul", reversible=True)
+def expand_outer(setting: Setting, term: Term) -> Rewrite | None:
     """Open one bracket of a product: the one with the most in it, or else the last."""
-    brackets = [arg for arg in term.args if arg.op == "add"] if term.op == "mul" else []
+    brackets = [arg for arg in term.args if arg.op == "add"]
     if not brackets:
         return None
     chosen = max(reversed(brackets), key=forms.size)
@@ -37,20 +34,28 @@ def expand_outer(board: Board, term: Term) -> Rewrite | None:
     return because(plus(*(times(*term.args[:place], arg, *term.args[place + 1 :]) for arg in chosen.args)), "expand")
 
 
-@on("add")
-def factor(board: Board, term: Term) -> Rewrite | None:
-    result = algebra.factored(term, board.same)
-    return because(next(algebra.partly_factored(term, board.same), term) if result is term else result, "factor")
+@rule("add", minor=True)
+def collect(setting: Setting, term: Term) -> Rewrite | None:
+    pieces = summands(term)
+    result = expansion.collected(pieces, setting.same)
+    return because(result, "collect terms") if len(summands(result)) < len(pieces) or forms.is_zero(result) else None
 
 
-def factor_within(board: Board, term: Term) -> Rewrite | None:
+@rule("add", reversible=True)
+def factor(setting: Setting, term: Term) -> Rewrite | None:
+    result = expansion.factored(term, setting.same)
+    return because(next(expansion.partly_factored(term, setting.same), term) if result is term else result, "factor")
+
+
+@rule("add", reversible=True)
+def factor_within(setting: Setting, term: Term) -> Rewrite | None:
     """Factor the innermost sums."""
-    inner = any(sub.op == "add" and algebra.factored(sub, board.same) is not sub for sub in forms.visible(term)[1:])
-    return None if inner else factor(board, term)
+    inner = any(sub.op == "add" and expansion.factored(sub, setting.same) is not sub for sub in forms.visible(term)[1:])
+    return None if inner else factor(setting, term)
 
 
-@on_runs(2, 3, 4)
-def absorb(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
+@run_rule(2, 3, 4)
+def absorb(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
     """(A + B)⁻¹A = I - (A + B)⁻¹B."""
     for first in (True, False):
         end, others = (run[0], run[1:]) if first else (run[-1], run[:-1])
@@ -59,30 +64,30 @@ def absorb(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
             continue
         part, whole = build.mul(*others), inverse.args[0]
         for piece in summands(whole):
-            if part.shape == piece.shape and board.same(part) == board.same(piece):
+            if part.shape == piece.shape and setting.same(part) == setting.same(piece):
                 rest = plus(*(other for other in summands(whole) if other is not piece))
                 result = forms.difference(build.eye(part.shape[0]), times(end, rest) if first else times(rest, end))
                 return because(result, "write ", Relation("=", part, build.add(whole, forms.minus(rest))))
     return None
 
 
-def tidied(board: Board, term: Term) -> Term:
+def tidied(setting: Setting, term: Term) -> Term:
     """Bring scalars over a common denominator, and add up the multiples of each matrix."""
     groups: dict[object, list[forms.Product]] = {}
     for piece in summands(term):
         product = split(piece)
-        groups.setdefault(tuple(map(board.same, product.chain)), []).append(product)
+        groups.setdefault(tuple(map(setting.same, product.chain)), []).append(product)
     pieces = []
     for group in groups.values():
-        coefficient = scalars.tidied(plus(*(p.coefficient() for p in group)), board.same)
+        coefficient = rational_functions.tidied(plus(*(p.coefficient() for p in group)), setting.same)
         pieces.append(times(coefficient, *group[0].chain or [forms.identity(term.shape)]))
     result = plus(*pieces)
     return result if forms.size(result) < forms.size(term) - 0.5 else term
 
 
-@on("add", "mul", "div", "neg", "power")
-def tidy(board: Board, term: Term) -> Rewrite | None:
-    return because(tidied(board, term), "simplify") if board.tidying else None
+@rule("add", "mul", "div", "neg", "power", reversible=True)
+def tidy(setting: Setting, term: Term) -> Rewrite | None:
+    return because(tidied(setting, term), "simplify") if setting.tidying else None
 
 
 def _square_of(term: Term) -> tuple[Term, Term | None] | None:
@@ -104,7 +109,7 @@ def squares(term: Term, depth: int = 0) -> Iterator[tuple[Term, Term, Term | Non
             yield from squares(sub.args[0], depth - 1)
 
 
-def _parts(board: Board, u: Term, goal: Term | None) -> Iterator[Term]:
+def _parts(setting: Setting, u: Term, goal: Term | None) -> Iterator[Term]:
     """What one might want to split off from u: the things that are squared on the other side."""
     for _, v, _ in squares(goal, 2) if goal else ():
         for own in sorted(v.indices - u.indices, key=repr):
@@ -114,23 +119,24 @@ def _parts(board: Board, u: Term, goal: Term | None) -> Iterator[Term]:
             yield v.args[0] if v.op == "name" and v.args[0].op == "add" else v
         elif v.is_scalar and len(v.indices - u.indices) == 1:
             try:
-                column = sums.entries(next(iter(v.indices - u.indices)), v)
-            except sums.NoMatrixForm:
+                column = matrix_forms.entries(next(iter(v.indices - u.indices)), v)
+            except matrix_forms.NoMatrixForm:
                 continue
             if column.shape == u.shape:
                 yield column.args[0] if column.op == "name" and column.args[0].op == "add" else column
 
 
-def add_and_subtract(board: Board, term: Term, goal: Term | None) -> Iterator[tuple[Rewrite, Rewrite]]:
+@proposal(cost=0.3)
+def add_and_subtract(setting: Setting, term: Term, goal: Term | None) -> Iterator[tuple[Rewrite, ...]]:
     """Write what is squared as the sum of two parts, and open the square with the parts kept whole."""
     for square, u, weight in squares(term):
-        for v in dict.fromkeys(_parts(board, u, goal) if u.op == "add" else ()):
-            rest = algebra.collected([*summands(u), *map(forms.minus, summands(v))], board.same)
-            own = {board.same(piece) for piece in summands(u)}
-            new = [piece for piece in summands(v) if board.same(piece) not in own]
+        for v in dict.fromkeys(_parts(setting, u, goal) if u.op == "add" else ()):
+            rest = expansion.collected([*summands(u), *map(forms.minus, summands(v))], setting.same)
+            own = {setting.same(piece) for piece in summands(u)}
+            new = [piece for piece in summands(v) if setting.same(piece) not in own]
             if len(new) != 1 or len(summands(rest)) > len(summands(u)) or len(summands(v)) < 2:
                 continue
-            a, b = (v, rest) if board.same(summands(u)[0]) in map(board.same, summands(v)) else (rest, v)
+            a, b = (v, rest) if setting.same(summands(u)[0]) in map(setting.same, summands(v)) else (rest, v)
             middle = [weight] if weight else []
             whole = forms.replaced(square, u, build.add(a, b))
             outer = [forms.square(w) if not middle else times(transposed(w), *middle, w) for w in (a, b)]
@@ -159,8 +165,8 @@ def _within(i: Term, piece: Term) -> Term:
     return times(build.num(product.number), build.sum(i, assemble(UNITY.data, *product[1:])))
 
 
-@on("add")
-def common_inverse(board: Board, term: Term) -> Rewrite | None:
+@rule("add")
+def common_inverse(setting: Setting, term: Term) -> Rewrite | None:
     """I + A⁻¹B = A⁻¹(A + B)."""
     products = [split(piece) for piece in term.args]
     inverses = [p.chain[0] for p in products if p.chain and p.chain[0].op == "inv"]

@@ -1,52 +1,61 @@
 """Unfolding names, folding them back, and the other forms that a name is known to have."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING
 
-from derivations.explain import forms, linear
-from derivations.explain.forms import split, times
-from derivations.explain.keys import is_alias
-from derivations.explain.rules import blocks, brackets, moments, sums
-from derivations.explain.rules.base import Rewrite, because, by_lemma, combined, everywhere, on, runs, spliced
+from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
+from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
+from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, combined, first, proposal, rule, run_rule, runs, spliced
+from derivations.explain.setting import Setting
+from derivations.explain.typesetting.lines import Words
+from derivations.explain.rules import blocks, sums
+from derivations.explain.rules.entries import entry_in_scalars
 from derivations.terms import Relation, Term, build, subterms
 from derivations.terms.dims import ZERO
 from derivations.terms.rewrite import summands, unfolded, with_args
 from derivations.terms.term import MOMENTS
 
-if TYPE_CHECKING:
-    from derivations.explain.board import Board
+
+def definition(setting: Setting, term: Term) -> Term | None:
+    """What a name stands for. With sums, that must be in scalars, and the entries of a named column have one too."""
+    if not setting.in_sums:
+        return meaning(term) if term.op == "name" else None
+    if term.op == "entry" and len(term.args) == 2 and term.args[0].op == "name" and term.args[1].op == "index":
+        body = entry_in_scalars(setting, meaning(term.args[0]), term.args[1])
+    elif term.op == "name" and not forms.is_alias(unaliased(term)):
+        body = sums.written_out(setting, meaning(term)) or meaning(term)
+    else:
+        return None
+    return body if forms.in_scalars(body) and (body.op != "entry" or body.args[0].op != "name" or body.indices) else None
 
 
-def meaning(name: Term) -> Term:
-    """The body of a name, looking through other spellings of it."""
-    return meaning(name.args[0]) if name.args[0].op == "name" else name.args[0]
+def unaliased(name: Term) -> Term:
+    return unaliased(name.args[0]) if name.args[0].op == "name" else name
 
 
-def _opened(term: Term, chosen: Sequence[Term]) -> Rewrite:
+def opened(setting: Setting, term: Term, chosen: Sequence[Term]) -> Rewrite:
     def visit(t: Term) -> Term:
-        return meaning(t) if t in chosen else forms.mapped(t, visit)
+        return definition(setting, t) or t if t in chosen else forms.mapped(t, visit)
 
     return Rewrite(visit(term), tuple(("definition of ", name) for name in chosen))
 
 
-def unfoldings(term: Term, goal: Term | None) -> Iterator[Rewrite]:
-    names = [sub for sub in forms.visible(term) if sub.op == "name"]
+@proposal(reversible=True, cost=0.6)
+def unfoldings(setting: Setting, term: Term, goal: Term | None) -> Iterator[tuple[Rewrite, ...]]:
+    names = [sub for sub in forms.visible(term) if definition(setting, sub)]
     if goal and not blocks.splits_columns(term, goal) and any(sub.op == "inv" for sub in subterms(term, goal)):
         names = [name for name in names if name.args[0].op != "block" or name.shape[0] != name.args[0].args[0].shape[0]]
     foreign = [name for name in names if goal is None or name not in forms.visible(goal)]
     groups = [foreign, [name for name in names if name.random], *([name] for name in names)]
     for chosen in dict.fromkeys(tuple(group) for group in groups if group):
-        yield _opened(term, chosen)
+        yield (opened(setting, term, chosen),)
 
 
-def fold(board: Board, term: Term, wanted: Callable[[Term], bool] = lambda _: True) -> Rewrite | None:
+def folding(setting: Setting, term: Term, wanted: Callable[[Term], bool] = lambda _: True) -> Rewrite | None:
     """Put a name for what it stands for, in the parts that are `wanted`."""
 
     def named(part: Term) -> Rewrite | None:
-        return _named(board, part) if forms.size(part) <= 25 and wanted(part) else None
+        return _named(setting, part) if forms.size(part) <= 25 and wanted(part) else None
 
     if term.op in ("name", "sym", "random", "num", "size", "eye", "zero", "ones"):
         return None
@@ -61,14 +70,17 @@ def fold(board: Board, term: Term, wanted: Callable[[Term], bool] = lambda _: Tr
     return None
 
 
-def _named(board: Board, term: Term) -> Rewrite | None:
+fold = Rule("fold", folding, reversible=True, minor=True)
+
+
+def _named(setting: Setting, term: Term) -> Rewrite | None:
     """Only what follows from the definitions by algebra is folded, so that no lemma hides the work."""
-    for name, new in board.names_with_value(term) if forms.ops(term).isdisjoint(forms.PENDING) else ():
-        if forms.size(new) >= forms.size(term):
+    for name, new in setting.names_with_value(term) if forms.ops(term).isdisjoint(forms.PENDING) else ():
+        if forms.size(new) >= forms.size(term) or (setting.in_sums and not forms.in_scalars(new)):
             continue
-        if name.op == "name" and board.equal(forms.replaced(new, name, meaning(name))) == board.equal(term):
+        if name.op == "name" and setting.equal(forms.replaced(new, name, meaning(name))) == setting.equal(term):
             return because(new, "definition of ", name)
-        if forms.size(term) > 10 or _written_out(board, new) != _written_out(board, term):
+        if forms.size(term) > 10 or _written_out(setting, new) != _written_out(setting, term):
             continue
         lemma = Relation("=", new, term)
         if name.op == "random":
@@ -77,62 +89,61 @@ def _named(board: Board, term: Term) -> Rewrite | None:
             return because(new, "definition of ", name)
         if term.indices:
             return because(new, lemma)
-        if board.may_cite(lemma):
+        if setting.may_cite(lemma):
             return because(new, lemma, lemmas=[lemma])
     return None
 
 
-def _written_out(board: Board, term: Term) -> Hashable:
-    term = forms.spelled_out(term)
-    while found := everywhere(sums.as_matrices, board, term):
-        term = found.term
-    return board.equal(term)
+def _written_out(setting: Setting, term: Term) -> Hashable:
+    return setting.equal(matrix_forms.throughout(forms.spelled_out(term), setting.same))
 
 
-@on("name")
-def totals(board: Board, name: Term) -> Rewrite | None:
+@rule("name", reversible=True)
+def totals(setting: Setting, name: Term) -> Rewrite | None:
     """A sum of squares that is the sum of two others."""
-    squares = [n for n in board.context.names if n.args[0].op in ("sum", "mul") and n.is_scalar and not n.indices]
+    squares = [n for n in setting.context.names if n.args[0].op in ("sum", "mul") and n.is_scalar and not n.indices]
     for pair in combinations(squares if name.is_scalar and not name.indices else (), 2):
-        if board.agree(name, total := build.add(*pair)) and not any(board.agree(name, part) for part in pair):
-            return None if board.is_goal(name) or Relation("=", name, total) in board.banned else by_lemma(name, total)
+        if setting.agree(name, total := build.add(*pair)) and not any(setting.agree(name, part) for part in pair):
+            barred = setting.is_goal(name) or Relation("=", name, total) in setting.banned
+            return None if barred else by_lemma(name, total)
     return None
 
 
-def other_forms(board: Board, term: Term, goal: Term | None) -> Iterator[Rewrite]:
+@proposal(reversible=True, cost=1.2)
+def other_forms(setting: Setting, term: Term, goal: Term | None) -> Iterator[tuple[Rewrite, ...]]:
     wanted = set(forms.visible(goal)) if goal else set()
     for part in forms.visible(term) if forms.ops(term).isdisjoint(MOMENTS) else ():
-        for found in _forms_of(board, part, wanted):
-            if all(map(board.may_cite, found.lemmas)):
-                yield found._replace(term=forms.replaced(term, part, found.term))
+        for found in _forms_of(setting, part, wanted):
+            if all(map(setting.may_cite, found.lemmas)):
+                yield (found._replace(term=forms.replaced(term, part, found.term)),)
 
 
-def _forms_of(board: Board, part: Term, wanted: set[Term]) -> Iterator[Rewrite]:
+def _forms_of(setting: Setting, part: Term, wanted: set[Term]) -> Iterator[Rewrite]:
     if part.op in ("name", "random") and part.random and forms.is_column(part):
-        yield from (found for found in solved_for(board, part) if wanted.intersection(summands(found.term)))
+        yield from (found for found in solved_for(setting, part) if wanted.intersection(summands(found.term)))
     if part.op != "name":
         return
-    if part.random and part not in wanted and not is_alias(part):
-        for source in (z for z in linear.sources(board, part) if z in wanted and z is not part):
-            if (form := linear.in_terms_of(board, part, source)) and form is not meaning(part):
+    if part.random and part not in wanted and not forms.is_alias(part):
+        for source in (z for z in linear_forms.sources(setting, part) if z in wanted and z is not part):
+            if (form := linear_forms.in_terms_of(setting, part, source)) and form is not meaning(part):
                 yield by_lemma(part, form)
-    if form := _updated(board, part):
+    if form := _updated(setting, part):
         yield by_lemma(part, form)
 
 
-def solved_for(board: Board, part: Term) -> Iterator[Rewrite]:
+def solved_for(setting: Setting, part: Term) -> Iterator[Rewrite]:
     """From ê := y - ŷ, that y = ŷ + ê."""
-    for name in board.context.names:
+    for name in setting.context.names:
         pieces = summands(name.args[0])
         if len(pieces) == 2 and pieces[0] is part:
             form = forms.plus(forms.minus(pieces[1]), name)
             yield because(form, Relation("=", part, form))
 
 
-def _updated(board: Board, name: Term) -> Term | None:
+def _updated(setting: Setting, name: Term) -> Term | None:
     """How the solution of Ab = w changes when uvᵀ is added to A, and cu to w."""
     chain = split(meaning(name)).chain
-    if len(chain) != 2 or chain[0].op != "inv" or not (update := blocks.update_of(board, chain[0].args[0])):
+    if len(chain) != 2 or chain[0].op != "inv" or not (update := blocks.update_of(setting, chain[0].args[0])):
         return None
     a, u, v = update
     if not forms.is_column(u) or len(pieces := summands(chain[1])) != 2:
@@ -140,21 +151,21 @@ def _updated(board: Board, name: Term) -> Term | None:
     w, extra = pieces
     if split(extra).chain != split(u).chain:
         return None
-    base = board.folded(times(build.inv(a), w))
-    miss = board.folded(
+    base = setting.folded(times(build.inv(a), w))
+    miss = setting.folded(
         forms.difference(forms.over(split(extra).coefficient(), split(u).coefficient()), times(v, base))
     )
-    below = forms.plus(forms.UNITY, board.folded(times(v, build.inv(a), u)))
+    below = forms.plus(forms.UNITY, setting.folded(times(v, build.inv(a), u)))
     return forms.plus(base, times(forms.over(miss, below), build.inv(a), u))
 
 
-@on("name")
-def updates(board: Board, name: Term) -> Rewrite | None:
-    form = _updated(board, name)
-    return by_lemma(name, form) if form and board.may_cite(Relation("=", name, form)) else None
+@rule("name", reversible=True)
+def updates(setting: Setting, name: Term) -> Rewrite | None:
+    form = _updated(setting, name)
+    return by_lemma(name, form) if form and setting.may_cite(Relation("=", name, form)) else None
 
 
-def _partialled(board: Board, name: Term) -> Term | None:
+def _partialled(setting: Setting, name: Term) -> Term | None:
     """One of two blocks of a least-squares solution, with the other block of columns projected out."""
     body = meaning(name)
     chain = split(unfolded(body.args[0])).chain if body.op == "part" else ()
@@ -163,48 +174,23 @@ def _partialled(board: Board, name: Term) -> Term | None:
         return None
     own, other = design.args if body.data == ZERO else design.args[::-1]
     projection = times(other, build.inv(times(forms.transposed(other), other)), forms.transposed(other))
-    weighted = times(forms.transposed(own), board.folded(build.sub(build.eye(own.shape[0]), projection)))
+    weighted = times(forms.transposed(own), setting.folded(build.sub(build.eye(own.shape[0]), projection)))
     return times(build.inv(times(weighted, own)), weighted, chain[2])
 
 
-def _in_the_data(board: Board, name: Term) -> Rewrite:
+def _in_the_data(setting: Setting, name: Term) -> Rewrite:
     """A statistic as a matrix times the data, as in ê = (I - H)y; or failing that, its definition."""
-    if (form := _partialled(board, name)) and board.may_cite(Relation("=", name, form)):
+    if (form := _partialled(setting, name)) and setting.may_cite(Relation("=", name, form)):
         return by_lemma(name, form)
-    cores = moments.affine(meaning(name)) if forms.is_column(name) else {}
-    if any(core.op == "name" and not moments.stated_law(board, core) for core in cores):
-        for source in linear.sources(board, name):
-            form = linear.in_terms_of(board, name, source) if source.op == "random" else None
-            if form and forms.size(form) < 12 and board.may_cite(Relation("=", name, form)):
+    cores = linear_forms.affine(meaning(name)) if forms.is_column(name) else {}
+    if any(core.op == "name" and not linear_forms.stated_law(setting, core) for core in cores):
+        for source in linear_forms.sources(setting, name):
+            form = linear_forms.in_terms_of(setting, name, source) if source.op == "random" else None
+            if form and forms.size(form) < 12 and setting.may_cite(Relation("=", name, form)):
                 return by_lemma(name, form)
     return because(meaning(name), "definition of ", name)
 
 
-@on("name")
-def in_the_data(board: Board, name: Term) -> Rewrite | None:
-    return _in_the_data(board, name) if name.random and not moments.stated_law(board, name) else None
-
-
-@on("var", "cov")
-def untangle(board: Board, term: Term) -> Rewrite | None:
-    """A sum of statistics of the same data is one matrix times the data."""
-    for arg in term.args:
-        cores = list(moments.affine(arg))
-        entries = all(unfolded(core).op == "entry" for core in cores) or all(map(moments.observations, cores))
-        if not entries and any(not moments.independent(board, *pair) for pair in combinations(cores, 2)):
-            return open_moments(board, term)
-    return None
-
-
-@on(*MOMENTS)
-def open_moments(board: Board, term: Term) -> Rewrite | None:
-    """Look inside the names and the sums of a moment that no rule fits."""
-    inner = term.args[0]
-    direct = inner.op == "name" and meaning(inner).op != "part" and len(moments.affine(meaning(inner))) == 1
-    if len(term.args) == 1 and (direct or (inner.op == "name" and term.op == "mean")):
-        return because(with_args(term, [meaning(inner)]), "definition of ", inner)
-    for rule in (in_the_data, sums.as_matrices, sums.group_totals, brackets.expand):
-        parts = {arg: found for arg in term.args if (found := everywhere(rule, board, arg))}
-        if parts and (rule is not brackets.expand or not all(linear.is_linear(board, arg) for arg in term.args)):
-            return combined(with_args(term, [parts[a].term if a in parts else a for a in term.args]), [*parts.values()])
-    return None
+@rule("name", reversible=True)
+def in_the_data(setting: Setting, name: Term) -> Rewrite | None:
+    return _in_the_data(setting, name) if name.random and not linear_forms.stated_law(setting, name) else None

@@ -1,32 +1,22 @@
 """Sums over an index, and the products of matrices that they are."""
 
-from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
-from derivations.explain import algebra, forms
-from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
-from derivations.explain.rules.base import Rewrite, because, on
+from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
+from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
+from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, combined, first, proposal, rule, run_rule, runs, spliced
+from derivations.explain.setting import Setting
+from derivations.explain.typesetting.lines import Words
+from derivations.explain.rules.entries import entry_in_scalars
 from derivations.terms import ONE, SCALAR, Term, build
 from derivations.terms.rewrite import summands
-
-if TYPE_CHECKING:
-    from derivations.explain.board import Board
-
-
-class NoMatrixForm(Exception):
-    """The terms of the sum are not entries of matrices that we can write."""
-
-
-def count(i: Term) -> Term:
-    """How many values an index takes."""
-    return build.entry(build.counts(i.args[0]), i.args[1]) if i.args else build.size(i.data[1])
 
 
 def summed(i: Term, body: Term) -> Term:
     """The sum of a product, with its constant factors outside."""
     if i not in body.indices:
-        return times(count(i), body)
+        return times(forms.count(i), body)
     product = split(body)
     moving = [pair for pair in product.scalars if i in pair[0].indices]
     fixed = assemble(product.number, [pair for pair in product.scalars if pair not in moving], (), SCALAR)
@@ -45,199 +35,62 @@ def summed(i: Term, body: Term) -> Term:
     return times(fixed, *before, build.sum(i, times(assemble(UNITY.data, moving, (), SCALAR), *middle)), *after)
 
 
-@on("sum")
-def constants(board: Board, term: Term) -> Rewrite | None:
+@rule("sum", reversible=True, minor=True)
+def constants(setting: Setting, term: Term) -> Rewrite | None:
     i, body = term.args
     result = summed(i, body)
-    if result.op == "sum" and board.same(result) == board.same(term):
+    if result.op == "sum" and setting.same(result) == setting.same(term):
         return None
     return because(result, "take constants out of the sum" if i in body.indices else "the terms of the sum are equal")
 
 
-@on("sum")
-def termwise(board: Board, term: Term) -> Rewrite | None:
-    """Multiply out what depends on the index, and sum each term."""
+def _opened(setting: Setting, term: Term, whole: Callable[[Term], bool]) -> Term:
+    """Multiply out what depends on the index, but for the brackets to keep `whole`, and sum each term."""
     i, body = term.args
-    inner = termwise(board, body)
-    pieces = summands(algebra.expanded(inner.term if inner else body, board.same, lambda part: i in part.indices))
-    return because(plus(*(summed(i, piece) for piece in pieces)), "sum term by term") if len(pieces) > 1 else None
+    body = _opened(setting, body, whole) if body.op == "sum" else body
+    pieces = summands(expansion.expanded(body, setting.same, lambda part: i in part.indices and not whole(part)))
+    return plus(*(summed(i, piece) for piece in pieces)) if len(pieces) > 1 else term
 
 
-@on("log")
-def logarithm_of_product(board: Board, term: Term) -> Rewrite | None:
-    if term.args[0].op != "prod":
-        return None
-    i, body = term.args[0].args
-    return because(build.sum(i, build.log(body)), "the logarithm of a product is a sum")
+def is_deviation(term: Term) -> bool:
+    """Whether it is like x_i - x̄."""
+    return term.op == "add" and [piece.op for piece in term.args] == ["entry", "neg"] and term.args[1].args[0].op == "name"
 
 
-@on("sum")
-def as_matrices(board: Board, term: Term) -> Rewrite | None:
-    i, body = term.args
-    if body.op == "sum" and body.args[0].args[1:] == (i,):  # over the groups, and within each
-        i, body = body.args
-    elif i.args:
-        return None
-    try:
-        result = _total(i, body)
-    except NoMatrixForm:
-        try:
-            result = plus(*(_total(i, piece) for piece in summands(algebra.expanded(body, board.same))))
-        except NoMatrixForm:
-            return None
-    return because(result, "write the sum with matrices")
+@rule("sum", reversible=True)
+def termwise(setting: Setting, term: Term) -> Rewrite | None:
+    return because(_opened(setting, term, lambda _: False), "sum term by term")
 
 
-def _moves(i: Term, term: Term) -> bool:
-    return i in term.indices or (bool(i.args) and i.args[1] in term.indices)
+@rule("sum", reversible=True)
+def in_deviations(setting: Setting, term: Term) -> Rewrite | None:
+    """Sum term by term, but leave each deviation from a mean in its brackets."""
+    return because(_opened(setting, term, is_deviation), "sum term by term")
 
 
-def _total(i: Term, body: Term) -> Term:
-    if body.op == "add":
-        return plus(*(_total(i, piece) for piece in body.args))
-    product = split(body)
-    fixed = assemble(product.number, [pair for pair in product.scalars if not _moves(i, pair[0])], (), SCALAR)
-    moving = [pair for pair in product.scalars if _moves(i, pair[0])]
-    places = [k for k, factor in enumerate(product.chain) if _moves(i, factor)]
-    if not places:
-        return times(fixed, _scalar_total(i, moving), *product.chain or [forms.identity(body.shape)])
-    before, run, after = (
-        product.chain[: places[0]],
-        product.chain[places[0] : places[-1] + 1],
-        product.chain[places[-1] + 1 :],
-    )
-    if len(run) == 2 and run[0].shape[1] == ONE:
-        middle = [transposed(_rows(i, transposed(run[0]))), *_weights(i, moving), _rows(i, run[1])]
-    elif len(run) == 1 and run[0].shape[1] == ONE:
-        middle = [transposed(_rows(i, transposed(run[0]))), _column(i, moving)]
-    elif len(run) == 1 and run[0].shape[0] == ONE:
-        middle = [transposed(_column(i, moving)), _rows(i, run[0])]
-    else:
-        raise NoMatrixForm
-    return times(fixed, *before, *middle, *after)
+@rule("sum", reversible=True)
+def as_matrices(setting: Setting, term: Term) -> Rewrite | None:
+    found = matrix_forms.of_sum(term, setting.same)
+    return found and because(found, "write the sum with matrices")
 
 
-def _scalar_total(i: Term, moving: list[tuple[Term, int]]) -> Term:
-    if not moving:
-        return build.size(i.data[1])
-    if len(moving) == 1 and moving[0][1] == 1 and (whole := diagonal_of(i, moving[0][0])):
-        return build.trace(whole)
-    if len(moving) == 1 and moving[0][1] == 2:
-        return forms.square(entries(i, moving[0][0]))
-    plain = [base for base, power in moving if power > 0 and not _is_count(base) for _ in range(power)]
-    weights = [(base, power) for base, power in moving if power < 0 or _is_count(base)] + [
-        (base, 1) for base in plain[:-2]
-    ]
-    ends = [entries(i, base) for base in plain[-2:]]
-    ends = [build.ones(i.data[1])] * (2 - len(ends)) + ends
-    return times(transposed(ends[0]), *_weights(i, weights), ends[1])
-
-
-def _is_count(term: Term) -> bool:
-    term = term.args[0] if term.op == "name" else term
-    return term.op == "entry" and term.args[0].op == "counts"
-
-
-def diagonal_of(i: Term, term: Term) -> Term | None:
-    """The matrix of which this is the i-th diagonal entry."""
-    if term.op == "name":
-        return diagonal_of(i, term.args[0])
-    if term.op == "entry" and term.args[1:] == (i, i) and i not in term.args[0].indices:
-        return term.args[0]
-    product = split(term)
-    moving = [pair for pair in product.scalars if i in pair[0].indices]
-    if len(moving) == 1 and moving[0][1] == 1 and moving[0][0] is not term and (whole := diagonal_of(i, moving[0][0])):
-        return times(forms.over(term, moving[0][0]), whole)
-    if forms.is_word(term) and [i in factor.indices for factor in term.args] == [
-        True,
-        *[False] * (len(term.args) - 2),
-        True,
-    ]:
-        return times(_rows(i, term.args[0]), *term.args[1:-1], transposed(_rows(i, transposed(term.args[-1]))))
-    return None
-
-
-def _weights(i: Term, factors: list[tuple[Term, int]]) -> list[Term]:
-    if len(factors) > 1 and not i.args and not any(_is_count(base) for base, _ in factors):
-        return [build.diag(build.vector(i, assemble(UNITY.data, factors, (), SCALAR)))]
-    matrices = []
-    for base, power in factors:
-        if _is_count(base) and not i.args:
-            grouping = (base.args[0] if base.op == "name" else base).args[0].args[0]
-            matrix = build.mul(build.transpose(grouping), grouping)
-        else:
-            matrix = build.diag(entries(i, base))
-        matrices += [matrix if power > 0 else build.inv(matrix)] * abs(power)
-    return matrices
-
-
-def _column(i: Term, factors: list[tuple[Term, int]]) -> Term:
-    """The column of a product of scalars that vary with i."""
-    last = next((pair for pair in reversed(factors) if pair[1] > 0 and not _is_count(pair[0])), None)
-    if last is None:
-        return times(*_weights(i, factors), build.ones(i.data[1]))
-    rest = [(base, power - (base is last[0])) for base, power in factors]
-    rest = [pair for pair in rest if pair[1]]
-    return times(*_weights(i, rest), entries(i, last[0]))
-
-
-def entries(i: Term, term: Term) -> Term:
-    """The column whose entry i is this scalar."""
-    if not _moves(i, term):
-        return times(term, build.ones(i.data[1]))
-    if i.args and i not in term.indices and i.args[1] in term.indices:
-        return times(i.args[0], entries(i.args[1], term))
-    if term.op == "name":
-        return build.vector(i, term) if "exp" in forms.ops(term.args[0]) else entries(i, term.args[0])
-    if term.op == "add":
-        return plus(*(entries(i, arg) for arg in term.args))
-    if term.op == "entry" and not _moves(i, term.args[0]):
-        a, *positions = term.args
-        if len(positions) == 1:
-            return a
-        if positions[0] is positions[1]:
-            return build.diag(a)
-        return build.column(a, positions[1]) if positions[0] is i else build.transpose(build.row(a, positions[0]))
-    if term.op == "sum" and term.args[0].args[1:] == (i,):
-        return times(transposed(term.args[0].args[0]), entries(*term.args))
-    if forms.is_word(term):
-        word = term.args if _moves(i, term.args[0]) else tuple(map(transposed, reversed(term.args)))
-        if any(_moves(i, factor) for factor in word[1:]):
-            raise NoMatrixForm
-        return times(_rows(i, word[0]), *word[1:])
-    product = split(term)
-    moving = [pair for pair in product.scalars if _moves(i, pair[0])]
-    if moving == [(term, 1)]:
-        raise NoMatrixForm
-    return times(
-        assemble(product.number, [p for p in product.scalars if p not in moving], (), SCALAR), _column(i, moving)
-    )
-
-
-def _rows(i: Term, term: Term) -> Term:
-    """The matrix whose row i is this row."""
-    if not _moves(i, term):
-        return times(build.ones(i.data[1]), term)
-    if term.op == "name":
-        return _rows(i, term.args[0])
-    if term.op in ("add", "neg"):
-        return plus(*(_rows(i, arg) for arg in term.args)) if term.op == "add" else forms.minus(_rows(i, term.args[0]))
-    if term.op == "row" and term.args[1] is i and not _moves(i, term.args[0]):
-        return term.args[0]
-    if term.op == "transpose":
-        inner = term.args[0]
-        if inner.op in ("name", "transpose"):
-            return _rows(i, transposed(inner.args[0]) if inner.op == "name" else inner.args[0])
-        if inner.op == "add":
-            return plus(*(_rows(i, transposed(arg)) for arg in inner.args))
-        if inner.op == "column" and inner.args[1] is i and not _moves(i, inner.args[0]):
-            return transposed(inner.args[0])
-    raise NoMatrixForm
-
-
-@on("sum")
-def group_totals(board: Board, term: Term) -> Rewrite | None:
+@rule("sum")
+def group_totals(setting: Setting, term: Term) -> Rewrite | None:
     i, body = term.args
     if not i.args or body.op != "entry" or body.args[1:] != (i,):
         return None
     return because(build.entry(times(transposed(i.args[0]), body.args[0]), i.args[1]), "write the sum with matrices")
+
+
+def written_out(setting: Setting, word: Term) -> Term | None:
+    """The inner product of two columns, as a sum."""
+    if not forms.is_word(word) or len(word.args) != 2 or word.indices:
+        return None
+    i = build.index("i", word.args[1].shape[0])
+    return summed(i, times(*(entry_in_scalars(setting, v, i) for v in (transposed(word.args[0]), word.args[1]))))
+
+
+@run_rule(2, reversible=True, minor=True)
+def inner_products(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
+    total = written_out(setting, build.mul(*run))
+    return because(total, "write it as a sum") if total and forms.in_scalars(total) else None

@@ -1,10 +1,12 @@
 """Theorems as HTML, with MathML and links between them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
-from derivations.explain import layout, render
-from derivations.explain.derivation import phrase
+from derivations.explain import Derivation
+from derivations.explain.typesetting import widths
+from derivations.explain.typesetting.lines import Line, phrase
+from derivations.latex.styles import SIGNS
 from derivations.latex import to_latex
 from derivations.library.catalogue import keywords
 from derivations.library.statement import Failure, Theorem
@@ -25,7 +27,7 @@ def _prose(text: str, models: Sequence[str] = ()) -> Markup:
 
 
 def _formula(latex: str) -> Markup:
-    return join(tag("span", math(rf"\displaystyle {{}}{piece}")) for piece in layout.broken(latex, ROOM))
+    return join(tag("span", math(rf"\displaystyle {{}}{piece}")) for piece in widths.broken(latex, ROOM))
 
 
 def _link(theorem: Theorem, labels: Mapping[str, str]) -> Markup:
@@ -34,17 +36,25 @@ def _link(theorem: Theorem, labels: Mapping[str, str]) -> Markup:
     return tag("a", labels[theorem.name], href=f"#{theorem.name}", title=theorem.title)
 
 
-def _derivation(theorem: Theorem, labels: Mapping[str, str]) -> Markup:
-    cited = {each.name: each for each in theorem.cites}
+def derivation(argument: Derivation, linked: Container[str]) -> Markup:
+    """A derivation and its lemmas. The theorems that it cites are links, if they are among those on the page."""
+    return join(
+        join([tag("h4", f"{heading}: ", math(to_latex(claim))) if heading else None, _lines(lines, linked)])
+        for heading, claim, lines in argument.sections()
+    )
+
+
+def _lines(lines: Sequence[Line], linked: Container[str]) -> Markup:
     rows = []
-    for line in render.lines(theorem.derivation.steps, {}):
+    for line in lines:
         left = "" if line.left is None else to_latex(line.left)
-        if layout.width(left) > ROOM / 4:
+        if widths.width(left) > ROOM / 4:
             rows.append(tag("div", _formula(left), class_="alone"))
             left = ""
         words = Markup(phrase(line.words, Markup.escape, lambda formula: math(to_latex(formula))))
-        reason = join([words or None, *(_link(cited[name], labels) for name in line.theorems)], "; ")
-        right = _formula(f"{render.SIGNS[line.op][0]} {to_latex(line.right, fitted=True)}")
+        cited = (tag("a", title, href=f"#{name}") if name in linked else title for name, title in line.theorems.items())
+        reason = join([words or None, *cited], "; ")
+        right = _formula(f"{SIGNS[line.op][0]} {to_latex(line.right, fitted=True)}")
         rows.append(tag("div", _formula(left) if left else None, class_="left"))
         rows.append(tag("div", tag("div", right, class_="right"), tag("div", reason, class_="reason"), class_="line"))
     return tag("div", *rows, class_="derivation")
@@ -68,7 +78,7 @@ def sections(theorems: Sequence[Theorem]) -> Markup:
             tag("h3", theorem.title, tag("small", tag("code", theorem.name))),
             _statement(theorem),
             tag("p", _prose(theorem.sentence)),
-            _derivation(theorem, labels),
+            derivation(theorem.derivation, labels),
             id=theorem.name,
             class_="theorem",
         )
@@ -90,7 +100,7 @@ def _article(theorem: Theorem, chapter: str, book: Book, labels: Mapping[str, st
         tag("h3", f"{book.numbers[theorem.name]}\N{EN SPACE}{theorem.title}", tag("small", name, " ", badge)),
         _statement(theorem, models, wording.conditions(theorem)),
         tag("p", _prose(theorem.sentence)),
-        _derivation(theorem, labels),
+        derivation(theorem.derivation, labels),
         *(_failure(theorem, found, models) for found in theorem.failures),
         tag("p", "Used in ", join(users, ", "), class_="used") if users else None,
         id=theorem.name,

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from derivations.explain import layout
-from derivations.explain.render import PAGE, escaped
+from derivations.explain.typesetting import widths
+from derivations.explain.typesetting.beamer import SLIDE
+from derivations.explain.typesetting.latex import PAGE, escaped
 from derivations.library.statement import Theorem
 from derivations.library.writers import wording
 from derivations.library.writers.notation import SYMBOL, symbols_as_latex
@@ -45,11 +46,11 @@ def _prose(text: str) -> str:
 
 def _ragged(latex: str) -> str:
     """A paragraph that is mostly formulas, which would leave wide gaps if it were justified."""
-    return rf"{{\raggedright {layout.with_small_matrices(latex)}\par}}"
+    return rf"{{\raggedright {widths.with_small_matrices(latex)}\par}}"
 
 
 def _claim(theorem: Theorem) -> list[str]:
-    first, *rest = layout.broken(wording.displayed(theorem), PAGE + 5)
+    first, *rest = widths.broken(wording.displayed(theorem), PAGE + 5)
     rows = " \\\\\n".join([f"&{first}", *(rf"&\qquad {{}}{line}" for line in rest)])
     display = f"\\begin{{align*}}\n{rows}\n\\end{{align*}}" if rest else rf"\[ {first} \]"
     return [_prose(wording.setting(theorem)), display, _prose(wording.conditions(theorem))]
@@ -59,7 +60,7 @@ def _mark(theorem: Theorem) -> str:
     return "" if theorem.verdict == "proved" else rf" (\textbf{{{theorem.verdict}}})"
 
 
-def _argument(theorem: Theorem, link: Callable[[str], str]) -> list[str]:
+def _argument(theorem: Theorem, link: Callable[[str], str] | None) -> list[str]:
     failures = (
         _ragged(rf"\emph{{{_prose(wording.warning(found))}}} {_prose(wording.example(theorem, found))}")
         for found in theorem.failures
@@ -81,7 +82,17 @@ def excerpt(theorem: Theorem) -> str:
     """One theorem, to paste into a document that loads amsmath and amssymb, or into Beamer."""
     heading = rf"\par\medskip\noindent\textbf{{{_prose(theorem.title)}{_mark(theorem)}.}}"
     statement = "\n".join(filter(None, [r"{\raggedright", *_claim(theorem), r"\par}"]))
-    return "\n".join(filter(None, [heading, statement, *_argument(theorem, _code)]))
+    return "\n".join(filter(None, [heading, statement, *_argument(theorem, None)]))
+
+
+def frames(theorem: Theorem) -> str:
+    """One theorem as Beamer frames: its statement, and then its derivation."""
+    first, *rest = widths.broken(wording.displayed(theorem), SLIDE)
+    rows = " \\\\\n".join([f"&{first}", *(rf"&\qquad {{}}{line}" for line in rest)])
+    claim = f"\\begin{{align*}}\n{rows}\n\\end{{align*}}"
+    body = [_prose(wording.setting(theorem)), claim, _prose(wording.conditions(theorem)), "", _prose(theorem.sentence)]
+    opening = rf"\begin{{frame}}{{{_prose(theorem.title)}{_mark(theorem)}}}\small"
+    return "\n".join([opening, *body, r"\end{frame}", "", theorem.derivation.to_beamer()])
 
 
 def book(book: Book) -> str:

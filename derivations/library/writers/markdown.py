@@ -2,8 +2,8 @@
 
 import re
 
-from derivations.explain import layout
-from derivations.explain.render import PAGE
+from derivations.explain.typesetting import widths
+from derivations.explain.typesetting.latex import PAGE
 from derivations.library.statement import Theorem
 from derivations.library.writers import wording
 from derivations.library.writers.wording import Book
@@ -17,7 +17,7 @@ def prose(text: str) -> str:
 
 
 def _display(latex: str) -> str:
-    lines = layout.broken(latex, PAGE + 5)
+    lines = widths.broken(latex, PAGE + 5)
     body = " \\\\\n".join(lines)
     return f"$$\n{body}\n$$" if len(lines) == 1 else f"$$\n\\begin{{gathered}}\n{body}\n\\end{{gathered}}\n$$"
 
@@ -36,7 +36,7 @@ def theorem(theorem: Theorem, book: Book | None = None) -> str:
         _display(wording.displayed(theorem)),
         prose(wording.conditions(theorem)),
         prose(theorem.sentence),
-        theorem.derivation.to_markdown(link),
+        theorem.derivation.to_markdown(link if book else None),
         *(
             f"> **{prose(wording.warning(found))}** {prose(wording.example(theorem, found))}"
             for found in theorem.failures

@@ -1,17 +1,13 @@
 """Entries, rows and columns."""
 
-from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from derivations.explain import forms
-from derivations.explain.forms import UNITY, plus, split, times, transposed
-from derivations.explain.rules.base import Rewrite, because, on, on_runs
+from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
+from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
+from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, combined, first, proposal, rule, run_rule, runs, spliced
+from derivations.explain.setting import Setting
+from derivations.explain.typesetting.lines import Words
 from derivations.terms import Term, build
 from derivations.terms.rewrite import summands, with_args
-
-if TYPE_CHECKING:
-    from derivations.explain.board import Board
 
 
 def line(kind: str, a: Term, i: Term) -> Term:
@@ -23,8 +19,8 @@ def line(kind: str, a: Term, i: Term) -> Term:
     return getattr(build, kind)(a, i)
 
 
-@on("entry", "row", "column")
-def entries(board: Board, term: Term) -> Rewrite | None:
+@rule("entry", "row", "column", reversible=True, minor=True)
+def entries(setting: Setting, term: Term) -> Rewrite | None:
     a, positions, product = term.args[0], term.args[1:], split(term.args[0])
     diagonal = len(positions) == 2 and positions[0] is positions[1]
     if a.is_scalar:
@@ -36,7 +32,7 @@ def entries(board: Board, term: Term) -> Rewrite | None:
     if a.op == "ones" or (a.op == "eye" and diagonal):
         return because(UNITY, "take the entry")
     if a.op == "mul" and len(a.args) == 2 and forms.is_column(a.args[0]) and len(positions) == 2:
-        return entry_of_product(board, term)
+        return entry_of_product(setting, term)
     if a.op == "mul" and len(a.args) == 2 and len(positions) == 1 and positions[0].args[:1] == a.args[:1]:
         return because(build.entry(a.args[1], positions[0].args[1]), "each row is in one group")
     if a.op == "diag" and diagonal:
@@ -44,13 +40,29 @@ def entries(board: Board, term: Term) -> Rewrite | None:
     if a.op == "add" or product.coefficient() is not UNITY:
         parts = [split(piece) for piece in summands(a)]
         taken = [with_args(term, (build.mul(*p.chain or [forms.identity(a.shape)]), *positions)) for p in parts]
-        taken = [found.term if (found := entries(board, piece)) else piece for piece in taken]
+        taken = [found.term if (found := entries(setting, piece)) else piece for piece in taken]
         return because(plus(*(times(p.coefficient(), t) for p, t in zip(parts, taken, strict=True))), "take the entry")
     return None
 
 
-@on("entry")
-def entry_of_product(board: Board, term: Term) -> Rewrite | None:
+def entry_in_scalars(setting: Setting, column: Term, i: Term) -> Term:
+    """Entry i of a column, where its sums, multiples and blocks of columns allow it to be written with scalars."""
+    product = split(column)
+    if column.op == "add":
+        return plus(*(entry_in_scalars(setting, piece, i) for piece in column.args))
+    if product.coefficient() is not UNITY:
+        whole = entry_in_scalars(setting, build.mul(*product.chain), i) if product.chain else UNITY
+        return times(product.coefficient(), whole)
+    design = meaning(product.chain[0])
+    if len(product.chain) == 2 and design.op == "block" and all(map(forms.is_column, design.args)):
+        slopes = (build.entry(product.chain[1], build.num(k + 1)) for k in range(len(design.args)))
+        named = (setting.name_of(slope) or slope for slope in slopes)
+        return plus(*(times(b, entry_in_scalars(setting, x, i)) for b, x in zip(named, design.args, strict=True)))
+    return found.term if (found := entries(setting, build.entry(column, i))) else build.entry(column, i)
+
+
+@rule("entry")
+def entry_of_product(setting: Setting, term: Term) -> Rewrite | None:
     """A row of the first factor, times the rest."""
     if len(chain := term.args[0].args) < 2 or term.args[0].op != "mul" or any(f.is_scalar for f in chain):
         return None
@@ -58,8 +70,8 @@ def entry_of_product(board: Board, term: Term) -> Rewrite | None:
     return because(times(line("row", chain[0], term.args[1]), *chain[1:-1], last), "take the entry")
 
 
-@on("mul")
-def gather_entries(board: Board, term: Term) -> Rewrite | None:
+@rule("mul", reversible=True)
+def gather_entries(setting: Setting, term: Term) -> Rewrite | None:
     """A row times a column is an entry of the product, which may have a shorter form."""
     if not forms.is_word(term):
         return None
@@ -75,8 +87,8 @@ def gather_entries(board: Board, term: Term) -> Rewrite | None:
     return because(build.entry(times(first, *word[1:-1], last), *places), "an entry of a product")
 
 
-@on_runs(2, 3)
-def units(board: Board, run: tuple[Term, ...]) -> Rewrite | None:
+@run_rule(2, 3)
+def units(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
     """Unit vectors on both sides pick an entry."""
     if run[-1].op != "unit" or transposed(run[0]).op != "unit":
         return None

@@ -1,6 +1,7 @@
-"""Keys under which two terms are the same but for rearrangement, or but for school algebra.
+"""The one test of whether two terms are the same: but for rearrangement, or but for school algebra.
 
-Scalars that algebra cannot look into get arbitrary floating-point values, so a key is a guess, for the kernel to check.
+A term's normal form is a polynomial in its matrices. Scalars that algebra cannot look into get arbitrary floating-point
+values, so an equality found here is a guess, for the kernel to check.
 """
 
 import math
@@ -14,7 +15,7 @@ from derivations.terms.term import BINDERS
 Letter = tuple[int, bool]  # an atom, and whether it is transposed
 Word = tuple[Letter, ...]
 Poly = dict[Word, float]
-Bound = tuple[Term, ...]  # the indices bound around a term, from the outside in
+Bound = tuple[tuple[Term, int], ...]  # the indices bound around a term, each with the place that it stands for
 LONGEST = 200  # words in a product; a longer one is not multiplied out
 _SCALAR_FUNCTIONS: dict[str, Callable[[float], float]] = {
     "inv": lambda x: 1 / x,
@@ -36,8 +37,8 @@ def _sum(parts: list[tuple[Word, float]]) -> Poly:
     return {word: value for word, value in total.items() if abs(value) > 1e-11 * scale[word]}
 
 
-class Keys:
-    """With `distribute`, brackets, transposes, traces and entries are multiplied out; without, only reordered."""
+class NormalForm:
+    """With `distribute`, brackets, transposes, traces, entries and sums are opened; without, only reordered."""
 
     def __init__(self, distribute: bool, symmetric: Callable[[Term], bool]) -> None:
         self._distribute, self._symmetric = distribute, symmetric
@@ -54,7 +55,7 @@ class Keys:
         return self._keys[term]
 
     def poly(self, term: Term, bound: Bound = ()) -> Poly:
-        bound = bound if term.indices.intersection(bound) else ()
+        bound = bound if any(i in term.indices for i, _ in bound) else ()
         if (term, bound) not in self._polys:
             try:
                 poly = self._read(term, bound)
@@ -89,13 +90,22 @@ class Keys:
             return {(): _SCALAR_FUNCTIONS["sqrt"](self._factor(args[0], bound).get((), 0)) ** int(2 * whole)}
         if op in _SCALAR_FUNCTIONS and t.is_scalar and (self._distribute or op == "inv"):
             return _sum([((), _SCALAR_FUNCTIONS[op](self._factor(args[0], bound).get((), 0)))])
-        if op == "name" and is_alias(t):
+        if op == "name" and forms.is_alias(t):
             return self.poly(args[0], bound)
         if listed := forms.listed_entry(t):
             return self.poly(listed, bound)
         if self._distribute and op in ("entry", "row", "column", "trace"):
             return self._part(t, bound)
+        if self._distribute and op == "sum":
+            return self._total(*args, bound)
         return self._atom(t, bound)
+
+    def _total(self, i: Term, body: Term, bound: Bound) -> Poly:
+        """A sum is linear, and counts its terms: so is a sum over two places, with weights that add up to the count."""
+        count, share = self.poly(forms.count(i), bound)[()], self._value("share")
+        weights = enumerate((count * share, count * (1 - share)))
+        parts = ((weight, self.poly(body, (*bound, (i, place)))) for place, weight in weights)
+        return _sum([(word, weight * value) for weight, poly in parts for word, value in poly.items()])
 
     def _part(self, t: Term, bound: Bound) -> Poly:
         whole = self.poly(t.args[0], bound)
@@ -172,9 +182,10 @@ class Keys:
 
     def _atom(self, t: Term, bound: Bound) -> Poly:
         if t.op == "index":
-            return self._named(("bound", bound.index(t)) if t in bound else t, t)
+            place, group = dict(bound).get(t), (_frozen(self.poly(arg, bound)) for arg in t.args)
+            return self._named(t if place is None else ("place", place, t.data[1], *group), t)
         if t.op in BINDERS:
-            inner = (*bound, t.args[0])
+            inner = (*bound, (t.args[0], -1 - len(bound)))
             limits = (t.args[0].data[1], *(_frozen(self.poly(arg, bound)) for arg in t.args[0].args))
             return self._named((t.op, limits, _frozen(self.poly(t.args[1], inner))), t)
         if t.op == "name" and t.args[0].op == "entry":  # h_i and h_ii are one thing, but need unfolding to be H_ii
@@ -189,12 +200,3 @@ class Keys:
             self._ids[key] = len(self._atoms)
             self._atoms.append(t)
         return {((self._ids[key], False),): sign}
-
-
-def is_alias(name: Term) -> bool:
-    """Whether a name only spells something else: RSS for SSE, or x_i for a row of X."""
-    body = name.args[0]
-    body = body.args[0] if body.op == "transpose" and body.args[0].op == "row" else body
-    return body.op in ("name", "sym", "random", "row") or (
-        body.op == "entry" and len(body.args) == 2 and body.args[0].op in ("name", "sym", "random")
-    )

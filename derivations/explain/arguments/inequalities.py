@@ -1,46 +1,41 @@
 """Ways to argue an inequality: write the gap between its sides as something that cannot be negative."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations, permutations
-from typing import TYPE_CHECKING
 
-from derivations.explain import algebra, forms, linear, signs
-from derivations.explain.derivation import Step, Words
-from derivations.explain.forms import difference, over, plus, split, times, transposed
+from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
+from derivations.explain.derivation import Step
+from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
+from derivations.explain.setting import Setting
+from derivations.explain.typesetting.lines import Words, listed
+from derivations.explain.writer import Stuck, Writer
+from derivations.explain.paths import joined
 from derivations.explain.rules import brackets, sums
-from derivations.explain.rules.matrices import flipped
-from derivations.explain.rules.names import meaning
-from derivations.explain.search import best_form
-from derivations.explain.writer import Stuck, Writer, joined
+from derivations.explain.linear_forms import around, quadratic_form, stated_law
 from derivations.terms import Relation, Term, build, subterms
 from derivations.terms.rewrite import summands
 
-if TYPE_CHECKING:
-    from derivations.explain.board import Board
-
 
 def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
-    board, strict = writer.board, claim.op in signs.STRICT
-    if claim in board.context.hypotheses:
+    setting, strict = writer.setting, claim.op in signs.STRICT
+    if claim in setting.context.hypotheses:
         yield lambda: [writer.line(claim, "by assumption")]
     if (sides := signs.ordered(claim)) is None:
         return
     more, less = sides
     gap = more if forms.is_zero(less) else forms.minus(less) if forms.is_zero(more) else build.sub(more, less)
-    if sign := board.sign(gap, strict):
+    if sign := signs.sign(setting, gap, strict):
         yield lambda: [writer.line(claim, *joined(sign.reasons) or ("no part of it is negative",), lemmas=sign.lemmas)]
     if any(
         sub.op in ("sqrt", "norm", "abs") for side in sides for sub, count in split(_shown(side)).scalars if count % 2
     ):
         yield partial(_squared, writer, claim, more, less)
-    if not strict and (why := _inner_product(board, more, less)):
+    if not strict and (why := _inner_product(setting, more, less)):
         yield lambda: [writer.line(claim, *why)]
     tried = set()
-    for form in _guesses(board, gap, more, less, strict):
-        if form not in tried and board.agree(form, gap) and board.sign(form, strict):
+    for form in _guesses(setting, gap, more, less, strict):
+        if form not in tried and setting.agree(form, gap) and signs.sign(setting, form, strict):
             tried.add(form)
             yield partial(_through, writer, claim, gap, form)
             if len(tried) == 3:
@@ -53,7 +48,7 @@ def _shown(term: Term) -> Term:
 
 def _through(writer: Writer, claim: Relation, gap: Term, form: Term) -> list[Step]:
     strict = claim.op in signs.STRICT
-    sign = writer.board.sign(form, strict)
+    sign = signs.sign(writer.setting, form, strict)
     if sign is None:
         raise Stuck
     last = signs.at_least_zero(form, strict)
@@ -65,118 +60,114 @@ def _through(writer: Writer, claim: Relation, gap: Term, form: Term) -> list[Ste
 
 
 def _squared(writer: Writer, claim: Relation, more: Term, less: Term) -> list[Step]:
-    if not writer.board.sign(more):
+    if not signs.sign(writer.setting, more):
         more, less = forms.minus(less), more
-    if not writer.board.sign(more):
+    if not signs.sign(writer.setting, more):
         raise Stuck
     squares = Relation("<" if claim.op in signs.STRICT else "<=", *(times(side, side) for side in (less, more)))
     return [*writer.fact(squares, "compare the squares", longest=9), writer.line(claim, "take square roots")]
 
 
-def _guesses(board: Board, gap: Term, more: Term, less: Term, strict: bool) -> Iterator[Term]:
+def _guesses(setting: Setting, gap: Term, more: Term, less: Term, strict: bool) -> Iterator[Term]:
     """Forms that the gap might have. Most are wrong, and the instance rules those out."""
     names = [
-        n for n in reversed(board.context.names) if n.shape == gap.shape and not n.indices and n.args[0].op != "name"
+        n for n in reversed(setting.context.names) if n.shape == gap.shape and not n.indices and n.args[0].op != "name"
     ]
     yield from names
     if gap.is_scalar and not gap.indices:
-        positive = [name for name in names if board.sign(name)]
+        positive = [name for name in names if signs.sign(setting, name)]
         yield from (over(a, b) for a, b in permutations(positive, 2))
         yield from (times(a, b) for a, b in combinations(positive, 2))
-    yield from _pythagoras(board, more, less)
-    yield from _diagonal(board, gap)
-    worked = board.worked_out(gap) or gap
+    yield from _pythagoras(setting, more, less)
+    yield from _diagonal(setting, gap)
+    worked = setting.worked_out(gap) or gap
     yield worked
-    yield board.folded(_as_matrices(board, worked))
+    yield setting.folded(_as_matrices(setting, worked))
     if gap.is_scalar and gap.random:
-        for z in reversed(linear.sources(board, gap)):
+        for z in reversed(linear_forms.sources(setting, gap)):
             try:
-                yield times(transposed(z), board.simplest(linear.curvature(board, gap, z)), z)
-            except (linear.NotLinear, sums.NoMatrixForm):
+                yield times(transposed(z), setting.simplest(linear_forms.curvature(setting, gap, z)), z)
+            except (linear_forms.NotLinear, matrix_forms.NoMatrixForm):
                 break
-    yield from _diagonal(board, worked)
-    yield brackets.tidied(board, worked)
-    yield from _sandwiches(board, worked)
-    with board.unchecked():
-        path = best_form(
-            board, gap, lambda t: forms.size(t) if board.sign(t, strict) else None, budget=12, patience=2, thorough=True
-        )
-    if path:
-        yield path.term
+    yield from _diagonal(setting, worked)
+    yield brackets.tidied(setting, worked)
+    yield from _sandwiches(setting, worked)
+    if found := setting.guess(gap, lambda t: forms.size(t) if signs.sign(setting, t, strict) else None, patience=4):
+        yield found
 
 
-def _pythagoras(board: Board, more: Term, less: Term) -> Iterator[Term]:
+def _pythagoras(setting: Setting, more: Term, less: Term) -> Iterator[Term]:
     """A difference of two squares, or of two variances, is often that of the difference."""
     spreads = [[sub.args[0] for sub in forms.visible(side) if sub.op == "var"] for side in (more, less)]
     for u in spreads[0]:
-        others = spreads[1] or [*(n for n in board.context.names if n.random and not n.indices), *_fits(board, u)]
+        others = spreads[1] or [*(n for n in setting.context.names if n.random and not n.indices), *_fits(setting, u)]
         yield from (build.var(build.sub(u, v)) for v in others if v.shape == u.shape and v is not u)
-    for _, u, weight in brackets.squares(_as_matrices(board, more), 2):
-        for _, v, _ in brackets.squares(_as_matrices(board, less), 2):
+    for _, u, weight in brackets.squares(_as_matrices(setting, more), 2):
+        for _, v, _ in brackets.squares(_as_matrices(setting, less), 2):
             if u.shape == v.shape and not u.indices | v.indices:
-                w = algebra.collected(summands(difference(u, _shown(v))), board.same)
+                w = expansion.collected(summands(difference(u, _shown(v))), setting.same)
                 yield forms.square(w) if weight is None else times(transposed(w), weight, w)
 
 
-def _as_matrices(board: Board, term: Term) -> Term:
-    found = sums.as_matrices(board, _shown(term))
+def _as_matrices(setting: Setting, term: Term) -> Term:
+    found = sums.as_matrices(setting, _shown(term))
     if found is None:
         return term
-    return found.term if forms.exponent(found.term) else board.folded(found.term)
+    return found.term if forms.exponent(found.term) else setting.folded(found.term)
 
 
-def _fits(board: Board, u: Term) -> Iterator[Term]:
+def _fits(setting: Setting, u: Term) -> Iterator[Term]:
     """Least-squares fits of the data on each fixed matrix that is as wide as u is long."""
-    for z in reversed(linear.sources(board, u)):
-        for x in board.context.symbols:
+    for z in reversed(linear_forms.sources(setting, u)):
+        for x in setting.context.symbols:
             if not x.random and x.shape == (z.shape[0], u.shape[0]):
                 yield times(build.inv(times(transposed(x), x)), transposed(x), z)
         return
 
 
-def _diagonal(board: Board, gap: Term) -> Iterator[Term]:
+def _diagonal(setting: Setting, gap: Term) -> Iterator[Term]:
     """A scalar with a free index, as an entry on the diagonal of a matrix."""
     if not gap.is_scalar or len(gap.indices) != 1:
         return
     i = next(iter(gap.indices))
     ones = build.ones(i.data[1])
     for constant in (build.eye(i.data[1]), times(ones, transposed(ones))):
-        wholes = [sums.diagonal_of(i, piece) if piece.indices else times(piece, constant) for piece in summands(gap)]
+        wholes = [matrix_forms.diagonal_of(i, piece) if piece.indices else times(piece, constant) for piece in summands(gap)]
         if all(wholes):
-            yield build.entry(board.folded(plus(*filter(None, wholes))), i, i)
+            yield build.entry(setting.folded(plus(*filter(None, wholes))), i, i)
 
 
-def _sandwiches(board: Board, gap: Term) -> Iterator[Term]:
+def _sandwiches(setting: Setting, gap: Term) -> Iterator[Term]:
     """K(K⁻¹GK⁻¹)K, for each inverse K in the gap G."""
     pieces = [split(piece) for piece in summands(gap)]
     if len(pieces) == 2 and all(len(p.chain) == 1 and p.chain[0].op == "inv" for p in pieces):
         for small, large in permutations(p.chain[0] for p in pieces):
-            step = algebra.collected(summands(difference(large.args[0], small.args[0])), board.same)
+            step = expansion.collected(summands(difference(large.args[0], small.args[0])), setting.same)
             yield times(large, plus(step, times(step, small, step)), large)
     for k in (sub for sub in forms.visible(gap) if sub.op == "inv" and not sub.is_scalar and sub.shape == gap.shape):
         outside = k.args[0]
-        filling = board.folded(
-            plus(*(times(outside, piece, flipped(board, outside)) for piece in algebra.monomials(gap, depth=0)))
+        filling = setting.folded(
+            plus(*(times(outside, piece, setting.flipped(outside)) for piece in expansion.monomials(gap, depth=0)))
         )
-        filling = board.folded(algebra.expanded(filling, board.same))
-        yield times(k, algebra.factored(filling, board.same, left=False, right=False), flipped(board, k))
+        filling = setting.folded(expansion.expanded(filling, setting.same))
+        yield times(k, expansion.factored(filling, setting.same, left=False, right=False), setting.flipped(k))
 
 
-def _inner_product(board: Board, more: Term, less: Term) -> Words | None:
+def _inner_product(setting: Setting, more: Term, less: Term) -> Words | None:
     """Say how less ≤ more is the Cauchy–Schwarz inequality, if it is."""
     for a in (sub for side in (less, more) for sub in subterms(side) if sub.op == "entry" and len(sub.args) == 3):
         matrix, i, j = a.args
         ends = times(build.entry(matrix, i, i), build.entry(matrix, j, j))
-        if board.agree(less, forms.square(a)) and board.agree(more, ends) and board.sign(matrix):
+        if setting.agree(less, forms.square(a)) and setting.agree(more, ends) and signs.sign(setting, matrix):
             return "Cauchy–Schwarz inequality for ", signs.at_least_zero(matrix, False)
-    words = [base for factor, _ in split(more).scalars for base, _ in split(_as_matrices(board, factor)).scalars]
+    words = [base for factor, _ in split(more).scalars for base, _ in split(_as_matrices(setting, factor)).scalars]
     squares = [found for base in words if (found := _weighted_square(base))][:4]
     for (u, a), (v, b) in permutations(squares, 2):
-        if u.shape != v.shape or not board.agree(more, times(transposed(u), a, u, transposed(v), b, v)):
+        if u.shape != v.shape or not setting.agree(more, times(transposed(u), a, u, transposed(v), b, v)):
             continue
-        middle = a if board.agree(a, b) else forms.identity(a.shape)
-        paired = middle is a or board.agree(build.mul(a, b), middle)
-        if paired and board.sign(a) and board.agree(less, forms.square(times(transposed(u), middle, v))):
+        middle = a if setting.agree(a, b) else forms.identity(a.shape)
+        paired = middle is a or setting.agree(build.mul(a, b), middle)
+        if paired and signs.sign(setting, a) and setting.agree(less, forms.square(times(transposed(u), middle, v))):
             weighted = () if a.op == "eye" else (", weighted by ", a)
             return "Cauchy–Schwarz inequality for ", u, " and ", v if middle is a else times(b, v), *weighted
     return None

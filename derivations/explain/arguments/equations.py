@@ -1,54 +1,45 @@
 """Ways to argue an equation."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
-from derivations.explain import forms, optima
+from derivations.explain import forms
+from derivations.explain.arguments import optima
 from derivations.explain.derivation import Step
-from derivations.explain.forms import plus, split, times, transposed
-from derivations.explain.rules.names import meaning
-from derivations.explain.search import connect
+from derivations.explain.engine import connect
+from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
+from derivations.explain.setting import Setting
 from derivations.explain.writer import Stuck, Writer
 from derivations.terms import Relation, Term, build
 from derivations.terms.rewrite import summands
 from derivations.terms.term import OPTIMA
 
-if TYPE_CHECKING:
-    from derivations.explain.board import Board
-
 
 def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
-    board, sides = writer.board, (claim[1:], claim[:0:-1])
+    setting, sides = writer.setting, (claim[1:], claim[:0:-1])
     for a, b in sides:
         if a.op in OPTIMA:
             yield partial(optima.argue, writer, a, b)
             return
-    multiplied = [partial(_multiplied, writer, claim, *found) for a, b in sides for found in _inverses(board, a, b)]
-    if multiplied and any(_is_inverse_of_sum(side) for side in claim[1:]) and not board.summaries:
+    if setting.in_sums:
+        yield partial(writer.rewritten, *claim[1:], 12)
+        return
+    multiplied = [partial(_multiplied, writer, claim, *found) for a, b in sides for found in _inverses(setting, a, b)]
+    if multiplied and any(_is_inverse_of_sum(side) for side in claim[1:]):
         yield multiplied.pop(0)
-    if wider := _widened(board, claim):
+    if wider := _widened(setting, claim):
         yield lambda: [
             *writer.fact(wider[0], longest=3),
             writer.line(
                 claim, wider[1], " is a column of " if forms.is_column(wider[1]) else " is a block of ", wider[2]
             ),
         ]
-    yield partial(rewritten, writer, *claim[1:], 12)
-    if (path := board.paths.get(claim.left)) and path.term is claim.right:
+    yield partial(writer.rewritten, *claim[1:], 12)
+    if (path := setting.paths.get((claim.left, setting.in_sums))) and path.term is claim.right:
         yield lambda: writer.chain(path.moves)
     yield from multiplied[:2]
     yield from (partial(_penrose, writer, claim, a.args[0], b) for a, b in sides if a.op == "pinv")
-    yield partial(rewritten, writer, *claim[1:], 50 if len(board.goals) == 1 else 25)
-
-
-def rewritten(writer: Writer, left: Term, right: Term, budget: int) -> list[Step]:
-    met = connect(writer.board, left, right, budget)
-    if met is None:
-        raise Stuck
-    return writer.meeting(met)
+    yield partial(writer.rewritten, *claim[1:], 50 if len(setting.goals) == 1 else 25)
 
 
 def _is_inverse_of_sum(term: Term) -> bool:
@@ -61,7 +52,7 @@ def _is_inverse_of_sum(term: Term) -> bool:
     )
 
 
-def _inverses(board: Board, side: Term, other: Term) -> Iterator[tuple[Term, Term, Term, bool]]:
+def _inverses(setting: Setting, side: Term, other: Term) -> Iterator[tuple[Term, Term, Term, bool]]:
     """Yield (A, A × the other side, what that should come to, whether A is on the left) for side = A⁻¹B or BA⁻¹."""
     pieces = summands(side)
     for piece in pieces:
@@ -83,7 +74,7 @@ def _inverses(board: Board, side: Term, other: Term) -> Iterator[tuple[Term, Ter
 
 def _multiplied(writer: Writer, claim: Relation, a: Term, product: Term, wanted: Term, on_left: bool) -> list[Step]:
     """To show that A⁻¹B = C, show that AC = B."""
-    steps = rewritten(writer, product, wanted, 30)
+    steps = writer.rewritten(product, wanted, 30)
     inverse = (build.inv(a),) if forms.size(a) < 9 else ("the inverse",)
     return [
         *steps,
@@ -99,21 +90,21 @@ def _penrose(writer: Writer, claim: Relation, a: Term, g: Term) -> list[Step]:
     return [*steps, writer.line(claim, "these are the four Penrose conditions")]
 
 
-def _columns(board: Board) -> Iterator[tuple[Term, Term]]:
+def _columns(setting: Setting) -> Iterator[tuple[Term, Term]]:
     """Yield (some columns, the matrix that has them)."""
-    for name in board.context.names:
+    for name in setting.context.names:
         body = name.args[0]
         if body.op == "block" and body.data == len(body.args) > 1:
             yield from ((cell, name) for cell in body.args)
-    for op, left, right in board.context.hypotheses:
+    for op, left, right in setting.context.hypotheses:
         for a, b in ((left, right), (right, left)):
             if op == "=" and a.op == "column":
                 yield b, a.args[0]
 
 
-def _widened(board: Board, claim: Relation) -> tuple[Relation, Term, Term] | None:
+def _widened(setting: Setting, claim: Relation) -> tuple[Relation, Term, Term] | None:
     """The claim about a whole matrix, of which this one is the part about some columns."""
-    for part, whole in _columns(board):
+    for part, whole in _columns(setting):
         for end in (-1, 0):
             old, new = (part, whole) if end else (transposed(part), transposed(whole))
             chains = [forms.chain_of(side) for side in claim[1:] if not forms.is_zero(side)]
@@ -125,9 +116,9 @@ def _widened(board: Board, claim: Relation) -> tuple[Relation, Term, Term] | Non
             wider = Relation("=", sides[0], sides[1] if len(sides) > 1 else forms.zero(sides[0].shape))
             if (
                 len(chains[0]) <= 3
-                and board.agree(*wider[1:])
+                and setting.agree(*wider[1:])
                 and wider.left is not wider.right
-                and board.may_cite(wider)
+                and setting.may_cite(wider)
             ):
                 return wider, part, whole
     return None

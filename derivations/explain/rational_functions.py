@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from derivations.explain import forms
-from derivations.explain.algebra import Key
+from derivations.explain.expansion import Key
 from derivations.terms import Term, build
 
 LARGEST = 150  # the size of an expression that is still worth factoring

@@ -1,26 +1,21 @@
 """Ways to argue that a statistic has a law, or that two are independent."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING
 
-from derivations.explain import forms, linear
-from derivations.explain.derivation import Step, listed
-from derivations.explain.forms import UNITY, assemble, over, split, times, transposed
-from derivations.explain.routes import TOTALS
-from derivations.explain.rules import brackets, sums
-from derivations.explain.rules.moments import around, quadratic_form, stated_law
-from derivations.explain.rules.names import meaning
-from derivations.explain.search import walked
-from derivations.explain.writer import Stuck, Writer
 from derivations.search import closed_form
+from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
+from derivations.explain.derivation import Step
+from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
+from derivations.explain.setting import Setting
+from derivations.explain.typesetting.lines import Words, listed
+from derivations.explain.writer import Stuck, Writer
+from derivations.explain.paths import joined
+from derivations.explain.rules import brackets, sums
+from derivations.explain.linear_forms import around, quadratic_form, stated_law
+from derivations.explain.rules.table import TOTALS
 from derivations.terms import SCALAR, Relation, Term, build, subterms
-
-if TYPE_CHECKING:
-    from derivations.explain.board import Board
 
 
 def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
@@ -30,23 +25,23 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
         yield from (
             partial(_independent, writer, claim, flags) for flags in ((True, False), (False, True), (True, True))
         )
-    elif writer.board.context.laws.get(statistic) is law:
+    elif writer.setting.context.laws.get(statistic) is law:
         yield lambda: [writer.line(claim, "by assumption")]
     elif law.op in ("normal", "moments"):
         yield partial(_located, writer, claim)
     elif law.op == "chi2":
         yield partial(_standardised, writer, claim)
-        yield from (partial(_projected, writer, claim, z) for z in linear.sources(writer.board, statistic))
+        yield from (partial(_projected, writer, claim, z) for z in linear_forms.sources(writer.setting, statistic))
     elif law.op in ("student", "fisher"):
         if any(sub.op == "name" and sub.is_scalar and sub.args[0].op == "add" for sub in forms.visible(statistic)):
             yield partial(_in_sums_of_squares, writer, claim)
         yield partial(_student if law.op == "student" else _fisher, writer, claim)
 
 
-def _moment(board: Board, term: Term) -> Term:
-    value = board.worked_out(term)
+def _moment(setting: Setting, term: Term) -> Term:
+    value = setting.worked_out(term)
     if value is None or (term.is_scalar and forms.size(value) > 9):
-        value = min(filter(None, (value, closed_form(board.context, term))), key=forms.size, default=None)
+        value = min(filter(None, (value, closed_form(setting.context, term))), key=forms.size, default=None)
     if value is None:
         raise Stuck
     return value
@@ -54,9 +49,9 @@ def _moment(board: Board, term: Term) -> Term:
 
 def _located(writer: Writer, claim: Relation) -> list[Step]:
     statistic, law = claim[1:]
-    if law.op == "normal" and not writer.board.normal(statistic):
+    if law.op == "normal" and not linear_forms.is_normal(writer.setting, statistic):
         raise Stuck
-    longest = 4 if len(writer.board.goals) == 1 else 2
+    longest = 4 if len(writer.setting.goals) == 1 else 2
     steps = writer.fact(Relation("=", build.mean(statistic), law.args[0]), "its mean", longest=longest)
     steps += writer.fact(Relation("=", build.var(statistic), law.args[1]), "its variance", longest=longest)
     why = (
@@ -67,22 +62,22 @@ def _located(writer: Writer, claim: Relation) -> list[Step]:
     return [*steps, writer.line(claim, *why)]
 
 
-def _centred_normal(board: Board, u: Term) -> Relation:
-    return Relation("~", u, build.normal(forms.zero(u.shape), _moment(board, build.var(u))))
+def _centred_normal(setting: Setting, u: Term) -> Relation:
+    return Relation("~", u, build.normal(forms.zero(u.shape), _moment(setting, build.var(u))))
 
 
 def _standardised(writer: Writer, claim: Relation) -> list[Step]:
     """uᵀ Var(u)⁻¹ u, for a normal u of mean zero."""
-    board, statistic = writer.board, claim.left
+    setting, statistic = writer.setting, claim.left
     while statistic.op == "name":
         statistic = meaning(statistic)
     scale, core, _ = around(statistic)
     form = quadratic_form(meaning(core) if core.op == "name" else core)
-    if form is None or form[0] is not form[2] or not board.normal(u := form[0]):
+    if form is None or form[0] is not form[2] or not linear_forms.is_normal(setting, u := form[0]):
         raise Stuck
-    if not board.agree(times(scale, form[1] or UNITY, build.var(u)), forms.identity((u.shape[0], u.shape[0]))):
+    if not setting.agree(times(scale, form[1] or UNITY, build.var(u)), forms.identity((u.shape[0], u.shape[0]))):
         raise Stuck
-    law = _centred_normal(board, u)
+    law = _centred_normal(setting, u)
     whitened = (
         ("the square of a standard normal",)
         if u.is_scalar
@@ -91,33 +86,33 @@ def _standardised(writer: Writer, claim: Relation) -> list[Step]:
     return [*writer.fact(law, "a normal law", longest=5), writer.line(claim, *whitened)]
 
 
-def _as_form(board: Board, statistic: Term, z: Term) -> tuple[Term, Term]:
+def _as_form(setting: Setting, statistic: Term, z: Term) -> tuple[Term, Term]:
     """The A and the expression zᵀAz, with z centred if need be, that a statistic comes to."""
     try:
-        matrix = board.simplest(linear.curvature(board, statistic, z))
-    except (linear.NotLinear, sums.NoMatrixForm):
+        matrix = setting.simplest(linear_forms.curvature(setting, statistic, z))
+    except (linear_forms.NotLinear, matrix_forms.NoMatrixForm):
         raise Stuck from None
-    for v in (z, forms.difference(z, (stated_law(board, z) or [z])[0])):
-        if board.agree(form := times(transposed(v), matrix, v), statistic):
+    for v in (z, forms.difference(z, (stated_law(setting, z) or [z])[0])):
+        if setting.agree(form := times(transposed(v), matrix, v), statistic):
             return matrix, form
     raise Stuck
 
 
 def _projected(writer: Writer, claim: Relation, z: Term) -> list[Step]:
     """zᵀAz, where A Var(z) is idempotent."""
-    board, (statistic, law) = writer.board, claim[1:]
+    setting, (statistic, law) = writer.setting, claim[1:]
     scale, core, _ = around(statistic)
-    matrix, form = _as_form(board, core, z)
-    centre, spread = stated_law(board, z) or (z, z)
+    matrix, form = _as_form(setting, core, z)
+    centre, spread = stated_law(setting, z) or (z, z)
     steps = (
         []
-        if board.same(form) == board.same(core)
+        if setting.same(form) == setting.same(core)
         else writer.fact(Relation("=", core, form), "a quadratic form", longest=4)
     )
     if not forms.is_zero(centre) and z in forms.chain_of(form):
         steps += writer.fact(Relation("=", times(matrix, centre), forms.zero(z.shape)), "it is central")
-    p = board.simplest(times(scale, matrix, spread))
-    if not board.agree(build.mul(p, p), p):
+    p = setting.simplest(times(scale, matrix, spread))
+    if not setting.agree(build.mul(p, p), p):
         raise Stuck
     steps += writer.fact(Relation("=", build.mul(p, p), p), "idempotent")
     degrees = Relation("=", build.trace(p), law.args[0])
@@ -130,9 +125,9 @@ def _projected(writer: Writer, claim: Relation, z: Term) -> list[Step]:
     return [*steps, writer.line(claim, "a projection of this rank, in the normal ", z)]
 
 
-def _chi_squared(board: Board, part: Term, degrees: Term) -> Relation:
+def _chi_squared(setting: Setting, part: Term, degrees: Term) -> Relation:
     """A random factor, scaled to have the mean of a χ² law."""
-    mean = _moment(board, build.mean(part))
+    mean = _moment(setting, build.mean(part))
     return Relation("~", over(times(degrees, part), mean), build.chi2(degrees))
 
 
@@ -162,17 +157,17 @@ def _ratio(statistic: Term, below: int) -> tuple[Term, Term]:
 
 def _regrouped(writer: Writer, claim: Relation, ratio: Term, name: str) -> list[Step]:
     why = f"definition of the {name} law"
-    if writer.board.same(ratio) == writer.board.same(claim.left) and forms.size(ratio) == forms.size(claim.left):
+    if writer.setting.same(ratio) == writer.setting.same(claim.left) and forms.size(ratio) == forms.size(claim.left):
         return [writer.line(claim, why)]
-    if not writer.board.proof(same := Relation("=", claim.left, ratio)):
+    if not writer.setting.proof(same := Relation("=", claim.left, ratio)):
         return [writer.line(claim, why)]
     return [writer.line(same, "regroup"), writer.line(Relation("~", ratio, claim.right), why)]
 
 
 def _student(writer: Writer, claim: Relation) -> list[Step]:
-    board, degrees = writer.board, claim.right.args[0]
+    setting, degrees = writer.setting, claim.right.args[0]
     above, below = _ratio(claim.left, 2)
-    normal, chi = _centred_normal(board, above), _chi_squared(board, below, degrees)
+    normal, chi = _centred_normal(setting, above), _chi_squared(setting, below, degrees)
     steps = [*writer.fact(normal, "a normal law", longest=1), *writer.fact(chi, "a chi-squared law", longest=1)]
     steps += writer.fact(Relation("perp", above, below), "independence", longest=1)
     ratio = build.div(build.div(above, build.sqrt(normal.right.args[1])), build.sqrt(build.div(chi.left, degrees)))
@@ -181,45 +176,45 @@ def _student(writer: Writer, claim: Relation) -> list[Step]:
 
 def _fisher(writer: Writer, claim: Relation) -> list[Step]:
     parts, degrees = _ratio(claim.left, 1), claim.right.args
-    laws = [_chi_squared(writer.board, *pair) for pair in zip(parts, degrees, strict=True)]
+    laws = [_chi_squared(writer.setting, *pair) for pair in zip(parts, degrees, strict=True)]
     steps = [step for law in laws for step in writer.fact(law, "a chi-squared law", longest=1)]
     steps += writer.fact(Relation("perp", *parts), "independence", longest=1)
     return [*steps, writer.line(claim, "definition of the F law: each is divided by its degrees of freedom")]
 
 
-def _carriers(board: Board, term: Term) -> list[Term]:
+def _carriers(setting: Setting, term: Term) -> list[Term]:
     """The normal vectors of which a statistic is a function."""
     if not term.random:
         return []
-    if term.op == "transpose" or not board.normal(term):
-        if term.op == "sum" and (found := sums.as_matrices(board, term)):
-            return _carriers(board, found.term)
+    if term.op == "transpose" or not linear_forms.is_normal(setting, term):
+        if found := matrix_forms.of_sum(term, setting.same):
+            return _carriers(setting, found)
         if not term.args:
             raise Stuck
         parts = term.args[:1] if term.op == "name" else term.args
-        return list(dict.fromkeys(carrier for part in parts for carrier in _carriers(board, part)))
+        return list(dict.fromkeys(carrier for part in parts for carrier in _carriers(setting, part)))
     return [term]
 
 
 def _independent(writer: Writer, claim: Relation, as_forms: tuple[bool, bool]) -> list[Step]:
-    board, steps, sides = writer.board, [], []
-    if not ({*subterms(claim.left)} & {*subterms(claim.right)} & board.context.laws.keys()):
+    setting, steps, sides = writer.setting, [], []
+    if not ({*subterms(claim.left)} & {*subterms(claim.right)} & setting.context.laws.keys()):
         return [writer.line(claim, "they are made of independent symbols")]
     forms_needed = []
     for side, as_form in zip(claim[1:], as_forms, strict=True):
         if not as_form:
-            sides.append(_carriers(board, side))
+            sides.append(_carriers(setting, side))
             continue
         core = around(side)[1]
-        z = next((z for z in linear.sources(board, side) if z.op == "random"), side)
-        matrix, form = _as_form(board, core, z)
+        z = next((z for z in linear_forms.sources(setting, side) if z.op == "random"), side)
+        matrix, form = _as_form(setting, core, z)
         z = next((part for part in forms.visible(form) if part.op == "add" and z in part.args), z)
         forms_needed.append(Relation("=", core, form))
         sides.append([times(*split(matrix).chain, z)])
     zeros = [Relation("=", c := build.cov(u, v), forms.zero(c.shape)) for u in sides[0] for v in sides[1]]
-    if not all(board.agree(*zero[1:]) for zero in zeros):
+    if not all(setting.agree(*zero[1:]) for zero in zeros):
         raise Stuck
-    for relation in (r for r in forms_needed if board.same(r.left) != board.same(r.right)):
+    for relation in (r for r in forms_needed if setting.same(r.left) != setting.same(r.right)):
         steps += writer.fact(relation, "a quadratic form")
     for zero in zeros:
         steps += writer.fact(zero, "uncorrelated", longest=6 if len(zeros) == 1 else 2)
@@ -243,8 +238,8 @@ def _independent(writer: Writer, claim: Relation, as_forms: tuple[bool, bool]) -
 
 def _in_sums_of_squares(writer: Writer, claim: Relation) -> list[Step]:
     """A statistic that is written in ratios such as R² is first written in what they are made of."""
-    *_, path = walked(writer.board, claim.left, TOTALS)
-    plain = brackets.tidied(writer.board, path.term)
+    *_, path = writer.setting.walked(claim.left, TOTALS)
+    plain = brackets.tidied(writer.setting, path.term)
     if not path.moves:
         raise Stuck
     return [

@@ -1,0 +1,48 @@
+"""Minima and maxima: set the gradient to zero, solve, and say why that point is the best."""
+
+from derivations.explain import forms, rational_functions, signs
+from derivations.explain.derivation import Step
+from derivations.explain.forms import times
+from derivations.explain.stationary_points import stationary
+from derivations.explain.writer import Stuck, Writer
+from derivations.terms import Relation, Term, build
+
+
+def argue(writer: Writer, optimum: Term, answer: Term) -> list[Step]:
+    setting, (f, variable) = writer.setting, optimum.args
+    if (found := stationary(setting, optimum)) is None:
+        raise Stuck
+    steps = writer.rewritten(build.grad(f, variable), found.gradient, 12)
+    vanishes = (Relation("=", found.gradient, forms.zero(variable.shape)),)
+    solution = Relation("=", variable, found.point)
+    least = optimum.op == "argmin"
+    if found.scale is None:
+        steps.append(writer.line(solution, "set the derivative to zero, and solve", assuming=vanishes))
+        gap = forms.difference(variable, found.point) if least else forms.difference(found.point, variable)
+        scale = rational_functions.tidied(forms.over(found.gradient, gap), setting.same)
+        steps.append(writer.line(Relation("=", build.grad(f, variable), times(scale, gap)), "factor the derivative"))
+        before, after = ("negative", "positive") if least else ("positive", "negative")
+        why = f"the derivative is {before} before this point, and {after} after it"
+    else:
+        normal = Relation("=", times(found.matrix, variable), found.target)
+        steps.append(writer.line(normal, "set the gradient to zero", assuming=vanishes))
+        if normal != solution:
+            steps.append(writer.line(solution, "solve for ", variable, assuming=vanishes))
+        hessian = times(found.scale, found.matrix)
+        if forms.is_column(variable):  # of a matrix variable, it is the Hessian in each column
+            steps.append(writer.line(Relation("=", build.hessian(f, variable), hessian), "differentiate again"))
+        sign = signs.sign(setting, hessian if least else forms.minus(hessian), strict=True) or signs.Sign(
+            (("it is invertible and semidefinite",),)
+        )
+        definite = Relation("succ" if least else "prec", hessian, forms.zero(hessian.shape))
+        steps.append(
+            writer.line(definite, *sign.reasons[-1] if sign.reasons else ("it is definite",), lemmas=sign.lemmas)
+        )
+        why = f"the stationary point of a strictly {'convex' if least else 'concave'} function"
+    if setting.same(answer) == setting.same(found.point):
+        return [*steps, writer.line(Relation("=", optimum, answer), why)]
+    return [
+        *steps,
+        writer.line(Relation("=", optimum, found.point), why),
+        *writer.fact(Relation("=", found.point, answer)),
+    ]

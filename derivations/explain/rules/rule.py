@@ -1,0 +1,122 @@
+"""What a rule is, what it returns, and how one is applied throughout a term."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from derivations.explain import forms
+from derivations.explain.setting import Setting
+from derivations.explain.typesetting.lines import Words
+from derivations.terms import SCALAR, Relation, Term, build
+
+
+class Rewrite(NamedTuple):
+    term: Term
+    reasons: tuple[Words, ...]
+    lemmas: tuple[Relation, ...] = ()
+
+
+def because(term: Term, *words: str | Term | Relation, lemmas: Iterable[Relation] = ()) -> Rewrite:
+    return Rewrite(term, (words,), tuple(lemmas))
+
+
+def by_lemma(old: Term, new: Term) -> Rewrite:
+    lemma = Relation("=", old, new)
+    return because(new, lemma, lemmas=[lemma])
+
+
+def combined(term: Term, parts: Sequence[Rewrite]) -> Rewrite:
+    reasons = dict.fromkeys(words for part in parts for words in part.reasons)
+    return Rewrite(term, tuple(reasons), tuple(dict.fromkeys(lemma for part in parts for lemma in part.lemmas)))
+
+
+Local = Callable[[Setting, Term], Rewrite | None]
+Options = Callable[[Setting, Term, Term | None], Iterator[tuple[Rewrite, ...]]]
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A named way to rewrite. It is `local` and looks at one subterm, or else it `proposes` with the goal in view."""
+
+    name: str
+    local: Local | None = None
+    proposes: Options | None = None
+    ops: frozenset[str] = frozenset()  # the kinds of subterm that it is for; if none, all
+    reversible: bool = False  # whether its reason reads as well backwards
+    minor: bool = False  # whether a lecturer does several such steps in one line
+    cost: float = 1.0
+
+    def __call__(self, setting: Setting, term: Term) -> Rewrite | None:
+        """Apply it to the whole term."""
+        return self.local(setting, term) if self.local and (not self.ops or term.op in self.ops) else None
+
+    def everywhere(self, setting: Setting, term: Term) -> Rewrite | None:
+        """Apply it at each outermost place where it fits."""
+        if self.ops and self.ops.isdisjoint(forms.ops(term)):
+            return None
+        key, cache = (self, term), setting.rewrites
+        if key not in cache:
+            cache[key] = None
+            found = self(setting, term)
+            if found is None or found.term is term:
+                hits = {part: hit for part in forms.children(term) if (hit := self.everywhere(setting, part))}
+                changed = forms.mapped(term, lambda part: hits[part].term if part in hits else part) if hits else term
+                found = None if changed is term else combined(changed, list(hits.values()))
+            cache[key] = found
+        return cache.get(key)
+
+    def options(self, setting: Setting, term: Term, goal: Term | None) -> Iterator[tuple[Rewrite, ...]]:
+        """Yield each thing that it might do next, as its steps."""
+        if self.proposes:
+            yield from self.proposes(setting, term, goal)
+        elif found := self.everywhere(setting, term):
+            yield (found,)
+
+
+def rule(*ops: str, **traits: Any) -> Callable[[Local], Rule]:
+    """Make a rule for these kinds of subterm."""
+    return lambda local: Rule(local.__name__, local, ops=frozenset(ops), **traits)
+
+
+def proposal(**traits: Any) -> Callable[[Options], Rule]:
+    return lambda proposes: Rule(proposes.__name__, proposes=proposes, **traits)
+
+
+def run_rule(*lengths: int, **traits: Any) -> Callable[[Callable[[Setting, tuple[Term, ...]], Rewrite | None]], Rule]:
+    """Make a rule for products from a function that rewrites a run of this many neighbouring matrices."""
+
+    def decorate(rewrite: Callable[[Setting, tuple[Term, ...]], Rewrite | None]) -> Rule:
+        def local(setting: Setting, term: Term) -> Rewrite | None:
+            for chain, start, end in runs(term, lengths):
+                if found := rewrite(setting, chain[start:end]):
+                    return found._replace(term=spliced(term, chain, start, end, found.term))
+            return None
+
+        return Rule(rewrite.__name__, local, ops=frozenset({"mul"}), **traits)
+
+    return decorate
+
+
+def first(rules: Iterable[Rule], setting: Setting, term: Term) -> Rewrite | None:
+    """What the first rule that fits makes of a term."""
+    return next(filter(None, (each.everywhere(setting, term) for each in rules)), None)
+
+
+def runs(term: Term, lengths: Iterable[int]) -> Iterator[tuple[tuple[Term, ...], int, int]]:
+    """Yield (chain, start, end) for each run of factors of these lengths, in a product or in its 1×1 words."""
+    if term.op == "mul":
+        product = forms.split(term)
+        chains = [product.chain, *(base.args for base, _ in product.scalars if forms.is_word(base))]
+        for length in lengths:
+            yield from ((chain, start, start + length) for chain in chains for start in range(len(chain) - length + 1))
+
+
+def spliced(term: Term, chain: tuple[Term, ...], start: int, end: int, new: Term) -> Term:
+    """Put `new` for a run of one of the product's chains."""
+    product, whole = forms.split(term), build.mul(*chain)
+    result = forms.times(*chain[:start], forms.times(new) if new.op == "mul" else new, *chain[end:])
+    if chain == product.chain:
+        return forms.times(product.coefficient(), result)
+    scalars = [(result if base is whole else base, count) for base, count in product.scalars]
+    matrices = product.chain or [forms.identity(product.shape)]
+    return forms.times(forms.assemble(product.number, scalars, (), SCALAR), *matrices)
