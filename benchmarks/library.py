@@ -5,7 +5,7 @@ from time import process_time
 
 from benchmarks.timing import duration, print_table
 from derivations.instances import check_witness
-from derivations.kernel import certificate
+from derivations.kernel.theorem import check
 from derivations.library import theorems
 
 
@@ -17,7 +17,7 @@ def main() -> None:
     proofs = [(c, j.relation, json.dumps(j.proof.to_json()), j.witness) for c, j in judged if j.proof and j.witness]
     start = process_time()
     for context, relation, proof, witness in proofs:
-        certificate.replay(context, relation, json.loads(proof))
+        check(context, relation, json.loads(proof))
         if not check_witness(context, relation, witness):
             raise AssertionError(f"the witness of {relation} was rejected")
     replaying = process_time() - start

@@ -14,6 +14,7 @@ import json
 import shutil
 
 from derivations.cli.options import add_assumptions, add_audience, add_output
+from derivations.verdicts import entries
 from derivations.verdicts.derive import derive
 
 
@@ -21,15 +22,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("expression", metavar="EXPRESSION", help=r"in LaTeX; end it with '\sim ?' to ask for its law")
     add_assumptions(parser)
     add_audience(parser)
+    parser.add_argument("--at", metavar="n=3,p=2", help="also write the result entry by entry, at these sizes")
     add_output(parser, "print the result and its steps as a line of JSON")
 
 
 def run(args: argparse.Namespace) -> int:
-    derived = derive(args.expression, args.model, args.given, level=args.level, known=args.known, matrices=args.matrices)
+    derived = derive(
+        args.expression, args.model, args.given, level=args.level, known=args.known, matrices=args.matrices
+    )
+    sizes = entries.read_sizes(args.at) if args.at else {}
+    matrix = derived.explicit(**sizes) if args.at and derived else None
     if args.json:
-        print(json.dumps(derived.to_json()))
-    elif args.format == "text":
-        print(derived.to_text(shutil.get_terminal_size((100, 24)).columns))
-    else:
-        print(getattr(derived, f"to_{args.format}")())
+        print(json.dumps(derived.to_json() | ({} if matrix is None else {"explicit": entries.as_json(matrix)})))
+        return 0 if derived else 3
+    width = shutil.get_terminal_size((100, 24)).columns
+    print(derived.to_text(width) if args.format == "text" else getattr(derived, f"to_{args.format}")())
+    if matrix is not None:
+        shown = entries.show(matrix, sizes, args.format)
+        print(f"\n\\begin{{frame}}[shrink]\n{shown}\n\\end{{frame}}" if args.format == "beamer" else f"\n{shown}")
     return 0 if derived else 3

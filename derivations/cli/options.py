@@ -7,7 +7,8 @@ from derivations.verdicts.audience import LEVELS
 
 
 def add_assumptions(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", default="linear", metavar="NAME", help=f"one of {', '.join(MODELS)}; default linear")
+    models = f"one of {', '.join(MODELS)}; default: linear, or the one that the claim fits"
+    parser.add_argument("--model", metavar="NAME", help=models)
     parser.add_argument(
         "--given", action="append", default=[], metavar="STATEMENT", help="a further assumption, in LaTeX; may repeat"
     )

@@ -47,7 +47,9 @@ class Citations:
                 self.results.remove(each) if each in self.results else None
                 if each.written and self.own is None:
                     self.own, later = each, set(list(self._values)[place:])
-                    self.results = [k for k in self.results if not k.written or (k not in later and k.name != each.name)]
+                    self.results = [
+                        k for k in self.results if not k.written or (k not in later and k.name != each.name)
+                    ]
         self.relations = {each.relation for each in self.results}
         self._by_letters: dict[Hashable, list[Known]] = {}
         for each in self.results:

@@ -26,7 +26,9 @@ def _stated(engine: Engine, term: Term) -> Iterator[Term]:
         explicit = equation.use == "formula" and (forms.in_scalars(equation.new) or "block" in forms.ops(equation.new))
         if equation.lemma and (equation.use == "always" or explicit) and equation.old.shape == term.shape:
             fitting = facts.reindexed(equation[:2], term.indices)
-            yield from (new for old, new in fitting if engine.same(old) == engine.same(term) and engine.agree(term, new))
+            yield from (
+                new for old, new in fitting if engine.same(old) == engine.same(term) and engine.agree(term, new)
+            )
 
 
 def _entry_by_entry(engine: Engine, term: Term) -> Iterator[Term]:

@@ -56,7 +56,7 @@ def exponent(term: Term) -> Fraction | None:
 
 
 def as_power(term: Term) -> tuple[Term, Fraction]:
-    count = {"inv": Fraction(-1), "sqrt": HALF}.get(term.op, forms.exponent(term))
+    count = {"inv": Fraction(-1), "sqrt": HALF}.get(term.op, exponent(term))
     if count is None:
         return term, Fraction(1)
     base, inner = as_power(term.args[0])
@@ -65,7 +65,7 @@ def as_power(term: Term) -> tuple[Term, Fraction]:
 
 def raised(base: Term, count: Fraction) -> Term:
     if count in (0, 1, -1):
-        return build.inv(base) if count == -1 else base if count else forms.identity(base.shape)
+        return build.inv(base) if count == -1 else base if count else identity(base.shape)
     return build.power(base, build.num(count))
 
 

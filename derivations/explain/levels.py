@@ -25,7 +25,9 @@ class Reader:
     matrices: bool = False  # whether to use them even where sums would do
 
 
-def explain(context: Context, relation: Relation, reader: Reader | None = None, tidying: bool = False) -> Derivation | None:
+def explain(
+    context: Context, relation: Relation, reader: Reader | None = None, tidying: bool = False
+) -> Derivation | None:
     """Argue a claim as a lecturer would, or return None if the kernel cannot prove it.
 
     With `tidying`, SymPy may factor scalars, as it did in finding a closed form.

@@ -1,6 +1,5 @@
 """Statistics as linear and quadratic forms in a random vector."""
 
-
 from derivations.explain import expansion, forms, matrix_forms
 from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
 from derivations.explain.setting import Setting
@@ -117,7 +116,9 @@ def slope(setting: Setting, term: Term, z: Term) -> Term:
     shape = (term.shape[0], z.shape[0])
     if not leaves(z) & leaves(term) or not term.random:
         if term.random and not stated_law(setting, term):
-            return plus(forms.zero(shape), *(times(left, slope(setting, core, z)) for core, left in _inside(setting, term)))
+            return plus(
+                forms.zero(shape), *(times(left, slope(setting, core, z)) for core, left in _inside(setting, term))
+            )
         return forms.zero(shape)
     if stated_law(setting, term):
         return forms.identity(shape)
@@ -164,11 +165,7 @@ def is_normal(setting: Setting, term: Term) -> bool:
 
 def in_terms_of(setting: Setting, term: Term, z: Term) -> Term | None:
     """The statistic as a constant plus Az."""
-    if (
-        not forms.is_column(term)
-        or not is_linear(setting, term)
-        or len(leaves(term)) > 1
-    ):
+    if not forms.is_column(term) or not is_linear(setting, term) or len(leaves(term)) > 1:
         return None
     moving = times(setting.simplest(slope(setting, term, z)), z)
     if setting.agree(term, moving):

@@ -23,7 +23,9 @@ MOST_REFUSALS = 8
 
 @lru_cache(maxsize=1 << 10)
 def _proof(context: Context, relation: Relation, assuming: tuple[Relation, ...], budget: int) -> Proof | None:
-    return find_proof(replace(context, hypotheses=context.hypotheses + assuming) if assuming else context, relation, budget)
+    return find_proof(
+        replace(context, hypotheses=context.hypotheses + assuming) if assuming else context, relation, budget
+    )
 
 
 class Setting(ABC):
@@ -271,4 +273,3 @@ class Setting(ABC):
                 symbol.shape[0] for symbol in self.context.symbols if symbol.op == "random" and symbol.shape[0].parts
             )
         )
-

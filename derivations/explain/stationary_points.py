@@ -52,6 +52,4 @@ def stationary(setting: Setting, optimum: Term) -> Stationary | None:
     target = plus(forms.zero(variable.shape), *(forms.minus(forms.over(p, scale)) for p in pieces if not moves(p)))
     if moves(matrix) or moves(scale):
         return None
-    return Stationary(
-        slope, times(matrix if matrix is identity else build.inv(matrix), target), scale, matrix, target
-    )
+    return Stationary(slope, times(matrix if matrix is identity else build.inv(matrix), target), scale, matrix, target)

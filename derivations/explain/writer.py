@@ -1,4 +1,4 @@
-"""Turns moves into printed lines. Here the kernel checks each one, and lemmas are cited or get their own derivations."""
+"""Turns moves into printed lines. The kernel checks each, and lemmas are cited or get derivations of their own."""
 
 from __future__ import annotations
 
@@ -49,7 +49,12 @@ class Writer:
         if claim in self._done:
             return self._done[claim]
         setting = self.setting
-        if claim in setting.goals or claim in setting.banned or len(setting.goals) > DEEPEST or not setting.proof(claim):
+        if (
+            claim in setting.goals
+            or claim in setting.banned
+            or len(setting.goals) > DEEPEST
+            or not setting.proof(claim)
+        ):
             raise Stuck
         if setting.goals and (known := setting.citations.stating(claim)):
             return Derivation(claim, (self.line(claim, cites=(known.citation,)),))
@@ -113,7 +118,9 @@ class Writer:
         path, steps = condensed(path), list[Step]()
         for move in path:
             step = self.line(
-                Relation("=", move.before, move.after), *joined(move.reasons) or ("rearrange",) * (not move.lemmas), lemmas=move.lemmas
+                Relation("=", move.before, move.after),
+                *joined(move.reasons) or ("rearrange",) * (not move.lemmas),
+                lemmas=move.lemmas,
             )
             inner = step.cites[0].steps if len(step.cites) == 1 and step.cites[0].claim == step.relation else ()
             whole = inner and inner[0].relation.left is move.before and inner[-1].relation.right is move.after
@@ -142,7 +149,11 @@ class Writer:
             shortens = forms.size(met.middle.after) <= forms.size(met.middle.before) or not met.middle.reasons
             left, right = ([*left, met.middle], right) if shortens else (left, [*right, *backwards([met.middle])])
             first, second = self.chain(left), self.chain(right)
-            return [*first, *second[:-1], replace(second[-1], words=joined([second[-1].words, ("the two sides agree",)]))]
+            return [
+                *first,
+                *second[:-1],
+                replace(second[-1], words=joined([second[-1].words, ("the two sides agree",)])),
+            ]
         return self.chain(path) or [
             self.line(Relation("=", met.left.term, met.right.term), "there is nothing to simplify")
         ]

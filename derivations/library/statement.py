@@ -110,7 +110,9 @@ class Theorem:
         pieces = re.split(r"\$(.+?)\$", phrase)
         words = tuple(self._formula(piece) if k % 2 else piece for k, piece in enumerate(pieces) if piece)
         cited = (part for part in _parts(reason) if isinstance(part, Theorem))
-        return Step(relation, words, tuple(Derivation(t.statement.relations[0], name=t.name, title=t.title) for t in cited))
+        return Step(
+            relation, words, tuple(Derivation(t.statement.relations[0], name=t.name, title=t.title) for t in cited)
+        )
 
     def _formula(self, latex: str) -> Term | Relation:
         try:

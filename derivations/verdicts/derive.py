@@ -12,6 +12,7 @@ from derivations.errors import InputError
 from derivations.explain import Derivation, Step
 from derivations.explain.closed import find_law, work_out
 from derivations.latex import read_expression, to_latex, to_text
+from derivations.latex.choice import choose_model
 from derivations.terms import Relation, Term, build
 from derivations.terms.build import LAWS
 from derivations.verdicts.audience import Audience
@@ -61,18 +62,34 @@ class Derived:
             raise InputError(f"there is no closed form to convert: {self.message}")
         return self.term
 
+    def _converted(self, convert: Callable[[Term], Any]) -> Any:
+        term = self._closed_form
+        return tuple(map(convert, term.args)) if term.op in LAWS else convert(term)
+
     @cached_property
     def expr(self) -> Any:
-        """The closed form in plain SymPy, with names unfolded. Of a law, the tuple of its parameters."""
+        """The closed form in plain SymPy, where scalars such as x̄ keep their names. Of a law, its parameters."""
         from derivations.terms.symbolic import to_sympy
 
-        term = self._closed_form
-        return tuple(map(to_sympy, term.args)) if term.op in LAWS else to_sympy(term)
+        return self._converted(lambda term: to_sympy(term, keep_names=True))
+
+    @cached_property
+    def unfolded(self) -> Any:
+        """As `expr`, with every name written out."""
+        from derivations.terms.symbolic import to_sympy
+
+        return self._converted(to_sympy)
+
+    def explicit(self, **sizes: int) -> Any:
+        """The closed form at these sizes, as a SymPy matrix in the entries of its symbols."""
+        from derivations.terms.explicit import explicit
+
+        return self._converted(lambda term: explicit(term, sizes))
 
     @cached_property
     def function(self) -> Callable[..., Any]:
         """The closed form as a NumPy function of its symbols, by keyword. Sizes are read from the arrays."""
-        from derivations.explain.arrays import as_function
+        from derivations.terms.arrays import as_function
 
         return as_function(self._closed_form)
 
@@ -115,7 +132,7 @@ class Derived:
 
 def derive(
     expression: Any,
-    model: str = "linear",
+    model: str | None = None,
     given: Sequence[Any] | str = (),
     *,
     level: str | None = "course",
@@ -128,9 +145,11 @@ def derive(
     '0'
     """
     audience = Audience.of(level, known, matrices)
-    text, given = as_latex(expression, model, given)
+    text, given = as_latex(expression, model or "linear", given)
     question = _QUESTION.search(text)
-    context, subject = read_expression(text[: question.start()] if question else text, model, given)
+    text = text[: question.start()] if question else text
+    model = model or choose_model(text, given)
+    context, subject = read_expression(text, model, given)
     if subject.op in LAWS:
         raise InputError(r"this is a law already; to find the law of a statistic, write it and then \sim ?")
     wants_law = question is not None and question[1] != "="

@@ -6,10 +6,15 @@ from functools import partial
 from derivations.explain import forms
 from derivations.explain.arguments import optima
 from derivations.explain.derivation import Step
-from derivations.explain.engine import connect
-from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
+from derivations.explain.forms import (
+    meaning,
+    plus,
+    split,
+    times,
+    transposed,
+)
 from derivations.explain.setting import Setting
-from derivations.explain.writer import Stuck, Writer
+from derivations.explain.writer import Writer
 from derivations.terms import Relation, Term, build
 from derivations.terms.rewrite import summands
 from derivations.terms.term import OPTIMA

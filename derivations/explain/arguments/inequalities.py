@@ -4,15 +4,22 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations, permutations
 
-from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
+from derivations.explain import expansion, forms, linear_forms, matrix_forms, signs
 from derivations.explain.derivation import Step
-from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
-from derivations.explain.setting import Setting
-from derivations.explain.typesetting.lines import Words, listed
-from derivations.explain.writer import Stuck, Writer
+from derivations.explain.forms import (
+    difference,
+    meaning,
+    over,
+    plus,
+    split,
+    times,
+    transposed,
+)
 from derivations.explain.paths import joined
 from derivations.explain.rules import brackets, sums
-from derivations.explain.linear_forms import around, quadratic_form, stated_law
+from derivations.explain.setting import Setting
+from derivations.explain.typesetting.lines import Words
+from derivations.explain.writer import Stuck, Writer
 from derivations.terms import Relation, Term, build, subterms
 from derivations.terms.rewrite import summands
 
@@ -132,7 +139,9 @@ def _diagonal(setting: Setting, gap: Term) -> Iterator[Term]:
     i = next(iter(gap.indices))
     ones = build.ones(i.data[1])
     for constant in (build.eye(i.data[1]), times(ones, transposed(ones))):
-        wholes = [matrix_forms.diagonal_of(i, piece) if piece.indices else times(piece, constant) for piece in summands(gap)]
+        wholes = [
+            matrix_forms.diagonal_of(i, piece) if piece.indices else times(piece, constant) for piece in summands(gap)
+        ]
         if all(wholes):
             yield build.entry(setting.folded(plus(*filter(None, wholes))), i, i)
 

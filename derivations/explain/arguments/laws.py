@@ -4,17 +4,24 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 
-from derivations.search import closed_form
-from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
+from derivations.explain import forms, linear_forms, matrix_forms
 from derivations.explain.derivation import Step
-from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
-from derivations.explain.setting import Setting
-from derivations.explain.typesetting.lines import Words, listed
-from derivations.explain.writer import Stuck, Writer
-from derivations.explain.paths import joined
-from derivations.explain.rules import brackets, sums
+from derivations.explain.forms import (
+    UNITY,
+    assemble,
+    meaning,
+    over,
+    split,
+    times,
+    transposed,
+)
 from derivations.explain.linear_forms import around, quadratic_form, stated_law
+from derivations.explain.rules import brackets
 from derivations.explain.rules.table import TOTALS
+from derivations.explain.setting import Setting
+from derivations.explain.typesetting.lines import listed
+from derivations.explain.writer import Stuck, Writer
+from derivations.search import closed_form
 from derivations.terms import SCALAR, Relation, Term, build, subterms
 
 

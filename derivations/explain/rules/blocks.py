@@ -3,13 +3,25 @@
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
-from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
-from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, combined, first, proposal, rule, run_rule, runs, spliced
-from derivations.explain.setting import Setting
-from derivations.explain.typesetting.lines import Words
+from derivations.explain import expansion, forms
+from derivations.explain.forms import (
+    UNITY,
+    difference,
+    minus,
+    plus,
+    split,
+    times,
+    transposed,
+)
 from derivations.explain.rules import matrices
 from derivations.explain.rules.entries import line
+from derivations.explain.rules.rule import (
+    Rewrite,
+    because,
+    rule,
+    run_rule,
+)
+from derivations.explain.setting import Setting
 from derivations.terms import ONE, SCALAR, Dim, Relation, Term, build
 from derivations.terms.dims import ZERO
 from derivations.terms.rewrite import summands

@@ -2,11 +2,23 @@
 
 from collections.abc import Iterator
 
-from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
-from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
-from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, combined, first, proposal, rule, run_rule, runs, spliced
+from derivations.explain import expansion, forms, matrix_forms, rational_functions
+from derivations.explain.forms import (
+    UNITY,
+    assemble,
+    plus,
+    split,
+    times,
+    transposed,
+)
+from derivations.explain.rules.rule import (
+    Rewrite,
+    because,
+    proposal,
+    rule,
+    run_rule,
+)
 from derivations.explain.setting import Setting
-from derivations.explain.typesetting.lines import Words
 from derivations.terms import ONE, Relation, Term, build
 from derivations.terms.rewrite import substitute, summands
 

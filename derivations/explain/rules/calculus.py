@@ -83,7 +83,9 @@ def _gradient(setting: Setting, f: Term, variable: Term) -> Term | None:
             change = _tidy_scalars(setting, change)
     if not variable.is_scalar:
         return _coefficient(setting, change, d)
-    pieces = summands(change) if symbol is variable else [over(p, times(build.num(2), symbol)) for p in summands(change)]
+    pieces = (
+        summands(change) if symbol is variable else [over(p, times(build.num(2), symbol)) for p in summands(change)]
+    )
     return expansion.collected(pieces, setting.same)
 
 

@@ -1,11 +1,9 @@
 """Entries, rows and columns."""
 
-
-from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
-from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
-from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, combined, first, proposal, rule, run_rule, runs, spliced
+from derivations.explain import forms
+from derivations.explain.forms import UNITY, meaning, plus, split, times, transposed
+from derivations.explain.rules.rule import Rewrite, because, rule, run_rule
 from derivations.explain.setting import Setting
-from derivations.explain.typesetting.lines import Words
 from derivations.terms import Term, build
 from derivations.terms.rewrite import summands, with_args
 

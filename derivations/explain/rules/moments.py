@@ -1,19 +1,30 @@
 """Means, variances and covariances."""
 
-
 from collections.abc import Sequence
 from itertools import combinations
 
-from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
-from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
-from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, combined, first, proposal, rule, run_rule, runs, spliced
-from derivations.explain.setting import Setting
-from derivations.explain.typesetting.lines import Words
+from derivations.explain import forms, linear_forms
+from derivations.explain.forms import (
+    UNITY,
+    meaning,
+    plus,
+    split,
+    times,
+    transposed,
+)
 from derivations.explain.linear_forms import affine, around, independent, quadratic_form, stated_law
 from derivations.explain.rules import brackets, names, results, sums
 from derivations.explain.rules.entries import entries, entry_in_scalars, line
-from derivations.terms import SCALAR, Relation, Term, build, subterms
-from derivations.terms.rewrite import fresh_index, substitute, summands, unfolded, with_args
+from derivations.explain.rules.rule import (
+    Rewrite,
+    Rule,
+    because,
+    combined,
+    rule,
+)
+from derivations.explain.setting import Setting
+from derivations.terms import Relation, Term, build
+from derivations.terms.rewrite import fresh_index, substitute, unfolded, with_args
 from derivations.terms.term import MOMENTS
 
 _A, _B, _Z, _W = build.sym("A", "m", "n"), build.sym("B", "m", "n"), build.random("z", "n"), build.random("w", "n")

@@ -3,16 +3,28 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import combinations
 
-from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
-from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
-from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, combined, first, proposal, rule, run_rule, runs, spliced
-from derivations.explain.setting import Setting
-from derivations.explain.typesetting.lines import Words
+from derivations.explain import forms, linear_forms, matrix_forms
+from derivations.explain.forms import (
+    meaning,
+    split,
+    times,
+)
 from derivations.explain.rules import blocks, sums
 from derivations.explain.rules.entries import entry_in_scalars
+from derivations.explain.rules.rule import (
+    Rewrite,
+    Rule,
+    because,
+    by_lemma,
+    proposal,
+    rule,
+    runs,
+    spliced,
+)
+from derivations.explain.setting import Setting
 from derivations.terms import Relation, Term, build, subterms
 from derivations.terms.dims import ZERO
-from derivations.terms.rewrite import summands, unfolded, with_args
+from derivations.terms.rewrite import summands, unfolded
 from derivations.terms.term import MOMENTS
 
 
@@ -26,7 +38,9 @@ def definition(setting: Setting, term: Term) -> Term | None:
         body = sums.written_out(setting, meaning(term)) or meaning(term)
     else:
         return None
-    return body if forms.in_scalars(body) and (body.op != "entry" or body.args[0].op != "name" or body.indices) else None
+    return (
+        body if forms.in_scalars(body) and (body.op != "entry" or body.args[0].op != "name" or body.indices) else None
+    )
 
 
 def unaliased(name: Term) -> Term:

@@ -2,16 +2,27 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from typing import NamedTuple
 
-from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
-from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
-from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, combined, first, proposal, rule, run_rule, runs, spliced
-from derivations.explain.setting import Setting
-from derivations.explain.typesetting.lines import Words
+from derivations.explain import facts, forms, linear_forms
 from derivations.explain.facts import Equation
+from derivations.explain.forms import (
+    plus,
+    split,
+    times,
+)
+from derivations.explain.rules.rule import (
+    Rewrite,
+    Rule,
+    because,
+    by_lemma,
+    proposal,
+    rule,
+    run_rule,
+    runs,
+    spliced,
+)
+from derivations.explain.setting import Setting
 from derivations.terms import ONE, Relation, Term, build
-from derivations.terms.rewrite import substitute
 from derivations.terms.term import MOMENTS, OPTIMA
 
 SMALL = 4.5  # the size of I - H, and a little more

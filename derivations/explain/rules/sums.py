@@ -1,15 +1,25 @@
 """Sums over an index, and the products of matrices that they are."""
 
-
 from collections.abc import Callable
 
-from derivations.explain import expansion, facts, forms, linear_forms, matrix_forms, rational_functions, signs
-from derivations.explain.forms import HALF, UNITY, as_power, assemble, difference, meaning, minus, over, plus, raised, split, times, transposed
-from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, combined, first, proposal, rule, run_rule, runs, spliced
-from derivations.explain.setting import Setting
-from derivations.explain.typesetting.lines import Words
+from derivations.explain import expansion, forms, matrix_forms
+from derivations.explain.forms import (
+    UNITY,
+    assemble,
+    plus,
+    split,
+    times,
+    transposed,
+)
 from derivations.explain.rules.entries import entry_in_scalars
-from derivations.terms import ONE, SCALAR, Term, build
+from derivations.explain.rules.rule import (
+    Rewrite,
+    because,
+    rule,
+    run_rule,
+)
+from derivations.explain.setting import Setting
+from derivations.terms import SCALAR, Term, build
 from derivations.terms.rewrite import summands
 
 
@@ -54,7 +64,9 @@ def _opened(setting: Setting, term: Term, whole: Callable[[Term], bool]) -> Term
 
 def is_deviation(term: Term) -> bool:
     """Whether it is like x_i - x̄."""
-    return term.op == "add" and [piece.op for piece in term.args] == ["entry", "neg"] and term.args[1].args[0].op == "name"
+    return (
+        term.op == "add" and [piece.op for piece in term.args] == ["entry", "neg"] and term.args[1].args[0].op == "name"
+    )
 
 
 @rule("sum", reversible=True)

@@ -67,7 +67,9 @@ def _ratios(setting: Setting, name: Term, body: Term) -> bool:
 @_unfolding
 def _squares(setting: Setting, name: Term, body: Term) -> bool:
     """Sums of squares and the like. Means and entries are left for later."""
-    return name.is_scalar and not name.indices and ("add" in forms.ops(body) or not linear_forms.is_linear(setting, name))
+    return (
+        name.is_scalar and not name.indices and ("add" in forms.ops(body) or not linear_forms.is_linear(setting, name))
+    )
 
 
 @_unfolding

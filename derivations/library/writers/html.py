@@ -6,8 +6,8 @@ from collections.abc import Container, Mapping, Sequence
 from derivations.explain import Derivation
 from derivations.explain.typesetting import widths
 from derivations.explain.typesetting.lines import Line, phrase
-from derivations.latex.styles import SIGNS
 from derivations.latex import to_latex
+from derivations.latex.styles import SIGNS
 from derivations.library.catalogue import keywords
 from derivations.library.statement import Failure, Theorem
 from derivations.library.writers import wording
