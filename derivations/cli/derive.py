@@ -14,7 +14,6 @@ import json
 import shutil
 
 from derivations.cli.options import add_assumptions, add_audience, add_output
-from derivations.verdicts import entries
 from derivations.verdicts.derive import derive
 
 
@@ -30,8 +29,12 @@ def run(args: argparse.Namespace) -> int:
     derived = derive(
         args.expression, args.model, args.given, level=args.level, known=args.known, matrices=args.matrices
     )
-    sizes = entries.read_sizes(args.at) if args.at else {}
-    matrix = derived.explicit(**sizes) if args.at and derived else None
+    sizes, matrix = {}, None
+    if args.at:
+        from derivations.verdicts import entries  # it loads SymPy
+
+        sizes = entries.read_sizes(args.at)
+        matrix = derived.explicit(**sizes) if derived else None
     if args.json:
         print(json.dumps(derived.to_json() | ({} if matrix is None else {"explicit": entries.as_json(matrix)})))
         return 0 if derived else 3

@@ -45,7 +45,7 @@ class Engine(Setting):
         self._simplest: dict[Term, Term] = {}
 
     @property
-    def table(self) -> table.Table:
+    def rules(self) -> table.Table:
         return table.SUMS if self.in_sums else table.MATRICES
 
     def spend(self) -> bool:
@@ -58,7 +58,7 @@ class Engine(Setting):
         return (path.then(self, found, each, 0.7) for each, found in hits if found)
 
     def forced(self, path: Path) -> Path | None:
-        return next(self._extended(path, self.table.always), None)
+        return next(self._extended(path, self.rules.always), None)
 
     def settled(self, path: Path) -> Iterator[Path]:
         """Yield the path, and then its extension by each forced move."""
@@ -108,7 +108,7 @@ class Engine(Setting):
                 idle *= not improves(frontier.advance())
 
         search(Path(term))
-        for route in self.table.routes(term) if patience > 3 or self.in_sums else ():
+        for route in self.rules.routes(term) if patience > 3 or self.in_sums else ():
             if (best is None or forms.size(best[1].term) > 4) and improves(self.walked(term, route)) and best:
                 search(best[1])
         return best[1] if best else None
@@ -171,7 +171,7 @@ class Frontier:
         """Try each choice at the most promising term, and yield the new paths."""
         path = heapq.heappop(self._queue)[2]
         if len(path.moves) < LONGEST:
-            for each in self.engine.table.choices:
+            for each in self.engine.rules.choices:
                 for rewrites in each.options(self.engine, path.term, self.goal):
                     longer = path
                     for rewrite in rewrites:
@@ -239,7 +239,7 @@ def connect(engine: Engine, left: Term, right: Term, budget: int) -> Meeting | N
         record(side, frontier.begin())
     follow(table.TOTALS)
     search(min(budget, 4 if engine.in_sums else 10))
-    for route in engine.table.routes(left, right):
+    for route in engine.rules.routes(left, right):
         follow(route)
     if best is None:
         search(budget)

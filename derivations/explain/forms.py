@@ -153,7 +153,9 @@ def assemble(number: Fraction, scalars: Iterable[tuple[Term, int]], chain: Seque
     matrices = list(chain) or ([] if shape == SCALAR else [build.eye(shape[0])])
     above.sort(key=_place)
     below.sort(key=_place)
-    trailing = [above.pop()] if above and above[-1].op in ("sum", "grad") and not matrices and below else []
+    sums_below = any("sum" in ops(factor) for factor in below)
+    trails = above and above[-1].op in ("sum", "grad") and below and not (matrices or sums_below)
+    trailing = [above.pop()] if trails else []
     above = [build.num(abs(number.numerator))] * (abs(number.numerator) != 1) + above
     below = [build.num(number.denominator)] * (number.denominator != 1) + below
     if not matrices and sum(map(is_word, above)) == 1:

@@ -39,7 +39,7 @@ def _all(signs: list[Sign | None], *words: str | Term) -> Sign | None:
     )
 
 
-def sign(setting: Setting, t: Term, strict: bool) -> Sign | None:
+def sign(setting: Setting, t: Term, strict: bool = False) -> Sign | None:
     if t.shape[0] != t.shape[1]:
         return None
     if stated := _stated(setting, t, strict):

@@ -32,12 +32,16 @@ class Audience:
         several = isinstance(known, Sequence) and not isinstance(known, str)
         return Audience(level or "course", tuple(known) if several else (known,), matrices)
 
+    def check(self, model: str, given: Sequence[str]) -> list[Known]:
+        """The known results as they read here. One that is not proved is an error."""
+        return [known for result in self.known for known in _checked(result, model, tuple(given))]
+
     def reader(self, context: Context, model: str, given: Sequence[str]) -> Reader:
         from derivations.explain import Reader
         from derivations.library.known import known_in
 
-        own = (known for result in self.known for known in _checked(result, model, tuple(given)))
-        return Reader(cast("Level", self.level), (*own, *known_in(context, model, given)), self.matrices)
+        known = (*self.check(model, given), *known_in(context, model, given))
+        return Reader(cast("Level", self.level), known, self.matrices)
 
     def derivations(self, claim: Claim, model: str, given: Sequence[str]) -> list[Derivation]:
         """A derivation for each step of a claim that the kernel proves."""

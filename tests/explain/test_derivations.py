@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from derivations.explain import explain, layout
+from derivations.explain import explain
 from derivations.explain.rules.moments import COVARIANCE_RULE, VARIANCE_RULE
+from derivations.explain.typesetting import widths
 from derivations.instances import examine
 from derivations.latex import read_claim, to_latex, to_text
 from derivations.search import find_proof
@@ -99,9 +100,9 @@ def test_lemmas_are_numbered_in_every_format():
 
 def test_a_long_line_breaks_outside_its_norms():
     term = read_claim(" + ".join([r"\|y - X\beta - \hat e\|^2"] * 6) + " = 0").relations[0].left
-    pieces = layout.broken(to_latex(term), 20)
+    pieces = widths.broken(to_latex(term), 20)
     assert len(pieces) > 1
-    assert all(piece.count(r"\|") % 2 == 0 and layout.width(piece) <= 20 for piece in pieces)
+    assert all(piece.count(r"\|") % 2 == 0 and widths.width(piece) <= 20 for piece in pieces)
 
 
 def test_an_optimum_over_a_matrix_is_argued_without_a_hessian():

@@ -21,7 +21,7 @@ from derivations.latex import to_text
         ("intercept", "SSE + SSG", "SST"),
         ("simple", r"\hat\beta_1", "S_xy/Sₓₓ"),
         ("simple", "h_i", "1/n + (xᵢ - x̄)²/Sₓₓ"),
-        ("simple", r"\arg\min_c \sum_i (y_i - c x_i)^2", "yᵀx/(xᵀx)"),
+        ("simple", r"\arg\min_c \sum_i (y_i - c x_i)^2", "(∑ᵢ xᵢyᵢ)/(∑ᵢ xᵢ²)"),
         ("partitioned", "E[(X_1^TX_1)^{-1}X_1^Ty]", "β₁ + (X₁ᵀX₁)⁻¹X₁ᵀX₂β₂"),
         ("gls", r"\arg\min_b (y-Xb)^T V^{-1} (y-Xb)", "(XᵀV⁻¹X)⁻¹XᵀV⁻¹y"),
         ("ridge", r"\arg\min_b \|y-Xb\|^2 + \lambda\|b\|^2", "(XᵀX + λI)⁻¹Xᵀy"),
