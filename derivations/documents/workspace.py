@@ -69,7 +69,7 @@ class Workspace:
 
     def open(self, path: Name, text: str) -> None:
         """Take this as the file's text, whatever is on the disk. Call it again after each edit."""
-        self._unsaved = self._unsaved | {Path(path).resolve(): _plain(text)}
+        self._unsaved = self._unsaved | {Path(path).resolve(): plain_newlines(text)}
         self.cancel()
 
     def close(self, path: Name) -> None:
@@ -100,7 +100,7 @@ class Workspace:
         if text is not None:
             suffix = Path(name).suffix.lower()
             suffix = suffix if suffix in SUFFIXES else guessed_suffix(text)
-            documents.append((self._projects.text(name, _plain(text), suffix), Settings()))
+            documents.append((self._projects.text(name, plain_newlines(text), suffix), Settings()))
         work = [_Job(document, self._overridden(settings), proofs) for document, settings in documents]
 
         def tick(done: int, total: int) -> None:
@@ -188,7 +188,7 @@ def _within(tick: Progress, before: int, size: int, total: int) -> Progress:
     return lambda done, steps: tick(before + size * done // max(steps, 1), total)
 
 
-def _plain(text: str) -> str:
+def plain_newlines(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
