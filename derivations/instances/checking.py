@@ -1,6 +1,7 @@
 """Checking one instance against the givens and the claim. Whatever is built, only this decides."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from derivations.instances import calculus, chance, laws, relations
@@ -35,6 +36,24 @@ class Condition(NamedTuple):
             return False
 
 
+Requirement = Callable[[Problem], Iterator[Condition]]
+Caution = Callable[[Scope, Relation, Places, Callable[[], Finding]], Finding]
+_REQUIREMENTS: list[Requirement] = []
+_CAUTIONS: list[Caution] = []
+
+
+def requires(requirement: Requirement) -> Requirement:
+    """Add conditions that every instance of some problems must meet."""
+    _REQUIREMENTS.append(requirement)
+    return requirement
+
+
+def claims(caution: Caution) -> Caution:
+    """Add a last word on how a claim is judged. It is given the usual judge."""
+    _CAUTIONS.append(caution)
+    return caution
+
+
 def conditions(problem: Problem) -> Iterator[Condition]:
     def grouping(symbol: Term) -> Condition:
         def test(scope: Scope) -> bool:
@@ -58,6 +77,7 @@ def conditions(problem: Problem) -> Iterator[Condition]:
     yield from map(hypothesis, problem.context.hypotheses)
     yield from map(law, problem.context.laws)
     yield from map(written, problem.context.written)
+    yield from (condition for requirement in _REQUIREMENTS for condition in requirement(problem))
 
 
 def _is_polynomial(term: Term) -> bool:
@@ -122,7 +142,10 @@ def outcome(scope: Scope, relation: Relation) -> tuple[Finding, Places] | None:
     found = []
     for at in scope.places(relation.left, relation.right):
         try:
-            finding = _decide_or_skip(scope, relation, at)
+            judge = partial(_decide_or_skip, scope, relation, at)
+            for caution in _CAUTIONS:
+                judge = partial(caution, scope, relation, at, judge)
+            finding = judge()
         except (UndefinedError, UnsureError):
             continue
         if finding.status == "fails" or finding is _SKIPPED:
@@ -136,7 +159,7 @@ def check_witness(context: Context, relation: Relation, instance: Instance) -> b
     problem = Problem(context, relation)
     if not problem.fits(instance.sizes, instance.values):
         return False
-    scope = Scope(instance, context, Budget())
+    scope = Scope(instance, problem.context, Budget())
     try:
         return all(c.holds(scope) for c in conditions(problem)) and outcome(scope, relation) is not None
     except NoValueError:

@@ -17,6 +17,7 @@ from derivations.instances.relations import decide
 from derivations.terms import Relation, Term
 from derivations.terms.conditioning import conditions_of
 from derivations.terms.labels import plain
+from derivations.terms.limits import GROWING, SEQUENTIAL
 from derivations.terms.term import MOMENTS, OPTIMA
 
 WIDTH = 88
@@ -104,9 +105,21 @@ def _is_idle(symbol: Term, scope: Scope, relation: Relation, finding: Finding, a
         return False
 
 
+def _shows_n(problem: Problem) -> bool:
+    """Whether n is a number in the claim, outside its limits."""
+
+    def visit(term: Term) -> bool:
+        return term.op not in SEQUENTIAL and (
+            GROWING in term.data.names if term.op == "size" else any(map(visit, term.args))
+        )
+
+    return problem.relation is not None and any(map(visit, problem.relation[1:]))
+
+
 def _settings(problem: Problem, scope: Scope, values: set[Term], laws: set[Term], at: Places) -> tuple[str, ...]:
-    found = [f"{plain(name)} = {scope.instance.sizes[name]}" for name in problem.sizes]
-    for symbol in problem.symbols:
+    growing = GROWING if problem.has_limits and not _shows_n(problem) else None
+    found = [f"{plain(name)} = {scope.instance.sizes[name]}" for name in problem.sizes if name != growing]
+    for symbol in (symbol for symbol in problem.symbols if symbol not in problem.context.sequences):
         label, law = plain(symbol.data), problem.context.laws.get(symbol)
         if symbol in values and symbol.op == "groups":
             found.append(f"groups = {text([[row.index(1) + 1] for row in scope.value(symbol, {})])}")

@@ -17,5 +17,9 @@ class UnsureError(NoValueError):
     """The term may be defined, but exact arithmetic cannot settle it."""
 
 
+class NoLimitError(UnsureError):
+    """A limit certainly does not exist, so a claim about it fails. The message says what happens instead."""
+
+
 class LimitError(NoValueError):
     """The work would pass the limit that the message names."""

@@ -1,11 +1,13 @@
 """What an instance of a claim must provide: its sizes, its symbols, and the conditions on them."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 
 from derivations.instances.matrices import Matrix
 from derivations.terms import Context, Dim, Relation, Term, subterms
 from derivations.terms.conditioning import conditions_of
+from derivations.terms.limits import SEQUENTIAL, N
 from derivations.terms.operators import MOMENTS
 
 MAX_SIZE = 128
@@ -20,6 +22,13 @@ def parts_of(term: Term) -> tuple[Term, ...]:
 
 def speaks_of_chance(relation: Relation) -> bool:
     return relation.op in ("~", "perp") or any(t.op in MOMENTS for side in relation[1:] for t in parts_of(side))
+
+
+def _with_draws(context: Context, symbols: list[Term]) -> Context:
+    """A random symbol with n rows and no law needs one for each n. Independent draws will do."""
+    taken = {*context.laws, *(symbol for sample in context.samples for symbol in sample)}
+    rest = tuple(s for s in symbols if s.op == "random" and s.shape[0] == N and s not in taken)
+    return replace(context, samples=(*context.samples, rest)) if rest else context
 
 
 class Problem:
@@ -38,6 +47,9 @@ class Problem:
         conditional = any(conditions_of(term) for term in self.terms)
         self.almost_surely = conditional or any(map(speaks_of_chance, claims))
         """Whether a hypothesis on random symbols is about all outcomes, and not just the one in question."""
+        self.has_limits = any(term.op in SEQUENTIAL for term in self.terms)
+        if self.has_limits:
+            self.context = context = _with_draws(context, self.symbols)
         self.drawn = [s for sample in context.samples for s in sample if s in self.terms]
         self.lawless = [s for s in self.symbols if s.op == "random" and s not in context.laws and s not in self.drawn]
         self.has_chance = self.almost_surely or any(map(speaks_of_chance, context.hypotheses))

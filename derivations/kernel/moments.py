@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import reduce
 from typing import NamedTuple
 
 from derivations.kernel.algebra import (
@@ -9,18 +10,24 @@ from derivations.kernel.algebra import (
     Atom,
     Poly,
     RuleError,
-    chain,
+    Word,
     function,
-    identity,
     of,
     product,
     total,
     trace,
 )
+from derivations.kernel.dependence import support
 from derivations.kernel.indices import generic, opened, rebound, substitute, summed
+from derivations.kernel.linearity import pulled_out, unsummed
+from derivations.kernel.tables import Hooks
 from derivations.terms.dims import ONE
 
 NOT_POLYNOMIAL = 1 << 20
+MULTILINEAR: set[str] = set()  # functions that are linear in each argument
+
+bases: Hooks[Callable[[Poly, Atom, frozenset[Atom]], tuple[Poly, list[Atom]] | None]] = Hooks()
+"""Another way to run through the unit columns of a symbol in a polynomial: a column, and its new indices."""
 
 
 class Law(NamedTuple):
@@ -43,6 +50,8 @@ def degree(p: Poly, variables: frozenset[Atom]) -> int:
             return 0
         if a.kind in ("word", "trace"):
             return sum(map(of_atom, a.data))
+        if a.kind in MULTILINEAR:
+            return sum(degree(arg, variables) for arg in a.data)
         if a.kind in ("diag", "sum"):
             return degree(a.data[0], variables)
         return 1 if a in variables or a.T in variables else NOT_POLYNOMIAL
@@ -64,6 +73,9 @@ def derivative(p: Poly, z: Atom, direction: Poly) -> Poly:
             return direction
         if a.kind in ("word", "trace"):
             return total(map(trace, of_product(a.data)), UNIT.shape)
+        if a.kind in MULTILINEAR:
+            moved = ((k, derivative(arg, z, direction)) for k, arg in enumerate(a.data) if z in arg.leaves)
+            return total((function(a.kind, *a.data[:k], d, *a.data[k + 1 :]) for k, d in moved), a.shape)
         if a.kind not in ("diag", "sum"):
             raise RuleError(f"{a!r} is not a polynomial in {z!r}")
         body, e = opened(a, direction.leaves | {z})
@@ -80,8 +92,10 @@ def paired(p: Poly, z: Atom, w: Atom, covariance: Poly) -> Poly:
     """Σᵢⱼ covarianceᵢⱼ ∂²p / ∂zᵢ ∂wⱼ."""
     if w.shape[0] == ONE:
         return derivative(derivative(p, w, UNIT), z, covariance)
-    e = generic(w.shape[0], p.leaves | covariance.leaves)
-    return summed(derivative(derivative(p, w, of(e)), z, covariance * of(e)), e)
+    taken = p.leaves | covariance.leaves
+    e = generic(w.shape[0], taken)
+    unit, indices = next(filter(None, (basis(p, w, taken) for basis in bases)), (of(e), [e]))
+    return reduce(summed, indices, derivative(derivative(p, w, unit), z, covariance * unit))
 
 
 def mean(p: Poly, laws: Mapping[Atom, Law], spend: Callable[[int], None]) -> Poly:
@@ -89,7 +103,7 @@ def mean(p: Poly, laws: Mapping[Atom, Law], spend: Callable[[int], None]) -> Pol
     for z in randoms(p):
         if z in laws:
             p = total((_averaged(Poly({key: c}, p.shape), z, laws[z], spend) for key, c in p.terms.items()), p.shape)
-    return total((_unknown(Poly({key: c}, p.shape), laws) for key, c in p.terms.items()), p.shape)
+    return total((_unknown(Poly({key: c}, p.shape)) for key, c in p.terms.items()), p.shape)
 
 
 def _averaged(term: Poly, z: Atom, law: Law, spend: Callable[[int], None]) -> Poly:
@@ -104,23 +118,13 @@ def _averaged(term: Poly, z: Atom, law: Law, spend: Callable[[int], None]) -> Po
     return substitute(total(series, term.shape), {z: law.mean})
 
 
-def _unknown(term: Poly, laws: Mapping[Atom, Law]) -> Poly:
+def _unknown(term: Poly) -> Poly:
     """Name a mean that no law gives, after taking out of it what is fixed."""
-    variables = randoms(term)
-    if not variables:
-        return term
-    if all(z.shape[1] == ONE and z not in laws for z in variables):
-        order = degree(term, frozenset(variables))
-        if order == 1:
-            return substitute(term, {z: function("mean", of(z)) for z in variables})
-        if order == 2:
-            pairs = (paired(term, z, w, function("mean", of(z) * of(w.T))) for z in variables for w in variables)
-            return total(pairs, term.shape) * Fraction(1, 2)
-    [((m, w), c)] = term.terms.items()
-    fixed = Poly({(tuple(a for a in m if a.leaves.isdisjoint(variables)), ()): c})
-    inside = product(of(a) for a in m if not a.leaves.isdisjoint(variables))
-    moving = [k for k, letter in enumerate(w) if not letter.leaves.isdisjoint(variables)]
-    if not moving:
-        return fixed * function("mean", inside) * (chain(w) if w else identity(term.shape[0]))
-    core = function("mean", inside * chain(w[moving[0] : moving[-1] + 1]))
-    return fixed * (chain(w[: moving[0]]) * core * chain(w[moving[-1] + 1 :]))
+
+    def is_fixed(letters: Word) -> bool:
+        return not support(letters)
+
+    if found := unsummed(term, is_fixed):
+        body, e = found
+        return summed(total((_unknown(Poly({key: c}, body.shape)) for key, c in body.terms.items()), body.shape), e)
+    return pulled_out(term, is_fixed, lambda core: function("mean", core))

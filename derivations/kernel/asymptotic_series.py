@@ -1,0 +1,167 @@
+"""Asymptotic series Σ cₖhᵏ as h → 0⁺, whose coefficients are polynomials that stay bounded.
+
+Coefficients are worked out on demand. That cₖ can be had means that the error of the sum up to it is o(hᵏ); asking for
+more than is known raises `RuleError`. For a random sequence, O and o are meant in probability.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from fractions import Fraction
+
+from derivations.kernel.algebra import Poly, RuleError, function, identity, square, total, trace
+from derivations.kernel.state import State, need
+from derivations.terms import SCALAR, Shape
+
+MAX_CANCELLED = 6  # leading coefficients that are looked at
+
+
+class Series:
+    """A quantity that is O(h^low)."""
+
+    def __init__(self, ring: Ring, shape: Shape, low: int, rule: Callable[[int], Poly]) -> None:
+        self.ring, self.shape, self.low, self._rule = ring, shape, low, rule
+        self._known: dict[int, Poly] = {}
+        self._is_sharp = False
+
+    def __getitem__(self, k: int) -> Poly:
+        if k < self.low:
+            return Poly({}, self.shape)
+        if k not in self._known:
+            self[k - 1]
+            c = self.ring.state.rewriter.reduce(self._rule(k))
+            self._known[k] = Poly({}, self.shape) if self.ring.state.is_zero(c) else c
+        return self._known[k]
+
+    def sharpened(self) -> Series:
+        """Pass over leading coefficients that are 0, as long as the next is known."""
+        with suppress(RuleError):
+            for _ in range(0 if self._is_sharp else MAX_CANCELLED):
+                if self[self.low]:
+                    break
+                self[self.low + 1]
+                self.low += 1
+        self._is_sharp = True
+        return self
+
+    def shifted(self, by: int) -> Series:
+        """This times h^by."""
+        return Series(self.ring, self.shape, self.low + by, lambda k: self[k - by])
+
+    def __mul__(self, other: Series) -> Series:
+        a, b = self.sharpened(), other.sharpened()
+        shape = (Poly({}, a.shape) * Poly({}, b.shape)).shape
+
+        def rule(k: int) -> Poly:
+            return total((a[j] * b[k - j] for j in range(a.low, k - b.low + 1)), shape)
+
+        return Series(self.ring, shape, a.low + b.low, rule)
+
+    def limit(self) -> Poly:
+        need(not any(self[k] for k in range(self.low, 0)), "a quantity that stays bounded")
+        return self[0]
+
+
+class Ring:
+    """The operations on series, with the facts of a state. `notice` is shown each function of a coefficient."""
+
+    def __init__(self, state: State, notice: Callable[[str, Poly], None]) -> None:
+        self.state, self.notice = state, notice
+
+    def exactly(self, coefficients: dict[int, Poly]) -> Series:
+        blank = Poly({}, next(iter(coefficients.values())).shape)
+        return Series(self, blank.shape, min(coefficients), lambda k: coefficients.get(k, blank))
+
+    def tending(self, limit: Poly) -> Series:
+        """A limit plus o(1)."""
+
+        def rule(k: int) -> Poly:
+            need(k == 0, "a rate of convergence")
+            return limit
+
+        return Series(self, limit.shape, 0, rule)
+
+    def linear(self, shape: Shape, apply: Callable[[list[Poly]], Poly], parts: Sequence[Series]) -> Series:
+        return Series(self, shape, min(part.low for part in parts), lambda k: apply([part[k] for part in parts]))
+
+    def function(self, kind: str, a: Series) -> Series:
+        functions = {"inv": self._inverse, "sqrt": self._root, "exp": self._exp, "log": self._log, "det": self._det}
+        need(kind in functions and a.shape[0] == a.shape[1], "a function that has a series")
+        return functions[kind](a.sharpened())
+
+    def _at(self, kind: str, p: Poly) -> Poly:
+        self.notice(kind, p)
+        return self.state.rewriter.reduce(function(kind, p))
+
+    def _inverse(self, a: Series, is_regular: bool = False) -> Series:
+        b = a.shifted(-a.low)
+        k0 = self._at("inv", square(b[0]))
+        if not (self.state.is_invertible(b[0]) or is_regular or a.shape == SCALAR):
+            return self._singular_inverse(b).shifted(-a.low)
+        need(self.state.is_invertible(b[0]), "a leading coefficient that is invertible")
+
+        def rule(k: int) -> Poly:
+            return -k0 * total((b[j] * result[k - j] for j in range(1, k + 1)), a.shape) if k else k0
+
+        result = Series(self, a.shape, 0, rule)
+        return result.shifted(-a.low)
+
+    def _singular_inverse(self, a: Series) -> Series:
+        """M⁻¹ = (BM)⁻¹B. For M = A + hᵈC + ..., the choice B = A⁺ + h⁻ᵈ(I − A⁺A)C⁺ often makes BM regular."""
+        d = next((k for k in range(1, MAX_CANCELLED) if a[k]), 0)
+        need(d, "a leading coefficient that is invertible")
+        plus = self._pseudoinverse(a[0])
+        b = self.exactly({0: plus, -d: (identity(a.shape[0]) - plus * a[0]) * self._pseudoinverse(a[d])})
+        return self._inverse((b * a).sharpened(), is_regular=True) * b
+
+    def _pseudoinverse(self, p: Poly) -> Poly:
+        self.notice("pinv", p)
+        return self.state.rewriter.reduce(function("inv", p))
+
+    def _root(self, a: Series) -> Series:
+        """A root is continuous wherever it is defined, and smooth at a positive number."""
+        half = a.low // 2
+        b = a.shifted(-2 * half)
+        r0 = self._at("sqrt", b[0])
+        if a.shape != SCALAR or not self.state.holds(">", b[0]):
+            return self.tending(r0).shifted(half)
+
+        def rule(k: int) -> Poly:
+            rest = b[k] - total((result[j] * result[k - j] for j in range(1, k)), SCALAR)
+            return rest * r0 * self._at("inv", b[0]) * Fraction(1, 2) if k else r0
+
+        result = Series(self, SCALAR, 0, rule)
+        return result.shifted(half)
+
+    def _exp(self, a: Series) -> Series:
+        e0 = self._at("exp", a.limit())
+
+        def rule(k: int) -> Poly:
+            return total((a[j] * result[k - j] * Fraction(j, k) for j in range(1, k + 1)), SCALAR) if k else e0
+
+        result = Series(self, SCALAR, 0, rule)
+        return result
+
+    def _log(self, a: Series) -> Series:
+        l0 = self._at("log", a.limit())
+        need(self.state.holds(">", a[0]), "a positive limit inside a logarithm")
+
+        def rule(k: int) -> Poly:
+            rest = a[k] - total((result[j] * a[k - j] * Fraction(j, k) for j in range(1, k)), SCALAR)
+            return rest * self._at("inv", a[0]) if k else l0
+
+        result = Series(self, SCALAR, 0, rule)
+        return result
+
+    def _det(self, a: Series) -> Series:
+        d0 = self._at("det", a.limit())
+
+        def rule(k: int) -> Poly:
+            if k == 0:
+                return d0
+            k0 = self._at("inv", a[0])
+            need(k == 1 and self.state.is_invertible(a[0]), "no more than the slope of a regular determinant")
+            return d0 * trace(k0 * a[1])
+
+        return Series(self, SCALAR, 0, rule)

@@ -1,0 +1,319 @@
+"""Terms as asymptotic series: in a symbol that tends to a point, or in h = 1/√n as a sample grows.
+
+For draws wᵢ, the mean of g(wᵢ) is E g + h·Z(g) exactly, where the *fluctuation* Z(g) is linear in g. By the central
+limit theorem all fluctuations are bounded, and tend jointly to normals with the covariances of the g. A given limit
+supplies a series too. All else is arithmetic of series, which covers Slutsky's theorem and the delta method.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import reduce
+from operator import mul
+
+from derivations.kernel.algebra import (
+    BINDING,
+    FUNCTIONS,
+    UNIT,
+    Atom,
+    Poly,
+    Word,
+    atom,
+    chain,
+    flip,
+    function,
+    identity,
+    of,
+    product,
+    total,
+    trace,
+)
+from derivations.kernel.asymptotic_series import Ring, Series
+from derivations.kernel.dependence import relabelled, row_of, stretches, support, support_of
+from derivations.kernel.draws import first_draw, over_draw
+from derivations.kernel.expectation import Expectation
+from derivations.kernel.indices import generic, is_generic, is_unit, opened, summed
+from derivations.kernel.linearity import spliced, unsummed
+from derivations.kernel.rewriting import find
+from derivations.kernel.state import State, leaf, need
+from derivations.terms import SCALAR, Context, Dim, Term, subterms
+from derivations.terms.dims import factors
+from derivations.terms.limits import GROWING, N
+from derivations.terms.operators import LINEAR
+from derivations.terms.rewrite import unfolded
+
+Notice = Callable[[str, Poly], None]
+SMOOTH = ("inv", "sqrt", "exp", "log", "det")
+
+
+def _ignore(kind: str, p: Poly) -> None:
+    return
+
+
+class Expansion:
+    """The part that does not depend on what moves. Terms are taken apart as far as they can be, and then lowered."""
+
+    def __init__(self, state: State, notice: Notice = _ignore) -> None:
+        self.state, self.ring = state, Ring(state, notice)
+        self._terms: dict[Term, Series] = {}
+        self._segments: dict[Word, Series] = {}
+
+    def grows(self, *dims: Dim) -> bool:
+        return False
+
+    def stays(self, letters: Word) -> bool:
+        """Whether a product has the same value, or at least the same law, all along."""
+        raise NotImplementedError
+
+    def moving(self, letters: Word) -> Series:
+        """The series of a symbol that does not stay, or of a product whose inner sizes grow."""
+        raise NotImplementedError
+
+    def is_constant(self, p: Poly) -> bool:
+        return all(self.stays(part) for m, w in p.terms for part in (*zip(m), *stretches(w)))
+
+    def of_term(self, t: Term) -> Series:
+        if t not in self._terms:
+            self._terms[t] = self._of_term(t)
+        return self._terms[t]
+
+    def _of_term(self, t: Term) -> Series:
+        goal = self.state.goal
+        parts = goal.parts[t]
+        if t in goal.rewritten:
+            return self.of_term(parts[0])
+        if t.op == "mul":
+            return reduce(mul, self._factors(parts))
+        ranges = [part.data[1] for part in parts if part.op == "index"]
+        if not self.grows(*ranges, *(dim for part in parts for dim in part.shape)):
+            if t.op in SMOOTH:
+                return self.ring.function(t.op, self.of_term(parts[0]))
+            if t.op in ("add", "block"):
+                return self.ring.linear(t.shape, lambda cs: self.state.lowered(t, cs), [*map(self.of_term, parts)])
+            if t.op in LINEAR and t.op != "sum":
+                rest = [self.state.value(part) for part in parts[1:]]
+                return self.ring.linear(t.shape, lambda cs: self.state.lowered(t, cs + rest), [self.of_term(parts[0])])
+        return self.of_poly(self.state.value(t))
+
+    def _factors(self, parts: tuple[Term, ...]) -> Iterator[Series]:
+        """A run of factors whose inner sizes grow is lowered as a whole."""
+        run: list[Poly] = []
+        for part in parts:
+            if part.is_scalar or not (run or self.grows(*part.shape)):
+                yield self.of_term(part)
+                continue
+            run.append(self.state.value(part))
+            if not self.grows(part.shape[1]):
+                yield self.of_poly(product(run))
+                run = []
+        need(not run, "a shape that does not grow")
+
+    def of_poly(self, p: Poly, as_it_is: bool = False) -> Series:
+        p = p if as_it_is else self.state.rewriter.reduce(p)
+        need(not self.grows(*p.shape), "a shape that does not grow")
+        if self.is_constant(p):
+            return self.ring.exactly({0: p})
+        terms = []
+        for (m, w), c in p.terms.items():
+            scale = self.ring.exactly({0: UNIT * c if w else identity(p.shape[0]) * c})
+            terms.append(reduce(mul, [*map(self._of_scalar, m), scale, *([self.of_word(w)] if w else [])]))
+        return self.ring.linear(p.shape, lambda cs: total(cs, p.shape), terms)
+
+    def _of_scalar(self, a: Atom) -> Series:
+        if a.kind == "trace":
+            turns = [a.data[k:] + a.data[:k] for k, letter in enumerate(a.data) if not self.grows(letter.shape[0])]
+            need(turns, "a trace over a size that does not grow")
+            return self.ring.linear(SCALAR, lambda cs: trace(cs[0]), [self.of_word(turns[0])])
+        return self.of_word(a.data if a.kind == "word" else (a,))
+
+    def of_word(self, word: Word) -> Series:
+        end = next(k for k, letter in enumerate(word, 1) if not self.grows(letter.shape[1]))
+        if end < len(word):
+            return self.of_word(word[:end]) * self.of_word(word[end:])
+        if word not in self._segments:
+            self._segments[word] = self._of_segment(word)
+        return self._segments[word]
+
+    def _of_segment(self, letters: Word) -> Series:
+        a = letters[0]
+        if self.stays(letters):
+            return self.ring.exactly({0: product(map(of, letters))})
+        if letters[1:]:
+            return self.moving(letters)
+        if a.flipped:
+            return self.transposed(self.of_word((a.T,)))
+        if a.kind in SMOOTH or a.kind == "symmetric":
+            need(not any(is_generic(e) and self.grows(e.shape[0]) for e in a.leaves), "a polynomial in what moves")
+            if a.kind == "symmetric":
+                return self.of_poly((a.data[0] + a.data[0].T) * function("inv", UNIT * 2), as_it_is=True)
+            return self.ring.function(a.kind, self.of_poly(a.data[0]))
+        if a.kind in ("sum", "diag") and not self.grows(a.data[1].shape[0]):
+            body, e = opened(a, ())
+            inner = self.of_poly(of(e) * body * of(e.T) if a.kind == "diag" else body)
+            return self.ring.linear(a.shape, lambda cs: summed(cs[0], e), [inner])
+        return self.moving(letters)
+
+    def transposed(self, a: Series) -> Series:
+        return self.ring.linear(a.shape[::-1], lambda cs: cs[0].T, [a])
+
+
+class NearAPoint(Expansion):
+    """A symbol is point + side·h², or side/h² if there is no point."""
+
+    def __init__(self, state: State, symbol: Atom, point: Poly | None, side: int, notice: Notice = _ignore) -> None:
+        super().__init__(state, notice)
+        self.symbol = symbol
+        self.path = self.ring.exactly({-2: UNIT * side} if point is None else {0: point, 2: UNIT * side})
+
+    def stays(self, letters: Word) -> bool:
+        return all(self.symbol not in letter.leaves for letter in letters)
+
+    def moving(self, letters: Word) -> Series:
+        need(letters == (self.symbol,), "a function that has a series")
+        return self.path
+
+
+def given_limits(context: Context) -> list[tuple[Term, Term]]:
+    """Each term whose limit is given, with its limiting law or value. Laws come first, since they say more."""
+    sides = [(unfolded(a), b) for h in context.hypotheses if h.op in ("=", "~") for a, b in (h[1:], h[:0:-1])]
+    found = [(a, b) for a, b in sides if a.op in ("plim", "dlim") and not (a.indices or b.indices or b.random)]
+    plain = [(a, b) for a, b in found if not any(t.op in ("plim", "dlim") for t in subterms(a.args[0], b))]
+    return [(a.args[0], b) for a, b in sorted(plain, key=lambda pair: pair[0].op)]
+
+
+class LargeSample(Expansion):
+    """n is 1/h². A fluctuation is a `copy` letter that holds E g; a given law is one that holds a number."""
+
+    def __init__(self, state: State, notice: Notice = _ignore) -> None:
+        super().__init__(state, notice)
+        context, self.expect = state.goal.context, Expectation(state)
+        self.sequences = frozenset(map(leaf, context.sequences))
+        self.drawn = {z for z in self.expect.drawn if z.shape[0] == N}
+        self.drawn.update([leaf(symbol) for symbol, law in context.laws.items() if self._is_iid(law)])
+        self.tending: dict[Atom, tuple[Term, Term]] = {}  # the letter for each term that has a given limiting law
+        self._solved: dict[Word, Callable[[], Series]] = {}
+        for k, (term, limit) in enumerate(given_limits(context)):
+            self._take(k, term, limit)
+
+    def grows(self, *dims: Dim) -> bool:
+        return any(GROWING in dim.names for dim in dims)
+
+    def _is_iid(self, law: Term) -> bool:
+        if law.shape[0] != N or law.random or law.op not in ("normal", "bernoulli"):
+            return False
+        reduce, e = self.state.rewriter.reduce, of(generic(N))
+        centre, *spread = map(self.state.value, law.args)
+        entries = [reduce(e.T * centre), *(reduce(e.T * s * e) for s in spread)]
+        is_diagonal = all(self.state.is_zero(s - entries[1] * identity(N)) for s in spread)
+        return is_diagonal and all(map(self.is_constant, entries))
+
+    def stays(self, letters: Word) -> bool:
+        a, row = letters[0], row_of(letters)
+        if row and row[1] and self.grows(row[0].shape[0]):
+            return row[0] in self.drawn
+        if letters[1:]:
+            parts = stretches(letters) if len(letters) > 2 else list(zip(letters))
+            return all(map(self.stays, parts))
+        if self.grows(*a.shape) or a.kind in ("groups", "counts", "chosen"):
+            return False
+        if a.kind == "size":
+            return GROWING not in factors(a.data[0])
+        if a.kind == "random":
+            law = self.state.goal.context.laws.get(self.expect.lawful.get(a.T if a.flipped else a))  # type: ignore[arg-type]
+            parameters = map(self.state.value, law.args if law else ())
+            return self.sequences.isdisjoint((a, a.T)) and all(map(self.is_constant, parameters))
+        if a.kind in ("word", "trace"):
+            return self.stays(a.data)
+        if a.kind in BINDING:
+            return not self.grows(a.data[1].shape[0]) and self.is_constant(a.data[0])
+        if a.kind in FUNCTIONS:
+            return all(not self.grows(*p.shape) and self.is_constant(p) for p in a.data)
+        return a.kind in ("sym", "pi", "ones", "index", "slice", "positions", "copy")
+
+    def is_steady(self, p: Poly) -> bool:
+        """Whether p involves neither n nor an outcome, but through the letters of limiting laws."""
+        return self.is_constant(p) and not support_of(p)
+
+    # ---- Given limits
+
+    def _take(self, number: int, term: Term, limit: Term) -> None:
+        """Solve the given for the one product in it whose series is not known."""
+        is_law = any(h.right is limit and h.op == "~" for h in self.state.goal.context.hypotheses)
+        parameters = [self.state.value(t) for t in (limit.args if is_law else (limit,))]
+        if not all(map(self.is_steady, parameters)):
+            return
+        if is_law:
+            self.tending[z := atom("copy", (number,), term.shape)] = term, limit
+        series = self._terms.setdefault(term, self.ring.tending(of(z) if is_law else parameters[0]))
+        p, open_terms = self.state.value(term), []
+        for (m, w), c in p.terms.items():
+            carriers = [part for part in (w, *zip(m)) if support(part) and not self._has_series(part)]
+            open_terms += [(m, w, c, part) for part in carriers]
+        if len(open_terms) == 1:
+            [(m, w, c, part)] = open_terms
+            rest = p - Poly({(m, w): c}, p.shape)
+            scale = Poly({(m if part is w else tuple(a for a in m if a != part[0]), ()): c})
+
+            def solved() -> Series:
+                gap = self.ring.linear(p.shape, lambda cs: cs[0] - cs[1], [series, self.of_poly(rest)])
+                return self.ring.function("inv", self.of_poly(scale)) * gap
+
+            if not support_of(scale) and (part is w or p.shape == SCALAR):
+                self._solved[part[0].data if part[0].kind == "word" else part] = solved
+
+    def _has_series(self, letters: Word) -> bool:
+        word = letters[0].data if letters[0].kind == "word" else letters
+        is_solved = word in self._solved or flip(word) in self._solved
+        return is_solved or all(z in self.drawn for z, _ in support(word))
+
+    def of_word(self, word: Word) -> Series:
+        for part, solved in self._solved.items():
+            for turned in dict.fromkeys((part, flip(part))):
+                if (k := find(word, turned)) >= 0:
+                    if part not in self._segments:
+                        self._segments[part] = solved()
+                    middle = self._segments[part] if turned == part else self.transposed(self._segments[part])
+                    before, after = ([self.of_word(w)] if w else [] for w in (word[:k], word[k + len(part) :]))
+                    return reduce(mul, [*before, middle, *after])
+        return super().of_word(word)
+
+    # ---- Sums over the draws
+
+    def moving(self, letters: Word) -> Series:
+        a, p = letters[0], product(map(of, letters))
+        if a.kind == "size":
+            need(a.data[0] == GROWING, "a plain size")
+            return self.ring.exactly({-2: UNIT})
+        found = unsummed(p, lambda part: not (part[0].kind in BINDING and self.grows(part[0].data[1].shape[0])))
+        joints = [k for k in range(1, len(letters)) if not (is_unit(letters[k]) or is_unit(letters[k - 1].T))]
+        if not found and joints:
+            e = generic(letters[joints[0]].shape[0], p.leaves)
+            found = spliced(letters, joints[0], chain((e, e.T)), 0), e
+        need(found and found[1].shape[0] == N, "a sum over the draws")
+        assert found is not None
+        body, e = self.of_poly(found[0]), found[1]
+
+        def average(k: int) -> Poly:
+            shaken = self._over(body[k - 1], e, lambda core: self._mean(core) + self._fluctuation(core))
+            return self._over(body[k], e, self._mean) + shaken - self._over(body[k - 1], e, self._mean)
+
+        return Series(self.ring, p.shape, body.low, average).shifted(-2)
+
+    def _over(self, p: Poly, e: Atom, average: Callable[[Poly], Poly]) -> Poly:
+        def of_first(core: Poly) -> Poly:
+            core = relabelled(core, self.drawn, e, first_draw(N))
+            need(e not in core.leaves, "a summand that depends on its index only through its draw")
+            return average(core)
+
+        result = over_draw(p, self.drawn, self.drawn, e, of_first)
+        need(e not in result.leaves, "a summand that depends on its index only through its draw")
+        return result
+
+    def _mean(self, core: Poly) -> Poly:
+        self.ring.notice("mean", mean := self.expect(core))
+        return self.state.rewriter.reduce(mean)
+
+    def _fluctuation(self, core: Poly) -> Poly:
+        mean = function("mean", core).atom
+        assert mean is not None
+        upright = mean.T if mean.flipped else mean
+        z = atom("copy", (upright,), upright.shape, upright.T == upright)
+        return of(z.T if mean.flipped else z)

@@ -1,0 +1,175 @@
+"""Conditional moments, and independent draws."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derivations.latex import readers
+from derivations.latex.errors import Cause, fault
+from derivations.latex.names import label_of
+from derivations.latex.nodes import Node
+from derivations.latex.shapes import unknowns
+from derivations.latex.tokens import spell
+from derivations.terms import Relation, Term, build, conditioning, conditions, subterms
+from derivations.terms.limits import GROWING
+from derivations.terms.rewrite import unfolded
+
+if TYPE_CHECKING:
+    from derivations.latex.givens import Givens
+    from derivations.latex.meaning import Meaning
+    from derivations.latex.statements import Chain
+
+_OPERANDS = {"mean": (1,), "var": (1,), "sd": (1,), "cov": (1, 2), "corr": (2,), "prob": (1,), "itself": (1,)}
+
+
+def samples_of(m: Meaning) -> tuple[tuple[Term, ...], ...]:
+    return m.scope.facts.get("samples", ())  # type: ignore[return-value]
+
+
+def sample_size(m: Meaning, node: Node) -> Term:
+    """The size n, which this makes one if it is new."""
+    return m.measure(Node("symbol", (), node.start, node.start, (GROWING, False)))
+
+
+# ---- Conditional moments
+
+
+def _all_draws(m: Meaning, first: Node, last: Node) -> list[Term]:
+    """The whole of x, for x_1, ..., x_n."""
+    ends = [m.term(end) for end in (first, last)]
+    symbols = sorted(ends[0].depends, key=repr)
+    rows = [conditioning.rows_used([end], symbols) for end in ends]
+    if not (ends[0].random or ends[1].random):
+        return []
+    bare = all(t.op in ("name", "transpose", "row", "entry", "block", "random") for t in subterms(*ends) if t.random)
+    if bare and ends[0].depends == ends[1].depends and rows == [{build.num(1)}, {build.size(symbols[0].shape[0])}]:
+        return symbols
+    raise fault("dots here are read only for all the draws, as in x_1, ..., x_n", first.start, last.end)
+
+
+def conditions_in(m: Meaning, nodes: tuple[Node, ...]) -> list[Term]:
+    """What follows the bar."""
+    found: list[Term] = []
+    rest = list(nodes)
+    while rest:
+        node = rest.pop(0)
+        if len(rest) > 1 and rest[0].kind == "dots":
+            found += _all_draws(m, node, rest[1])
+            del rest[:2]
+        elif node.kind == "relation":
+            if node.data != ("=",):
+                raise fault(
+                    "of events, only an equation is read as a condition", node.start, node.end, Cause.UNSUPPORTED
+                )
+            left = m.term(node.args[0])
+            if left.random:
+                found.append(m.make(node, conditioning.event, left, m.term(node.args[1]), lenient=True))
+        else:
+            found += [m.term(part) for part in (node.args if node.kind == "matrix" else (node,))]
+    return [condition for condition in found if condition.random or condition.op == "event"]
+
+
+def _moment(name: str, args: list[Term], known: list[Term]) -> Term:
+    if name in ("mean", "prob", "itself"):
+        return (conditioning.given if name == "itself" else conditioning.mean)(args[0], *known)
+    if name in ("var", "cov"):
+        return conditioning.cov(*args, *known) if args[1:] else conditioning.var(args[0], *known)
+    spread = build.sqrt(build.mul(*(conditioning.var(build.scalar(a, "this"), *known) for a in args)))
+    return spread if name == "sd" else build.div(conditioning.cov(*args, *known), spread)
+
+
+def _operand(m: Meaning, name: str, node: Node) -> Term:
+    if name != "prob":
+        return m.term(node)
+    if node.kind != "relation":
+        raise fault("a probability is read only of a relation", node.start, node.end, Cause.UNSUPPORTED)
+    sides = [m.term(side) for side in node.args]
+    return m.make(node, conditions.indicator, *map(Relation, node.data, sides, sides[1:]), lenient=True)
+
+
+@readers.reads("call")
+def _conditional(m: Meaning, node: Node) -> Term | None:
+    name, count = node.data[0].removeprefix("bare "), node.data[1]
+    if count not in _OPERANDS.get(name, ()):
+        return None
+    known = conditions_in(m, node.args[count:])
+    if known:
+        args = [_operand(m, name, arg) for arg in node.args[:count]]
+        term = m.make(node, _moment, name, args, known, lenient=True)
+    elif name != "prob" and (node.args[count:] or m.scope.notes.get("defining") == m.scope.number):
+        term = m.built_in(node._replace(args=node.args[:count]))
+    else:
+        return None
+    return conditioning.of_first_draw(term, samples_of(m)) if m.scope.notes.get("defining") == m.scope.number else term
+
+
+# ---- Independent draws
+
+
+def _drawn(g: Givens, node: Node) -> tuple[Term, Term]:
+    """A draw such as x_i, and the random symbol of which it is a row."""
+    draw = g.term(node)
+    inner = unfolded(draw)
+    inner = inner.args[0] if inner.op == "transpose" else inner
+    is_row = inner.op in ("row", "entry") and len(inner.args) == 2 and inner.args[1].op == "index"
+    if not is_row or inner.args[0].op not in ("sym", "random") or inner.args[1].args:
+        raise fault("only symbols with one index, such as x_i, can be independent draws", node.start, node.end)
+    symbol = inner.args[0]
+    g.randomise(symbol, node)
+    if unknowns(symbol.shape[0]):
+        g.fit(node, symbol.shape[0], g.dim(node, sample_size(g, node)), "the draws run from 1 to n")
+    if symbol in dict(g.scope.laws):
+        raise fault("this has a law already", node.start, node.end, Cause.CONFLICT)
+    return draw, symbol
+
+
+def _join(g: Givens, symbols: list[Term]) -> None:
+    """Put some symbols in one sample, with any that are in a sample with them already."""
+    joined = [sample for sample in samples_of(g) if not set(sample).isdisjoint(symbols)]
+    sample = tuple(dict.fromkeys([*(symbol for old in joined for symbol in old), *symbols]))
+    g.scope.facts["samples"] = (*(old for old in samples_of(g) if old not in joined), sample)
+
+
+@readers.states
+def _draws(g: Givens, chain: Chain) -> bool:
+    first, last = chain.sides[0], chain.sides[-1]
+    is_new_name = chain.operators == ("=",) and first.kind == "symbol" and not g.known(label_of(first))
+    if samples_of(g) and (chain.operators[:1] == (":=",) or is_new_name):
+        g.scope.notes["defining"] = g.scope.number
+    if chain.operators == ("are iid",):
+        g.set_conditions(chain)
+        while first.kind == "group":
+            first = first.args[0]
+        symbols = [_drawn(g, node)[1] for node in (first.args if first.kind == "matrix" else (first,))]
+        number, before = g.scope.notes.get("listed draws", (0, []))  # "x_i, y_i are iid" comes a symbol at a time
+        symbols = [*before * (number == g.scope.number), *symbols]
+        for symbol in symbols:
+            g.fit(first, symbol.shape[0], symbols[0].shape[0], "these have different numbers of draws")
+        g.scope.notes["listed draws"] = g.scope.number, symbols
+        _join(g, symbols)
+        return True
+    if chain.operators not in (("iid",), ("~",)) or last.kind != "law" or last.data[0] != "moments":
+        return False
+    return _with_two_moments(g, chain)
+
+
+def _with_two_moments(g: Givens, chain: Chain) -> bool:
+    """z_i iid (μ, V), unless z has a law that this is to replace."""
+    first, last = chain.sides
+    if first.kind != "sub" or first.args[0].kind != "symbol" or not g.could_index(spell(first.data)):
+        return False
+    old = g.scope.table.get(first.args[0].data[0])
+    is_drawn = old is not None and any(old.term in sample for sample in samples_of(g))
+    has_law = old is not None and (old.term.op == "name" or old.term in dict(g.scope.laws))
+    if has_law or "independently" in chain.qualifiers or not (is_drawn or chain.operators == ("iid",)):
+        return False
+    g.set_conditions(chain)
+    draw, symbol = _drawn(g, first)
+    law = g.term(last)
+    if law.indices or law.random:
+        raise fault("the draws have one law, so its parameters must be fixed", last.start, last.end)
+    g.make(last, build.relation, "~", draw, law, lenient=True)
+    _join(g, [symbol])
+    g.assume(Relation("=", build.mean(draw), law.args[0]))
+    g.assume(Relation("=", build.var(draw), law.args[1]))
+    return True

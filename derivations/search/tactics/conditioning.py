@@ -1,0 +1,170 @@
+"""Means and conditional means. Each is tried through the tower rule, under each condition that the goal speaks of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from derivations.kernel.algebra import BINDING, FUNCTIONS, UNIT, Atom, Poly, RuleError, of
+from derivations.kernel.dependence import Knowledge, as_row, field, support_of
+from derivations.kernel.draws import MAX_ROWS, first_draw
+from derivations.kernel.expectation import Expectation
+from derivations.kernel.indices import generic, is_generic
+from derivations.kernel.rules import conditioning, equations
+from derivations.search.tables import begins, normalises, prepares, writes
+from derivations.terms import ONE, Term
+from derivations.terms import conditioning as conditional
+
+if TYPE_CHECKING:
+    from derivations.search.workspace import Workspace
+    from derivations.search.writing import Writer
+
+MEANS = ("mean", "mean_given")
+MAX_MEANS = 80
+Field = tuple[Poly, ...]
+
+
+def means_in(p: Poly) -> list[Atom]:
+    """The means in a polynomial, each after those inside it."""
+    found: dict[Atom, None] = {}
+    seen: set[Atom] = set()
+
+    def visit(a: Atom) -> None:
+        a = a.T if a.flipped else a
+        if a in seen:
+            return
+        seen.add(a)
+        if a.kind in ("word", "trace"):
+            for letter in a.data:
+                visit(letter)
+        elif a.kind in FUNCTIONS or a.kind in BINDING:
+            for letter in (letter for m, word in a.data[0].terms for letter in m + word):
+                visit(letter)
+        if a.kind in MEANS:
+            found[a] = None
+
+    for m, word in p.terms:
+        for a in m + word:
+            visit(a)
+    return list(found)
+
+
+def fields(w: Workspace) -> list[Field]:
+    """The conditions of the goal's conditional means. One on a draw is taken on all draws, which tell no more."""
+    drawn, found = Expectation(w.state).drawn, {}
+    for t in w.state.goal.terms:
+        if t.op == "mean_given" and t in w.state.values and t not in w.state.goal.rewritten:
+            known = [w.lower(c) for c in t.args[1:]]
+            found[field(of(row[0]) if (row := as_row(c)) and row[0] in drawn else c for c in known)] = None
+    return list(filter(None, found))
+
+
+@begins
+def _begin(w: Workspace) -> None:
+    w.first_time("hypotheses taken")
+    if w.state.almost_surely:
+        _for_each_draw(w)
+        for value in list(w.state.values.values()) if is_conditional(w) else ():
+            settle(w, value)
+
+
+def is_conditional(w: Workspace) -> bool:
+    goal = w.state.goal
+    return bool(goal.context.samples) or any(t.op == "mean_given" for t in goal.terms)
+
+
+def _for_each_draw(w: Workspace) -> None:
+    """What holds of any draw is needed of the first, and of each that a mean over the sample runs through."""
+    drawn = Expectation(w.state).drawn
+    for op, p in list(w.given):
+        for e in {e for z, e in support_of(p) if z in drawn and e and is_generic(e)}:
+            units = [first_draw(e.shape[0])]
+            while op == "=" and len(units) < MAX_ROWS:
+                units.append(generic(e.shape[0], [*units, *p.leaves]))
+            for unit in units:
+                made = w.first_time("instance", op, p, e, unit) and w.attempt(
+                    equations.instance, op, p, of(e), of(unit)
+                )
+                if made:
+                    w.assume(op, made)
+    w.equations.run(0)
+
+
+@prepares(*MEANS)
+def _prepare(w: Workspace, t: Term) -> None:
+    if ("hypotheses taken",) in w.done and is_conditional(w):
+        w.lower(t)
+        for p in (p for known in fields(w) for p in known if as_row(p) is None):
+            _of_an_expression(w, p, t)
+        settle(w, w.state.values[t])
+
+
+@normalises(*MEANS)
+def _normalise(w: Workspace, a: Atom) -> None:
+    if w.state.almost_surely:
+        _settle(w, a)
+
+
+def settle(w: Workspace, p: Poly) -> None:
+    """Put the means in a polynomial in their normal forms."""
+    w.equations.run(0)
+    for a in dict.fromkeys([*means_in(p), *means_in(w.reduce(p))]):
+        _settle(w, a)
+
+
+def _settle(w: Workspace, a: Atom) -> None:
+    a = a.T if a.flipped else a
+    core, *outer = a.data
+    if not w.is_live(a) or sum(key[0] == "mean" for key in w.done) > MAX_MEANS:
+        return
+    is_stale = w.reduce(core) != core or bool(w.state.goal.context.samples and not outer)
+    if is_stale and w.first_time("mean", a, w.reduce(core)) and (z := w.attempt(conditioning.average, of(a))):
+        _use(w, z, a)
+    for known in fields(w):
+        inner = field([*known, *outer])
+        is_news = inner != field(outer) and not Knowledge(inner).has(core)
+        if is_news and w.is_live(a) and w.first_time("mean", a, inner):
+            _through(w, core, inner, tuple(outer), a)
+    for p, inner in _unfolded(core, tuple(outer)):
+        if w.is_live(a) and w.first_time("mean", a, p):
+            _through(w, p, inner, tuple(outer), a)
+
+
+def _through(w: Workspace, p: Poly, inner: Field, outer: Field, a: Atom) -> None:
+    try:
+        q = Expectation(w.state)(p, inner)
+    except RuleError:
+        return
+    settle(w, q)
+    if z := w.attempt(conditioning.tower, p, w.reduce(q), inner, outer):
+        _use(w, z, a)
+
+
+def _unfolded(core: Poly, outer: Field) -> Iterator[tuple[Poly, Field]]:
+    """What a mean of just one conditional mean is the mean of."""
+    m = core.atom
+    if m and m.kind == "mean_given" and all(map(Knowledge(m.data[1:]).has, outer)):
+        yield m.data[0].T if m.flipped else m.data[0], m.data[1:]
+
+
+def _use(w: Workspace, z: Poly, a: Atom) -> None:
+    """Eliminate the mean that has most conditional means in it; among equals, the one that was worked on."""
+    alone = [b for b in means_in(z) if of(b).terms.keys() <= z.terms.keys() and b.shape == z.shape and w.is_live(b)]
+    if alone:
+        w.equations.eliminate(z, max(alone, key=lambda b: (len(means_in(b.data[0])) if b.data[0].atom else 0, b == a)))
+    else:
+        w.equations.add(z)
+    settle(w, z)
+
+
+def _of_an_expression(w: Workspace, g: Poly, t: Term) -> None:
+    """A condition of several terms comes out of a mean only as a whole."""
+    known = [w.lower(c) for c in t.args[1:]]
+    for p in (UNIT, w.lower(t.args[0])) if len(g.terms) > 1 and g.shape[1] == ONE else ():
+        if w.first_time("known factor", g, p, *known) and (z := w.attempt(conditioning.known_factor, g, p.T, known)):
+            w.equations.add(z)
+
+
+@writes("mean_given")
+def _write(writer: Writer, a: Atom) -> Term:
+    return conditional.mean(*map(writer.term, a.data))

@@ -1,0 +1,134 @@
+"""Inequalities between means. They come from the means of squares, from Cauchy and Schwarz, and from tangents."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations, islice
+from typing import TYPE_CHECKING
+
+from derivations.kernel.algebra import UNIT, Poly, RuleError, function, identity
+from derivations.kernel.dependence import Knowledge, field
+from derivations.kernel.expectation import Expectation
+from derivations.kernel.rules import conditioning, order
+from derivations.search import inverses, logarithms, roots, signs
+from derivations.search.tables import concludes
+from derivations.search.tactics.conditioning import MEANS, Field, fields, settle
+from derivations.terms import ONE, SCALAR, Term
+from derivations.terms.conditioning import PLAIN, conditions_of
+from derivations.terms.rewrite import unfolded
+
+if TYPE_CHECKING:
+    from derivations.search.workspace import Workspace
+
+MAX_SQUARES = 12
+
+
+@concludes
+def _learn(w: Workspace, effort: int) -> bool:
+    goal = w.state.goal
+    if effort == 1 and goal.relation.op not in ("=", "~", "perp") and w.state.almost_surely:
+        moments = [t for t in goal.terms if PLAIN.get(t.op, t.op) in ("mean", "var", "cov") and t in w.state.values]
+        for learn in (_of_signs, _of_squares, _of_products, _of_tangents) if moments else ():
+            with suppress(RuleError):
+                learn(w, moments)
+    return False
+
+
+def _known(w: Workspace, t: Term) -> Field:
+    return field(w.lower(c) for c in conditions_of(t) if c in w.state.values)
+
+
+def _give_mean(w: Workspace, p: Poly, known: Field) -> None:
+    """Take the mean of what is ⪰ 0."""
+    if (mean := w.attempt(conditioning.monotone, ">" if w.state.sign(p) else ">=", p, known)) is not None:
+        settle(w, mean)
+        w.give(mean)
+
+
+def _of_signs(w: Workspace, moments: list[Term]) -> None:
+    given = [p for op, p in w.given if op[0] == ">" and not Knowledge(()).has(p)]
+    for known in dict.fromkeys(_known(w, t) for t in moments):
+        for p in given:
+            _give_mean(w, p, known)
+    for t in (t for t in moments if t.op in MEANS):
+        if signs.show(w, p := w.lower(t.args[0]), True, 1) or signs.show(w, p, depth=2):
+            _give_mean(w, p, _known(w, t))
+
+
+def _operands(w: Workspace, t: Term) -> list[Poly]:
+    """The columns of which a term is a first or a second moment."""
+    parts = t.args[: len(t.args) - len(conditions_of(t))]
+    inner = unfolded(parts[0])
+    if t.op in MEANS and inner.op in ("power", "mul"):
+        parts = inner.args[:1] if inner.op == "power" else inner.args if len(inner.args) == 2 else parts
+    parts = [part.args[0] if part.op in ("norm", "transpose") else part for part in parts]
+    return [w.lower(part) for part in parts if part.random and part.shape[1] == ONE and part in w.state.values]
+
+
+def _differences(w: Workspace, moments: list[Term]) -> Iterator[Poly]:
+    """What is left of each operand by each of its means and projections, and by each other operand."""
+    expect, operands = Expectation(w.state), list(dict.fromkeys(p for t in moments for p in _operands(w, t)))
+    for a in operands:
+        yield from (b - c for b, c in combinations([a, *(expect(a, known) for known in ((), *fields(w)))], 2))
+    for a, b in combinations(operands, 2):
+        if a.shape == b.shape:
+            yield a - b
+            yield a + b
+        for y, x in ((a, b), (b, a)):
+            for u, v in ((y, x), (y - expect(y), x - expect(x))):
+                if (k := inverses.inverse(w, expect(v * v.T), 0)) is not None:
+                    yield u - expect(u * v.T) * k * v
+
+
+def _of_squares(w: Workspace, moments: list[Term]) -> None:
+    shape = w.state.goal.relation.left.shape
+    for d in islice(dict.fromkeys(filter(None, map(w.reduce, _differences(w, moments)))), 2 * MAX_SQUARES):
+        b = d if shape == SCALAR else d.T
+        square = order.positive(w.state, b.T * b, [((), b, identity(b.shape[0]))])
+        for known in dict.fromkeys(_known(w, t) for t in moments):
+            _give_mean(w, square, known)
+
+
+def _of_products(w: Workspace, moments: list[Term]) -> None:
+    expect = Expectation(w.state)
+    operands = list(dict.fromkeys(p for t in moments for p in _operands(w, t) if p.shape == SCALAR))
+    for known in dict.fromkeys(_known(w, t) for t in moments):
+        for a, b in islice(combinations(operands, 2), MAX_SQUARES):
+            for pair in ((a, b), (a - expect(a, known), b - expect(b, known))):
+                settle(w, gap := conditioning.schwarz(w.state, *pair, known))
+                w.give(gap)
+
+
+def _of_tangents(w: Workspace, moments: list[Term]) -> None:
+    """Jensen's inequality: a convex function lies above its tangent at the mean."""
+    for t in (t for t in moments if t.op in MEANS and t.is_scalar):
+        f, known = unfolded(t.args[0]), _known(w, t)
+        if f.op not in ("exp", "log", "inv", "div", "sqrt", "abs"):
+            continue
+        a = w.lower(f.args[-1])
+        m = Expectation(w.state)(a, known)
+        if f.op in ("log", "inv", "div", "sqrt") and signs.show(w, a, f.op != "sqrt", 2):
+            _give_mean(w, a, known)
+        for gap in _gaps(w, f.op, w.lower(f), a, m):
+            if signs.show(w, gap, depth=3):
+                _give_mean(w, gap, known)
+
+
+def _gaps(w: Workspace, op: str, value: Poly, a: Poly, m: Poly) -> Iterator[Poly]:
+    if op == "abs":
+        yield from (value - a, value + a)
+    elif op == "sqrt":
+        root = roots.root(w, m)
+        yield root * (root - value) * (root - value)
+    elif op == "exp":
+        for p in (m, a - m):
+            logarithms.exp(w, p)
+        tangent = order.tangent(w.state, function("exp", a - m))
+        yield order.positive(w.state, function("exp", m) * tangent, [signs.itself(tangent, function("exp", m))])
+    elif (u := inverses.inverse(w, m)) is not None and op != "log":
+        yield value * (a * u - UNIT) * (a * u - UNIT)
+    elif u is not None and signs.show(w, a * u, True):
+        for p in (m, a * u):
+            logarithms.log(w, p)
+        yield order.tangent(w.state, a * u)
