@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from derivations.latex import looks
+from derivations.latex import looks, plain
 from derivations.latex import spellings as sp
 from derivations.latex.brackets import paired
 from derivations.latex.errors import Cause, ReadError, fault
@@ -17,6 +17,7 @@ MAX_LENGTH, MAX_TOKENS = 100_000, 200_000
 _SMALL = {small: ("_", c) for c, small in LOWERED.items()} | {
     small: ("^", c) for c, small in RAISED.items() if c != "*"
 }
+_SMALL["ᵧ"] = ("_", "y")  # Unicode has no small y, so people take this γ
 _COMBINING = {mark: "\\" + name for name, mark in ACCENTS.items()} | {"\u0305": r"\bar"}
 _ARITY = dict.fromkeys(sp.ACCENT_COMMANDS, 1) | {r"\frac": 2, r"\binom": 2, r"\sqrt": 1, "^": 1, "_": 1}
 _ASCII = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
@@ -25,6 +26,7 @@ _OPTIONAL = {"*": re.compile(r"\*"), "<": re.compile(r"<[\d+.-][^<>]*>"), "o": r
 _OPTIONAL |= {"d": re.compile(r" ?[-+\d. ]+[a-z]{2}"), "r": re.compile(r"\*?(\[ ?-?[\d.]+ ?(\\?[a-z]{2,}) ?\])?")}
 _OPTIONAL |= {"#": re.compile(r" ?\\#[^()]*\)")}  # the rest of a bookdown label
 _TELLING = {r"\equiv": "equiv", "≡": "equiv", r"\times": "times", "×": "times"}
+_TELLING |= {r"\downarrow": "above", r"\searrow": "above", r"\uparrow": "below", r"\nearrow": "below"}
 _BESIDE_DOTS = sp.JOINS | {",", ".", ";", "&&", "\\\\"}
 _REASON = re.compile(r"\(?(def|by|equiv|\?|!|[\d,]+\)?$|[a-z]\)$)")
 # What \beta, \frac, \tau, \rho and the like turn into when Python or JSON takes the backslash for an escape.
@@ -40,7 +42,7 @@ def tokenize(text: str, words: frozenset[str] = frozenset()) -> Tokens:
     if lost := _SWALLOWED.search(text):
         message = r'a backslash was taken for an escape; in Python write r"...", and in JSON double it'
         raise fault(message, *lost.span(), Cause.MALFORMED)
-    return lex(scan(text), words)
+    return lex(plain.tex_tokens(text, words=words) if plain.is_plain(text) else scan(text), words)
 
 
 def lex(raw: Sequence[TexToken], words: frozenset[str] = frozenset(), page: bool = False) -> Tokens:

@@ -220,13 +220,13 @@ class Operators(Cursor, ABC):
             raise fault("this operator takes no such superscript", first.start, self.end)
         order = 2 if high else 1
         if name == r"\partial" and not low:
-            body = self.product(lambda: self.next.text == "/")
+            above = None if self.next.text == "/" else self.product(lambda: self.next.text == "/")
             if not (self.accept("/") and self.next.text == name):
                 raise fault(r"a derivative is written \frac{\partial f}{\partial b}", first.start, first.end)
             variables = []
             while self.accept(name):
                 variables.append(self.factor())
-            return self.derivative(body, variables, order, first)
+            return self.derivative(above or self.term(), variables, order, first)
         if name in (r"\nabla", r"\partial"):
             body = self.term()
             if not low:

@@ -16,7 +16,7 @@ from derivations.latex.trees import key
 
 __all__ = ["Chain", "chains", "declared_words", "dimensions", "parse"]
 
-_DECLARING = re.compile(r":=|\\in(?![A-Za-z])|∈|\\coloneqq")
+_DECLARING = re.compile(r":=|\\in(?![A-Za-z])|∈|\\coloneqq| <- | in [Rℝ]")
 _HEAD = re.compile(r"(?:^|,)\s*(?:\\(?:text|mathrm|mathit|operatorname)\s*\{)?(\\?[A-Za-z]+)")
 _FOR = re.compile(r"for( all| every| each| any)?|\\forall")
 _HARMLESS = re.compile(r"and$|\(? ?(by|using|from|see|cf|definition)\b")
