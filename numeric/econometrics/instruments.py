@@ -114,6 +114,7 @@ def two_stage(
     """Return β̂ = (XᵀPX)⁻¹XᵀPy, where P projects on the instruments Z, with the covariance σ̂²(XᵀPX)⁻¹.
 
     Z includes the columns of X that are exogenous, such as the constant. σ̂² is ‖y − Xβ̂‖²/(n − p).
+    Theorems: ``two_stage_closed_form``, ``two_stage_variance``.
 
     >>> two_stage([[1, 0], [1, 2], [1, 3], [1, 7]], [1, 2, 6, 9], [[1, 0], [1, 0], [1, 1], [1, 1]]).coef.round(9) + 0
     array([0. , 1.5])

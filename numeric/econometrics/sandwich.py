@@ -60,6 +60,7 @@ def clustered(fit: Model, groups: Any, correction: bool = True) -> RobustEstimat
 
     `groups` has a label for each row. c is G/(G − 1) · (n − 1)/(n − p), or 1 without the `correction`.
     t tests have G − 1 degrees of freedom.
+    Theorem: ``cluster_sandwich``.
     """
     require_model(fit, "clustered")
     codes = fit.data.codes(groups, "groups")[0]
@@ -85,6 +86,7 @@ def newey_west(fit: Model, lags: int | None = None, correction: bool = False) ->
 
     wᵢⱼ is max(0, 1 − |i − j|/(L + 1)), for L = `lags`, by default ⌊4(n/100)^(2/9)⌋. The `correction` multiplies by
     n/(n − p). The rows are in order of time, in which a dropped row leaves a gap.
+    Theorem: ``newey_west_sandwich``.
     """
     require_model(fit, "newey_west")
     require(fit.df_resid and fit.rank, "Newey–West errors need a coefficient, and more rows than coefficients")

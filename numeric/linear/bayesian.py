@@ -96,6 +96,7 @@ def bayes(
     With `sigma2` known, the prior is β ~ N(m, V), for m = `prior_mean` and V = `prior_cov`, and the posterior has the
     covariance (XᵀX/σ² + V⁻¹)⁻¹. Without it, the prior is β | σ² ~ N(m, σ²V) with 1/σ² ~ Gamma(`shape`, `rate`);
     the default is the improper p(σ²) ∝ 1/σ².
+    Theorem: ``posterior_mode``.
 
     >>> bayes([[1], [1], [1]], [1, 2, 5], prior_cov=1, sigma2=1).coef
     array([2.])
