@@ -1,6 +1,7 @@
 """Derivatives, worked out on terms before any hypothesis is used: u'u = 1 does not make the gradient of u'u zero."""
 
 from fractions import Fraction
+from math import inf
 
 from derivations.kernel.algebra import RuleError
 from derivations.kernel.tables import defines, differentiates
@@ -81,9 +82,20 @@ def differential(f: Term, variable: Term, direction: Term, context: Context | No
     return _Differential(variable, direction, context or Context()).of(f)
 
 
+def _degree(t: Term, context: Context) -> float:
+    """The degree of a term in the random symbols, as it is written; infinite if it is no polynomial in them."""
+    if not t.random or t.op == "random":
+        return t.random
+    if t.op != "grad" and (basic := simpler(t, context)) is not None:
+        return _degree(basic, context)
+    degrees = [_degree(arg, context) for arg in t.args]
+    return sum(degrees) if t.op == "mul" else max(degrees) if t.op in LINEAR else inf
+
+
 class _Differential:
-    def __init__(self, variable: Term, direction: Term, context: Context) -> None:
-        self.variable, self.direction, self.context = variable, direction, context
+    def __init__(self, variable: Term, direction: Term, context: Context, outcome: bool = False) -> None:
+        """With `outcome`, it is the outcome of a random symbol that moves, so moments stay as they are."""
+        self.variable, self.direction, self.context, self.outcome = variable, direction, context, outcome
         self.done: dict[Term, Term | None] = {variable: direction}
 
     def of(self, t: Term) -> Term | None:
@@ -97,9 +109,43 @@ class _Differential:
         stated = [*self.context.laws.values(), *(side for pair in sides for side in pair)]
         return self.variable.random or any(mentions(term, self.variable) for term in stated)
 
+    def _through_the_law(self, f: Term) -> Term | None:
+        """Price's theorem: for a polynomial f of z ~ N(μ, S), d E f = E[df + ∂f/∂z · dμ + ½ tr(∂²f/∂z² dS)].
+
+        Up to degree 2 it needs no normality.
+        """
+        laws = {z: self.context.laws.get(z) for z in sorted(f.depends, key=repr)}
+        stated = any(t.op == "random" for h in self.context.hypotheses for t in subterms(h.left, h.right))
+        most = {"normal": 100, "moments": 2}
+        if (
+            self.variable.op != "sym"
+            or stated
+            or any(
+                law is None or law.random or _degree(f, self.context) > most.get(law.op, -1) for law in laws.values()
+            )
+        ):
+            raise RuleError("cannot differentiate this mean by something that its law depends on")
+
+        def along(g: Term | None, z: Term, direction: Term) -> Term | None:
+            return g and _Differential(z, direction, self.context, outcome=True).of(g)
+
+        parts = [self.of(f)]
+        for z, law in laws.items():
+            assert law is not None
+            centre, spread = map(self.of, law.args)
+            parts.append(centre and along(f, z, centre))
+            i = fresh_index(build.index("", z.shape[0]), f, self.direction, law, *filter(None, [spread]))
+            if spread and (second := along(along(f, z, build.unit(i)), z, build.mul(spread, build.unit(i)))):
+                parts.append(build.div(build.sum(i, second), build.num(2)))
+        return build.mean(build.add(*filter(None, parts))) if any(parts) else None
+
     def _of(self, t: Term) -> Term | None:
-        if t.op in MOMENTS and self._moves_a_law():
-            raise RuleError("cannot differentiate a mean by something that its law depends on")
+        if t.op in MOMENTS and self.outcome and not t.random:
+            return None
+        if t.op in MOMENTS and t.op not in ("var", "cov") and self._moves_a_law():
+            if t.op != "mean":
+                raise RuleError("cannot differentiate a moment by something that its law depends on")
+            return self._through_the_law(t.args[0])
         if t.op == "grad":
             return self.of(gradient(t, self.context, self.direction))
         if (basic := simpler(t, self.context)) is not None:

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
-from derivations.kernel.algebra import UNIT, Atom, Poly, function, of, total
+from derivations.kernel.algebra import UNIT, Atom, Poly, chain, function, of, total
 from derivations.kernel.indices import substitute
-from derivations.kernel.rules import equations, optima, order
+from derivations.kernel.rules import equations, functions, optima, order
+from derivations.kernel.rules.spectra import spectrum
 from derivations.kernel.state import leaf
-from derivations.search import inverses, logarithms, signs
-from derivations.search.polynomials import monomial, powers_of
-from derivations.search.quadratics import quadratic
-from derivations.search.reciprocals import reciprocal
-from derivations.terms import SCALAR, Term, mentions
+from derivations.search import determinants, inverses, logarithms, signs
+from derivations.search.polynomials import eye_like, is_square, monomial, powers_of
+from derivations.search.quadratics import by_traces, matrix_quadratic, quadratic
+from derivations.search.reciprocals import fraction, reciprocal
+from derivations.search.tables import normalises, writes
+from derivations.terms import ONE, SCALAR, Term, mentions
+from derivations.terms.optima import best_value
 from derivations.terms.rewrite import unfolded
 
 if TYPE_CHECKING:
     from derivations.search.workspace import Workspace
+    from derivations.search.writing import Writer
 
 
 class Layer(NamedTuple):
@@ -37,7 +42,10 @@ def settle(w: Workspace, term: Term, visit: Callable[[Term], Poly]) -> None:
     layers = _layers(w, cost, b)
     constrained = any(relation.op == "=" for relation in optimum.constraints)
     _attained(w, term, layers, b)
-    point = None if constrained else _stationary(w, layers[-1][1], b)
+    value = state.goal.number.get(best_value(term))
+    if value is not None and _by_rayleigh(w, value, visit(optimum.at_rival), b):
+        return
+    point = None if constrained else _stationary(w, layers[-1][1], b, value is None)
     point = _claimed(w, term, visit) if point is None else point
     if point is None or not (definition := w.attempt(optima.choose, number, point)):
         return
@@ -49,6 +57,12 @@ def settle(w: Workspace, term: Term, visit: Callable[[Term], Poly]) -> None:
     w.equations.run(inverses.EAGER_PAIRS)
     for op, p in optima.obligations(state, term):
         inverses.invertible(w, p) if op == "!=" else op == "=" or signs.show(w, p, op == ">")
+    if value is not None:
+        _worse(w, layers, b, point, gap := optima.excess(state, term), strict=False)
+        if z := w.attempt(optima.unbeaten, value, gap):
+            w.equations.eliminate(z, _atom(state.values[best_value(term)]))
+        if sum(term in parts for parts in state.goal.parts.values()) == 1:
+            return
     notes = w.notes()
     if (gap := w.attempt(optima.suppose_rival, number)) is None:
         return
@@ -57,10 +71,47 @@ def settle(w: Workspace, term: Term, visit: Callable[[Term], Poly]) -> None:
     if step.shape == SCALAR:
         w.attempt(equations.factors_invertible, step * step, step, step)
         w.assume("!=", step)
-    _worse(w, layers, b, point, gap)
+    _worse(w, layers, b, point, gap, strict=True)
     z = optima.optimal(state, gap)
     vars(w).update(notes)
     w.equations.eliminate(z, _atom(state.values[term]))
+
+
+@writes("chosen")
+def _written_value(writer: Writer, a: Atom) -> Term | None:
+    state = writer.w.state
+    return next((t for t in state.goal.terms if t.op == "optimum" and state.value(t).atom == a), None)
+
+
+def _by_rayleigh(w: Workspace, number: int, objective: Poly, b: Atom) -> bool:
+    z = of(b)
+    for form in (quadratic(w, p, b) for p in (objective, fraction(w, objective * (z.T * z))[0]) if b.shape[1] == ONE):
+        if form and (found := w.attempt(optima.rayleigh, number, m := (form[0] + form[0].T) * Fraction(1, 2))):
+            if a := spectrum(m).atom:
+                normalises.ask("spectrum", w, a)
+            w.equations.eliminate(found, _atom(w.state.values[w.state.goal.terms[number]]))
+            return True
+    return False
+
+
+def _letter(w: Workspace, b: Atom) -> Atom:
+    """The rival as it now stands in polynomials, where a symmetric matrix is a letter of its own."""
+    return w.reduce(of(b)).atom or b
+
+
+def _log_det_form(w: Workspace, cost: Poly, b: Atom) -> tuple[Poly, Poly, bool] | None:
+    """α, S and whether the cost is α log det B + tr(B⁻¹S) rather than α log det B + tr(BS), up to a constant."""
+    z = _letter(w, b)
+    logs = (
+        powers_of(cost, _atom(function("log", function("det", of(z)))))
+        if is_square(of(z)) != (b.shape == SCALAR)
+        else {}
+    )
+    for inverted in (True, False) if logs.keys() == {0, 1} else ():
+        if parts := by_traces(logs[0], _atom(function("inv", of(z))) if inverted else z):
+            s = total((c * (chain(word) if word else eye_like(of(z))) for c, word in parts), z.shape)
+            return logs[1], w.reduce((s + s.T) * Fraction(1, 2)), inverted
+    return None
 
 
 def _attained(w: Workspace, term: Term, layers: list[Layer], b: Atom) -> None:
@@ -128,10 +179,20 @@ def _log_form(w: Workspace, cost: Poly, b: Atom) -> tuple[Poly, Poly, bool] | No
     return None
 
 
-def _stationary(w: Workspace, cost: Poly, b: Atom) -> Poly | None:
+def _stationary(w: Workspace, cost: Poly, b: Atom, unique: bool) -> Poly | None:
+    def solver(m: Poly) -> Poly | None:
+        if signs.show(w, m, strict=True):
+            return inverses.inverse(w, m, 3)
+        return None if unique else inverses.pseudoinverse(w, m)
+
     if form := quadratic(w, cost, b):
-        k = inverses.inverse(w, form[0], 3) if signs.show(w, form[0], strict=True) else None
-        return None if k is None else -w.reduce(k * form[1])
+        return None if (k := solver(form[0])) is None else -w.reduce(k * form[1])
+    if b.shape[1] != ONE and (form := matrix_quadratic(cost, b)):
+        k, other = solver(form[0]), solver(form[1])
+        return None if k is None or other is None else -w.reduce(k * form[2] * other)
+    if det := _log_det_form(w, cost, b):
+        k = reciprocal(w, det[0]) if det[2] else inverses.inverse(w, det[1])
+        return None if k is None else w.reduce(k * det[1] if det[2] else -det[0] * k)
     if logs := _log_form(w, cost, b):
         alpha, beta, inverted = logs
         u = reciprocal(w, alpha if inverted else beta)
@@ -139,12 +200,30 @@ def _stationary(w: Workspace, cost: Poly, b: Atom) -> Poly | None:
     return None
 
 
-def _worse(w: Workspace, layers: list[Layer], b: Atom, point: Poly, gap: Poly) -> None:
+def _worse(w: Workspace, layers: list[Layer], b: Atom, point: Poly, gap: Poly, strict: bool) -> None:
     cost, step = layers[-1][1], of(b) - point
     inner = gap if len(layers) == 1 else cost - w.reduce(substitute(cost, {b: point}))
     if form := quadratic(w, cost, b):
-        if signs.show(w, form[0], strict=True) and w.applies(order.positive, inner, [((), step, form[0])]):
-            w.assume(">", inner)
+        if signs.show(w, form[0], strict):
+            w.give(w.attempt(order.positive, inner, [((), step, form[0])]))
+    elif b.shape[1] != ONE and (form := matrix_quadratic(cost, _letter(w, b))):
+        for m, n in (form[:2], form[1::-1]):
+            if (
+                signs.show(w, m, strict)
+                and signs.show(w, n, strict)
+                and (z := w.attempt(optima.definite_trace, step, m, n))
+            ):
+                w.give(w.attempt(order.positive, inner, [signs.itself(z)]))
+    elif det := _log_det_form(w, cost, b):
+        pair: tuple[Poly, ...] = (point, of(b)) if det[2] else (of(b), point)
+        weight = det[0] if det[2] else -det[0]
+        if all(signs.show(w, p, strict=True) for p in (*pair, weight)) and (k := inverses.inverse(w, pair[1])):
+            for p in pair:
+                logarithms.log(w, determinants.det(w, p))
+                w.equations.add(w.attempt(functions.congruent, "log", d := function("det", p), w.reduce(d)) or p * 0)
+            w.equations.run(0)
+            if z := w.attempt(optima.divergence, *pair, k):
+                w.give(w.attempt(order.positive, inner, [signs.itself(z, weight)]))
     elif (logs := _log_form(w, cost, b)) and (u := reciprocal(w, of(b) if logs[2] else point)) is not None:
         t = (point if logs[2] else of(b)) * u
         weight = logs[0] if logs[2] else -logs[0]
@@ -154,9 +233,8 @@ def _worse(w: Workspace, layers: list[Layer], b: Atom, point: Poly, gap: Poly) -
             w.attempt(order.positive, inner, [signs.itself(order.tangent(w.state, t), weight)])
     for kind, cost, sign, _ in layers[:0:-1]:
         pair = (cost * sign, w.reduce(substitute(cost * sign, {b: point})))[::sign]
-        if kind != "sqrt" and signs.show(w, pair[0] - pair[1], strict=True):
+        if kind != "sqrt" and signs.show(w, pair[0] - pair[1], strict):
             for end in pair:
                 (logarithms.log if kind == "log" else logarithms.exp)(w, end)
-            if ordered := w.attempt(order.increasing, kind, *pair):
-                w.assume(">", ordered)
-    signs.show(w, gap, strict=True)
+            w.give(w.attempt(order.increasing, kind, *pair))
+    signs.show(w, gap, strict)

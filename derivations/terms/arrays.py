@@ -45,13 +45,25 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "det": np.linalg.det,
     "rank": np.linalg.matrix_rank,
     "norm": np.linalg.norm,
+    "kron": np.kron,
+    "hadamard": np.multiply,
+    "vec": lambda a: a.reshape((-1, 1), order="F"),
+    "sign": np.sign,
+    "max": lambda *terms: reduce(np.maximum, terms),
+    "min": lambda *terms: reduce(np.minimum, terms),
+    "spectrum": lambda a: np.linalg.eigvalsh(a)[::-1, None],
+    "ginv": np.linalg.pinv,
+    "where": lambda a, test: a if test.item() else a * np.nan,
+    "position": np.rint,
     "counts": lambda grouping: grouping.sum(axis=0)[:, None],
     "diag": lambda a: np.diagflat(a) if a.shape[1] == 1 else np.diag(a)[:, None],
 }
 
-_STRUCTURAL = frozenset(
-    "sym random groups num size index name mul sum prod vector entry row column part block unit eye zero ones".split()  # noqa: SIM905
-)
+_COMPARISONS: dict[str, Any] = {"=": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal, ">": np.greater}
+_COMPARISONS[">="] = np.greater_equal
+_STRUCTURAL = {"sym", "random", "groups", "num", "size", "index", "name", "unit", "eye", "zero", "ones", "mul"}
+_STRUCTURAL |= {"sum", "prod", "vector", "entry", "row", "column", "part", "block", "unvec", "singular"}
+_STRUCTURAL |= {"indicator", "cases"}
 
 
 class _Evaluation:
@@ -76,6 +88,8 @@ class _Evaluation:
             return np.vstack(parts) if term.op == "vector" else getattr(np, term.op)(parts, axis=0)
         if term.op == "index":
             return at[term]
+        if term.op == "cases":
+            return self.value(term.args[1 if self.value(term.args[0], at).item() else 2], at)
         args = [self.value(arg, at) for arg in term.args]
         if term.op in _OPERATIONS:
             return _OPERATIONS[term.op](*args)
@@ -85,6 +99,12 @@ class _Evaluation:
                 return float(term.data)
             case "size":
                 return term.data.value(self.sizes)
+            case "indicator":
+                return _COMPARISONS[term.data](*args)
+            case "singular":
+                return np.r_[np.linalg.svd(args[0], compute_uv=False), np.zeros(max(args[0].shape))][
+                    int(args[1].item()) - 1
+                ]
             case "name":
                 return args[0]
             case "mul":
@@ -102,6 +122,8 @@ class _Evaluation:
             case "block":
                 return np.block([args[k : k + term.data] for k in range(0, len(args), term.data)])
         rows, columns = (dim.value(self.sizes) for dim in term.shape)
+        if term.op == "unvec":
+            return args[0].reshape((rows, columns), order="F")
         if term.op == "part":
             return args[0][term.data.value(self.sizes) :][:rows]
         if term.op == "unit":

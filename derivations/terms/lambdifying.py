@@ -35,12 +35,14 @@ def teach_lambdify() -> None:
         """`numpy.fromfunction` passes arrays of floats, which cannot be subscripts."""
         if not expr.lamda.has(MatrixElement, sympy.MatrixSlice):
             return str(table(printer, expr))
-        i, j, rows, columns, cell = map(printer._print, (*expr.lamda.variables, *expr.shape, expr.lamda.expr))
+        body = expr.lamda.expr.replace(sympy.floor, lambda x: sympy.Function("int", integer=True)(x))  # subscripts ≥ 0
+        i, j, rows, columns, cell = map(printer._print, (*expr.lamda.variables, *expr.shape, body))
         array = printer._module_format("numpy.array")
         return f"{array}([[{cell} for {j} in range({columns})] for {i} in range({rows})])"
 
     NumPyPrinter._print_MatPow, NumPyPrinter._print_FunctionMatrix = any_power, any_table
     missing = {"Trace": _call("numpy.trace"), "Determinant": _call("numpy.linalg.det"), "Product": _product}
+    missing["HadamardPower"] = _call("numpy.power")
     for name, write in missing.items():
         if (
             getattr(NumPyPrinter, f"_print_{name}", NumPyPrinter._print_not_supported)

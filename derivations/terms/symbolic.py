@@ -18,6 +18,8 @@ from derivations.terms.rewrite import as_dim, unfolded
 from derivations.terms.term import Term
 
 teach_lambdify()
+_LACKING = {"pinv": "the Moore–Penrose inverse", "ginv": "a generalised inverse", "rank": "the rank"}
+_LACKING |= {"spectrum": "an eigenvalue", "singular": "a singular value"}
 
 
 def to_sympy(term: Term, keep_names: bool = False) -> Any:
@@ -49,7 +51,7 @@ class Converter:
 
     def form(self, term: Term) -> Any:
         if term.op not in FORMS:
-            what = {"pinv": "the Moore–Penrose inverse", "rank": "the rank"}.get(term.op, f"the operation `{term.op}`")
+            what = _LACKING.get(term.op, f"the operation `{term.op}`")
             raise InputError(f"SymPy has no expression for {what} of a symbolic matrix")
         return FORMS[term.op](self, term)
 
@@ -174,6 +176,34 @@ def _ranged(c: Converter, term: Term) -> Any:
     return c.table(term, lambda *at: over(weight * c.entry(body, *at)))
 
 
+def _kron(c: Converter, term: Term) -> Any:
+    a, b = map(c.of, term.args)
+    return a * b if any(arg.is_scalar for arg in term.args) else sympy.KroneckerProduct(a, b)
+
+
+def _reshaped(c: Converter, term: Term) -> Any:
+    """The same entries, column after column, in another shape."""
+    a, rows = c.matrix(term.args[0]), c.size(term.shape[0])
+    return c.table(term, lambda i, j: c.entry(a, (i + j * rows) % a.rows, (i + j * rows) // a.rows))
+
+
+def _indicator(c: Converter, term: Term) -> Any:
+    return sympy.Piecewise((1, sympy.Rel(*map(c.of, term.args), "==" if term.data == "=" else term.data)), (0, True))
+
+
+def _cases(c: Converter, term: Term) -> Any:
+    """A matrix cannot be a branch of a `Piecewise`, so this is a product with the indicator."""
+    test = c.of(term.args[0])
+    if test.is_number:
+        return c.of(term.args[1 if test else 2])
+    return test * c.of(term.args[1]) + (1 - test) * c.of(term.args[2])
+
+
+def _smooth(c: Converter, term: Term) -> Any:
+    x, name = sympy.Dummy("x"), identifier(term.args[0].data).removesuffix("_coefficients")
+    return sympy.Function(name)(x).diff(x, term.data).subs(x, c.of(term.args[1]))
+
+
 FORMS: dict[str, Form] = {
     "num": lambda c, term: sympy.Rational(term.data.numerator, term.data.denominator),
     "pi": lambda c, term: sympy.pi,
@@ -203,5 +233,15 @@ FORMS: dict[str, Form] = {
     "norm": lambda c, term: sympy.sqrt(sympy.Trace(c.matrix(term.args[0]).T * c.matrix(term.args[0]))),
     **dict.fromkeys(("entry", "row", "column", "part"), _selection),
     "block": _blocks,
+    "kron": _kron,
+    "hadamard": _plain(lambda a, b: sympy.HadamardProduct(a, b) if a.is_Matrix else a * b),
+    **dict.fromkeys(("vec", "unvec"), _reshaped),
+    "sign": _plain(sympy.sign),
+    "max": _plain(sympy.Max),
+    "min": _plain(sympy.Min),
+    "smooth": _smooth,
+    "indicator": _indicator,
+    "cases": _cases,
+    **dict.fromkeys(("where", "position"), lambda c, term: c.of(term.args[0])),
     **dict.fromkeys(("sum", "prod", "vector"), _ranged),
 }

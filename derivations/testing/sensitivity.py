@@ -18,15 +18,16 @@ from derivations.instances import Instance, NoValueError
 from derivations.instances.budget import STEPS, Budget
 from derivations.instances.evaluation import Places, Scope
 from derivations.instances.matrices import Matrix
+from derivations.instances.problem import parts_of
 from derivations.terms import Context, Term
 from derivations.terms.keywords import Array, as_matrix, measured
 from derivations.testing.tolerances import EPS
 
 DIRECTIONS = 3  # one alone may happen to leave the formula almost where it was
-#: Operations that involve no rounding, or whose value jumps and so is computed from exact arguments.
-_EXACT = frozenset({"num", "size", "index", "groups", "counts", "eye", "zero", "ones", "unit"})
-_COPIES = frozenset({"name", "neg", "transpose", "entry", "row", "column", "part", "block", "diag", "vector", "sign"})
-_JUMPING = frozenset({"rank", "pinv"})
+#: Operations that do not round.
+_COPIES = frozenset({"name", "neg", "transpose", "entry", "row", "column", "part", "block", "diag", "vector", "vec"})
+_COPIES |= {"unvec", "cases", "where", "abs", "max", "min", "sign", "indicator"}
+_JUMPING = frozenset({"rank", "pinv"})  # at a singular matrix
 _DATA = frozenset({"sym", "random"})
 _as_fractions = np.frompyfunc(Fraction, 1, 1)
 
@@ -94,13 +95,15 @@ class _Moved(Scope):
         return self.moved[key]
 
     def _value(self, term: Term, at: Places) -> Matrix:
+        if not any(part.op in _DATA for part in parts_of(term)):  # as are the conditions on indices
+            return self.exact.value(term, at)
         if term.op in _JUMPING and self._is_singular(term.args[0], at):
             found = self.exact.value(term, at)
             return self._move(found, 100 * self.u) if term.op == "pinv" else found
         found = super().value(term, at)
         if term.op in _DATA:
             return self._move(found, self.u, keep_zeros=not self.stable)
-        return found if self.stable or term.op in _EXACT or term.op in _COPIES else self._move(found, self.u)
+        return found if self.stable or term.op in _COPIES else self._move(found, self.u)
 
     def _is_singular(self, term: Term, at: Places) -> bool:
         matrix = np.array(self.exact.value(term, at), dtype=float)

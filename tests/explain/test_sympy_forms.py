@@ -40,6 +40,9 @@ FORMULAS = [
     (r"\hat\beta_1", "partitioned"),
     ("SSE", "oneway"),
     ("X^T W X", "logistic"),
+    (r"(\beta \otimes X) (\beta \odot \beta)", "linear"),
+    (r"\operatorname{vec}(X)", "linear"),
+    (r"\operatorname{sign}(\beta_2) \max(y_1, \sigma) + (\beta_2)_+", "linear"),
 ]
 ROOTS = [("V^{1/2}", "gls"), ("V^{-1/2} y", "gls"), ("(V^2)^{1/2}", "gls")]
 

@@ -181,4 +181,28 @@ CASES = {
         [lambda x, y: np.abs(x - y).mean()],
         [lambda x, y: np.abs((x - y).mean()), lambda x, y: np.median(np.abs(x - y))],
     ),
+    "soft threshold": Case(
+        r"\operatorname{sign}(z_j) \max(|z_j| - \lambda, 0)",
+        "none",
+        [r"z \in \mathbb{R}^p", r"\lambda > 0"],
+        [lambda z, lam: z - np.clip(z, -lam, lam)],
+        [lambda z, lam: np.maximum(z - lam, 0), lambda z, lam: z * (np.abs(z) > lam)],
+    ),
+    "sign at zero": Case(
+        r"\operatorname{sign}(x)", "none", VECTORS, [lambda x: np.sign(x)], [lambda x: np.where(x >= 0, 1, -1)]
+    ),
+    "clusters": Case(
+        r"(X^T X)^{-1} X^T (G G^T \odot \hat e \hat e^T) X (X^T X)^{-1}",
+        "linear",
+        [r"G \in \operatorname{Groups}^{n \times m}"],
+        [lambda X, y, G: sandwich(X, (X.T * resid(X, y)) @ G @ G.T @ (X.T * resid(X, y)).T)],
+        [lambda X, y, G: sandwich(X, X.T * resid(X, y) ** 2 @ X)],
+    ),
+    "condition number": Case(
+        r"\sqrt{\lambda_{\max}(X^T X) / \lambda_{\min}(X^T X)}",
+        "linear",
+        [],
+        [lambda X: np.linalg.cond(X)],
+        [lambda X: np.linalg.cond(X.T @ X), lambda X: np.linalg.cond(X.T @ X, 1) ** 0.5],
+    ),
 }

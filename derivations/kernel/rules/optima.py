@@ -1,9 +1,11 @@
 """An argmin is the chosen point if that point is allowed, and every other allowed point is strictly worse."""
 
-from derivations.kernel.algebra import Poly, function, of, scalar, trace
+from derivations.kernel.algebra import Poly, atom, function, identity, of, scalar, size, trace
 from derivations.kernel.moments import randoms
+from derivations.kernel.rules.spectra import ends
 from derivations.kernel.state import State, leaf, need, rule
-from derivations.terms import Term, mentions
+from derivations.kernel.tables import lowers
+from derivations.terms import Term, build, mentions
 
 CONTINUOUS = frozenset(
     {"sym", "add", "neg", "mul", "inv", "sqrt", "log", "exp", "power", "det", "trace", "transpose", "sum", "prod"}
@@ -101,3 +103,63 @@ def optimal(state: State, gap: Poly) -> Poly:
     outer.rewriter.fuel = state.rewriter.fuel
     vars(state).update(vars(outer))
     return state.learn("=", state.value(term) - state.choices[term])
+
+
+# ---- The best value, which many points may attain
+
+
+@lowers("optimum")
+def _best_value(state: State, t: Term, parts: list[Poly]) -> Poly:
+    return of(atom("chosen", (f"value {state.goal.optima[t.args[0]].chosen.data}",)))
+
+
+@rule
+def unbeaten(state: State, number: int, gap: Poly) -> Poly:
+    """The chosen point is allowed, and no rival is better ⊢ the best value is that at the chosen point."""
+    value = state.goal.terms[number]
+    need(value.op == "optimum" and value.args[0] in state.choices and state.outer is None, "a chosen point")
+    term = value.args[0]
+    need(all(state.holds(op, p) for op, p in obligations(state, term)), "the chosen point to be allowed")
+    need(state.holds(">=", gap) and state.is_zero(gap - excess(state, term)), "the rival to be no better")
+    return state.learn("=", state.value(value) - state.value(state.goal.optima[term].at_chosen))
+
+
+@rule
+def rayleigh(state: State, number: int, m: Poly) -> Poly:
+    """The objective is aᵀMa/aᵀa for a symmetric M, over all a ≠ 0 or all a of length 1 ⊢ it ranges from λₙ to λ₁."""
+    value = state.goal.terms[number]
+    need(value.op == "optimum" and state.outer is None, "a best value")
+    optimum = state.goal.optima[value.args[0]]
+    a, one = optimum.rival, build.num(1)
+    lengths = (build.mul(build.transpose(a), a), build.norm(a), build.power(build.norm(a), build.num(2)))
+    allowed = {("=", length, one) for length in lengths} | {("!=", a, build.zero(*a.shape))}
+    need(value.args[0].args[1].op == "sym" and set(optimum.limits) <= allowed, "a sphere, or all of the space")
+    objective, z = state.value(optimum.at_rival), of(leaf(a))
+    divisors = [t.args[0] for t in state.needs if mentions(t, a) and t.op == "inv"]
+    roots = [t for t in state.needs if mentions(t, a) and t.op != "inv"]
+    plain = all(t in lengths for t in divisors) and all(t is state.goal.parts.get(lengths[1], [None])[0] for t in roots)
+    need(plain and leaf(a) not in m.leaves and not randoms(m), "an objective that is defined for every direction")
+    need(state.is_zero(m - m.T) and state.is_zero(objective * scalar(z.T * z) - z.T * m * z), "a Rayleigh quotient")
+    need(optimum.limits or divisors, "the origin to be left out")
+    return state.learn("=", state.value(value) - ends(m)[value.args[0].op == "argmin"])
+
+
+# ---- What shows that a matrix is a worse point
+
+
+@rule
+def definite_trace(state: State, d: Poly, m: Poly, n: Poly) -> Poly:
+    """M ⪰ 0 and N ⪰ 0 ⊢ tr(DᵀMDN) ≥ 0, strictly if both are definite and D ≠ 0."""
+    need(d.shape == (m.shape[0], n.shape[0]) and state.holds(">=", m) and state.holds(">=", n), "matrices ⪰ 0")
+    strict = state.sign(m) and state.sign(n) and state.sign(trace(d.T * d))
+    return state.learn(">" if strict else ">=", trace(d.T * m * d * n))
+
+
+@rule
+def divergence(state: State, a: Poly, b: Poly, k: Poly) -> Poly:
+    """A ≻ 0, B ≻ 0 and KB ≡ I ⊢ tr(KA) − n ≥ log det A − log det B, strictly if A ≠ B."""
+    need(a.shape == b.shape == k.shape and state.holds(">", a) and state.holds(">", b), "definite matrices")
+    need(state.is_zero(k * b - identity(a.shape[0])), "the inverse of the second")
+    logs = function("log", function("det", a)) - function("log", function("det", b))
+    strict = state.sign(trace((a - b).T * (a - b)))
+    return state.learn(">" if strict else ">=", trace(k * a) - size(a.shape[0]) - logs)

@@ -1,0 +1,38 @@
+"""Signs, the greater and the lesser, and the polynomials that stand for smooth functions."""
+
+from functools import reduce
+from math import perm
+
+from derivations.instances import scalars
+from derivations.instances.duals import Dual
+from derivations.instances.errors import UndefinedError
+from derivations.instances.evaluation import Places, Scope, evaluates
+from derivations.instances.matrices import Matrix, cells
+from derivations.instances.scalars import Scalar
+from derivations.terms import Term
+
+
+def _sign(x: Scalar) -> int:
+    """At 0 there is a jump or a corner, so no derivative."""
+    found = scalars.sign(x)
+    if not found and isinstance(x, Dual):
+        raise UndefinedError
+    return found
+
+
+@evaluates("sign")
+def _signum(scope: Scope, term: Term, at: Places) -> Matrix:
+    return [[_sign(scope.scalar(term.args[0], at))]]
+
+
+@evaluates("max", "min")
+def _extreme(scope: Scope, term: Term, at: Places) -> Matrix:
+    better = 1 if term.op == "max" else -1
+    return [[reduce(lambda x, y: y if _sign(y - x) == better else x, (scope.scalar(arg, at) for arg in term.args))]]
+
+
+@evaluates("smooth")
+def _smooth(scope: Scope, term: Term, at: Places) -> Matrix:
+    x, coefficients = scope.scalar(term.args[1], at), cells(scope.value(term.args[0], at))
+    derived = [c * perm(k, term.data) for k, c in enumerate(coefficients)][term.data :]
+    return [[reduce(lambda value, c: value * x + c, reversed(derived), 0)]]

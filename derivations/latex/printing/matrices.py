@@ -1,0 +1,58 @@
+"""Kronecker and entrywise products, eigenvalues, generalised inverses, smooth functions and best values."""
+
+from derivations.latex.printer import Level, Piece, Printer, prints
+from derivations.terms import Term, build
+from derivations.terms.rewrite import fresh_index
+
+_SIGNS = {"kron": (r"\otimes", "⊗"), "hadamard": (r"\odot", "⊙")}
+
+
+@prints(*_SIGNS)
+def _infix(p: Printer, term: Term, fitted: bool) -> Piece:
+    """It binds tighter than a sum, but is bracketed wherever a sum would be, which no reader can mistake."""
+    left, right = (p.at(Level.PRODUCT, arg) for arg in term.args)
+    return Piece(f"{left} {p.style.either(*_SIGNS[term.op])} {right}", Level.SIGNED)
+
+
+def _numbered(p: Printer, letter: str, a: Term, position: Term, last: Term | None = None) -> Piece:
+    ends = {last: (r"\min", "min"), build.num(1): (r"\max", "max")} if last else {}
+    low = p.style.either(*ends[position]) if position in ends else p.bare(position)
+    return Piece(p.style.script(p.style.label(letter), "_", low) + p.style.fence(p.bare(a)), Level.RAISED)
+
+
+@prints("entry")
+def _entry(p: Printer, term: Term, fitted: bool) -> Piece:
+    whole = term.args[0]
+    if whole.op != "spectrum":
+        return p.selection(term)
+    return _numbered(p, r"\lambda", whole.args[0], term.args[1], build.size(whole.shape[0]))
+
+
+@prints("spectrum")
+def _spectrum(p: Printer, term: Term, fitted: bool) -> Piece:
+    j = fresh_index(build.index("j", term.shape[0]), term)
+    return p.piece(build.vector(j, build.entry(term, j)), fitted)
+
+
+@prints("singular")
+def _singular(p: Printer, term: Term, fitted: bool) -> Piece:
+    return _numbered(p, r"\sigma", *term.args)
+
+
+@prints("ginv")
+def _ginv(p: Printer, term: Term, fitted: bool) -> Piece:
+    return Piece(p.style.script(p.at(Level.LOWERED, term.args[0]), "^", "-"), Level.RAISED)
+
+
+@prints("smooth")
+def _smooth(p: Printer, term: Term, fitted: bool) -> Piece:
+    function, a = term.args
+    name = p.style.label(function.data.removesuffix("_{coefficients}"))
+    return Piece(name + "'" * term.data + p.style.fence(p.bare(a)), Level.RAISED)
+
+
+@prints("optimum")
+def _best_value(p: Printer, term: Term, fitted: bool) -> Piece:
+    (f, variable), name = term.args[0].args, term.args[0].op.removeprefix("arg")
+    sign = p.style.script(p.style.either("\\" + name, name), "_", p.bare(variable))
+    return Piece(f"{sign} {p.at(Level.OPEN, f)}", Level.OPTIMUM)
