@@ -34,6 +34,7 @@ EQUATION = r"\begin{equation}a=b\end{equation}"
         (r"\def\f#1{\def\g##1{#1##1}} \f a $\g b$", "ab"),
         (r"\def\a{x} \let\b\a \def\a{y} $\a\b$", "yx"),
         (r"\let\oldhat\hat \renewcommand{\hat}[1]{\oldhat{\mathbf{#1}}} $\hat y$", r"\hat{\mathbf{y}}"),
+        (r"\def\a{x} \def\a{{y} $\a$", "x"),
         (r"\let\nc\newcommand \nc{\f}{x} $\f$", "x"),
         (r"\newcommand{\nc}{\newcommand} \nc{\f}[1]{#1#1} $\f x$", "xx"),
         (r"\def\a{x} \edef\b{\a\noexpand\a} \def\a{y} $\b$", "xy"),
@@ -237,7 +238,7 @@ $ $$ \[ \] \( \) \\( { } [ ] < > * = # #1 ## x 1 % \def \edef \let \newcommand \
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(
     st.lists(st.sampled_from([*PARTS.split(), " ", "\n", "\n\n", "    ", "\0"]), max_size=16),
-    st.sampled_from([".tex", ".md"]),
+    st.sampled_from([".tex", ".md", ".txt"]),
 )
 def test_any_text_gives_pieces_within_it(parts, suffix):
     text = "".join(parts)
@@ -249,3 +250,25 @@ def test_any_text_gives_pieces_within_it(parts, suffix):
 def test_endless_macros_end_the_document_quickly():
     with pytest.raises(InputError, match="too long to expand"):
         pieces(r"\def\f{\f x}" + r"$\f$ " * 1000, ".tex")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2b) So var(y - yhat) = s^2 (I - H), as we showed.", ["var(y - yhat) = s^2 (I - H)"]),
+        ("- Since H H = H, we get tr(H) = p. Also e = y - Hy", ["H H = H", "tr(H) = p", "e = y - Hy"]),
+        ("b = solve(t(X) %*% X) %*% y   # in R", ["b = solve(t(X) %*% X) %*% y"]),
+        ("a + b = b + a    (1)", ["a + b = b + a"]),
+        ("X'e = 0 (because X'X b = X'y)", ["X'e = 0", "X'X b = X'y"]),
+        ("Let X be a matrix, and cost = price * n here", ["X", "cost = price * n"]),
+        ("(a-b)^2 = a^2\n   - 2ab +\n  b^2\n= (b-a)^2", ["(a-b)^2 = a^2\n   - 2ab +\n  b^2", "= (b-a)^2"]),
+        ("- x = 1\n- y = 2", ["x = 1", "y = 2"]),
+        ("We know $\\hat y = Hy$, so e = y - Hy", ["$\\hat y = Hy$", "e = y - Hy"]),
+        ("The variance of b = s^2 V", ["!"]),
+        ("Then V = s^2 times I", ["!"]),
+        ("It's 95% sure, I think.", []),
+    ],
+)
+def test_formulas_are_cut_out_of_plain_lines(text, expected):
+    found = [piece for piece in pieces(text, ".txt") if piece.tokens or piece.kind == "problem"]
+    assert [piece.span.text if piece.tokens else "!" for piece in found] == expected

@@ -57,7 +57,7 @@ def from_settings(settings: Any) -> Iterator[Lent]:
                 meaning = meaning.get("macro") if isinstance(meaning, dict) else meaning
                 body, count, default = [*(meaning if isinstance(meaning, list) else [meaning]), None, None, None][:3]
                 if isinstance(body, str) and (key != "math" or name.startswith("\\")):
-                    arity = int(count) if re.fullmatch("[0-9]", str(count)) else 0
+                    arity = int(str(count)) if re.fullmatch("[0-9]", str(count)) else 0
                     yield from_table(name, body, arity, default if isinstance(default, str) else None)
         elif isinstance(value, str) and (_INCLUDES.fullmatch(key) or key == "macros"):
             yield value.removeprefix("--include-in-header=")

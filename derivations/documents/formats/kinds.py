@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from derivations.documents.formats import markdown
+from derivations.documents.formats import lines, markdown
 from derivations.documents.formats.source import Mark, Marked, Source, blank
 from derivations.errors import InputError
 
 LATEX = (".tex", ".ltx", ".rnw", ".snw", ".rtex")
 MARKDOWN = (".md", ".markdown", ".rmd", ".rmarkdown", ".qmd", ".mdx")
 SUFFIXES = (*LATEX, *MARKDOWN, ".ipynb")  # those that a folder is searched for
+NAMED = (".txt",)  # read only when named, since most such files are not notes
 NAMES = ".tex, .Rnw, .md, .Rmd, .qmd, .ipynb"
 FOREIGN = (".rst", ".lyx", ".typ", ".org", ".adoc", ".docx", ".odt", ".pptx", ".jmd")  # notes that cannot be read
 PACKAGES = (".sty", ".cls", ".def")  # these only lend their macros
@@ -34,6 +35,8 @@ class Part(NamedTuple):
 def parts(name: str, text: str, suffix: str) -> Iterator[Part]:
     if suffix == ".ipynb":
         yield from _cells(name, text)
+    elif suffix in NAMED:
+        yield Part(Source(name, text), "plain", lines.marked(text))
     elif suffix in MARKDOWN:
         yield Part(Source(name, text), "markdown", markdown.marked(text))
     else:

@@ -248,9 +248,12 @@ class Expander:
     def _define(self, token: TexToken) -> None:
         had_comments, self.stream.has_comments = self.stream.has_comments, True
         is_global, self.is_global = self.is_global or token.text in (r"\gdef", r"\xdef"), False
-        found = DEFINERS[token.text](self.stream)
-        self.stream.has_comments = had_comments
-        for name, macro in found:
+        wasted = self.stream.wasted
+        try:
+            found = DEFINERS[token.text](self.stream)
+        finally:
+            self.stream.has_comments = had_comments
+        for name, macro in found if self.stream.wasted == wasted else ():  # one that is never closed defines nothing
             if token.text in (r"\edef", r"\xdef"):
                 macro = macro._replace(body=texts(self.inner([token._replace(text=text) for text in macro.body])))
             if not (token.text.lower().startswith(r"\provide") and name in self.macros.table):

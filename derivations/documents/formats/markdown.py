@@ -29,7 +29,7 @@ _RST_MATH = re.compile(r"(?m)^(\.\. math::(?:\n +:[\w-]+:.*)*).*(?:\n+ .*)*")
 _QUOTATION = re.compile(r"\n[ \t]*(?:> ?)+")
 _COMPUTED = re.compile(r"(?<!`)`(?:r|\{\w+\})\s[^`\n]*`|\{(?:eval|glue:?\w*)\}`[^`\n]*`")
 _INLINE = re.compile(
-    r"(?P<margin>^[ \t]*(?:>[ \t]?)+|^(?:    |\t)(?=.))|(?P<marked>\0)|(?P<fence>^[ \t]*(?::{3,}|\+{3}|/{3}).*)"
+    r"(?P<quotation>^[ \t]*(?:>[ \t]?)+)|(?P<fence>^[ \t]*(?::{3,}|\+{3}|/{3})[^$\n]*)|^(?:    |\t)"
     r"|(?P<heading>^ {0,3}\#{1,6}[ \t]|(?<=\n\n)\d+(?:\.\d+)+ (?=[A-Za-z][^\n.]{0,90}\n\n)|<h[1-6]>)"
     r"|(?P<underline>(?<=.)\n(?:={3,}|-{3,})[ \t]*$)"
     r"|(?P<include>\{\{< *include +(.+?) *>\}\}|\{\{\#include +(\S+?) *\}\}|--8<-- +[\"'](.+?)[\"']"
@@ -139,10 +139,7 @@ class _Page:
         starts[-1] -= 1
         for _ in range(MAX_NESTING if re.search(r"```|~~~|^[> ]*(?:    |\t)", self.text, re.MULTILINE) else 0):
             opened, self.code = False, {}
-            masked = list(self.text)
-            for start, mark in self.marks.items():
-                masked[start : mark.end] = blank(self.text[start : mark.end])
-            for block in _block_parser().parse("".join(masked)):
+            for block in _block_parser().parse(Marked(self.text, self.marks).unmarked()):
                 start, end = (starts[line] for line in block.map or (0, 0))
                 if block.type == "fence":
                     opened |= self._fence(block, start, starts[block.map[0] + 1], end)
@@ -176,7 +173,7 @@ class _Page:
         if is_math:
             self._displays(start, last, is_quoted=self.text[first:last].lstrip()[:1] == ">" != block.content[:1])
         for directive in _RST_MATH.finditer(self.text, first, last) if info == "{eval-rst}" else ():
-            self._displays(self.hide(*directive.span(1)) - 1, directive.end(), is_quoted=False)
+            self._displays(self.hide(*directive.span(1)), directive.end(), is_quoted=False)
         return bool(is_prose)
 
     def _displays(self, start: int, end: int, is_quoted: bool) -> None:
@@ -187,25 +184,22 @@ class _Page:
         for part in re.finditer(r"(?s)\S.*" if r"\begin" in text else r"(?s)\S.*?(?=\n[ \t]*\n|\Z)", text):
             first = start + part.start()
             last = first + len(part[0].rstrip())
-            self.mark(first - 1, Mark("display", last, (first, last)))
+            self.marks[first] = Mark("display", last, (first, last))
 
     def inlines(self) -> None:
         self.text = _COMPUTED.sub(lambda found: "?".ljust(len(found[0])), "".join(self.characters))
         self.characters, position = list(self.text), 0
-        breaks = []
-        while found := _INLINE.search(self.text, position):
+        breaks, masked = [], Marked(self.text, self.marks).unmarked()
+        while found := _INLINE.search(masked, position):
             (start, position), kind = found.span(), found.lastgroup
-            if start in self.marks or start in self.code:
-                position = self.marks[start].end if start in self.marks else self.hide(start, self.code[start])
-            elif kind in ("margin", "struck", "fence"):
-                self.hide(start, position if kind != "fence" or "$" not in found[0] else start)
-                position = start + 3 if kind == "fence" and "$" in found[0] else position
+            if start in self.code:
+                position = self.hide(start, self.code[start])
+            elif kind in ("quotation", "struck", "fence", "underline"):
+                self.hide(start, position)
             elif kind == "heading":
                 end = self.text.find("\n", position) % (len(self.text) + 1)
                 self.mark(start, Mark("heading", position, values=(self.text[position:end].strip(),)))
                 breaks.append(end)
-            elif kind == "underline":
-                self.hide(start, position)
             elif kind == "include":
                 name = next(group for group in found.groups()[found.re.groupindex["include"] :] if group)
                 self.mark(
@@ -305,9 +299,10 @@ class _Page:
         return has_signs or inside == inside.strip() or not re.search(r"^\d|[a-z]{2}", inside)
 
 
-def marked(text: str) -> Marked:
+def marked(text: str, has_code: bool = True) -> Marked:
     page = _Page(text.replace("\0", " "))
-    page.front_matter()
-    page.blocks()
+    if has_code:
+        page.front_matter()
+        page.blocks()
     page.inlines()
     return Marked("".join(page.characters), page.marks)

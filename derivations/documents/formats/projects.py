@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from derivations.documents.formats import configuration
 from derivations.documents.formats.disk import Disk, above
-from derivations.documents.formats.kinds import LATEX, MARKDOWN, NAMES, SUFFIXES, parts
+from derivations.documents.formats.kinds import LATEX, MARKDOWN, NAMED, NAMES, SUFFIXES, parts
 from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.scanner import Scanner
 from derivations.documents.formats.source import Piece, Source, Span
@@ -104,7 +104,7 @@ class Projects:
         self, path: Path, preamble: Sequence[str | Path], is_checked: Callable[[Path], bool | None]
     ) -> Document:
         """Read a file. `preamble` holds definitions, and the paths of files of them, that come before all else."""
-        if not self.disk.has(path) or path.suffix.lower() not in SUFFIXES:
+        if not self.disk.has(path) or path.suffix.lower() not in (*SUFFIXES, *NAMED):
             only = f"only {NAMES} and .txt files are read"
             raise InputError(f"{path}: {only if os.path.exists(path) else 'there is no such file'}")
         self.disk.subject = path.resolve()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from derivations.documents.formats import configuration
 from derivations.documents.formats.disk import Disk, above
-from derivations.documents.formats.kinds import LATEX, PACKAGES, SUFFIXES, Part, parts
+from derivations.documents.formats.kinds import LATEX, PACKAGES, SUFFIXES, Dialect, Part, parts
 from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.segments import Request, Segmenter
 from derivations.documents.formats.source import Marked, Piece, Source, Span
@@ -89,7 +89,7 @@ class Scanner:
             elif not _FILE_NAME.fullmatch(name := each.strip()):
                 self.take(configuration.from_script(each))
                 text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", each)
-                dialect = "markdown" if each.lstrip().startswith("<") else "latex"  # where % starts no comment
+                dialect: Dialect = "markdown" if each.lstrip().startswith("<") else "latex"  # HTML has no % comments
                 self._drain(self.part(Part(Source("", text), dialect, Marked(text, {}))))
             elif path := self._find(name) or self._find(f"{name}.sty") or self._find(f"docs/{name}"):
                 self.lend(path)

@@ -1,6 +1,7 @@
 """Cuts one text into prose, headings, formulas and comments to regproof, expanding macros on the way as TeX does."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -13,9 +14,9 @@ from derivations.errors import InputError
 from derivations.latex.tex import TexToken, scan
 
 MAX_WORK = 300_000  # tokens read from one text, beyond twenty for each character
-_WORDS = {
-    "latex": re.compile(r"(?:[^\\$%{}\n\0]+|\n(?![ \t]*\n))+"),
-    "markdown": re.compile(r"(?:[^\\$\n\0]+|\n(?![ \t]*\n))+"),
+_WORDS = {  # by whether the text is LaTeX
+    True: re.compile(r"(?:[^\\$%{}\n\0]+|\n(?![ \t]*\n))+"),
+    False: re.compile(r"(?:[^\\$\n\0]+|\n(?![ \t]*\n))+"),
 }
 _HEADINGS = re.compile(r"\\(?:chapter|(?:sub)*section|frametitle|begin\{frame\})")
 _CODE = re.compile(r"[BL]?[Vv]erbatim\*?|lstlisting|minted|comment|tikzpicture|alltt|Schunk|filecontents\*?|\w*code")
@@ -59,11 +60,11 @@ class Segmenter:
         return Span(self.source, start, end)
 
     def __iter__(self) -> Iterator[Piece | Request]:
-        stream, words = self.stream, _WORDS[self.dialect]
+        stream, words, stops = self.stream, _WORDS[self.dialect == "latex"], [*sorted(self.marks), len(self.text)]
         while True:
             if not stream.pending:
                 self.expander.made = 0
-                if run := words.match(self.text, stream.position, stream.end):
+                if run := words.match(self.text, stream.position, stops[bisect_left(stops, stream.position)]):
                     self.words.append(TexToken(run[0], *run.span()))
                     stream.position = run.end()
             token = stream.pop()
@@ -204,10 +205,11 @@ class Segmenter:
             yield Request("include", span, name, folder)
 
     def _marked(self, start: int, mark: Mark) -> list[Piece | Request]:
-        span = self.span(start + self.source.text[start : start + 1].isspace(), mark.end)
+        span = self.span(start, mark.end)
         match mark.kind:
             case "inline" | "display":
                 stream = Stream(self.text, *mark.inner)
+                stream.has_comments = self.dialect != "plain"
                 tokens = Expander(self.macros, stream, in_math=True).rest()
                 self.stream.work += stream.work
                 return self._piece(mark.kind, span, tokens)
@@ -215,7 +217,7 @@ class Segmenter:
                 return [self._directive(span, *mark.inner)]
             case "include" | "lend" | "settings":
                 return [Request(mark.kind, span, name) for name in mark.values]
-        return [Piece(mark.kind, span, *mark.values[:1])]
+        return [Piece(mark.kind, span, "".join(mark.values))]
 
     def _piece(self, kind: Literal["inline", "display"], span: Span, tokens: Tokens) -> list[Piece | Request]:
         if len(tokens) > MAX_TOKENS:

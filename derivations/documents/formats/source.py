@@ -75,6 +75,13 @@ class Marked(NamedTuple):
     text: str
     marks: dict[int, Mark]
 
+    def unmarked(self) -> str:
+        """The text, with what is marked blanked too."""
+        characters = list(self.text)
+        for start, mark in self.marks.items():
+            characters[start : mark.end] = blank(self.text[start : mark.end])
+        return "".join(characters)
+
 
 def blank(text: str) -> str:
     return "\n".join(" " * len(line) for line in text.split("\n"))

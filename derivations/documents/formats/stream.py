@@ -27,6 +27,7 @@ class Stream:
         self.directives: list[tuple[int, int]] = []  # the comments to regproof that were passed
         self.reached = start  # the end of the furthest token that was taken
         self.work = 0  # tokens taken
+        self.wasted = 0  # those taken in search of a delimiter that never came
 
     def pop(self) -> TexToken | None:
         self.work += 1
@@ -100,6 +101,10 @@ class Stream:
                     return taken[: -len(closer)]
                 depth += (token.text == "{") - (token.text == "}")
         self.push(taken)
+        self.wasted += len(taken) + 1
+        if self.wasted > MAX_TOKENS:
+            self.wasted = 0
+            raise Limit("the arguments of macros here are never closed")
         return None
 
     def delimited(self, opener: str = "[", closer: str = "]") -> Tokens | None:
