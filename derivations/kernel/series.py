@@ -108,16 +108,18 @@ class Series:
         self.values = forced(facts)
         self.facts = frozenset(d.substitute(self.values) for d in facts)
         self.free, self.reciprocal, self.reduce = free, reciprocal, reduce
+        self.inverses: dict[Atom, Poly] = {}
         self.names = (f"{VARIABLE}{k:04}" for k in count())
 
     def normal(self, p: Poly) -> Poly:
         for e, name in self.free.items():
             p = self.put(p, e, Dim.of(name).substitute(self.values))
         groups: dict[tuple[Range, ...], list[Poly]] = {}
-        work = [self.checked(s) for s in self.expanded(Summand(p))]
+        reduced = (s._replace(body=self.reduce(s.body)) for s in self.expanded(Summand(p)))
+        work = [self.checked(piece) for s in reduced for piece in self.expanded(s)]
         while work:
             body, opened, closed = work.pop()
-            for monomial in _monomials(self.reduce(body)):
+            for monomial in _monomials(body):
                 if (more := self.advanced(Summand(monomial, opened, closed))) is None:
                     groups.setdefault(closed, []).append(self.merged(monomial))
                 else:
@@ -267,7 +269,7 @@ class Series:
         """Demand a reciprocal of each base whose exponent may be negative."""
         facts = self.facts | self.parted(s.body)[0]
         for a in _factors(s.body)[1]:
-            if a.kind == "raised" and (d := self.linear(a.data[1])) is not None and not entails(facts, d):
+            if a.kind == "raised" and ((d := self.linear(a.data[1])) is None or not entails(facts, d)):
                 self.reciprocal(a.data[0])
         return s
 
@@ -364,8 +366,14 @@ class Series:
             else:
                 lower = total((f * comb(k, j) for j, f in enumerate(found)), SCALAR)
                 scale = product(raised(base, UNIT * max(-rate, 0)) for base, rate in rates.items())
-                found.append((_power(of(v), k) - ratio * lower) * scale * self.reciprocal(top - bottom))
+                found.append((_power(of(v), k) - ratio * lower) * scale * self.formal_inverse(top - bottom))
         return self.joined(frozenset(), exponents, product([c, found[-1], *(of(a) for a in m if a != v)]))
+
+    def formal_inverse(self, d: Poly) -> Poly:
+        """1/d as one atom until the end, so that nothing cancels by what holds only at the value of a base."""
+        q, formal = self.reciprocal(d), function("inv", d)
+        self.inverses.update({formal.atom: q} if formal.atom else {})
+        return formal
 
     def peeled(self, s: Summand, k: int) -> list[Summand]:
         r, others = s.closed[k], s.closed[:k] + s.closed[k + 1 :]
@@ -401,6 +409,8 @@ class Series:
     def lowest(self, monomial: Poly, facts: Facts, summed_over: bool) -> Poly:
         """Give each power the least exponent that is never negative, and write the rest of it as a product."""
         _, exponents, rest = self.parted(monomial)
+        c, m = _factors(rest)
+        rest = product([c, *(self.inverses.get(a, of(a)) for a in m)])
         for base, d in exponents.items():
             if not (summed_over or entails(facts, d) or entails(facts, negated(d))):
                 raise UndecidedError(d)

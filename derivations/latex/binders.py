@@ -1,11 +1,11 @@
-"""What has a variable of its own: sums and products over an index, derivatives and optima."""
+"""What has a variable of its own: derivatives and optima."""
 
 from abc import ABC, abstractmethod
 
 from derivations.latex.errors import Cause, fault
 from derivations.latex.nodes import Node, head_of
 from derivations.latex.statements import chains
-from derivations.latex.subscripts import Subscripts
+from derivations.latex.ranges import Ranges
 from derivations.latex.tokens import spell, split
 from derivations.terms import ONE, Relation, Term, build, mentions, subterms
 from derivations.terms.rewrite import substitute, unfolded, with_args
@@ -26,78 +26,13 @@ def constrains(relation: Relation, symbol: Term) -> bool:
     return mentions(relation.left, symbol) or mentions(relation.right, symbol)
 
 
-def _may_be_undefined(t: Term) -> bool:
-    whole_power = t.op == "power" and t.args[1].op == "num" and t.args[1].data >= 0 and t.args[1].data.denominator == 1
-    return t.op in ("div", "inv", "log", "sqrt", "power") and not whole_power
-
-
 def _is_square_of_symbol(term: Term) -> bool:
     return term.op == "power" and term.args[0].op == "sym" and term.args[1] is build.num(2)
 
 
-class Binders(Subscripts, ABC):
+class Binders(Ranges, ABC):
     @abstractmethod
     def relate(self, op: str, left: Term, right: Node, node: Node) -> tuple[Relation, Term]: ...
-
-    def big(self, node: Node) -> Term:
-        """A sum, a product or a vector. Sums from 2, and sums that skip an index, are the whole less a term."""
-        op, low = node.data
-        if op not in ("sum", "prod", "vector"):
-            raise fault("this operator is not read", node.start, node.end, Cause.UNSUPPORTED)
-        if not low:
-            return self.implicit_sum(node)
-        text, places = spell(low), split(low, "=")
-        skip = split(low, "!=")
-        head = skip[0] if len(skip) == 2 else places[0]
-        labels = [token.text for token in head if token.text != ","]
-        start = spell(places[1]) if len(places) == 2 else "1"
-        plain = all(len(label) == 1 and label.isalpha() for label in labels) and 1 <= len(labels) <= 2
-        partial = start != "1" or len(skip) > 1
-        if not plain or len(places) > 2 or start not in ("1", "2") or (partial and (op != "sum" or len(labels) > 1)):
-            raise fault(f"the range `{text}` is not read; an index runs from 1 to a size", node.start, low[-1].end)
-        if len(skip) == 2 and not self.is_index(other := spell(skip[1])) and (self.is_index(labels[0]) or other == "j"):
-            raise fault(r"which index runs? Write \sum_i \sum_{j \ne i} for both", low[0].start, low[-1].end)
-        whole = self.over(op, labels, node)
-        if not partial:
-            return whole
-        i, body = whole.args
-        left_out = self.position(skip[1], node, i.data[1]) if len(skip) == 2 else build.num(1)
-        self.make(node, build.entry, build.ones(i.data[1]), left_out, lenient=True)
-        partial = any(i in t.args[-1 if t.op == "div" else 0].indices for t in subterms(body) if _may_be_undefined(t))
-        if i.args or partial or (start != "1" and len(skip) > 1):
-            raise fault(f"the range `{text}` is not read here", node.start, low[-1].end)
-        return build.sub(whole, substitute(body, {i: left_out}))
-
-    def over(self, op: str, labels: list[str], node: Node) -> Term:
-        i = self.running(labels[0], node)
-        with self.binding_index(i):
-            body = self.over(op, labels[1:], node) if labels[1:] else self.term(node.args[0])
-        if any(other is not i and (other.data[0] == i.data[0]) for other in body.indices):
-            raise fault(f"the index {labels[0]} has two meanings here", node.start, node.end)
-        return self.make(node, getattr(build, op), i, body, lenient=True)
-
-    def running(self, label: str, node: Node) -> Term:
-        """The index of a sum. It runs within a group if its limit is n_i, or is unsaid inside a sum over groups."""
-        grouping = self.scope.grouping
-        if len(node.args) > 1:
-            limit = self.measure(node.args[1])
-            if grouping and limit.op == "entry" and limit.args[0].op == "counts" and limit.args[1].op == "index":
-                return build.index(label, grouping.shape[0], (grouping, limit.args[1]))
-            return build.index(label, self.dim(node.args[1], limit))
-        if grouping and label == "j" and self.choose(node, (0, 1)) == 0:
-            return build.index(label, grouping.shape[0], (grouping, self.index("i", node, grouping.shape[1])))
-        return build.index(label, self.unknown(node, "index", label))
-
-    def implicit_sum(self, node: Node) -> Term:
-        """A sum that names no index runs over the one that is free in it."""
-        outer, self.scope.indices = self.scope.indices, {}
-        body = self.term(node.args[0])
-        free, self.scope.indices = list(self.scope.indices.values()), outer
-        if len(free) != 1:
-            raise fault("say which index this runs over", node.start, node.end)
-        if len(node.args) > 1:
-            self.fit(node, free[0].data[1], self.dim(node.args[1]), "the index does not run to this limit")
-        return self.make(node, getattr(build, node.data[0]), free[0], body, lenient=True)
 
     def derivative(self, node: Node) -> Term:
         f = self.term(node.args[0])

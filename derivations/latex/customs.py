@@ -26,6 +26,8 @@ class Use(Flag):
     COUNTED = auto()  # inside a trace or a determinant
     BARE = auto()  # somewhere it is used as a function is not
     APPLIED = auto()  # somewhere it is used as a coefficient is not
+    FREE = auto()  # it stands in a subscript, and no sum runs over it there
+    SHIFTED = auto()  # it has a subscript such as t - 1
 
 
 def letter_of(label: str) -> str:
@@ -123,11 +125,23 @@ def _uses(node: Node) -> Iterator[tuple[str, Use]]:
         yield from _uses(arg)
 
 
+def _subscripts(node: Node, bound: frozenset[str]) -> Iterator[tuple[str, Use]]:
+    if node.kind == "big":
+        texts = [token.text for token in node.data[1]]
+        bound |= set(texts[: texts.index("=")] if "=" in texts else texts or "ijt")
+    elif node.kind == "sub" and node.args[0].kind not in ("ones", "number", "norm") and label_of(node.args[0]) != "I":
+        texts = [token.text for token in node.data]
+        yield from ((text, Use.FREE) for text in set(texts) - bound if len(text) == 1 and text.islower())
+        yield from [(_name(node), Use.SHIFTED)] * ("-" in texts[1:] or "+" in texts[1:])
+    for arg in node.args:
+        yield from _subscripts(arg, bound)
+
+
 def usage(statements: Iterable[tuple[tuple[Node, ...], tuple[str, ...]]]) -> dict[str, Use]:
     """How each label is used in these sides and operators. `x_` stands for x with any subscript."""
     found: dict[str, Use] = {}
     for sides, operators in statements:
-        uses = [use for side in sides for use in _uses(side)]
+        uses = [use for side in sides for use in (*_uses(side), *_subscripts(side, frozenset()))]
         for signs, use in ((_ORDERS, Use.SCALAR), (_LOEWNER, Use.WIDE)):
             uses += [(_name(side), use) for side in sides if _name(side) and signs & set(operators)]
         for label, use in uses:

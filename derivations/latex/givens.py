@@ -10,7 +10,7 @@ from derivations.latex.scope import Definition, Restart
 from derivations.latex.shapes import isolate, replaced, unknowns
 from derivations.latex.statements import Chain
 from derivations.latex.tokens import spell
-from derivations.terms import ONE, SCALAR, Relation, Shape, Term, build, mentions, subterms
+from derivations.terms import ONE, SCALAR, Relation, Shape, Term, build, conditions, mentions, subterms
 from derivations.terms.dims import describe
 from derivations.terms.rewrite import as_dim
 from derivations.terms.term import OPTIMA
@@ -24,7 +24,7 @@ class Givens(Revisions):
         first, last = chain.sides[0], chain.sides[-1]
         node = first._replace(end=last.end)
         self.scope.indices = {}
-        self.own = own
+        self.own, self.scope.limits = own, ()
         if any(reader(self, chain) for reader in readers.GIVENS):
             self.scope.indices = {}
             return
@@ -58,13 +58,16 @@ class Givens(Revisions):
                     relation, left = self.relate(op, left, side, node)
                     if len(chain.operators) == 1 and own and self.revises(relation, first, node):
                         break
-                    if not (chain.ranges or getattr(chain, "conditions", ())):
+                    if not chain.conditions:
                         self.check_one_or_all(relation, node)
-                    self.hypothesis(relation, node)
+                    self.hypothesis(self.restricted(relation), node)
         self.scope.indices = {}
 
     def is_definition(self, name: Node, formula: Node) -> bool:
         """Whether an equation gives a new letter in terms of other symbols, as b = (X'X)^{-1}X'y does."""
+        if name.kind == "sub" and self.is_family(name) and (head := head_of(name)) and head != "e":
+            taken = any(label.startswith(head + "_") for label in self.scope.table) or self.known(head)
+            return not taken and self.usual(name) is name and self.term(formula).random and head not in self.scope.hints.random
         label = label_of(name) if name.kind == "symbol" else None
         if label is None or self.known(label) or label in ("I", "i", "j") or label.startswith(r"\bar"):
             return False
@@ -76,8 +79,11 @@ class Givens(Revisions):
         op, left, right = relation
         if op != "=":
             return False
-        if self.new_moment(left, right, node) or self.new_moment(right, left, node):
+        limits = self.limits_on(relation)
+        if self.new_moment(left, right, limits, node) or self.new_moment(right, left, limits, node):
             return True
+        if limits:
+            return False
         if head_of(name) in self.scope.modelled and self.new_equation(left, right, node):
             return True
         if label_of(name) and self.redefines(left, right):
@@ -134,7 +140,7 @@ class Givens(Revisions):
             self.declare(label, shape, "groups" if members.data == "groups" else "sym")
 
     def is_family(self, name: Node) -> bool:
-        return all(token.text in "ij," for token in name.data)
+        return all(token.text in "ijt," or self.is_index(token.text) for token in name.data)
 
     def is_entry(self, name: Node, whole: Definition | None) -> bool:
         return bool(
@@ -153,6 +159,9 @@ class Givens(Revisions):
             if not arguments or any(a.op not in ("sym", "random") for a in arguments):
                 raise fault("only a name, with symbols as its arguments, can be defined", name.start, name.end)
             name = name.args[0]
+        for token in name.data if name.kind == "sub" and formula.kind == "big" else ():
+            if self.could_index(token.text) and token.text in "ijt":  # it may be the limit of the sum
+                self.index(token.text, name)
         label, body = self.label(name), self.term(formula)
         old = self.scope.table.get(label)
         whole = self.scope.table.get(head_of(name) or "")
@@ -177,14 +186,17 @@ class Givens(Revisions):
         lowered = name.args[0] if name.kind == "power" else name
         free = {i.data[0]: i for i in body.indices}
         tokens = lowered.data if lowered.kind == "sub" else ()
-        if spell(tokens) in ("i", "j") and not free:  # the same for every index
+        if (spell(tokens) in ("i", "j") or self.is_index(spell(tokens))) and not free:  # the same for every index
             free = {spell(tokens): self.index(spell(tokens), name)}
         indices = tuple(dict.fromkeys(free[token.text] for token in tokens if token.text in free))
         head = label_of(lowered.args[0]) if tokens else label
         if indices and head:
             head += "^2" * (name.kind == "power")
             label = family_label(head, tokens, {i.data[0]: f"#{k}" for k, i in enumerate(indices, 1)})
-        term = build.name(label, body, *indices)
+        start = [h.right for h in self.scope.limits if h[:2] == (">=", *indices[:1]) and h.right.op == "num"]
+        if len(self.scope.limits) > len(start[:1]):
+            body = conditions.where(body, conditions.indicator(*self.scope.limits))
+        term, first = build.name(label, body, *indices), int(start[0].data) if start else 1
         old, square = self.scope.table.get(family_key(label)), self.scope.table.get(label + "^2")
         if old and old.term.op == "name":
             self.follow(old.term, term)
@@ -193,11 +205,12 @@ class Givens(Revisions):
         modelled = self.scope.modelled & {family_key(label)}
         self.take_over(label, body.shape)
         self.scope.modelled |= modelled if old and old.term.shape == term.shape else set()
-        self.scope.table[family_key(label)] = Definition(term, indices, arguments)
-        self.scope.written += (term,) * (own and not arguments)
+        self.scope.table[family_key(label)] = Definition(term, indices, arguments, first)
+        self.scope.written += (term,) * (own and not arguments and not self.scope.limits)
         if arguments and head:
             self.scope.grammar = self.scope.grammar._replace(functions=self.scope.grammar.functions | {head})
-        self.companions(label, head or label, term, indices)
+        if not any(t.op in ("position", "where") for t in subterms(body) if t.indices & set(indices)) and first == 1:
+            self.companions(label, head or label, term, indices)
 
     def companions(self, label: str, head: str, term: Term, indices: tuple[Term, ...]) -> None:
         """Defining S² defines S, and defining each c_i defines the vector c, unless that letter is taken."""

@@ -298,7 +298,5 @@ class Meaning(Binders):
                     rf"is `{side.data}` a matrix? Then write \succ or \succeq; if not, declare it \in \mathbb{{R}}"
                 )
                 raise fault(message, node.start, node.end)
-        if "index" in (left.op, term.op) and op != "=":
-            raise fault("an index takes no condition", node.start, node.end)
         lenient = op in ("<", "<=", ">", ">=") and not (left.is_scalar and term.is_scalar)
         return self.make(node, build.relation, op, left, term, lenient=lenient), term

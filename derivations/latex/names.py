@@ -12,7 +12,7 @@ from derivations.latex.scope import Definition
 from derivations.latex.shapes import FAR_FETCHED, Options, unknowns
 from derivations.latex.sizing import Sizing
 from derivations.latex.tokens import Tokens, spell
-from derivations.terms import ONE, SCALAR, Dim, Shape, Term, build
+from derivations.terms import ONE, SCALAR, Dim, Relation, Shape, Term, build, conditions
 from derivations.terms.rewrite import fresh_index, substitute
 
 # What each shape of an undeclared symbol costs. Of two small letters, the Greek one is likelier the scalar.
@@ -31,7 +31,7 @@ def family_label(base: str, tokens: Tokens, marks: dict[str, str]) -> str:
 def family_key(label: str) -> str:
     """The key of a name in the table: # stands for each index, and = for one that is repeated, as in h_{ii}."""
     label = re.sub(r"(#\d),?\1", r"\1=", label)
-    return re.sub(r"#\d?,?|\*", lambda match: "#" * (match[0] != "*"), label) if "#" in label else label
+    return re.sub(r"\*+}", "}", re.sub(r"#\d?,?", "#", re.sub(r"[*.],?(?=[#*.}])", "*", label))) if "#" in label else label
 
 
 def is_spare(label: str, name: Term) -> bool:
@@ -56,12 +56,18 @@ class Names(Sizing, ABC):
         values = dict(zip(definition.indices, positions, strict=False))
         for i in sorted(definition.term.indices - values.keys(), key=lambda i: (i.depth, i.data)):
             values[i] = self.index(i.data[0], node, i.data[1], values[i.args[1]] if i.args else None)
-        for old, new in values.items():
+        exists: list[Relation] = []
+        for k, (old, new) in enumerate(values.items()):
             self.make(node, build.entry, build.ones(old.data[1]), new, lenient=True)
+            first = definition.first if k == 0 else 1
+            if first is not None and (new.op == "position" or first > 1):
+                exists += [Relation(">=", new, build.num(first))]
+                exists += [Relation("<=", new, build.size(old.data[1]))] * (new.op == "position")
             if old.args and new.args != (old.args[0], values[old.args[1]]):
                 raise fault("this index must run within its group", node.start, node.end)
         moved = {old: new for old, new in values.items() if old is not new}
-        return self.make(node, substitute, definition.term, moved) if moved else definition.term
+        term = self.make(node, substitute, definition.term, moved) if moved else definition.term
+        return conditions.where(term, conditions.indicator(*exists)) if exists else term
 
     def usual(self, node: Node) -> Node:
         """Y is the response y and e_i a residual, unless they are declared."""
@@ -85,7 +91,8 @@ class Names(Sizing, ABC):
     def symbol(self, node: Node) -> Term:
         label = node.data[0]
         self.free_if_spare(label)
-        if label in self.bound or (label in self.scope.indices and not self.known(label)):
+        subscript = label in ("i", "j") or (label in ("k", "s", "t") and Use.FREE in self.use(label))
+        if label in self.bound or (not self.known(label) and (self.is_index(label) or (subscript and not (self.sizing and label == "k")))):
             index = self.index(label, node)
             if index.args:
                 raise fault("an index within a group is not read as a number", node.start, node.end)
@@ -111,7 +118,7 @@ class Names(Sizing, ABC):
         """The S of tr(S) is not the model's root of S²."""
         if (
             label in self.scope.modelled
-            and Use.WIDE in self.use(label)
+            and self.use(label) & (Use.WIDE | Use.FREE)
             and is_spare(label, self.scope.table[label].term)
         ):
             self.take_over(label, SCALAR)
@@ -129,8 +136,6 @@ class Names(Sizing, ABC):
 
     def undeclared(self, label: str, node: Node) -> Term:
         letter = letter_of(label)
-        if label in ("i", "j") and not self.sizing:
-            raise fault("an index is read only in a subscript, and takes no condition", node.start, node.end)
         if self.seems_defined(label) or (len(letter) > 1 and letter not in sp.LETTERS):
             raise fault(
                 f"`{label}` is not defined; a given such as `{label} := ...` defines it",

@@ -13,7 +13,6 @@ from derivations.latex.errors import Misfit, ReadError
 from derivations.latex.givens import Givens
 from derivations.latex.lexer import tokenize
 from derivations.latex.meaning import Meaning
-from derivations.latex.names import label_of
 from derivations.latex.nodes import Grammar, Node
 from derivations.latex.readers import load_fragments
 from derivations.latex.revisions import join
@@ -220,14 +219,12 @@ def _side(scope: Scope, binding: Binding, text: str, k: int, j: int) -> None:
         raise ReadError("if this is a condition, make it a given", text, side.start, chain.sides[-1].end)
     if j == 0 or scope.last is None:
         meaning.set_conditions(chain)
-        if not chain.operators and label_of(side) in ("i", "j"):  # an index by itself, as prose has it
-            meaning.index(side.data[0], side)
         scope.last = meaning.term(side)
         return
     relation, term = meaning.relate(
         chain.operators[j - 1], scope.last, side, side._replace(start=chain.sides[j - 1].start)
     )
-    scope.relations += (relation,)
+    scope.relations += (meaning.restricted(relation),)
     if side.kind != "law":
         scope.last = term
 

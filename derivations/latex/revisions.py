@@ -212,7 +212,7 @@ class Revisions(Meaning):
             raise fault("only a normal law, or a mean and a covariance, can replace a law", node.start, node.end)
         self.set_law(subject.leaf, law, node)
 
-    def new_moment(self, moment: Term, value: Term, node: Node) -> bool:
+    def new_moment(self, moment: Term, value: Term, limits: list[Relation], node: Node) -> bool:
         """Put a value for a mean, a variance, a covariance or a correlation of symbols that have laws."""
         scaled = moment.op == "div" and moment.args[0].op == "cov"
         if scaled and moment.args[1] is build.sqrt(build.mul(*map(build.var, moment.args[0].args))):
@@ -226,14 +226,19 @@ class Revisions(Meaning):
         found, laws = [self.shifted(arg) for arg in args], dict(self.scope.laws)
         subjects = [s for s in found if s]
         circular = any(mentions(value, s.leaf) for s in subjects)
+        if any(s.place and s.place.op == "position" for s in subjects):
+            raise fault("give this moment for entries i and j, with no shift", node.start, node.end)
         if len(subjects) < len(found) or circular or value.random:
             return False
         if any(laws[s.leaf].op not in _LOCATED or laws[s.leaf].random for s in subjects):
             return False
+        pair = {s.place for s in subjects}
+        if limits and (len(pair) < 2 or any(op != "!=" or {a, b} != pair for op, a, b in limits)):
+            raise fault(r"give this moment for all entries, or for all i \ne j", node.start, node.end)
         if kind == "mean":
             self.make(node, self.new_mean, subjects[0], value, node, lenient=True)
         else:
-            self.make(node, self.new_covariance, kind, *subjects, value, node, lenient=True)
+            self.make(node, self.new_covariance, kind, *subjects, value, bool(limits), node, lenient=True)
         return True
 
     def centre(self, s: Shifted) -> Term:
@@ -249,7 +254,7 @@ class Revisions(Meaning):
         law = dict(self.scope.laws)[s.leaf]
         self.set_law(s.leaf, with_args(law, (s.less_offset(value), law.args[1])), node)
 
-    def new_covariance(self, kind: str, a: Shifted, b: Shifted, value: Term, node: Node) -> None:
+    def new_covariance(self, kind: str, a: Shifted, b: Shifted, value: Term, distinct: bool, node: Node) -> None:
         laws, i, j = dict(self.scope.laws), a.place, b.place
         if (i is None) != (j is None) or (
             i and j and ((i.op == "index") != (j.op == "index") or (i.args and i is not j))
@@ -274,11 +279,11 @@ class Revisions(Meaning):
             value = _plus(*rest, diagonal_of(i, value))
         elif i and j:
             value = matrix_of(i, j, value)
-            if same and (constant or self.scope.notes.get("distinct")):  # it speaks of two different entries
+            if same and (constant or distinct):  # it speaks of two different entries
                 value = _plus(_diagonal(old), *[value, build.neg(_diagonal(value))] * (not _is_zero(value)))
         if same:
             self.set_law(a.leaf, with_args(law, (law.args[0], value)), node)
-        elif (b.leaf, a.leaf) in self.scope.crossed or value.indices:
+        elif (b.leaf, a.leaf) in self.scope.crossed or value.indices or distinct:
             raise ValueError("give the covariance of two symbols once, and for all their entries")
         elif not (_is_zero(value) and law.op == laws[b.leaf].op == "normal"):
             self.scope.crossed[a.leaf, b.leaf] = value

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from derivations.latex.customs import Use
 from derivations.latex.nodes import Grammar
+from derivations.latex.statements import Chain
 from derivations.terms import Context, Dim, Relation, Term, subterms
 
 
@@ -16,6 +17,7 @@ class Definition(NamedTuple):
     term: Term
     indices: tuple[Term, ...] = ()
     arguments: tuple[Term, ...] = ()
+    first: int | None = 1  # the least value of its first index, if a subscript must be checked against its range
 
 
 class Hints(NamedTuple):
@@ -49,6 +51,8 @@ class Scope:
     hypotheses: tuple[Relation, ...] = ()
     written: tuple[Term, ...] = ()
     indices: dict[str, Term] = field(default_factory=dict)  # the free indices of the claim, or of the last given
+    limits: tuple[Relation, ...] = ()  # the conditions that follow this statement
+    conditions: tuple[Chain, ...] = ()  # the givens that restrict free indices
     last: Term | None = None  # the last side of the claim that is not a law
     relations: tuple[Relation, ...] = ()
     modelled: frozenset[str] = frozenset()  # the keys of the table that the model gave

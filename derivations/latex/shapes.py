@@ -5,12 +5,14 @@ first clash with the `Options` that would mend it. `solve` tries them, and keeps
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 
 from derivations.latex.errors import Cause, Misfit, ReadError
 from derivations.latex.scope import Restart, Scope
 from derivations.terms import ONE, Dim
+from derivations.terms.dims import factors
 
 Binding = Mapping[str, Dim]
 Equations = Sequence[tuple[Dim, Dim]]
@@ -27,7 +29,7 @@ class Options(Exception):
 
 
 def unknowns(*dims: Dim) -> list[str]:
-    return [name for dim in dims for name, _ in dim.parts if name[0] == "?"]
+    return [name for dim in dims for part, _ in dim.parts if "?" in part for name in factors(part) if name[0] == "?"]
 
 
 def owner(unknown: str) -> int:
@@ -35,20 +37,29 @@ def owner(unknown: str) -> int:
 
 
 def replaced(dim: Dim, values: Binding) -> Dim:
-    for name, times in dim.parts:
-        if name in values:
-            dim = dim.plus(values[name].minus(Dim.of(name)), times)
-    return dim
+    return dim.substitute(values) if any(name in values or "·" in name for name, _ in dim.parts) else dim
 
 
 def isolate(gap: Dim, name: str) -> Dim | None:
     """The value of a named size that makes the gap 0, if that is whole."""
-    times = dict(gap.parts)[name]
+    times = dict(gap.parts).get(name)
+    if times is None or "·" in name or any(name in factors(part) for part, _ in gap.parts if part != name):
+        return None
     rest = gap.plus(Dim.of(name), -times)
     if rest.constant % times or any(k % times for _, k in rest.parts):
         return None
     value = Dim(-rest.constant // times, tuple((other, -k // times) for other, k in rest.parts))
     return value if value.constant >= 1 or any(k > 0 for _, k in value.parts) else None
+
+
+def _factorwise(left: Dim, right: Dim) -> Equations:
+    """Two products are equal if the factors that they do not share are, in order."""
+    if any(dim.constant or [k for _, k in dim.parts] != [1] for dim in (left, right)):
+        return []
+    a, b = (Counter(factors(dim.parts[0][0])) for dim in (left, right))
+    mine, theirs = sorted((a - b).elements()), sorted((b - a).elements())
+    fits = len(mine) == len(theirs) and a.total() > 1
+    return [(Dim.of(x), Dim.of(y)) for x, y in zip(mine, theirs, strict=True)] if fits else []
 
 
 def _unified(binding: Binding, equations: Equations) -> Binding | None:
@@ -57,6 +68,11 @@ def _unified(binding: Binding, equations: Equations) -> Binding | None:
         if gap != Dim():
             latest = sorted(unknowns(gap), key=owner, reverse=True)
             found = next(({name: value} for name in latest if (value := isolate(gap, name))), None)
+            if found is None and (pairs := _factorwise(replaced(left, binding), replaced(right, binding))):
+                if (further := _unified(binding, pairs)) is None:
+                    return None
+                binding = further
+                continue
             if found is None:
                 return None
             binding = {name: replaced(dim, found) for name, dim in binding.items()} | found

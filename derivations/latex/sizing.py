@@ -9,7 +9,6 @@ from derivations.latex.errors import Misfit, ReadError, fault
 from derivations.latex.nodes import Node
 from derivations.latex.scope import Restart, Scope
 from derivations.latex.shapes import UNKNOWN, Binding, Equations, Options, unknowns
-from derivations.latex.statements import Chain
 from derivations.latex.syntax import Parser
 from derivations.latex.tokens import Tokens
 from derivations.terms import ONE, Dim, Relation, ShapeError, Term, build, subterms
@@ -98,7 +97,7 @@ class Sizing(ABC):
         return term
 
     def dim(self, node: Node, term: Term | None = None) -> Dim:
-        dim = as_dim(term or self.measure(node))
+        dim = as_dim(term or self.measure(node), products=True)
         if dim is None or not (dim.parts or dim.constant >= 1):
             raise fault("a size is a whole number from 1, such as 3, n or p + 1", node.start, node.end)
         if max(abs(k) for k in (dim.constant, *(k for _, k in dim.parts))) > MAX_SIZE:
@@ -115,13 +114,6 @@ class Sizing(ABC):
             within = (self.scope.grouping, group) if group and self.scope.grouping else None
             self.scope.indices[label] = build.index(label, limit or self.unknown(node, "index", label[-1]), within)
         return self.scope.indices[label]
-
-    def set_conditions(self, chain: Chain) -> None:
-        """Give the indices the ranges that follow a statement."""
-        if len(getattr(chain, "conditions", ())) > len(chain.ranges):
-            raise fault("this condition is not read", chain.sides[0].start, chain.sides[-1].end)
-        for label, limit in chain.ranges:
-            self.index(label, limit, self.dim(limit))
 
     def is_index(self, label: str) -> bool:
         return label in self.bound or label in self.scope.indices

@@ -5,9 +5,11 @@ from abc import ABC
 from derivations.latex.errors import fault
 from derivations.latex.names import INDICES, USUAL_INDICES, Names, family_key, family_label, label_of
 from derivations.latex.nodes import Node
+from derivations.latex.shapes import unknowns
 from derivations.latex.statements import dimensions
 from derivations.latex.tokens import Tokens, spell, split
-from derivations.terms import ONE, Dim, Term, build
+from derivations.terms import ONE, Dim, Term, build, conditions
+from derivations.terms.layouts import is_whole
 from derivations.terms.rewrite import as_dim
 
 
@@ -24,6 +26,8 @@ class Subscripts(Names, ABC):
         if base.kind != "symbol":
             return self.select(self.term(base), tokens, node)
         label, head = label_of(node) or "", base.data[0]
+        for token in tokens:
+            self.free_if_spare(token.text)
         letters = [token.text for token in tokens if self.could_index(token.text)]
         family = self.scope.table.get(family_key(family_label(head, tokens, dict.fromkeys(letters, "#"))))
         bound = any(letter in self.bound for letter in letters)
@@ -31,6 +35,8 @@ class Subscripts(Names, ABC):
             if bound and len(tokens) == 1:
                 raise fault("this is one name, but a sum runs over its subscript", node.start, node.end)
             return self.lookup(label, node)
+        if letters and {"+", "-"} & {token.text for token in tokens[1:]} and "(" not in spell(tokens[:1]):
+            return self.shifted_entry(base, tokens, node)
         if found := self.member(head, tokens, node):
             return found
         if self.scope.grouping and (found := self.of_groups(self.scope.grouping, base, tokens, node)):
@@ -52,6 +58,15 @@ class Subscripts(Names, ABC):
         if varying or any(map(self.is_index, letters)) or {"*", "."} & set(spell(tokens)):
             raise fault(f"`{label}` is not defined, and this subscript is not read as an entry", node.start, node.end)
         return self.undeclared(label, node)
+
+    def shifted_entry(self, base: Node, tokens: Tokens, node: Node) -> Term:
+        """A subscript that is worked out from indices, as in e_{t-1} and h_{i,i+1}."""
+        places = split(tokens, ",")
+        family = self.scope.table.get(f"{base.data[0]}_{{{'#' * len(places)}}}")
+        if family is None:
+            return self.entry(base, tokens, node)
+        positions = (self.position(place, node, i.data[1]) for place, i in zip(places, family.indices, strict=True))
+        return self.instance(family, tuple(positions), node)
 
     def picks_a_part(self, head: str, node: Node) -> bool:
         """Whether a subscript with no usual index in it picks a part of a known symbol. If not, it makes a new name."""
@@ -106,8 +121,16 @@ class Subscripts(Names, ABC):
 
     def position(self, place: Tokens, node: Node, limit: Dim, group: Term | None = None) -> Term:
         if len(place) == 1 and self.could_index(place[0].text):
-            return self.index(place[0].text, node, limit, group)
-        dim = as_dim(self.term(self.parse(place))) if place else None
+            i = self.index(place[0].text, node, limit, group)
+            partial = i.data[0] in self.bound and not i.args and i.data[1] != limit and not unknowns(limit, i.data[1])
+            return conditions.position(i) if partial and limit != ONE else i
+        indices = [self.index(token.text, node, limit) for token in place if self.could_index(token.text)]
+        term = self.term(self.parse(place)) if place else None
+        if term and indices and is_whole(term):
+            if unknowns(limit, indices[0].data[1]):
+                self.fit(node, limit, indices[0].data[1], "this subscript has no entries to run over")
+            return conditions.position(term)
+        dim = as_dim(term) if term else None
         if dim is None or not (dim.parts or dim.constant >= 1):
             message = "a subscript here is an index, a size or a whole number from 1; or declare this name in a given"
             raise fault(message, node.start, node.end)
@@ -115,7 +138,9 @@ class Subscripts(Names, ABC):
 
     def member(self, head: str, tokens: Tokens, node: Node) -> Term | None:
         """One of a family of names, such as h_i, at these positions."""
-        tokens = tuple(token for token in tokens if token.text not in (",", "*", "."))
+        tokens = tuple(token._replace(text="*") if token.text == "." else token for token in tokens if token.text != ",")
+        while tokens and tokens[-1].text == "*":
+            tokens = tokens[:-1]
         free = [t for t in tokens if self.could_index(t.text) or t.text in self.scope.sizes or t.text in "123456789"]
         for chosen in ([t for t in free if self.could_index(t.text)], free):
             marked = [token._replace(text="#") if token in chosen else token for token in tokens]
@@ -125,7 +150,7 @@ class Subscripts(Names, ABC):
             definition = self.scope.table.get(key) if chosen else None
             if definition and len(definition.indices) != len(chosen):
                 raise fault("this name was defined with other indices", node.start, node.end)
-            if definition and (len(tokens) == len(node.data) or "," in spell(node.data) or self.scope.grouping):
+            if definition and (len(tokens) == len(node.data) or "," in spell(node.data) or self.scope.grouping or "bar" in head):
                 found: dict[Term, Term] = {}
                 for i, token in zip(definition.indices, chosen, strict=True):
                     found[i] = self.position((token,), node, i.data[1], found.get(i.args[1]) if i.args else None)
