@@ -48,7 +48,9 @@ def at(*data: Poly) -> Poly:
     n = reduce(Dim.times, limits)
     if n == ONE:
         return reduce(Poly.__mul__, (equal(p, UNIT) for p in places))
-    return of(atom("at", tuple(item for p, n in zip(places, limits, strict=True) for item in (scalar(p), ones(n))), (n, ONE)))
+    return of(
+        atom("at", tuple(item for p, n in zip(places, limits, strict=True) for item in (scalar(p), ones(n))), (n, ONE))
+    )
 
 
 def within(p: Poly) -> Iterator[Atom]:

@@ -72,7 +72,13 @@ def variable(name: str) -> Atom:
 
 
 def poly(d: Dim) -> Poly:
-    return total((UNIT * d.constant, *(size(Dim.of(name)) * k if "·" in name else of(variable(name)) * k for name, k in d.parts)), SCALAR)
+    return total(
+        (
+            UNIT * d.constant,
+            *(size(Dim.of(name)) * k if "·" in name else of(variable(name)) * k for name, k in d.parts),
+        ),
+        SCALAR,
+    )
 
 
 def _power(p: Poly, k: int) -> Poly:
@@ -158,7 +164,12 @@ class Series:
             return function(a.kind, *map(mapped, a.data))
 
         def mapped(q: Poly) -> Poly:
-            terms = (product([*map(image, m), *map(image, w)]) * c if w else product(map(image, m)) * Poly({((), ()): c}, q.shape) for (m, w), c in q.terms.items())
+            terms = (
+                product([*map(image, m), *map(image, w)]) * c
+                if w
+                else product(map(image, m)) * Poly({((), ()): c}, q.shape)
+                for (m, w), c in q.terms.items()
+            )
             return total(terms, q.shape)
 
         return mapped(p)
@@ -249,7 +260,9 @@ class Series:
             d = self.linear(a.data[-1]) if a.kind in ("step", "raised") else None
             if d is not None and a.kind == "step":
                 conditions.add(d)
-            elif d is not None and not any(v.kind == "sym" and v.data[0].startswith(VARIABLE) for v in a.data[0].leaves):
+            elif d is not None and not any(
+                v.kind == "sym" and v.data[0].startswith(VARIABLE) for v in a.data[0].leaves
+            ):
                 exponents[a.data[0]] = exponents.get(a.data[0], Dim()).plus(d)
             else:
                 rest.append(of(a))
@@ -290,7 +303,9 @@ class Series:
         for d in sorted(conditions):
             for r in s.open:
                 if abs(times_of(d, r.name)) == 1 and Dim().minus(d) in conditions and not self.meets_closed(d, s):
-                    return [self.moved(s._replace(open=tuple(o for o in s.open if o is not r)), r.name, solved(d, r.name))]
+                    return [
+                        self.moved(s._replace(open=tuple(o for o in s.open if o is not r)), r.name, solved(d, r.name))
+                    ]
         plain = [r for r in s.open if self.is_plain(r.name, rest, s)]
         r = (plain or s.open)[-1]
         if not plain and (shift := self.shift(r.name, rest, s)) != Dim.of(r.name):
@@ -301,9 +316,19 @@ class Series:
             ends = ((high, UNIT), (low.minus(ONE), -UNIT))
             if plain:
                 whole = self.antidifference(r.name, exponents, rest)
-                found += [Summand(self.joined(remaining, {}, sign * substitute(whole, {variable(r.name): poly(end.plus(ONE))})), others, s.closed) for end, sign in ends]
+                found += [
+                    Summand(
+                        self.joined(remaining, {}, sign * substitute(whole, {variable(r.name): poly(end.plus(ONE))})),
+                        others,
+                        s.closed,
+                    )
+                    for end, sign in ends
+                ]
             else:
-                found += [Summand(self.joined(remaining, exponents, sign * rest), others, (*s.closed, r._replace(last=end))) for end, sign in ends]
+                found += [
+                    Summand(self.joined(remaining, exponents, sign * rest), others, (*s.closed, r._replace(last=end)))
+                    for end, sign in ends
+                ]
         return found
 
     def meets_closed(self, d: Dim, s: Summand) -> bool:
@@ -311,7 +336,9 @@ class Series:
 
     def is_plain(self, name: str, rest: Poly, s: Summand) -> bool:
         v = variable(name)
-        return all(a == v or v not in a.leaves for a in _factors(rest)[1]) and not any(times_of(r.last, name) for r in s.closed)
+        return all(a == v or v not in a.leaves for a in _factors(rest)[1]) and not any(
+            times_of(r.last, name) for r in s.closed
+        )
 
     def moved(self, s: Summand, name: str, value: Dim) -> Summand:
         closed = tuple(r._replace(last=r.last.substitute({name: value})) for r in s.closed)
@@ -319,7 +346,9 @@ class Series:
 
     def shift(self, name: str, rest: Poly, s: Summand) -> Dim:
         """What to put for a variable so that its simplest, last subscript is the variable itself."""
-        found = [(a.kind != "at", d) for a in within(rest) if a.kind in FUNCTIONS for p in a.data if (d := self.linear(p))]
+        found = [
+            (a.kind != "at", d) for a in within(rest) if a.kind in FUNCTIONS for p in a.data if (d := self.linear(p))
+        ]
         usable = [(other, d) for other, d in found if abs(times_of(d, name)) == 1 and not self.meets_closed(d, s)]
         if not usable:
             return Dim.of(name)
@@ -390,8 +419,14 @@ class Series:
     def written(self, body: Poly, closed: tuple[Range, ...]) -> Poly:
         facts, ranges = self.facts, list[Range]()
         for r in reversed(closed):
-            subscripted = [n for a in within(body) if a.kind == "at" for p, n in self.places(a) if p == of(variable(r.name))]
-            fitting = (n for n in (*subscripted, r.limit) if all(entails(facts, d) for d in between(Dim(), r.last, n.substitute(self.values))))
+            subscripted = [
+                n for a in within(body) if a.kind == "at" for p, n in self.places(a) if p == of(variable(r.name))
+            ]
+            fitting = (
+                n
+                for n in (*subscripted, r.limit)
+                if all(entails(facts, d) for d in between(Dim(), r.last, n.substitute(self.values)))
+            )
             if (limit := next(fitting, None)) is None:
                 raise UndecidedError(next(d for d in sorted(between(Dim(), r.last, r.limit)) if not entails(facts, d)))
             facts |= between(ONE, Dim.of(r.name), r.last)
@@ -416,7 +451,9 @@ class Series:
                 raise UndecidedError(d)
             least = next((c for c in range(-MAX_OFFSET, MAX_OFFSET) if entails(facts, Dim(c, d.parts))), 0)
             extra = d.constant - least
-            rest *= raised(base, poly(Dim(least, d.parts))) * _power(base if extra >= 0 else self.reciprocal(base), abs(extra))
+            rest *= raised(base, poly(Dim(least, d.parts))) * _power(
+                base if extra >= 0 else self.reciprocal(base), abs(extra)
+            )
             if not entails(facts, Dim(least, d.parts)):
                 self.reciprocal(base)
         return rest
@@ -441,7 +478,10 @@ class Series:
 
         body = substitute(substitute(body, {variable(name): number(e) for e, name in self.free.items()}), values)
         orders = list(permutations(indices)) if len(indices) <= MAX_ORDERED else [tuple(indices)]
-        results = (min((in_order(p, order) for order in orders), key=lambda q: sorted(q.terms)) for p in _monomials(self.reduce(body)))
+        results = (
+            min((in_order(p, order) for order in orders), key=lambda q: sorted(q.terms))
+            for p in _monomials(self.reduce(body))
+        )
         return total(results, SCALAR)
 
     def numbered(self, p: Poly) -> Poly:

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 
 from derivations.latex.errors import Cause, fault
 from derivations.latex.nodes import Node, head_of
-from derivations.latex.statements import chains
 from derivations.latex.ranges import Ranges
-from derivations.latex.tokens import spell, split
+from derivations.latex.statements import chains
+from derivations.latex.tokens import split
 from derivations.terms import ONE, Relation, Term, build, mentions, subterms
 from derivations.terms.rewrite import substitute, unfolded, with_args
 from derivations.terms.term import MOMENTS

@@ -93,7 +93,7 @@ def _side_by_side(factors: tuple[Node, ...]) -> Iterator[tuple[str, Use]]:
                 node.kind == "sub" and len(node.data) == 1 == len(node.data[0].text)
             )
             yield label, Use.NONE if after.args[0].kind in ("add", "neg") and coefficient else Use.APPLIED
-        else:
+        elif not (after and after.kind == "power" and after.args[0].kind == "group"):
             yield label, Use.BARE
         yield from ((label, use & ~Use.BARE) for _, use in _uses(node))
         if before and _is_transposed_small(before):

@@ -24,12 +24,12 @@ class Givens(Revisions):
         first, last = chain.sides[0], chain.sides[-1]
         node = first._replace(end=last.end)
         self.scope.indices = {}
-        self.own, self.scope.limits = own, ()
+        self.own, self.scope.limits, self.above = own, (), ["given"]
         if any(reader(self, chain) for reader in readers.GIVENS):
             self.scope.indices = {}
             return
         self.set_conditions(chain)
-        if set(getattr(chain, "qualifiers", ())) - {"independently"} or len(chain.sides) <= len(chain.operators) > 1:
+        if set(chain.qualifiers) - {"independently", "iid"} or len(chain.sides) <= len(chain.operators) > 1:
             raise fault("this given is not read", node.start, node.end)
         if chain.operators in (("=",), ("~",), ("iid",)) and {r"\beta", r"\varepsilon"} & self.scope.uses.keys():
             first = self.usual(first) if head_of(first) != "e" else first
@@ -67,7 +67,12 @@ class Givens(Revisions):
         """Whether an equation gives a new letter in terms of other symbols, as b = (X'X)^{-1}X'y does."""
         if name.kind == "sub" and self.is_family(name) and (head := head_of(name)) and head != "e":
             taken = any(label.startswith(head + "_") for label in self.scope.table) or self.known(head)
-            return not taken and self.usual(name) is name and self.term(formula).random and head not in self.scope.hints.random
+            return (
+                not taken
+                and self.usual(name) is name
+                and self.term(formula).random
+                and head not in self.scope.hints.random
+            )
         label = label_of(name) if name.kind == "symbol" else None
         if label is None or self.known(label) or label in ("I", "i", "j") or label.startswith(r"\bar"):
             return False

@@ -5,9 +5,9 @@ from fractions import Fraction
 from functools import cache
 from inspect import signature
 
-from derivations.latex import readers
+from derivations.latex import readers, trees
 from derivations.latex.binders import Binders
-from derivations.latex.customs import is_function
+from derivations.latex.customs import is_function, is_small
 from derivations.latex.errors import Cause, fault
 from derivations.latex.names import label_of
 from derivations.latex.nodes import Node, head_of
@@ -17,7 +17,11 @@ from derivations.terms import ONE, SCALAR, Relation, Term, build, subterms
 from derivations.terms.rewrite import as_dim, fresh_index
 
 ORDERS = ("<", "<=", ">", ">=")
-_RELATIONS = frozenset({"=", "!=", *ORDERS, "succ", "succeq", "prec", "preceq", "~", "perp"})
+PLAIN = ("=", "!=", *ORDERS, "succ", "succeq", "prec", "preceq")
+_ARITHMETIC = frozenset({"add", "neg", "product", "frac", "power", "group", "transpose", "inv", "sqrt", "abs", "norm"})
+_ARITHMETIC |= {"matrix", "trace", "det", "rank", "log", "exp"}
+_BRACKETED = frozenset({"group", "power", "transpose", "inv", "pinv", "ginv", "sub", "either", "options", "call"})
+_SCALAR_FUNCTIONS = frozenset({"p", "P", "L", r"\ell", r"\pi"})
 MAX_DEPTH, MAX_EXPONENT = 100, 1000
 _USUAL_FUNCTIONS = frozenset({"f", "g", "p", "l", "L", "F", r"\ell", r"\phi", r"\Phi", r"\Gamma", r"\psi"})
 
@@ -46,9 +50,14 @@ def _takes(constructor: Callable[..., Term], count: int) -> bool:
 
 class Meaning(Binders):
     def term(self, node: Node) -> Term:
-        node = self.usual(node)
+        node, above = self.usual(node), self.above
+        if node.kind == "product" and any(arg.kind in _BRACKETED for arg in node.args[1:]):
+            node = trees.with_calls(node, self.is_function)
+        kind = node.data[0] if node.kind == "call" else node.kind
+        self.above = above if kind in _ARITHMETIC else [*above, kind]
         plugged = (reader(self, node) for reader in readers.NODES.get(node.kind, ()))
         term = next(filter(None, plugged), None) or self.built_in(node)
+        self.above = above
         if term.depth > MAX_DEPTH:
             raise fault(f"with its definitions, a formula may be at most {MAX_DEPTH} deep", node.start, node.end)
         return term
@@ -96,11 +105,46 @@ class Meaning(Binders):
                 return getattr(self, node.kind)(node)
             case "infix" if node.data in readers.FUNCTIONS:
                 return self.make(node, readers.FUNCTIONS[node.data], *map(self.term, node.args))
+            case "opaque":
+                return self.opaque(node, node)
             case "unclear":
                 raise fault(node.data, node.start, node.end, Cause.AMBIGUOUS)
             case "dots":
                 raise fault(r"dots are not read; write a \sum, or a vector", node.start, node.end, Cause.UNSUPPORTED)
         raise fault("this is not read here", node.start, node.end, Cause.UNSUPPORTED)
+
+    def is_function(self, head: Node) -> bool:
+        label = label_of(head) if head.kind in ("symbol", "sub") else None
+        unknown = label and not self.known(label) and is_function(self.use(label)) and not self.has_entries(head)
+        return bool(unknown) or head.kind == "opaque" or any(test(self, head) for test in readers.HEADS)
+
+    def has_entries(self, head: Node) -> bool:
+        """Whether this is a letter that has a meaning by itself, or by its index."""
+        indexed = head.kind == "sub" and any(self.could_index(token.text) for token in head.data)
+        label = head_of(head) or ""
+        known = head.kind == "sub" and self.known(label) and not self.lookup(label, head).is_scalar
+        return (
+            indexed
+            or known
+            or label in ("I", "i", "j", r"\pi", "Y")
+            or label.startswith(r"\bar")
+            or self.is_index(label)
+        )
+
+    def opaque(self, node: Node, head: Node) -> Term:
+        """What is not understood is a symbol: the same text has the same value. It may stand only in plain algebra."""
+        label, name, letters = trees.key(node), trees.key(head), trees.letters(node)
+        advice = rf"`{name}` is not read; if it is a function, define it, as in `{name}(b) := ...`"
+        advice += r", and if it is a factor, write \cdot" * (head.kind != "opaque")
+        if self.above[:-1] or any(map(self.is_index, letters)) or letters & {"i", "j"}:
+            raise fault(advice, head.start, head.end, Cause.FUNCTION, name)
+        self.scope.unsure = advice
+        if not self.known(label):
+            inside = letters - trees.letters(head) or letters
+            wide = any(not self.lookup(a, node).is_scalar if self.known(a) else not is_small(a) for a in inside)
+            matrix = (wide or node is head) and name not in _SCALAR_FUNCTIONS
+            self.declare(label, (self.unknown(node, "symbol"), self.unknown(node, "symbol", "c")) if matrix else SCALAR)
+        return self.lookup(label, node)
 
     def entry_of_result(self, node: Node) -> bool:
         """Whether A^{-1}_{jj} is an entry of the inverse, as it is unless A_{jj} is a name."""
@@ -138,6 +182,8 @@ class Meaning(Binders):
     def product(self, node: Node) -> Term:
         factors: list[Term] = []
         for before, child in zip((None, *node.args), node.args, strict=False):
+            if child.kind == "opaque" and not child.args:  # it may as well be an operator
+                raise fault(f"`{trees.key(child)}` is not read", child.start, child.end)
             factor = self.term(child.args[0] if child.kind in ("over", "times") else child)
             self.check_neighbours(before, child, factors[-1] if factors else factor)
             if child.kind == "over":
@@ -165,10 +211,8 @@ class Meaning(Binders):
         elif before and head:
             plain = before.kind in ("symbol", "sub") and child.data == "(" and head not in self.scope.sizes
             usual = head in _USUAL_FUNCTIONS and head in self.scope.inferred and child.data == "("
-            unknown = label_of(before) in self.scope.inferred and is_function(self.use(label_of(before) or ""))
             if (
                 head in self.scope.grammar.functions
-                or unknown
                 or (usual and last.is_scalar)
                 or (plain and (usual or child.args[0].kind in ("symbol", "sub")))
             ):
@@ -223,8 +267,8 @@ class Meaning(Binders):
     def apply(self, node: Node) -> Term:
         head, *args = node.args
         definition = self.scope.table.get(label_of(head) or "")
-        if definition is None or not definition.arguments or (node.data or len(args)) < len(args):
-            raise fault("this function is not defined", node.start, node.end, Cause.FUNCTION)
+        if definition is None or not definition.arguments or node.data < len(args):
+            return self.opaque(node, head)
         if len(args) != len(definition.arguments):
             raise fault(f"this was defined with {len(definition.arguments)} argument(s)", node.start, node.end)
         values = {old: self.term(arg) for old, arg in zip(definition.arguments, args, strict=True)}
@@ -278,7 +322,7 @@ class Meaning(Binders):
                 return found
         if op in (":=", "iid") or right.kind == "set":
             raise fault("a declaration or a definition belongs in a given", node.start, node.end)
-        if op not in _RELATIONS:
+        if op not in (*PLAIN, "~", "perp"):
             raise fault("this relation is not read", node.start, node.end, Cause.UNSUPPORTED)
         term = self.term(right)
         if right.kind == "law" and op in ("=", "~"):

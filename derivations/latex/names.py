@@ -31,7 +31,9 @@ def family_label(base: str, tokens: Tokens, marks: dict[str, str]) -> str:
 def family_key(label: str) -> str:
     """The key of a name in the table: # stands for each index, and = for one that is repeated, as in h_{ii}."""
     label = re.sub(r"(#\d),?\1", r"\1=", label)
-    return re.sub(r"\*+}", "}", re.sub(r"#\d?,?", "#", re.sub(r"[*.],?(?=[#*.}])", "*", label))) if "#" in label else label
+    return (
+        re.sub(r"\*+}", "}", re.sub(r"#\d?,?", "#", re.sub(r"[*.],?(?=[#*.}])", "*", label))) if "#" in label else label
+    )
 
 
 def is_spare(label: str, name: Term) -> bool:
@@ -92,7 +94,9 @@ class Names(Sizing, ABC):
         label = node.data[0]
         self.free_if_spare(label)
         subscript = label in ("i", "j") or (label in ("k", "s", "t") and Use.FREE in self.use(label))
-        if label in self.bound or (not self.known(label) and (self.is_index(label) or (subscript and not (self.sizing and label == "k")))):
+        if label in self.bound or (
+            not self.known(label) and (self.is_index(label) or (subscript and not (self.sizing and label == "k")))
+        ):
             index = self.index(label, node)
             if index.args:
                 raise fault("an index within a group is not read as a number", node.start, node.end)
@@ -228,7 +232,9 @@ class Names(Sizing, ABC):
         rows = self.unknown(node, "index")
         if rows == ONE:
             raise fault(f"`{head}` is used both with an index and as a scalar", node.start, node.end)
-        return self.infer(head, (rows, self.unknown(node, "symbol") if wide else ONE), node)
+        columns = self.unknown(node, "symbol") if wide else ONE
+        self.refuse_shrunk(columns == ONE and (count == 2 or Use.WIDE in self.use(head + "_")))
+        return self.infer(head, (rows, columns), node)
 
     def element(self, a: Term, head: str, i: Term, node: Node) -> Term:
         """Entry i of a column. Of an undeclared lower-case matrix it is row i, as a column, as x_i usually is."""

@@ -160,8 +160,12 @@ class Ranges(Subscripts, ABC):
         if grouping and label == "j" and not stated and self.choose(node, (0, 1)) == 0:
             return build.index(label, grouping.shape[0], (grouping, self.index("i", node, grouping.shape[1]))), []
         for chain in stated[:1]:
-            others = [other for side in chain.sides if (other := label_of(side)) != label and self.is_index(other or "")]
-            if chain.operators[-1:] in (("<",), ("<=",)) and not any(map(self.could_index, letters_in(chain.sides[-1]))):
+            others = [
+                other for side in chain.sides if (other := label_of(side)) != label and self.is_index(other or "")
+            ]
+            if chain.operators[-1:] in (("<",), ("<=",)) and not any(
+                map(self.could_index, letters_in(chain.sides[-1]))
+            ):
                 return self.up_to(label, chain.sides[-1])[0], []
             if like or others:
                 return build.index(label, (like or self.index(others[0] or "", node)).data[1]), []
@@ -178,7 +182,11 @@ class Ranges(Subscripts, ABC):
             return self.make(node, getattr(build, op), i, body, lenient=True)
         if i.args or op == "vector" or len(early) > MAX_BEFORE_ONE:
             raise fault("this range is not read here", node.start, node.end)
-        total = not any(i in t.args[-1 if t.op == "div" else 0].indices or t.op == "power" and i in t.indices for t in subterms(body) if _may_be_undefined(t))
+        total = not any(
+            i in t.args[-1 if t.op == "div" else 0].indices or (t.op == "power" and i in t.indices)
+            for t in subterms(body)
+            if _may_be_undefined(t)
+        )
         if op == "sum" and total and len(limits) == 1 and not early:
             sign, a, b = limits[0]
             other = b if a is i else a
@@ -187,12 +195,27 @@ class Ranges(Subscripts, ABC):
                 return build.sub(build.sum(i, body), substitute(body, {i: other}))
             if limits[0] == (">=", i, build.num(2)):
                 return build.sub(build.sum(i, body), substitute(body, {i: one}))
-        within, joined, nothing = (conditions.sum_where, build.add, build.zero(*body.shape)) if op == "sum" else (conditions.prod_where, build.mul, one)
+        within, joined, nothing = (
+            (conditions.sum_where, build.add, build.zero(*body.shape))
+            if op == "sum"
+            else (conditions.prod_where, build.mul, one)
+        )
         terms = []
         for k in early:
             place = conditions.position(build.num(k))
-            tests = [Relation(h.op, *(substitute(side, {i: build.num(k)}) for side in h[1:])) for h in limits if not self.evident(h, i, k)]
-            term = substitute(body, {i: place if any(t.op not in ("add", "mul", "neg", "power", "div") and i in t.args for t in subterms(body)) else build.num(k)})
+            tests = [
+                Relation(h.op, *(substitute(side, {i: build.num(k)}) for side in h[1:]))
+                for h in limits
+                if not self.evident(h, i, k)
+            ]
+            term = substitute(
+                body,
+                {
+                    i: place
+                    if any(t.op not in ("add", "mul", "neg", "power", "div") and i in t.args for t in subterms(body))
+                    else build.num(k)
+                },
+            )
             terms.append(conditions.cases(conditions.indicator(*tests), term, nothing) if tests else term)
         return joined(*terms, self.make(node, lambda: within(i, body, *limits), lenient=True))
 

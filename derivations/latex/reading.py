@@ -1,31 +1,27 @@
 """Reading a claim or an expression under a model and givens. Shapes are inferred from all of them together."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
+from math import inf
 from typing import Any
 
-from derivations.latex import spellings as sp
 from derivations.latex.customs import Use, strain, usage
 from derivations.latex.errors import Misfit, ReadError
 from derivations.latex.givens import Givens
-from derivations.latex.lexer import tokenize
-from derivations.latex.meaning import Meaning
+from derivations.latex.meaning import PLAIN, Meaning
 from derivations.latex.nodes import Grammar, Node
-from derivations.latex.readers import load_fragments
+from derivations.latex.readers import RELATIONS, load_fragments
 from derivations.latex.revisions import join
 from derivations.latex.scope import Hints, Restart, Scope
 from derivations.latex.shapes import Binding, Options, owner, solve
-from derivations.latex.statements import Chain, chains
+from derivations.latex.statements import declared_words, parse
 from derivations.models import find_model
 from derivations.terms import ONE, Context, Dim, Relation, Term, build
 
 Span = tuple[int, int]
 MAX_GIVENS = 300
-_DECLARING = re.compile(r":=|\\in(?![A-Za-z])|∈|\\coloneqq")
-_WORD = re.compile(r"(?:^|,)\s*(?:\\(?:text|mathrm|mathit|operatorname)\s*\{)?(\\?[A-Za-z]+)")
 
 
 @dataclass(frozen=True)
@@ -69,7 +65,7 @@ def read_sides(claim: str, model: str = "linear", given: Sequence[str] = ()) -> 
 
 
 def _pairs(claim: str, grammar: Grammar) -> list[tuple[Node, Node]]:
-    return [pair for chain in _parse(claim, grammar) for pair in pairwise(chain.sides)]
+    return [pair for chain in parse(claim, grammar) for pair in pairwise(chain.sides)]
 
 
 def read(text: str | None, model: str, given: Sequence[str]) -> Scope:
@@ -93,7 +89,7 @@ def read(text: str | None, model: str, given: Sequence[str]) -> Scope:
             scope = run(_given, statement, True)
         if scope.crossed:
             scope = run(_join, "")
-        for k, chain in enumerate(_parse(text, scope.grammar) if text is not None else ()):
+        for k, chain in enumerate(parse(text, scope.grammar) if text is not None else ()):
             for j in range(len(chain.sides)):
                 scope = run(_side, text or "", k, j)
         return scope
@@ -122,13 +118,13 @@ def _model(givens: tuple[str, ...], hints: Hints) -> Scope:
     """The shapes of a model are settled by the model alone, a given at a time."""
     scope = _start(hints)
     for text in givens:
-        scope = solve(
-            lambda binding, s=scope, t=text: _raised(
-                _step(_given, s, frozenset(binding.items()), frozenset(), t, False)
-            )
-        )  # type: ignore[misc]
+        scope = solve(partial(_modelled, scope, text))
     scope.inferred, scope.cost, scope.modelled = {}, 0, frozenset(scope.table)
     return scope
+
+
+def _modelled(scope: Scope, text: str, binding: Binding) -> Scope:
+    return _raised(_step(_given, scope, frozenset(binding.items()), frozenset(), text, False))
 
 
 def _raised(outcome: Scope | Exception) -> Scope:
@@ -163,24 +159,19 @@ def _step(
             )
         if stop.error:
             stop.error.text = text
+        stop.reached = inf if read is _side else scope.number
         return stop.with_traceback(None)
     return scope
 
 
 def _words(texts: Sequence[str]) -> frozenset[str]:
-    return frozenset().union(*map(_declared_words, texts))
-
-
-@lru_cache(maxsize=2048)
-def _declared_words(text: str) -> frozenset[str]:
-    declaring = _DECLARING.search(text)
-    return frozenset(filter(_is_new_word, _WORD.findall(text[: declaring.start()]) if declaring else ()))
+    return frozenset().union(*map(declared_words, texts))
 
 
 @lru_cache(maxsize=2048)
 def _used_in(text: str, words: frozenset[str]) -> dict[str, Use]:
     try:
-        return usage((chain.sides, chain.operators) for chain in _parse(text, Grammar(words)))
+        return usage((chain.sides, chain.operators) for chain in parse(text, Grammar(words)))
     except ReadError:  # it is reported when its turn comes
         return {}
 
@@ -198,41 +189,28 @@ def _join(scope: Scope, binding: Binding, text: str) -> None:
 
 
 def _given(scope: Scope, binding: Binding, text: str, own: bool) -> None:
-    scope.grammar = scope.grammar._replace(words=scope.grammar.words | _declared_words(text))
-    for chain in _parse(text, scope.grammar):
+    scope.grammar = scope.grammar._replace(words=scope.grammar.words | declared_words(text))
+    for chain in parse(text, scope.grammar):
         Givens(scope, binding).state(chain, own)
 
 
-def _is_new_word(word: str) -> bool:
-    if word[0] != "\\":
-        return len(word) > 1 or word in "Ed"  # else these are the expectation and the differential
-    taken = (sp.SPELLING, sp.LETTERS, sp.ACCENT_COMMANDS, sp.FONTS, sp.UPRIGHT, sp.FUNCTIONS, sp.SIZED, sp.SILENT)
-    return not any(word in commands for commands in taken) and word not in (r"\frac", r"\sum", r"\begin", r"\sqrt")
-
-
 def _side(scope: Scope, binding: Binding, text: str, k: int, j: int) -> None:
-    chain, meaning = _parse(text, scope.grammar)[k], Meaning(scope, binding)
+    chain, meaning = parse(text, scope.grammar)[k], Meaning(scope, binding)
     side: Node = chain.sides[j]
-    if len(chain.sides) == len(chain.operators) or getattr(chain, "qualifiers", ()):
+    if len(chain.sides) == len(chain.operators) or chain.qualifiers:
         raise ReadError("a declaration belongs in a given", text, side.start, side.end)
     if k and side.kind == "symbol" and j == 0 and chain.operators[0] in ("!=", "<", "<=", ">", ">="):
         raise ReadError("if this is a condition, make it a given", text, side.start, chain.sides[-1].end)
+    meaning.above = [op for op in chain.operators if op not in PLAIN]
     if j == 0 or scope.last is None:
         meaning.set_conditions(chain)
         scope.last = meaning.term(side)
         return
+    if chain.marks and chain.operators[j - 1] not in (*PLAIN, "~", "perp", ":=", "in", "iid", *RELATIONS):
+        raise ReadError("this relation is not read", text, chain.marks[j - 1].start, chain.marks[j - 1].end)
     relation, term = meaning.relate(
         chain.operators[j - 1], scope.last, side, side._replace(start=chain.sides[j - 1].start)
     )
     scope.relations += (meaning.restricted(relation),)
     if side.kind != "law":
         scope.last = term
-
-
-@lru_cache(maxsize=2048)
-def _parse(text: str, grammar: Grammar) -> list[Chain]:
-    try:
-        return chains(tokenize(text, grammar.words), grammar)
-    except ReadError as error:
-        error.text = text
-        raise

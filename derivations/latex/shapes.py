@@ -26,6 +26,7 @@ class Options(Exception):
 
     def __init__(self, options: Sequence[Equations], cost: int, error: ReadError | None = None) -> None:
         self.options, self.cost, self.error = options, cost, error
+        self.reached: float = 0  # how far the reading had come
 
 
 def unknowns(*dims: Dim) -> list[str]:
@@ -81,9 +82,9 @@ def _unified(binding: Binding, equations: Equations) -> Binding | None:
 
 def solve(attempt: Callable[[Binding], Scope]) -> Scope:
     """Find the most natural shapes with which every statement can be read."""
-    stack: list[tuple[Binding, ReadError | None]] = [({}, None)]  # each with the fault that it is to mend
+    stack: list[tuple[Binding, Options | None]] = [({}, None)]  # each with the fault that it is to mend
     best: tuple[Scope, Binding] | None = None
-    errors: list[ReadError] = []
+    failures: list[Options] = []
     ends = 0
     while stack and ends <= _SECOND_THOUGHTS and not (best and best[0].cost == 0):
         binding, mended = stack.pop()
@@ -92,15 +93,16 @@ def solve(attempt: Callable[[Binding], Scope]) -> Scope:
         except Options as stop:
             further = [new for option in stop.options if (new := _unified(binding, option)) not in (None, binding)]
             if further and not (best and stop.cost >= best[0].cost):
-                stack += reversed([(new, stop.error or mended) for new in further if new])
+                stack += reversed([(new, stop if stop.error else mended) for new in further if new])
                 continue
-            if (error := stop.error or mended) and not (errors and stop.cost >= FAR_FETCHED):
-                errors.append(error)
+            if (failure := stop if stop.error else mended) and not (failures and stop.cost >= FAR_FETCHED):
+                failures.append(failure)
         else:
             best = (scope, binding) if best is None or scope.cost < best[0].cost else best
         ends += 1
     if best is None:
-        raise _blame(errors, exhausted=not stack)
+        furthest = max((failure.reached for failure in failures), default=0)
+        raise _blame([f.error for f in failures if f.error and f.reached == furthest], exhausted=not stack)
     scope, binding = best
     return attempt(_named(scope, binding)) if scope.roles else scope
 

@@ -23,6 +23,7 @@ class Sizing(ABC):
         self.scope, self.binding = scope, binding
         self.bound: dict[str, Term] = {}
         self.varied: frozenset[str] = frozenset()  # the variables of the optima being read
+        self.above: list[str] = []  # what the node being read stands under, other than arithmetic
         self.sizing = False  # whether an undeclared letter is a new size
 
     @abstractmethod

@@ -138,7 +138,9 @@ class Subscripts(Names, ABC):
 
     def member(self, head: str, tokens: Tokens, node: Node) -> Term | None:
         """One of a family of names, such as h_i, at these positions."""
-        tokens = tuple(token._replace(text="*") if token.text == "." else token for token in tokens if token.text != ",")
+        tokens = tuple(
+            token._replace(text="*") if token.text == "." else token for token in tokens if token.text != ","
+        )
         while tokens and tokens[-1].text == "*":
             tokens = tokens[:-1]
         free = [t for t in tokens if self.could_index(t.text) or t.text in self.scope.sizes or t.text in "123456789"]
@@ -150,7 +152,9 @@ class Subscripts(Names, ABC):
             definition = self.scope.table.get(key) if chosen else None
             if definition and len(definition.indices) != len(chosen):
                 raise fault("this name was defined with other indices", node.start, node.end)
-            if definition and (len(tokens) == len(node.data) or "," in spell(node.data) or self.scope.grouping or "bar" in head):
+            if definition and (
+                len(tokens) == len(node.data) or "," in spell(node.data) or self.scope.grouping or "bar" in head
+            ):
                 found: dict[Term, Term] = {}
                 for i, token in zip(definition.indices, chosen, strict=True):
                     found[i] = self.position((token,), node, i.data[1], found.get(i.args[1]) if i.args else None)

@@ -130,7 +130,9 @@ def _restrict_hypotheses(goal: Goal) -> None:
                 t = work.pop()
                 work += goal.parts[t] if t in goal.defined else ()
                 goal.defined.discard(t)
-            tests = [g.args[1] if g.op == "where" else place for g in guards for place, _ in _subscripts(g) or [(g, ONE)]]
+            tests = [
+                g.args[1] if g.op == "where" else place for g in guards for place, _ in _subscripts(g) or [(g, ONE)]
+            ]
             free = h.left.indices | h.right.indices
             if h.op == "!=" or any(test.random or test.indices - free or test not in goal.parts for test in tests):
                 goal.hypotheses.remove(h)
@@ -143,7 +145,9 @@ def _only_where_it_speaks(state: State, relation: Relation) -> tuple[str, Poly] 
     if not guards or relation == state.goal.relation:
         return None
     tests = [state.value(g.args[1]) for g in guards if g.op == "where"]
-    tests += [inside(state.value(place), size(n)) for g in guards for place, n in _subscripts(g) if place.op == "position"]
+    tests += [
+        inside(state.value(place), size(n)) for g in guards for place, n in _subscripts(g) if place.op == "position"
+    ]
     speaks, p = product(dict.fromkeys(tests)), state.value(relation.left) - state.value(relation.right)
     p = speaks * (-p if relation.op[0] in "<p" else p)
     if relation.op in ("<", ">", "succ", "prec"):

@@ -16,7 +16,7 @@ from derivations.latex.scope import Definition
 from derivations.latex.statements import Chain
 from derivations.latex.tokens import Token
 from derivations.terms import ONE, SCALAR, Dim, Relation, Term, build, conditions, layouts, mentions, subterms
-from derivations.terms.rewrite import as_dim, fresh_index, substitute, summands
+from derivations.terms.rewrite import fresh_index, substitute, summands
 
 _DOTS = ("*", ".")
 _ARITHMETIC = frozenset({"symbol", "number", "add", "neg", "product", "times", "group", "abs"})
@@ -29,11 +29,17 @@ def _is_arithmetic(node: Node) -> bool:
 @readers.states
 def _condition(g: Givens, chain: Chain) -> bool:
     """A given such as i ≠ j restricts the free indices of what follows."""
-    if not chain.operators or not set(chain.operators) <= set(conditions.COMPARISONS) or not all(map(_is_arithmetic, chain.sides)):
+    if (
+        not chain.operators
+        or not set(chain.operators) <= set(conditions.COMPARISONS)
+        or not all(map(_is_arithmetic, chain.sides))
+    ):
         return False
     letters = {label for side in chain.sides for label in letters_in(side)}
     indices = {label for label in letters if g.could_index(label) and (label in "ij" or Use.FREE in g.use(label))}
-    if not indices or not all(label in g.scope.sizes or (len(label) == 1 and not g.known(label)) for label in letters - indices):
+    if not indices or not all(
+        label in g.scope.sizes or (len(label) == 1 and not g.known(label)) for label in letters - indices
+    ):
         return False
     for side in chain.sides:
         for label in sorted(set(letters_in(side)) - indices):
@@ -61,7 +67,12 @@ def _affine(term: Term, before: Term, node: Node) -> tuple[list[Term], list[Term
             if not all(factor.is_scalar for factor in right):
                 raise fault("write the earlier term last in its product", node.start, node.end)
             for found, inner in zip((factors, rest), _affine(piece.args[moving[0]], before, node), strict=True):
-                scaled = (build.div(t, *right) if piece.op == "div" else build.mul(*(f for f in (*left, t, *right) if f is not build.num(1))) for t in inner)
+                scaled = (
+                    build.div(t, *right)
+                    if piece.op == "div"
+                    else build.mul(*(f for f in (*left, t, *right) if f is not build.num(1)))
+                    for t in inner
+                )
                 found += map(sign, scaled)
         else:
             raise fault("only a recursion that is linear in the term before is read", node.start, node.end)
@@ -91,12 +102,23 @@ def _sequence(g: Givens, chain: Chain) -> bool:
         return False
     head, letter = name.args[0].data[0], name.data[0].text
     first = next((k for k in (1, 0) if g.known(f"{head}_{k}")), None)
-    if first is None or len(name.data) != 1 or not g.could_index(letter) or not (chain.conditions or Use.SHIFTED in g.use(head + "_")):
+    if (
+        first is None
+        or len(name.data) != 1
+        or not g.could_index(letter)
+        or not (chain.conditions or Use.SHIFTED in g.use(head + "_"))
+    ):
         return False
     if chain.operators == ("=",) and (g.known(head) or g.known(head + "_{#}")):
         return False
     start, label = g.lookup(f"{head}_{first}", name), head + "_{#1}"
-    if start.shape == SCALAR and not head.isupper() and start.op == "name" and start.args[0] is build.num(0) and g.choose(name, (0, 1)):
+    if (
+        start.shape == SCALAR
+        and not head.isupper()
+        and start.op == "name"
+        and start.args[0] is build.num(0)
+        and g.choose(name, (0, 1))
+    ):
         start = build.zero(g.unknown(name, "symbol"))  # b_0 := 0 may start a sequence of vectors
         g.scope.table[f"{head}_{first}"] = Definition(build.name(f"{head}_{first}", start))
     g.set_conditions(chain)
@@ -128,7 +150,11 @@ def _sequence(g: Givens, chain: Chain) -> bool:
 
 
 def _letters(g: Meaning, name: Node) -> list[str]:
-    letters = [token.text for token in name.data if token.text != ","] if name.kind == "sub" and name.args[0].kind == "symbol" else []
+    letters = (
+        [token.text for token in name.data if token.text != ","]
+        if name.kind == "sub" and name.args[0].kind == "symbol"
+        else []
+    )
     return letters if all(map(g.could_index, letters)) and len(set(letters)) == len(letters) else []
 
 
@@ -158,7 +184,9 @@ def _layout(g: Givens, chain: Chain) -> bool:
         if law.random:
             raise fault("the parameters of this law must be fixed", side.start, side.end)
         centre, spread = law.args
-        g.scope.laws += ((whole, build.normal(build.zero(n), build.eye(n) if spread.indices else build.mul(spread, build.eye(n)))),)
+        g.scope.laws += (
+            (whole, build.normal(build.zero(n), build.eye(n) if spread.indices else build.mul(spread, build.eye(n)))),
+        )
         body = build.mul(build.sqrt(spread), body) if spread.indices else body
         body = body if centre is build.num(0) else build.add(centre, body)
     label = head + "_{" + "".join(f"#{k + 1}" for k in range(len(places))) + "}"
@@ -198,7 +226,9 @@ def _dotted(m: Meaning, node: Node) -> Term | None:
     tokens += (Token("*", node.start, node.end),) * (rank - len(tokens))
     spare = (letter for letter in "lmrsuvabcd" if not m.is_index(letter) and letter not in [t.text for t in tokens])
     filled = [token._replace(text=next(spare)) if token.text in _DOTS else token for token in tokens]
-    averaged = [build.index(new.text, m.unknown(node, "index", str(k))) for k, new in enumerate(filled) if new != tokens[k]]
+    averaged = [
+        build.index(new.text, m.unknown(node, "index", str(k))) for k, new in enumerate(filled) if new != tokens[k]
+    ]
     with ExitStack() as bound:
         for i in averaged:
             bound.enter_context(m.binding_index(i))
@@ -208,5 +238,7 @@ def _dotted(m: Meaning, node: Node) -> Term | None:
     body = build.div(body, build.mul(*(build.size(i.data[1]) for i in averaged))) if barred and averaged else body
     kept = [m.index(token.text, node) for token in tokens if m.is_index(token.text)]
     marks = iter(range(1, rank + 1))
-    script = "".join(r"\cdot " if t.text in _DOTS else f"#{next(marks)}" if m.is_index(t.text) else t.text for t in tokens)
+    script = "".join(
+        r"\cdot " if t.text in _DOTS else f"#{next(marks)}" if m.is_index(t.text) else t.text for t in tokens
+    )
     return build.name(f"{base.data[0]}_{{{script.strip()}}}", body, *kept)

@@ -22,7 +22,9 @@ def _applies(w: Workspace) -> bool:
     goal = w.state.goal
 
     def counts(t: Term) -> bool:
-        return t.op in ("add", "mul", "power", "div", "neg", "name") and any(arg.op == "index" for arg in t.args[: 1 if t.op == "name" else None])
+        return t.op in ("add", "mul", "power", "div", "neg", "name") and any(
+            arg.op == "index" for arg in t.args[: 1 if t.op == "name" else None]
+        )
 
     if w.first_time("asked about indices"):
         bare = any(side.op == "index" for h in (*goal.hypotheses, goal.relation) for side in h[1:])
@@ -56,8 +58,12 @@ def _vanishes(w: Workspace, p: Poly) -> Poly | None:
 def _close(w: Workspace, p: Poly) -> None:
     """Put each sum and power in a scalar in its normal form, if one form serves in every case."""
     for a in dict.fromkeys(a for m, _ in w.reduce(p).terms for a in m):
-        ours = any(b.kind in _OURS for b in within(of(a))) or (a.kind == "word" and {b.kind for b in a.data} == {"index"})
-        if not (ours and a.kind in ("word", "trace", "sum", "raised", "step") and w.is_live(a) and w.first_time("closed", a)):
+        ours = any(b.kind in _OURS for b in within(of(a))) or (
+            a.kind == "word" and {b.kind for b in a.data} == {"index"}
+        )
+        if not (
+            ours and a.kind in ("word", "trace", "sum", "raised", "step") and w.is_live(a) and w.first_time("closed", a)
+        ):
             continue
         with suppress(RuleError):
             for q in sorted(dict.fromkeys(_forms(w, of(a), [])), key=lambda q: -len(q.terms))[:2]:
@@ -96,8 +102,17 @@ def _entries(w: Workspace) -> None:
         return
     for op, p in w.given[:]:
         units = sorted(filter(is_generic, p.leaves))
-        entries = [a for a in atoms_in(p) if a.kind == "sym" and ONE not in a.shape or a.kind == "sym" and a.shape != SCALAR]
-        if op == "=" and p.shape == SCALAR and len(units) in (1, 2) and len({a.T if a.flipped else a for a in entries}) == 1:
+        entries = [
+            a
+            for a in atoms_in(p)
+            if (a.kind == "sym" and ONE not in a.shape) or (a.kind == "sym" and a.shape != SCALAR)
+        ]
+        if (
+            op == "="
+            and p.shape == SCALAR
+            and len(units) in (1, 2)
+            and len({a.T if a.flipped else a for a in entries}) == 1
+        ):
             whole = entries[0].T if entries[0].flipped else entries[0]
             for i, j in {(units[0], units[-1]), (units[-1], units[0])}:
                 left, right = of(i), of(j.T) if len(units) == 2 else UNIT
@@ -162,6 +177,10 @@ def _written(writer: Writer, a: Atom) -> Term:
     if a.kind == "raised":
         return build.power(first, writer.term(a.data[1]))
     places, limits = [conditions.position(writer.term(p)) for p in a.data[::2]], [p.shape[0] for p in a.data[1::2]]
-    ends = [Relation(op, p, end) for p, n in zip(places, limits, strict=True) for op, end in ((">=", build.num(1)), ("<=", build.size(n)))]
+    ends = [
+        Relation(op, p, end)
+        for p, n in zip(places, limits, strict=True)
+        for op, end in ((">=", build.num(1)), ("<=", build.size(n)))
+    ]
     column = layouts.cell(places, limits) if len(places) > 1 else build.column(build.eye(limits[0]), places[0])
     return conditions.cases(conditions.indicator(*ends), column, build.zero(a.shape[0]))
