@@ -15,7 +15,7 @@ import sys
 from collections import Counter
 from time import perf_counter
 
-from derivations.cli.options import add_assumptions, add_output
+from derivations.cli.options import add_assumptions, add_audience, add_output
 from derivations.errors import InputError
 from derivations.files import CERTIFICATE, check_output, write_output
 from derivations.verdicts.claim_files import Entry, read_claims
@@ -27,9 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument("claim", nargs="?", metavar="CLAIM", help="a relation, or a chain of them, in LaTeX")
     source.add_argument("--file", metavar="CLAIMS.jsonl", help="a file with a JSON object for each claim")
     add_assumptions(parser)
-    parser.set_defaults(model=None)
     parser.add_argument("--explain", action="store_true", help="show a derivation, with a reason for each step")
     parser.add_argument("--certificate", metavar="FILE", help="store the proof, for `regproof replay`")
+    add_audience(parser)
     add_output(parser, "print a line of JSON for each claim")
 
 
@@ -42,10 +42,11 @@ def run(args: argparse.Namespace) -> int:
     entries = (
         [Entry(None, args.claim, args.model, args.given)] if single else read_claims(args.file, args.model, args.given)
     )
+    explain = args.explain or bool(args.level or args.known or args.matrices)
     verdicts: Counter[str] = Counter()
     for entry in entries:
         start = perf_counter()
-        result = _judged(entry, single)
+        result = _judged(entry, args)
         seconds = round(perf_counter() - start, 6)
         verdicts[result.verdict] += 1
         if args.certificate and result.certificate:
@@ -54,9 +55,9 @@ def run(args: argparse.Namespace) -> int:
             name = {} if single else {"id": entry.id}
             print(json.dumps({**name, **result.to_json(), "seconds": seconds}), flush=True)
         elif args.format == "text":
-            print(result.to_text(args.explain) if single else f"[{entry.id}] {result.to_text(args.explain)}\n")
+            print(result.to_text(explain) if single else f"[{entry.id}] {result.to_text(explain)}\n")
         else:
-            print(result.to_latex() if args.format == "latex" else result.to_markdown(), end="\n" if single else "\n\n")
+            print(getattr(result, f"to_{args.format}")(), end="\n" if single else "\n\n")
     if not (single or args.json) and args.format == "text":
         print(", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common()))
     if args.certificate and not verdicts["proved"]:
@@ -64,13 +65,13 @@ def run(args: argparse.Namespace) -> int:
     return 1 if verdicts["refuted"] else 2 if verdicts["unread"] else 0 if verdicts.keys() <= {"proved"} else 3
 
 
-def _judged(entry: Entry, single: bool) -> Result:
+def _judged(entry: Entry, args: argparse.Namespace) -> Result:
     """In a file, a faulty entry costs that entry only."""
     try:
         if entry.fault:
             raise InputError(entry.fault)
-        return prove(entry.claim, entry.model, entry.given)
+        return prove(entry.claim, entry.model, entry.given, level=args.level, known=args.known, matrices=args.matrices)
     except InputError as error:
-        if single:
+        if args.file is None:
             raise
         return Result(entry.claim, entry.model or "linear", tuple(entry.given), "unread", str(error))

@@ -1,9 +1,9 @@
 """A normal form for sums whose limits, subscripts and exponents are linear in the indices.
 
 Each index becomes a whole-number variable, and each range or comparison a product of steps. A variable that stands
-only in powers of itself and in exponents is summed in closed form, by an antidifference. Any other is shifted until its
-last subscript is the variable itself, and its sum is G(high) - G(low - 1) for the partial sums G, where G(m + c) is G(m)
-and c more terms. All this holds formally, whatever values a sequence is given outside its range.
+only in powers of itself and in exponents is summed in closed form, by an antidifference. Any other is shifted until
+its last subscript is the variable itself, and its sum is G(high) - G(low - 1) for the partial sums G, where G(m + c)
+is G(m) and c more terms. All this holds formally, whatever values a sequence is given outside its range.
 
 Powers are multiplied as if no base were 0. That extends to 0 by continuity, since no exponent at the start or the end
 may be negative unless its base has a reciprocal.

@@ -11,10 +11,12 @@ from derivations.latex.nodes import Node
 from derivations.latex.statements import Chain, chains
 from derivations.latex.subscripts import Subscripts
 from derivations.latex.tokens import Tokens, spell, split
+from derivations.latex.trees import walk
 from derivations.terms import ONE, Dim, Relation, Term, build, conditions, subterms
 from derivations.terms.layouts import is_whole
 from derivations.terms.rewrite import as_dim, substitute
 
+_ARITHMETIC = frozenset({"symbol", "number", "add", "neg", "product", "times", "group", "abs"})
 MAX_BEFORE_ONE = 3  # how far below 1 a sum may start
 
 
@@ -39,6 +41,13 @@ def _covering(high: Term) -> Dim | None:
 
 def letters_in(node: Node) -> Iterator[str]:
     yield from [node.data[0]] if node.kind == "symbol" else (label for arg in node.args for label in letters_in(arg))
+
+
+def compared_letters(chain: Chain) -> set[str]:
+    """The letters of a comparison in plain arithmetic, as a condition on indices is; none of any other chain."""
+    plain = all(node.kind in _ARITHMETIC for side in chain.sides for node in walk(side))
+    compares = chain.operators and set(chain.operators) <= set(conditions.COMPARISONS)
+    return {label for side in chain.sides for label in letters_in(side)} if plain and compares else set()
 
 
 class Ranges(Subscripts, ABC):

@@ -12,11 +12,12 @@ from derivations.latex.errors import Misfit, ReadError
 from derivations.latex.givens import Givens
 from derivations.latex.meaning import PLAIN, Meaning
 from derivations.latex.nodes import Grammar, Node
+from derivations.latex.ranges import compared_letters
 from derivations.latex.readers import RELATIONS, load_fragments
 from derivations.latex.revisions import join
 from derivations.latex.scope import Hints, Restart, Scope
 from derivations.latex.shapes import Binding, Options, owner, solve
-from derivations.latex.statements import declared_words, parse
+from derivations.latex.statements import Chain, declared_words, parse
 from derivations.models import find_model
 from derivations.terms import ONE, Context, Dim, Relation, Term, build
 
@@ -65,7 +66,7 @@ def read_sides(claim: str, model: str = "linear", given: Sequence[str] = ()) -> 
 
 
 def _pairs(claim: str, grammar: Grammar) -> list[tuple[Node, Node]]:
-    return [pair for chain in parse(claim, grammar) for pair in pairwise(chain.sides)]
+    return [pair for chain in _statements(claim, grammar) for pair in pairwise(chain.sides)]
 
 
 def read(text: str | None, model: str, given: Sequence[str]) -> Scope:
@@ -89,7 +90,7 @@ def read(text: str | None, model: str, given: Sequence[str]) -> Scope:
             scope = run(_given, statement, True)
         if scope.crossed:
             scope = run(_join, "")
-        for k, chain in enumerate(parse(text, scope.grammar) if text is not None else ()):
+        for k, chain in enumerate(_statements(text, scope.grammar) if text is not None else ()):
             for j in range(len(chain.sides)):
                 scope = run(_side, text or "", k, j)
         return scope
@@ -171,7 +172,7 @@ def _words(texts: Sequence[str]) -> frozenset[str]:
 @lru_cache(maxsize=2048)
 def _used_in(text: str, words: frozenset[str]) -> dict[str, Use]:
     try:
-        return usage((chain.sides, chain.operators) for chain in parse(text, Grammar(words)))
+        return usage((chain.sides, chain.operators) for chain in _statements(text, Grammar(words)))
     except ReadError:  # it is reported when its turn comes
         return {}
 
@@ -184,18 +185,32 @@ def _usage(texts: Sequence[str]) -> dict[str, Use]:
     return found
 
 
+@lru_cache(maxsize=2048)
+def _statements(text: str, grammar: Grammar) -> list[Chain]:
+    """In `A_ij = 0, i ≠ j`, the second chain is a condition of the first."""
+    found = parse(text, grammar)
+    uses = usage((chain.sides, chain.operators) for chain in found) if len(found) > 1 else {}
+    free = {label for label in "ijklst" if Use.FREE in uses.get(label, Use.NONE)}
+    limits = tuple(chain for chain in found if compared_letters(chain) & free)
+    return (
+        [chain._replace(conditions=chain.conditions + limits) for chain in found if chain not in limits]
+        if limits
+        else found
+    )
+
+
 def _join(scope: Scope, binding: Binding, text: str) -> None:
     join(scope)
 
 
 def _given(scope: Scope, binding: Binding, text: str, own: bool) -> None:
     scope.grammar = scope.grammar._replace(words=scope.grammar.words | declared_words(text))
-    for chain in parse(text, scope.grammar):
+    for chain in _statements(text, scope.grammar):
         Givens(scope, binding).state(chain, own)
 
 
 def _side(scope: Scope, binding: Binding, text: str, k: int, j: int) -> None:
-    chain, meaning = parse(text, scope.grammar)[k], Meaning(scope, binding)
+    chain, meaning = _statements(text, scope.grammar)[k], Meaning(scope, binding)
     side: Node = chain.sides[j]
     if len(chain.sides) == len(chain.operators) or chain.qualifiers:
         raise ReadError("a declaration belongs in a given", text, side.start, side.end)

@@ -123,7 +123,7 @@ class Subscripts(Names, ABC):
         if len(place) == 1 and self.could_index(place[0].text):
             i = self.index(place[0].text, node, limit, group)
             partial = i.data[0] in self.bound and not i.args and i.data[1] != limit and not unknowns(limit, i.data[1])
-            return conditions.position(i) if partial and limit != ONE else i
+            return conditions.position(i) if partial and limit != ONE and not self.of_model(i.data[1], limit) else i
         indices = [self.index(token.text, node, limit) for token in place if self.could_index(token.text)]
         term = self.term(self.parse(place)) if place else None
         if term and indices and is_whole(term):
@@ -135,6 +135,11 @@ class Subscripts(Names, ABC):
             message = "a subscript here is an index, a size or a whole number from 1; or declare this name in a given"
             raise fault(message, node.start, node.end)
         return build.size(dim)
+
+    def of_model(self, *dims: Dim) -> bool:
+        """Whether these are sizes that the model tells apart, as its n rows and p columns are."""
+        shapes = (self.scope.table[key].term.shape for key in ("X", "G") if key in self.scope.modelled)
+        return any(set(dims) == set(shape) for shape in shapes)
 
     def member(self, head: str, tokens: Tokens, node: Node) -> Term | None:
         """One of a family of names, such as h_i, at these positions."""

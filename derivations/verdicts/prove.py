@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from derivations.instances import Counterexample, satisfy
 from derivations.latex import Claim, Misfit, ReadError, read_claim, to_latex
 from derivations.latex.choice import choose_model
 from derivations.verdicts import certificates, report
+from derivations.verdicts.audience import Audience
 from derivations.verdicts.intent import as_meant
 from derivations.verdicts.judgement import Judgement, Verdict, judge
 
@@ -41,6 +42,7 @@ class Result:
     reading: Claim | None = None
     judgements: tuple[Judgement, ...] = ()
     """One for each step of the chain."""
+    audience: Audience = field(default_factory=Audience)
 
     @property
     def first_bad_step(self) -> int | None:
@@ -60,15 +62,9 @@ class Result:
     @cached_property
     def derivations(self) -> list[Derivation]:
         """A textbook derivation of each step of a proved claim."""
-        from derivations.explain import explain
-
         if self.reading is None or self.verdict != "proved":
             return []
-        found = []
-        for relation in self.reading.relations:
-            with suppress(Exception):  # the verdict stands without its derivation
-                found += filter(None, [explain(self.reading.context, relation)])
-        return found
+        return self.audience.derivations(self.reading, self.model, self.given)
 
     @property
     def steps(self) -> list[Step]:
@@ -81,7 +77,7 @@ class Result:
             return None
         from derivations.verdicts.repair import repair
 
-        with suppress(Exception):  # and without its repair
+        with suppress(Exception):  # the verdict stands without its repair
             return repair(self.claim, self.model, self.given)
         return None
 
@@ -100,6 +96,9 @@ class Result:
     def to_latex(self) -> str:
         return report.as_latex(self)
 
+    def to_beamer(self) -> str:
+        return "\n\n".join(d.to_beamer(self.conditions) for d in self.derivations) or report.as_latex(self)
+
     def to_markdown(self) -> str:
         return report.as_markdown(self)
 
@@ -114,16 +113,26 @@ class Result:
         return self.to_markdown()
 
 
-def prove(claim: Any, model: str | None = None, given: Sequence[Any] | str = ()) -> Result:
+def prove(
+    claim: Any,
+    model: str | None = None,
+    given: Sequence[Any] | str = (),
+    *,
+    level: str | None = "course",
+    known: Sequence[Any] | Any = (),
+    matrices: bool = False,
+) -> Result:
     """Prove a claim for all sizes, or refute it by an exact example. The claim and the givens are LaTeX or SymPy.
 
     With no model named, it is `linear` if the claim fits that, and otherwise the one that it fits.
+    `level`, `known` and `matrices` shape the derivation, as for `derive`.
 
     >>> prove("SST = SSE + SSG", model="intercept").verdict
     'proved'
     >>> prove("SST = SSE + SSG", model="linear").verdict
     'refuted'
     """
+    audience = Audience.of(level, known, matrices)
     claim, given = as_latex(claim, model or "linear", given)
     try:
         chosen = model or choose_model(claim, given)
@@ -133,6 +142,9 @@ def prove(claim: Any, model: str | None = None, given: Sequence[Any] | str = ())
     except Exception as error:  # a fault of ours costs this claim, and no other
         message = f"regproof failed on this claim ({type(error).__name__}: {error}); please report it"
         return Result(claim, model or "linear", given, "undecided", message)
+    if result:
+        audience.check(chosen, given)
+        result = replace(result, audience=audience)
     if model or chosen == "linear":
         return result
     return replace(result, message=f"{result.message} (in the model `{chosen}`, since it does not fit `linear`)")

@@ -10,7 +10,7 @@ from derivations.latex.givens import Givens
 from derivations.latex.meaning import Meaning
 from derivations.latex.names import family_key
 from derivations.latex.nodes import Node
-from derivations.latex.ranges import letters_in
+from derivations.latex.ranges import compared_letters
 from derivations.latex.revisions import matrix_of, replace
 from derivations.latex.scope import Definition
 from derivations.latex.statements import Chain
@@ -19,31 +19,19 @@ from derivations.terms import ONE, SCALAR, Dim, Relation, Term, build, condition
 from derivations.terms.rewrite import fresh_index, substitute, summands
 
 _DOTS = ("*", ".")
-_ARITHMETIC = frozenset({"symbol", "number", "add", "neg", "product", "times", "group", "abs"})
-
-
-def _is_arithmetic(node: Node) -> bool:
-    return node.kind in _ARITHMETIC and all(map(_is_arithmetic, node.args))
 
 
 @readers.states
 def _condition(g: Givens, chain: Chain) -> bool:
     """A given such as i ≠ j restricts the free indices of what follows."""
-    if (
-        not chain.operators
-        or not set(chain.operators) <= set(conditions.COMPARISONS)
-        or not all(map(_is_arithmetic, chain.sides))
-    ):
-        return False
-    letters = {label for side in chain.sides for label in letters_in(side)}
+    letters = compared_letters(chain)
     indices = {label for label in letters if g.could_index(label) and (label in "ij" or Use.FREE in g.use(label))}
     if not indices or not all(
         label in g.scope.sizes or (len(label) == 1 and not g.known(label)) for label in letters - indices
     ):
         return False
-    for side in chain.sides:
-        for label in sorted(set(letters_in(side)) - indices):
-            g.measure(side._replace(kind="symbol", args=(), data=(label, False)))
+    for label in sorted(letters - indices):
+        g.measure(chain.sides[0]._replace(kind="symbol", args=(), data=(label, False)))
     g.scope.conditions += (chain,)
     return True
 
