@@ -38,7 +38,7 @@ class Builder:
     def __init__(self, problem: Problem, conditions: list[Condition], rng: Random, budget: Budget) -> None:
         self.problem, self.conditions, self.rng, self.budget = problem, conditions, rng, budget
         defined = {unfolded(h.left) for h in problem.context.hypotheses if h.op == "="}
-        known = {s for term in problem.terms for condition in conditions_of(term) for s in condition.depends}
+        self.known = known = {s for term in problem.terms for condition in conditions_of(term) for s in condition.depends}
         last = sorted(problem.symbols, key=lambda s: (s.op == "random", s.random and s not in known, s in defined))
         self.conditional = any(map(conditions_of, problem.terms))
         self.whole_sample = any(
@@ -107,7 +107,9 @@ class Builder:
         problem = self.problem
         if not (problem.has_chance and (problem.lawless or problem.drawn)):
             return 1
-        counts = (4, 4, 8, 8, 8, 16) if self.conditional else (2, 3, 4, 4, 8)
+        widths = [s.shape[s in problem.drawn].value(sizes) for s in (*problem.lawless, *problem.drawn)]
+        least = min(8, max(widths) + 1) * (2 if self.conditional else 1)
+        counts = [k for k in ((4, 8, 8, 8, 16) if self.conditional else (2, 3, 4, 4, 8)) if k >= least]
         rows = sum(sample[0].shape[0].value(sizes) for sample in problem.context.samples) if self.whole_sample else 1
         return self.rng.choice([count for count in counts if count**rows <= MAX_SAMPLES] or [2])
 
@@ -119,7 +121,7 @@ class Builder:
     def _draw(self, step: Step, source: Source, degenerate: bool, aligned: bool) -> bool:
         """Draw from one family after another, until a value can be made to fit."""
         source.begin_symbol()
-        for attempt in range(DRAWS if step.group else 1):
+        for attempt in range(1 if not step.group else DRAWS if source.outcomes < 8 else DRAWS // 4):
             kinds = [self._family(symbol, attempt, degenerate, aligned) for symbol in step.group]
             self.budget.spend(sum(rows * columns * min(rows, columns) for rows, columns in step.shapes) // 8)
             if step.fit([kind(source, *shape) for kind, shape in zip(kinds, step.shapes, strict=True)], source):
@@ -155,6 +157,7 @@ class Builder:
         involved = {symbol for condition in due if condition.relation for symbol in condition.symbols}
         others = [s for s in self.problem.symbols if s in involved and s.op != "groups" and (s,) != group]
         self.blamed.update(involved.difference(group))
+        others = [s for s in others if s not in self.known]  # a law is built given what is conditioned on
         if not others:
             return
         [other] = self.rng.choices(others, [(9, 3, 1)[s.shape.count(ONE)] for s in others])

@@ -76,7 +76,7 @@ def conditions(problem: Problem) -> Iterator[Condition]:
     yield from (grouping(symbol) for symbol in problem.symbols if symbol.op == "groups")
     yield from map(hypothesis, problem.context.hypotheses)
     yield from map(law, problem.context.laws)
-    yield from map(written, problem.context.written)
+    yield from (written(term) for term in problem.context.written if not (problem.has_limits and term.random))
     yield from (condition for requirement in _REQUIREMENTS for condition in requirement(problem))
 
 

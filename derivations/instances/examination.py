@@ -77,6 +77,8 @@ class _Hunt:
     def schedule(self) -> Iterator[tuple[Sizes | None, str, bool]]:
         """Sizes, a style of values, and whether to favour degenerate ones. Generic instances come first."""
         names, near = self.chooser.names, self.chooser.near
+        if self.problem.has_chance and (self.problem.drawn or self.builder.conditional):  # each case costs an instance
+            yield from self.smallest_first()
         yield near({name: 2 + (k % 3 == 1) for k, name in enumerate(names)}, 1), "generic", False
         yield near({}), "generic", False
         yield near(dict.fromkeys(names, 2)), "small", False
@@ -86,6 +88,13 @@ class _Hunt:
             period = 16 if 2 * self.builder.built > k else 64  # hypotheses that are hard to fit are tried small
             bounds = {3: (1, 7), 7: (6, 7), 15: (6, 8)}.get(period - 1 - k % period, (1, (2, 3, 2, 4)[k % 4]))
             yield self.chooser.drawn(self.rng, *bounds), self.rng.choice(_STYLES), k % 3 != 0
+
+    def smallest_first(self) -> Iterator[tuple[Sizes | None, str, bool]]:
+        names, near = self.chooser.names, self.chooser.near
+        yield near({}), "generic", False
+        yield near(dict.fromkeys(names, 2)), "generic", False
+        for k in count():
+            yield self.chooser.drawn(self.rng, 1, (2, 1, 2, 3)[k % 4]), self.rng.choice(_STYLES), k % 4 == 3
 
     def run(self, effort: _Effort) -> Examination:
         witness, limit, largest = None, None, dict.fromkeys(self.problem.sizes, 1)

@@ -23,40 +23,54 @@ from derivations.terms.conditioning import PLAIN, conditions_of
 from derivations.terms.rewrite import substitute, unfolded
 
 
-def _repeating(stride: int, period: int, base: Family = Source.any) -> Family:
-    """Case k takes value number (k // stride) mod period."""
+def _in_turn(cell: int, base: Family = Source.any) -> Family:
+    """The cases run through some values in turn, until each has been taken `cell` times."""
 
     def family(source: Source, rows: int, columns: int) -> Matrix:
         count = source.outcomes
-        step = min(stride, max(1, count // 2))
-        values = [base(source, rows // count, columns) for _ in range(min(period, count))]
-        return cells([values[k // step % len(values)] for k in range(count)])
+        values = [base(source, rows // count, columns) for _ in range(max(2, count // cell))]
+        return cells([values[k % len(values)] for k in range(count)])
 
     return family
 
 
-def _coin(stride: int) -> Family:
-    return lambda source, rows, _: [[k // min(stride, max(1, rows // 2)) % 2] for k in range(rows)]
+def _in_runs(runs: int) -> Family:
+    """The cases take each of some values in one run. That is independent of values that they take in turn."""
+
+    def family(source: Source, rows: int, columns: int) -> Matrix:
+        count = source.outcomes
+        values = [source.any(rows // count, columns) for _ in range(runs)]
+        return cells([values[k * runs // count] for k in range(count)])
+
+    return family
 
 
-_SLOW = [_repeating(4, 4), _repeating(4, 4), _repeating(2, 8)]
-_FAST = [_repeating(1, 2), _repeating(1, 4)]
+def _coin(source: Source, rows: int, columns: int) -> Matrix:
+    period = source.rng.choice((2, 2, 4))
+    bits = source.rng.choice(([0, 1, 0, 1], [1, 0, 0, 0], [0, 1, 1, 1]))
+    return [[bits[k % period]] * columns for k in range(rows)]
+
+
+_TIED = [_in_turn(4), _in_turn(4), _in_turn(2)]
 
 
 @proposes
 def _ties(problem: Problem, symbol: Term) -> list[Family]:
     if not problem.has_chance or symbol not in (*problem.lawless, *problem.drawn):
         return []
-    for op, left, right in problem.context.hypotheses:
+    hypotheses = problem.context.hypotheses
+    for op, left, right in hypotheses:
         if op == "perp" and symbol in left.depends | right.depends:
-            return _FAST[1:] if symbol in left.depends else _SLOW[:1]
+            return [_in_runs(4)] if symbol in left.depends else [_in_turn(4)]
     conditions = [c for term in problem.terms for c in conditions_of(term)]
     if any(c.op == "event" and symbol in c.args[0].depends for c in conditions) or _is_binary(problem, symbol):
-        return [_coin(4), _coin(2), _coin(1), families.binary]
+        return [_coin, _coin, families.binary]
     known = [s for s in problem.symbols if any(s in c.depends for c in conditions)]
+    if symbol in problem.drawn and any(h.left.op == "dlim" and symbol in h.left.args[0].depends for h in hypotheses):
+        return [_in_turn(2)]
     if symbol not in known:
         return []
-    return _SLOW if symbol is known[0] else [*_SLOW, _repeating(2, 2), _repeating(2, 4), Source.any]
+    return _TIED if symbol is known[0] else [*_TIED, _in_runs(2), _in_runs(2), Source.any]
 
 
 def _is_binary(problem: Problem, symbol: Term) -> bool:
@@ -93,7 +107,7 @@ def _spread(source: Source, count: int, variance: Matrix, period: int) -> Matrix
     if len(loadings) > room or not room:
         raise UnsureError
     loadings += [[0] * len(variance)] * (room - len(loadings))
-    walsh = matrices.table(count, room, lambda i, j: (-1) ** (i & (j + 1)).bit_count())
+    walsh = matrices.table(count, room, lambda i, j: (-1) ** (i * (room + 1) // count & (j + 1)).bit_count())
     return product(walsh, product(source.rotation(room), loadings))
 
 
@@ -156,6 +170,15 @@ def _with_moments(step: Step, guess: list[Scalar], source: Source) -> Iterator[l
             for k, row in zip(members, _spread(source, len(members), variance, 4 if independent else 8), strict=True):
                 rows[k] = [x + mean for x, [mean] in zip(row, centre, strict=True)]
         yield cells(rows)
+
+
+@solves
+def _balanced(step: Step, guess: list[Scalar], source: Source) -> Iterator[list[Scalar]]:
+    """For a given limiting law, try errors of ±c that are independent of all else, with c some fixed scalar."""
+    is_column = len(step.group) == 1 and step.group[0].random and step.shapes[0] == (source.outcomes, 1)
+    if is_column and any(c.relation and c.relation.left.op == "dlim" for c in step.due):
+        for c in dict.fromkeys([1, *(value[0][0] for value in step.values.values() if len(cells(value)) == 1)]):
+            yield [c if 2 * k < len(guess) else -c for k in range(len(guess))]
 
 
 def _column(a: Matrix, height: int) -> Matrix:

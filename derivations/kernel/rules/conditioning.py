@@ -30,6 +30,19 @@ def _on_an_event(t: Term, context: Context) -> Term | None:
     return build.div(conditioning.mean(build.mul(chance, a), *known), conditioning.mean(chance, *known))
 
 
+@defines("indicator")
+def _indicator(t: Term, context: Context) -> Term | None:
+    """With g = a − b: g⁺g is 1 unless g = 0, and g⁺|g| is the sign of g."""
+    if not t.random:
+        return None
+    g, one = build.sub(*t.args), build.num(1)
+    if t.data in ("=", "!="):
+        return build.sub(one, _differs(g)) if t.data == "=" else _differs(g)
+    signed = build.mul(build.pinv(g), build.abs(g))
+    strictly = build.div((build.add if t.data in (">", "<=") else build.sub)(_differs(g), signed), build.num(2))
+    return strictly if t.data in ("<", ">") else build.sub(one, strictly)
+
+
 def _differs(g: Term) -> Term:
     g = g if g.is_scalar else build.trace(build.mul(build.transpose(g), g))
     return build.mul(build.pinv(g), g)

@@ -12,7 +12,7 @@ from derivations.kernel.rules.given import finish
 from derivations.kernel.state import State, leaf, need, rule
 from derivations.kernel.tables import extends, lays_out, lowers
 from derivations.terms import SCALAR, Term, build, mentions, subterms
-from derivations.terms.limits import SEQUENTIAL
+from derivations.terms.limits import GROWING, SEQUENTIAL
 from derivations.terms.operators import LAWS, LINEAR, MOMENTS
 from derivations.terms.rewrite import substitute as replaced
 
@@ -20,7 +20,7 @@ _TOTAL = ("mul", "div", "inv", "sqrt", "power", "log", "exp", "det", "norm", "ab
 
 
 def _fixed_parts(t: Term, moves: Callable[[Term], bool]) -> Iterator[Term]:
-    """The largest parts that do not move. Only these are assumed to be defined."""
+    """The largest parts that do not move. These are assumed to be defined."""
     if not (moves(t) or t.indices or t.op == "position"):
         yield t
     elif t.op in LINEAR or t.op in _TOTAL:
@@ -36,6 +36,9 @@ def _approach(t: Term) -> tuple[Term, Term]:
 
 @lays_out(*SEQUENTIAL)
 def _sequential(goal: Goal, t: Term) -> tuple[Term, ...]:
+    """A given limit of a sum over the sample has no rate, so there X⁻¹X must cancel before it is expanded."""
+    if any(GROWING in part.shape[0].names for term, _ in given_limits(goal.context) for part in subterms(term)):
+        return t.args
     goal.include(t.args[0])
     return tuple(dict.fromkeys(_fixed_parts(t.args[0], lambda part: part.random)))
 

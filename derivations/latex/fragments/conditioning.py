@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 from derivations.latex import readers
 from derivations.latex.errors import Cause, fault
-from derivations.latex.names import label_of
+from derivations.latex.names import family_key, label_of
 from derivations.latex.nodes import Node
+from derivations.latex.scope import Definition
 from derivations.latex.shapes import unknowns
 from derivations.latex.tokens import spell
 from derivations.terms import Relation, Term, build, conditioning, conditions, subterms
-from derivations.terms.limits import GROWING
+from derivations.terms.limits import GROWING, N
 from derivations.terms.rewrite import unfolded
 
 if TYPE_CHECKING:
@@ -39,10 +40,10 @@ def _all_draws(m: Meaning, first: Node, last: Node) -> list[Term]:
     ends = [m.term(end) for end in (first, last)]
     symbols = sorted(ends[0].depends, key=repr)
     rows = [conditioning.rows_used([end], symbols) for end in ends]
-    if not (ends[0].random or ends[1].random):
+    if not any(end.random or end in m.scope.inferred.values() for end in ends):
         return []
     bare = all(t.op in ("name", "transpose", "row", "entry", "block", "random") for t in subterms(*ends) if t.random)
-    if bare and ends[0].depends == ends[1].depends and rows == [{build.num(1)}, {build.size(symbols[0].shape[0])}]:
+    if bare and symbols and ends[0].depends == ends[1].depends and rows == [{build.num(1)}, {build.size(symbols[0].shape[0])}]:
         return symbols
     raise fault("dots here are read only for all the draws, as in x_1, ..., x_n", first.start, last.end)
 
@@ -116,10 +117,13 @@ def _drawn(g: Givens, node: Node) -> tuple[Term, Term]:
         raise fault("only symbols with one index, such as x_i, can be independent draws", node.start, node.end)
     symbol = inner.args[0]
     g.randomise(symbol, node)
-    if unknowns(symbol.shape[0]):
+    if unknowns(symbol.shape[0]) or symbol.shape[0] == N:
         g.fit(node, symbol.shape[0], g.dim(node, sample_size(g, node)), "the draws run from 1 to n")
     if symbol in dict(g.scope.laws):
         raise fault("this has a law already", node.start, node.end, Cause.CONFLICT)
+    g.scope.inferred.pop(symbol.data, None)
+    if draw.op == "name":
+        g.scope.table.setdefault(family_key(draw.data), Definition(draw, draw.args[1:]))
     return draw, symbol
 
 

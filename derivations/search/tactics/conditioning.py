@@ -10,10 +10,11 @@ from derivations.kernel.dependence import Knowledge, as_row, field, support_of
 from derivations.kernel.draws import MAX_ROWS, first_draw
 from derivations.kernel.expectation import Expectation
 from derivations.kernel.indices import generic, is_generic
-from derivations.kernel.rules import conditioning, equations
+from derivations.kernel.rules import conditioning, equations, functions
 from derivations.search.tables import begins, normalises, prepares, writes
 from derivations.terms import ONE, Term
 from derivations.terms import conditioning as conditional
+from derivations.terms.rewrite import unfolded
 
 if TYPE_CHECKING:
     from derivations.search.workspace import Workspace
@@ -92,11 +93,26 @@ def _for_each_draw(w: Workspace) -> None:
 
 @prepares(*MEANS)
 def _prepare(w: Workspace, t: Term) -> None:
-    if ("hypotheses taken",) in w.done and is_conditional(w):
+    if ("hypotheses taken",) not in w.done:
+        is_stated = t.op == "mean_given" and any(h.op == "=" and unfolded(h.left) is t for h in w.state.goal.hypotheses)
+        for a in means_in(w.lower(t))[-1:] if is_stated else ():
+            w.equations.ages[a] = MAX_MEANS + len(w.equations.ages)  # so that it is what the hypothesis eliminates
+    elif is_conditional(w):
         w.lower(t)
         for p in (p for known in fields(w) for p in known if as_row(p) is None):
             _of_an_expression(w, p, t)
         settle(w, w.state.values[t])
+
+
+@prepares("var")
+def _as_one_letter(w: Workspace, t: Term) -> None:
+    """A variance matrix that is inverted is easier to work with as a letter than as E[xxᵀ] − E[x]E[x]ᵀ."""
+    if t.is_scalar or not any(u.op in ("inv", "sqrt") and unfolded(u.args[0]) is t for u in w.state.goal.terms):
+        return
+    p = w.lower(t)
+    alone = [a for a in means_in(p) if of(a).terms.keys() <= p.terms.keys() and a.shape == p.shape]
+    if len(p.terms) > 1 and len(alone) == 1 and (z := w.attempt(functions.symmetric, p)):
+        w.equations.eliminate(z, alone[0])
 
 
 @normalises(*MEANS)
