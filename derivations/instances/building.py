@@ -38,7 +38,9 @@ class Builder:
     def __init__(self, problem: Problem, conditions: list[Condition], rng: Random, budget: Budget) -> None:
         self.problem, self.conditions, self.rng, self.budget = problem, conditions, rng, budget
         defined = {unfolded(h.left) for h in problem.context.hypotheses if h.op == "="}
-        self.known = known = {s for term in problem.terms for condition in conditions_of(term) for s in condition.depends}
+        self.known = known = {
+            s for term in problem.terms for condition in conditions_of(term) for s in condition.depends
+        }
         last = sorted(problem.symbols, key=lambda s: (s.op == "random", s.random and s not in known, s in defined))
         self.conditional = any(map(conditions_of, problem.terms))
         self.whole_sample = any(

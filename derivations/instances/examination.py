@@ -90,11 +90,18 @@ class _Hunt:
             yield self.chooser.drawn(self.rng, *bounds), self.rng.choice(_STYLES), k % 3 != 0
 
     def smallest_first(self) -> Iterator[tuple[Sizes | None, str, bool]]:
-        names, near = self.chooser.names, self.chooser.near
-        yield near({}), "generic", False
-        yield near(dict.fromkeys(names, 2)), "generic", False
+        """A sample has at least as many draws as any other size, so that what is fitted to it can be defined."""
+        draws = {name for symbol in self.problem.drawn for name in symbol.shape[0].names}
+
+        def near(wishes: dict[str, int], spare: int) -> Sizes | None:
+            sizes = self.chooser.near(wishes)
+            return sizes and self.chooser.near(sizes | dict.fromkeys(draws, max(sizes.values()) + spare))
+
+        yield near({}, 1), "generic", False
+        yield near(dict.fromkeys(self.chooser.names, 2), 0), "generic", False
         for k in count():
-            yield self.chooser.drawn(self.rng, 1, (2, 1, 2, 3)[k % 4]), self.rng.choice(_STYLES), k % 4 == 3
+            wishes = {name: self.rng.randint(1, (2, 1, 2, 3)[k % 4]) for name in self.chooser.names}
+            yield near(wishes, k % 3 == 0), self.rng.choice(_STYLES), k % 4 == 3
 
     def run(self, effort: _Effort) -> Examination:
         witness, limit, largest = None, None, dict.fromkeys(self.problem.sizes, 1)

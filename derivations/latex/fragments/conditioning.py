@@ -43,7 +43,12 @@ def _all_draws(m: Meaning, first: Node, last: Node) -> list[Term]:
     if not any(end.random or end in m.scope.inferred.values() for end in ends):
         return []
     bare = all(t.op in ("name", "transpose", "row", "entry", "block", "random") for t in subterms(*ends) if t.random)
-    if bare and symbols and ends[0].depends == ends[1].depends and rows == [{build.num(1)}, {build.size(symbols[0].shape[0])}]:
+    if (
+        bare
+        and symbols
+        and ends[0].depends == ends[1].depends
+        and rows == [{build.num(1)}, {build.size(symbols[0].shape[0])}]
+    ):
         return symbols
     raise fault("dots here are read only for all the draws, as in x_1, ..., x_n", first.start, last.end)
 
