@@ -258,6 +258,11 @@ def test_endless_macros_end_the_document_quickly():
         ("2b) So var(y - yhat) = s^2 (I - H), as we showed.", ["var(y - yhat) = s^2 (I - H)"]),
         ("- Since H H = H, we get tr(H) = p. Also e = y - Hy", ["H H = H", "tr(H) = p", "e = y - Hy"]),
         ("b = solve(t(X) %*% X) %*% y   # in R", ["b = solve(t(X) %*% X) %*% y"]),
+        (
+            "Note that X'X = A, so the sum a + b = c has rank one, and rank X = p",
+            ["X'X = A", "a + b = c", "rank X = p"],
+        ),
+        ("Here beta is fixed, so E[y] = X beta", ["beta", "E[y] = X beta"]),
         ("a + b = b + a    (1)", ["a + b = b + a"]),
         ("X'e = 0 (because X'X b = X'y)", ["X'e = 0", "X'X b = X'y"]),
         ("Let X be a matrix, and cost = price * n here", ["X", "cost = price * n"]),

@@ -6,16 +6,19 @@ from collections.abc import Iterator
 from derivations.documents.formats import markdown
 from derivations.documents.formats.source import Mark, Marked
 from derivations.documents.formats.stream import DIRECTIVE
-from derivations.latex import spellings
+from derivations.latex.plain import is_name
+from derivations.latex.spellings import GREEK
 
 MAX_LENGTH = 20_000  # of a formula
 _LABEL = re.compile(r"[ \t]*(?:(?:\(?(?:[a-z]|[ivx]+|[A-Z]?\d+[a-z]?)[.):]|[-*•])[ \t]+(?![=+*/<>~-]))*")
-_REMARK = re.compile(r"(?<!\S)(?:#|//)|(?<=\s\s)[(\[]\d+[)\]]\s*$")
+_REMARK = re.compile(r"(?<!\S)(?:#|//|https?:)|(?<=\s\s)[(\[]\d+[)\]]\s*$")
 _RELATION = re.compile("[=<>~≤≥≠]")
 _PROSE = re.compile(
     r"(?i:am|an|as|at|be|by|do|he|if|in|is|it|me|my|no|of|on|or|so|to|up|us|we|why|try|i\.e|e\.g|s\.t|wrt|w\.r\.t|qed)"
     r"|(?=[^\W\d_]{3}|\w+['’][sdm]\b)(?=.*[aeiouAEIOUà-ÿа-я])[^\W\d_][^\W\d_A-Z]+(?:['’-][^\W\d_]+)*"
 )
+_ARTICLES = ("the", "an", "its", "their", "this", "full")
+_HATS = ("that", "what", "chat")
 _OPERATOR = "=+*/^<>~@≤≥≠−×·-"
 _IN_WORDS = re.compile(r"(?:of|times|plus|minus|over|twice|half|divided|squared|cubed|transposed?|inverse|prime)\b")
 
@@ -32,7 +35,11 @@ def _runs(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         core = word[0].strip('()[]"“”.,;:!?')
         follows = first is not None and (depth > 0 or words[k - 1][0].rstrip("%")[-1:] in _OPERATOR)
         leads = k + 1 < len(words) and words[k + 1][0].lstrip("%")[:1] in _OPERATOR and word[0][-1] not in ".,;:"
-        is_prose = bool(_PROSE.fullmatch(core)) and core not in spellings.WORDS and not follows and not leads
+        is_function = k + 1 < len(words) and not _PROSE.fullmatch(words[k + 1][0].strip(".,;:"))  # as in rank X
+        is_operand = core in GREEK or core.endswith(("hat", "bar", "eps")) or (first is not None and word[0][0] != "(")
+        is_noun = k > 0 and words[k - 1][0].lower() in _ARTICLES
+        is_symbol = is_name(core) and core not in _HATS and (is_operand or is_function) and not is_noun
+        is_prose = bool(_PROSE.fullmatch(core)) and not (is_symbol or follows or leads)
         if first is not None and is_prose:
             yield first, words[k - 1].end()
             first = None

@@ -5,12 +5,14 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from derivations.documents.formats.definitions import DEFINERS
 from derivations.documents.formats.kinds import Part
 from derivations.documents.formats.macros import DISPLAYS, Expander, Macros, spelt
 from derivations.documents.formats.overlays import last_slide
 from derivations.documents.formats.source import Limit, Mark, Piece, Span
 from derivations.documents.formats.stream import DIRECTIVE, MAX_TOKENS, PARAGRAPH, Stream, Tokens, written
 from derivations.errors import InputError
+from derivations.latex import ReadError, plain
 from derivations.latex.tex import TexToken, scan
 
 MAX_WORK = 300_000  # tokens read from one text, beyond twenty for each character
@@ -43,6 +45,15 @@ class Request(NamedTuple):
 
 def _is_display(text: str, command: str = r"\begin") -> bool:
     return text.startswith(command + "{") and bool(DISPLAYS.fullmatch(text, len(command) + 1, len(text) - 1))
+
+
+def _scanned(text: str, start: int, end: int) -> Tokens:
+    """Read what may be LaTeX or plain text."""
+    try:
+        is_plain = plain.is_plain(text[start:end]) and not text.startswith(tuple(DEFINERS), start)
+        return plain.tex_tokens(text, start, end) if is_plain else scan(text, start, end)
+    except ReadError as error:
+        raise Limit(error.message) from error
 
 
 class Segmenter:
@@ -105,7 +116,7 @@ class Segmenter:
         words = self.source.text[start:end]
         statement = start + len(re.split(r"(?<=[\s:])(?=[^\s:])", words, maxsplit=1)[0])
         try:
-            tokens = self.macros.expand(scan(self.source.text, statement, end))
+            tokens = self.macros.expand(_scanned(self.source.text, statement, end))
         except Limit as error:
             return Piece("problem", span, str(error))
         return Piece("directive", span, words.strip(), tuple(tokens))
@@ -208,8 +219,8 @@ class Segmenter:
         span = self.span(start, mark.end)
         match mark.kind:
             case "inline" | "display":
-                stream = Stream(self.text, *mark.inner)
-                stream.has_comments = self.dialect != "plain"
+                is_plain = self.dialect == "plain" and start == mark.inner[0]
+                stream = Stream(tokens=_scanned(self.text, *mark.inner)) if is_plain else Stream(self.text, *mark.inner)
                 tokens = Expander(self.macros, stream, in_math=True).rest()
                 self.stream.work += stream.work
                 return self._piece(mark.kind, span, tokens)
