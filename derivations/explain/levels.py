@@ -15,7 +15,7 @@ from derivations.search import find_proof
 from derivations.terms import Context, Relation
 
 Level = Literal["brief", "course", "full"]
-SLIDE = 5  # lines
+SLIDE, ROUTINE = 5, 3  # lines
 
 
 @dataclass(frozen=True)
@@ -40,13 +40,31 @@ def explain(
 
 def _for_reader(engine: Engine, claim: Relation, reader: Reader) -> Derivation | None:
     derivation = argued(engine, claim, reader.matrices)
-    if derivation is None or reader.level == "course":
-        return derivation
-    return _brief(engine, derivation) if reader.level == "brief" else _full(engine, derivation, reader)
+    if derivation is None or reader.level == "full":
+        return derivation and _full(engine, derivation, reader)
+    derivation = _recited(derivation, _without_routine)
+    return _brief(engine, derivation) if reader.level == "brief" else derivation
 
 
 def _recited(derivation: Derivation, change: Callable[[Step], Step]) -> Derivation:
     return replace(derivation, steps=tuple(map(change, derivation.steps)))
+
+
+def _without_routine(step: Step) -> Step:
+    """A lemma that takes a few routine lines, as P² = P does, is stated and left to the reader."""
+    cites, words = list[Derivation](), step.words
+    for cited in step.cites:
+        cited = _recited(cited, _without_routine)
+        shown = cited.claim in step.words or cited.claim == step.relation
+        equations = all(line.relation.op == "=" and not forms.pending(line.relation.left) for line in cited.steps)
+        if cited.name or cited.lemmas or cited.by_normalisation or not (shown and equations) or cited.steps[ROUTINE:]:
+            cites.append(cited)
+            continue
+        theorems = [theorem for line in cited.steps for theorem in line.cites]
+        if cited.claim == step.relation and not theorems:
+            words = joined(line.words for line in cited.steps)
+        cites += theorems
+    return replace(step, words=words, cites=tuple(dict.fromkeys(cites)))
 
 
 def _full(engine: Engine, derivation: Derivation, reader: Reader) -> Derivation:

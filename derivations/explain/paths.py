@@ -144,11 +144,13 @@ def _reluctance(a: Move, b: Move) -> int | None:
     if _is_definition(a) and _is_definition(b):
         return 4 if reasons <= 4 else None
     if a.rule is b.rule and (_is_minor(a) or a.reasons == b.reasons):
-        return 0 if reasons <= 3 else None
+        return 0 if reasons <= 3 and len({*a.lemmas, *b.lemmas}) <= 2 else None
     if a.rule is matrices.cancel and b.rule is brackets.collect:
         return 4
-    if reasons > 3 or len(a.lemmas + b.lemmas) > 2:
+    if reasons > 3 or len({*a.lemmas, *b.lemmas}) > 2:
         return None
+    if b.rule is brackets.collect and reasons <= 2 and forms.size(a.after) < 12:
+        return 2
     if b.rule is blocks.ones or (b.rule is matrices.norms and a.rule is sums.as_matrices):
         return 2
     if b.rule in (brackets.collect, matrices.transposes) or (_is_minor(a) and _is_minor(b)):

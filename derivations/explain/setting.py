@@ -175,7 +175,7 @@ class Setting(ABC):
         return found
 
     def plainly_symmetric(self, term: Term) -> bool:
-        """Whether the way it is written, a hypothesis or an earlier theorem shows that it is symmetric."""
+        """Whether the way it is written or defined, or a hypothesis, shows that it is symmetric."""
         if term.is_scalar or term in self._assumed_symmetric:
             return True
         if term.shape[0] != term.shape[1]:
@@ -188,7 +188,7 @@ class Setting(ABC):
                 return True
             return chain == tuple(map(self.flipped, reversed(chain)))
         if term.op == "name":
-            return Relation("=", build.transpose(term), term) in self.citations.relations
+            return self.plainly_symmetric(term.args[0]) and not any(build.transpose(term) in g for g in self.goals)
         return term.op in ("eye", "zero", "diag", "var", "hessian", "sqrt")
 
     def flipped(self, term: Term) -> Term:

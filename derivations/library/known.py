@@ -40,7 +40,9 @@ def _lines(theorem: Theorem, whole: bool) -> Sequence[Step]:
 def _read(model: str, givens: frozenset[str], given: tuple[str, ...]) -> tuple[Known, ...]:
     def applies(theorem: Theorem) -> bool:
         own = find_model(theorem.model).givens
-        return bool(own) and (givens.issuperset(own) or (theorem.model in GENERAL and bool(givens & set(own))))
+        return bool(own) and (
+            givens.issuperset(own) or (theorem.model in GENERAL and 2 * len(givens & set(own)) > len(own))
+        )
 
     return tuple(known for each in theorems().values() if applies(each) for known in as_known(each, model, given))
 

@@ -52,7 +52,7 @@ def _as_written(writer: Writer, claim: Relation) -> Derivation | None:
         return None
     with suppress(Stuck):
         lines = (writer.line(step.relation, *step.words, cites=step.cites) for step in citations.written(citations.own))
-        return Derivation(claim, tuple(lines))
+        return Derivation(claim, steps) if (steps := tuple(lines)) else None
     return None
 
 

@@ -97,7 +97,8 @@ def _rules_used(setting: Setting, f: Term, variable: Term) -> list[str]:
     moving = [sub for sub in forms.visible(f) if moves(sub, variable) and sub is not variable]
     used = [_RULES[sub.op] for sub in moving if sub.op in _RULES and not (sub.op == "inv" and sub.is_scalar)]
     used += ["chain rule" for sub in moving if sub.op == "name" or (sub.op == "power" and sub.args[0].op == "add")]
-    words = [sum(moves(factor, variable) for factor in sub.args) for sub in moving if forms.is_word(sub)]
+    products = (base for sub in moving if sub.op == "mul" for base, _ in split(sub).scalars if forms.is_word(base))
+    words = list(filter(None, (sum(moves(factor, variable) for factor in word.args) for word in products)))
     if words and not used and not variable.is_scalar:
         kinds = {"quadratic" if count > 1 else "linear" for count in words}
         return ["gradients of linear and quadratic forms" if len(kinds) > 1 else f"gradient of a {kinds.pop()} form"]

@@ -1,7 +1,7 @@
 """Means, variances and covariances."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, permutations
 
 from derivations.explain import forms, linear_forms
 from derivations.explain.forms import (
@@ -111,14 +111,11 @@ def _cov(u: Term, v: Term) -> Term:
 
 
 def _variance_of_sum(setting: Setting, u: Term) -> Rewrite:
-    parts = [times(left, core) for core, left in affine(u).items()]
-    parts = [forms.minus(part) if split(part).number < 0 else part for part in parts]
-    signs = [build.num(-1 if split(left).number < 0 else 1) for left in affine(u).values()]
-    pieces = [build.var(part) for part in parts]
-    for k, a in enumerate(parts):
-        for m, b in enumerate(parts):
-            if k != m and not independent(setting, a, b) and (k < m or not u.is_scalar):
-                pieces.append(times(build.num(1 + u.is_scalar), signs[k], signs[m], build.cov(a, b)))
+    parts = list(affine(u).items())
+    pieces = [times(a, build.var(z), setting.flipped(a)) for z, a in parts]
+    for (z, a), (w, b) in (combinations if u.is_scalar else permutations)(parts, 2):
+        if not independent(setting, z, w):
+            pieces.append(times(build.num(1 + u.is_scalar), a, build.cov(z, w), setting.flipped(b)))
     apart = len(pieces) == len(parts)
     return because(plus(*pieces), "variances of independent terms add" if apart else "variance of a sum")
 

@@ -72,7 +72,8 @@ def formulas(setting: Setting, term: Term) -> Rewrite | None:
 
     def explicit(equation: Equation) -> bool:
         cells = (sub.args for sub in forms.visible(equation.new) if sub.op == "block")
-        return equation.use == "formula" and all(map(forms.in_scalars, next(cells, [equation.new])))
+        closed = "sum" not in forms.ops(equation.new) or not equation.new.is_scalar
+        return equation.use == "formula" and closed and all(map(forms.in_scalars, next(cells, [equation.new])))
 
     return next(uses(setting, term, explicit), None)
 

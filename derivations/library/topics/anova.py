@@ -1,10 +1,10 @@
-r"""Analysis of variance
+"""Analysis of variance
 
-In the one-way layout, group $i$ of $k$ has $n_i$ observations $y_{ij}$ with mean $\mu_i$, and the groups may differ in
-size. The other layouts are stated with projections.
+The one-way layout is argued with sums, and the other layouts with projections.
 """
 
 from derivations.library import Calc, theorem
+from derivations.library.topics.group_means import between_independent_of_within, deviations_within_group
 from derivations.library.topics.inference import law_of_sse
 from derivations.library.topics.matrices import projection_pythagoras
 from derivations.library.topics.random_vectors import chi_squared_of_projection, mean_of_quadratic_form
@@ -53,7 +53,7 @@ def group_means_are_least_squares(calc: Calc) -> None:
     calc.eq(
         r"SSE + 2 " + ALL + r" (y_{ij} - \bar y_i)(\bar y_i - m_i) + \sum_{i=1}^k n_i (\bar y_i - m_i)^2", by="expand"
     )
-    calc.eq(r"SSE + \sum_{i=1}^k n_i (\bar y_i - m_i)^2", by="deviations sum to 0")
+    calc.eq(r"SSE + \sum_{i=1}^k n_i (\bar y_i - m_i)^2", by=deviations_within_group)
 
 
 @theorem("SST = SSE + SSG", model="oneway", title="The one-way decomposition")
@@ -109,7 +109,7 @@ def oneway_f(calc: Calc) -> None:
     """It compares two estimates of the variance, which agree on average only if the means are equal."""
     calc.have(r"\frac{SSG}{\sigma^2} \sim \chi^2_{k-1}", by=oneway_law_between)
     calc.have(r"\frac{SSE}{\sigma^2} \sim \chi^2_{n-k}", by=oneway_law_within)
-    calc.have(r"SSG \perp SSE", by="orthogonal projections")
+    calc.have(r"SSG \perp SSE", by=between_independent_of_within)
     calc.hence(by="definition of the $F$ law")
 
 

@@ -49,6 +49,13 @@ def trace_of_hat(calc: Calc) -> None:
     calc.eq("p", by="add the diagonal entries")
 
 
+@theorem(r"\operatorname{rank}(H) = p", title="The rank of the hat matrix")
+def rank_of_hat(calc: Calc) -> None:
+    """The fit lies in a space with one dimension for each coefficient."""
+    calc.eq(r"\operatorname{tr}(H)", by=("a projection", hat_idempotent))
+    calc.eq("p", by=trace_of_hat)
+
+
 @theorem(r"\operatorname{rank}(I - H) = n - p", title="Residual degrees of freedom")
 def residual_degrees_of_freedom(calc: Calc) -> None:
     """The $n$ residuals obey $p$ linear constraints."""
@@ -80,6 +87,14 @@ def fitted_orthogonal_to_residuals(calc: Calc) -> None:
     calc.eq("0", by=normal_equations)
 
 
+@theorem(r"H \mathbf{1} = \mathbf{1}", model="intercept", title="The hat matrix fixes a constant")
+def hat_fixes_ones(calc: Calc) -> None:
+    """With an intercept, each row of $H$ sums to 1, so a fitted value is a weighted mean of the responses."""
+    calc.have("HX = X", by=hat_fixes_design)
+    calc.hence(by=r"$\mathbf{1}$ is a column of $X$")
+    calc.needs("an intercept", model="linear")
+
+
 @theorem(r"\sum_{i=1}^n \hat e_i = 0", model="intercept", title="Residuals sum to zero")
 def residuals_sum_to_zero(calc: Calc) -> None:
     """This is the normal equation of the intercept. It is true of the residuals, and not of the errors."""
@@ -87,6 +102,13 @@ def residuals_sum_to_zero(calc: Calc) -> None:
     calc.eq(r"(H \mathbf{1})^T \hat e", by=(r"$\mathbf{1}$ is a column of $X$", hat_fixes_design))
     calc.eq("0", by=normal_equations)
     calc.needs("an intercept", model="linear")
+
+
+@theorem(r"\sum_{i=1}^n \hat y_i = n \bar y", model="intercept", title="The fit has the mean of the response")
+def sum_of_fitted(calc: Calc) -> None:
+    """So the explained sum of squares measures the spread of the fitted values about their own mean."""
+    calc.eq(r"\sum_{i=1}^n y_i - \sum_{i=1}^n \hat e_i", by=r"definition of $\hat e$")
+    calc.eq(r"n \bar y", by=residuals_sum_to_zero)
 
 
 @theorem("Z (Z^T Z)^{-1} Z^T y = Hy", given=REPARAMETRISED, title="Recoding leaves the fit unchanged")

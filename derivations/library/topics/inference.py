@@ -8,14 +8,15 @@ from derivations.library.topics.hat_matrix import (
     hat_idempotent,
     residual_degrees_of_freedom,
     residuals_of_errors,
+    sum_of_fitted,
 )
 from derivations.library.topics.least_squares import excess_sum_of_squares
+from derivations.library.topics.line_moments import slope_unbiased, variance_of_slope
 from derivations.library.topics.moments import (
     WITHOUT_NORMALITY,
     ols_unbiased,
     ols_uncorrelated_with_residuals,
     variance_of_ols,
-    variance_of_slope,
 )
 from derivations.library.topics.random_vectors import (
     chi_squared_of_mahalanobis,
@@ -23,6 +24,7 @@ from derivations.library.topics.random_vectors import (
     mean_of_quadratic_form,
     normal_of_affine,
 )
+from derivations.library.topics.simple_regression import slope_as_weighted_sum
 
 RESTRICTION = [
     r"A \in \mathbb{R}^{q \times p}",
@@ -61,13 +63,27 @@ def variance_of_sigma2(calc: Calc) -> None:
     calc.eq(r"\frac{2 \sigma^4}{n - p}", by="cancel")
 
 
+@theorem(r"\hat\beta \perp \hat e", title="The estimate is independent of the residuals")
+def ols_independent_of_residuals(calc: Calc) -> None:
+    """So anything made of the fit is independent of anything made of the residuals."""
+    calc.have(r"\operatorname{Cov}(\hat\beta, \hat e) = 0", by=ols_uncorrelated_with_residuals)
+    calc.hence(by="they are jointly normal")
+
+
 @theorem(r"\hat\beta \perp S^2", title="The estimate is independent of the residual variance")
 def ols_independent_of_sigma2(calc: Calc) -> None:
     """So the numerator and the denominator of a $t$ statistic are independent."""
-    calc.have(r"\operatorname{Cov}(\hat\beta, \hat e) = 0", by=ols_uncorrelated_with_residuals)
-    calc.have(r"\hat\beta \perp \hat e", by="they are jointly normal")
+    calc.have(r"\hat\beta \perp \hat e", by=ols_independent_of_residuals)
     calc.hence(by=r"$S^2$ is a function of $\hat e$")
     calc.needs("normality", model="none", given=[*WITHOUT_NORMALITY, r"S^2 := \|y - X\hat\beta\|^2/(n - p)"])
+
+
+@theorem(r"SSG \perp SSE", model="intercept", title="The explained and the residual squares are independent")
+def explained_independent_of_residual(calc: Calc) -> None:
+    """With their laws, this gives the overall $F$ test."""
+    calc.have(r"\hat\beta \perp \hat e", by=ols_independent_of_residuals)
+    calc.have(r"\bar y = \frac{1}{n} \sum_{i=1}^n \hat y_i", by=sum_of_fitted)
+    calc.hence(by=r"$SSG$ is a function of $\hat\beta$, and $SSE$ of $\hat e$")
 
 
 @theorem(
@@ -96,13 +112,23 @@ def t_of_coefficient(calc: Calc) -> None:
 
 
 @theorem(
+    r"\hat\beta_1 \sim N\left(\beta_1, \frac{\sigma^2}{S_{xx}}\right)", model="simple", title="The law of the slope"
+)
+def law_of_slope(calc: Calc) -> None:
+    """It is a weighted sum of normal responses."""
+    calc.have(r"E[\hat\beta_1] = \beta_1", by=slope_unbiased)
+    calc.have(r"\operatorname{Var}(\hat\beta_1) = \frac{\sigma^2}{S_{xx}}", by=variance_of_slope)
+    calc.hence(by=slope_as_weighted_sum)
+
+
+@theorem(
     r"\frac{\hat\beta_1 - \beta_1}{\sqrt{S^2 / S_{xx}}} \sim t_{n-2}",
     model="simple",
     title="The t statistic of the slope",
 )
 def t_of_slope(calc: Calc) -> None:
     """Fitting a line costs two degrees of freedom."""
-    calc.have(r"\hat\beta_1 \sim N(\beta_1, \sigma^2 / S_{xx})", by=(law_of_ols, variance_of_slope))
+    calc.have(r"\hat\beta_1 \sim N(\beta_1, \sigma^2 / S_{xx})", by=law_of_slope)
     calc.have(r"\frac{(n - 2) S^2}{\sigma^2} \sim \chi^2_{n-2}", by=law_of_sse)
     calc.have(r"\hat\beta_1 \perp S^2", by=ols_independent_of_sigma2)
     calc.hence(by="definition of the $t$ law")

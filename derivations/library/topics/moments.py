@@ -14,7 +14,6 @@ from derivations.library.topics.hat_matrix import (
 from derivations.library.topics.least_squares import ols_error
 from derivations.library.topics.matrices import gram_semidefinite
 from derivations.library.topics.random_vectors import covariance_of_linear, mean_of_quadratic_form, variance_of_affine
-from derivations.library.topics.simple_regression import simple_gram_inverse
 from derivations.library.topics.sums_of_squares import sse_as_quadratic_form
 
 # The linear model with errors of any law.
@@ -49,26 +48,6 @@ def variance_of_ols(calc: Calc) -> None:
     calc.needs("uncorrelated errors of equal variance", model="gls")
 
 
-@theorem(
-    r"\operatorname{Var}(\hat\beta_1) = \frac{\sigma^2}{S_{xx}}", model="simple", title="The variance of the slope"
-)
-def variance_of_slope(calc: Calc) -> None:
-    """Spreading out the values of the predictor pins down the slope."""
-    calc.eq(r"\sigma^2 [(X^T X)^{-1}]_{22}", by=variance_of_ols)
-    calc.eq(r"\frac{\sigma^2}{S_{xx}}", by=simple_gram_inverse)
-
-
-@theorem(
-    r"\operatorname{Var}(\hat\beta_0) = \sigma^2 \left(\frac{1}{n} + \frac{\bar x^2}{S_{xx}}\right)",
-    model="simple",
-    title="The variance of the intercept",
-)
-def variance_of_intercept(calc: Calc) -> None:
-    """The intercept is an extrapolation to $x = 0$, and is the less certain the further away that is."""
-    calc.eq(r"\sigma^2 [(X^T X)^{-1}]_{11}", by=variance_of_ols)
-    calc.eq(r"\sigma^2 \left(\frac{1}{n} + \frac{\bar x^2}{S_{xx}}\right)", by=simple_gram_inverse)
-
-
 @theorem(r"\operatorname{Var}(\hat y) = \sigma^2 H", title="The variance of the fit")
 def variance_of_fitted(calc: Calc) -> None:
     """A fitted value is least certain where the leverage is high."""
@@ -83,6 +62,20 @@ def variance_of_residuals(calc: Calc) -> None:
     calc.eq(r"\operatorname{Var}((I - H) y)", by=residuals)
     calc.eq(r"\sigma^2 (I - H)(I - H)^T", by=variance_of_affine)
     calc.eq(r"\sigma^2 (I - H)", by=hat_idempotent)
+
+
+@theorem(r"\operatorname{Var}(\hat e_i) = \sigma^2 (1 - h_i)", title="The variance of one residual")
+def variance_of_one_residual(calc: Calc) -> None:
+    """A point of high leverage pulls the fit to itself, so its residual is small whatever its error."""
+    calc.eq(r"[\operatorname{Var}(\hat e)]_{ii}", by="an entry of the covariance matrix")
+    calc.eq(r"\sigma^2 (1 - h_i)", by=variance_of_residuals)
+
+
+@theorem(r"E[\hat e] = 0", title="The residuals have mean zero")
+def mean_of_residuals(calc: Calc) -> None:
+    """So a pattern in their plot is a fault in the model for the mean."""
+    calc.eq(r"E[y] - X E[\hat\beta]", by="linearity")
+    calc.eq("0", by=ols_unbiased)
 
 
 @theorem(r"\operatorname{Cov}(\hat\beta, \hat e) = 0", title="The estimate is uncorrelated with the residuals")

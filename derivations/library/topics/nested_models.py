@@ -23,6 +23,13 @@ def nested_hat_matrices(calc: Calc) -> None:
     calc.eq("H_1", by="definition of $H_1$")
 
 
+@theorem("(H - H_1)^2 = H - H_1", model="partitioned", title="The difference of nested projections")
+def difference_of_hat_matrices(calc: Calc) -> None:
+    """It projects on what the further columns add."""
+    calc.eq("H^2 - H H_1 - H_1 H + H_1^2", by="expand")
+    calc.eq("H - H_1", by=(nested_hat_matrices, hat_idempotent))
+
+
 @theorem(r"SSE_1 - SSE = \|\hat y - H_1 y\|^2", model="partitioned", given=[SMALLER], title="The extra sum of squares")
 def extra_sum_of_squares(calc: Calc) -> None:
     """The fall in the error is the squared distance between the two fits. It is a row of a sequential ANOVA."""
@@ -39,6 +46,18 @@ def sse_decreases_with_columns(calc: Calc) -> None:
 
 
 @theorem(
+    r"\frac{SSE_1 - SSE}{\sigma^2} \sim \chi^2_{p_2}",
+    model="partitioned",
+    given=[r"\beta_2 = 0", SMALLER],
+    title="The law of the extra sum of squares",
+)
+def law_of_extra_squares(calc: Calc) -> None:
+    """If the further columns do not matter, each takes one degree of freedom from the error."""
+    calc.eq(r"\frac{\varepsilon^T (H - H_1) \varepsilon}{\sigma^2}", by=(extra_sum_of_squares, r"$\beta_2 = 0$"))
+    calc.sim(r"\chi^2_{p_2}", by=(difference_of_hat_matrices, chi_squared_of_projection))
+
+
+@theorem(
     r"\frac{(SSE_1 - SSE)/p_2}{S^2} \sim F_{p_2, n-p}",
     model="partitioned",
     given=[r"\beta_2 = 0", SMALLER],
@@ -46,9 +65,7 @@ def sse_decreases_with_columns(calc: Calc) -> None:
 )
 def f_of_nested_models(calc: Calc) -> None:
     """It asks whether further columns lower the error by more than noise would."""
-    calc.start(r"\frac{SSE_1 - SSE}{\sigma^2}")
-    calc.eq(r"\frac{\varepsilon^T (H - H_1) \varepsilon}{\sigma^2}", by=(extra_sum_of_squares, r"$\beta_2 = 0$"))
-    calc.sim(r"\chi^2_{p_2}", by=chi_squared_of_projection)
+    calc.have(r"\frac{SSE_1 - SSE}{\sigma^2} \sim \chi^2_{p_2}", by=law_of_extra_squares)
     calc.have(r"SSE_1 - SSE \perp S^2", by="$(H - H_1)(I - H) = 0$")
     calc.hence(by=("definition of the $F$ law", law_of_sse))
     calc.needs("the null hypothesis", given=[SMALLER])
@@ -62,6 +79,27 @@ def frisch_waugh_lovell(calc: Calc) -> None:
     calc.eq(r"X_2^T M_1 X_2 \hat\beta_2 + X_2^T M_1 \hat e", by="$M_1 X_1 = 0$")
     calc.eq(r"X_2^T M_1 X_2 \hat\beta_2", by=normal_equations)
     calc.hence(by="$M_1 X_2$ has full rank")
+
+
+@theorem(
+    r"\hat\beta_1 = (X_1^T X_1)^{-1} X_1^T (y - X_2 \hat\beta_2)",
+    model="partitioned",
+    title="The other block of coefficients",
+)
+def first_block_of_coefficients(calc: Calc) -> None:
+    """It is the fit of what the further columns leave, and shows how leaving them out changes a coefficient."""
+    calc.start("X_1^T y")
+    calc.eq(r"X_1^T X_1 \hat\beta_1 + X_1^T X_2 \hat\beta_2", by=normal_equations)
+    calc.hence(by=r"solve for $\hat\beta_1$")
+
+
+@theorem("H = H_1 + M_1 X_2 (X_2^T M_1 X_2)^{-1} X_2^T M_1", model="partitioned", title="The hat matrix by blocks")
+def hat_matrix_by_blocks(calc: Calc) -> None:
+    """The further columns add a projection on their own residuals."""
+    calc.start(r"\hat y")
+    calc.eq(r"H_1 y + M_1 X_2 \hat\beta_2", by=first_block_of_coefficients)
+    calc.eq("H_1 y + M_1 X_2 (X_2^T M_1 X_2)^{-1} X_2^T M_1 y", by=frisch_waugh_lovell)
+    calc.hence(by="this holds for every $y$")
 
 
 @theorem(

@@ -6,9 +6,10 @@ A new response $y_0$ at the point $x_0$ is independent of the data, and its own 
 from derivations.library import Calc, theorem
 from derivations.library.topics.hat_matrix import fitted_values
 from derivations.library.topics.inference import law_of_ols, law_of_sse, ols_independent_of_sigma2
+from derivations.library.topics.line_moments import mean_uncorrelated_with_slope, variance_of_mean, variance_of_slope
 from derivations.library.topics.moments import ols_unbiased, variance_of_fitted, variance_of_ols
 from derivations.library.topics.random_vectors import normal_of_affine, variance_of_affine
-from derivations.library.topics.simple_regression import simple_gram_inverse
+from derivations.library.topics.simple_regression import simple_intercept
 
 POINT = r"x_0 \in \mathbb{R}^p"
 NEW = [POINT, r"y_0 \sim N(x_0^T \beta, \sigma^2)"]
@@ -43,12 +44,14 @@ def variance_of_mean_response(calc: Calc) -> None:
 )
 def variance_of_fitted_line(calc: Calc) -> None:
     """The band is narrowest at the mean of the predictor, and widens as one extrapolates."""
+    calc.eq(r"\operatorname{Var}(\bar y + \hat\beta_1 (x_0 - \bar x))", by=simple_intercept)
     calc.eq(
-        r"\sigma^2 \begin{bmatrix} 1 & x_0 \end{bmatrix} (X^T X)^{-1} \begin{bmatrix} 1 \\ x_0 \end{bmatrix}",
-        by=variance_of_mean_response,
+        r"\operatorname{Var}(\bar y) + (x_0 - \bar x)^2 \operatorname{Var}(\hat\beta_1)",
+        by=mean_uncorrelated_with_slope,
     )
-    calc.eq(r"\sigma^2 \frac{S_{xx}/n + \bar x^2 - 2 \bar x x_0 + x_0^2}{S_{xx}}", by=simple_gram_inverse)
-    calc.eq(r"\sigma^2 \left(\frac{1}{n} + \frac{(x_0 - \bar x)^2}{S_{xx}}\right)", by="complete the square")
+    calc.eq(
+        r"\sigma^2 \left(\frac{1}{n} + \frac{(x_0 - \bar x)^2}{S_{xx}}\right)", by=(variance_of_mean, variance_of_slope)
+    )
 
 
 @theorem(r"E[y_0 - x_0^T \hat\beta] = 0", given=NEW, title="The mean of the prediction error")

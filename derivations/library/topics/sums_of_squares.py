@@ -9,6 +9,7 @@ from derivations.library.topics.hat_matrix import (
     hat_idempotent,
     residuals,
     residuals_sum_to_zero,
+    sum_of_fitted,
 )
 
 
@@ -18,6 +19,25 @@ def sse_as_quadratic_form(calc: Calc) -> None:
     calc.eq(r"\hat e^T \hat e", by="definition")
     calc.eq("y^T (I - H)^T (I - H) y", by=residuals)
     calc.eq("y^T (I - H) y", by=hat_idempotent)
+
+
+@theorem(r"SST = y^T \left(I - \frac{1}{n} \mathbf{1} \mathbf{1}^T\right) y", title="The total sum of squares")
+def sst_as_quadratic_form(calc: Calc) -> None:
+    """The matrix centres a vector, and is a projection of rank $n - 1$."""
+    calc.eq(r"\sum_{i=1}^n y_i^2 - n \bar y^2", by="expand")
+    calc.eq(r"y^T \left(I - \frac{1}{n} \mathbf{1} \mathbf{1}^T\right) y", by="write the sums with matrices")
+
+
+@theorem(
+    r"SSG = y^T \left(H - \frac{1}{n} \mathbf{1} \mathbf{1}^T\right) y",
+    model="intercept",
+    title="The explained sum of squares as a quadratic form",
+)
+def ssg_as_quadratic_form(calc: Calc) -> None:
+    """Its matrix is a projection of rank $p - 1$, which is orthogonal to that of the residuals."""
+    calc.eq(r"\hat y^T \hat y - 2 \bar y \sum_{i=1}^n \hat y_i + n \bar y^2", by="expand")
+    calc.eq(r"\hat y^T \hat y - n \bar y^2", by=sum_of_fitted)
+    calc.eq(r"y^T \left(H - \frac{1}{n} \mathbf{1} \mathbf{1}^T\right) y", by=hat_idempotent)
 
 
 @theorem(r"y^T y = \hat y^T \hat y + SSE", title="The uncentred decomposition")
