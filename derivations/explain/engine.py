@@ -6,7 +6,7 @@ from itertools import chain, count, zip_longest
 
 from derivations.explain import forms
 from derivations.explain.derivation import Known
-from derivations.explain.paths import Meeting, Path, bridge
+from derivations.explain.paths import BRIDGE, Meeting, Path, bridge
 from derivations.explain.rules import blocks, brackets, table
 from derivations.explain.rules.rule import Rule, first
 from derivations.explain.setting import Setting
@@ -243,4 +243,8 @@ def connect(engine: Engine, left: Term, right: Term, budget: int) -> Meeting | N
         follow(route)
     if best is None:
         search(budget)
+    if best is None:  # a longer line of algebra is better than none
+        pairs = ((a, b) for key, paths in reached[0].items() for a in paths for b in reached[1].get(key, ()))
+        far = (Meeting(a, middle, b) for a, b in pairs if (middle := bridge(engine, a.term, b.term, 1.7 * BRIDGE)))
+        best = min(far, key=lambda meeting: meeting.cost, default=None)
     return best

@@ -55,7 +55,7 @@ def _without_routine(step: Step) -> Step:
     cites, words = list[Derivation](), step.words
     for cited in step.cites:
         cited = _recited(cited, _without_routine)
-        shown = cited.claim in step.words or cited.claim == step.relation
+        shown = cited.claim in (*step.words, step.relation) or "idempotent" in step.reason_text
         equations = all(line.relation.op == "=" and not forms.pending(line.relation.left) for line in cited.steps)
         if cited.name or cited.lemmas or cited.by_normalisation or not (shown and equations) or cited.steps[ROUTINE:]:
             cites.append(cited)

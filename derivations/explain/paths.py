@@ -60,15 +60,15 @@ class Meeting(NamedTuple):
         return self.left.cost + self.middle.cost + self.right.cost + 0.15 * len(self.right.moves)
 
 
-def bridge(setting: Setting, a: Term, b: Term) -> Move | None:
+def bridge(setting: Setting, a: Term, b: Term, longest: float = BRIDGE) -> Move | None:
     """The line between two terms that algebra makes equal, or None if that is too much for one line."""
     if setting.same(a) == setting.same(b):
         if len(summands(a)) == len(summands(b)) and abs(forms.size(a) - forms.size(b)) < 3:
             return Move(a, b, (), cost=0)
         return Move(a, b, (("simplify",),), rule=ALGEBRA, cost=0.8)
     total = forms.size(a) + forms.size(b)
-    why = _algebra(setting, a, b) if total <= BRIDGE else None
-    if why is None or (why == "take the entries" and total > BRIDGE / 2):
+    why = _algebra(setting, a, b) if total <= longest else None
+    if why is None or (why == "take the entries" and total > longest / 2):
         return None
     return Move(a, b, ((why,),), rule=ALGEBRA, cost=0.8 + (total / 30) ** 2)
 
@@ -116,6 +116,7 @@ def joined(reasons: Iterable[Words]) -> Words:
 def _merged(a: Move, b: Move) -> Move:
     tidying = a.reasons == (("expand",),) and b.rule is matrices.transposes and not b.lemmas
     rule = a.rule if a.rule is b.rule or not b.reasons or tidying else None if a.reasons else b.rule
+    tidying = tidying or (b.rule is brackets.collect and bool(a.lemmas))
     return Move(a.before, b.after, a.reasons + b.reasons * (not tidying), a.lemmas + b.lemmas, rule)
 
 

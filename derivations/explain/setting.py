@@ -1,7 +1,7 @@
 """What the rules may ask while one claim is explained: its context, what may be cited, and the goals in progress."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -74,6 +74,14 @@ class Setting(ABC):
             self._proofs[relation, assuming] = found
             self._refusals += found is None
         return self._proofs[relation, assuming]
+
+    def prove_together(self, equations: Sequence[Relation]) -> None:
+        """Check the lines of a chain as one goal, which is quicker: Σ tₖ(leftₖ - rightₖ) = 0 for all numbers tₖ."""
+        fresh = [equation for equation in equations if (equation, ()) not in self._proofs]
+        weighted = [build.mul(build.sym(f"#t{k}"), build.sub(*equation[1:])) for k, equation in enumerate(fresh)]
+        whole = weighted[1:] and Relation("=", build.add(*weighted), forms.zero(weighted[0].shape))
+        if whole and (found := _proof(self.context, whole, (), BUDGET // 3)):
+            self._proofs.update(dict.fromkeys(((equation, ()) for equation in fresh), found))
 
     @contextmanager
     def proving(self, goal: Relation) -> Iterator[None]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from derivations.explain import facts, forms
+from derivations.explain import expansion, facts, forms
 from derivations.explain.forms import as_power
 from derivations.explain.setting import Setting
 from derivations.explain.typesetting.lines import Words
@@ -29,7 +29,7 @@ def at_least_zero(term: Term, strict: bool) -> Relation:
     return Relation(op, term, forms.zero(term.shape))
 
 
-def _all(signs: list[Sign | None], *words: str | Term) -> Sign | None:
+def _all(signs: list[Sign | None], *words: str | Term | Relation) -> Sign | None:
     if any(each is None for each in signs):
         return None
     reasons = [reason for each in signs if each for reason in each.reasons]
@@ -73,9 +73,13 @@ def _by_form(setting: Setting, t: Term, strict: bool) -> Sign | None:
         return inner if t.is_scalar or not _idempotent(setting, t) else None
     if t.op == "add":
         signs = [sign(setting, piece, False) for piece in summands(t)]
-        if strict and not any(sign(setting, piece, True) for piece in summands(t)):
-            return None
-        return _all(signs) or _complement(setting, t)
+        positive = next((piece for piece in summands(t) if strict and sign(setting, piece, True)), None)
+        if positive and not t.is_scalar:
+            scales = tuple((at_least_zero(base, True),) for base, _ in forms.split(positive).scalars)
+            signs += [sign(setting, positive, True), Sign(scales)]
+        if strict and not positive:
+            return _inverses(setting, t, strict)
+        return _all(signs) or _complement(setting, t) or _inverses(setting, t, strict)
     if listed := forms.listed_entry(t):
         return sign(setting, listed, strict)
     if t.op == "sum":
@@ -91,6 +95,15 @@ def _by_form(setting: Setting, t: Term, strict: bool) -> Sign | None:
         )
     if t.op in ("norm", "abs", "rank") or (t.op == "sqrt" and not strict):
         return None if strict else Sign()
+    if t.op == "trace" and len(chain := forms.split(t.args[0]).chain) == 2:
+        pair = (
+            [sign(setting, factor, strict) for factor in chain]
+            if forms.split(t.args[0]).coefficient() is forms.UNITY
+            else [None]
+        )
+        root = build.sqrt(chain[0]) if all(pair) else t
+        if root is not t:
+            return _all(pair, Relation("=", t, build.trace(build.mul(root, chain[1], root))))
     if t.op in ("mean", "trace", "sqrt", "det") or (t.op == "entry" and len(t.args) == 3 and t.args[1] is t.args[2]):
         return sign(setting, t.args[0], strict)
     if t.op == "diag" and not t.is_scalar and t.args[0].op == "vector":
@@ -107,6 +120,20 @@ def _complement(setting: Setting, t: Term) -> Sign | None:
     if t.is_scalar and len(names) == 1 and any(sub.op == "exp" for sub in forms.visible(forms.spelled_out(t))):
         return Sign(((names[0], " is a probability"),)) if setting.proof(at_least_zero(t, True)) else None
     return None
+
+
+def _inverses(setting: Setting, t: Term, strict: bool) -> Sign | None:
+    """A⁻¹ - B⁻¹, where 0 ≺ A ⪯ B. If A and B are plain letters, that is the theorem itself."""
+    pieces = sorted(summands(t), key=lambda piece: piece.op == "neg")
+    if len(pieces) != 2 or pieces[1].op != "neg" or {pieces[0].op, pieces[1].args[0].op} != {"inv"}:
+        return None
+    a, b = pieces[0].args[0], pieces[1].args[0].args[0]
+    gap = expansion.collected(summands(forms.difference(b, a)), setting.same)
+    order = Relation("succ" if strict else "succeq", b, a)
+    if a.op == b.op == "sym" or t.is_scalar or not setting.proof(order):
+        return None
+    inner = sign(setting, gap, strict)
+    return Sign(((order, ", and inversion reverses the order"),), inner.lemmas if inner else (order,))
 
 
 def _product(setting: Setting, t: Term, strict: bool) -> Sign | None:

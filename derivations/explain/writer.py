@@ -9,6 +9,7 @@ from derivations.explain import forms
 from derivations.explain.derivation import Derivation, Step
 from derivations.explain.engine import Engine, connect
 from derivations.explain.paths import Meeting, Move, backwards, condensed, joined
+from derivations.explain.typesetting.lines import Words
 from derivations.terms import Relation, Term, subterms
 
 Way = Callable[[], list[Step]]
@@ -45,16 +46,13 @@ class Writer:
         self.setting.banned.clear()
 
     def derivation(self, claim: Relation) -> Derivation:
-        """Cite a claim that the kernel proves, or argue it in the first way that works."""
+        """Cite a claim, or argue it in the first way that works."""
         if claim in self._done:
             return self._done[claim]
         setting = self.setting
-        if (
-            claim in setting.goals
-            or claim in setting.banned
-            or len(setting.goals) > DEEPEST
-            or not setting.proof(claim)
-        ):
+        if claim in setting.goals or claim in setting.banned or len(setting.goals) > DEEPEST:
+            raise Stuck
+        if not (claim.op == "=" and setting.agree(*claim[1:])) and not setting.proof(claim):
             raise Stuck
         if setting.goals and (known := setting.citations.stating(claim)):
             return Derivation(claim, (self.line(claim, cites=(known.citation,)),))
@@ -116,18 +114,22 @@ class Writer:
     def chain(self, path: Sequence[Move]) -> list[Step]:
         """The lines for a path. Where it is short, a lemma that is the whole of a line is proved in place."""
         path, steps = condensed(path), list[Step]()
+        self.setting.prove_together([Relation("=", move.before, move.after) for move in path])
         for move in path:
-            step = self.line(
-                Relation("=", move.before, move.after),
-                *joined(move.reasons) or ("rearrange",) * (not move.lemmas),
-                lemmas=move.lemmas,
-            )
+            words = joined(self._beside_citations(move)) or ("rearrange",) * (not move.lemmas)
+            step = self.line(Relation("=", move.before, move.after), *words, lemmas=move.lemmas)
             inner = step.cites[0].steps if len(step.cites) == 1 and step.cites[0].claim == step.relation else ()
             whole = inner and inner[0].relation.left is move.before and inner[-1].relation.right is move.after
             steps += (
                 inner if whole and len(path) + len(inner) <= 7 and all(s.relation.op == "=" for s in inner) else [step]
             )
         return steps
+
+    def _beside_citations(self, move: Move) -> list[Words]:
+        """One theorem is stated, last so that its name follows. Of several, the names alone are enough."""
+        cited = [(lemma,) for lemma in dict.fromkeys(move.lemmas) if lemma in self.setting.citations.relations]
+        stated = [words for words in move.reasons if words in cited] if len(cited) == 1 else []
+        return [*(words for words in move.reasons if words not in cited), *stated]
 
     def rewritten(self, left: Term, right: Term, budget: int) -> list[Step]:
         """One chain from either side, if the other's moves read well backwards, and otherwise a chain from each."""

@@ -3,16 +3,10 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from derivations.explain import forms
+from derivations.explain import forms, signs
 from derivations.explain.arguments import optima
 from derivations.explain.derivation import Step
-from derivations.explain.forms import (
-    meaning,
-    plus,
-    split,
-    times,
-    transposed,
-)
+from derivations.explain.forms import HALF, as_power, meaning, plus, split, times, transposed
 from derivations.explain.setting import Setting
 from derivations.explain.writer import Writer
 from derivations.terms import Relation, Term, build
@@ -29,6 +23,10 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
     if setting.in_sums:
         yield partial(writer.rewritten, *claim[1:], 12)
         return
+    chains = [split(side).chain if side.op == "mul" else () for side in claim[1:]]
+    for a, b in (chains, chains[::-1]):
+        if len(a) == len(b) == 2 and a[0].op == b[1].op == "inv" and a[1] is b[0]:
+            yield partial(_cross_multiplied, writer, claim, a[0].args[0], a[1], b[1].args[0])
     multiplied = [partial(_multiplied, writer, claim, *found) for a, b in sides for found in _inverses(setting, a, b)]
     if multiplied and any(_is_inverse_of_sum(side) for side in claim[1:]):
         yield multiplied.pop(0)
@@ -44,6 +42,13 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
         yield lambda: writer.chain(path.moves)
     yield from multiplied[:2]
     yield from (partial(_penrose, writer, claim, a.args[0], b) for a, b in sides if a.op == "pinv")
+    yield from (
+        partial(_root, writer, claim, a.args[0], b) for a, b in sides if as_power(a)[1] == HALF and a.op != "inv"
+    )
+    if claim.left.is_scalar and any(
+        "sqrt" in forms.ops(meaning(part)) for side in claim[1:] for part in forms.visible(side)
+    ):
+        yield partial(_squared, writer, claim)
     yield partial(writer.rewritten, *claim[1:], 50 if len(setting.goals) == 1 else 25)
 
 
@@ -85,6 +90,27 @@ def _multiplied(writer: Writer, claim: Relation, a: Term, product: Term, wanted:
         *steps,
         writer.line(claim, "multiply on the left by " if on_left else "multiply on the right by ", *inverse),
     ]
+
+
+def _cross_multiplied(writer: Writer, claim: Relation, a: Term, b: Term, c: Term) -> list[Step]:
+    """To show that A⁻¹B = BC⁻¹, show that BC = AB."""
+    steps = writer.rewritten(build.mul(b, c), build.mul(a, b), 6)
+    return [
+        *steps,
+        writer.line(claim, "multiply by ", build.inv(a), " on the left and ", build.inv(c), " on the right"),
+    ]
+
+
+def _root(writer: Writer, claim: Relation, a: Term, b: Term) -> list[Step]:
+    """Only one matrix that is not negative has a given square."""
+    steps = [*writer.fact(Relation("=", build.mul(b, b), a), longest=5), *writer.fact(signs.at_least_zero(b, False))]
+    return [*steps, writer.line(claim, "take the square root")]
+
+
+def _squared(writer: Writer, claim: Relation) -> list[Step]:
+    """Scalars with roots in them: their squares are equal, and so are their signs."""
+    squares = writer.fact(Relation("=", *(times(side, side) for side in claim[1:])), "compare the squares", longest=9)
+    return [*squares, writer.line(claim, "take square roots: the sides have the same sign")]
 
 
 def _penrose(writer: Writer, claim: Relation, a: Term, g: Term) -> list[Step]:

@@ -6,22 +6,14 @@ from itertools import combinations, permutations
 
 from derivations.explain import expansion, forms, linear_forms, matrix_forms, signs
 from derivations.explain.derivation import Step
-from derivations.explain.forms import (
-    difference,
-    meaning,
-    over,
-    plus,
-    split,
-    times,
-    transposed,
-)
+from derivations.explain.forms import difference, meaning, over, plus, split, times, transposed
 from derivations.explain.paths import joined
 from derivations.explain.rules import brackets, sums
 from derivations.explain.setting import Setting
 from derivations.explain.typesetting.lines import Words
 from derivations.explain.writer import Stuck, Writer
 from derivations.terms import Relation, Term, build, subterms
-from derivations.terms.rewrite import summands
+from derivations.terms.rewrite import summands, with_args
 
 
 def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
@@ -35,22 +27,52 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
     if sign := signs.sign(setting, gap, strict):
         yield lambda: [writer.line(claim, *joined(sign.reasons) or ("no part of it is negative",), lemmas=sign.lemmas)]
     if any(
-        sub.op in ("sqrt", "norm", "abs") for side in sides for sub, count in split(_shown(side)).scalars if count % 2
+        sub.op in ("sqrt", "norm", "abs") for side in sides for sub, count in split(meaning(side)).scalars if count % 2
     ):
         yield partial(_squared, writer, claim, more, less)
     if not strict and (why := _inner_product(setting, more, less)):
         yield lambda: [writer.line(claim, *why)]
-    tried = set()
+    tried, undecided = set[Term](), dict[Term, Term]()
     for form in _guesses(setting, gap, more, less, strict):
-        if form not in tried and setting.agree(form, gap) and signs.sign(setting, form, strict):
+        if form in tried or not setting.agree(form, gap):
+            continue
+        if signs.sign(setting, form, strict):
             tried.add(form)
             yield partial(_through, writer, claim, gap, form)
             if len(tried) == 3:
-                return
+                break
+        elif (core := _core(setting, form, strict)) and forms.size(core) < forms.size(gap) + 8:
+            undecided.setdefault(core, form)
+    for core in sorted(undecided, key=forms.size)[: 2 * (len(setting.goals) < 3)]:
+        yield partial(_reduced, writer, claim, gap, undecided[core], core)
 
 
-def _shown(term: Term) -> Term:
-    return meaning(term) if term.op == "name" else term
+def _core(setting: Setting, form: Term, strict: bool) -> Term | None:
+    """The one difference on whose sign that of the whole form rests: D, in such forms as c BᵀDB, tr(D) and ∑ D."""
+    if form.op in ("trace", "sum", "mean") or (form.op == "entry" and form.args[1:] == (form.args[-1],) * 2):
+        inner = forms.children(form)[0]
+        return _core(setting, inner, strict) or inner
+    product = split(form)
+    if product.number < 0 or form.op not in ("mul", "div"):
+        return None
+    doubtful = [base for base, count in product.scalars if count % 2 and not signs.sign(setting, base, strict)]
+    chains = [product.chain] * bool(product.chain) + [base.args for base in doubtful if forms.is_word(base)]
+    if len(chains) + sum(not forms.is_word(base) for base in doubtful) != 1:
+        return None
+    if not chains:
+        return _core(setting, doubtful[0], strict) or doubtful[0]
+    chain = chains[0]
+    while len(chain) > 2 and setting.same(setting.flipped(chain[0])) == setting.same(chain[-1]):
+        chain = chain[1:-1]
+    return chain[0] if len(chain) == 1 else None
+
+
+def _reduced(writer: Writer, claim: Relation, gap: Term, form: Term, core: Term) -> list[Step]:
+    """Show that the core is not negative, as an inequality of its own."""
+    strict = claim.op in signs.STRICT
+    inner = writer.fact(signs.at_least_zero(core, strict), longest=4)
+    steps = writer.fact(Relation("=", gap, form), longest=12) if form is not gap else []
+    return [*steps, *inner, writer.line(claim, "the difference of the sides has the same sign")]
 
 
 def _through(writer: Writer, claim: Relation, gap: Term, form: Term) -> list[Step]:
@@ -98,9 +120,30 @@ def _guesses(setting: Setting, gap: Term, more: Term, less: Term, strict: bool) 
                 break
     yield from _diagonal(setting, worked)
     yield brackets.tidied(setting, worked)
+    yield from _factored(setting, worked)
     yield from _sandwiches(setting, worked)
     if found := setting.guess(gap, lambda t: forms.size(t) if signs.sign(setting, t, strict) else None, patience=4):
         yield found
+
+
+def _factored(setting: Setting, gap: Term) -> Iterator[Term]:
+    """Take out what the terms share, at once or with names opened, and join their traces or their sums."""
+    opened = forms.mapped(gap, lambda part: forms.mapped(part, meaning) if part.op == "neg" else meaning(part))
+    for form in dict.fromkeys((gap, opened, *[_as_matrices(setting, opened)] * ("sum" in forms.ops(opened)))):
+        pieces = [split(piece) for piece in summands(form)]
+        wholes = [[base for base, _ in piece.scalars if base.op in ("trace", "sum")] for piece in pieces]
+        if pieces[1:] and all(
+            len(w) == 1 and (w[0].op, w[0].args[:-1]) == (wholes[0][0].op, wholes[0][0].args[:-1]) for w in wholes
+        ):
+            parts = [times(over(p.coefficient(), w), w.args[-1]) for p, (w,) in zip(pieces, wholes, strict=True)]
+            if len({part.shape for part in parts}) == 1:
+                inner = expansion.factored(setting.folded(plus(*parts)), setting.same)
+                yield with_args(wholes[0][0], (*wholes[0][0].args[:-1], brackets.tidied(setting, inner)))
+        yield expansion.factored(form, setting.same)
+    for piece in (split(piece) for piece in summands(gap) if not gap.is_scalar):
+        if piece.number > 0 and piece.chain and not setting.singular(whole := times(piece.coefficient(), *piece.chain)):
+            inverse = whole.args[0] if whole.op == "inv" else build.inv(whole)
+            yield build.mul(gap, inverse, gap)  # so it is, if the rest is a projection in this metric
 
 
 def _pythagoras(setting: Setting, more: Term, less: Term) -> Iterator[Term]:
@@ -112,12 +155,12 @@ def _pythagoras(setting: Setting, more: Term, less: Term) -> Iterator[Term]:
     for _, u, weight in brackets.squares(_as_matrices(setting, more), 2):
         for _, v, _ in brackets.squares(_as_matrices(setting, less), 2):
             if u.shape == v.shape and not u.indices | v.indices:
-                w = expansion.collected(summands(difference(u, _shown(v))), setting.same)
+                w = expansion.collected(summands(difference(u, meaning(v))), setting.same)
                 yield forms.square(w) if weight is None else times(transposed(w), weight, w)
 
 
 def _as_matrices(setting: Setting, term: Term) -> Term:
-    found = sums.as_matrices(setting, _shown(term))
+    found = sums.as_matrices(setting, meaning(term))
     if found is None:
         return term
     return found.term if forms.exponent(found.term) else setting.folded(found.term)

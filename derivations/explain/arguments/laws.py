@@ -6,15 +6,7 @@ from functools import partial
 
 from derivations.explain import forms, linear_forms, matrix_forms
 from derivations.explain.derivation import Step
-from derivations.explain.forms import (
-    UNITY,
-    assemble,
-    meaning,
-    over,
-    split,
-    times,
-    transposed,
-)
+from derivations.explain.forms import UNITY, assemble, meaning, over, split, times, transposed
 from derivations.explain.linear_forms import around, quadratic_form, stated_law
 from derivations.explain.rules import brackets
 from derivations.explain.rules.table import TOTALS
@@ -23,11 +15,14 @@ from derivations.explain.typesetting.lines import listed
 from derivations.explain.writer import Stuck, Writer
 from derivations.search import closed_form
 from derivations.terms import SCALAR, Relation, Term, build, subterms
+from derivations.terms.rewrite import substitute
 
 
 def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
     statistic, law = claim[1:]
+    yield from (partial(_restated, writer, claim, known) for known in _known_laws(writer.setting, claim))
     if claim.op == "perp":
+        yield from (partial(_functions, writer, claim, found) for found in _known_independent(writer.setting, claim))
         yield partial(_independent, writer, claim, (False, False))
         yield from (
             partial(_independent, writer, claim, flags) for flags in ((True, False), (False, True), (True, True))
@@ -43,6 +38,48 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
         if any(sub.op == "name" and sub.is_scalar and sub.args[0].op == "add" for sub in forms.visible(statistic)):
             yield partial(_in_sums_of_squares, writer, claim)
         yield partial(_student if law.op == "student" else _fisher, writer, claim)
+
+
+def _known_laws(setting: Setting, claim: Relation) -> Iterator[Relation]:
+    """Earlier theorems that give this law to the same statistic, spelled in another way."""
+    for known in (each.relation for each in setting.citations.results if each.relation.op == claim.op == "~"):
+        if known.right.op == claim.right.op != "normal" and setting.agree(known.left, claim.left):
+            alike = all(map(setting.agree, known.right.args, claim.right.args))
+            yield from [known] * bool(alike and setting.citations.stating(known))
+
+
+def _restated(writer: Writer, claim: Relation, known: Relation) -> list[Step]:
+    plain = (forms.spelled_out(side.left) for side in (claim, known))
+    if len(set(map(writer.setting.equal, plain))) == 1 and forms.size(known.left) < 8:
+        return [writer.line(claim, known, lemmas=[known])]
+    steps = writer.fact(Relation("=", claim.left, known.left), longest=8)
+    return [*steps, writer.line(claim._replace(left=known.left), lemmas=[known])]
+
+
+def _is_function(term: Term, of: Term, spare: set[Term]) -> bool:
+    """Whether all that is random in a term comes through another (at any index), or is in the spare symbols."""
+    if not term.random or term is of or term in spare or (term.op == of.op == "name" and term.data == of.data):
+        return True
+    return bool(term.args) and all(_is_function(arg, of, spare) for arg in term.args)
+
+
+def _known_independent(setting: Setting, claim: Relation) -> Iterator[Relation]:
+    """Earlier theorems that make u and v independent, where the sides are functions of those."""
+    for known in reversed([each.relation for each in setting.citations.results if each.relation.op == "perp"]):
+        own = linear_forms.leaves(known.left) | linear_forms.leaves(known.right)
+        left, right = (linear_forms.leaves(side) - own for side in claim[1:])
+        if left & right or not left | right <= setting.context.laws.keys():
+            continue
+        for u, v in (known[1:], known[:0:-1]):
+            fits = _is_function(claim.left, u, left) and _is_function(claim.right, v, right)
+            if fits and setting.citations.stating(known):
+                yield known
+
+
+def _functions(writer: Writer, claim: Relation, known: Relation) -> list[Step]:
+    others = [*(linear_forms.leaves(claim.left) | linear_forms.leaves(claim.right)) - linear_forms.leaves(known.left)]
+    also = (", and of the independent ", *listed(sorted(others, key=repr))) if others else ()
+    return [writer.line(claim, "functions of the two sides of ", known, *also, lemmas=[known])]
 
 
 def _moment(setting: Setting, term: Term) -> Term:
@@ -69,8 +106,10 @@ def _located(writer: Writer, claim: Relation) -> list[Step]:
     return [*steps, writer.line(claim, *why)]
 
 
-def _centred_normal(setting: Setting, u: Term) -> Relation:
-    return Relation("~", u, build.normal(forms.zero(u.shape), _moment(setting, build.var(u))))
+def _centred_normal(setting: Setting, u: Term, implied: Term) -> Relation:
+    """The law of u, with its variance as the statistic implies it, if that is right."""
+    spread = implied if setting.agree(implied, build.var(u)) else _moment(setting, build.var(u))
+    return Relation("~", u, build.normal(forms.zero(u.shape), spread))
 
 
 def _standardised(writer: Writer, claim: Relation) -> list[Step]:
@@ -84,7 +123,9 @@ def _standardised(writer: Writer, claim: Relation) -> list[Step]:
         raise Stuck
     if not setting.agree(times(scale, form[1] or UNITY, build.var(u)), forms.identity((u.shape[0], u.shape[0]))):
         raise Stuck
-    law = _centred_normal(setting, u)
+    middle = form[1] or forms.identity((u.shape[0], u.shape[0]))
+    inverse = middle.args[0] if middle.op == "inv" else middle if form[1] is None else build.inv(middle)
+    law = _centred_normal(setting, u, over(inverse, scale))
     whitened = (
         ("the square of a standard normal",)
         if u.is_scalar
@@ -162,23 +203,23 @@ def _ratio(statistic: Term, below: int) -> tuple[Term, Term]:
     return above, under
 
 
-def _regrouped(writer: Writer, claim: Relation, ratio: Term, name: str) -> list[Step]:
-    why = f"definition of the {name} law"
-    if writer.setting.same(ratio) == writer.setting.same(claim.left) and forms.size(ratio) == forms.size(claim.left):
-        return [writer.line(claim, why)]
-    if not writer.setting.proof(same := Relation("=", claim.left, ratio)):
-        return [writer.line(claim, why)]
-    return [writer.line(same, "regroup"), writer.line(Relation("~", ratio, claim.right), why)]
+def _rootless(term: Term) -> Term:
+    """A square, with the roots in it undone."""
+    product = split(term)
+    return times(build.num(product.number), *(build.power(base, build.num(count)) for base, count in product.scalars))
 
 
 def _student(writer: Writer, claim: Relation) -> list[Step]:
     setting, degrees = writer.setting, claim.right.args[0]
     above, below = _ratio(claim.left, 2)
-    normal, chi = _centred_normal(setting, above), _chi_squared(setting, below, degrees)
+    chi = _chi_squared(setting, below, degrees)
+    roots = {s: meaning(s) for s in forms.visible(claim.left) if s.op == "name" and meaning(s).op == "sqrt"}
+    twice = times(*[substitute(claim.left, roots)] * 2)
+    normal = _centred_normal(setting, above, over(times(above, above, degrees), times(_rootless(twice), chi.left)))
     steps = [*writer.fact(normal, "a normal law", longest=1), *writer.fact(chi, "a chi-squared law", longest=1)]
     steps += writer.fact(Relation("perp", above, below), "independence", longest=1)
-    ratio = build.div(build.div(above, build.sqrt(normal.right.args[1])), build.sqrt(build.div(chi.left, degrees)))
-    return steps + _regrouped(writer, claim, ratio, "t")
+    why = "definition of the t law: the unknown scale cancels"
+    return [*steps, writer.line(claim, why)]
 
 
 def _fisher(writer: Writer, claim: Relation) -> list[Step]:

@@ -4,23 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from derivations.explain import expansion, forms
-from derivations.explain.forms import (
-    UNITY,
-    difference,
-    minus,
-    plus,
-    split,
-    times,
-    transposed,
-)
+from derivations.explain.forms import UNITY, difference, minus, plus, split, times, transposed
 from derivations.explain.rules import matrices
 from derivations.explain.rules.entries import line
-from derivations.explain.rules.rule import (
-    Rewrite,
-    because,
-    rule,
-    run_rule,
-)
+from derivations.explain.rules.rule import Rewrite, because, rule, run_rule
 from derivations.explain.setting import Setting
 from derivations.terms import ONE, SCALAR, Dim, Relation, Term, build
 from derivations.terms.dims import ZERO
@@ -136,10 +123,7 @@ def _of_block(setting: Setting, term: Term, grid: Grid) -> Rewrite | None:
             return because(times(*diagonal), "determinant of a block-triangular matrix")
         return None
     if term.op == "row" and len(grid) == 1:
-        return because(
-            _built(_each(lambda c: line("row", c, term.args[1]), grid)),
-            "take the row",
-        )
+        return because(_built(_each(lambda c: line("row", c, term.args[1]), grid)), "take the row")
     if term.op == "part":
         k = _place(_heights(grid), term.data, term.shape[0])
         return None if k is None else because(_built([grid[k]]), "read off the block")

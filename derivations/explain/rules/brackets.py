@@ -3,21 +3,8 @@
 from collections.abc import Iterator
 
 from derivations.explain import expansion, forms, matrix_forms, rational_functions
-from derivations.explain.forms import (
-    UNITY,
-    assemble,
-    plus,
-    split,
-    times,
-    transposed,
-)
-from derivations.explain.rules.rule import (
-    Rewrite,
-    because,
-    proposal,
-    rule,
-    run_rule,
-)
+from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
+from derivations.explain.rules.rule import Rewrite, because, proposal, rule, run_rule
 from derivations.explain.setting import Setting
 from derivations.terms import ONE, Relation, Term, build
 from derivations.terms.rewrite import substitute, summands
@@ -187,3 +174,21 @@ def common_inverse(setting: Setting, term: Term) -> Rewrite | None:
     a = inverses[0].args[0]
     inner = (times(p.coefficient(), *(p.chain[1:] or [forms.identity(a.shape)] if p.chain else [a])) for p in products)
     return because(build.mul(inverses[0], plus(*inner)), "take out ", inverses[0])
+
+
+@run_rule(2, reversible=True)
+def push_through(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
+    """(cI + UV)⁻¹U = U(cI + VU)⁻¹."""
+    for end, step in ((0, 1), (-1, -1)):
+        inverse, u = forms.meaning(run[end]), run[end + step]
+        pieces = [split(piece) for piece in summands(inverse.args[0])] if inverse.op == "inv" else []
+        ridge, update = sorted(pieces, key=lambda piece: len(piece.chain)) if len(pieces) == 2 else (None, None)
+        if ridge and update and not ridge.chain and len(update.chain) > 1 and update.chain[end] is u:
+            turned = times(update.coefficient(), *update.chain[step:], *update.chain[:step])
+            other = build.inv(
+                plus(*(turned if p is update else times(p.coefficient(), forms.identity(turned.shape)) for p in pieces))
+            )
+            result = times(*(u, other)[::step])
+            goal = any({build.mul(*run), result} == {*each[1:]} for each in setting.goals)
+            return None if goal else because(result, "the push-through identity")
+    return None

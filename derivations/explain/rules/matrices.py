@@ -3,22 +3,9 @@
 from fractions import Fraction
 
 from derivations.explain import forms
-from derivations.explain.forms import (
-    UNITY,
-    as_power,
-    plus,
-    raised,
-    split,
-    times,
-    transposed,
-)
+from derivations.explain.forms import UNITY, as_power, plus, raised, split, times, transposed
 from derivations.explain.rules import brackets, results
-from derivations.explain.rules.rule import (
-    Rewrite,
-    because,
-    rule,
-    run_rule,
-)
+from derivations.explain.rules.rule import Rewrite, because, rule, run_rule
 from derivations.explain.setting import Setting
 from derivations.terms import Relation, Term, build
 from derivations.terms.rewrite import summands, unfolded

@@ -4,27 +4,14 @@ from collections.abc import Sequence
 from itertools import combinations, permutations
 
 from derivations.explain import forms, linear_forms
-from derivations.explain.forms import (
-    UNITY,
-    meaning,
-    plus,
-    split,
-    times,
-    transposed,
-)
+from derivations.explain.forms import UNITY, meaning, over, plus, split, times, transposed
 from derivations.explain.linear_forms import affine, around, independent, quadratic_form, stated_law
 from derivations.explain.rules import brackets, names, results, sums
 from derivations.explain.rules.entries import entries, entry_in_scalars, line
-from derivations.explain.rules.rule import (
-    Rewrite,
-    Rule,
-    because,
-    combined,
-    rule,
-)
+from derivations.explain.rules.rule import Rewrite, Rule, because, combined, rule
 from derivations.explain.setting import Setting
 from derivations.terms import Relation, Term, build
-from derivations.terms.rewrite import fresh_index, substitute, unfolded, with_args
+from derivations.terms.rewrite import as_dim, fresh_index, substitute, unfolded, with_args
 from derivations.terms.term import MOMENTS
 
 _A, _B, _Z, _W = build.sym("A", "m", "n"), build.sym("B", "m", "n"), build.random("z", "n"), build.random("w", "n")
@@ -181,6 +168,51 @@ def quadratics(setting: Setting, term: Term) -> Rewrite | None:
     shifted = times(build.num(4), transposed(mean), spread, *middle, mean)
     result = plus(times(build.num(2), twice if twice.is_scalar else build.trace(twice)), shifted)
     return because(result, "variance of a quadratic form in a normal vector")
+
+
+@rule("cov")
+def with_quadratics(setting: Setting, term: Term) -> Rewrite | None:
+    """Covariances with a symmetric quadratic form in normal vectors."""
+    u, v = term.args
+    left, right = (quadratic_form(side) if side.is_scalar else None for side in (u, v))
+    if left and not right:
+        found = with_quadratics(setting, build.cov(v, u))
+        return found and found._replace(term=transposed(found.term))
+    shaped = [form for form in (left, right) if form]
+    if not right or any(z is not w or not setting.symmetric(a or UNITY) for z, a, w in shaped):
+        return None
+    z, b = right[0], right[1] or UNITY
+    w, a = (left[0], left[1] or UNITY) if left else (u, UNITY)
+    if not (linear_forms.is_normal(setting, z) and linear_forms.is_normal(setting, w)):
+        return None
+    if not left:
+        result = times(build.num(2), _cov(u, z), b, build.mean(z))
+        return because(result, "covariance of a linear and a quadratic form in a normal vector")
+    twice = times(a, _cov(w, z), b, _cov(z, w))
+    shifted = times(build.num(4), transposed(build.mean(w)), a, _cov(w, z), b, build.mean(z))
+    result = plus(times(build.num(2), twice if twice.is_scalar else build.trace(twice)), shifted)
+    return because(result, "covariance of quadratic forms in a normal vector")
+
+
+@rule("mean", "var")
+def of_chi_squared(setting: Setting, term: Term) -> Rewrite | None:
+    """The variance and the whole powers of a statistic that is known to be a multiple of a χ² variable."""
+    product = split(term.args[0])
+    if len(product.scalars) != 1 or product.number != 1 or product.chain:
+        return None
+    statistic, power = product.scalars[0]
+    for known in (each.relation for each in setting.citations.results if each.relation.right.op == "chi2"):
+        scale, d = over(statistic, known.left), known.right.args[0]
+        if scale.random or not setting.citations.stating(known) or not setting.proof(known):
+            continue
+        if term.op == "var" and power == 1:
+            return because(times(build.num(2), d, scale, scale), "variance of ", known, lemmas=[known])
+        if term.op == "mean" and power != 1 and abs(power) < 5 and as_dim(d):
+            shifted = (as_dim(plus(d, build.num(2 * k))) for k in (range(power) if power > 0 else range(power, 0)))
+            factors = times(*(build.size(dim) for dim in shifted if dim is not None))
+            moment = factors if power > 0 else over(UNITY, factors)
+            return because(times(build.power(scale, build.num(power)), moment), "moments of ", known, lemmas=[known])
+    return None
 
 
 @rule("var", "cov")

@@ -4,23 +4,10 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import combinations
 
 from derivations.explain import forms, linear_forms, matrix_forms
-from derivations.explain.forms import (
-    meaning,
-    split,
-    times,
-)
+from derivations.explain.forms import meaning, split, times
 from derivations.explain.rules import blocks, sums
 from derivations.explain.rules.entries import entry_in_scalars
-from derivations.explain.rules.rule import (
-    Rewrite,
-    Rule,
-    because,
-    by_lemma,
-    proposal,
-    rule,
-    runs,
-    spliced,
-)
+from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, proposal, rule, runs, spliced
 from derivations.explain.setting import Setting
 from derivations.terms import Relation, Term, build, subterms
 from derivations.terms.dims import ZERO

@@ -5,22 +5,8 @@ from functools import lru_cache, partial
 
 from derivations.explain import facts, forms, linear_forms
 from derivations.explain.facts import Equation
-from derivations.explain.forms import (
-    plus,
-    split,
-    times,
-)
-from derivations.explain.rules.rule import (
-    Rewrite,
-    Rule,
-    because,
-    by_lemma,
-    proposal,
-    rule,
-    run_rule,
-    runs,
-    spliced,
-)
+from derivations.explain.forms import plus, split, times
+from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, proposal, rule, run_rule, runs, spliced
 from derivations.explain.setting import Setting
 from derivations.terms import ONE, Relation, Term, build
 from derivations.terms.term import MOMENTS, OPTIMA

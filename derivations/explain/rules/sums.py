@@ -3,21 +3,9 @@
 from collections.abc import Callable
 
 from derivations.explain import expansion, forms, matrix_forms
-from derivations.explain.forms import (
-    UNITY,
-    assemble,
-    plus,
-    split,
-    times,
-    transposed,
-)
+from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
 from derivations.explain.rules.entries import entry_in_scalars
-from derivations.explain.rules.rule import (
-    Rewrite,
-    because,
-    rule,
-    run_rule,
-)
+from derivations.explain.rules.rule import Rewrite, because, rule, run_rule
 from derivations.explain.setting import Setting
 from derivations.terms import SCALAR, Term, build
 from derivations.terms.rewrite import summands

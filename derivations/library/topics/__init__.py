@@ -24,4 +24,5 @@ ORDER = (
     "generalised_least_squares",
     "robust_errors",
     "generalised_linear_models",
+    "econometrics",
 )
