@@ -26,6 +26,7 @@ class Use(Flag):
     COUNTED = auto()  # inside a trace or a determinant
     BARE = auto()  # somewhere it is used as a function is not
     APPLIED = auto()  # somewhere it is used as a coefficient is not
+    SQUARED = auto()
     FREE = auto()  # it stands in a subscript, and no sum runs over it there
     SHIFTED = auto()  # it has a subscript such as t - 1
 
@@ -96,7 +97,7 @@ def _side_by_side(factors: tuple[Node, ...]) -> Iterator[tuple[str, Use]]:
         elif not (after and after.kind == "power" and after.args[0].kind == "group"):
             yield label, Use.BARE
         yield from ((label, use & ~Use.BARE) for _, use in _uses(node))
-        if before and _is_transposed_small(before):
+        if before and _is_transposed_small(before) and not (after and _name(after) and is_small(_name(after))):
             yield label, Use.WIDE
         outer = after is factors[-1] and _is_transposed_small(factors[-1]) and label[0] not in "ck\\"
         if outer or (before and not after and any(not is_small(other) for other in _inside(before))):
@@ -116,6 +117,8 @@ def _uses(node: Node) -> Iterator[tuple[str, Use]]:
         wide = [label for label in _operands(node.args[0]) if not (is_small(label) and node.kind in ("call", "pinv"))]
         yield from ((label, Use.WIDE) for label in wide)
         yield from ((label, Use.COUNTED) for label in _inside(node) if counted)
+    if node.kind == "power" and label_of(node):
+        yield _name(node.args[0]), Use.SQUARED
     if node.kind in ("frac", "over", "power") or (node.kind == "call" and node.data[0] in ("log", "exp")):
         place = node.args[-1]
         yield from (
@@ -173,6 +176,7 @@ def strain(sides: Iterable[Term], inferred: Iterable[Term], uses: dict[str, Use]
         shrunk = {factor: t for factor, t in zip(product.args, bare, strict=True) if t in capitals and factor.is_scalar}
         commuted = [t for t in shrunk.values() if letter_of(t.data) not in DATA]
         scaling = [t for t in shrunk.values() if t.is_scalar and not all(f.is_scalar for f in product.args)]
-        if guilty := scaling or commuted * (len(commuted) > 1):
+        on_column = any(f in symbols and Use.LIKELY_COLUMN in uses.get(f.data, Use.NONE) for f in product.args)
+        if guilty := scaling or commuted * (len(commuted) > 1 or on_column):
             return f"`{guilty[0].data}{'' if guilty[0].is_scalar else '_i'}` is a scalar"
     return None

@@ -104,6 +104,7 @@ class Givens(Revisions):
 
     def hypothesis(self, relation: Relation, node: Node) -> None:
         """An equation between sizes goes into the shapes, for which everything is read again."""
+        self.check_law(relation, node)
         self.end_independence(relation)
         optima = (t for t in subterms(*self.scope.written) if t.op in OPTIMA)
         if any(constrains(relation, t.args[1]) for t in optima):
@@ -202,6 +203,11 @@ class Givens(Revisions):
         if len(self.scope.limits) > len(start[:1]):
             body = conditions.where(body, conditions.indicator(*self.scope.limits))
         term, first = build.name(label, body, *indices), int(start[0].data) if start else 1
+        whole = self.scope.table.get(head or "") if head in self.scope.modelled and len(indices) == 1 else None
+        if whole and head and whole.term.op == "name" and label == head + "_{#1}" and body.is_scalar:  # entry by entry
+            self.fit_shape(name, whole.term, (indices[0].data[1], ONE))
+            self.name(lowered.args[0], self.make(name, column_of, indices[0], body), ())
+            return
         old, square = self.scope.table.get(family_key(label)), self.scope.table.get(label + "^2")
         if old and old.term.op == "name":
             self.follow(old.term, term)

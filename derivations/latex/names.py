@@ -107,6 +107,7 @@ class Names(Sizing, ABC):
             return self.lookup(label, node)
         if label == "I":
             n = self.unknown(node, "eye")
+            self.refuse_shrunk(n == ONE and "law" in self.above and "given" in self.above)
             self.scope.cost += 12 * (n == ONE)
             return build.eye(n)
         if label == "e" and r"\hat e" in self.scope.modelled and self.choose(node, (0, 1)) == 0:
@@ -119,13 +120,11 @@ class Names(Sizing, ABC):
         return self.undeclared(label, node)
 
     def free_if_spare(self, label: str) -> None:
-        """The S of tr(S) is not the model's root of S²."""
-        if (
-            label in self.scope.modelled
-            and self.use(label) & (Use.WIDE | Use.FREE)
-            and is_spare(label, self.scope.table[label].term)
-        ):
-            self.take_over(label, SCALAR)
+        """The S of tr(S) is not the model's root of S², nor is the s of w_s."""
+        if label in self.scope.modelled and is_spare(label, self.scope.table[label].term):
+            use = self.use(label)
+            if use & (Use.WIDE | Use.FREE) or (Use.COUNTED in use and not use & Use.SQUARED and label.isupper()):
+                self.take_over(label, SCALAR)
 
     def take_over(self, label: str, shape: Shape) -> None:
         """Forget what this label meant, and the names that it would now be confused with."""

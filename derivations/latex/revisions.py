@@ -153,8 +153,16 @@ class Revisions(Meaning):
 
     def redefines(self, name: Term, body: Term) -> bool:
         """Whether `name = body` gives a name of the model a new formula in the data, and is no hypothesis."""
-        if name.op != "name" or family_key(name.data) not in self.scope.modelled or not body.args or body.op == "name":
+        if name.op == "entry" and name.args[-1].op == "index" and len(name.args) == 2:
+            name = name.args[0]
+        if name.op != "name" or family_key(name.data) not in self.scope.modelled or not body.args:
             return False
+        if (
+            body.op == "name"
+            and family_key(body.data) in self.scope.modelled
+            and not body.data.startswith(name.data + "_")
+        ):
+            return False  # two names of the model are said to be equal
         piece = unfolded(name)
         parameter = piece.op in ("entry", "part") and piece.args[0].op == "sym"
         circular = any(t.op == "name" and t.data == name.data for t in subterms(body))
@@ -214,6 +222,8 @@ class Revisions(Meaning):
 
     def new_moment(self, moment: Term, value: Term, limits: list[Relation], node: Node) -> bool:
         """Put a value for a mean, a variance, a covariance or a correlation of symbols that have laws."""
+        if moment.op == "sqrt" and moment.args[0].op == "var":
+            moment, value = moment.args[0], build.power(value, build.num(2))
         scaled = moment.op == "div" and moment.args[0].op == "cov"
         if scaled and moment.args[1] is build.sqrt(build.mul(*map(build.var, moment.args[0].args))):
             kind, args = "corr", moment.args[0].args
@@ -287,6 +297,24 @@ class Revisions(Meaning):
             raise ValueError("give the covariance of two symbols once, and for all their entries")
         elif not (_is_zero(value) and law.op == laws[b.leaf].op == "normal"):
             self.scope.crossed[a.leaf, b.leaf] = value
+
+    def check_law(self, relation: Relation, node: Node) -> None:
+        """An equation in moments of the random symbols alone can only be meant to change their law."""
+        laws = dict(self.scope.laws)
+        for moment in (t for t in subterms(*relation[1:]) if t.op in ("mean", "var", "cov") and relation.op == "="):
+            bare = moment
+            for t in subterms(moment):
+                bare = replacing(t, s.leaf)(bare) if t.op == "name" and (s := self.shifted(t)) and not s.place else bare
+            leaves = _leaves(bare)
+            if not leaves or not all(leaf in laws and laws[leaf].op in _LOCATED for leaf in leaves):
+                continue
+            powers = [t.args[1].data for t in subterms(bare) if t.op == "power" and t.args[1].op == "num"]
+            if max(powers, default=0) <= 2 and all(laws[leaf].op == "normal" or moment.op != "mean" for leaf in leaves):
+                message = "to change a law, give the mean, the variance or the covariance of its symbols themselves"
+                raise fault(message, node.start, node.end, Cause.CONFLICT)
+            for leaf in (leaf for leaf in leaves if laws[leaf].op == "normal"):
+                self.set_law(leaf, build.moments(*laws[leaf].args), node)
+                self.scope.unsure = f"with a higher moment given, `{leaf.data}` was no longer taken as normal"
 
     def end_independence(self, relation: Relation) -> None:
         """A moment of a symbol with a law and one without: of that law, the mean and the covariance are kept."""

@@ -77,6 +77,8 @@ class Subscripts(Names, ABC):
             return False
         column, selects = a.shape[1] == ONE, head not in self.scope.inferred and self.is_selection(a, node.data)
         shifted = text.isdigit() and first and first.term.op == "name"  # as where β₁ is the second entry
+        if shifted and a.op == "sym" and "given" in self.above:  # a further coefficient, as in β₂x²
+            return False
         two_letters = len(text) == 2 and text.islower() and not selects
         if (shifted or text in self.scope.inferred.keys() & INDICES) if column else two_letters:
             raise fault(f"`{label_of(node)}` is not defined, and might not be an entry", node.start, node.end)
