@@ -57,9 +57,9 @@ class Citations:
 
     @property
     def is_respelled(self) -> bool:
-        """Whether the claim is a theorem in other names or other indices, so that its derivation would not fit."""
+        """Whether the claim is a theorem in other names."""
         claim, own = self._claim, self.own and self.own.relation
-        return not own or own.left.indices != claim.left.indices or not self._alike(own, claim)
+        return not own or not self._alike(own, claim)
 
     def _alike(self, a: Relation, b: Relation, spelled: bool = False) -> bool:
         def sides(relation: Relation) -> Iterator[Hashable]:

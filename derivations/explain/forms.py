@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from derivations.terms import ONE, SCALAR, Shape, Term, build
+from derivations.terms import ONE, SCALAR, Dim, Shape, Term, build
 from derivations.terms.rewrite import substitute, summands, unfolded, with_args
 
 UNITY = build.num(1)
@@ -305,6 +305,11 @@ def listed_entry(term: Term) -> Term | None:
 def count(i: Term) -> Term:
     """How many values an index takes."""
     return build.entry(build.counts(i.args[0]), i.args[1]) if i.args else build.size(i.data[1])
+
+
+def picking(size: Dim, position: Term) -> Term:
+    """The row that picks this entry of a column."""
+    return build.transpose(build.unit(position)) if position.op == "index" else build.row(build.eye(size), position)
 
 
 def same_range(i: Term, j: Term) -> bool:

@@ -15,7 +15,7 @@ from derivations.search import find_proof
 from derivations.terms import Context, Relation
 
 Level = Literal["brief", "course", "full"]
-SLIDE, ROUTINE = 5, 3  # lines
+SLIDE, ROUTINE = 5, 4  # lines
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def _without_routine(step: Step) -> Step:
             cites.append(cited)
             continue
         theorems = [theorem for line in cited.steps for theorem in line.cites]
-        if cited.claim == step.relation and not theorems:
+        if cited.claim == step.relation and not (theorems or words):
             words = joined(line.words for line in cited.steps)
         cites += theorems
     return replace(step, words=words, cites=tuple(dict.fromkeys(cites)))

@@ -131,7 +131,7 @@ def _inside(setting: Setting, term: Term) -> list[tuple[Term, Term]]:
         return [(term.args[0], UNITY)]
     if term.op == "entry" and len(term.args) == 2:
         a, i = term.args
-        return [(a, transposed(build.unit(i)) if i.op == "index" else build.row(build.eye(a.shape[0]), i))]
+        return [(a, forms.picking(a.shape[0], i))]
     if term.op == "part":
         return [(term.args[0], build.part(build.eye(term.args[0].shape[0]), term.data, term.shape[0]))]
     if term.op == "sum":

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from derivations.explain import forms
 from derivations.explain.arguments import equations, inequalities, laws
@@ -15,6 +16,9 @@ from derivations.terms import Relation
 
 FAULTS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 """The search is untrusted, so a fault in it costs the argument and never the verdict."""
+
+
+LIGHT = (False, False, 5)  # the burden of a derivation that is as good as any
 
 
 def _ways(writer: Writer, claim: Relation) -> Iterator[Way]:
@@ -48,11 +52,13 @@ def _searched(writer: Writer, claim: Relation) -> Derivation:
 def _as_written(writer: Writer, claim: Relation) -> Derivation | None:
     """The derivation that the author of a theorem gave, checked again in this context."""
     citations = writer.setting.citations
-    if citations.own is None or citations.is_respelled:
+    if citations.own is None or not (steps := citations.written(citations.own)):
         return None
     with suppress(Stuck):
-        lines = (writer.line(step.relation, *step.words, cites=step.cites) for step in citations.written(citations.own))
-        return Derivation(claim, steps) if (steps := tuple(lines)) else None
+        lines = [writer.line(step.relation, *step.words, cites=step.cites) for step in steps]
+        if citations.is_respelled:
+            lines.append(writer.line(claim, "the same, by the definitions"))
+        return Derivation(claim, tuple(lines))
     return None
 
 
@@ -61,7 +67,7 @@ def _burden(derivation: Derivation, matrices: bool) -> tuple[bool, bool, int]:
     steps = list(derivation.all_steps())
     sides = [side for step in steps if step.relation.op != "~" for side in step.relation[1:]]
     foreign = not matrices and suits_sums(derivation.claim.left) and not all(map(forms.in_scalars, sides))
-    return derivation.by_normalisation, foreign, max(len(steps), 7)
+    return derivation.by_normalisation, foreign, max(len(steps), LIGHT[2])
 
 
 def argued(engine: Engine, claim: Relation, matrices: bool = False) -> Derivation | None:
@@ -69,7 +75,10 @@ def argued(engine: Engine, claim: Relation, matrices: bool = False) -> Derivatio
     if not engine.proof(claim):
         return None
     writer = Writer(engine, _ways, matrices)
+    written = None if matrices else partial(_as_written, writer, claim)
+    if written and suits_sums(claim.left) and (found := written()) and _burden(found, matrices) == LIGHT:
+        return _with_provisos(engine, found)
     found = _searched(writer, claim)
-    if _burden(found, matrices) > (False, False, 7) and not matrices and (written := _as_written(writer, claim)):
-        found = min(found, written, key=lambda derivation: _burden(derivation, matrices))
+    if written and _burden(found, matrices) > LIGHT:
+        found = min(filter(None, (found, written())), key=lambda derivation: _burden(derivation, matrices))
     return _with_provisos(engine, found)

@@ -3,13 +3,35 @@
 from derivations.explain import forms, rational_functions, signs
 from derivations.explain.derivation import Step
 from derivations.explain.forms import times
-from derivations.explain.stationary_points import stationary
+from derivations.explain.stationary_points import eliminations, stationary, unknowns
 from derivations.explain.writer import Stuck, Writer
 from derivations.terms import Relation, Term, build
 
 
+def _normal_equations(writer: Writer, optimum: Term, answer: Term) -> list[Step]:
+    """Set each partial derivative to zero, and solve by elimination."""
+    setting, f = writer.setting, optimum.args[0]
+    steps, vanishing = list[Step](), tuple[Relation, ...]()
+    with setting.speaking(in_sums=True):
+        if (found := eliminations(setting, optimum)) is None or (solution := stationary(setting, optimum)) is None:
+            raise Stuck
+        for each in found:
+            steps += writer.rewritten(build.grad(f, each.unknown), each.derivative, 12)
+    for k, (unknown, derivative, value) in enumerate(found):
+        vanishing += (Relation("=", derivative, build.num(0)),)
+        why = "put this into the next normal equation, and solve" if k else "set the first derivative to zero"
+        steps.append(writer.line(Relation("=", unknown, value), why, assuming=vanishing))
+    shape = "convex" if optimum.op == "argmin" else "concave"
+    steps.append(writer.line(Relation("=", optimum, solution.point), f"the one stationary point of a {shape} function"))
+    if setting.same(answer) == setting.same(solution.point):
+        return steps
+    return [*steps, *writer.fact(Relation("=", solution.point, answer), longest=3)]
+
+
 def argue(writer: Writer, optimum: Term, answer: Term) -> list[Step]:
     setting, (f, variable) = writer.setting, optimum.args
+    if unknowns(optimum):
+        return _normal_equations(writer, optimum, answer)
     if (found := stationary(setting, optimum)) is None:
         raise Stuck
     steps = writer.rewritten(build.grad(f, variable), found.gradient, 12)

@@ -62,7 +62,7 @@ def _products(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
     return because(_built(grid), "multiply the blocks")
 
 
-@rule()
+@rule(minor=True)
 def arithmetic(setting: Setting, term: Term) -> Rewrite | None:
     if "block" not in forms.ops(term):
         return None

@@ -2,7 +2,7 @@
 
 from derivations.explain import expansion, forms
 from derivations.explain.forms import UNITY, assemble, meaning, over, plus, split, times
-from derivations.explain.rules import brackets, sums
+from derivations.explain.rules import brackets, entries, sums
 from derivations.explain.rules.rule import Rewrite, because, rule
 from derivations.explain.setting import Setting
 from derivations.kernel.algebra import RuleError
@@ -32,9 +32,11 @@ def _logit(setting: Setting, name: Term) -> Term | None:
     return None
 
 
-def _tidy(term: Term) -> Term:
+def _tidy(setting: Setting, term: Term) -> Term:
     """A term that the kernel built, as a person would write it."""
-    term = forms.mapped(term, _tidy)
+    term = forms.mapped(term, lambda part: _tidy(setting, part))
+    if term.op == "add":
+        return expansion.collected(term.args, setting.same)
     if term.op in ("mul", "neg", "div") or (term.op == "inv" and term.is_scalar):
         return times(term)
     return term.args[0] if term.op in ("trace", "transpose") and term.args[0].is_scalar else term
@@ -47,8 +49,14 @@ def _coefficient(setting: Setting, change: Term, d: Term) -> Term:
         product = split(piece)
         carrier = next((base for base, _ in product.scalars if d in forms.visible(base)), None)
         rest = assemble(product.number, [pair for pair in product.scalars if pair[0] is not carrier], (), SCALAR)
-        if carrier is None:  # a matrix times d
-            inner, outer = UNITY, product.chain[:-1] or [build.eye(d.shape[0])]
+        outer: tuple[Term, ...]
+        if carrier is None and (last := product.chain[-1]).op == "sum":  # a matrix times a column of functions
+            i, body = last.args
+            picked = times(*product.chain[:-1], body)
+            picked = found.term if (found := entries.units(setting, picked)) else picked
+            inner, outer = build.sum(i, setting.folded(_coefficient(setting, picked, d))), ()
+        elif carrier is None:  # a matrix times d
+            inner, outer = UNITY, product.chain[:-1] or (build.eye(d.shape[0]),)
         else:
             inner, outer = _of_scalar(setting, carrier, d), product.chain
         pieces.append(times(rest, inner, *map(setting.flipped, reversed(outer))))
@@ -59,7 +67,8 @@ def _of_scalar(setting: Setting, carrier: Term, d: Term) -> Term:
     if carrier.op == "sum":
         return build.sum(carrier.args[0], _coefficient(setting, carrier.args[1], d))
     if carrier.op == "entry":
-        return _coefficient(setting, times(build.transpose(build.unit(carrier.args[1])), carrier.args[0]), d)
+        a, i = carrier.args
+        return _coefficient(setting, times(forms.picking(a.shape[0], i), a), d)
     gradients = []
     for word in expansion.monomials(carrier.args[0] if carrier.op == "trace" else carrier):
         scale, chain = UNITY if word.is_scalar else split(word).coefficient(), forms.chain_of(word)
@@ -74,7 +83,7 @@ def _gradient(setting: Setting, f: Term, variable: Term) -> Term | None:
     d = UNITY if variable.is_scalar else build.sym("#d", *variable.shape)
     if (change := differential(f, symbol, d)) is None:
         return None
-    change = _tidy(change)
+    change = _tidy(setting, change)
     for name in (sub for sub in forms.visible(f) if sub.op == "name"):
         if u := _logit(setting, name):  # its slope is π(1 - π)
             odds = (s for s in forms.visible(change) if s.op == "exp" and setting.agree(s.args[0], forms.minus(u)))

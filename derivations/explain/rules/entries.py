@@ -4,7 +4,7 @@ from derivations.explain import forms
 from derivations.explain.forms import UNITY, meaning, plus, split, times, transposed
 from derivations.explain.rules.rule import Rewrite, because, rule, run_rule
 from derivations.explain.setting import Setting
-from derivations.terms import Term, build
+from derivations.terms import ONE, Term, build
 from derivations.terms.rewrite import summands, with_args
 
 
@@ -85,10 +85,12 @@ def gather_entries(setting: Setting, term: Term) -> Rewrite | None:
     return because(build.entry(times(first, *word[1:-1], last), *places), "an entry of a product")
 
 
-@run_rule(2, 3)
+@run_rule(3, 2)
 def units(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
-    """Unit vectors on both sides pick an entry."""
-    if run[-1].op != "unit" or transposed(run[0]).op != "unit":
-        return None
-    i, j = transposed(run[0]).args[0], run[-1].args[0]
-    return because(build.entry(run[1] if len(run) == 3 else build.eye(run[1].shape[0]), i, j), "pick the entry")
+    """Unit vectors pick a column, a row or an entry."""
+    i, j = (end.args[0] if end.op == "unit" else None for end in (transposed(run[0]), run[-1]))
+    if i and j:
+        return because(build.entry(run[1] if run[2:] else build.eye(run[1].shape[0]), i, j), "pick the entry")
+    if len(run) == 2 and j and run[0].shape[0] != ONE:
+        return because(line("column", run[0], j), "pick the column")
+    return because(line("row", run[1], i), "pick the row") if len(run) == 2 and i else None

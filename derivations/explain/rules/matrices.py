@@ -98,7 +98,7 @@ def penrose(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
     return None
 
 
-@rule("trace")
+@rule("trace", minor=True)
 def traces(setting: Setting, term: Term) -> Rewrite | None:
     inner, product = term.args[0], split(term.args[0])
     if inner.is_scalar:

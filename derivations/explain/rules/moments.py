@@ -247,11 +247,11 @@ def in_matrices(setting: Setting, term: Term) -> Rewrite | None:
 @rule(*MOMENTS)
 def in_the_observations(setting: Setting, term: Term) -> Rewrite | None:
     """Open the latest statistic in a moment, by the formula or the definition that is nearest to the data."""
-    statistics = (part for arg in term.args for part in forms.visible(arg) if part.random and part.is_scalar)
+    statistics = (p for arg in term.args for p in forms.visible(arg) if p.random and p.op in ("name", "entry"))
     for part in sorted(statistics, key=lambda part: -part.depth):
-        ways = [*results.uses(setting, part, lambda equation: equation.use == "formula")] if part.op != "mul" else []
+        ways = [*results.uses(setting, part, lambda equation: equation.use == "formula")]
         ways += [names.opened(setting, part, [part])] if names.definition(setting, part) else []
-        if ways := [way for way in ways if forms.in_scalars(way.term) and not _law(setting, part)]:
+        if ways := [way for way in ways if forms.in_scalars(way.term) and part.is_scalar and not _law(setting, part)]:
             best = min(ways, key=lambda way: _distance(setting, way.term))
             return best._replace(term=with_args(term, [forms.replaced(arg, part, best.term) for arg in term.args]))
     return _inside(setting, term, ())
