@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import takewhile
 
 from derivations.explain import facts, forms
 from derivations.explain.derivation import Known, Step
@@ -30,26 +31,20 @@ def _variants(relation: Relation, like: Relation) -> Iterator[Relation]:
 class Citations:
     """The known results as they read beside one claim. Those with derivations stop short of the claim's own place."""
 
-    def __init__(self, context: Context, claim: Relation, known: Sequence[Known], key: Key) -> None:
-        self._context, self._key = context, key
+    def __init__(self, context: Context, claim: Relation, known: Sequence[Known], same: Key, equal: Key) -> None:
+        self._context, self._same, self._equal = context, same, equal
         self._values: dict[Known, dict[Term, Term]] = {}
         self._stating: dict[Relation, Known | None] = {}
         self._resting: dict[str, bool] = {}
-        self._claim, self.relations = claim, set[Relation]()
-        self.own: Known | None = None  # the theorem that the claim is
+        self._claim = claim
         own_symbols = (sub for sub in subterms(*claim[1:]) if sub.op in ("sym", "random"))
         symbols = list(dict.fromkeys([*own_symbols, *context.symbols]))
         for each in known:
             self._values.update(facts.instances(each, context, symbols))
-        self.results = list(self._values)
-        for place, each in enumerate(self._values):
-            if self._is_claim(each.relation):
-                self.results.remove(each) if each in self.results else None
-                if each.written and self.own is None:
-                    self.own, later = each, set(list(self._values)[place:])
-                    self.results = [
-                        k for k in self.results if not k.written or (k not in later and k.name != each.name)
-                    ]
+        restating = [each for each in self._values if self._is_claim(each.relation)]
+        self.own = next((each for each in restating if each.written), None)  # the theorem that the claim is
+        earlier = set(takewhile(lambda each: not self.own or each.name != self.own.name, self._values))
+        self.results = [k for k in self._values if k not in restating and (k in earlier or not k.written)]
         self.relations = {each.relation for each in self.results}
         self._by_letters: dict[Hashable, list[Known]] = {}
         for each in self.results:
@@ -64,7 +59,7 @@ class Citations:
     def _alike(self, a: Relation, b: Relation, spelled: bool = False) -> bool:
         def sides(relation: Relation) -> Iterator[Hashable]:
             for side in (relation.left, *(relation.right.args if relation.op == "~" else [relation.right])):
-                yield side.shape, self._key(forms.spelled_out(side) if spelled else side)
+                yield side.shape, self._same(forms.spelled_out(side)) if spelled else self._equal(side)
 
         a, b = _oriented(a), _oriented(b)
         if a.op != b.op or (a.op == "~" and a.right.op != b.right.op):
@@ -74,7 +69,8 @@ class Citations:
 
     def _is_claim(self, relation: Relation) -> bool:
         """Whether it says what the claim does, in the same names or with them written out."""
-        return _skeleton(relation) == _skeleton(self._claim) and self._alike(relation, self._claim, spelled=True)
+        related = _skeleton(relation) == _skeleton(self._claim)
+        return related and any(self._alike(relation, self._claim, spelled) for spelled in (False, True))
 
     def stating(self, lemma: Relation) -> Known | None:
         """The known result that says this."""

@@ -36,7 +36,7 @@ class Setting(ABC):
         self.values = values_for(context, claim)
         self.same = NormalForm(False, self.symmetric)
         self.equal = NormalForm(True, self.symmetric)
-        self.citations = Citations(context, claim, known, self.equal)
+        self.citations = Citations(context, claim, known, self.same, self.equal)
         self.goals: list[Relation] = []
         self.banned: set[Relation] = set()
         self.in_sums = False  # whether the argument in hand is to use sums, and no matrices

@@ -127,7 +127,8 @@ class Writer:
 
     def _beside_citations(self, move: Move) -> list[Words]:
         """One theorem is stated, last so that its name follows. Of several, the names alone are enough."""
-        cited = [(lemma,) for lemma in dict.fromkeys(move.lemmas) if lemma in self.setting.citations.relations]
+        theorems = {known.relation for known in self.setting.citations.results if known.written}
+        cited = [(lemma,) for lemma in dict.fromkeys(move.lemmas) if lemma in theorems]
         stated = [words for words in move.reasons if words in cited] if len(cited) == 1 else []
         return [*(words for words in move.reasons if words not in cited), *stated]
 

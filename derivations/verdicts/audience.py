@@ -62,7 +62,7 @@ def _checked(result: Any, model: str, given: tuple[str, ...]) -> Iterator[Known]
         text, name, title = result.claim, result.name, result.title
         given = tuple(dict.fromkeys((*given, *result.given)))
     else:
-        text, name, title = result, "known", "known"
+        text, name, title = result, "known", "known result"
     claim = read_claim(text, model, given)
     for relation in claim.relations:
         if (verdict := judge(claim.context, relation).verdict) != "proved":
