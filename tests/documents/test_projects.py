@@ -78,6 +78,7 @@ LAYOUTS = {
         "t/m.tex": SQ,
     },
     "Quarto, from the root": {"w/a.qmd": "{{< include /_m.tex >}}\n\n" + USE, "_quarto.yml": "", "_m.tex": SQ},
+    "Quarto, an include in a display": {"a.qmd": "$$\n{{< include m.tex >}}\n$$\n\n" + USE, "m.tex": SQ},
     "Quarto, an included page": {"_part.qmd": None, "a.qmd": SQ + "\n\n{{< include _part.qmd >}}"},
     "Quarto, an earlier chapter": {
         "b.qmd": None,

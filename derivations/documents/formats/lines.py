@@ -1,6 +1,7 @@
 """Plain text, where nothing marks a formula: it is a run of words that are not prose."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from derivations.documents.formats import markdown
@@ -15,6 +16,7 @@ _REMARK = re.compile(r"(?<!\S)(?:#|//|https?:)|(?<=\s\s)[(\[]\d+[)\]]\s*$")
 _RELATION = re.compile("[=<>~≤≥≠]")
 _PROSE = re.compile(
     r"(?i:am|an|as|at|be|by|do|he|if|in|is|it|me|my|no|of|on|or|so|to|up|us|we|why|try|i\.e|e\.g|s\.t|wrt|w\.r\.t|qed)"
+    r"|[\u0590-\u1cff\u3000-\ud7af，]+"  # scripts that have no capitals, and no place in formulas
     r"|(?=[^\W\d_]{3}|\w+['’][sdm]\b)(?=.*[aeiouAEIOUà-ÿа-я])[^\W\d_][^\W\d_A-Z]+(?:['’-][^\W\d_]+)*"
 )
 _ARTICLES = ("the", "an", "its", "their", "this", "full")
@@ -32,7 +34,7 @@ def _runs(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     words = list(re.compile(r"\S+").finditer(text, start, end))
     first, depth = None, 0
     for k, word in enumerate(words):
-        core = word[0].strip('()[]"“”.,;:!?')
+        core = unicodedata.normalize("NFC", word[0]).strip('()[]"“”.,;:!?')
         follows = first is not None and (depth > 0 or words[k - 1][0].rstrip("%")[-1:] in _OPERATOR)
         leads = k + 1 < len(words) and words[k + 1][0].lstrip("%")[:1] in _OPERATOR and word[0][-1] not in ".,;:"
         is_function = k + 1 < len(words) and not _PROSE.fullmatch(words[k + 1][0].strip(".,;:"))  # as in rank X

@@ -17,7 +17,7 @@ CALL = 10  # the tokens that a call of a macro counts as
 MAX_DEPTH = 40  # of expansions that wait for another
 DISPLAYS = re.compile(
     r"(?:equation|subeqnarray|align|x{0,2}alignat|flalign|eqnarray|IEEEeqnarray|gather|multline|displaymath|dmath"
-    r"|empheq|aligned|alignedat|gathered|split)\*?"
+    r"|empheq|aligned|alignedat|gathered|split|array)\*?"
 )
 
 
@@ -61,6 +61,13 @@ class Macros:
 
     def get(self, name: str) -> Macro | None:
         return self.table.get(name) or self.standard.get(name)
+
+    def environment(self, command: str) -> str:
+        r"""As in LaTeX, ``\begin{name}`` and ``\end{name}`` may stand for ``\name`` and ``\endname``."""
+        name = command[command.index("{") + 1 : -1]
+        if command in self.table or DISPLAYS.fullmatch(name) or not {f"\\{name}", rf"\end{name}"} <= self.table.keys():
+            return command
+        return command.replace("begin{", "", 1).replace("{", "", 1)[:-1]
 
     def define(self, name: str, macro: Macro | None, is_global: bool = False) -> None:
         environment = re.fullmatch(r"\\(?:begin|end)\{(.*)\}", name)
@@ -178,6 +185,7 @@ class Expander:
         if name in (r"\begin", r"\end"):
             name = f"{name}{{{self.word()}}}"
             token = TexToken(name, token.start, max(token.end, self.stream.reached))
+            name = self.macros.environment(name)
         macro = self.macros.get(name)
         if macro and macro.is_alias:
             name = macro.body[0]

@@ -12,12 +12,18 @@ from derivations.documents.formats.stream import DIRECTIVE
 MAX_NESTING = 8  # of fences
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=\S)(.*?\n)(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _SETTING = re.compile(r"""(?:\#.*\n|\s)*["']?\w[\w .-]*["']?(?::\s| ?= )""")
-_CONTAINER = re.compile(r"\(?(?:[A-Za-z]|[ivxIVX]+|#|@[\w-]*|\d+)[.)]\s|\[\^.*?\]:|!!!|\?\?\?|=== |[:~]\s|<[a-z]")
+_CONTAINER = re.compile(
+    r"\(?(?:[A-Za-z]|[ivxIVX]+|#|@[\w-]*|\d+)[.)](?!\S)|\[\^.*?\]:|!!!|\?\?\?|=== |[:~]\s|<[a-z]|\\begin\{"
+)
 _PROSE = re.compile(
     r"\{(?:=(?:la)?tex|=beamer|=html|=markdown|raw|eval-rst|asis|block2?|(?:prf|proof):\w+|theorem|lemma|corollary"
     r"|proposition|conjecture|definition|example|exercise|hypothesis|proof|remark|solution|admonition|attention|caution"
     r"|danger|error|hint|important|note|seealso|tip|warning|dropdown|toggle|margin|sidebar|aside|topic|epigraph|figure"
     r"|(?:list-)?table|tab|tabbed|card|grid|panels|div|container|only|glossary|pull-quote|highlights)\b[^}]*\}|ad-\w+"
+)
+_NOT_CODE = re.compile(  # a directive that we do not know, with a formula in it
+    r"(?is)\{(?!r\b|rcpp|python|julia|(?:ba|z)?sh|perl|sql|o?js|code|literal|tikz|verbatim|comment|cat\b|webr|pyodide"
+    r"|mermaid|dot|stata|matlab|octave)[a-z][^\n]*\n.*?(?<!\S)\$\$?\s?[^$]{0,300}[\\^]"
 )
 _CHILD = re.compile(r"""(?:\bchild\s*=|^\#\|\s*child:|\bknit_child\()\s*(c\(.*?\)|\[.*?\]|["'].*?["']|\S+$)""", re.M)
 _PRINTED = re.compile(r"""\b(?:read\w*|include\w*|open|Latex)\((?:\w+ *= *)?["']([^"'\n]+\.(?:tex|html|md))["']""")
@@ -26,6 +32,8 @@ _COLON_FENCE = re.compile(
     r"^([ \t]*)(:{3,})( *\{(?:math|code[\w-]*|include)\}.*\n(?:(?![ \t]*:::).*\n)*[ \t]*)\2", re.M
 )
 _RST_MATH = re.compile(r"(?m)^(\.\. math::(?:\n +:[\w-]+:.*)*).*(?:\n+ .*)*")
+_TEX_COMMENT = re.compile(r"(?<!\\)%.*")
+_RAW = re.compile(r"\{=(?:(?:la)?tex|beamer)\}")
 _QUOTATION = re.compile(r"\n[ \t]*(?:> ?)+")
 _COMPUTED = re.compile(r"(?<!`)`(?:r|\{\w+\})\s[^`\n]*`|\{(?:eval|glue:?\w*)\}`[^`\n]*`")
 _INLINE = re.compile(
@@ -35,6 +43,7 @@ _INLINE = re.compile(
     r"|(?P<include>\{\{< *include +(.+?) *>\}\}|\{\{\#include +(\S+?) *\}\}|--8<-- +[\"'](.+?)[\"']"
     r"|\{%-? *include(?:_relative|-markdown)? +[\"']?([\w./-]+)[^\n]{0,200}?%\})"
     r"|(?P<comment><!--)|<(?P<element>pre|code|script|style)\b[^<>]*>|(?P<struck>~~[^~\n$]*\$[^~\n]*~~)"
+    r"|<\w+ +[\w-]+=[\"'][^<>\n]*>|\]\((?:https?:|[\w./-]+\.\w)[^\s()]*\)"  # addresses hold no formula
     r"|(?P<role>\{math\}|:math:|\$(?=`[^`\n]+`\$))?(?P<ticks>`+)"
     rf"|(?P<opener>\$\$?|\\\\?[(\[]|\\begin\{{{DISPLAYS.pattern}\}}"
     r"|\{\{[<%] *(?:katex|math)\b[^{}]*\}\}(?!\s*(?:\$|\\[(\[])))|\\.",
@@ -155,6 +164,7 @@ class _Page:
         last = end - len(closer[0]) if closer else end
         argument = self.text.find("}", start, first) + 1 or first
         is_math, is_prose = re.match(r"(?:math|katex)$|\{\.?math\}", info), _PROSE.match(info)
+        is_prose = not is_math and (is_prose or _NOT_CODE.match(f"{info}\n{block.content}"))
         if not (is_math or is_prose):
             names = (info[9:].strip(),) if info.startswith("{include}") else children(self.text[start:end])
             self.hide(start, end)
@@ -170,6 +180,10 @@ class _Page:
         self.hide(start, argument if is_math or has_title else first, "." if has_title else "")  # or it is indented
         self.hide(first, options.end() if options else first)
         self.hide(last, end)
+        for comment in _TEX_COMMENT.finditer(self.text, first, last) if re.match(r".*(?:tex|beamer)\b", info) else ():
+            self.hide(*comment.span())
+            if directive := DIRECTIVE.match(self.text, *comment.span()):
+                self.mark(comment.start(), Mark("directive", comment.end(), (directive.end(), comment.end())))
         if is_math:
             self._displays(start, last, is_quoted=self.text[first:last].lstrip()[:1] == ">" != block.content[:1])
         for directive in _RST_MATH.finditer(self.text, first, last) if info == "{eval-rst}" else ():
@@ -208,7 +222,7 @@ class _Page:
                 )
             elif kind in ("comment", "element"):
                 position = self._html(found)
-            elif kind == "ticks":
+            elif kind == "ticks" and self.characters[position - 1] == "`":
                 position = self._code(found)
             elif kind == "opener":
                 position = self._formula(found)
@@ -246,6 +260,9 @@ class _Page:
             return first
         last, end = closer.start(), closer.end() + (found["role"] == "$")
         inside = self.text[first:last]
+        if raw := _RAW.match(self.text, end):  # Pandoc hands it to TeX as it is
+            self.hide(last, raw.end())
+            return self.hide(start, first)
         if found["role"]:
             return self.formula(start, first, last, end, False)
         if inside[:2] + inside[-2:] in (r"\(\)", r"\[\]") and len(inside) > 6:
@@ -263,6 +280,8 @@ class _Page:
         if opener.startswith(r"\begin"):  # an environment is TeX's to read
             self.unescape(start, first, max(first, last))
             return max(first, end)
+        if end and (names := re.findall(r"\{\{< *include +(.+?) *>\}\}", self.text[first:last])):
+            return self.mark(start, Mark("include", end, values=tuple(names)))  # Quarto's way to share macros
         if end and (opener != "$" or self._is_mathematics(first, last)):
             return self.formula(start, first, last, end, is_display)
         if opener in ("$$", r"\[") and re.match(r"\s*[^\n]{0,500}=", self.text[first : first + 600]):
@@ -292,7 +311,7 @@ class _Page:
         inside, after = self.text[first:last], self.text[last + 1 : last + 2]
         has_signs = bool(re.search(r"[\\^_=<>]", inside))
         opens_another = inside[-1:] in " \n(" and bool(re.match(r"[\w\\(]", after))
-        if after.isdigit() and "\\" not in inside:
+        if after.isdigit() and (not has_signs or inside[0].isdigit()):
             return False
         if _is_prose(inside):
             return has_signs and not opens_another

@@ -21,7 +21,9 @@ _WORDS = {  # by whether the text is LaTeX
     False: re.compile(r"(?:[^\\$\n\0]+|\n(?![ \t]*\n))+"),
 }
 _HEADINGS = re.compile(r"\\(?:chapter|(?:sub)*section|frametitle|begin\{frame\})")
-_CODE = re.compile(r"[BL]?[Vv]erbatim\*?|lstlisting|minted|comment|tikzpicture|alltt|Schunk|filecontents\*?|\w*code")
+_CODE = re.compile(
+    r"[BL]?[Vv]erbatim\*?|lstlisting|minted|comment|tikzpicture|alltt|S(?:chunk|input|output)|filecontents\*?|(?!pseudo)\w*code"
+)
 _QUOTED = re.compile(
     r"\\(?:verb|Verb|lstinline|mintinline(?:\[[^\]\n]*\])?\{\w+\})\*?(?:\[[^\]\n]{0,200}\])?"
     r"(?:\{(?:[^{}\n]|\{[^{}\n]*\})*\}|([^A-Za-z\s{]).*?\1)"
@@ -244,6 +246,8 @@ class Segmenter:
         if name == "$" and (second := stream.pop()):
             name = "$$" if second.text == "$" else name
             stream.push([second] * (name == "$"))
+            if second.text == "}":  # as in a table's >{$}
+                return []
         closer = _CLOSERS.get(name) or r"\end" + name[6:]
         if "empheq" in name:
             stream.delimited()
