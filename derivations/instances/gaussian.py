@@ -12,9 +12,11 @@ from derivations.instances.duals import Dual
 from derivations.instances.errors import UndefinedError, UnsureError
 from derivations.instances.matrices import Matrix, cells, product
 from derivations.instances.polynomials import HALF, Monomial, Polynomial, Powers, substituted, variable
-from derivations.instances.scalars import PI, Scalar, exp, is_zero, power, ratio, reciprocal
+from derivations.instances.scalars import PI, Scalar, exp, is_zero, power, ratio, reciprocal, sqrt
+from derivations.instances.special import gamma
+from derivations.instances.variables import Opaque
 
-MAX_EXPANSION = 5_000
+MAX_EXPANSION, MAX_ROOT_TERMS = 5_000, 40
 
 
 class Squares(NamedTuple):
@@ -58,6 +60,9 @@ class Gaussian:
             )
         if not varies(x):
             return x
+        if isinstance(x, Opaque):
+            self.spend(8 * len(getattr(x.value, "terms", range(8))))
+            return self.mean(x.averaged())
         if self.unknowns or any(isinstance(variance, Dual) for variance in self.variances):
             raise UnsureError
         if isinstance(x, Powers):
@@ -93,6 +98,11 @@ class Gaussian:
         """E[x·exp(aᵀz + c)] = exp(aᵀDa/2 + c)·E[x(z + Da)], for a polynomial x."""
         if isinstance(x, Powers):
             raise UnsureError
+        if polynomials.degree(exponent) == 2:  # times the density, this is a Gaussian integral
+            spreads = [v or 1 for v in self.variances]
+            bell = sum(power(variable(k), 2) * reciprocal(-2 * v) for k, v in enumerate(spreads))
+            volume = sqrt(prod(2 * PI * v for v in spreads))
+            return integral(x, exponent + bell, len(spreads), self.spend) * reciprocal(volume)
         line = polynomials.line(exponent, len(self.variances))
         shifted = [variable(k) + line[k] * variance for k, variance in enumerate(self.variances)]
         return exp(self.covariance([line], [line])[0][0] * HALF + line[-1]) * self.mean(self.substituted(x, shifted))
@@ -103,6 +113,9 @@ class Gaussian:
         The length of a χ²'s lines is independent of their direction. So a part of P that has degree m in the lines
         of B gives E[P·Bᵉ] = E[P]·E[B^(m/2 + e)] / E[B^(m/2)].
         """
+        x = prod((_as_power(base, e) for base, e in x.factors.items()), start=Powers(x.constant, {}))
+        if not isinstance(x, Powers):
+            return self.mean(x)
         plain = {base: e for base, e in x.factors.items() if e > 0 and e.denominator == 1}
         rest = {base: e for base, e in x.factors.items() if base not in plain}
         if not all(self.independent([a], [b]) for a, b in combinations(rest, 2)):
@@ -161,12 +174,20 @@ class Gaussian:
 
     def chi_square(self, x: Scalar) -> tuple[Scalar, int] | None:
         """The c > 0 and d such that a polynomial of degree at most 2 has the law c·χ²(d), if there are any."""
+        found = self.noncentral(x)
+        return found[:2] if found and is_zero(found[2]) else None
+
+    def noncentral(self, x: Scalar) -> tuple[Scalar, int, Scalar] | None:
+        """The same for c·χ²(d, λ), with λ."""
         found = self.squares(x)
-        if not found or not found.lines or not all(is_zero(line[-1]) for line in found.lines):
+        if not found or not found.lines:
             return None
         spread = product(self.covariance(found.lines, found.lines), matrices.diagonal(found.weights))
         gap = matrices.subtract(spread, matrices.diagonal([spread[0][0]] * len(spread)))
-        return (spread[0][0], len(spread)) if all(map(is_zero, cells(gap))) else None
+        if is_zero(spread[0][0]) or not all(map(is_zero, cells(gap))):
+            return None
+        offset = sum(weight * line[-1] * line[-1] for weight, line in zip(*found, strict=True))
+        return spread[0][0], len(spread), offset * reciprocal(spread[0][0])
 
     def _explained(self, lines: Matrix) -> list[Scalar]:
         """How the mean of each variable moves with the values of some independent lines."""
@@ -186,9 +207,51 @@ def varies(x: Scalar) -> bool:
     return getattr(x, "level", 0) >= Polynomial.level
 
 
+def _as_power(base: Polynomial, exponent: int | Fraction) -> Powers:
+    """A power of a polynomial, written as one of a quadratic if the polynomial is such a power, multiplied out.
+
+    The root is found a term at a time, from the leading term of what is still missing.
+    """
+    k, odd = divmod(polynomials.degree(base), 2)
+    lead = max(base.terms, key=lambda m: (len(m), m))
+    if odd or k < 2 or exponent.denominator != 1 or exponent > 0:
+        return Powers(1, {base: exponent})
+    scale, first = base.coefficients[lead], lead[::k]
+    root: Scalar = Polynomial({first: 1})
+    for _ in range(MAX_ROOT_TERMS):
+        missing = base * reciprocal(scale) - power(root, k)
+        if not missing:
+            monic = Powers.factored(root)
+            constant = power(scale * power(monic.constant, k), exponent)
+            return Powers(constant, dict.fromkeys(monic.factors, k * exponent))
+        terms = missing.coefficients if isinstance(missing, Polynomial) else {(): missing}
+        top = max(terms, key=lambda m: (len(m), m))
+        if not Counter(top) >= (divisor := Counter(first * (k - 1))):
+            break
+        root += Polynomial.of({tuple(sorted((Counter(top) - divisor).elements())): terms[top]}, k)
+    return Powers(1, {base: exponent})
+
+
 def _gamma_ratio(a: Fraction, b: Fraction) -> Scalar:
-    """Γ(a)/Γ(b), for whole numbers and halves. The moment that asks for a ≤ 0 is infinite."""
-    if a <= 0:
-        raise UndefinedError
-    above, below = (prod(x - k for k in range(1, int(x + HALF))) for x in (a, b))
-    return above * reciprocal(below) * power(PI, (a.denominator - b.denominator) * HALF)
+    """Γ(a)/Γ(b), exactly if they differ by a whole number. The moment that asks for a ≤ 0 is infinite."""
+    if a <= 0 or (a - b).denominator != 1:
+        return gamma(a) * reciprocal(gamma(b))
+    return prod(b + k for k in range(int(a - b))) * reciprocal(prod(a + k for k in range(int(b - a))))
+
+
+def integral(x: Scalar, exponent: Scalar, count: int, spend: Callable[[int], None]) -> Scalar:
+    """The integral of a polynomial times the exponential of a quadratic, over so many variables."""
+    *rows, [*_, constant] = polynomials.form(exponent, count)
+    precision, slope = [[-2 * a for a in row[:-1]] for row in rows], [[2 * row[-1]] for row in rows]
+    spend(count**3)
+    if matrices.definite_rank(precision) != count:
+        raise UnsureError  # infinite, unless another part cancels it
+    spread = matrices.inverse(precision)
+    point = product(spread, slope)
+    peak = constant + HALF * product(matrices.transpose(slope), point)[0][0]
+    axes = list(matrices.squares(spread))
+    for k, (_, axis) in enumerate(axes):
+        point = matrices.add(point, matrices.scale(variable(k), matrices.transpose([axis])))
+    law = Gaussian([variance for variance, _ in axes], 0, spend)
+    volume = sqrt(power(2 * PI, count) * matrices.determinant(spread))
+    return exp(peak) * volume * law.mean(law.substituted(x, cells(point)))

@@ -6,18 +6,20 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import product as pairs
-from math import prod
+from math import factorial, prod
 from typing import TYPE_CHECKING
 
-from derivations.instances import chance, ratios
+from derivations.instances import chance, named, ratios
 from derivations.instances.chance import Ensemble
 from derivations.instances.display import text
 from derivations.instances.errors import UndefinedError, UnsureError
 from derivations.instances.findings import AGREES, HOLDS, Finding, equal, fails
-from derivations.instances.gaussian import varies
-from derivations.instances.matrices import Matrix, cells
-from derivations.instances.polynomials import Polynomial, Powers, degree
-from derivations.instances.scalars import Number, Scalar, differs, is_zero, power, sign
+from derivations.instances.forms import Form, identified
+from derivations.instances.gaussian import Gaussian, varies
+from derivations.instances.matrices import Matrix, cells, table
+from derivations.instances.polynomials import Polynomial, Powers, degree, variable
+from derivations.instances.scalars import Number, Scalar, differs, is_zero, power, reciprocal
+from derivations.instances.variables import raw_moment
 from derivations.terms import Term
 
 if TYPE_CHECKING:
@@ -39,70 +41,88 @@ def _defined(scope: Scope, terms: tuple[Term, ...], at: Places, judge: Callable[
 
 def parameters(scope: Scope, law: Term, at: Places) -> list[Matrix]:
     """The values of a law's arguments. It raises unless they make it a law."""
-    if law.random:
-        raise UnsureError
-    found = [scope.value(arg, at) for arg in law.args]
     if law.op == "bernoulli":
         chance.chances(scope, law, at)
     elif law.op in ("normal", "moments"):
         chance.located(scope, law, at)
-    elif any(sign(degrees - 1) < 0 for [[degrees]] in found):
-        raise UndefinedError
-    return found
+    elif law.op == "wishart":
+        named.wishart(scope, law, at)
+    else:
+        return [[[x]] for x in named.parameters(scope, law, at)]
+    return [scope.value(arg, at) for arg in law.args]
 
 
 def has_law(scope: Scope, term: Term, law: Term, at: Places) -> Finding:
+    if law.random:
+        raise UnsureError
     given = parameters(scope, law, at)
-
-    def judge(joint: Ensemble) -> Finding:
-        if law.op in ("normal", "moments"):
-            return _located(joint, term, at, law.op, *given)
-        if law.op == "bernoulli":
-            return _bernoulli(joint.values(term, at), cells(given[0]))
-        degrees = [d for [[d]] in given]
-        if any(isinstance(d, Number) for d in degrees):
-            raise UnsureError
-        return _sampling(joint, joint.values(term, at), law.op, degrees)
-
-    return _defined(scope, (term,), at, judge)
+    return _defined(scope, (term,), at, lambda joint: compare(joint.gaussian, joint.values(term, at), law, given))
 
 
-def _central(joint: Ensemble, values: Values, k: int, order: int) -> Scalar:
+def compare(gaussian: Gaussian, values: Values, law: Term, given: list[Matrix]) -> Finding:
+    """Whether the values have the law, at these `parameters`."""
+    if law.op in ("normal", "moments"):
+        return _located(gaussian, values, law.op, *given)
+    if law.op == "bernoulli":
+        return _bernoulli(values, cells(given[0]))
+    if law.op == "wishart":
+        return _wishart(gaussian, values, given[0][0][0], given[1])
+    kind, numbers = named.family(law), [x for [[x]] in given]
+    if kind in ratios.NAMES and is_zero(numbers[-1]) and not any(isinstance(d, Number) for d in numbers):
+        return _sampling(gaussian, values, kind, numbers[:-1])
+    return _named(gaussian, values, kind, numbers)
+
+
+def _mean(gaussian: Gaussian, values: Values, k: int) -> Scalar:
+    return sum(weight * gaussian.mean(entries[k]) for weight, entries in values)
+
+
+def _covariance(gaussian: Gaussian, values: Values, j: int, k: int) -> Scalar:
+    together = sum(weight * gaussian.mean_of_product(entries[j], entries[k]) for weight, entries in values)
+    return together - _mean(gaussian, values, j) * _mean(gaussian, values, k)
+
+
+def _central(gaussian: Gaussian, values: Values, k: int, order: int) -> Scalar:
     """The mean of entry k, or a central moment of higher order."""
-    mean = sum(weight * joint.gaussian.mean(entries[k]) for weight, entries in values)
+    mean = _mean(gaussian, values, k)
     if order == 1:
         return mean
     centred = [(weight, entries[k] - mean) for weight, entries in values]
     halves = order // 2, order - order // 2
-    return sum(w * joint.gaussian.mean_of_product(power(x, halves[0]), power(x, halves[1])) for w, x in centred)
+    return sum(w * gaussian.mean_of_product(power(x, halves[0]), power(x, halves[1])) for w, x in centred)
 
 
-def _by_moments(joint: Ensemble, values: Values, k: int, expected: dict[int, Scalar]) -> Finding:
+def _by_moments(gaussian: Gaussian, values: Values, k: int, expected: dict[int, Scalar]) -> Finding:
     for order, moment in expected.items():
-        found = equal([[_central(joint, values, k, order)]], [[moment]], f"the {_ORDINALS[order]} differ")
+        found = equal([[_central(gaussian, values, k, order)]], [[moment]], f"the {_ORDINALS[order]} differ")
         if found.status == "fails":
             return found
     return AGREES
 
 
-def _located(joint: Ensemble, term: Term, at: Places, kind: str, centre: Matrix, spread: Matrix) -> Finding:
-    values = joint.values(term, at)
-    if kind == "normal" and len(values) == 1:
-        for x in values[0][1]:
-            if isinstance(x, Powers) and (shape := ratios.extremes(joint.gaussian, x * x)):
-                return fails("the tails differ", shape, "a normal law")
-    means = equal(joint.mean(term, at), centre, "the means differ")
+def _two_moments(gaussian: Gaussian, values: Values, centre: Matrix, spread: Matrix) -> Finding:
+    count = len(centre)
+    gaussian.spend(4 * count * count * len(values))
+    means = equal([[_mean(gaussian, values, k)] for k in range(count)], centre, "the means differ")
     if means.status == "fails":
         return means
-    spreads = equal(joint.covariance(term, term, at), spread, f"the {'co' * (len(spread) > 1)}variances differ")
-    if spreads is not HOLDS and spreads is not AGREES:
-        return spreads
+    found = table(count, count, lambda j, k: _covariance(gaussian, values, j, k))
+    spreads = equal(found, spread, f"the {'co' * (count > 1)}variances differ")
+    return means if spreads is HOLDS else spreads
+
+
+def _located(gaussian: Gaussian, values: Values, kind: str, centre: Matrix, spread: Matrix) -> Finding:
+    if kind == "normal" and len(values) == 1:
+        for x in values[0][1]:
+            if isinstance(x, Powers) and (shape := ratios.extremes(gaussian, x * x)):
+                return fails("the tails differ", shape, "a normal law")
+    found = _two_moments(gaussian, values, centre, spread)
     entries = [x for _, case in values for x in case]
     linear = all(not varies(x) or (isinstance(x, Polynomial) and degree(x) == 1) for x in entries)
-    if kind == "moments" or (linear and len(values) == 1):
-        return spreads if means is HOLDS else means
+    if found.status in ("fails", "open") or kind == "moments" or (linear and len(values) == 1):
+        return found
     for k, row in enumerate(spread):
-        found = _by_moments(joint, values, k, {3: 0, 4: 3 * row[k] * row[k]})
+        found = _by_moments(gaussian, values, k, {3: 0, 4: 3 * row[k] * row[k]})
         if found.status == "fails":
             return found
         if differs(row[k]) and not any(varies(case[k]) for _, case in values):
@@ -110,39 +130,67 @@ def _located(joint: Ensemble, term: Term, at: Places, kind: str, centre: Matrix,
     return Finding()
 
 
-def _sampling(joint: Ensemble, values: Values, kind: str, degrees: list[Scalar]) -> Finding:
+def _wishart(gaussian: Gaussian, values: Values, n: Scalar, spread: Matrix) -> Finding:
+    places = list(pairs(range(len(spread)), repeat=2))
+    between = [[n * (spread[i][k] * spread[j][m] + spread[i][m] * spread[j][k]) for k, m in places] for i, j in places]
+    found = _two_moments(gaussian, values, [[n * x] for x in cells(spread)], between)
+    return AGREES if found is HOLDS else found
+
+
+def _sampling(gaussian: Gaussian, values: Values, kind: str, degrees: list[Scalar]) -> Finding:
     law = f"{ratios.NAMES[kind]}({', '.join(map(str, degrees))})"
     entries = [case[0] for _, case in values]
     if not any(map(varies, entries)):
         return fails(f"{law} is continuous", "finitely many values" if entries[1:] else text([entries]), law)
     if len(entries) == 1 and isinstance(entries[0], Powers):
-        found = ratios.compare(joint.gaussian, entries[0], kind, degrees, law)
+        found = ratios.compare(gaussian, entries[0], kind, degrees, law)
         if found.status != "open":
             return found
-    if kind != "chi2":
-        finite = all(isinstance(x, Polynomial) or not varies(x) for x in entries)
-        return fails("the tails differ", "a law whose moments are all finite", law) if finite else Finding()
-    [d], x = degrees, entries[0]
-    if len(entries) == 1 and isinstance(x, Polynomial) and degree(x) == 2 and joint.gaussian.chi_square(x) == (1, d):
-        return HOLDS
-    return _by_moments(joint, values, 0, {1: d, 2: 2 * d, 3: 8 * d, 4: 12 * d * (d + 4)})
+    if kind != "chi2" and all(isinstance(x, Polynomial) or not varies(x) for x in entries):
+        return fails("the tails differ", "a law whose moments are all finite", law)
+    return _named(gaussian, values, kind, [*degrees, 0])
+
+
+def _named(gaussian: Gaussian, values: Values, kind: str, given: list[Scalar]) -> Finding:
+    """By its form if it is a known function of χ² variables, and otherwise by its first moments."""
+    x = values[0][1][0]
+    with suppress(UnsureError):
+        if len(values) == 1 and varies(x) and (wanted := Form.of(kind, given)):
+            own = identified(gaussian, x * reciprocal(1 - x) if kind == "beta" else x)
+            if own and (found := own.against(wanted, "x/(1 − x)" if kind == "beta" else "")).status != "open":
+                return found
+    if kind == "chi2":
+        cumulants = [2**j * factorial(j) * (given[0] + (j + 1) * given[1]) for j in range(4)]
+        return _by_moments(gaussian, values, 0, dict(enumerate([*cumulants[:3], raw_moment([0, *cumulants[1:]])], 1)))
+    variances: list[Scalar] = []
+    other = named.draw(kind, given, lambda v: variances.append(v) or variable(len(variances) - 1))
+    found, reference = Finding(), Gaussian(variances, 0, gaussian.spend)
+    for order in (1, 2, 3):
+        try:
+            expected = _central(reference, [(1, [other])], 0, order)
+            found = _by_moments(gaussian, values, 0, {order: expected})
+        except (UndefinedError, UnsureError):
+            break
+        if found.status == "fails":
+            break
+    return found
 
 
 def _table(values: Values) -> dict[tuple[Scalar, ...], Scalar]:
     """The chance of each value of a finite law on the rationals."""
-    table: dict[tuple[Scalar, ...], Scalar] = defaultdict(int)
+    chances: dict[tuple[Scalar, ...], Scalar] = defaultdict(int)
     for weight, entries in values:
         if any(isinstance(x, Number) for x in entries):
             raise UnsureError
-        table[tuple(entries)] += weight
-    return table
+        chances[tuple(entries)] += weight
+    return chances
 
 
 def _bernoulli(values: Values, ones: list[Scalar]) -> Finding:
     if any(differs(x * (x - 1)) for _, entries in values for x in entries):
         return fails("the values differ", "values other than 0 and 1", "only 0 and 1")
-    table, tosses = _table(values), chance.coin_tosses(ones)
-    return equal([[table[bits] for _, bits in tosses]], [[weight for weight, _ in tosses]], "the chances differ")
+    chances, tosses = _table(values), chance.coin_tosses(ones)
+    return equal([[chances[bits] for _, bits in tosses]], [[weight for weight, _ in tosses]], "the chances differ")
 
 
 def independent(scope: Scope, a: Term, b: Term, at: Places) -> Finding:

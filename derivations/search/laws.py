@@ -1,23 +1,27 @@
-"""Finding the normal numerator and the χ² denominator that a claim about a law needs."""
+"""Finding the law of a polynomial, by taking it apart into normal, χ² and named variables."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from derivations.kernel.algebra import UNIT, Poly, product
-from derivations.kernel.moments import degree, randoms
-from derivations.kernel.rules import laws
-from derivations.search import signs
-from derivations.search.polynomials import divide, factored
+from derivations.kernel.algebra import UNIT, Atom, Key, Number, Poly, RuleError, function, of, product, trace
+from derivations.kernel.families import SCALED, Known
+from derivations.kernel.moments import degree
+from derivations.kernel.rules import equations, laws
+from derivations.kernel.sources import Sources
+from derivations.kernel.state import leaf
+from derivations.search import inverses, roots, signs
+from derivations.search.polynomials import divide, eye_like, factored
 from derivations.search.reciprocals import fraction, over, reciprocal
+from derivations.terms import ONE, SCALAR
 
 if TYPE_CHECKING:
     from derivations.search.workspace import Workspace
 
-
-def _degree(p: Poly) -> int:
-    return degree(p, frozenset(randoms(p)))
+ZERO = UNIT * 0
+Found = Iterator[tuple[Poly, Known | None]]  # polynomials equal to the one in question, each with its law if it has one
 
 
 def lowest_terms(w: Workspace, p: Poly) -> Poly:
@@ -25,54 +29,220 @@ def lowest_terms(w: Workspace, p: Poly) -> Poly:
     return top * over(below)
 
 
-def student_parts(w: Workspace, statistic: Poly) -> tuple[Poly, Poly, Poly] | None:
-    """Z, r and 1/r², with the statistic equal to Zr, where r ≥ 0 and Z is linear."""
-    top, below = fraction(w, statistic)
-    if not top:
-        return None
-    c, factors, _ = factored(top)
-    numerator = [f for f in factors if _degree(f) == 1 or not (_degree(f) or signs.show(w, f, depth=1))]
-    z, r = product(numerator) * Fraction(1 if c > 0 else -1), over(below) * abs(c)
-    r = w.reduce(product([r, *(f for f in factors if f not in numerator)]))
-    signed = signs.signed(w, r)
-    if signed is None:
-        return None
-    square, under = fraction(w, r * r)
-    inverse = reciprocal(w, square)
-    return None if inverse is None else (z if signed == r else -z, signed, lowest_terms(w, inverse * product(under)))
+def quotient(w: Workspace, p: Poly, q: Poly) -> Poly | None:
+    """p/q for a scalar q: by exact division, or else if q is not 0."""
+    (top, below), (bottom, under) = fraction(w, p), fraction(w, q)
+    if not top or (exact := divide(top, bottom)) is None:
+        return top if not top else (u := reciprocal(w, q)) and lowest_terms(w, p * u)
+    return lowest_terms(w, exact * product(under) * over(below))
 
 
-def fisher_parts(w: Workspace, statistic: Poly) -> tuple[Poly, Poly] | None:
-    """The statistic as a polynomial over the one random denominator."""
-    top, below = fraction(w, statistic)
-    random = [d for d in below if randoms(d)]
-    return (top * over([d for d in below if not randoms(d)]), product(random)) if random else None
+class Finder:
+    def __init__(self, w: Workspace) -> None:
+        self.w, self.sources = w, Sources(w.state)
+        laws_ = w.state.goal.context.laws
+        self.named = {leaf(s): s for s, law in laws_.items() if law.op != "normal" and s in w.state.goal.number}
+
+    def degree(self, p: Poly) -> int:
+        return degree(p, self.sources.moving(p))
+
+    def law(self, x: Poly, hint: Known | None = None) -> Known | None:
+        """Make the kernel know a law of x. The hint is the law that is claimed."""
+        w, r = self.w, lowest_terms(self.w, x)
+        named = sorted(self.sources.moving(r) & self.named.keys())
+        methods = [self._named] if len(named) == 1 else []
+        methods += [self._ratio] if self.degree(r) > 2 else [self._sum] if named else [self._polynomial]
+        for method in methods:
+            for found, law in method(r, hint):
+                if law and (found == x or (law := w.attempt(laws.law_of_multiple, x, UNIT, found))):
+                    return law
+        return None
+
+    def by_shape(self, p: Poly) -> dict[Key, Poly]:
+        """The fixed coefficient of each product of random scalars and a word."""
+        moving = self.sources.moving(p)
+        table: dict[Key, dict[Key, Number]] = {}
+        for (m, word), c in p.terms.items():
+            fixed = tuple(a for a in m if a.leaves.isdisjoint(moving))
+            table.setdefault((tuple(a for a in m if a not in fixed), word), {})[fixed, ()] = c
+        return {key: Poly(terms) for key, terms in table.items()}
+
+    def multiple(self, p: Poly, q: Poly) -> Poly | None:
+        """The fixed scalar c with p = cq, if there is one."""
+        if p.shape != q.shape:
+            return None
+        (top, below), (bottom, under) = fraction(self.w, p), fraction(self.w, q)
+        mine, theirs = self.by_shape(top * product(under)), self.by_shape(bottom * product(below))
+        if not theirs or mine.keys() != theirs.keys():
+            return None
+        key = min(theirs, key=lambda key: len(theirs[key].terms))
+        c = quotient(self.w, mine[key], theirs[key])
+        return c if c is not None and self.w.vanishes(p - c * q) else None
+
+    # ---- Polynomials in normal variables
+
+    def _polynomial(self, x: Poly, hint: Known | None) -> Found:
+        w, sources = self.w, self.sources
+        if self.degree(x) <= 1 and (hint is None or hint.family == "normal"):
+            yield x, w.attempt(laws.normal, x)
+        elif x.shape == SCALAR:
+            if hint and hint.family == "chi2":
+                yield x, w.attempt(laws.chi_squared, x, *hint.parameters)
+            yield x, self._quadratic(x, sources.polynomial(x, 2), hint.parameters[1] if hint else None)
+
+    def _quadratic(self, x: Poly, p: Poly, degrees: Poly | None) -> Known | None:
+        """A form c·χ²_d(λ) is cλ at the mean, has the mean c(d + λ), and has |∇Q|² = 4cQ."""
+        w, sources = self.w, self.sources
+        offset = w.reduce(sources.at_mean(p))
+        spread = sources.mean(p) - offset
+        c = quotient(w, spread, degrees) if degrees else None
+        if c is None:
+            c = self.multiple(sources.gradients_product(p, p), p * 4)
+            degrees = c and quotient(w, spread, c)
+        shift = c and quotient(w, offset, c)
+        return w.attempt(laws.chi_squared, x, c, degrees, shift) if c and degrees and shift is not None else None
+
+    def chi2(self, q: Poly, degrees: Poly | None) -> Known | None:
+        if self.degree(q) == 2 and self.sources.moving(q).isdisjoint(self.named):
+            return self._quadratic(q, self.sources.polynomial(q, 2), degrees)
+        return law if (law := self.law(q)) and law.family == "chi2" else None
+
+    # ---- Functions of symbols with named laws
+
+    def _bases(self, x: Poly, z: Atom) -> Found:
+        """The symbol, or those of its entries and sums of entries that x uses."""
+        number = self.w.state.goal.number[self.named[z]]
+        if z.shape[1] != ONE or z.shape == SCALAR:
+            yield self.w.lower(self.named[z]), self.w.attempt(laws.given_law, number, UNIT)
+        for a in dict.fromkeys(a for m, _ in x.terms for a in m if a.kind == "word" and len(a.data) == 2):
+            if z.shape[1] == ONE and z in a.leaves:
+                weights = of(a.data[1] if a.data[0] == z.T else a.data[0].T)
+                yield of(a), self.w.attempt(laws.given_law, number, weights)
+
+    def _named(self, x: Poly, hint: Known | None) -> Found:
+        w, [z] = self.w, self.sources.moving(x) & self.named.keys()
+        for base, law in self._bases(x, z):
+            if law is None:
+                continue
+            if base.shape == x.shape and w.vanishes(x - base):
+                yield base, law
+            if law.family == "wishart":
+                yield from self._wishart(x, base, law)
+                continue
+            images = [(base, law)] if x.shape == SCALAR else []
+            for k, (above, below, _, _) in enumerate(laws.images(base, law) if images else ()):
+                if (u := reciprocal(w, below)) is not None:
+                    images.append((y := w.reduce(above * u), w.attempt(laws.law_of_image, y, base, k)))
+            for y, image in images:
+                c = image and self.multiple(x, y)
+                if image and c and (c == UNIT or image.family in SCALED) and self._fits(image, c, hint):
+                    yield x, w.attempt(laws.law_of_multiple, x, c, y)
+
+    def _fits(self, law: Known, c: Poly, hint: Known | None) -> bool:
+        """Whether c times a variable of this law has the hinted one, if there is a hint."""
+        if hint is None or law.family != hint.family:
+            return hint is None
+        scaled = (c * law.parameters[0], *law.parameters[1:])
+        return all(self.w.vanishes(p - q) for p, q in zip(scaled, hint.parameters, strict=True))
+
+    def _wishart(self, x: Poly, matrix: Poly, law: Known) -> Found:
+        w, spread = self.w, law.parameters[1]
+        written = (
+            q for p in list(w.state.values.values()) for q in (p, p.T) if q.shape == (matrix.shape[0], x.shape[0])
+        )
+        fixed = [b for b in dict.fromkeys([*written, eye_like(matrix)]) if not self.sources.moving(b)]
+        for b in fixed:
+            if (c := self.multiple(x, b.T * matrix * b)) and signs.show(w, c):
+                yield x, w.attempt(laws.wishart_form, x, c, b, matrix)
+        if x.shape != SCALAR or inverses.inverse(w, spread) is None:
+            return
+        if c := self.multiple(x, y := trace(function("inv", spread) * matrix)):
+            yield x, w.attempt(laws.wishart_trace, y, matrix) and w.attempt(laws.law_of_multiple, x, c, y)
+        for a in (b for b in fixed if b.shape[1] == ONE and self.degree(x) > 2):
+            u = reciprocal(w, a.T * function("inv", matrix) * a, 0)
+            if u and (c := self.multiple(x, y := w.reduce(a.T * function("inv", spread) * a * u))):
+                yield x, w.attempt(laws.wishart_inverse_form, y, a, matrix) and w.attempt(laws.law_of_multiple, x, c, y)
+
+    def _sum(self, x: Poly, hint: Known | None) -> Found:
+        """Split off what depends on one named symbol."""
+        z = min(self.sources.moving(x) & self.named.keys())
+        own = Poly({key: c for key, c in x.terms.items() if any(z in a.leaves for a in key[0] + key[1])}, x.shape)
+        if own != x and self.law(own) and self.law(x - own):
+            yield x, self.w.attempt(laws.law_of_sum, own, x - own)
+
+    # ---- Ratios
+
+    def _ratio(self, x: Poly, hint: Known | None) -> Found:
+        top, below = fraction(self.w, x)
+        random = [d for d in below if self.sources.moving(d)]
+        if x.shape != SCALAR or not random:
+            return
+        above, bottom = top * over([d for d in below if d not in random]), product(random)
+        wanted = hint.family if hint else None
+        if self.degree(above) > 2 and wanted in (None, "student"):
+            yield x, self._student(x, top, below, hint)
+        elif self.degree(above) <= 2 and reciprocal(self.w, bottom) is not None:
+            if wanted in (None, "fisher"):
+                yield x, self._fisher(x, above, bottom, hint)
+            a, b = (d * 2 for d in hint.parameters) if hint and wanted == "beta" else (None, None)
+            if wanted in (None, "beta") and self.chi2(above, a) and self.chi2(bottom - above, b):
+                yield x, self.w.attempt(laws.beta, x, above, bottom - above)
+
+    def _fisher(self, x: Poly, above: Poly, below: Poly, hint: Known | None) -> Known | None:
+        c, a, b = hint.parameters[:3] if hint else (None, None, None)
+        if not (second := self.chi2(below, b)):
+            return None
+        u, b = second.parameters[:2]
+        v = c and a and quotient(self.w, c * u * b, a)
+        if v and hint and self.w.applies(laws.chi_squared, above, v, a, hint.parameters[3]):
+            return self.w.attempt(laws.fisher, x, above, below, c)
+        if not (first := self.chi2(above, None)):
+            return None
+        c = quotient(self.w, first.parameters[0] * first.parameters[1], u * b)
+        return (c and self.w.attempt(laws.fisher, x, above, below, c)) or None
+
+    def _student(self, x: Poly, top: Poly, below: list[Poly], hint: Known | None) -> Known | None:
+        """Write x as Zr, where r ≥ 0 and Z is linear."""
+        w = self.w
+        k, factors, _ = factored(top)
+        numerator = [f for f in factors if self.degree(f) == 1 or not (self.degree(f) or signs.show(w, f, depth=1))]
+        z, r = product(numerator) * Fraction(1 if k > 0 else -1), over(below) * abs(k)
+        r = w.reduce(product([r, *(f for f in factors if f not in numerator)]))
+        if (signed := signs.signed(w, r)) is None:
+            return None
+        z, r = (z if signed == r else -z), signed
+        square, under = fraction(w, r * r)
+        if (inverse := reciprocal(w, square)) is None or not (first := w.attempt(laws.normal, z)):
+            return None
+        q, (centre, v) = lowest_terms(w, inverse * product(under)), first.parameters
+        w.attempt(equations.inverse, q, r * r)
+        c, degrees, shift = hint.parameters if hint else (None, None, None)
+        u = quotient(w, v, degrees * c * c) if c and degrees else None
+        second = (u and w.attempt(laws.chi_squared, q, u, degrees, ZERO)) or self.chi2(q, None)
+        if not second:
+            return None
+        if c is None:
+            ratio = quotient(w, v, second.parameters[0] * second.parameters[1])
+            c = ratio and roots.root(w, ratio)
+        s = UNIT if w.vanishes(centre) else roots.root(w, v)
+        shift = quotient(w, centre, s) if shift is None else shift
+        if not c or shift is None or not (signs.show(w, c) and signs.show(w, s)):
+            return None
+        return w.attempt(laws.student, x, z, r, q, c, s, shift)
+
+
+def find_law(w: Workspace, x: Poly, hint: Known | None = None) -> Known | None:
+    try:
+        return Finder(w).law(x, hint)
+    except RuleError:
+        return None
 
 
 def conclude(w: Workspace) -> bool:
     op, left, right = w.state.goal.relation
     if op == "perp":
         return w.applies(laws.independent)
-    statistic, *parameters = map(w.lower, (left, *right.args))
-    if right.op in ("normal", "moments"):
-        return w.applies(laws.normal)
-    if right.op == "chi2":
-        return w.applies(laws.chi_squared, lowest_terms(w, statistic))
-    if right.op == "student" and (parts := student_parts(w, statistic)):
-        return w.applies(laws.student, parts[0], parts[1], parts[2] * parameters[0])
-    if right.op == "fisher" and (ratio := fisher_parts(w, statistic)):
-        (a, b), (above, below) = parameters, ratio
-        mean = w.state.mean(below)
-        u = reciprocal(w, b)
-        if u is not None and reciprocal(w, below) is not None:
-            return w.applies(laws.fisher, above * a * u, below, mean * u)
-    return False
-
-
-def spread_of(w: Workspace, q: Poly) -> tuple[Poly, Poly] | None:
-    """The v and d for which a quadratic form would be v χ²_d: its mean is vd, and its variance 2v²d."""
-    mean, below = fraction(w, w.state.mean(q))
-    variance, under = fraction(w, laws.variance(w.state, q))
-    v = divide(variance * product(below), mean * 2)
-    d = None if v is None else divide(mean * product(under), v)
-    return None if v is None or d is None else (v * over(under), lowest_terms(w, d * over(below) * UNIT))
+    if right.op == "moments":
+        return w.applies(laws.two_moments)
+    x = w.lower(left)
+    return bool(find_law(w, x, laws.written(w.state, right))) and w.applies(laws.conclude_law, x)

@@ -96,6 +96,14 @@ def normalise(w: Workspace, a: Atom) -> None:
     normalises.ask(a.kind, w, a)
 
 
+def settle(w: Workspace, p: Poly) -> None:
+    """Put in normal form the functions that a rule has brought in, from the inside out."""
+    for a in atoms_in(p, deep=True):
+        if a.kind in FUNCTIONS and w.is_live(a) and w.first_time("settled", a):
+            normalise(w, a)
+            w.equations.run(0)
+
+
 _NORMAL_FORMS = {"sqrt": roots.root, "log": logarithms.log, "exp": logarithms.exp, "det": determinants.det}
 
 
@@ -119,7 +127,7 @@ def take_hypotheses(w: Workspace) -> None:
     for t in goal.terms:
         if t.op == "counts":
             for op, p in given.grouping(state, goal.number[t]):
-                _take(w, op, p)
+                take(w, op, p)
             w.assume(">", order.positive(state, p + UNIT, [signs.itself(p), signs.itself(UNIT)]))
     eliminated = {_symbol_side(h) for h in goal.hypotheses}
 
@@ -141,7 +149,7 @@ def take_hypotheses(w: Workspace) -> None:
             else:
                 _prepare(w, side)
         symbol = _symbol_side(h)
-        _take(w, *given.hypothesis(state, k), leaf(symbol) if symbol else None)
+        take(w, *given.hypothesis(state, k), leaf(symbol) if symbol else None)
         for p in ranks[-1:] if h.op == "=" and "rank" in (h.left.op, h.right.op) else ():
             for q in (p, p.T):
                 if gram := w.attempt(equations.full_rank, q):
@@ -156,23 +164,25 @@ def _take_laws(w: Workspace) -> None:
     goal = w.state.goal
     for symbol, law in goal.context.laws.items():
         if law in goal.number and symbol in goal.number:
-            for arg in law.args:
-                _prepare(w, arg)
-            if law.op == "bernoulli":
+            _prepare(w, law)
+            if law.op in ("chi2", "student", "fisher"):
+                for op, p in w.attempt(given.parameter, goal.number[law]) or ():
+                    w.assume(op, p)
+            elif law.op == "bernoulli":
                 binary = given.binary(w.state, goal.number[symbol])
                 # Summed, it may turn Σyᵢ into Σyᵢ², and moments are known only up to the second.
-                w.assume("=", binary) if any(t.op == "mean" for t in goal.terms) else _take(w, "=", binary)
+                w.assume("=", binary) if any(t.op == "mean" for t in goal.terms) else take(w, "=", binary)
             elif law.op in ("normal", "moments") and unfolded(law.args[1]).op == "sym":
-                _take(w, *given.parameter(w.state, goal.number[law])[0])
+                take(w, *given.parameter(w.state, goal.number[law])[0])
     law = goal.relation.right
     if law.op in ("chi2", "student", "fisher"):
-        for arg in law.args:
-            _prepare(w, arg)
+        _prepare(w, law)
         for op, p in w.attempt(given.parameter, goal.number[law]) or ():
             w.assume(op, p)
 
 
-def _take(w: Workspace, op: str, p: Poly, symbol: Atom | None = None) -> None:
+def take(w: Workspace, op: str, p: Poly, symbol: Atom | None = None) -> None:
+    """Put a given fact to use."""
     indices = sorted(filter(is_generic, p.leaves))
     if op == "=" and 0 < len(indices) <= 2:  # say it of the whole vector or matrix, and of its sum
         for placed in (
@@ -182,7 +192,7 @@ def _take(w: Workspace, op: str, p: Poly, symbol: Atom | None = None) -> None:
             for e in indices:
                 z = z and w.attempt(equations.sum_over, "=", z, of(e))
             if z and not any(a.kind in ("diag", "sum") for a in atoms_in(z)):
-                _take(w, "=", z)
+                take(w, "=", z)
     if op == "=" and symbol is None:
         alone = [a for m, word in p.terms if len(m + word) == 1 and (a := (m + word)[0]).kind in ("sym", "rank")]
         symbol = next((a for a in alone if a.shape == p.shape and _is_free(a, p)), None)
@@ -205,7 +215,8 @@ def _is_free(a: Atom, p: Poly) -> bool:
     [key] = of(a).terms
     rest = Poly({other: c for other, c in p.terms.items() if other != key}, p.shape)
     rival = any(v.kind == "sym" and v.data[0].startswith("#") for v in rest.leaves)
-    return key in p.terms and not rival and {a, a.T}.isdisjoint(atoms_in(rest, deep=True))
+    regression = a.kind == "sym" and any(b.kind == "mean_given" for b in atoms_in(rest))  # it is to be rewritten
+    return key in p.terms and not (rival or regression) and {a, a.T}.isdisjoint(atoms_in(rest, deep=True))
 
 
 def _specialise(w: Workspace) -> None:

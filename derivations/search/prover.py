@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import TypeVar
 
 from derivations.kernel import certificate
@@ -16,6 +17,7 @@ from derivations.search.polynomials import atoms_in, eye_like
 from derivations.search.tables import concludes
 from derivations.search.workspace import Workspace
 from derivations.terms import ONE, SCALAR, Context, Relation
+from derivations.terms.operators import LAWS
 
 BUDGET = 400_000  # rewriting steps for each way of laying out the goal
 Found = TypeVar("Found")
@@ -47,6 +49,7 @@ def attempts(
     return None
 
 
+@lru_cache(maxsize=512)
 def find_proof(context: Context, relation: Relation, budget: int = BUDGET) -> Theorem | None:
     """Search for a proof that the relation holds for all sizes and values, wherever both sides are defined."""
 
@@ -60,7 +63,7 @@ def find_proof(context: Context, relation: Relation, budget: int = BUDGET) -> Th
 
 def _sides(w: Workspace) -> list[Poly]:
     _, left, right = w.state.goal.relation
-    return [w.lower(t) for t in (left, *(right.args if w.state.goal.relation.op == "~" else [right]))]
+    return [w.lower(t) for t in (left, *(w.state.goal.parts[right] if right.op in LAWS else [right]))]
 
 
 def efforts(w: Workspace) -> Iterator[int]:
@@ -90,6 +93,8 @@ def _conclude(w: Workspace, effort: int) -> bool:
         return True
     if relation.op in ("~", "perp"):
         return laws.conclude(w)
+    if relation.op == "propto":
+        return False
     op, p = w.state.difference(relation)
     if op == "=":
         _show_zero(w, p, effort)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import Counter
 
 from derivations.kernel.algebra import UNIT, Atom, Poly, RuleError, Word, flip, of
+from derivations.kernel.families import SCALED, Known
 from derivations.kernel.state import leaf
 from derivations.search import signs
 from derivations.search.polynomials import coefficients, eye_like, factored, is_square
 from derivations.search.reciprocals import fraction
 from derivations.search.tables import writes
 from derivations.search.workspace import Workspace
-from derivations.terms import ONE, SCALAR, Dim, Term, build
+from derivations.terms import ONE, SCALAR, Dim, Term, build, laws
 
 
 class Writer:
@@ -46,6 +47,18 @@ class Writer:
         scale = [build.div(build.mul(*above or [build.num(1)]), build.mul(*under))] if under else above
         result = build.mul(*[*scale, *([self._sum(rest)] if rest != UNIT else [])] or [build.num(1)])
         return result if c > 0 else build.neg(result)
+
+    def law(self, law: Known) -> Term | None:
+        """The law by its name, unless it has a scale that the name cannot state."""
+        family, parameters = law
+        if family not in SCALED:
+            return getattr(build if family == "normal" else laws, family)(*map(self.term, parameters))
+        scale, *degrees, shift = parameters
+        if not self.w.vanishes(scale - UNIT):
+            return None
+        if self.w.vanishes(shift):
+            return getattr(build, family)(*map(self.term, degrees))
+        return getattr(laws, f"noncentral_{family}")(*map(self.term, (*degrees, shift)))
 
     @staticmethod
     def _power(t: Term, k: int) -> Term:

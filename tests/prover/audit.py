@@ -16,7 +16,10 @@ from typing import NamedTuple, get_args, get_origin
 
 from derivations.instances import examine
 from derivations.kernel.algebra import FUNCTIONS, UNIT, LimitError, Poly, RuleError, function, identity, of, ones
+from derivations.kernel.families import SCALED, Known
 from derivations.kernel.indices import generic
+from derivations.kernel.moments import randoms
+from derivations.kernel.sources import held_in
 from derivations.kernel.state import RULES, State, leaf
 from derivations.kernel.theorem import signature
 from derivations.latex import read_claim
@@ -27,6 +30,7 @@ from derivations.terms import ONE, SCALAR, Dim, Relation, build
 
 FUEL = 400_000
 REFUSALS = (RuleError, LimitError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+WORDS = sorted({*FUNCTIONS, "=", "!=", ">=", ">", "<", ""})
 USES, CALLS, FACTS = 4, 240, 24  # for each rule: states, calls, and facts that are evaluated
 
 
@@ -110,7 +114,7 @@ class Hostile:
             return self.poly(like)
         if hint is str:
             words = {x for _, args in self.scene.state.steps for x in flat(args) if isinstance(x, str)}
-            return rng.choice(sorted({*FUNCTIONS, *words, "=", "!=", ">=", ">", "<", ""}))
+            return rng.choice(sorted({*words, *WORDS}))
         if hint is int:
             return rng.choice([-1, 0, 1, 2, *(rng.randrange(len(self.scene.state.goal.terms)) for _ in range(4))])
         if hint is Dim:
@@ -188,6 +192,13 @@ def relation_of(state, fact):
             term = writer.term(fact[1])
             term = build.det(term) if fact[0] == "!=" else term
             return Relation(fact[0], term, build.zero(*term.shape))
+        if fact[0] == "mean":
+            return Relation("=", build.mean(writer.term(fact[1])), writer.term(fact[2]))
+        if fact[0] == "law" and not (held_in(state) and any(map(randoms, fact[2].parameters))):
+            x, (family, (scale, *rest)) = writer.term(fact[1]), fact[2]
+            if family in SCALED:
+                x, scale = build.div(x, writer.term(scale)), UNIT
+            return Relation("~", x, writer.law(Known(family, (scale, *rest))))
     return None
 
 
@@ -195,6 +206,7 @@ def setting(state):
     """What the state takes for granted: the givens, that the goal is defined, and what a rival point is."""
     goal = state.goal
     _, left, right = goal.relation
+    left = left.args[0] if left.op in ("given", "varied") else left
     written = (left, *right.args) if right.op in build.LAWS else (left, right)
     hypotheses = [h for optimum in goal.optima.values() for h in optimum.limits]
     hypotheses += [Relation(">=", d, build.num(1)) for d in right.args if right.op in ("chi2", "student", "fisher")]
@@ -211,23 +223,33 @@ def audit(name, rule=None, seed=0, calls=CALLS, most=FACTS):
     rng, faults, counts, seen = Random(f"{name} {seed}"), [], Counter(), set()
     own = scenes()[name]
     chosen = [s for s in own if s.true][:USES] + [s for s in own if not s.true]
-    for round in range(max(calls // len(chosen), 8)):
-        for scene in chosen:
-            state, arguments = scene.state.fork(), Hostile(rng, scene).arguments(signature(name), round)
-            state.steps, state.rewriter.fuel = [], FUEL // 10
-            try:
-                (rule or RULES[name])(state, *arguments)
-            except REFUSALS:
-                counts["false goals"] += not scene.true
-                continue
-            counts["conclusions"] += state.proved
-            if state.proved and not scene.true:
-                faults.append(f"{state.goal.relation} by {arguments}")
-            for fact in sorted(facts(state) - facts(scene.state) - seen, key=repr):
-                seen.add(fact)
-                counts["facts"] += 1
-                if counts["written"] < most and (relation := relation_of(state, fact)):
-                    found = examine(setting(state), relation, "quick")
-                    counts.update(written=1, evaluated=found.tried > 0)
-                    faults += [f"{fact} by {arguments}"] * bool(found.counterexample)
+    hints = signature(name)
+    worded = [
+        (s, (*s.arguments[:k], word, *s.arguments[k + 1 :]))
+        for s in chosen
+        for k, hint in enumerate(hints)
+        if hint is str
+        for word in WORDS
+    ]
+    drawn = [
+        (s, Hostile(rng, s).arguments(hints, round)) for round in range(max(calls // len(chosen), 8)) for s in chosen
+    ]
+    for k, (scene, arguments) in enumerate(drawn[: len(chosen)] + worded + drawn[len(chosen) :]):
+        state = scene.state.fork()
+        state.steps, state.rewriter.fuel = [], FUEL // 10
+        try:
+            (rule or RULES[name])(state, *arguments)
+        except REFUSALS:
+            counts["false goals"] += not scene.true
+            continue
+        counts["conclusions"] += state.proved
+        if state.proved and not scene.true:
+            faults.append(f"{state.goal.relation} by {arguments}")
+        for fact in sorted(facts(state) - facts(scene.state) - seen, key=repr):
+            seen.add(fact)
+            counts["facts"] += 1
+            if (counts["written"] < most or k < len(chosen) + len(worded)) and (relation := relation_of(state, fact)):
+                found = examine(setting(state), relation, "quick")
+                counts.update(written=1, evaluated=found.tried > 0)
+                faults += [f"{fact} by {arguments}"] * bool(found.counterexample)
     return faults, counts

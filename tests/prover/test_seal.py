@@ -16,6 +16,13 @@ from derivations.verdicts import certificates, judgement
 FALSE, TRUE = r"n \le 1000", r"n \ge 1"  # no instance that is tried is large enough to refute the first
 
 
+@pytest.fixture(autouse=True)
+def afresh():
+    find_proof.cache_clear()
+    yield
+    find_proof.cache_clear()
+
+
 def says_so(w, effort):
     return True
 

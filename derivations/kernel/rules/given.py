@@ -52,7 +52,7 @@ def binary(state: State, number: int) -> Poly:
 def parameter(state: State, number: int) -> list[tuple[str, Poly]]:
     """A law that is written down exists: ⊢ its covariance is ⪰ 0, or its degrees of freedom are at least 1."""
     law = state.goal.terms[number]
-    need(not law.random and law.op in ("chi2", "student", "fisher", "normal", "moments"), "a law")
+    need(law.op in ("chi2", "student", "fisher", "normal", "moments") and law in state.goal.defined, "a law")
     if law.op in ("normal", "moments"):
         need(law in state.goal.context.laws.values(), "a law that is given, not claimed")
         return [(">=", state.learn(">=", state.value(law.args[1])))]

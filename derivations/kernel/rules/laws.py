@@ -1,24 +1,329 @@
-"""Normal, χ², t and F laws, and independence. Each reduces to equations between polynomials."""
+"""Which law a polynomial has, and independence.
 
-from derivations.kernel.algebra import FUNCTIONS, UNIT, Atom, Key, Number, Poly, atom, of, scalar, total
-from derivations.kernel.indices import generic, substitute
-from derivations.kernel.moments import NOT_POLYNOMIAL, degree, paired, randoms
+"x ~ L" is a fact of its own kind, in one of the families of `kernel.families`. It is the law given the held symbols,
+on which alone its parameters may depend. "Fixed" and "independent" are meant given those too.
+"""
+
+from fractions import Fraction
+
+from derivations.kernel.algebra import UNIT, Poly, function, of, ones, scalar, size, square, trace
+from derivations.kernel.families import SCALED, Known, family_of
+from derivations.kernel.goal import Goal, generic_index
+from derivations.kernel.indices import generic, is_unit, substitute, summed
+from derivations.kernel.moments import Law
 from derivations.kernel.rules.given import finish
+from derivations.kernel.sources import Sources
 from derivations.kernel.state import State, need, rule
-from derivations.terms import ONE, SCALAR
+from derivations.kernel.tables import has_moments, lays_out
+from derivations.terms import ONE, Term
+from derivations.terms.conditioning import conditions_of
+from derivations.terms.laws import entry_law
+from derivations.terms.rewrite import unfolded
+
+ZERO, HALF = UNIT * 0, Fraction(1, 2)
+NAMED = ("chi2", "student", "fisher", "gamma", "beta", "poisson", "binomial", "wishart", "each")
+NAMED += tuple(f"noncentral_{family}" for family in SCALED)
+
+# ---- Laws that are written
 
 
-def _claimed(state: State, *kinds: str) -> list[Poly]:
-    """The statistic of the goal, and the parameters of its law."""
-    op, statistic, law = state.goal.relation
-    need(op == "~" and law.op in kinds and not law.random, f"a claim of the law {kinds[0]}, with fixed parameters")
-    return [state.value(term) for term in (statistic, *law.args)]
+def _of_an_entry(law: Term) -> Term:
+    """For a column of independent entries, the law of a generic one."""
+    return (law.op == "each" and entry_law(law, generic_index(law.args[0], law.indices))) or law
 
 
-def _need_normal(state: State, p: Poly, most: int) -> None:
-    laws = state.laws(p)
-    need(all(z in laws and laws[z].normal for z in randoms(p)), "normal variables")
-    need(degree(p, frozenset(laws)) <= most, f"a polynomial of degree at most {most} in them")
+@lays_out(*NAMED)
+def _parameters(goal: Goal, law: Term) -> tuple[Term, ...]:
+    return family_of(_of_an_entry(law))[1]
+
+
+def written(state: State, law: Term) -> Known:
+    """A law of the goal or the givens. For a column of independent entries, that of the first generic one."""
+    if law.op == "bernoulli" and not law.is_scalar:
+        return Known("binomial", (UNIT, of(generic(law.shape[0]).T) * state.value(law.args[0])))
+    family, parameters = family_of(_of_an_entry(law))
+    return Known(family, tuple(map(state.value, parameters)))
+
+
+def entry_of(x: Poly, law: Term) -> Poly:
+    """The part of a symbol to which `written` refers."""
+    return of(generic(x.shape[0]).T) * x if law.op in ("each", "bernoulli") and x.shape[0] != ONE else x
+
+
+@has_moments(*NAMED)
+def _two_moments(state: State, law: Term) -> Law | None:
+    match written(state, law):
+        case "chi2", (c, d, shift):
+            centre, spread = c * (d + shift), c * c * (d + shift * 2) * 2
+        case "beta", (a, b):
+            u = function("inv", a + b)
+            centre, spread = a * u, a * b * u * u * function("inv", a + b + UNIT)
+        case "poisson", (centre,):
+            spread = centre
+        case "binomial", (n, chance):
+            centre, spread = n * chance, n * chance * (UNIT - chance)
+        case _:
+            return None
+    if law.is_scalar:
+        return Law(False, centre, spread)
+    e = of(i := generic(law.shape[0]))
+    return Law(False, summed(e * centre, i), summed(e * spread * e.T, i))
+
+
+# ---- Facts
+
+
+def has(state: State, x: Poly, family: str, *parameters: Poly) -> Known:
+    state.facts["law", x, (law := Known(family, parameters))] = None
+    return law
+
+
+def law_of(state: State, x: Poly, *families: str) -> Known:
+    """The latest law of these families, or of any, that x is known to have."""
+    laws = (fact[2] for fact in reversed(state.facts) if fact[:2] == ("law", x))
+    found = next((law for law in laws if not families or law.family in families), None)
+    need(found, f"a variable that is known to have a {' or '.join(families) or 'named'} law")
+    assert found is not None
+    return found
+
+
+def _need_fixed(sources: Sources, *scalars: Poly) -> None:
+    need(not any(sources.moving(scalar(p)) for p in scalars), "fixed parameters")
+
+
+def _given(state: State, number: int) -> tuple[Poly, Term]:
+    symbol, laws = state.goal.terms[number], state.goal.context.laws
+    need(symbol in laws, "a symbol with a law")
+    return state.value(symbol), laws[symbol]
+
+
+@rule
+def support(state: State, number: int) -> list[tuple[str, Poly]]:
+    """⊢ a symbol with a named law, or each entry of it, lies where its law does."""
+    x, law = _given(state, number)
+    x, (family, parameters) = entry_of(x, law), written(state, law)
+    bounds: list[tuple[str, Poly]] = []
+    if family in ("chi2", "fisher", "beta"):
+        bounds = [(">", x), *[(">", UNIT - x)] * (family == "beta")]
+    elif family in ("poisson", "binomial"):
+        bounds = [(">=", x), *[(">=", parameters[0] - x)] * (family == "binomial")]
+    elif family == "wishart":
+        is_full = state.holds(">", parameters[1]) and state.holds(">=", parameters[0] - size(x.shape[0]))
+        bounds = [(">" if is_full else ">=", x)]
+    return [(op, state.learn(op, p)) for op, p in bounds]
+
+
+@rule
+def given_law(state: State, number: int, weights: Poly) -> Known:
+    """⊢ a symbol has its given law. Of independent entries, the `weights` pick one, or add up all that are alike."""
+    sources, (x, law) = Sources(state), _given(state, number)
+    need(sources.moving(x) and law.depends <= sources.held, "a law whose parameters are fixed")
+    family, parameters = written(state, law)
+    if entry_of(x, law) is x:
+        return has(state, x, family, *parameters)
+    i = generic(x.shape[0])
+    if weights.atom and is_unit(weights.atom):
+        return has(state, weights.T * x, family, *(substitute(p, {i: weights}) for p in parameters))
+    need(weights == ones(x.shape[0]) and family in ADDING, "one entry, or the sum of all")
+    adding = ADDING[family]
+    need(all(i not in p.leaves for k, p in enumerate(parameters) if k not in adding), "entries that are alike")
+    return has(state, weights.T * x, family, *(summed(p, i) if k in adding else p for k, p in enumerate(parameters)))
+
+
+ADDING = {"chi2": (1, 2), "poisson": (0,), "binomial": (0,), "wishart": (0,)}  # these add up; the others must agree
+
+
+@rule
+def law_of_sum(state: State, x: Poly, y: Poly) -> Known:
+    """Independent χ² of one scale, Poisson, binomial of one chance, or Wishart of one Σ ⊢ their sum is such too."""
+    family, first = law_of(state, x, *ADDING)
+    pairs = list(enumerate(zip(first, law_of(state, y, family).parameters, strict=True)))
+    need(all(state.is_zero(p - q) for k, (p, q) in pairs if k not in ADDING[family]), "laws that are alike")
+    Sources(state).need_independent(x, y)
+    return has(state, x + y, family, *(p + q if k in ADDING[family] else p for k, (p, q) in pairs))
+
+
+@rule
+def law_of_multiple(state: State, y: Poly, c: Poly, x: Poly) -> Known:
+    """y ≡ cx, with c fixed ⊢ y has the χ², t or F law of x with its scale times c. With c = 1, any law."""
+    family, (scale, *rest) = law_of(state, x, *(() if c == UNIT else SCALED))
+    _need_fixed(Sources(state), c)
+    need(state.is_zero(y - c * x), "a multiple")
+    return has(state, y, family, c * scale, *rest)
+
+
+# ---- Functions of normal variables
+
+
+@rule
+def normal(state: State, x: Poly) -> Known:
+    """⊢ an affine function of normal variables is normal."""
+    need(x.shape[1] == ONE, "a column")
+    sources = Sources(state)
+    p = sources.polynomial(x, 1)
+    return has(state, x, "normal", sources.mean(p), sources.variance(p))
+
+
+@rule
+def chi_squared(state: State, q: Poly, c: Poly, degrees: Poly, shift: Poly) -> Known:
+    """Q is quadratic in normal variables, with |∇Q|² ≡ 4cQ, Q ≡ cλ at their mean and EQ ≡ c(d + λ) ⊢ Q ~ c·χ²_d(λ).
+
+    In standard normals Q = wᵀAw + 2bᵀw + k, and the first says that A² = cA, Ab = cb and bᵀb = ck.
+    """
+    sources = Sources(state)
+    p = sources.polynomial(scalar(q), 2)
+    _need_fixed(sources, c, degrees, shift)
+    need(state.is_zero(sources.at_mean(p) - c * shift), "this noncentrality")
+    need(state.is_zero(sources.gradients_product(p, p) - c * p * 4), "an idempotent quadratic form")
+    need(state.is_zero(sources.mean(p) - c * (degrees + shift)), "these degrees of freedom")
+    return has(state, q, "chi2", c, degrees, shift)
+
+
+@rule
+def continuous(state: State, q: Poly) -> Poly:
+    """Q ~ c·χ²_d(λ), with c > 0 and d > 0 ⊢ Q > 0."""
+    c, degrees, _ = law_of(state, q, "chi2").parameters
+    need(state.holds(">", c) and state.holds(">", degrees), "a positive scale and positive degrees of freedom")
+    return state.learn(">", q)
+
+
+def _denominator(state: State, above: Poly, below: Poly) -> tuple[Poly, Poly]:
+    """The scale and the degrees of freedom of a central χ² that is independent of the numerator."""
+    c, degrees, shift = law_of(state, below, "chi2").parameters
+    need(state.is_zero(shift), "a central denominator")
+    Sources(state).need_independent(above, below)
+    return c, degrees
+
+
+@rule
+def student(state: State, x: Poly, z: Poly, r: Poly, q: Poly, c: Poly, s: Poly, shift: Poly) -> Known:
+    """x ≡ Zr, with Z ~ N(δs, v), an independent Q ~ u·χ²_d that is not 0, r ≥ 0 and r²Qv ≡ c²du ⊢ x ~ c·t_d(δ).
+
+    Here c ≥ 0; and s is the root of v, unless δ = 0.
+    """
+    centre, v = law_of(state, scalar(z), "normal").parameters
+    u, degrees = _denominator(state, z, q)
+    _need_fixed(Sources(state), c, s, shift)
+    need(state.is_zero(centre - shift * s), "this noncentrality")
+    need(state.is_zero(shift) or (state.holds(">=", s) and state.is_zero(s * s - v)), "a standard deviation")
+    need(state.is_invertible(q), "a denominator that is not 0")
+    need(state.holds(">=", scalar(r)) and state.holds(">=", c) and state.is_zero(x - z * r), "a positive factor")
+    need(state.is_zero(r * r * q * v - c * c * degrees * u), "the root of a mean square below")
+    return has(state, x, "student", c, degrees, shift)
+
+
+@rule
+def fisher(state: State, x: Poly, above: Poly, below: Poly, c: Poly) -> Known:
+    """x ≡ Q₁/Q₂, with independent Q₁ ~ v·χ²_a(λ) and Q₂ ~ u·χ²_b that is not 0, and cub ≡ va ⊢ x ~ c·F_ab(λ)."""
+    v, a, shift = law_of(state, above, "chi2").parameters
+    u, b = _denominator(state, above, below)
+    _need_fixed(Sources(state), c)
+    need(state.is_invertible(below) and state.is_zero(x * below - above), "a ratio")
+    need(state.is_zero(c * u * b - v * a), "this scale")
+    return has(state, x, "fisher", c, a, b, shift)
+
+
+@rule
+def beta(state: State, x: Poly, part: Poly, rest: Poly) -> Known:
+    """x ≡ Q₁/(Q₁ + Q₂), with independent Q₁ ~ v·χ²_a and Q₂ ~ v·χ²_b ⊢ x ~ Beta(a/2, b/2)."""
+    v, a, shift = law_of(state, part, "chi2").parameters
+    u, b = _denominator(state, part, rest)
+    need(state.is_zero(shift) and state.is_zero(u - v), "central parts of one scale")
+    need(state.is_invertible(part + rest) and state.is_zero(x * (part + rest) - part), "a share of the sum")
+    return has(state, x, "beta", a * HALF, b * HALF)
+
+
+# ---- Functions of one variable
+
+
+def images(x: Poly, law: Known) -> list[tuple[Poly, Poly, Poly, Known]]:
+    """Functions of x whose laws are known: each a numerator, a denominator, what must be 0, and the law."""
+    match law:
+        case "student", (c, d, shift):
+            return [
+                (x * x, UNIT, ZERO, Known("fisher", (c * c, UNIT, d, shift * shift))),
+                (x, UNIT, ZERO, Known("student", (-c, d, -shift))),
+                (x * x, c * c * d + x * x, shift, Known("beta", (UNIT * HALF, d * HALF))),
+                (c * c * d, c * c * d + x * x, shift, Known("beta", (d * HALF, UNIT * HALF))),
+            ]
+        case "fisher", (c, a, b, shift):
+            return [
+                (c, x, shift, Known("fisher", (UNIT, b, a, ZERO))),
+                (a * x, c * b + a * x, shift, Known("beta", (a * HALF, b * HALF))),
+                (c * b, c * b + a * x, shift, Known("beta", (b * HALF, a * HALF))),
+            ]
+        case "beta", (a, b):
+            return [
+                (UNIT - x, UNIT, ZERO, Known("beta", (b, a))),
+                (b * x, a * (UNIT - x), ZERO, Known("fisher", (UNIT, a * 2, b * 2, ZERO))),
+                (a * (UNIT - x), b * x, ZERO, Known("fisher", (UNIT, b * 2, a * 2, ZERO))),
+            ]
+        case "binomial", (n, chance):
+            return [(n - x, UNIT, ZERO, Known("binomial", (n, UNIT - chance)))]
+    return []
+
+
+@rule
+def law_of_image(state: State, y: Poly, x: Poly, which: int) -> Known:
+    """⊢ the laws of t², −t, 1/F, 1 − Beta and n − binomial, and the maps between t or F and Beta."""
+    above, below, shift, law = images(x, law_of(state, x))[which]
+    need(state.is_invertible(below) and state.is_zero(y * below - above) and state.is_zero(shift), "this function")
+    return has(state, y, law.family, *law.parameters)
+
+
+# ---- Wishart matrices
+
+
+@rule
+def wishart_form(state: State, y: Poly, c: Poly, b: Poly, x: Poly) -> Known:
+    """W ~ W(n, Σ) and y ≡ c BᵀWB, with B and c ≥ 0 fixed ⊢ y ~ W(n, c BᵀΣB), which for a scalar is a scaled χ²_n."""
+    sources, (n, spread) = Sources(state), law_of(state, x, "wishart").parameters
+    _need_fixed(sources, c)
+    need(not sources.moving(b) and b.shape[0] == x.shape[0] and state.holds(">=", c), "a fixed matrix, and c ≥ 0")
+    need(state.is_zero(y - c * (b.T * x * b)), "a quadratic form")
+    spread = c * (b.T * spread * b)
+    return has(state, y, "chi2", spread, n, ZERO) if y.shape[0] == ONE else has(state, y, "wishart", n, spread)
+
+
+@rule
+def wishart_trace(state: State, y: Poly, x: Poly) -> Known:
+    """W ~ W_p(n, Σ) with Σ invertible, and y ≡ tr(Σ⁻¹W) ⊢ y ~ χ²_np."""
+    n, spread = law_of(state, x, "wishart").parameters
+    need(state.is_invertible(spread) and state.is_zero(y - trace(function("inv", spread) * x)), "tr(Σ⁻¹W)")
+    return has(state, y, "chi2", UNIT, n * size(x.shape[0]), ZERO)
+
+
+@rule
+def wishart_inverse_form(state: State, y: Poly, a: Poly, x: Poly) -> Known:
+    """W ~ W_p(n, Σ) is invertible, and y ≡ aᵀΣ⁻¹a / aᵀW⁻¹a for a fixed column a ⊢ y ~ χ² on n − p + 1."""
+    n, spread = law_of(state, x, "wishart").parameters
+    need(not Sources(state).moving(a) and a.shape == (x.shape[0], ONE), "a fixed column")
+    above, below = (a.T * function("inv", square(m)) * a for m in (spread, x))
+    need(state.is_invertible(x) and state.is_invertible(below) and state.is_zero(y * below - above), "this ratio")
+    return has(state, y, "chi2", UNIT, n - size(x.shape[0]) + UNIT, ZERO)
+
+
+# ---- Concluding
+
+
+def _claimed(state: State) -> tuple[Term, Term, tuple[Term, ...]]:
+    """The statistic of the goal, its law, and what that is conditional on."""
+    op, left, law = state.goal.relation
+    need(op == "~" and left.op != "dlim", "a claim of a law")
+    return (left.args[0], law, conditions_of(left)) if left.op == "given" else (left, law, ())
+
+
+@rule
+def conclude_law(state: State, x: Poly) -> None:
+    """The statistic ≡ x, which has the claimed law ⊢ the goal. What it is conditional on must be held."""
+    (statistic, law, conditions), held = _claimed(state), Sources(state).held
+    need(all(c.depends <= held and c.op != "event" for c in conditions), "conditions that are held")
+    need(law.depends <= set(map(unfolded, conditions)) and law.op != "each", "parameters that the conditions fix")
+    need(law.is_scalar or law.op != "bernoulli", "the law of one entry")
+    family, parameters = written(state, law)
+    pairs = zip((x, *law_of(state, x, family).parameters), (state.value(statistic), *parameters), strict=True)
+    need(all(state.is_zero(p - q) for p, q in pairs), "this statistic and these parameters")
+    finish(state)
 
 
 def variance(state: State, p: Poly) -> Poly:
@@ -26,106 +331,21 @@ def variance(state: State, p: Poly) -> Poly:
     return state.mean(p * p.T) - centre * centre.T
 
 
-def _gradients_product(state: State, f: Poly, g: Poly, apart: bool) -> Poly:
-    """Σ ∇fᵀ Σ ∇g over the symbols that both use; with `apart`, g is taken at an independent copy of them."""
-    shared = [z for z in randoms(f) if z in g.leaves]
-    laws, copies = state.laws(f), {z: atom("copy", z.data, z.shape) for z in shared}
-    need(all(z in laws and laws[z].normal for z in shared), "the shared variables to be normal")
-    both = f * substitute(g, {z: of(copy) for z, copy in copies.items()})
-    result = total((paired(both, z, copy, laws[z].covariance) for z, copy in copies.items()), SCALAR)
-    return result if apart else substitute(result, {copy: of(z) for z, copy in copies.items()})
-
-
-def _need_chi2(state: State, q: Poly, scale: Poly, degrees: Poly) -> None:
-    """Q is v times a central χ²_d, or v = 0 = Q.
-
-    In standard normals Q = wᵀAw + 2bᵀw + c. If it is 0 at the mean and |∇Q|² = 4vQ, then b = c = 0 and A² = vA.
-    """
-    _need_normal(state, scalar(q), 2)
-    need(not randoms(scale), "a fixed scale")
-    at_mean = substitute(q, {z: law.mean for z, law in state.laws(q).items()})
-    need(state.is_zero(at_mean), "a central quadratic form")
-    need(state.is_zero(_gradients_product(state, q, q, apart=False) - scale * q * 4), "an idempotent quadratic form")
-    need(state.is_zero(state.mean(q) - scale * degrees), "these degrees of freedom")
-
-
-def _ingredients(p: Poly) -> list[Poly]:
-    """Scalar polynomials in the random symbols, of which p is a function."""
-    variables = frozenset(randoms(p))
-    groups: dict[tuple[Atom, ...], dict[Key, Number]] = {}
-    for (m, w), c in p.terms.items():
-        hard = tuple(a for a in m if degree(of(a), variables) >= NOT_POLYNOMIAL)
-        groups.setdefault(hard, {})[tuple(a for a in m if a not in hard), w] = c
-    inner = sorted({a for hard in groups for a in hard})
-    need(all(a.kind in FUNCTIONS for a in inner), "functions of polynomials")
-    return [Poly(terms, p.shape) for terms in groups.values()] + [
-        found for a in inner for arg in a.data for found in _ingredients(arg)
-    ]
-
-
-def _any_entry(p: Poly, taken: frozenset[Atom]) -> Poly:
-    for _ in range(2):
-        p = (p if p.shape[0] == ONE else of(generic(p.shape[0], taken | p.leaves).T) * p).T
-    return p
-
-
-def _need_independent(state: State, f: Poly, g: Poly) -> None:
-    """Polynomials whose gradients are always uncorrelated are functions of independent normal projections."""
-    laws = state.laws(f, g)
-    need(any(all(z in laws for z in randoms(p)) for p in (f, g)), "one side to have known laws")
-    if not f.leaves.isdisjoint(randoms(g)):
-        for first in (_any_entry(p, g.leaves | f.leaves) for p in _ingredients(f)):
-            for second in (_any_entry(p, first.leaves | g.leaves) for p in _ingredients(g)):
-                need(state.is_zero(_gradients_product(state, first, second, apart=True)), "uncorrelated gradients")
+@rule
+def two_moments(state: State) -> None:
+    """The statistic has the claimed mean and covariance ⊢ the goal x ~ (m, S)."""
+    statistic, law, conditions = _claimed(state)
+    need(law.op == "moments" and not (law.random or conditions), "a claim of two fixed moments")
+    x, centre, spread = map(state.value, (statistic, *law.args))
+    need(state.is_zero(state.mean(x) - centre), "this mean")
+    need(state.is_zero(variance(state, x) - spread), "this covariance")
+    finish(state)
 
 
 @rule
 def independent(state: State) -> None:
     """⊢ the goal F ⊥ G."""
     op, left, right = state.goal.relation
-    need(op == "perp", "a claim of independence")
-    _need_independent(state, state.value(left), state.value(right))
-    finish(state)
-
-
-@rule
-def normal(state: State) -> None:
-    """An affine function of normal variables has the claimed mean and covariance ⊢ the goal."""
-    statistic, centre, spread = _claimed(state, "normal", "moments")
-    if state.goal.relation.right.op == "normal":
-        _need_normal(state, statistic, 1)
-    need(state.is_zero(state.mean(statistic) - centre), "this mean")
-    need(state.is_zero(variance(state, statistic) - spread), "this covariance")
-    finish(state)
-
-
-@rule
-def chi_squared(state: State, q: Poly) -> None:
-    """The statistic ≡ Q, a central idempotent quadratic form with mean d ⊢ the goal."""
-    statistic, degrees = _claimed(state, "chi2")
-    need(state.is_zero(statistic - q), "the statistic")
-    _need_chi2(state, q, UNIT, degrees)
-    finish(state)
-
-
-@rule
-def student(state: State, z: Poly, r: Poly, q: Poly) -> None:
-    """The statistic ≡ Zr, with Z ~ N(0, v), r ≥ 0, r²Q ≡ d and an independent Q ~ v χ²_d ⊢ the goal."""
-    statistic, degrees = _claimed(state, "student")
-    _need_normal(state, scalar(z), 1)
-    need(state.is_zero(statistic - z * r) and state.is_zero(state.mean(z)), "a centred normal numerator")
-    need(state.holds(">=", r) and state.is_zero(r * r * q - degrees), "the root of a mean square below")
-    _need_chi2(state, q, variance(state, z), degrees)
-    _need_independent(state, z, q)
-    finish(state)
-
-
-@rule
-def fisher(state: State, above: Poly, below: Poly, scale: Poly) -> None:
-    """The statistic ≡ (Q₁/a)/(Q₂/b), with independent Q₁ ~ v χ²_a and Q₂ ~ v χ²_b, and Q₂ ≠ 0 ⊢ the goal."""
-    statistic, a, b = _claimed(state, "fisher")
-    need(state.is_invertible(below) and state.is_zero(statistic * below * a - above * b), "a ratio of mean squares")
-    _need_chi2(state, above, scale, a)
-    _need_chi2(state, below, scale, b)
-    _need_independent(state, above, below)
+    need(op == "perp" and "given" not in (left.op, right.op), "a claim of independence")
+    Sources(state, frozenset()).need_independent(state.value(left), state.value(right))
     finish(state)

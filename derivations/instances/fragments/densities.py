@@ -1,0 +1,178 @@
+"""Densities, proportionality, divergences, integrals, and claims of a conditional law."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+
+from derivations.instances import calculus, chance, laws, matrices, named, polynomials, relations
+from derivations.instances.display import text
+from derivations.instances.errors import NoValueError, UndefinedError, UnsureError
+from derivations.instances.evaluation import Places, Scope, evaluates
+from derivations.instances.findings import AGREES, Finding, equal, fails
+from derivations.instances.gaussian import Gaussian, integral, varies
+from derivations.instances.matrices import Matrix, cells, product, transpose
+from derivations.instances.polynomials import Exponentials, variable
+from derivations.instances.problem import parts_of
+from derivations.instances.scalars import Number, Scalar, exp, reciprocal, sign
+from derivations.terms import Relation, Term, build
+from derivations.terms.conditioning import conditions_of
+from derivations.terms.densities import WITH_DENSITY, density, joint, log_density, logarithm, selected
+from derivations.terms.laws import by_entries
+from derivations.terms.networks import settled
+from derivations.terms.rewrite import unfolded
+
+
+def _log_at(scope: Scope, x: Matrix, law: Term, at: Places) -> Scalar:
+    if entries := by_entries(law):
+        return sum(_log_at(scope, [row], entries[1], {**at, entries[0]: k}) for k, row in enumerate(x))
+    if law.op == "normal":
+        centre, spread = (scope.value(arg, at) for arg in law.args)
+        scope.budget.eliminate(spread, 3)
+        return named.log_normal(x, centre, spread)
+    given, [[point]] = named.parameters(scope, law, at), x
+    if not isinstance(point, Number) and not named.allows(law.op, given, point):
+        raise UndefinedError
+    return named.log_density(law.op, given, point)
+
+
+@evaluates("log_density")
+def _log_density(scope: Scope, term: Term, at: Places) -> Matrix:
+    [inner] = term.args
+    if inner.op == "implied":
+        return scope.value(logarithm(inner), at)
+    return [[_log_at(scope, scope.value(inner.args[0], at), inner.args[1], at)]]
+
+
+@evaluates("density", "implied")
+def _density(scope: Scope, term: Term, at: Places) -> Matrix:
+    return [[exp(scope.scalar(log_density(term), at))]]
+
+
+@evaluates("varied")
+def _varied(scope: Scope, term: Term, at: Places) -> Matrix:
+    return scope.value(term.args[0], at)
+
+
+@evaluates("kl")
+def _divergence(scope: Scope, term: Term, at: Places) -> Matrix:
+    first, second = term.args
+
+    def gap(x: Matrix) -> Scalar:
+        return _log_at(scope, x, first, at) - _log_at(scope, x, second, at)
+
+    if first.op != "normal":  # the gap is then affine in the point
+        if not first.is_scalar:
+            raise UnsureError
+        return [[gap([[0]]) + scope.scalar(first.args[0], at) * (gap([[1]]) - gap([[0]]))]]
+    if any(varies(x) for law in term.args for arg in law.args for x in cells(scope.value(arg, at))):
+        raise UnsureError
+    x, axes = chance.located(scope, first, at)
+    for k, (_, axis) in enumerate(axes):
+        x = matrices.add(x, matrices.scale(variable(k), axis))
+    return [[Gaussian([v for v, _ in axes], 0, scope.budget.spend).mean(gap(x))]]
+
+
+@evaluates("integral")
+def _integral(scope: Scope, term: Term, at: Places) -> Matrix:
+    f, x = term.args
+    if scope.unknowns or any(varies(entry) for value in scope.replaced.values() for entry in cells(value)):
+        raise UnsureError
+    count = scope.shape(x)[0]
+    inner = calculus.moved(scope, x, [variable(k) for k in range(count)], at)
+    inner.unknowns = count
+
+    def whole(value: Scalar) -> Scalar:
+        if not isinstance(value, Exponentials):
+            raise UnsureError
+        return sum(integral(w, exponent, count, scope.budget.spend) for exponent, w in value.weights.items())
+
+    return [[value and whole(value) for value in row] for row in inner.value(f, at)]
+
+
+# ---- Proportionality
+
+
+def _elsewhere(scope: Scope, variables: Sequence[Term], at: Places) -> Iterator[tuple[Matrix, Scope]]:
+    """Scopes in which one variable has moved, and the hypotheses on it still hold."""
+    for piece in variables:
+        point, symbol = cells(scope.value(piece, at)), selected(piece)
+        stated = [h for h in scope.context.hypotheses if symbol in parts_of(h.left) + parts_of(h.right)]
+        shifts = [[x + step * (k + 1) for k, x in enumerate(point)] for step in (1, -1)]
+        for entries in (*shifts, [x * Fraction(1, 2) for x in point], [x + (k == 0) for k, x in enumerate(point)]):
+            with suppress(NoValueError):
+                inner = calculus.moved(scope, piece, entries, at)
+                if entries != point and all(relations.holds(inner, h) for h in stated):
+                    yield matrices.folded(entries, scope.shape(piece)[1]), inner
+
+
+def _constant(
+    scope: Scope, variables: Sequence[Term], at: Places, value: Callable[[Scope], Scalar], what: str
+) -> Finding:
+    here, found = value(scope), Finding()
+    for point, inner in _elsewhere(scope, variables, at):
+        with suppress(UndefinedError, UnsureError):
+            why = f"{what} is one number here, and another when the variable is {text(point)}"
+            if (found := equal([[here]], [[value(inner)]], why)).status == "fails":
+                return found
+            found = AGREES
+    return found
+
+
+@relations.decides("propto")
+def _proportional(scope: Scope, relation: Relation, at: Places) -> Finding:
+    def ratio(inner: Scope) -> Scalar:
+        return inner.scalar(relation.left, at) * reciprocal(inner.scalar(relation.right, at))
+
+    if sign(ratio(scope)) <= 0:
+        return fails("the ratio of the sides is not positive", *(scope.value(side, at) for side in relation[1:]))
+    return _constant(scope, relation.left.args[1:], at, ratio, "the ratio of the sides")
+
+
+# ---- Conditional laws
+
+
+def _given_lines(gaussian: Gaussian, lines: list[Scalar], observed: list[Scalar]) -> list[Scalar]:
+    """Given L = t, the variables z have the law of z + K(t − L), where K = Cov(z, L) Var(L)⁺."""
+    count = len(gaussian.variances)
+    rows = [polynomials.line(x, count) for x in lines]
+    gain = gaussian.covariance(matrices.identity(count), rows)
+    gain = product(gain, matrices.pseudoinverse(gaussian.covariance(rows, rows)))
+    gaps = transpose([[t - x for t, x in zip(observed, lines, strict=True)]])
+    return [variable(k) + shift for k, shift in enumerate(cells(product(gain, gaps)))]
+
+
+def _conditional(scope: Scope, left: Term, at: Places) -> tuple[Gaussian, laws.Values]:
+    """The law of the statistic, given the instance's own values of the conditions."""
+    context, conditions = scope.context, conditions_of(left)
+    held = settled(context.laws, conditions)
+    rest = [c for c in conditions if c.op == "event" or not c.depends <= held]
+    moving = tuple(s for s in context.sources(left.args[0], *rest) if s not in held)
+    if any(s not in context.laws for s in moving) or any(c.op == "event" for c in rest):
+        raise UnsureError
+    ensemble = chance.Ensemble(scope, moving, ((),) * len(context.samples))
+    values = ensemble.values(left.args[0], at)
+    if not rest:
+        return ensemble.gaussian, values
+    if len(values) > 1:
+        raise UnsureError
+    lines, observed = ([x for c in rest for x in cells(s.value(c, at))] for s in (ensemble.cases[0][1], scope))
+    point = _given_lines(ensemble.gaussian, lines, observed)
+    return ensemble.gaussian, [(1, [ensemble.gaussian.substituted(x, point) for x in values[0][1]])]
+
+
+@relations.judges("given")
+def _conditional_law(scope: Scope, relation: Relation, at: Places) -> Finding:
+    _, left, law = relation
+    given = laws.parameters(scope, law, at)
+    scope.value(left.args[0], at)
+    with suppress(UnsureError):
+        return laws.compare(*_conditional(scope, left, at), law, given)
+    symbol, conditions = unfolded(left.args[0]), conditions_of(left)
+    is_fixed = law.depends <= set(map(unfolded, conditions)) and law.op in WITH_DENSITY
+    if not (is_fixed and symbol in scope.context.laws and (both := joint(scope.context.laws, [symbol], conditions))):
+        return Finding()
+    gap = build.sub(logarithm(both), log_density(density(symbol, law)))
+    with suppress(UndefinedError, UnsureError):
+        what = "the logarithm of prior times likelihood, less that of the claimed density,"
+        return _constant(scope, [symbol], at, lambda inner: inner.scalar(gap, at), what)
+    return Finding()

@@ -1,0 +1,107 @@
+"""Conditioning on what is observed: by regression where all is normal, and otherwise by Bayes's theorem."""
+
+from derivations.kernel.algebra import Poly
+from derivations.kernel.goal import Goal
+from derivations.kernel.moments import Law, degree, randoms
+from derivations.kernel.rules.densities import without
+from derivations.kernel.rules.given import finish
+from derivations.kernel.state import State, leaf, mean_over, need, rule
+from derivations.kernel.tables import defines, lays_out, lowers
+from derivations.terms import Context, Term
+from derivations.terms.conditioning import conditions_of
+from derivations.terms.densities import density, joint, log_density, logarithm
+from derivations.terms.networks import normal_moments, settled
+from derivations.terms.rewrite import unfolded
+
+SUPPORTS = {"normal": "real", "student": "real", "gamma": "positive", "chi2": "positive", "beta": "unit"}
+
+
+def _regression(context: Context, t: Term, a: Term, b: Term) -> tuple[Term, Term] | None:
+    """The mean of a, and its covariance with b, if t is conditional on more than the parameters of laws."""
+    conditions = conditions_of(t)
+    held = settled(context.laws, conditions)
+    return None if all(c.depends <= held for c in conditions) else normal_moments(context.laws, a, b, conditions)
+
+
+@defines("mean_given", "var_given", "cov_given")
+def _of_lines(t: Term, context: Context) -> Term | None:
+    found = _regression(context, t, t.args[0], t.args[t.op == "cov_given"])
+    return found and found[t.op != "mean_given"]
+
+
+def _unknown(context: Context, t: Term) -> tuple[Term, Term, Term] | None:
+    """For a conditional mean of a function of just one unknown symbol: that symbol, and its normal law."""
+    unknown = t.args[0].depends - set(map(unfolded, conditions_of(t)))
+    if len(unknown) != 1 or _of_lines(t, context):
+        return None
+    [z] = unknown
+    return (found := _regression(context, t, z, z)) and (z, *found)
+
+
+@lays_out("mean_given")
+def _function_and_law(goal: Goal, t: Term) -> tuple[Term, ...] | None:
+    return (found := _unknown(goal.context, t)) and (t.args[0], *found[1:])
+
+
+@lowers("mean_given")
+def _of_a_polynomial(state: State, t: Term, parts: list[Poly]) -> Poly | None:
+    if (found := _unknown(state.goal.context, t)) is None:
+        return None
+    z, (f, centre, spread) = leaf(found[0]), parts
+    known = {leaf(c) for c in map(unfolded, conditions_of(t)) if c.op == "random"}
+    need(known | {z} >= set(randoms(f)) and degree(f, frozenset({z})) <= 12, "a polynomial in one normal variable")
+    return mean_over(f, z, Law(True, centre, spread), state.rewriter.spend)
+
+
+# ---- Claims of a conditional law
+
+
+def by_regression(goal: Goal) -> tuple[Term, Term] | None:
+    """For a goal "a | b ~ N(m, S)", what m and S must be."""
+    op, left, law = goal.relation
+    is_normal = op == "~" and left.op == "given" and law.op == "normal"
+    return _regression(goal.context, left, left.args[0], left.args[0]) if is_normal else None
+
+
+def by_densities(goal: Goal) -> tuple[Term, Term] | None:
+    """For a goal "θ | y ~ L", the logarithms of prior times likelihood, and of the density of L."""
+    op, left, law = goal.relation
+    if op != "~" or left.op != "given" or by_regression(goal):
+        return None
+    laws, symbol, conditions = goal.context.laws, unfolded(left.args[0]), conditions_of(left)
+    if symbol not in laws or SUPPORTS.get(law.op, "") != SUPPORTS.get(laws[symbol].op):
+        return None
+    if not law.depends <= set(map(unfolded, conditions)) or len(settled(laws, conditions)) == len(conditions):
+        return None
+    product = joint(laws, [symbol], conditions)
+    return product and (logarithm(product), log_density(density(symbol, law)))
+
+
+@lays_out("given")
+def _routes(goal: Goal, t: Term) -> tuple[Term, ...]:
+    return (t.args[0], *((t is goal.relation.left and (by_regression(goal) or by_densities(goal))) or ()))
+
+
+@lowers("given")
+def _statistic(state: State, t: Term, parts: list[Poly]) -> Poly:
+    return parts[0]
+
+
+@rule
+def conditional_normal(state: State) -> None:
+    """a and b are jointly normal, and regression gives the claimed mean and covariance ⊢ the goal a | b ~ N(m, S)."""
+    found = by_regression(state.goal)
+    need(found, "a claim of a conditional normal law")
+    for term, claimed in zip(found or (), state.goal.relation.right.args, strict=True):
+        need(state.is_zero(state.value(term) - state.value(claimed)), "this mean and this covariance")
+    finish(state)
+
+
+@rule
+def posterior(state: State, gap: Poly) -> None:
+    """Prior times likelihood is ∝ the density of L, which has the prior's support ⊢ the goal θ | y ~ L."""
+    found = by_densities(state.goal)
+    need(found, "a claim of a posterior law")
+    product, claimed = map(state.value, found or ())
+    need(state.is_zero(product - claimed - without(state, gap, state.goal.relation.left.args[:1])), "a constant ratio")
+    finish(state)

@@ -1,0 +1,127 @@
+"""Densities: equal or proportional products are compared by their logarithms, and integrals are Gaussian."""
+
+from collections.abc import Iterator
+
+from derivations.kernel.algebra import UNIT, Atom, Key, Number, Poly, chain, function, of, total
+from derivations.kernel.rules import bayes, densities, equations, functions, order
+from derivations.kernel.state import ORDERS, leaf
+from derivations.search import determinants, inverses, logarithms, preparation, signs
+from derivations.search.polynomials import atoms_in, eye_like, monomial
+from derivations.search.quadratics import quadratic
+from derivations.search.reciprocals import fraction, over
+from derivations.search.tables import concludes, inverts, prepares, writes
+from derivations.search.workspace import Workspace
+from derivations.search.writing import Writer
+from derivations.terms import SCALAR, Term
+from derivations.terms.densities import integral
+
+
+@prepares("kl")
+def _divergence(w: Workspace, t: Term) -> None:
+    if w.state.goal.relation.op not in ("=", "~") and (p := w.attempt(densities.gibbs, w.state.goal.number[t])):
+        w.assume(">=", p)
+
+
+def _logarithms(w: Workspace, left: Poly, right: Poly) -> Poly | None:
+    if not (signs.show(w, left, strict=True) and signs.show(w, right, strict=True)):
+        return None
+    return logarithms.log(w, left) - logarithms.log(w, right)
+
+
+def _lowest(w: Workspace, p: Poly) -> Poly:
+    preparation.refresh(w, p)
+    top, below = fraction(w, p)
+    return top * over(below)
+
+
+@concludes
+def _by_densities(w: Workspace, effort: int) -> bool:
+    goal = w.state.goal
+    op, left, right = goal.relation
+    if op == "propto":
+        sides = w.lower(left), w.lower(right)
+        gap = _logarithms(w, *sides)
+        return gap is not None and w.applies(densities.proportional, *sides, _lowest(w, gap))
+    if op == "~" and (found := bayes.by_densities(goal)):
+        return w.applies(bayes.posterior, _lowest(w, w.lower(found[0]) - w.lower(found[1])))
+    if op == "~" and (found := bayes.by_regression(goal)):
+        for term in found if effort else ():
+            preparation.refresh(w, w.lower(term))
+        return w.applies(bayes.conditional_normal)
+    if op in ("=", *ORDERS) and effort and left.is_scalar:
+        sides = w.lower(left), w.lower(right)
+        _compare_products(w, ORDERS.get(op, op), *(sides[::-1] if op[0] in "<p" else sides))
+    return False
+
+
+def _compare_products(w: Workspace, op: str, left: Poly, right: Poly) -> None:
+    """Exponents may be equal, or ordered, only once they are added up, which the exponentials cannot see."""
+    if w.vanishes(left - right) or not any(a.kind == "exp" for a in atoms_in(left - right, deep=True)):
+        return
+    if max(len(left.terms), len(right.terms)) > 4 or (gap := _logarithms(w, left, right)) is None:
+        return
+    logs = function("log", left), function("log", right)
+    if op == "=":
+        found = None if _lowest(w, gap) else w.attempt(functions.congruent, "exp", *logs)
+    else:
+        found = signs.show(w, logs[0] - logs[1], op == ">") and w.attempt(order.increasing, "exp", *logs)
+    if found:
+        first, second = (functions.exp_of_log(w.state, side) for side in (left, right))
+        same = equations.combine(w.state, left - right - found, [(-UNIT, first, UNIT), (UNIT, second, UNIT)])
+        w.equations.add(same)
+        w.equations.run(0)
+        if op == "=":
+            w.attempt(equations.combine, left - right, [(UNIT, found, UNIT), (UNIT, same, UNIT)])
+        else:
+            w.attempt(order.positive, left - right, [signs.itself(found)])
+
+
+@inverts
+def _woodbury(w: Workspace, r: Poly, depth: int) -> Iterator[Poly]:
+    """(A + L P⁻¹ R)⁻¹, where P + R A⁻¹ L is shorter than P: as when a posterior covariance is inverted."""
+    for letter, p in list(w.letters.items()):
+        using = [(key, c) for key, c in r.terms.items() if letter in key[1]]
+        if len(using) != 1 or len(r.terms) == 1 or len(p.terms) == 1 or using[0][0][1].count(letter) > 1:
+            continue
+        [((m, word), c)], k = using, using[0][0][1].index(letter)
+        left, right = (chain(part) if part else eye_like(p) for part in (word[:k], word[k + 1 :]))
+        left = monomial(m, c) * left
+        if (a := inverses.inverse(w, r - left * of(letter) * right, min(depth, 1))) is None:
+            continue
+        core = w.reduce(p + right * a * left)
+        if len(core.terms) < len(p.terms) and (inner := inverses.inverse(w, core, min(depth, 1))) is not None:
+            yield a - a * left * inner * right * a
+
+
+@prepares("integral")
+def _integral(w: Workspace, t: Term) -> None:
+    body, variable = densities.integrand(t)
+    p, x = preparation.visit(w, body), leaf(variable)
+    whole = w.lower(t)
+    top, below = fraction(w, p)
+
+    def is_bell(a: Atom | None) -> bool:
+        return bool(a and a.kind == "exp" and x in a.leaves)
+
+    bells = {tuple(filter(is_bell, m)) for m, _ in top.terms}
+    if whole.atom is None or len(bells) != 1:
+        return
+    rest: dict[Key, Number] = {(tuple(a for a in m if not is_bell(a)), word): c for (m, word), c in top.terms.items()}
+    f = Poly(rest, p.shape) * over([d for d in below if not is_bell(d.atom)])
+    pieces = [*(a.data[0] for a in bells.pop()), *(-d.atom.data[0] for d in below if d.atom and is_bell(d.atom))]
+    if not (form := quadratic(w, total(pieces, SCALAR), x)):
+        return
+    a, b, c = form[0] * -2, form[1] * 2, form[2]
+    if signs.show(w, a, strict=True) and inverses.inverse(w, a) is not None:
+        logarithms.exp(w, c + b.T * of(x) + of(x.T) * form[0] * of(x))
+        if z := w.attempt(densities.gaussian_integral, whole, f, a, b, c):
+            determinants.det(w, a)
+            preparation.settle(w, whole - z)
+            w.equations.eliminate(z, whole.atom)
+
+
+@writes("integrated")
+def _written(writer: Writer, a: Atom) -> Term:
+    x: Atom = a.data[1].atom
+    writer.leaves.setdefault(x, Term("sym", data=x.data[0], shape=x.shape))
+    return integral(writer.term(a.data[0]), writer.leaves[x])
