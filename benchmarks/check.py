@@ -1,15 +1,21 @@
-"""`regproof check` through the command: the example, a long chain, a book, and the shared pages if they are there."""
+"""`regproof check` through the command: the example, a long chain, a book, and the shared pages if they are there.
 
+`python -m benchmarks.check a b` times each page of those batches of real pages alone, and nothing else.
+"""
+
+import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 from time import perf_counter
 
 from benchmarks.timing import duration, print_table
 
 ROOT = Path(__file__).resolve().parents[1]
 NOTES = ROOT.parent / "shared" / "notes"
+COMMAND = (sys.executable, "-c", "from derivations.cli.main import main; main()")
 PROSE = "This paragraph stands for the words between the formulas of a page, of which a book has many. " * 25
 
 
@@ -25,10 +31,28 @@ def chain(steps: int) -> str:
 
 
 def row(name: str, path: Path) -> list[str]:
-    command = [sys.executable, "-c", "from derivations.cli.main import main; main()", "check", "--json", str(path)]
+    command = [*COMMAND, "check", "--json", str(path)]
     start = perf_counter()
     relations = subprocess.run(command, capture_output=True, check=True).stdout.count(b"\n")
     return [name, f"{relations:,}", duration(perf_counter() - start)]
+
+
+def processor_time(page: Path) -> float:
+    """The seconds of processor time that the command takes on one core, with its start."""
+    before = os.times()
+    subprocess.run([*COMMAND, "check", "--jobs", "1", str(page)], capture_output=True, check=True)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
+
+
+def batch_row(name: str) -> list[str]:
+    folder = NOTES / "pages" / name
+    times = [processor_time(folder / page) for page in (folder / "pages.txt").read_text(encoding="utf-8").splitlines()]
+    return [name, str(len(times)), *map(duration, (median(times), max(times), sum(times)))]
+
+
+def batches(names: list[str]) -> None:
+    print_table(("batch", "pages", "median page", "slowest page", "all"), map(batch_row, names))
 
 
 def main() -> None:
@@ -42,7 +66,10 @@ def main() -> None:
         if NOTES.is_dir():
             inputs |= {"one course's notes": NOTES / "course" / "sta302.md", "the public pages": NOTES / "public"}
         print_table(("document", "relations", "time"), (row(name, path) for name, path in inputs.items()))
+    if (NOTES / "pages").is_dir():
+        print()
+        batches(["a"])
 
 
 if __name__ == "__main__":
-    main()
+    batches(sys.argv[1:]) if sys.argv[1:] else main()
