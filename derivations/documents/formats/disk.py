@@ -30,7 +30,7 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 class Disk:
     def __init__(self) -> None:
         self.unsaved: Mapping[Path, str] = {}  # by resolved path
-        self.subject: Path | None = None  # the document that is being read
+        self.subject: Path | None = None  # the document whose project is being looked for
         self.consulted: set[Path] = set()  # the files that were read for the sake of another
         self._texts: dict[Path, str] = {}
         self._names: dict[Path, list[str]] = {}
@@ -43,11 +43,13 @@ class Disk:
 
     def read(self, path: Path) -> str:
         real = path.resolve()
-        self.consulted |= {real} - {self.subject}
+        if self.subject not in (None, real):
+            self.consulted.add(real)
+        if real not in self._stamps:
+            self._stamps[real] = _stamp(real)
         if real in self.unsaved:
             return self.unsaved[real]
         if real not in self._texts:
-            self._stamps[real] = _stamp(real)
             try:
                 self._texts[real] = read_text(path)
             except OSError as error:

@@ -38,7 +38,9 @@ _NAMED_ROOT = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _IS_WHOLE = re.compile(r"^[^%\n]*\\begin\s*\{document\}", re.MULTILINE)
-_TAKES_IN = re.compile(r"^.*(?:input|include|import|subfile|child|--8<--).*", re.MULTILINE | re.IGNORECASE)
+_TAKES_IN = re.compile(
+    r"(?:\\(?:\w*[Ii]nput|include(?!graphics|only)|\w*import|subfile)|[<%#{] *include|child|--8<--).*"
+)
 _DEFINES = re.compile(r"acros|physics|\\(?:[gex]?def|let|\w*command|Declare|input)|child|< *include")
 
 
@@ -91,14 +93,23 @@ class Projects:
         self.disk = disk
         self._surveys: dict[tuple[Path, Sequence[str | Path]], _Survey] = {}
         self._builds: dict[tuple[Path, Sequence[str | Path]], Macros] = {}
-        self._mentions: dict[Path, str] = {}
+        self._mentions: dict[tuple[Path, tuple[str, ...]], list[tuple[Path, str]]] = {}
 
     def refresh(self, unsaved: Mapping[Path, str]) -> None:
         """Take these unsaved texts, and forget what was learnt if any file behind it has changed."""
         edited = {path for path in {*unsaved, *self.disk.unsaved} if unsaved.get(path) != self.disk.unsaved.get(path)}
-        if self.disk.has_changed() or not edited.isdisjoint(self.disk.consulted):
+        if self.disk.has_changed() or any(self._matters(path, unsaved.get(path)) for path in edited):
             self.disk, self._surveys, self._builds, self._mentions = Disk(), {}, {}, {}
         self.disk.unsaved = unsaved
+
+    def _matters(self, path: Path, text: str | None) -> bool:
+        """Whether an edit may change what other documents get from this file."""
+        if path not in self.disk.consulted:
+            return False
+        if text is None or path.suffix.lower() not in SUFFIXES:
+            return True
+        before = self.disk.peek(path)
+        return bool(_DEFINES.search(before + text)) or _TAKES_IN.findall(before) != _TAKES_IN.findall(text)
 
     def document(
         self, path: Path, preamble: Sequence[str | Path], is_checked: Callable[[Path], bool | None]
@@ -108,7 +119,10 @@ class Projects:
             only = f"only {NAMES} and .txt files are read"
             raise InputError(f"{path}: {only if os.path.exists(path) else 'there is no such file'}")
         self.disk.subject = path.resolve()
-        macros, folders = self._start(path, preamble)
+        try:
+            macros, folders = self._start(path, preamble)
+        finally:
+            self.disk.subject = None
         scanner = Scanner(self.disk, macros.copy(), is_checked)
         scanner.folders = folders
         return Document(str(path), list(scanner.file(path)), scanner.macros, scanner.included, scanner.errors)
@@ -136,13 +150,16 @@ class Projects:
             if (root, preamble) not in self._surveys:
                 self._surveys[root, preamble] = _Survey(Scanner(self.disk, self._built(root, preamble).copy()), root)
             survey = self._surveys[root, preamble]
-            if start := survey.start_of(real) or (survey.now() if named else None):
+            start = survey.start_of(real) or (survey.now() if named else None)
+            self.disk.consulted |= survey.starts.keys() - {real}
+            if start:
                 return start
         return _Start(self._built(path, preamble), [])
 
     def _takers(self, path: Path) -> list[Path]:
         """The documents that may take this one in: first the nearest that name it, then other main files."""
-        if path.suffix.lower() not in (*LATEX, *MARKDOWN):
+        is_latex = path.suffix.lower() in LATEX
+        if not is_latex and path.suffix.lower() not in MARKDOWN:
             return []
         folders = list(above(path.parent))
         if ".git" in self.disk.names(folders[-1]):  # a main file may lie in a folder beside the chapters
@@ -150,21 +167,21 @@ class Projects:
             folders += [folder for folder in beside if folder not in folders][:MAX_CANDIDATES]
         else:
             del folders[4:]
-        kinds = (*LATEX, *MARKDOWN) if path.suffix.lower() in LATEX else MARKDOWN
-        files = [
-            folder / name for folder in folders for name in self.disk.names(folder) if name.lower().endswith(kinds)
-        ]
         naming, others = [], []
-        for file in files[: 10 * MAX_CANDIDATES]:
-            is_latex = file.suffix.lower() in LATEX
-            if file not in self._mentions:
-                lines = "\n".join(_TAKES_IN.findall(self.disk.peek(file)))
-                self._mentions[file] = lines if lines and (not is_latex or self.is_main(file)) else ""
-            if file != path and (path.stem if is_latex else path.name) in self._mentions[file]:
-                naming.append(file)
-            elif is_latex and re.search(r"\\(?:input|include|(?:sub)?import|subfile)\b", self._mentions[file]):
-                others.append(file)
+        for folder in folders:
+            for file, lines in self._includes(folder, LATEX) if is_latex else ():
+                (naming if path.stem in lines else others).append(file)
+            naming += [file for file, lines in self._includes(folder, MARKDOWN) if path.name in lines and file != path]
         return naming[:MAX_CANDIDATES] + others[: MAX_CANDIDATES // 10]
+
+    def _includes(self, folder: Path, suffixes: tuple[str, ...]) -> list[tuple[Path, str]]:
+        """The main files in a folder that take others in, each with the lines that do so."""
+        if (folder, suffixes) not in self._mentions:
+            files = [folder / name for name in self.disk.names(folder) if name.lower().endswith(suffixes)]
+            mains = (file for file in files[:MAX_CANDIDATES] if suffixes is MARKDOWN or self.is_main(file))
+            found = ((file, "\n".join(_TAKES_IN.findall(self.disk.peek(file)))) for file in mains)
+            self._mentions[folder, suffixes] = [(file, lines) for file, lines in found if lines]
+        return self._mentions[folder, suffixes]
 
     def _built(self, path: Path, preamble: Sequence[str | Path]) -> Macros:
         """The macros that a build gives to a main file."""

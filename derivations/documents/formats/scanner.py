@@ -61,8 +61,8 @@ class Scanner:
                 segmenter.stream.push(found.options[not self._find(found.name)])
             elif path := self._find(found.name):
                 self.lend(path)
-            elif found.name == "physics.sty":
-                self.macros.learn(r"\require{physics}")
+            else:
+                self.macros.require(found.name.removesuffix(".sty"))
 
     def lend(self, path: Path) -> None:
         """Take a file's macros, and nothing else of it."""
@@ -93,10 +93,9 @@ class Scanner:
                 self._drain(self.part(Part(Source("", text), dialect, Marked(text, {}))))
             elif path := self._find(name) or self._find(f"{name}.sty") or self._find(f"docs/{name}"):
                 self.lend(path)
-            elif name == "physics":
-                self.macros.learn(r"\require{physics}")
-            elif name.endswith(".tex"):
-                missing.append(name)
+            else:
+                self.macros.require(name)
+                missing += [name] * name.endswith(".tex")
         return missing
 
     def _drain(self, pieces: Iterator[Piece]) -> int:

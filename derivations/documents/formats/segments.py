@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from derivations.documents.formats.definitions import DEFINERS
+from derivations.documents.formats.expansion import Expander, spelt
 from derivations.documents.formats.kinds import Part
-from derivations.documents.formats.macros import DISPLAYS, Expander, Macros, spelt
+from derivations.documents.formats.macros import DISPLAYS, Macros
 from derivations.documents.formats.overlays import last_slide
 from derivations.documents.formats.source import Limit, Mark, Piece, Span
 from derivations.documents.formats.stream import DIRECTIVE, MAX_TOKENS, PARAGRAPH, Stream, Tokens, written
