@@ -396,7 +396,8 @@ class _Lexer:
         """Braces that are no argument. They stay only where they may be meant to group."""
         self.k -= 1
         opener, mark = self.k, len(self.out)
-        follows_function = bool(self.out) and (self.out[-1].text in sp.FUNCTIONS or self.out[-1].text in ("E", "/"))
+        before = self.out[-1].text if self.out else ""
+        is_argument = before in sp.FUNCTIONS or before in ("E", "/") or (before[:1] == "\\" and not is_command(before))
         self.content(stop, font)
         inner = self.out[mark:]
         if not inner:
@@ -408,7 +409,10 @@ class _Lexer:
         is_single = len(inner) == 1 and not is_digit(inner[0].text)
         is_fragment = inner[0].text in ("^", "_", "'", "+", "*") or inner[-1].text in sp.JOINS or relates(inner)
         is_fragment |= sum(map(step, inner)) != 0 or any(token.text in ("\\\\", "&&") for token in inner[:1])
-        if not is_fragment and (follows_function or self.hides_sum(mark) or not (is_single or is_painted)):
+        is_argument &= not is_single or (
+            (len(inner[0].text) == 1 or inner[0].text in sp.LETTERS) and inner[0].font != "cal"
+        )
+        if not is_fragment and (is_argument or self.hides_sum(mark) or not (is_single or is_painted)):
             self.enclose(mark)
         self.widen(mark, self.raw[opener].start)
 

@@ -11,6 +11,7 @@ from derivations.latex.nodes import Node, head_of
 from derivations.latex.tokens import Token, Tokens, is_digit, outermost, spell, split
 
 ENDINGS = sp.JOINS | sp.CLOSERS | sp.ARROWS | {"", ",", ";", ":", "&&", "\\\\", r"\mid", "‖", r"\forall"}
+_ENDS_SIDE = ENDINGS - sp.JOINS | sp.STATEMENTS
 OPENERS = ("(", "[", r"\{")
 _LINEAR = ("mean", "trace", "rank", "var")  # with no bracket, these reach over brackets, as in tr X(X'X)^{-1}X'
 _ENDS_ARGUMENT = frozenset({"*", "/", "E", r"\frac", *sp.FUNCTIONS, *sp.OPERATORS})
@@ -154,25 +155,24 @@ class Operators(Cursor, ABC):
 
     def distribution(self) -> Node:
         """The side after ~. A `law` node holds the parameters, then the scale if there is one, as σ² χ² has."""
-        first = self.next
-        if first.font == "cal" and self.tokens[self.k + 1].font == "cal":  # as in \mathcal{IG}
+        k, first = self.k, self.next
+        if first.font == "cal" and self.tokens[k + 1].font == "cal":  # as in \mathcal{IG}
             return self.expression()
-        if self.at_law(True):
-            return self.expression() if self.goes_on() else self.law()
-        k, scale = self.k, self.product(lambda: self.at_law(True) or self.next.text == "*")
-        if scale.kind == "matrix" and len(scale.args) == 2 and not self.at_law(True):
-            return self.node("law", scale.args, first, ("moments", 2))
+        scale = [] if self.at_law(True) else [self.product(lambda: self.at_law(True) or self.next.text == "*")]
+        if scale and self.next.text in _ENDS_SIDE:
+            is_pair = scale[0].kind == "matrix" and scale[0].data == len(scale[0].args) == 2
+            return self.node("law", scale[0].args, first, ("moments", 2)) if is_pair else scale[0]
         self.accept("*")
-        if self.at_law(True):
-            law = self.law()
-            return self.node("law", (*law.args, scale), first, law.data) if law.kind == "law" else self.again(k)
-        return scale if self.next.text in ENDINGS - sp.JOINS and self.tokens[self.k - 1].text != "*" else self.again(k)
-
-    def goes_on(self) -> bool:
-        """Whether the law that starts here is only an operand."""
-        k = self.after_scripts()
-        k = self.closing(k) + 1 if self.tokens[k].text in OPENERS else k
-        return self.grammar.page and self.tokens[k].text not in (ENDINGS - sp.JOINS) | sp.STATEMENTS
+        if not self.at_law(True):
+            return self.again(k)
+        law = self.law()
+        if law.kind == "law" and (sign := self.accept("/")):
+            scale = [
+                self.node("frac", (*(scale or [self.node("number", (), sign, Fraction(1))]), self.factor()), first)
+            ]
+        if (scale and law.kind != "law") or (self.grammar.page and self.next.text not in _ENDS_SIDE):
+            return self.again(k)
+        return self.node(law.kind, (*law.args, *scale), first, law.data)
 
     def again(self, k: int) -> Node:
         self.k, self.next = k, self.tokens[k]

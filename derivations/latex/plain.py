@@ -84,9 +84,38 @@ _COMMAND = re.compile(r"(?<![\w)'] )(?<![\w)'])\\|\\(?! ?(?:\(|[A-Za-z]\b))|\\[E
 _TELLTALE = re.compile(r"%\*%|\b(?:inv|solve|sum|sqrt)\(|\b(?:sigma|beta|lambda|eps)|\b[a-z]+_?(?:hat|bar)\b")
 
 
+_TYPED = (
+    (r"\\(?:left|right|,)|\\(?:operatorname|text)(?=\{)", ""),
+    (r"\\mathbf\{1\}_(\w)", r"ones(\1)"),
+    (r"\\(hat|bar|tilde) ?\\?([A-Za-z]+)", r"\2\1"),
+    (r"\^\{(-?\d+)\}", r"^\1"),
+    (r"_\{(\w+)\}", r"_\1"),
+    (r"([_^]|sqrt)\{([^{}]*)\}", r"\1(\2)"),
+    (r"\\frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/(\2)"),
+    (r"(?<![\w^_)])\((\w+(?:\^\d)?)\)(?=/|$)", r"\1"),
+    (r"(?<=/)\((\w+(?:\^\d)?)\)$", r"\1"),
+    (r"\{([A-Za-z]+)\}(?=[(\[])", r"\1"),
+    (r"\\le\b", "<="),
+    (r"\\ge\b", ">="),
+    (r"\\varepsilon", "eps"),
+    (r"\\(sqrt|sigma|beta|lambda|mu|tau|theta|chi)", r"\1"),
+)
+
+
 def is_plain(text: str) -> bool:
     """Whether a formula has no command in it, or has words that only plain text has."""
     return not _COMMAND.search(text) or bool(_TELLTALE.search(_LATEX.sub(" ", text)))
+
+
+def in_style_of(text: str, latex: str) -> str:
+    """Some LaTeX that is to be put into a text, as plain text if that is how the text is typed."""
+    if "\\" in text or not _TELLTALE.search(text):
+        return latex
+    for pattern, plain in _TYPED:
+        count = 1
+        while count:
+            latex, count = re.subn(pattern, plain, latex)
+    return latex
 
 
 def is_name(word: str) -> bool:
@@ -98,7 +127,7 @@ def is_name(word: str) -> bool:
 def tex_tokens(
     text: str, start: int = 0, end: int | None = None, words: frozenset[str] = frozenset()
 ) -> list[TexToken]:
-    """`words` are the declared names. Raises `ReadError` only for brackets that are nested too deeply."""
+    """`words` are the declared names. Raises `ReadError` only beyond a limit."""
     return _Translator(text, start, len(text) if end is None else end, words).between(start, None)
 
 
@@ -129,6 +158,7 @@ class _Translator:
         self.has_matrix_product = "%*%" in source or "@" in source  # so * is entrywise
         found = _DERIVATIVE.finditer(text, start, end) if "d" not in words else ()
         self.differentials = {place for each in found for place in (each.start(), each.end() - 1)}
+        self.divisions = 0
         self.copies = 0  # how many of the open calls repeat an argument
 
     def between(self, k: int, stop: int | None) -> list[TexToken]:
@@ -137,7 +167,8 @@ class _Translator:
         while k < stop and (item := _ITEM.match(self.text, k, stop)):
             kind, (start, k) = item.lastgroup or "", item.span()
             if start in self.differentials:
-                out, k = [*out, *_placed(r"\partial ", start, start + 1)], start + 1
+                k = start + 1
+                out += _placed(r"\partial ", start, k)
             elif kind == "word":
                 k = self.word(item, stop, out)
             elif kind == "script":
@@ -295,6 +326,9 @@ class _Translator:
 
     def divide(self, item: re.Match[str], out: list[TexToken]) -> None:
         r"""MATLAB's A\b is the inverse of all the product before it, and X\y is least squares."""
+        self.divisions += 1
+        if self.divisions > MAX_NESTING:
+            raise fault(f"a formula may have at most {MAX_NESTING} of these", *item.span(), Cause.LIMIT)
         k, depth = len(out), 0
         while k and (depth or out[k - 1].text not in (*"=+-<>,([", r"\sim")):
             k -= 1

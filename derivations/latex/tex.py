@@ -12,7 +12,7 @@ class TexToken(NamedTuple):
     end: int
 
 
-TOKEN = _TOKEN = re.compile(r"\\[A-Za-z]+|\\[\s\S]|#\d|%\*%|(?P<comment>%.*\n?[ \t]*)|(?P<space>\s+)|.")
+TOKEN = re.compile(r"\\[A-Za-z]+|\\[\s\S]|#\d|%\*%|(?P<comment>%.*\n?[ \t]*)|(?P<space>\s+)|.")
 
 
 def scan(text: str, start: int = 0, end: int | None = None) -> list[TexToken]:

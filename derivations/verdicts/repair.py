@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from derivations.instances import examine
 from derivations.latex import Claim, ReadError, read_claim, read_context, to_latex
+from derivations.latex.plain import in_style_of
 from derivations.latex.reading import read_sides
 from derivations.models import MODELS
 from derivations.terms import ONE, Context, Relation, Term, subterms
@@ -81,7 +82,9 @@ def _candidates(slip: Fix) -> Iterator[Fix]:
     if reading and step is not None:
         relation, right = reading.relations[step], pairs[step][1]
         if closed := _worked_out(context, relation):
-            yield slip._replace(claim=slip.claim[: right.start] + closed + slip.claim[right.end :])
+            yield slip._replace(
+                claim=slip.claim[: right.start] + in_style_of(slip.claim, closed) + slip.claim[right.end :]
+            )
         yield from (slip._replace(given=(*slip.given, extra)) for extra in _assumptions(relation))
 
 

@@ -1,12 +1,16 @@
 """The usual slips, in reverse: small edits of a claim's own text, the likeliest first."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from derivations.latex.nodes import Node
+from derivations.latex.plain import in_style_of
 
 _TIGHT = frozenset({"symbol", "sub", "group", "number", "ones", "matrix", "norm", "abs", "call"})
 _ORDERS = {r"\leq": r"\geq", r"\le": r"\ge", "<": ">", r"\preceq": r"\succeq", r"\prec": r"\succ", "≤": "≥"}
+_ORDERS |= {"<=": ">="}
 _WEAKER = {"<": r"\le", ">": r"\ge", r"\prec": r"\preceq", r"\succ": r"\succeq"}
 
 Edit = Sequence[tuple[int, int, str]]  # each span, in order, and its new text
@@ -30,14 +34,20 @@ def usual_sizes(total: str | None, counts: Sequence[str]) -> list[str]:
 def _nodes(node: Node) -> Iterator[Node]:
     yield node
     for arg in node.args[:1] if node.kind == "either" else node.args:
-        yield from _nodes(arg)
+        if arg.kind != "neg" or (arg.start, arg.end) != (node.start, node.end):  # the -1 of inv(A) is not in the text
+            yield from _nodes(arg)
+
+
+def _operands(node: Node) -> list[Node]:
+    """Its parts, without the sign of a division or a product before them."""
+    return [arg.args[0] if arg.kind in ("over", "times") else arg for arg in node.args]
 
 
 class Slips:
     def __init__(self, claim: str, left: Node, right: Node, stock: Stock) -> None:
         self.claim, self.left, self.right, self.stock = claim, left, right, stock
         self.nodes = [node for side in (right, left) for node in _nodes(side) if node.kind not in ("over", "times")]
-        self.mark = "'" if "'" in claim else r"^\top " if r"\top" in claim else "^T "
+        self.mark = "'" if re.search(r"'|\.T|\bt\(", claim) else r"^\top " if r"\top" in claim else "^T "
 
     def claims(self, equation: bool) -> Iterator[str]:
         """A false inequality turns true under almost any edit that loosens it, so it gets only a few."""
@@ -48,7 +58,7 @@ class Slips:
         for edit in (edit for kind in kinds for edit in kind()):
             text = self.claim
             for start, end, new in reversed(edit):
-                after = text[end:]
+                after, new = text[end:], in_style_of(self.claim, new)
                 new = new.rstrip() + " " * (new.rstrip()[-1:].isalpha() and after[:1].isalnum())
                 text = text[:start] + " " * (text[start - 1 : start].isalpha() and new[:1].isalpha()) + new + after
             yield text
@@ -102,7 +112,7 @@ class Slips:
         """A transpose, an inverse, a square or a root, added or taken away."""
         for node in self.of_kind("transpose", "power", "sqrt"):
             yield self.put(node, self.as_factor(node.args[0]))
-        factors = [arg for node in self.of_kind("product", "frac", "add") for arg in node.args if arg in self.nodes]
+        factors = [arg for node in self.of_kind("product", "frac", "add") for arg in _operands(node)]
         bare = [node for node in [*factors, self.right] if node.kind not in ("number", "law", "neg")]
         for node in bare:
             if node.kind == "power":
@@ -112,7 +122,10 @@ class Slips:
             elif node.kind != "transpose":
                 yield from (self.put(node, self.tight(node) + script) for script in (self.mark, "^{-1}", "^2"))
         yield self.put(self.right, f"({self.text(self.right)}){self.mark}")
-        yield from (self.put(node, rf"\sqrt{{{self.text(node)}}}") for f in self.of_kind("frac") for node in f.args[1:])
+        below = [node.args[1] for node in self.of_kind("frac")]
+        below += [arg.args[0] for node in self.of_kind("product") for arg in node.args if arg.kind == "over"]
+        for node in below:
+            yield self.put(node, rf"\sqrt{{{self.text(node.args[0] if node.kind == 'group' else node)}}}")
         for node in (node for node in bare if node.kind == "symbol"):
             twins = sorted((other for other in bare if other.data == node.data), key=lambda other: other.start)
             if len(twins) > 1:
@@ -154,8 +167,8 @@ class Slips:
 
     def shuffles(self) -> Iterator[Edit]:
         for node in self.of_kind("product", "law", "frac"):
-            for a, b in zip(node.args, node.args[1:], strict=False):
-                if a.kind not in ("over", "times") and b.kind not in ("over", "times") and a.end <= b.start:
+            for a, b in pairwise(_operands(node)):
+                if a.end <= b.start:
                     yield [(a.start, a.end, self.text(b)), (b.start, b.end, self.text(a))]
 
     def swaps(self) -> Iterator[Edit]:

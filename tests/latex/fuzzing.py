@@ -13,6 +13,7 @@ from tests.prover.corpus import claims
 
 PIECE = re.compile(r"\\[A-Za-z]+|\\.|\S|\s+")
 ODD = [*"{}()[]|^_&'#$%,.;:=~*/0", "\\", "\\\\", "\x00", "é", "\u0302", "²", r"\left", r"\end{bmatrix}", r"\in", ":="]
+ODD += [r"\over", r"\dots", r"\text{ for }", r"\overset", r"\begin{cases}", r"\int", "1,000", "%*%", "sum(", "hat"]
 
 
 def broken(seed):
