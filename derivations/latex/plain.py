@@ -58,6 +58,7 @@ _PHRASES = {
     r"(?:is|are) (?:positive semi-?definite|psd)\b": r"\succeq 0",
     r"""(?:ord ?= ?|type ?= ?)?['"](?:fro|F)['"]""": "F",
     r"(?<=\s)#.*|(?:np|numpy|scipy|la|LA|MASS|base)(?:\.linalg)?(?:\.|::)(?=[a-z])|linalg\.": "",
+    r"(?<=\b[nmpkq1] )x(?= [nmpkq1]\b)": r"\times",
     "½": r"\frac12",
 }
 _WORDS = "|".join([*sp.PREDICATES, "for(?: all| each| every)?", "and", "independently", "is smooth"])
@@ -77,6 +78,7 @@ _EXPONENT = re.compile(r" ?[-+]?(?:\d+(?:\.\d+)?|\.\d+)|-[A-Za-z](?![a-z])")
 _SUBSCRIPT = re.compile(r"\d+|(?:[ijklt]{2}|xx|xy|yy|XX|XY|YY|[ij][.\d]|\.[ij.]|[a-z]{3,}|[A-Z]{3,})(?![A-Za-z_])")
 _PLACES = re.compile(r"\[ ?([ijk]|:?) ?(?:, ?([ijk]|:?) ?)?\]|\(([ij:]), ?([ij:])\)")
 _DERIVATIVE = re.compile(r"\bd(?!et|iag|f\b|ot)\w{0,20}(?:\([^=/]{0,200}\))? ?/ ?d(?!et|iag|f\b|ot)(?= ?[^\W\d])")
+_ENGLISH = ("In", "hi", "that", "That", "what", "What", "chat", "fitted", "residuals")
 _INDEXED = re.compile(r"_\{?[ijkt]|[ᵢⱼ]|\[[ij]|\b[xyzeuwh][ij]\b")
 _DATA = frozenset({*"xyzeuwh", r"\varepsilon", "ε", "ŷ", "ê"})  # in R's sum(...), these are taken entry by entry
 _LATEX = re.compile(r"\\(?:text\w*|math\w+|operatorname\*?|begin|end|label|tag|rm) ?\{?[^{}]*\}|\\[A-Za-z]+")
@@ -121,7 +123,7 @@ def in_style_of(text: str, latex: str) -> str:
 def is_name(word: str) -> bool:
     """Whether a word of several letters is mathematics, and not prose."""
     is_known = word in _FORMS or word in sp.WORDS or bool(re.fullmatch("[A-Z]SS|[SM]S[A-Z]+", word))
-    return word not in ("In", "hi", "fitted", "residuals") and (is_known or latex_of(word) is not None)
+    return word not in _ENGLISH and (is_known or latex_of(word) is not None)
 
 
 def tex_tokens(

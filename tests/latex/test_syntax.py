@@ -147,7 +147,7 @@ def test_a_head_becomes_a_function_on_request():
         (r"\begin{bmatrix} a \end{pmatrix} = b", Cause.MALFORMED),
         (r"\sigma^23 = 1", Cause.AMBIGUOUS),
         (r"A \otimes B \odot C = D", Cause.AMBIGUOUS),
-        (r"a = b \text{ asymptotically} ", Cause.UNSUPPORTED),
+        (r"a = b \quad \text{asymptotically} ", Cause.UNSUPPORTED),
         ("(" * 50 + "a" + ")" * 50, Cause.LIMIT),
         (r"\hat" * 5000 + " a", Cause.LIMIT),
     ],
