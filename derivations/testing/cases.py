@@ -154,15 +154,15 @@ class Maker:
             "integers": lambda: self.supply(-9, 9, n).astype(float),
             "noisy": lambda: signal + noise,
             "exact": lambda: X @ rng.choice([-2.0, -1, 1, 3], p),
-            "scaled": lambda: (signal + noise) * 10 ** self.in_turn("response", *exponents),
+            "scaled": lambda: (signal + noise) * 10.0 ** self.in_turn("response", *exponents),
             "few values": lambda: self.supply(0, int(self.in_turn("values", 0, 1, 1, 2)), n) + rng.choice([0.0, 1, -3]),
         }
         return table | (
             {}
             if self.scope.gentle
             else {
-                "nearly exact": lambda: signal + noise * 10 ** self.in_turn("noise", -3, -6, -9),
-                "offset": lambda: signal + noise + rng.choice([-1, 1]) * 10 ** self.in_turn("level", 2, 5, 8),
+                "nearly exact": lambda: signal + noise * 10.0 ** self.in_turn("noise", -3, -6, -9),
+                "offset": lambda: signal + noise + rng.choice([-1, 1]) * 10.0 ** self.in_turn("level", 2, 5, 8),
                 "outlier": lambda: signal + noise + 1e4 * (np.arange(n) == rng.integers(n)),
                 "uneven": lambda: X @ (rng.normal(size=p) * 10.0 ** self.supply(-10, 0, p)),
                 "sorted": lambda: np.sort(np.exp(noise)),
@@ -178,7 +178,7 @@ class Maker:
             lambda: builders.weights(self.supply, X, zeros=True),
             lambda: reals * (rng.random(n) < 0.8),
             lambda: 10 ** rng.uniform(-spread, spread, n),
-            lambda: reals * 10 ** (spread * self.in_turn("weight", -3, -2, -1, 1, 3)),
+            lambda: reals * 10.0 ** (spread * self.in_turn("weight", -3, -2, -1, 1, 3)),
             lambda: np.full(n, rng.choice([1, 2, 1 / n])),
             lambda: 1 + 1e-6 * reals,
         ]
@@ -192,10 +192,10 @@ class Maker:
         kinds: list[Callable[[], Array]] = [
             lambda: builders.covariance(self.supply, n),
             lambda: builders.ar1_covariance(self.supply, n),
-            lambda: np.diag(10 ** self.rng.uniform(-spread / 2, spread / 2, n)),
+            lambda: np.diag(10.0 ** self.rng.uniform(-spread / 2, spread / 2, n)),
             lambda: np.eye(n) + self.rng.choice([0, 1e-5, 0.3, 4]),
-            lambda: builders.covariance(self.supply, n) * 2 ** (spread * self.in_turn("V", -12, -7, -3, 3, 12)),
-            lambda: builders.covariance(self.supply, n, 10 ** (spread * self.in_turn("V condition", 0.5, 1, 1.5, 2))),
+            lambda: builders.covariance(self.supply, n) * 2.0 ** (spread * self.in_turn("V", -12, -7, -3, 3, 12)),
+            lambda: builders.covariance(self.supply, n, 10.0 ** (spread * self.in_turn("V condition", 0.5, 1, 1.5, 2))),
         ]
         return kinds[int(self.in_turn("covariance", *range(len(kinds))))]()
 
