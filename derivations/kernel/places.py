@@ -1,9 +1,25 @@
 """Functions of whole numbers: a step, a power, and the unit column at a place that is worked out. All are total."""
 
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Callable, Iterator
+from functools import cache, reduce
 
-from derivations.kernel.algebra import UNIT, Atom, Poly, RuleError, atom, declare_function, of, ones, scalar
+from derivations.kernel.algebra import (
+    BINDING,
+    UNIT,
+    Atom,
+    Poly,
+    RuleError,
+    atom,
+    declare_function,
+    function,
+    of,
+    ones,
+    product,
+    scalar,
+    square,
+    total,
+    trace,
+)
 from derivations.terms import ONE, Dim
 
 
@@ -51,6 +67,39 @@ def at(*data: Poly) -> Poly:
     return of(
         atom("at", tuple(item for p, n in zip(places, limits, strict=True) for item in (scalar(p), ones(n))), (n, ONE))
     )
+
+
+@declare_function("geometric", arity=2)
+def geometric(a: Poly, count: Poly) -> Poly:
+    """I + A + A² + ..., with so many terms; 0 if that is no whole number."""
+    return of(atom("geometric", (square(a), scalar(count)), a.shape)) if count else Poly({}, square(a).shape)
+
+
+def mapped(p: Poly, change: Callable[[Atom], Poly | None]) -> Poly:
+    """Replace atoms at any depth, by polynomials that hold no generic index."""
+
+    @cache
+    def image(a: Atom) -> Poly:
+        if a.flipped:
+            return image(a.T).T
+        if (new := change(a)) is not None:
+            return new
+        if a.kind in ("word", "trace"):
+            return trace(product(map(image, a.data)))
+        if a.kind in BINDING:
+            return of(atom(a.kind, (whole(a.data[0]), a.data[1]), a.shape, a.kind == "diag"))
+        if all(whole(item) == item for item in a.data if isinstance(item, Poly)):
+            return of(a)
+        return function(a.kind, *map(whole, a.data))
+
+    def whole(q: Poly) -> Poly:
+        blank = Poly({((), ()): 1}, q.shape)
+        return total(
+            (product([*map(image, m), product(map(image, w)) if w else blank]) * c for (m, w), c in q.terms.items()),
+            q.shape,
+        )
+
+    return whole(p)
 
 
 def within(p: Poly) -> Iterator[Atom]:

@@ -13,12 +13,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import reduce
 from itertools import count, permutations
 from math import comb
 from typing import NamedTuple
 
 from derivations.kernel.algebra import (
-    BINDING,
     FUNCTIONS,
     UNIT,
     Atom,
@@ -28,7 +28,6 @@ from derivations.kernel.algebra import (
     Word,
     atom,
     chain,
-    function,
     of,
     ones,
     product,
@@ -39,7 +38,7 @@ from derivations.kernel.algebra import (
 )
 from derivations.kernel.indices import generic, substitute, summed
 from derivations.kernel.integers import Facts, between, entails, forced, impossible, negated, solved, times_of
-from derivations.kernel.places import at, equal, inside, number, raised, step, within
+from derivations.kernel.places import at, equal, inside, mapped, number, raised, step, within
 from derivations.terms import ONE, SCALAR, Dim
 
 VARIABLE = "#t"  # how the name of a whole-number variable starts
@@ -53,6 +52,15 @@ class UndecidedError(RuleError):
     def __init__(self, gap: Dim) -> None:
         super().__init__(f"needed the sign of {gap}")
         self.gap = gap
+
+
+class Field(NamedTuple):
+    """What the normal form may use of the real numbers. Each raises a RuleError if it cannot answer."""
+
+    start: Callable[[Poly], Poly]  # simplifies, before any sum is taken
+    nonzero: Callable[[Poly], object]  # checks a base that has a negative exponent from the start
+    reciprocal: Callable[[Poly], Poly]
+    finish: Callable[[Poly], Poly]
 
 
 class Range(NamedTuple):
@@ -105,23 +113,31 @@ def _is_known(a: Atom) -> bool:
     return _is_place(a) or a.kind in ("ones", "positions")
 
 
+def _numbered_place(a: Atom) -> Poly | None:
+    """An index at a fixed place, as a number."""
+    if a.kind != "word" or sorted(b.kind for b in a.data) != ["positions", "slice"] or len(a.data) != 2:
+        return of(a)
+    return size(next(b for b in a.data if b.kind == "slice").data[0].plus(ONE))
+
+
 class Series:
     """The normal form where some facts hold of the sizes and of the free indices, which have these names."""
 
-    def __init__(
-        self, facts: Facts, free: dict[Atom, str], reciprocal: Callable[[Poly], Poly], reduce: Callable[[Poly], Poly]
-    ) -> None:
+    def __init__(self, facts: Facts, free: dict[Atom, str], field: Field) -> None:
         self.values = forced(facts)
         self.facts = frozenset(d.substitute(self.values) for d in facts)
-        self.free, self.reciprocal, self.reduce = free, reciprocal, reduce
+        self.free, self.field = free, field
         self.inverses: dict[Atom, Poly] = {}
+        self.layouts: dict[Dim, list[Dim]] = {}
         self.names = (f"{VARIABLE}{k:04}" for k in count())
 
     def normal(self, p: Poly) -> Poly:
+        cells = ([n for _, n in self.places(a)] for a in within(p) if a.kind == "at" and len(a.data) > 2)
+        self.layouts = {reduce(Dim.times, limits): limits for limits in cells}
         for e, name in self.free.items():
-            p = self.put(p, e, Dim.of(name).substitute(self.values))
+            p = self.put(p, e, [Dim.of(name).substitute(self.values)], [e.shape[0]])
         groups: dict[tuple[Range, ...], list[Poly]] = {}
-        reduced = (s._replace(body=self.reduce(s.body)) for s in self.expanded(Summand(p)))
+        reduced = (s._replace(body=self.field.start(s.body)) for s in self.expanded(Summand(p)))
         work = [self.checked(piece) for s in reduced for piece in self.expanded(s)]
         while work:
             body, opened, closed = work.pop()
@@ -137,42 +153,18 @@ class Series:
 
     def linear(self, p: Poly) -> Dim | None:
         d = Dim()
-        for (m, _), c in p.terms.items():
+        for (m, _), c in mapped(p, _numbered_place).terms.items():
             whole = all(a.kind == "size" or (a.kind == "sym" and a.data[0].startswith(VARIABLE)) for a in m)
             if len(m) > 1 or not whole or c.denominator != 1 or p.shape != SCALAR:
                 return None
             d = d.plus(Dim.of(m[0].data[0]) if m else ONE, int(c))
         return d.substitute(self.values)
 
-    def put(self, p: Poly, e: Atom, place: Dim) -> Poly:
-        """Put a place, which is known to be in its range, for an index."""
-        value, column, e_as_number = poly(place), at(poly(place), ones(e.shape[0])), number(e).atom
-
-        def image(a: Atom) -> Poly:
-            if e not in a.leaves:
-                return of(a)
-            if a.flipped:
-                return image(a.T).T
-            if a in (e, e_as_number):
-                return column if a == e else value
-            if a.kind in ("word", "trace"):
-                return trace(product(map(image, a.data)))
-            if a.kind in BINDING:  # the place holds no index, so none is captured
-                return of(atom(a.kind, (mapped(a.data[0]), a.data[1]), a.shape, a.T == a))
-            if a.kind not in FUNCTIONS:
-                raise RuleError(f"cannot substitute into {a!r}")
-            return function(a.kind, *map(mapped, a.data))
-
-        def mapped(q: Poly) -> Poly:
-            terms = (
-                product([*map(image, m), *map(image, w)]) * c
-                if w
-                else product(map(image, m)) * Poly({((), ()): c}, q.shape)
-                for (m, w), c in q.terms.items()
-            )
-            return total(terms, q.shape)
-
-        return mapped(p)
+    def put(self, p: Poly, e: Atom, places: list[Dim], limits: list[Dim]) -> Poly:
+        """Put a place or a cell, which is known to be in its range, for an index."""
+        column = at(*(item for place, n in zip(places, limits, strict=True) for item in (poly(place), ones(n))))
+        values = {e: column} | ({n: poly(places[0])} if len(places) == 1 and (n := number(e).atom) else {})
+        return mapped(p, lambda a: values.get(a) if e in a.leaves else of(a))
 
     def expanded(self, s: Summand) -> Iterator[Summand]:
         """Write out each sum that hides in a product of matrices, and each product of columns that are known."""
@@ -186,13 +178,16 @@ class Series:
             rest = product([c, *map(of, m[:k] + m[k + 1 :])])
             yield from self.expanded(Summand(rest * body, s.open + opened, s.closed))
 
-    def over(self, n: Dim, body: Callable[[Dim], Poly]) -> Summand:
-        name = next(self.names)
-        return Summand(body(Dim.of(name)) * inside(of(variable(name)), size(n)), (Range(name, n, n),))
+    def over(self, e: Atom, body: Poly, before: Word = (), after: Word = ()) -> Summand:
+        """The sum over an index, or over the cells of its layout, of a body between two words."""
+        limits = self.layouts.get(e.shape[0], [e.shape[0]])
+        ranges = tuple(Range(next(self.names), n, n) for n in limits)
+        body = trace(chain(before) * self.put(body, e, [Dim.of(r.name) for r in ranges], limits) * chain(after))
+        return Summand(product([body, *(inside(of(variable(r.name)), size(r.limit)) for r in ranges)]), ranges)
 
     def unfolded(self, a: Atom) -> Summand | None:
         if a.kind == "sum":
-            return self.over(a.data[1].shape[0], lambda v: self.put(a.data[0], a.data[1], v))
+            return self.over(a.data[1], a.data[0])
         if a.kind == "size" and a.data[0] in self.values:
             return Summand(poly(self.values[a.data[0]]))
         if a.kind == "power":
@@ -208,13 +203,11 @@ class Series:
             if letter.kind in ("diag", "sum"):
                 body, e = (letter.data[0].T if letter.flipped else letter.data[0]), letter.data[1]
                 body = of(e) * body * of(e.T) if letter.kind == "diag" else body
-                before, after = chain(word[:k]), chain(word[k + 1 :])
-                return self.over(e.shape[0], lambda v: trace(before * self.put(body, e, v) * after))  # noqa: B023
+                return self.over(e, body, word[:k], word[k + 1 :])
         for k, letter in enumerate(word):
             n = letter.shape[1]
             if n != ONE and self.is_cut(letter, word[(k + 1) % len(word)]):
-                before, after = chain(word[: k + 1]), chain(word[k + 1 :])
-                return self.over(n, lambda v: trace(before * (u := at(poly(v), ones(n))) * u.T * after))  # noqa: B023
+                return self.over(e := generic(n), of(e) * of(e.T), word[: k + 1], word[k + 1 :])
         return None
 
     def is_cut(self, left: Atom, right: Atom) -> bool:
@@ -283,7 +276,7 @@ class Series:
         facts = self.facts | self.parted(s.body)[0]
         for a in _factors(s.body)[1]:
             if a.kind == "raised" and ((d := self.linear(a.data[1])) is None or not entails(facts, d)):
-                self.reciprocal(a.data[0])
+                self.field.nonzero(a.data[0])
         return s
 
     # ---- Summing
@@ -400,9 +393,9 @@ class Series:
 
     def formal_inverse(self, d: Poly) -> Poly:
         """1/d as one atom until the end, so that nothing cancels by what holds only at the value of a base."""
-        q, formal = self.reciprocal(d), function("inv", d)
-        self.inverses.update({formal.atom: q} if formal.atom else {})
-        return formal
+        formal = atom("inv", (d, d))  # like no atom of a claim
+        self.inverses[formal] = self.field.reciprocal(d)
+        return of(formal)
 
     def peeled(self, s: Summand, k: int) -> list[Summand]:
         r, others = s.closed[k], s.closed[:k] + s.closed[k + 1 :]
@@ -452,10 +445,10 @@ class Series:
             least = next((c for c in range(-MAX_OFFSET, MAX_OFFSET) if entails(facts, Dim(c, d.parts))), 0)
             extra = d.constant - least
             rest *= raised(base, poly(Dim(least, d.parts))) * _power(
-                base if extra >= 0 else self.reciprocal(base), abs(extra)
+                base if extra >= 0 else self.field.reciprocal(base), abs(extra)
             )
             if not entails(facts, Dim(least, d.parts)):
-                self.reciprocal(base)
+                self.field.reciprocal(base)
         return rest
 
     def bound(self, body: Poly, ranges: list[Range]) -> Poly:
@@ -474,31 +467,27 @@ class Series:
         def in_order(p: Poly, order: tuple[Atom, ...]) -> Poly:
             for e in order:
                 p = summed(p, e)
-            return self.reduce(p)
+            return self.field.finish(p)
 
         body = substitute(substitute(body, {variable(name): number(e) for e, name in self.free.items()}), values)
         orders = list(permutations(indices)) if len(indices) <= MAX_ORDERED else [tuple(indices)]
         results = (
             min((in_order(p, order) for order in orders), key=lambda q: sorted(q.terms))
-            for p in _monomials(self.reduce(body))
+            for p in _monomials(self.field.finish(body))
         )
         return total(results, SCALAR)
 
     def numbered(self, p: Poly) -> Poly:
         """Write a column at a size as the kernel's other rules know it, if there is such a column."""
 
-        def letter(a: Atom) -> Poly:
-            if not _is_place(a) or a.kind == "index" or len(found := self.places(a.T if a.flipped else a)) > 1:
-                return of(a)
+        def column(a: Atom) -> Poly | None:
+            if not _is_place(a) or a.kind == "index" or len(found := self.places(a)) > 1:
+                return None
             [(place, n)] = found
             if (d := self.linear(place)) is None:
-                return of(a)
+                return None
             exists = all(entails(self.facts, gap) for gap in between(ONE, d, n.substitute(self.values)))
             fixed = not any(name.startswith(VARIABLE) for name, _ in d.parts)
-            column = selector(d.minus(ONE), ONE, n) if exists and fixed else at(poly(d), ones(n))
-            return column.T if a.flipped else column
+            return selector(d.minus(ONE), ONE, n) if exists and fixed else at(poly(d), ones(n))
 
-        def factor(a: Atom) -> Poly:
-            return product(map(letter, a.data)) if a.kind == "word" else of(a)
-
-        return total((product(map(factor, m)) * c for (m, _), c in p.terms.items()), SCALAR)
+        return mapped(p, column)

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from derivations.kernel.algebra import UNIT, Atom, Poly, RuleError, identity, of, ones, product, size
+from derivations.kernel.algebra import UNIT, Atom, Poly, RuleError, atom, identity, of, ones, product, size
 from derivations.kernel.goal import Goal
 from derivations.kernel.indices import generic
 from derivations.kernel.integers import Facts, between, impossible, negated
-from derivations.kernel.places import at, equal, inside, raised, step, within
-from derivations.kernel.series import VARIABLE, Series, UndecidedError
+from derivations.kernel.places import at, equal, geometric, inside, raised, step, within
+from derivations.kernel.rewriting import Rewriter
+from derivations.kernel.series import VARIABLE, Field, Series, UndecidedError
 from derivations.kernel.state import State, need, rule
 from derivations.kernel.tables import compares, defines, differentiates, extends, lays_out, locates, lowers
 from derivations.terms import ONE, SCALAR, Context, Dim, Relation, Term, build, subterms
@@ -96,15 +97,42 @@ def _by_sign(t: Term, context: Context) -> Term | None:
 @lays_out("power")
 def _whole_power(goal: Goal, t: Term) -> tuple[Term, ...] | None:
     """Beside a power by an index, a power by a size is also taken as a product, whatever the sign of its base."""
-    if not t.is_scalar or t.args[1].op == "num" or not is_whole(t.args[1]) or _by_sign(t, goal.context):
+    if not t.is_scalar:
+        return t.args if t.args[1].op == "index" else None
+    if t.args[1].op == "num" or not is_whole(t.args[1]) or _by_sign(t, goal.context):
         return None
     return t.args if t.args[1].indices or any(map(_by_an_index, subterms(*goal.relation[1:]))) else None
 
 
 @lowers("power")
 def _raised(state: State, t: Term, parts: list[Poly]) -> Poly | None:
-    repeated = t.args[1].op == "size" and t.args[1].data.at_least(ONE)
-    return None if repeated else raised(*parts)
+    if _whole_power(state.goal, t) is None:
+        return None
+    one = identity(t.shape[0])
+    return raised(*parts) if t.is_scalar else one - geometric(*parts) * (one - parts[0])
+
+
+def _series(t: Term) -> tuple[Term, ...] | None:
+    """The A, m and f of the sum of A^(m - s) f over s = 1, ..., m, for a matrix A and an index m."""
+    s, body = t.args
+    if body.op != "cases" or body.args[2].op != "zero" or body.args[1].op != "mul" or len(body.args[1].args) != 2:
+        return None
+    (power, f), stops = body.args[1].args, comparisons(body.args[0])
+    if len(stops) != 1 or stops[0][:2] != ("<=", s) or power.op != "power" or power.is_scalar:
+        return None
+    a, m = power.args[0], stops[0].right
+    fits = m.op == "index" and m is not s and m.data[1] == s.data[1] and power.args[1] is build.sub(m, s)
+    return (a, m, f) if fits and s not in a.indices | f.indices else None
+
+
+@lays_out("sum")
+def _series_parts(goal: Goal, t: Term) -> tuple[Term, ...] | None:
+    return _series(t)
+
+
+@lowers("sum")
+def _series_value(state: State, t: Term, parts: list[Poly]) -> Poly | None:
+    return geometric(*parts[:2]) * parts[2] if _series(t) else None
 
 
 def _guards(*terms: Term) -> list[Term]:
@@ -209,7 +237,7 @@ def situations(state: State, p: Poly) -> tuple[list[Facts], dict[Atom, str]]:
     return [facts | ranges for facts in found], free
 
 
-def normal_forms(state: State, p: Poly, reciprocal: Callable[[Poly], Poly]) -> Iterator[Poly]:
+def normal_forms(state: State, p: Poly, field: Field) -> Iterator[Poly]:
     """The normal form of a scalar in each case, splitting a case whenever the form depends on a comparison."""
     need(not any(e.kind == "member" or str(e.data[0]).startswith(VARIABLE) for e in p.leaves), "plain indices")
     work, free = situations(state, p)
@@ -219,7 +247,7 @@ def normal_forms(state: State, p: Poly, reciprocal: Callable[[Poly], Poly]) -> I
             return
         facts = work.pop()
         try:
-            yield Series(facts, free, reciprocal, state.rewriter.reduce).normal(p)
+            yield Series(facts, free, field).normal(p)
         except UndecidedError as split_at:
             known = all(not label.startswith(VARIABLE) or label in free.values() for label, _ in split_at.gap.parts)
             need(known, "sums that stay within the ranges of their terms")
@@ -234,6 +262,31 @@ def entrywise(p: Poly) -> Poly:
     return p
 
 
+def known_field(state: State, reciprocal: Callable[[Poly], Poly]) -> Field:
+    return Field(state.rewriter.reduce, reciprocal, reciprocal, state.rewriter.reduce)
+
+
+@rule
+def by_continuity(state: State, p: Poly) -> Poly:
+    """P has no negative powers, and the normal form 0 for all but finitely many values of their bases ⊢ P = 0."""
+    blank = Rewriter(state.rewriter.fuel)  # it knows nothing of the values that the bases have
+
+    def reciprocal(d: Poly) -> Poly:
+        free = (a.kind == "sym" and not a.data[0].startswith("#") for m, _ in d.terms for a in m)
+        need(d and all(free), "bases that are polynomials in symbols")
+        u = next(
+            (u for u, other in blank.denominators.items() if other == d), atom("copy", (f"#{len(blank.denominators)}",))
+        )
+        blank.denominators[u] = d
+        return of(u)
+
+    need(not any(e.kind == "copy" for e in p.leaves), "symbols of the goal")
+    field = Field(state.rewriter.reduce, lambda _: need(False, "no negative powers"), reciprocal, blank.reduce)
+    forms = normal_forms(state, state.rewriter.cleared(entrywise(p))[0], field)
+    need(all(map(blank.vanishes, forms)), "a normal form that is 0")
+    return state.learn("=", p)
+
+
 @rule
 def by_indices(state: State, p: Poly, reciprocals: Sequence[Poly]) -> Poly:
     """In every case of the sizes and indices, each entry of P has the normal form 0 ⊢ P = 0."""
@@ -246,5 +299,7 @@ def by_indices(state: State, p: Poly, reciprocals: Sequence[Poly]) -> Poly:
         raise RuleError("needed a reciprocal")
 
     cleared = state.rewriter.cleared(entrywise(p))[0]
-    need(all(map(state.is_zero, normal_forms(state, cleared, reciprocal))), "a normal form that is 0")
+    need(
+        all(map(state.is_zero, normal_forms(state, cleared, known_field(state, reciprocal)))), "a normal form that is 0"
+    )
     return state.learn("=", p)

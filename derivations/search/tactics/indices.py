@@ -44,7 +44,7 @@ def _forms(w: Workspace, p: Poly, found: list[Poly]) -> list[Poly]:
         found.extend([q] * (q not in found))
         return q
 
-    return list(indices.normal_forms(w.state, p, reciprocal))
+    return list(indices.normal_forms(w.state, p, indices.known_field(w.state, reciprocal)))
 
 
 def _vanishes(w: Workspace, p: Poly) -> Poly | None:
@@ -52,7 +52,8 @@ def _vanishes(w: Workspace, p: Poly) -> Poly | None:
     with suppress(RuleError):
         if all(map(w.vanishes, _forms(w, w.state.rewriter.cleared(indices.entrywise(p))[0], found))):
             return indices.by_indices(w.state, p, found)
-    return None
+        return None
+    return w.attempt(indices.by_continuity, p) if any(a.kind == "raised" for a in within(p)) else None
 
 
 def _close(w: Workspace, p: Poly) -> None:
@@ -119,7 +120,13 @@ def _entries(w: Workspace) -> None:
                 z = w.attempt(equations.combine, left * p * right, [(left, p, right)])
                 for e in units:
                     z = z and w.attempt(equations.sum_over, "=", z, of(e))
-                if z and z.shape == whole.shape and ((), (whole,)) in z.terms and w.is_live(whole):
+                if (
+                    z
+                    and z.shape == whole.shape
+                    and ((), (whole,)) in z.terms
+                    and w.is_live(whole)
+                    and whole not in set(within(z - of(whole) * z.terms[(), (whole,)]))
+                ):
                     w.equations.eliminate(z, whole)
     named = _units(w)
     for e in named:
@@ -143,6 +150,7 @@ def _compared(w: Workspace, effort: int) -> bool:
     if not _applies(w):
         return False
     if relation.op in ("~", "perp"):
+        _moments(w) if w.first_time("moments") else None
         return False
     op, p = w.state.difference(relation)
     if op == "=" and not w.vanishes(p) and w.first_time("compared", p) and _vanishes(w, p):
@@ -153,6 +161,22 @@ def _compared(w: Workspace, effort: int) -> bool:
     return False
 
 
+def _moments(w: Workspace) -> None:
+    """Settle the mean and the variance, or the covariance, that a claim about a normal law rests on."""
+    op, left, right = w.state.goal.relation
+    if op == "~" and right.op not in ("normal", "moments"):
+        return
+    a, b = w.lower(left), w.lower(right if op == "perp" else left)
+    spread = w.state.mean(a * b.T) - w.state.mean(a) * w.state.mean(b).T
+    gaps = [spread] if op == "perp" else [w.state.mean(a) - w.lower(right.args[0]), spread - w.lower(right.args[1])]
+    for gap in gaps:
+        _close(w, gap)
+        w.equations.run(0)
+        if not w.vanishes(gap) and _vanishes(w, gap):
+            w.equations.add(gap)
+    w.equations.run(0)
+
+
 def _off_the_diagonal(w: Workspace) -> None:
     """An entry off the diagonal of a matrix between 0 and I is at most ½ in size."""
     for t in w.state.goal.terms:
@@ -160,6 +184,8 @@ def _off_the_diagonal(w: Workspace) -> None:
             a, (e, f) = w.lower(t.args[0]), (w.state.unit(i, i.data[1]) for i in t.args[1:])
             if e.shape != f.shape or not all(signs.show(w, s, depth=2) for s in (a, eye_like(a) - a)):
                 continue
+            left_over = a * e - e * (e.T * a * e) - f * (f.T * a * e)  # for Bessel's inequality
+            w.give(w.attempt(order.positive, w.reduce(left_over.T * left_over), [((), left_over, eye_like(a))]))
             rest, gaps = eye_like(a) - a, []
             for u, v in ((e + f, e - f), (e - f, e + f)):
                 gaps.append(w.reduce(u.T * a * u + v.T * rest * v))
@@ -167,13 +193,15 @@ def _off_the_diagonal(w: Workspace) -> None:
             w.give(w.attempt(order.positive, gaps[0] * gaps[1], [((gaps[0],), UNIT, gaps[1])]))
 
 
-@writes("step", "raised", "at", "positions")
+@writes("step", "raised", "at", "positions", "geometric")
 def _written(writer: Writer, a: Atom) -> Term:
     if a.kind == "positions":
         return build.vector(i := build.index("m", a.shape[0]), i)
     first = writer.term(a.data[0])
     if a.kind == "step":
         return conditions.indicator(Relation(">=", first, build.num(0)))
+    if a.kind == "geometric":
+        raise RuleError("a sum of powers of a matrix has no closed form")
     if a.kind == "raised":
         return build.power(first, writer.term(a.data[1]))
     places, limits = [conditions.position(writer.term(p)) for p in a.data[::2]], [p.shape[0] for p in a.data[1::2]]
