@@ -71,7 +71,7 @@ def at(*data: Poly) -> Poly:
 
 @declare_function("geometric", arity=2)
 def geometric(a: Poly, count: Poly) -> Poly:
-    """I + A + A² + ..., with so many terms; 0 if that is no whole number."""
+    """I + A + A² + ..., with m terms, so that Aᵐ = I - this · (I - A). For m < 0 it is -(A⁻¹ + ... + Aᵐ)."""
     return of(atom("geometric", (square(a), scalar(count)), a.shape)) if count else Poly({}, square(a).shape)
 
 

@@ -50,7 +50,9 @@ def _branches(goal: Goal, t: Term) -> tuple[Term, ...]:
 
 @lowers("cases")
 def _cases(state: State, t: Term, parts: list[Poly]) -> Poly:
-    return parts[0] * state.value(t.args[1]) + (UNIT - parts[0]) * state.value(t.args[2])
+    test = parts[0].atom if t.args[0].op == "indicator" and all(map(is_whole, t.args[0].args)) else None
+    otherwise = step(-test.data[0] - UNIT) if test and test.kind == "step" else UNIT - parts[0]
+    return parts[0] * state.value(t.args[1]) + otherwise * state.value(t.args[2])
 
 
 @differentiates("cases", "where")
@@ -98,7 +100,7 @@ def _by_sign(t: Term, context: Context) -> Term | None:
 def _whole_power(goal: Goal, t: Term) -> tuple[Term, ...] | None:
     """Beside a power by an index, a power by a size is also taken as a product, whatever the sign of its base."""
     if not t.is_scalar:
-        return t.args if t.args[1].op == "index" else None
+        return t.args if t.args[1].indices and is_whole(t.args[1]) else None
     if t.args[1].op == "num" or not is_whole(t.args[1]) or _by_sign(t, goal.context):
         return None
     return t.args if t.args[1].indices or any(map(_by_an_index, subterms(*goal.relation[1:]))) else None
@@ -125,14 +127,12 @@ def _series(t: Term) -> tuple[Term, ...] | None:
     return (a, m, f) if fits and s not in a.indices | f.indices else None
 
 
-@lays_out("sum")
-def _series_parts(goal: Goal, t: Term) -> tuple[Term, ...] | None:
-    return _series(t)
-
-
 @lowers("sum")
 def _series_value(state: State, t: Term, parts: list[Poly]) -> Poly | None:
-    return geometric(*parts[:2]) * parts[2] if _series(t) else None
+    if (found := _series(t)) is None:
+        return None
+    a, m, f = map(state.value, found)
+    return geometric(a, m) * f
 
 
 def _guards(*terms: Term) -> list[Term]:

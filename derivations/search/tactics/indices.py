@@ -9,7 +9,7 @@ from derivations.kernel.indices import is_generic
 from derivations.kernel.places import within
 from derivations.kernel.rules import equations, given, indices, order
 from derivations.search import preparation, reciprocals, signs
-from derivations.search.polynomials import atoms_in, eye_like
+from derivations.search.polynomials import atoms_in, eye_like, monomial
 from derivations.search.tables import begins, concludes, prepares, writes
 from derivations.search.workspace import Workspace
 from derivations.search.writing import Writer
@@ -71,6 +71,11 @@ def _close(w: Workspace, p: Poly) -> None:
                 if a not in set(within(w.reduce(q))) and (z := _vanishes(w, of(a) - q)):
                     w.equations.eliminate(z, a)
                     break
+    for powers in dict.fromkeys(tuple(a for a in m if a.kind == "raised") for m, _ in w.reduce(p).terms):
+        with suppress(RuleError):
+            if len(powers) > 1 and (z := _vanishes(w, monomial(powers) - _forms(w, monomial(powers), [])[0])):
+                w.equations.add(z)
+    w.equations.run(0)
 
 
 @prepares("cases")
@@ -193,15 +198,13 @@ def _off_the_diagonal(w: Workspace) -> None:
             w.give(w.attempt(order.positive, gaps[0] * gaps[1], [((gaps[0],), UNIT, gaps[1])]))
 
 
-@writes("step", "raised", "at", "positions", "geometric")
+@writes("step", "raised", "at", "positions")
 def _written(writer: Writer, a: Atom) -> Term:
     if a.kind == "positions":
         return build.vector(i := build.index("m", a.shape[0]), i)
     first = writer.term(a.data[0])
     if a.kind == "step":
         return conditions.indicator(Relation(">=", first, build.num(0)))
-    if a.kind == "geometric":
-        raise RuleError("a sum of powers of a matrix has no closed form")
     if a.kind == "raised":
         return build.power(first, writer.term(a.data[1]))
     places, limits = [conditions.position(writer.term(p)) for p in a.data[::2]], [p.shape[0] for p in a.data[1::2]]
