@@ -42,7 +42,7 @@ from derivations.kernel.places import at, equal, inside, mapped, number, raised,
 from derivations.terms import ONE, SCALAR, Dim
 
 VARIABLE = "#t"  # how the name of a whole-number variable starts
-MAX_OFFSET, MAX_DEGREE, MAX_ORDERED = 12, 12, 4
+MAX_OFFSET, MAX_DEGREE, MAX_ORDERED, MAX_STEPS = 12, 12, 4, 10_000
 _PLACES = ("at", "index", "slice")
 
 
@@ -139,7 +139,10 @@ class Series:
         groups: dict[tuple[Range, ...], list[Poly]] = {}
         reduced = (s._replace(body=self.field.start(s.body)) for s in self.expanded(Summand(p)))
         work = [self.checked(piece) for s in reduced for piece in self.expanded(s)]
+        steps = count()
         while work:
+            if next(steps) > MAX_STEPS:
+                raise LimitError("the number of terms in a sum")
             body, opened, closed = work.pop()
             for monomial in _monomials(body):
                 if (more := self.advanced(Summand(monomial, opened, closed))) is None:
@@ -302,8 +305,7 @@ class Series:
         plain = [r for r in s.open if self.is_plain(r.name, rest, s)]
         r = (plain or s.open)[-1]
         if not plain and (shift := self.shift(r.name, rest, s)) != Dim.of(r.name):
-            s = self.moved(s, r.name, shift)
-            conditions, exponents, rest = self.parted(s.body)
+            return [self.moved(s, r.name, shift)]
         others, found = tuple(o for o in s.open if o is not r), []
         for low, high, remaining in self.ranges(r.name, conditions):
             ends = ((high, UNIT), (low.minus(ONE), -UNIT))

@@ -20,7 +20,7 @@ from derivations.latex.shapes import Binding, Options, owner, solve
 from derivations.latex.statements import Chain, declared_words, parse
 from derivations.models import find_model
 from derivations.terms import ONE, Context, Dim, Relation, Term, build, subterms
-from derivations.terms.operators import VARYING
+from derivations.terms.operators import MOMENTS, VARYING
 
 Span = tuple[int, int]
 MAX_GIVENS = 300
@@ -140,6 +140,7 @@ def _model(givens: tuple[str, ...], hints: Hints) -> Scope:
     for text in givens:
         scope = solve(partial(_modelled, scope, text))
     scope.inferred, scope.cost, scope.modelled = {}, 0, frozenset(scope.table)
+    scope.moments = tuple(h for h in scope.hypotheses if h.op == "=" and h.left.op in MOMENTS)
     return scope
 
 

@@ -16,7 +16,7 @@ def shifted(letter, k):
 def summand(rng):
     """A function from the text of two indices to a summand."""
     forms = ["x_{I}", "y_{J}", "x_{I} x_{J}", "(I)", "(J)^2", r"\rho^{I}", r"\rho^{|I - (J)|}", "|I - (J)|", "2^{J}"]
-    text = " ".join(rng.sample(forms, rng.randint(1, 2)))
+    text = r" \cdot ".join(rng.sample(forms, rng.randint(1, 2)))
     return lambda i, j: text.replace("I", i).replace("J", j)
 
 
