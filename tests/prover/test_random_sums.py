@@ -32,8 +32,8 @@ def random_claim(rng):
             body, low = f("t", "t"), shifted("k", 1 + slip[0])
             return rf"x_k + \sum_{{t={a}}}^k {body} + \sum_{{t={low}}}^n {body} = x_k + \sum_{{t={a}}}^n {body}"
         case 2:
-            inner, outer = shifted("i", 1 - a), shifted("j", a - 1 + slip[0])
-            return rf"\sum_{{i=1}}^n \sum_{{j=1}}^{{{inner}}} {f('i', 'j')} = \sum_{{j=1}}^n \sum_{{i={outer}}}^n {f('i', 'j')}"
+            inner, outer, body = shifted("i", 1 - a), shifted("j", a - 1 + slip[0]), f("i", "j")
+            return rf"\sum_{{i=1}}^n \sum_{{j=1}}^{{{inner}}} {body} = \sum_{{j=1}}^n \sum_{{i={outer}}}^n {body}"
     body, last = f("t", "t"), shifted("n", slip[0] - 1)
     return rf"\sum_{{t={a}}}^{{{last}}} ({f('t + 1', 't + 1')} - {body}) = {f('n', 'n')} - {f(str(a), str(a))}"
 
