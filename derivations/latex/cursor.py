@@ -14,6 +14,7 @@ class Cursor:
         self.tokens, self.grammar, self.depth = [*tokens, Token("", end, end + 1)], grammar, depth
         self.k, self.next = 0, self.tokens[0]
         self.end = self.next.start  # of the last token that was taken
+        self.ends: dict[str, int] = {}  # of the last subscript and superscript
 
     def take(self) -> Token:
         token = self.next
@@ -89,4 +90,5 @@ class Cursor:
         while self.next.text in ("_", "^") and self.next.text not in found:
             mark = self.take().text
             found[mark] = self.script()
+            self.ends[mark] = self.end
         return {mark: tokens for mark, tokens in found.items() if tokens}

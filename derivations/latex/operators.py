@@ -192,6 +192,8 @@ class Operators(Cursor, ABC):
             if parameters and len(args) == 1 and len(parameters) == _COUNTS[name]:
                 name = "noncentral " + name
             parameters += args
+        if self.grammar.page and len(parameters) > _COUNTS.get(name, len(parameters)):
+            name = "?" + first.text  # such as the t law of a vector
         needed = _COUNTS.get(name, len(parameters))
         if len(parameters) != needed or not needed or spell(scripts.get("^", ())) != "2" * name.endswith("chi2"):
             message = f"this law takes {'two parameters' if needed == 2 else 'one parameter'}"

@@ -183,9 +183,11 @@ class Parser(Operators):
         low, high = scripts.get("_"), scripts.get("^", ())
         if high:
             base, high = self.labelled(base, high)
-        if low and high and base.kind == "group" and any(token.text == "=" for token in low):
+        if low and not high:
+            return self.node("sub", (base,), base, low)
+        if low and base.kind == "group" and any(token.text == "=" for token in low):
             return self.node("big", (base, self.inner(high)), base, ("vector", low))
-        lowered = self.node("sub", (base,), base, low) if low else base
+        lowered = Node("sub", (base,), base.start, self.end if prime else self.ends["_"], low) if low else base
         if not high:
             return lowered
         raised = self.raised(lowered, high)
