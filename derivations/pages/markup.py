@@ -1,13 +1,16 @@
 """The pieces of a page: elements, tables, and mathematics as MathML."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from typing import Literal
 
 from markupsafe import Markup
-from math_core import LatexError, LatexToMathML
+
+from derivations.latex.tex import TexToken, scan
+from derivations.pages import mathml
 
 _VOID = frozenset({"br", "hr", "img", "input", "meta"})
-_CONVERTER = LatexToMathML(allow_unreliable_rendering=True, fancy_error=False)
+Style = Literal["inline", "large", "display"]  # a large formula has the sizes of a display, and wraps like text
 
 
 def join(parts: Iterable[object], between: str = "") -> Markup:
@@ -30,19 +33,28 @@ def tag(name: str, /, *children: object, **attributes: object) -> Markup:
     return opening if name in _VOID else opening + join(children) + Markup("</{}>").format(name)
 
 
-def math(latex: str, display: bool = False) -> Markup:
-    """Typeset a formula, written without dollars. One that cannot be typeset is shown as its source."""
+def typeset(tokens: Sequence[TexToken], source: str, style: Style, marker: mathml.Marker | None = None) -> Markup:
+    """Typeset a formula's tokens. If they are malformed, show its source."""
     try:
-        formula = Markup(_CONVERTER.convert_with_local_state(latex, displaystyle=display))
-    except LatexError:
-        formula = tag("code", latex, class_="source")
-    return tag("div", formula, class_="display") if display else formula
+        drawn = mathml.display(tokens, marker) if style == "display" else mathml.inline(tokens, marker, style == "large")
+    except mathml.Malformed:
+        return tag("code", source, class_="source")
+    return tag("div" if style == "display" else "span", Markup(drawn), class_=f"formula {style}")
+
+
+def math(latex: str, style: Style = "inline") -> Markup:
+    """Typeset a formula, written without dollars."""
+    return typeset(scan(latex), latex, style)
 
 
 def prose(text: str) -> Markup:
     """Typeset a sentence in which formulas stand between dollars."""
     pieces = re.split(r"(?<!\\)\$(.+?)(?<!\\)\$", text, flags=re.DOTALL)
     return join(math(piece) if k % 2 else piece for k, piece in enumerate(pieces))
+
+
+def copy_button(label: str, text: str) -> Markup:
+    return tag("button", label, type="button", data_copy=text)
 
 
 def table(header: Iterable[object], rows: Iterable[Iterable[object]], numbers: Collection[int] = ()) -> Markup:

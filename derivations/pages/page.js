@@ -1,47 +1,48 @@
 "use strict";
+// What every page does: fold the contents on a phone, copy, and say where there is more to scroll to.
+
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+
+async function copy(text, button) {
+  try {
+    await navigator.clipboard.writeText(text);
+  } catch {
+    // A page that is served without HTTPS has only the older way.
+    document.addEventListener("copy", (event) => {
+      event.clipboardData.setData("text/plain", text);
+      event.preventDefault();
+    }, { once: true });
+    if (!document.execCommand("copy")) return void prompt("Copy this:", text);
+  }
+  button.dataset.label ??= button.textContent;
+  button.textContent = "Copied";
+  setTimeout(() => (button.textContent = button.dataset.label), 1500);
+}
+
+function showScrolling() {
+  const boxes = all(".display, .scroll, pre, p:has(math)");
+  const wide = boxes.map((box) => box.scrollWidth > box.clientWidth + 2);
+  boxes.forEach((box, k) => box.classList.toggle("scrolls", wide[k]));
+}
+
 {
   const contents = document.querySelector("nav details");
   if (contents && matchMedia("(max-width: 60rem)").matches) contents.open = false;
 
-  const box = document.getElementById("search");
-  const plain = (text) => text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "").replace(/[_–-]/g, " ");
-  const items = [...document.querySelectorAll("[data-search]")];
-
-  const filter = () => {
-    const words = plain(box.value).split(/\s+/).filter(Boolean);
-    for (const item of items) {
-      const text = plain(item.dataset.search);
-      item.hidden = !words.every((word) => text.includes(word));
-    }
-    for (const group of document.querySelectorAll(".group")) {
-      group.hidden = words.length > 0 && !group.querySelector("[data-search]:not([hidden])");
-    }
-    for (const link of document.querySelectorAll("nav a")) {
-      link.parentElement.hidden = document.getElementById(decodeURIComponent(link.hash.slice(1)))?.hidden;
-    }
-    const count = items.filter((item) => !item.hidden).length;
-    document.getElementById("found").textContent = words.length ? `${count} of ${items.length} match` : "";
-    document.body.classList.toggle("searching", words.length > 0);
-  };
-
-  if (box) {
-    box.addEventListener("input", () => {
-      filter();
-      scrollTo(0, 0);
-    });
-    // A link may lead to something that the search has hidden.
-    document.addEventListener("click", (event) => {
-      const link = event.target.closest("main a[href^='#']");
-      if (link && box.value) {
-        box.value = "";
-        filter();
-      }
-    });
-    document.addEventListener("keydown", (event) => {
-      if (event.key === "/" && document.activeElement !== box) {
-        event.preventDefault();
-        box.focus();
-      }
-    });
-  }
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest("[data-copy]");
+    if (button) copy(button.dataset.copy, button);
+  });
+  document.querySelector(".skip").addEventListener("click", (event) => {
+    event.preventDefault(); // the address may hold a search or an input
+    document.querySelector("main").focus();
+  });
+  document.addEventListener("scroll", ({ target: box }) => {
+    box.classList?.toggle("at-end", box.scrollLeft + box.clientWidth > box.scrollWidth - 4);
+  }, true);
+  let waiting = 0;
+  new ResizeObserver(() => {
+    cancelAnimationFrame(waiting);
+    waiting = requestAnimationFrame(showScrolling);
+  }).observe(document.body);
 }

@@ -1,6 +1,7 @@
 """The frame of every page: its title, style, contents and search box."""
 
 import hashlib
+import json
 from base64 import b64encode
 from collections.abc import Sequence
 from importlib.resources import files
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from derivations.pages.markup import join, tag
+from derivations.terms.labels import GREEK
 
 
 class Entry(NamedTuple):
@@ -19,8 +21,8 @@ class Entry(NamedTuple):
     children: Sequence["Entry"] = ()
 
 
-def _asset(name: str) -> str:
-    return files("derivations.pages").joinpath(name).read_text(encoding="utf-8")
+def asset(name: str, package: str = "derivations.pages") -> str:
+    return files(package).joinpath(name).read_text(encoding="utf-8")
 
 
 def _listing(entries: Sequence[Entry]) -> Markup | None:
@@ -46,16 +48,19 @@ def page(
     search: str | None = None,
     style: str = "",
     script: str = "",
+    sources: str = "",
 ) -> str:
-    """Return a whole document, which loads nothing and runs no script but its own.
+    """Return a whole document, which runs no script but its own.
 
-    `search` is the prompt of a box that hides each element with a ``data-search`` attribute unless that attribute
-    holds every word typed, and each ``.group`` that is left with none. `style` and `script` are the caller's own CSS
-    and JavaScript, never a user's text.
+    `search` is the prompt of a box that finds the elements with a ``data-search`` attribute; search.js describes it.
+    `style` and `script` are the caller's own CSS and JavaScript, never a user's text. The page can load nothing,
+    unless `sources` names the places from which it may load a worker's code.
     """
-    script = _asset("page.js") + script
+    greek = json.dumps({letter: name for name, letter in GREEK.items()})
+    script = asset("page.js") + (f"const GREEK = {greek};\n{asset('search.js')}" if search else "") + script
     digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    policy += f" 'wasm-unsafe-eval' {sources}; connect-src {sources}; worker-src blob: {sources}" * bool(sources)
     head = tag(
         "head",
         tag("meta", charset="utf-8"),
@@ -63,9 +68,11 @@ def page(
         tag("meta", http_equiv="Content-Security-Policy", content=policy),
         tag("title", title),
         Markup('<link rel="icon" href="data:,">'),
-        tag("style", Markup(_asset("page.css") + style)),
+        tag("style", Markup(asset("page.css") + style)),
     )
     header = tag("header", tag("h1", title), tag("p", subtitle, class_="subtitle") if subtitle else None)
     sidebar = _sidebar(contents, search) if contents or search else None
-    parts = [header, sidebar, tag("main", join(body, "\n")), tag("script", Markup(script))]
+    skip = tag("a", "Skip to the content", href="#main", class_="skip")
+    main = tag("main", join(body, "\n"), id="main", tabindex=-1)
+    parts = [skip, header, sidebar, main, tag("script", Markup(script))]
     return f"<!DOCTYPE html>\n{tag('html', head, tag('body', join(parts, chr(10))), lang='en')}\n"
