@@ -36,7 +36,9 @@ def tag(name: str, /, *children: object, **attributes: object) -> Markup:
 def typeset(tokens: Sequence[TexToken], source: str, style: Style, marker: mathml.Marker | None = None) -> Markup:
     """Typeset a formula's tokens. If they are malformed, show its source."""
     try:
-        drawn = mathml.display(tokens, marker) if style == "display" else mathml.inline(tokens, marker, style == "large")
+        drawn = (
+            mathml.display(tokens, marker) if style == "display" else mathml.inline(tokens, marker, style == "large")
+        )
     except mathml.Malformed:
         return tag("code", source, class_="source")
     return tag("div" if style == "display" else "span", Markup(drawn), class_=f"formula {style}")

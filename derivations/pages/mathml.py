@@ -350,7 +350,9 @@ class _Typesetter:
         before, body = len(self.signed), self.table(name, style, r"\end")
         self.raw()
         fences = glyphs.FENCES.get(name)
-        return _Atom("ord", _fenced(fences[0], body, fences[1:]) if fences else body, has_marks=len(self.signed) > before)
+        return _Atom(
+            "ord", _fenced(fences[0], body, fences[1:]) if fences else body, has_marks=len(self.signed) > before
+        )
 
     def table(self, name: str, style: _Style, closing: str) -> str:
         is_aligned = bool(_ALIGNED.fullmatch(name))

@@ -1,21 +1,17 @@
 """Theorems as HTML, with MathML and links between them."""
 
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Sequence
 
-from derivations.explain import Derivation
-from derivations.explain.typesetting import widths
-from derivations.explain.typesetting.lines import Line, phrase
-from derivations.latex import to_latex
-from derivations.latex.styles import SIGNS
 from derivations.library.catalogue import keywords
 from derivations.library.statement import Failure, Theorem
-from derivations.library.writers import wording
+from derivations.library.writers import latex, wording
 from derivations.library.writers.wording import Book
+from derivations.models import MODELS
 from derivations.pages import Entry, Markup, join, math, page, tag
-
-TONES = {"proved": "good", "refuted": "bad"}
-ROOM = 36.0  # ems
+from derivations.pages.derivation import derivation
+from derivations.pages.markup import copy_button
+from derivations.pages.verdicts import badge
 
 
 def _prose(text: str, models: Sequence[str] = ()) -> Markup:
@@ -23,67 +19,44 @@ def _prose(text: str, models: Sequence[str] = ()) -> Markup:
         return tag("a", tag("code", name), href=f"#model-{name}") if name in models else tag("code", name)
 
     tied = re.sub(r"(?<=\S)\$([,.])(?= |$)", r"\1$", text)  # or a line could begin with the comma
-    return Markup(wording.formatted(tied, Markup.escape, lambda latex: math(wording.typeset(latex)), code))
+    return Markup(wording.formatted(tied, Markup.escape, lambda source: math(wording.typeset(source)), code))
 
 
-def _formula(latex: str) -> Markup:
-    return join(tag("span", math(rf"\displaystyle {{}}{piece}")) for piece in widths.broken(latex, ROOM))
-
-
-def _link(theorem: Theorem, labels: Mapping[str, str]) -> Markup:
-    if theorem.name not in labels:
-        return tag("code", theorem.name)
-    return tag("a", labels[theorem.name], href=f"#{theorem.name}", title=theorem.title)
-
-
-def derivation(argument: Derivation, linked: Container[str]) -> Markup:
-    """A derivation and its lemmas. The theorems that it cites are links, if they are among those on the page."""
-    return join(
-        join([tag("h4", f"{heading}: ", math(to_latex(claim))) if heading else None, _lines(lines, linked)])
-        for heading, claim, lines in argument.sections()
-    )
-
-
-def _lines(lines: Sequence[Line], linked: Container[str]) -> Markup:
-    rows = []
-    for line in lines:
-        left = "" if line.left is None else to_latex(line.left)
-        if widths.width(left) > ROOM / 4:
-            rows.append(tag("div", _formula(left), class_="alone"))
-            left = ""
-        words = Markup(phrase(line.words, Markup.escape, lambda formula: math(to_latex(formula))))
-        cited = (tag("a", title, href=f"#{name}") if name in linked else title for name, title in line.theorems.items())
-        reason = join([words or None, *cited], "; ")
-        right = _formula(f"{SIGNS[line.op][0]} {to_latex(line.right, fitted=True)}")
-        rows.append(tag("div", _formula(left) if left else None, class_="left"))
-        rows.append(tag("div", tag("div", right, class_="right"), tag("div", reason, class_="reason"), class_="line"))
-    return tag("div", *rows, class_="derivation")
-
-
-def _statement(theorem: Theorem, models: Sequence[str] = (), conditions: str = "") -> Markup:
+def _statement(theorem: Theorem, models: Sequence[str], conditions: str = "") -> Markup:
     return tag(
         "div",
         tag("p", _prose(wording.setting(theorem), models)),
-        tag("div", _formula(wording.claim(theorem) + ("," if conditions else ".")), class_="claim"),
+        tag("div", math(wording.claim(theorem) + ("," if conditions else "."), "large"), class_="claim scroll"),
         tag("p", _prose(conditions)) if conditions else None,
         class_="statement",
     )
 
 
-def sections(theorems: Sequence[Theorem]) -> Markup:
-    labels = {theorem.name: theorem.title for theorem in theorems}
+def _models(names: Sequence[str]) -> Markup:
+    """What each model is, with its givens and definitions."""
     return join(
+        tag("p", tag("strong", tag("code", name)), ": ", _prose(wording.model(name), names), id=f"model-{name}")
+        for name in names
+    )
+
+
+def sections(theorems: Sequence[Theorem]) -> Markup:
+    """The theorems, and then the models that they name."""
+    names, used = {theorem.name for theorem in theorems}, {theorem.model for theorem in theorems} - {"none"}
+    models = [name for name in MODELS if name in used or (used and name == "linear")]  # the others refer to it
+    articles = (
         tag(
             "article",
             tag("h3", theorem.title, tag("small", tag("code", theorem.name))),
-            _statement(theorem),
+            _statement(theorem, models),
             tag("p", _prose(theorem.sentence)),
-            derivation(theorem.derivation, labels),
+            derivation(theorem.derivation, names),
             id=theorem.name,
             class_="theorem",
         )
         for theorem in theorems
     )
+    return join([*articles, tag("h3", "The models") if models else None, _models(models)])
 
 
 def _failure(theorem: Theorem, found: Failure, models: Sequence[str]) -> Markup:
@@ -91,36 +64,46 @@ def _failure(theorem: Theorem, found: Failure, models: Sequence[str]) -> Markup:
     return tag("p", tag("strong", _prose(wording.warning(found))), " ", example, class_="note warn")
 
 
-def _article(theorem: Theorem, chapter: str, book: Book, labels: Mapping[str, str], models: Sequence[str]) -> Markup:
-    name = tag("a", tag("code", theorem.name), href=f"#{theorem.name}")
-    badge = tag("span", theorem.verdict, class_=f"badge {TONES.get(theorem.verdict, 'warn')}")
-    users = [_link(other, book.numbers) for other in book.theorems if theorem in other.cites]
+def _article(theorem: Theorem, chapter: str, book: Book, models: Sequence[str]) -> Markup:
+    name, number = tag("a", tag("code", theorem.name), href=f"#{theorem.name}"), book.numbers[theorem.name]
+    users = [
+        tag("a", book.numbers[other.name], href=f"#{other.name}", title=other.title)
+        for other in book.theorems
+        if theorem in other.cites
+    ]
+    words = " ".join([keywords(theorem, chapter), *(step.latex for step in theorem.derivation.steps)])
+    fields = (number, theorem.title, theorem.name, wording.claim(theorem), words)
     return tag(
         "article",
-        tag("h3", f"{book.numbers[theorem.name]}\N{EN SPACE}{theorem.title}", tag("small", name, " ", badge)),
+        tag("h3", f"{number}\N{EN SPACE}{theorem.title}", tag("small", name, " ", badge(theorem.verdict))),
         _statement(theorem, models, wording.conditions(theorem)),
         tag("p", _prose(theorem.sentence)),
-        derivation(theorem.derivation, labels),
+        derivation(theorem.derivation, book.numbers),
         *(_failure(theorem, found, models) for found in theorem.failures),
-        tag("p", "Used in ", join(users, ", "), class_="used") if users else None,
+        tag(
+            "footer",
+            tag("span", "Used in " * bool(users), join(users, ", ")),
+            copy_button("Copy as LaTeX", latex.excerpt(theorem)),
+        ),
         id=theorem.name,
         class_="theorem",
-        data_search=keywords(theorem, chapter),
+        data_search="\n".join(" ".join(field.split()) for field in fields),
     )
 
 
 def book(book: Book) -> str:
-    labels = {name: f"Theorem {number}" for name, number in book.numbers.items()}
     models = book.models
     body, contents = [], []
-    if models:
-        described = (tag("p", _prose(f"`{name}`: {wording.model(name)}"), id=f"model-{name}") for name in models)
-        body.append(tag("section", tag("h2", "The models"), *described, id="the-models", class_="group"))
-        contents.append(Entry("the-models", "The models"))
     for k, (title, theorems, introduction) in enumerate(book.chapters, 1):
         heading = f"{k}\N{EN SPACE}{title}"
-        articles = join((_article(theorem, title, book, labels, models) for theorem in theorems), "\n")
-        opening = [tag("h2", heading), tag("p", _prose(introduction), class_="introduction")]
-        body.append(tag("section", *opening, articles, id=f"chapter-{k}", class_="group"))
+        articles = join((_article(theorem, title, book, models) for theorem in theorems), "\n")
+        body.append(tag("section", tag("h2", heading), tag("p", _prose(introduction)), articles, id=f"chapter-{k}"))
         contents.append(Entry(f"chapter-{k}", heading, [Entry(theorem.name, theorem.title) for theorem in theorems]))
-    return page(book.title, *body, subtitle=_prose(book.preface), contents=contents, search="Search the theorems")
+    if len(book.chapters) > 1:
+        links = (tag("a", chapter.title, href=f"#chapter-{k}") for k, chapter in enumerate(book.chapters, 1))
+        body.insert(0, tag("ol", *(tag("li", link) for link in links), class_="chapters"))
+    if models:
+        body.append(tag("section", tag("h2", "The models"), _models(models), id="the-models"))
+        contents.append(Entry("the-models", "The models"))
+    search = "Search words, formulas, numbers"
+    return page(book.title, *body, subtitle=_prose(book.preface), contents=contents, search=search)
