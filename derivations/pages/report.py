@@ -1,4 +1,4 @@
-"""The page that `regproof check --report` writes: the marked notes, with every proof and the theorems that they cite."""
+"""The page of `regproof check --report`: the marked notes, their proofs, and the theorems that those cite."""
 
 from collections.abc import Sequence
 
