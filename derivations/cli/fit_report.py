@@ -87,7 +87,7 @@ class _Report:
         sections["Derivations"] = self.derivations()
         contents = [Entry(title.lower().replace(" ", "-"), title) for title, body in sections.items() if body]
         body = (tag("section", tag("h2", entry.label), sections[entry.label], id=entry.id) for entry in contents)
-        subtitle = summary.heading(self.analysis)
+        subtitle = summary.heading(self.analysis).replace(source := self.analysis.source.title, Path(source).name)
         return page(self.analysis.formula, *body, subtitle=subtitle, contents=contents, style=_STYLE)
 
     def link(self, text: str, theorem: str | None) -> object:

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from html import escape
-from itertools import groupby
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from derivations.latex.tex import TexToken, scan
@@ -17,6 +17,7 @@ from derivations.pages import glyphs
 from derivations.pages.glyphs import Kind
 
 MAX_NESTING = 40
+SHORT_TERM = 11  # atoms, which fit the line of a phone
 _GAPS = {"rel": 0.28, "bin": 0.22}  # ems
 _ENDS = ("}", "&", "\\\\", r"\cr", r"\end", r"\right", "")
 _ALIGNED = re.compile(r"(?:fl|x*)align(?:ed)?(?:at)?|split|\w*eqnarray")
@@ -387,14 +388,14 @@ class _Typesetter:
         marks = dict.fromkeys(self.mark(atom) for cell in cells for atom in cell if style.is_outer)
         signs = "".join(mark.sign for mark in marks if mark and mark not in self.signed)
         self.signed |= set(filter(None, marks))
-        written = [self.marked(list(zip(cell, _spaced(cell, style), strict=True)), style) for cell in cells]
+        written = [self.marked(cell, style) for cell in cells]
         return written, f'<mtd class="signs"><mtext>{signs}</mtext></mtd>' if signs else ""
 
     def mark(self, atom: _Atom) -> Mark | None:
         return self.marker(atom.start) if self.marker and atom.start >= 0 and not atom.has_marks else None
 
-    def marked(self, run: list[tuple[_Atom, str]], style: _Style) -> str:
-        parts = []
+    def marked(self, atoms: list[_Atom], style: _Style) -> str:
+        parts, run = [], zip(atoms, _spaced(atoms, style), strict=True)
         for mark, group in groupby(run, lambda pair: self.mark(pair[0]) if style.is_outer else None):
             body = "".join(written for _, written in group)
             parts.append(f"<mrow{mark.attributes}>{body}</mrow>" if mark else body)
@@ -410,24 +411,32 @@ def display(tokens: Sequence[TexToken], marker: Marker | None = None) -> str:
     return f'<math display="block">{body}</math>'
 
 
-def inline(tokens: Sequence[TexToken], marker: Marker | None = None, is_large: bool = False) -> str:
-    """A formula that wraps like text.
+def _breaks(atoms: Sequence[_Atom], is_large: bool) -> set[int]:
+    """The atoms before which a line may break: at a sign outside brackets, and in a long term at any sign or factor.
 
-    Browsers never break a <math> element, so each piece between two signs is one of its own. The pieces of one term
-    share a box, so that a line breaks inside brackets only if the term is wider than the line.
+    A line of text ends with its sign, and a line of a display begins with it.
     """
+    outer, inner, depth = [0], list[int](), 0
+    for k, (before, atom) in enumerate(pairwise(atoms), 1):
+        depth = max(0, depth + (before.kind == "open") - (before.kind == "close"))
+        sign, other = (atom, before) if is_large else (before, atom)
+        if (sign.kind in _GAPS and other.kind != "rel") or before.kind == "punct":
+            (inner if depth else outer).append(k)
+        elif before.kind == "close" and atom.kind in ("open", "ord", "op"):
+            inner.append(k)
+    long = [range(start, end) for start, end in pairwise([*outer, len(atoms)]) if end - start > SHORT_TERM]
+    return {*outer, *set(inner).intersection(chain(*long))}
+
+
+def inline(tokens: Sequence[TexToken], marker: Marker | None = None, is_large: bool = False) -> str:
+    """A formula that wraps like text. Browsers never break a <math> element, so it is made of several."""
     typesetter, style = _Typesetter(tokens, marker), _Style(is_display=is_large, is_outer=True)
     atoms = typesetter.atoms(style)
     if typesetter.peek():
         return display(tokens, marker).replace(' display="block"', "", 1)
-    terms: list[list[list[tuple[_Atom, str]]]] = [[[]]]
-    depth, last = 0, "open"
-    for atom, written in zip(atoms, _spaced(atoms, style), strict=True):
-        is_sign = atom.kind in _GAPS and last != "rel" if is_large else last in _GAPS and atom.kind != "rel"
-        if (is_sign or last == "punct" or (last == "close" and atom.kind in ("open", "ord"))) and terms[-1][-1]:
-            terms.append([[]]) if not depth and (is_sign or last == "punct") else terms[-1].append([])
-        terms[-1][-1].append((atom, written))
-        depth, last = max(0, depth + (atom.kind == "open") - (atom.kind == "close")), atom.kind
-    opening = '<math displaystyle="true">' if is_large else "<math>"
-    pieces = ("".join(f"{opening}{typesetter.marked(run, style)}</math>" for run in term) for term in terms)
-    return "".join(f"<span>{piece}</span>" for piece in pieces)
+    written, breaks = _spaced(atoms, style), _breaks(atoms, is_large)
+    opening, parts = '<math displaystyle="true">' if is_large else "<math>", []
+    for mark, run in groupby(range(len(atoms)), lambda k: typesetter.mark(atoms[k])):
+        body = "".join(f"</math>{opening}" * bool(place and k in breaks) + written[k] for place, k in enumerate(run))
+        parts.append(f"<span{mark.attributes}>{opening}{body}</math></span>" if mark else f"{opening}{body}</math>")
+    return "".join(parts)

@@ -20,7 +20,7 @@ async function copy(text, button) {
 }
 
 function showScrolling() {
-  const boxes = all(".display, .scroll, pre, p:has(math)");
+  const boxes = all(".display, .scroll, pre, p:has(math), .p:has(> .inline)");
   const wide = boxes.map((box) => box.scrollWidth > box.clientWidth + 2);
   boxes.forEach((box, k) => box.classList.toggle("scrolls", wide[k]));
 }

@@ -56,7 +56,7 @@ def labelled(label: str, *body: object) -> Markup:
 
 def formulas(label: str, items: Iterable[str], *first: Markup) -> Markup | None:
     shown = [*first, *map(math, items)]
-    return labelled(label, tag("div", *shown, class_="list scroll")) if shown else None
+    return labelled(label, tag("div", join(shown, " "), class_="list scroll")) if shown else None
 
 
 def counterexample(found: Mapping[str, Any]) -> Markup:
@@ -68,5 +68,5 @@ def counterexample(found: Mapping[str, Any]) -> Markup:
         for side, text in (("left", found["left"]), ("right", found["right"]))
     )
     why = message(found["why"]) if found["why"] in found["lines"] else None
-    rows = [tag("div", *values, class_="list scroll"), why, tag("div", *sides, class_="list scroll sides")]
+    rows = [tag("div", join(values, " "), class_="list scroll"), why, tag("div", join(sides, " "), class_="list scroll sides")]
     return labelled("Counterexample", *rows)

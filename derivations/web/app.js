@@ -37,7 +37,7 @@
     document.body.dataset.state = running ? "busy" : "idle";
     if (!running) say();
     else if (!running.isWanted()) timer = setTimeout(() => (stop(), next()), PATIENCE);
-    else if (running.message.mode) timer = setTimeout(() => say("Working…", 0), 600);
+    else if (running.message !== SETTINGS) timer = setTimeout(() => say("Working…", 0), 600);
   }
 
   function stop() {
@@ -60,12 +60,12 @@
     worker.onerror = () => fail(location.protocol === "file:" ? "put this folder on a web server." : "worker.js is missing.");
     worker.onmessage = ({ data }) => {
       if (data.failed) return fail(data.failed);
+      if (data.prepared) return void (document.body.dataset.prepared = true);
       if (data.done) return next((running = undefined));
       if (!running.isWanted()) return;
-      if (data.doing) {
-        clearTimeout(timer);
-        say(data.doing, data.fraction);
-      } else running.show(data.result);
+      if (!data.doing) return running.show(data.result);
+      clearTimeout(timer);
+      say(data.doing, data.fraction);
     };
     running = { message: SETTINGS, isWanted: () => true };
     worker.postMessage(SETTINGS);

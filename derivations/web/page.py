@@ -53,12 +53,12 @@ def _form() -> Markup:
     )
 
 
-def html(runtime: str, packages: Mapping[str, str]) -> str:
-    """`runtime` is the address of Pyodide's folder, and `packages` names the archive of each Python package."""
+def html(runtime: str, sources: Mapping[str, object]) -> str:
+    """`runtime` is the address of Pyodide's folder, and `sources` tells the worker of the Python packages."""
     first = EXAMPLES["claim"][0]
     *_, opening = answers.claim(first.text, None, [])  # so that there is something to read while Python loads
     examples = {mode: [example._asdict() for example in listed] for mode, listed in EXAMPLES.items()}
-    settings = {"runtime": runtime, "packages": packages, "examples": examples, "limit": answers.MAX_CHARACTERS}
+    settings = {"runtime": runtime, **sources, "examples": examples, "limit": answers.MAX_CHARACTERS}
     tabs = (_button(name, data_mode=mode) for mode, (name, _) in _MODES.items())
     status = tag("p", tag("progress", max=1, aria_label="Progress"), tag("span", role="status"), id="status")
     return page(

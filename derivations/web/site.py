@@ -4,10 +4,12 @@ import hashlib
 import io
 import json
 import os
+import sys
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from importlib import import_module
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
@@ -61,6 +63,17 @@ def _archive(package: str) -> bytes:
     return archive.getvalue()
 
 
+def _files_of_sympy() -> list[str]:
+    """Those that importing it runs."""
+    import_module("sympy")
+    modules = {module for name, module in list(sys.modules.items()) if name.split(".")[0] in ("sympy", "mpmath")}
+    return sorted(
+        module.__name__.replace(".", "/") + ("/__init__.py" if hasattr(module, "__path__") else ".py")
+        for module in modules
+        if module.__name__.split(".")[0] in PACKAGES
+    )
+
+
 def _runtime(folder: Path) -> Iterator[Path]:
     for pattern in _RUNTIME:
         found = sorted(folder.glob(pattern))
@@ -76,7 +89,8 @@ def site(pyodide: Path | None = None) -> Site:
     archives = {package: f"{package}.zip" for package in PACKAGES}
     files |= {name: partial(_archive, package) for package, name in archives.items()}
     files["worker.js"] = asset("worker.js", __package__).encode
-    return files | {"index.html": html("pyodide/" if pyodide else CDN, archives).encode}
+    sources = {"packages": archives, "sympy": _files_of_sympy()}
+    return files | {"index.html": html("pyodide/" if pyodide else CDN, sources).encode}
 
 
 def _digest(data: bytes) -> str:

@@ -1,50 +1,50 @@
 // Runs regproof in Pyodide. The first message holds the settings; each later one is a request or a file to decode.
 
-const STARTER = `
-import io, sys, zipfile
-from importlib.machinery import PathFinder
-
-class Fetcher:
-    "Unpacks each of the site's packages when it is first imported."
-
-    def find_spec(name, path=None, target=None):
-        if name not in packages:
-            return None
-        zipfile.ZipFile(io.BytesIO(download(name).to_bytes())).extractall("/packages/" + name)
-        return PathFinder.find_spec(name, ["/packages/" + name])
-
-sys.dont_write_bytecode = True
-sys.meta_path.append(Fetcher)
-from derivations.web.answers import Host
-Host()
-`;
-
-async function start({ base, runtime, packages, examples }) {
+async function start({ base, runtime, packages, sympy, examples }) {
   const say = (fraction, doing) => postMessage({ fraction, doing });
+  const address = (name) => new URL(packages[name], base);
+  const fetched = async (name) => {
+    const response = await fetch(address(name), { cache: "no-cache" });
+    if (!response.ok) throw new Error(`${packages[name]} could not be loaded.`);
+    return new Uint8Array(await response.arrayBuffer());
+  };
+  const early = {};
   // An import cannot wait for a promise, and a worker may block.
   const download = (name) => {
+    if (early[name]) return early[name];
     const request = new XMLHttpRequest();
-    request.open("GET", new URL(packages[name], base), false);
+    request.open("GET", address(name), false);
     request.responseType = "arraybuffer";
     request.send();
-    if (request.status !== 200) throw new Error(`${packages[name]} could not be loaded`);
+    if (request.status !== 200) throw new Error(`${packages[name]} could not be loaded.`);
     return new Uint8Array(request.response);
   };
+
   say(0.1, "Loading Python…");
   const indexURL = new URL(runtime, base).href;
-  const { loadPyodide } = await import(`${indexURL}pyodide.mjs`);
-  const pyodide = await loadPyodide({ indexURL });
-  say(0.55, "Loading regproof…");
-  const host = pyodide.runPython(STARTER, { globals: pyodide.toPy({ packages, download }) });
-  say(0.8, "Warming up…");
+  const python = import(`${indexURL}pyodide.mjs`).then(({ loadPyodide }) => loadPyodide({ indexURL }));
+  const [pyodide, regproof] = await Promise.all([python, fetched("derivations")]);
+  say(0.6, "Loading regproof…");
+  pyodide.unpackArchive(regproof, "zip");
+  const hook = pyodide.pyimport("derivations.web.packages").Packages(Object.keys(packages), download);
+  const host = pyodide.pyimport("derivations.web.answers").Host();
+  say(0.85, "Warming up…");
   [...host.answer(JSON.stringify({ mode: "claim", ...examples.claim[0] }))];
+
+  // Between requests, get ready for those that need more.
+  const prepare = async () => {
+    for (const name of ["markdown_it", "mdurl", "sympy", "mpmath"]) early[name] = await fetched(name);
+    for (const _ of hook.prepare(sympy)) await new Promise((resume) => setTimeout(resume));
+    postMessage({ prepared: true });
+  };
+  if (!navigator.connection?.saveData) prepare().catch(() => {}); // a request that needs it will try again
   return { host, pyodide };
 }
 
 let started;
 onmessage = async ({ data }) => {
   try {
-    if (!started) await (started = start(data));
+    started ??= start(data);
     const { host, pyodide } = await started;
     if (data.bytes) {
       postMessage({ result: JSON.parse(host.decoded(data.name, pyodide.toPy(new Uint8Array(data.bytes)))) });
