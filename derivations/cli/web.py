@@ -1,8 +1,8 @@
 """Check claims and notes in a browser. The page runs regproof itself, so no text leaves the browser.
 
-  regproof web                       serve the page to this machine, and print its link
-  regproof web site                  write it to the folder `site`, for any web host
-  regproof web site --pyodide DIR    with its own copy of Python
+regproof web                       serve the page to this machine, and print its link
+regproof web site                  write it to the folder `site`, for any web host
+regproof web site --pyodide DIR    with its own copy of Python
 """
 
 import argparse

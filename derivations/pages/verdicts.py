@@ -68,5 +68,9 @@ def counterexample(found: Mapping[str, Any]) -> Markup:
         for side, text in (("left", found["left"]), ("right", found["right"]))
     )
     why = message(found["why"]) if found["why"] in found["lines"] else None
-    rows = [tag("div", join(values, " "), class_="list scroll"), why, tag("div", join(sides, " "), class_="list scroll sides")]
+    rows = [
+        tag("div", join(values, " "), class_="list scroll"),
+        why,
+        tag("div", join(sides, " "), class_="list scroll sides"),
+    ]
     return labelled("Counterexample", *rows)

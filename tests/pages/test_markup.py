@@ -26,5 +26,5 @@ def test_formulas_become_mathml_or_stay_as_source():
 
 
 def test_a_page_loads_nothing():
-    document = page("Title", math("x", display=True), contents=[Entry("a", "A")], search="Search")
+    document = page("Title", math("x", "display"), contents=[Entry("a", "A")], search="Search")
     assert "http:" not in document and "https:" not in document
