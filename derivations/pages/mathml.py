@@ -88,6 +88,8 @@ def _fenced(opening: str, body: str, closing: str) -> str:
 
 def _spaced(atoms: list[_Atom], style: _Style) -> list[str]:
     """Write each atom with TeX's spaces. A sign with nothing to its left is no binary operator."""
+    if len(atoms) == 1 and not style.is_outer:
+        return [atoms[0].written()]
     solid = [atom for atom in atoms if atom.kind != "space"]
     padding = {}
     for before, atom, after in zip([None, *solid], solid, [*solid[1:], None], strict=False):
@@ -168,7 +170,10 @@ class _Typesetter:
             elif text in glyphs.FONT_SWITCHES:
                 style = style._replace(font=glyphs.FONT_SWITCHES[self.pending.pop().text])
             elif text in (r"\over", r"\choose") and self.pending.pop():
-                top, bottom = _row(_spaced(atoms, style)), self.inner(self.rest_of_group(), style)
+                top, bottom = (
+                    _row(_spaced(atoms, style._replace(is_outer=False))),
+                    self.inner(self.rest_of_group(), style),
+                )
                 atoms = [_Atom("ord", self.fraction(text, top, bottom), atoms[0].start if atoms else -1)]
             elif text in glyphs.COMBINING and atoms:
                 atoms[-1].body = self.accented(atoms[-1].body, glyphs.COMBINING[self.pending.pop().text])
@@ -224,7 +229,7 @@ class _Typesetter:
             is_lone = len(atoms) == 1 and not (atoms[0].below or atoms[0].above) and atoms[0].kind != "punct"
             if is_lone or (style.is_outer and any(atom.kind == "rel" for atom in atoms)):
                 return atoms
-            return [_Atom("ord", _row(_spaced(atoms, style)))]
+            return [_Atom("ord", _row(_spaced(atoms, style._replace(is_outer=False))))]
         if text in glyphs.FONTS:
             is_bold = "BOLD" in style.font and glyphs.FONTS[text] == "ROMAN"
             return self.unit(style._replace(font="BOLD" if is_bold else glyphs.FONTS[text]), is_whole=False)

@@ -14,6 +14,7 @@
       .replace(/([A-Za-z]+)[_.](hat|bar|tilde)\b/g, "$2 $1")
       .replace(/\p{Script=Greek}/gu, (letter) => ` ${GREEK[letter] ?? letter} `)
       .replace(LOOKS, " ")
+      .replace(/\br[ _-]squared/gi, "r 2")
       .replace(/varepsilon/g, "epsilon")
       .replace(/['’‘ʼ]s\b|\p{M}/gu, "")
       .toLowerCase()
