@@ -38,7 +38,7 @@ def _extent(finding: Finding, starts: Sequence[int]) -> range:
 def _formula(piece: Piece, steps: Sequence[tuple[Step, range]]) -> Markup:
     """Where steps overlap, a mistake is marked, or else the first. One that gets no mark has its sign at the end."""
     owners: dict[int, Mark] = {}
-    for step, extent in sorted(steps[::-1], key=lambda pair: pair[0].is_flagged):
+    for step, extent in sorted(steps, key=lambda pair: (pair[0].is_flagged, -pair[1].start)):
         owners |= dict.fromkeys(extent, step.mark)
     if piece.kind == "problem":
         drawn = Markup("") if piece.span.text.startswith("\\") else tag("code", piece.span.text[:200], class_="source")
