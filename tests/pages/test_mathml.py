@@ -57,8 +57,8 @@ def test_nesting_beyond_the_limit_is_shown_as_source(opening):
 
 
 TABLES = (glyphs.ACCENTS, glyphs.FONTS, glyphs.TEXTS, glyphs.ARROWS, glyphs.BRACES, glyphs.CLASSES, glyphs.RULED)
-OTHERS = r"""{ } {} x 1 . ^ _ ' & \\ $ < " - = ( ) [ ] \left \right \big \not \over \frac \sqrt \sum \limits \overset \tag
-    \operatorname \substack \begin{aligned} \end{aligned} \begin{pmatrix} \end{pmatrix} \kern \label \bf \ ̂"""
+OTHERS = r"""{ } {} x 1 . ^ _ ' & \\ $ < " - = ( ) [ ] \left \right \big \not \over \frac \sqrt \sum \limits \overset
+    \tag \operatorname \substack \begin{aligned} \end{aligned} \begin{pmatrix} \end{pmatrix} \kern \label \bf \ ̂"""
 WORDS = [next(iter(table)) for table in TABLES] + OTHERS.split()
 
 
