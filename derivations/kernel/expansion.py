@@ -82,6 +82,8 @@ class Expansion:
             return self.of_term(parts[0])
         if t.op == "mul":
             return reduce(mul, self._factors(parts))
+        if t.op == "add" and t in self.state.values and len(self.state.value(t).terms) <= 1:  # its parts cancel
+            return self.of_poly(self.state.value(t))
         ranges = [part.data[1] for part in parts if part.op == "index"]
         if not self.grows(*ranges, *(dim for part in parts for dim in part.shape)):
             if t.op in SMOOTH:
