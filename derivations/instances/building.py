@@ -24,6 +24,7 @@ from derivations.terms.operators import MOMENTS
 from derivations.terms.rewrite import unfolded
 
 DRAWS, MAX_SAMPLES = 24, 64
+_WITH_SPREAD = ("normal", "moments", "wishart")  # laws whose last parameter is ⪰ 0
 Proposal = Callable[[Problem, Term], list[Family]]
 _PROPOSALS: list[Proposal] = []
 
@@ -67,7 +68,7 @@ class Builder:
         if proposed := [family for proposal in _PROPOSALS for family in proposal(self.problem, symbol)]:
             return proposed
         orders = {h.op for h in self.problem.context.hypotheses if h.left is symbol}
-        orders.update("succeq" for law in laws.values() if law.args[-1] is symbol and law.op != "bernoulli")
+        orders.update("succeq" for law in laws.values() if law.args[-1] is symbol and law.op in _WITH_SPREAD)
         if Relation("=", build.transpose(symbol), symbol) in self.problem.context.hypotheses and not orders:
             return [families.symmetric]
         if symbol.is_scalar or not orders & {"succ", "succeq"}:

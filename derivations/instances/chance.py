@@ -36,6 +36,9 @@ draws: Table[Callable[[Scope, Term, Fresh], Matrix]] = Table()
 supports: Table[Callable[[Scope, Term], bool]] = Table()
 """By its law, whether the law of a symbol is one, and allows the symbol's outcome."""
 
+conditional_means: list[Callable[[Scope, Term, Places], Matrix | None]] = []
+"""Other ways to a conditional mean, for when the cases do not give it."""
+
 
 class Ensemble:
     """The joint law of some random symbols, as cases with their chances. Each symbol follows those in its law."""
@@ -145,6 +148,8 @@ def located(scope: Scope, law: Term, at: Places) -> tuple[Matrix, list[tuple[Sca
 
 def chances(scope: Scope, law: Term, at: Places) -> list[Scalar]:
     found = cells(scope.value(law.args[0], at))
+    if any(map(varies, found)):
+        raise UnsureError
     if any(sign(chance) < 0 or sign(1 - chance) < 0 for chance in found):
         raise UndefinedError
     return found

@@ -19,6 +19,7 @@ from derivations.instances.roots import square_root
 from derivations.instances.scalars import Number, Scalar
 from derivations.instances.tables import Table
 from derivations.terms import Context, Term
+from derivations.terms.layouts import is_whole
 from derivations.terms.rewrite import unfolded
 from derivations.terms.term import OPTIMA
 
@@ -163,7 +164,9 @@ def _power(scope: Scope, term: Term, at: Places) -> Matrix:
     exponent = scope.scalar(written, at)
     if not isinstance(exponent, Number) and abs(exponent) > MAX_EXPONENT:
         raise LimitError("exponents")
-    repeated = (written.op == "num" and exponent.denominator <= 2) or (written.op == "size" and exponent >= 1)
+    repeated = (written.op == "num" and exponent.denominator <= 2) or (
+        is_whole(written) and not isinstance(exponent, Number)
+    )
     if repeated and unfolded(base).op == "norm" and exponent % 2 == 0:
         return [[scalars.power(_squared_norm(scope.value(unfolded(base).args[0], at)), Fraction(exponent, 2))]]
     a = scope.value(base, at)

@@ -93,7 +93,11 @@ class Step:
         """An outcome differs from its mean by something in the range of its covariance."""
         for symbol in self.group:
             law = self.scope.context.laws.get(symbol)
-            if law and law.op != "bernoulli" and any(symbol in c.symbols and not c.relation for c in self.due):
+            if (
+                law
+                and law.op in ("normal", "moments")
+                and any(symbol in c.symbols and not c.relation for c in self.due)
+            ):
                 gap = build.sub(symbol, law.args[0])
                 yield Relation("=", gap, build.mul(law.args[1], build.pinv(law.args[1]), gap))
 

@@ -155,9 +155,16 @@ def field(conditions: Iterable[Poly]) -> tuple[Poly, ...]:
 
 
 def relabelled(p: Poly, symbols: Collection[Atom], old: Atom, new: Atom) -> Poly:
-    """Put row `new` of these symbols in the place of row `old`.
+    """Put row `new` of these symbols in the place of row `old`."""
+    return p if old == new else with_rows(p, symbols, old, lambda z: of(new.T) * of(z), new.leaves)
 
-    A conditional mean is relabelled only if it speaks of no other row, so that it is the same function of any draw.
+
+def with_rows(
+    p: Poly, symbols: Collection[Atom], old: Atom, row: Callable[[Atom], Poly], taken: frozenset[Atom] = frozenset()
+) -> Poly:
+    """Put other rows, whose indices are `taken`, in the place of row `old` of these symbols.
+
+    A conditional mean is changed only if it speaks of no other row, so that it is the same function of any draw.
     """
 
     def moves(rows: Support) -> bool:
@@ -171,20 +178,18 @@ def relabelled(p: Poly, symbols: Collection[Atom], old: Atom, new: Atom) -> Poly
         if not moves(support(letters)):
             return product(map(of, letters))
         if letters[1:]:
-            return of(new.T) * of(letters[1]) if a == old.T else of(a) * of(new)
+            return row(letters[1]) if a == old.T else row(a.T).T
         if a.flipped:
             return of_stretch((a.T,)).T
         if a.kind in ("word", "trace"):
             return trace(product(of_word(a.data)))
         if a.kind in BINDING:
-            body, e = opened(a, old.leaves | new.leaves)
-            return rebound(a.kind, relabelled(body, symbols, old, new), e)
+            body, e = opened(a, old.leaves | taken)
+            return rebound(a.kind, with_rows(body, symbols, old, row, taken), e)
         if a.kind == "mean_given" and any(z not in symbols or e != old for z, e in support_of(*a.data)):
             raise RuleError("a conditional mean speaks of more than one draw")
-        return function(a.kind, *(relabelled(arg, symbols, old, new) for arg in a.data))
+        return function(a.kind, *(with_rows(arg, symbols, old, row, taken) for arg in a.data))
 
-    if old == new:
-        return p
     blank = identity(p.shape[0])
     terms = (
         product([*(of_stretch((a,)) for a in m), product(of_word(w)) if w else blank]) * c

@@ -184,7 +184,7 @@ def power(a: Term, exponent: Term) -> Term:
     """a to a scalar power.
 
     If the exponent is a `num` that is whole or a half, this is a power of a, of `sqrt`, or of their `inv`, and a⁰ = I.
-    If it is a `size` of at least 1, it is a repeated product. Otherwise a is a scalar > 0.
+    So it is if it is a whole number made of sizes and indices. Otherwise a is a scalar > 0.
     """
     scalar(exponent, "an exponent")
     return Term("power", (a, exponent), shape=square(a, "a power"))

@@ -141,21 +141,26 @@ def claims(seed):
                 yield model, given, context, relation
 
 
-def survey(count, seed):
+def survey(count, seed, source=claims):
     """Return how many claims were proved, and those of them that the evaluator refutes."""
     counts, conflicts = Counter(), []
-    for model, given, context, relation in islice(claims(seed), count):
+    for model, given, context, relation in islice(source(seed), count):
         proved = find_proof(context, relation, BUDGET) is not None
         counts["proved" if proved else "not proved"] += 1
         if proved:
             found = examine(context, relation, "thorough" if counts["proved"] % 10 == 0 else "quick")
             counts["proved, with a witness"] += found.witness is not None
+            counts["proved, and evaluated"] += found.tried > 0
             if found.counterexample:
                 conflicts.append(f"{model} | {' ;; '.join(given)} | {to_latex(relation)}")
     return counts, conflicts
 
 
-if __name__ == "__main__":
-    counts, conflicts = survey(int(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 1)
+def main(source):
+    counts, conflicts = survey(int(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 1, source)
     print(dict(counts), *conflicts, f"{len(conflicts)} both proved and refuted", sep="\n")
     sys.exit(bool(conflicts))
+
+
+if __name__ == "__main__":
+    main(claims)

@@ -94,6 +94,16 @@ def _regression(gaussian: Gaussian, lines: list[Scalar]) -> chance.Fresh:
 
 @evaluates("mean_given")
 def _mean(scope: Scope, term: Term, at: Places) -> Matrix:
+    try:
+        return _over_cases(scope, term, at)
+    except UnsureError:
+        for attempt in chance.conditional_means:
+            if (found := attempt(scope, term, at)) is not None:
+                return found
+        raise
+
+
+def _over_cases(scope: Scope, term: Term, at: Places) -> Matrix:
     a, *conditions = term.args
     known = [c for c in conditions if c.op != "event"]
     gaps = [build.sub(*c.args) for c in conditions if c.op == "event"]

@@ -13,6 +13,7 @@ from derivations.latex.shapes import unknowns
 from derivations.latex.tokens import spell
 from derivations.terms import Relation, Term, build, conditioning, conditions, subterms
 from derivations.terms.limits import GROWING, N
+from derivations.terms.operators import MOMENTS
 from derivations.terms.rewrite import unfolded
 
 if TYPE_CHECKING:
@@ -145,6 +146,8 @@ def _draws(g: Givens, chain: Chain) -> bool:
     is_new_name = chain.operators == ("=",) and first.kind == "symbol" and not g.known(label_of(first))
     if samples_of(g) and (chain.operators[:1] == (":=",) or is_new_name):
         g.scope.notes["defining"] = g.scope.number
+    if chain.operators == ("=",) and first.kind == "call" and first.data[0] in ("mean", "var", "cov"):
+        _revise(g, chain)
     if chain.operators == ("are iid",):
         g.set_conditions(chain)
         while first.kind == "group":
@@ -160,6 +163,43 @@ def _draws(g: Givens, chain: Chain) -> bool:
     if chain.operators not in (("iid",), ("~",)) or last.kind != "law" or last.data[0] != "moments":
         return False
     return _with_two_moments(g, chain)
+
+
+def _order(moment: Term, error: Term) -> int:
+    """How often an error is a factor in a moment."""
+    if error not in moment.depends and moment.op not in MOMENTS:
+        return 0
+    if moment.op in ("var", "var_given", "norm") or (moment.op == "power" and moment.args[1] is build.num(2)):
+        return 2 * _order(moment.args[0], error)
+    operands = moment.args[: len(moment.args) - len(conditioning.conditions_of(moment))]
+    orders = [_order(arg, error) for arg in operands]
+    return (sum if moment.op in ("mul", "cov", "cov_given") else max)(orders) if orders else 1
+
+
+def _revise(g: Givens, chain: Chain) -> None:
+    """A given about the first or the second moments of a model's random errors replaces what the model says of them."""
+    named = g.scope.table.get(r"\varepsilon")
+    if not named or named.term.op != "random" or named.term in dict(g.scope.laws):
+        return
+    stated = g.scope.notes.get("moments of the model", frozenset())
+    if not (stated or not g.own):
+        return
+    error, moment, value = named.term, g.term(chain.sides[0]), chain.sides[1]
+    order, symbols = _order(moment, error), {t for t in subterms(moment) if t.op == "random"}
+    if not g.own:
+        g.scope.notes["moments of the model"] = stated | {moment}
+    elif order == 2 or (order == 1 and (value.kind, value.data) != ("number", 0)):
+        old = {m for m in stated if _order(m, error) == order}
+        old = {
+            m
+            for m in old
+            if order == 2 or symbols == {error} or {t for t in subterms(m) if t.op == "random"} <= symbols
+        }
+        g.scope.hypotheses = tuple(h for h in g.scope.hypotheses if h.left not in old)
+        g.scope.notes["moments of the model"] = stated - old
+        if old and order == 2 and moment.indices:
+            g.scope.unsure = "this given replaced all that the model says of the errors' variances and covariances"
+    g.scope.indices = {}
 
 
 def _with_two_moments(g: Givens, chain: Chain) -> bool:

@@ -11,14 +11,12 @@ from derivations.kernel.draws import MAX_ROWS, first_draw
 from derivations.kernel.expectation import Expectation
 from derivations.kernel.indices import generic, is_generic
 from derivations.kernel.rules import conditioning, equations, functions
-from derivations.search.tables import begins, normalises, prepares, writes
+from derivations.search.tables import begins, normalises, prepares
 from derivations.terms import ONE, Term
-from derivations.terms import conditioning as conditional
 from derivations.terms.rewrite import unfolded
 
 if TYPE_CHECKING:
     from derivations.search.workspace import Workspace
-    from derivations.search.writing import Writer
 
 MEANS = ("mean", "mean_given")
 MAX_MEANS = 80
@@ -131,7 +129,7 @@ def settle(w: Workspace, p: Poly) -> None:
 def _settle(w: Workspace, a: Atom) -> None:
     a = a.T if a.flipped else a
     core, *outer = a.data
-    if not w.is_live(a) or sum(key[0] == "mean" for key in w.done) > MAX_MEANS:
+    if sum(key[0] == "mean" for key in w.done) > MAX_MEANS:
         return
     is_stale = w.reduce(core) != core or bool(w.state.goal.context.samples and not outer)
     if is_stale and w.first_time("mean", a, w.reduce(core)) and (z := w.attempt(conditioning.average, of(a))):
@@ -139,7 +137,7 @@ def _settle(w: Workspace, a: Atom) -> None:
     for known in fields(w):
         inner = field([*known, *outer])
         is_news = inner != field(outer) and not Knowledge(inner).has(core)
-        if is_news and w.is_live(a) and w.first_time("mean", a, inner):
+        if is_news and w.first_time("mean", a, inner):
             _through(w, core, inner, tuple(outer), a)
     for p, inner in _unfolded(core, tuple(outer)):
         if w.is_live(a) and w.first_time("mean", a, p):
@@ -167,7 +165,7 @@ def _use(w: Workspace, z: Poly, a: Atom) -> None:
     """Eliminate the mean that has most conditional means in it; among equals, the one that was worked on."""
     alone = [b for b in means_in(z) if of(b).terms.keys() <= z.terms.keys() and b.shape == z.shape and w.is_live(b)]
     if alone:
-        w.equations.eliminate(z, max(alone, key=lambda b: (len(means_in(b.data[0])) if b.data[0].atom else 0, b == a)))
+        w.equations.eliminate(z, max(alone, key=lambda b: (len(means_in(b.data[0])), b == a)))
     else:
         w.equations.add(z)
     settle(w, z)
@@ -179,8 +177,3 @@ def _of_an_expression(w: Workspace, g: Poly, t: Term) -> None:
     for p in (UNIT, w.lower(t.args[0])) if len(g.terms) > 1 and g.shape[1] == ONE else ():
         if w.first_time("known factor", g, p, *known) and (z := w.attempt(conditioning.known_factor, g, p.T, known)):
             w.equations.add(z)
-
-
-@writes("mean_given")
-def _write(writer: Writer, a: Atom) -> Term:
-    return conditional.mean(*map(writer.term, a.data))
