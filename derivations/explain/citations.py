@@ -44,7 +44,9 @@ class Citations:
         restating = [each for each in self._values if self._is_claim(each.relation)]
         self.own = next((each for each in restating if each.written), None)  # the theorem that the claim is
         earlier = set(takewhile(lambda each: not self.own or each.name != self.own.name, self._values))
-        self.results = [k for k in self._values if k not in restating and (k in earlier or not k.written)]
+        self.results = [
+            k for k in self._values if k not in restating and not k.general and (k in earlier or not k.written)
+        ]
         self.relations = {each.relation for each in self.results}
         self._by_letters: dict[Hashable, list[Known]] = {}
         for each in self.results:

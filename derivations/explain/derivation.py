@@ -165,6 +165,9 @@ class Known:
     written: Callable[[], Sequence[Step]] | None = None
     """Its author's derivation. Results that have one come in order, and each may rest on those before it."""
 
+    general: bool = False
+    """Whether it is general mathematics. The rules know that, so it serves only a claim that it is, in any letters."""
+
     @property
     def citation(self) -> Derivation:
         return Derivation(self.relation, name=self.name, title=self.title)

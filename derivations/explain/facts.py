@@ -1,6 +1,7 @@
 """Hypotheses and earlier theorems, read as rewrites and filed so that a term quickly finds those about it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice, product
 from typing import Literal, NamedTuple
@@ -9,7 +10,7 @@ from derivations.explain import forms
 from derivations.explain.derivation import Known
 from derivations.explain.forms import split
 from derivations.explain.typesetting.lines import Words
-from derivations.terms import Context, Relation, Term, build, subterms
+from derivations.terms import Context, Dim, Relation, Term, build, subterms
 from derivations.terms.rewrite import substitute, summands, with_args
 
 Use = Literal["always", "formula", "summary", "choice"]
@@ -101,21 +102,32 @@ def _parts(relation: Relation) -> tuple[Term, ...]:
 
 def renamer(context: Context, values: Mapping[Term, Term]) -> Callable[[Term], Term]:
     """A function that changes a theorem's symbols, and its names to those of the context or else to their meanings."""
+    pairs = (pair for old, new in values.items() for pair in zip(old.shape, new.shape, strict=True))
+    sizes = {old.parts[0][0]: new for old, new in pairs if old.parts and old == Dim.of(old.parts[0][0]) != new}
     named = {name.args[0]: name for name in reversed(context.names)}
     labels = {name.data for name in context.names if name.args[1:]}
 
     def renamed(term: Term) -> Term:
-        if term in values or not term.args or term in context.names or (term.op == "name" and term.data in labels):
+        if term in values or term in context.names or (term.op == "name" and term.data in labels):
             return values.get(term, term)
         if term.op == "name":
             return named.get(body := renamed(term.args[0]), body)
-        return with_args(term, [renamed(arg) for arg in term.args])
+        data = term.data.substitute(sizes) if term.op == "size" else term.data
+        data = (data[0], data[1].substitute(sizes)) if term.op == "index" else data
+        rows, columns = (size.substitute(sizes) for size in term.shape)
+        return Term(term.op, tuple(map(renamed, term.args)), data, (rows, columns))
 
     return renamed
 
 
 def instances(known: Known, context: Context, symbols: Sequence[Term]) -> Iterator[tuple[Known, dict[Term, Term]]]:
     """Yield the result as it reads in this context, for each choice of these symbols in the place of its own."""
+    if known.general:
+        values = dict(zip(known.variables, symbols, strict=False))
+        if len(values) == len(known.variables) and all(a.is_scalar == b.is_scalar for a, b in values.items()):
+            relation = Relation(known.relation.op, *map(renamer(context, values), known.relation[1:]))
+            yield replace(known, relation=relation), values
+        return
     if not known.variables and all(part in context.names or part in symbols for part in _parts(known.relation)):
         yield known, {}
         return

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from derivations.terms import ONE, SCALAR, Dim, Shape, Term, build
+from derivations.terms import ONE, SCALAR, Dim, Shape, Term, build, subterms
 from derivations.terms.rewrite import substitute, summands, unfolded, with_args
 
 UNITY = build.num(1)
@@ -107,6 +107,8 @@ def _gather(factors: Sequence[Term], shape: Shape) -> Product:
             take_scalar(t.args[0], times * int(whole))
         elif t.op == "sqrt" and t.is_scalar and times % 2 == 0:
             take_scalar(t.args[0], times // 2)
+        elif t.op == "abs" and times % 2 == 0:
+            take_scalar(t.args[0], times)
         elif t.op == "inv" and t.is_scalar:
             take_scalar(t.args[0], -times)
         elif t.is_scalar:
@@ -223,6 +225,8 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
         return build.add(*kept) if kept else zero(term.shape)
     if term.op == "mul":
         return times(*args)
+    if term.op == "exp" and is_zero(args[0]):
+        return UNITY
     if term.op == "neg":
         return build.neg(args[0]) if args[0].op == "add" else minus(args[0])
     if term.op == "div":
@@ -233,7 +237,13 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
         args[term.op == "sum"]
     ):
         return zero(term.shape)
-    if term.op == "power" and args[0].op in ("num", "power", "neg") and term.is_scalar:
+    if (
+        term.op == "power"
+        and args[1].op == "add"
+        and all(piece.op == "num" for piece in subterms(args[1]) if not piece.args)
+    ):
+        args = [args[0], build.num(sum(split(piece).number for piece in summands(args[1])))]
+    if term.op == "power" and (args[0].op in ("num", "power", "neg") or args[1].op == "num") and term.is_scalar:
         return times(with_args(term, args))
     return with_args(term, args)
 

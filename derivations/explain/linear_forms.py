@@ -100,6 +100,15 @@ def stated_law(setting: Setting, term: Term) -> tuple[Term, Term] | None:
     return chances, build.diag(build.vector(i, build.mul(chance, build.sub(UNITY, chance))))
 
 
+def binary_entry(setting: Setting, term: Term) -> Term | None:
+    """The one Bernoulli response, such as y_i, of which a term is a function."""
+    random = [part for part in forms.visible(term) if part.random and part.op in ("entry", "name", "random", "sum")]
+    if [part.op for part in random] != ["entry", "random"]:
+        return None
+    law = setting.context.laws.get(random[1])
+    return random[0] if law and law.op == "bernoulli" else None
+
+
 def sources(setting: Setting, term: Term) -> list[Term]:
     """The random vectors with a stated law in a statistic, in any spelling (y or ε); centred ones first."""
     own = leaves(term)

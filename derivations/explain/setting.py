@@ -36,7 +36,6 @@ class Setting(ABC):
         self.values = values_for(context, claim)
         self.same = NormalForm(False, self.symmetric)
         self.equal = NormalForm(True, self.symmetric)
-        self.citations = Citations(context, claim, known, self.same, self.equal)
         self.goals: list[Relation] = []
         self.banned: set[Relation] = set()
         self.in_sums = False  # whether the argument in hand is to use sums, and no matrices
@@ -46,6 +45,7 @@ class Setting(ABC):
         self._guesses: dict[bool, dict[tuple[object, Term], Any]] = {False: {}, True: {}}
         self._proofs: dict[tuple[Relation, tuple[Relation, ...]], Proof | None] = {}
         self._named: dict[tuple[Shape, Term | None], dict[Value | None, list[tuple[Term, Term]]]] = {}
+        self.citations = Citations(context, claim, known, self.same, self.equal)
 
     @abstractmethod
     def folded(self, term: Term) -> Term:
@@ -157,6 +157,11 @@ class Setting(ABC):
                 add(build.mul(*chain[::-1]), right, given, ", and a one-sided inverse of a square matrix is two-sided")
                 for a, b in (chain, chain[::-1]):
                     found[build.inv(a), b] = Equation(build.inv(a), b, "choice", ("by assumption, ", given))
+            for a, b in ((left, right), (right, left)):  # from AB = CA, that BA⁻¹ = A⁻¹C
+                (first, *rest), (*others, last) = (forms.split(side).chain or [side] for side in (a, b))
+                if first is last and rest and others and first.op == "sym" and not self.singular(first):
+                    inverse = build.inv(first)
+                    add(build.mul(*rest, inverse), build.mul(inverse, *others), "by assumption, ", given)
             if left.is_scalar and len(free := left.indices | right.indices) == 1 and left.op == "entry":
                 with suppress(matrix_forms.NoMatrixForm):
                     columns = [matrix_forms.entries(next(iter(free)), side) for side in (left, right)]
@@ -223,7 +228,7 @@ class Setting(ABC):
         return a.shape == b.shape and (value := self.values(a)) is not None and value == self.values(b)
 
     def singular(self, term: Term) -> bool:
-        return self.values(build.inv(term)) is None
+        return term.shape[0] != term.shape[1] or self.values(build.inv(term)) is None
 
     def full_column_rank(self, term: Term) -> bool:
         full = Relation("=", build.rank(term), build.size(term.shape[1]))

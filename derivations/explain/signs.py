@@ -46,6 +46,8 @@ def sign(setting: Setting, t: Term, strict: bool = False) -> Sign | None:
         return stated
     if t.op in ("num", "zero", "eye", "pi", "exp"):
         return Sign() if (forms.split(t).number > 0 if strict else forms.split(t).number >= 0) else None
+    if t.op == "add" and as_dim(t):
+        return Sign() if setting.proof(at_least_zero(t, strict)) else None
     if t.op == "size" or (t.op == "entry" and t.args[0].op == "counts"):
         return Sign() if t.op == "entry" or t.data.at_least(ZERO) or setting.proof(at_least_zero(t, strict)) else None
     return _by_form(setting, t, strict) or (None if strict else _projection(setting, t))

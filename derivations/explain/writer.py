@@ -37,12 +37,12 @@ class Writer:
     def __init__(self, setting: Engine, ways: Callable[[Writer, Relation], Iterator[Way]], matrices: bool) -> None:
         """With `matrices`, the reader has asked for them."""
         self.setting, self._ways, self._matrices = setting, ways, matrices
-        self._lenient, self._attempts = False, 0
+        self.lenient, self._attempts = False, 0
         self._done: dict[Relation, Derivation] = {}
 
     def relent(self) -> None:
         """From now on, leave to the kernel each lemma for which no argument is found."""
-        self._lenient, self._attempts = True, MOST_LEMMAS - 15
+        self.lenient, self._attempts = True, MOST_LEMMAS - 15
         self.setting.banned.clear()
 
     def derivation(self, claim: Relation) -> Derivation:
@@ -81,7 +81,7 @@ class Writer:
         try:
             return self.derivation(claim)
         except Stuck:
-            if self._lenient and self.setting.proof(claim):
+            if self.lenient and self.setting.proof(claim):
                 return left_to_the_kernel(claim)
             if claim in self.setting.banned:
                 raise Stuck from None
@@ -107,7 +107,7 @@ class Writer:
 
     def fact(self, relation: Relation, *words: str | Term, longest: int = 2) -> list[Step]:
         """The lines for a relation if they are few, and otherwise one that cites it as a lemma."""
-        lemma = self.lemma(relation) if self._lenient else self.derivation(relation)
+        lemma = self.lemma(relation) if self.lenient else self.derivation(relation)
         forwards = lemma.steps[0].relation.left is not relation.right
         return list(lemma.steps) if len(lemma.steps) <= longest and forwards else [Step(relation, words, (lemma,))]
 

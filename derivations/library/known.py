@@ -7,7 +7,7 @@ from functools import cache, lru_cache, partial
 from derivations.errors import InputError
 from derivations.explain import Known, Step
 from derivations.latex import read_context
-from derivations.library.catalogue import theorems
+from derivations.library.catalogue import chapters, theorems
 from derivations.library.statement import Theorem
 from derivations.models import find_model
 from derivations.terms import Context, subterms
@@ -27,7 +27,7 @@ def as_known(theorem: Theorem, model: str, given: tuple[str, ...]) -> Iterator[K
             variables = tuple(symbol for symbol in symbols if symbol not in declared)
             whole = len(statement.relations) == 1
             lines = cache(partial(_lines, reread, whole))
-            yield Known(relation, theorem.name, theorem.title, variables, lines)
+            yield Known(relation, theorem.name, theorem.title, variables, lines, theorem.model == "none")
 
 
 def _lines(theorem: Theorem, whole: bool) -> Sequence[Step]:
@@ -44,10 +44,17 @@ def _read(model: str, givens: frozenset[str], given: tuple[str, ...]) -> tuple[K
             givens.issuperset(own) or (theorem.model in GENERAL and 2 * len(givens & set(own)) > len(own))
         )
 
-    return tuple(known for each in theorems().values() if applies(each) for known in as_known(each, model, given))
+    if model == "none":
+        chosen = [theorem for chapter in chapters()[:2] for theorem in chapter.theorems]
+    else:
+        chosen = list(filter(applies, theorems().values()))
+    return tuple(known for theorem in chosen for known in as_known(theorem, model, given))
 
 
 def known_in(context: Context, model: str, given: Sequence[str]) -> tuple[Known, ...]:
-    """The theorems about this model, in the order of the book. They are read once, unless the givens change shapes."""
+    """The theorems about this model, or else about matrices and random vectors, in the order of the book.
+
+    They are read once, unless the givens change the shapes of the model.
+    """
     reshaped = not set(read_context(model).symbols) <= set(context.symbols)
     return _read(model, frozenset(find_model(model).givens), tuple(given) if reshaped else ())

@@ -54,7 +54,7 @@ def _as_written(writer: Writer, claim: Relation) -> Derivation | None:
     citations = writer.setting.citations
     if citations.own is None or not (steps := citations.written(citations.own)):
         return None
-    with suppress(Stuck):
+    with suppress(Stuck, *FAULTS):
         lines = [writer.line(step.relation, *step.words, cites=step.cites) for step in steps]
         if citations.is_respelled:
             lines.append(writer.line(claim, "the same, by the definitions"))
@@ -76,7 +76,8 @@ def argued(engine: Engine, claim: Relation, matrices: bool = False) -> Derivatio
         return None
     writer = Writer(engine, _ways, matrices)
     written = None if matrices else partial(_as_written, writer, claim)
-    if written and suits_sums(claim.left) and (found := written()) and _burden(found, matrices) == LIGHT:
+    standard = suits_sums(claim.left) or (engine.citations.own and engine.citations.own.general)
+    if written and standard and (found := written()) and _burden(found, matrices) == LIGHT:
         return _with_provisos(engine, found)
     found = _searched(writer, claim)
     if written and _burden(found, matrices) > LIGHT:

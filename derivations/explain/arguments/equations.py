@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from derivations.explain import forms, signs
+from derivations.explain import forms, linear_forms, signs
 from derivations.explain.arguments import optima
 from derivations.explain.derivation import Step
 from derivations.explain.forms import HALF, as_power, meaning, plus, split, times, transposed
@@ -20,6 +20,8 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
         if a.op in OPTIMA:
             yield partial(optima.argue, writer, a, b)
             return
+    if (response := linear_forms.binary_entry(setting, build.sub(*claim[1:]))) and not forms.pending(claim.left):
+        yield partial(_by_cases, writer, claim, response)
     if setting.in_sums:
         yield partial(writer.rewritten, *claim[1:], 12)
         return
@@ -45,9 +47,8 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
     yield from (
         partial(_root, writer, claim, a.args[0], b) for a, b in sides if as_power(a)[1] == HALF and a.op != "inv"
     )
-    if claim.left.is_scalar and any(
-        "sqrt" in forms.ops(meaning(part)) for side in claim[1:] for part in forms.visible(side)
-    ):
+    odd = (meaning(base) for side in claim[1:] for base, count in split(side).scalars if count % 2)
+    if not writer.lenient and any("sqrt" in forms.ops(base) for base in odd):
         yield partial(_squared, writer, claim)
     yield partial(writer.rewritten, *claim[1:], 50 if len(setting.goals) == 1 else 25)
 
@@ -99,6 +100,14 @@ def _cross_multiplied(writer: Writer, claim: Relation, a: Term, b: Term, c: Term
         *steps,
         writer.line(claim, "multiply by ", build.inv(a), " on the left and ", build.inv(c), " on the right"),
     ]
+
+
+def _by_cases(writer: Writer, claim: Relation, response: Term) -> list[Step]:
+    steps = []
+    for value in (build.num(1), build.num(0)):
+        case = Relation("=", *(forms.replaced(side, response, value) for side in claim[1:]))
+        steps += [] if case.left is case.right else writer.fact(case, "if ", Relation("=", response, value), longest=3)
+    return [*steps, writer.line(claim, response, " is 1 or 0")]
 
 
 def _root(writer: Writer, claim: Relation, a: Term, b: Term) -> list[Step]:

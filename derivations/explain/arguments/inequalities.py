@@ -1,18 +1,19 @@
 """Ways to argue an inequality: write the gap between its sides as something that cannot be negative."""
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import partial
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 from derivations.explain import expansion, forms, linear_forms, matrix_forms, signs
 from derivations.explain.derivation import Step
-from derivations.explain.forms import difference, meaning, over, plus, split, times, transposed
+from derivations.explain.forms import as_power, difference, meaning, over, plus, raised, split, times, transposed
 from derivations.explain.paths import joined
 from derivations.explain.rules import brackets, sums
 from derivations.explain.setting import Setting
 from derivations.explain.typesetting.lines import Words
 from derivations.explain.writer import Stuck, Writer
-from derivations.terms import Relation, Term, build, subterms
+from derivations.terms import Relation, Term, build
 from derivations.terms.rewrite import summands, with_args
 
 
@@ -24,13 +25,15 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
         return
     more, less = sides
     gap = more if forms.is_zero(less) else forms.minus(less) if forms.is_zero(more) else build.sub(more, less)
+    if forms.is_zero(less) and [piece.op == "neg" for piece in summands(more)] == [False, True]:
+        more, less = summands(more)[0], summands(more)[1].args[0]
     if sign := signs.sign(setting, gap, strict):
         yield lambda: [writer.line(claim, *joined(sign.reasons) or ("no part of it is negative",), lemmas=sign.lemmas)]
     if any(
         sub.op in ("sqrt", "norm", "abs") for side in sides for sub, count in split(meaning(side)).scalars if count % 2
     ):
         yield partial(_squared, writer, claim, more, less)
-    if not strict and (why := _inner_product(setting, more, less)):
+    if not strict and not setting.in_sums and (why := _inner_product(setting, more, less)):
         yield lambda: [writer.line(claim, *why)]
     tried, undecided = set[Term](), dict[Term, Term]()
     for form in _guesses(setting, gap, more, less, strict):
@@ -43,7 +46,7 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
                 break
         elif (core := _core(setting, form, strict)) and forms.size(core) < forms.size(gap) + 8:
             undecided.setdefault(core, form)
-    for core in sorted(undecided, key=forms.size)[: 2 * (len(setting.goals) < 3)]:
+    for core in sorted(undecided, key=forms.size)[: 2 * (len(setting.goals) < 3 and not writer.lenient)]:
         yield partial(_reduced, writer, claim, gap, undecided[core], core)
 
 
@@ -109,6 +112,8 @@ def _guesses(setting: Setting, gap: Term, more: Term, less: Term, strict: bool) 
         yield from (times(a, b) for a, b in combinations(positive, 2))
     yield from _pythagoras(setting, more, less)
     yield from _diagonal(setting, gap)
+    if forms.in_scalars(gap) and not forms.pending(gap):
+        yield brackets.tidied(setting, gap)
     worked = setting.worked_out(gap) or gap
     yield worked
     yield setting.folded(_as_matrices(setting, worked))
@@ -205,29 +210,44 @@ def _sandwiches(setting: Setting, gap: Term) -> Iterator[Term]:
         yield times(k, expansion.factored(filling, setting.same, left=False, right=False), setting.flipped(k))
 
 
+def _roots(setting: Setting, square: Term) -> Iterator[Term]:
+    """Yield vectors or matrices whose squared length is this scalar."""
+
+    def root(a: Term) -> Term:
+        base, count = as_power(a)
+        return a if setting.agree(build.mul(a, a), a) else raised(base, count / 2)
+
+    whole = _as_matrices(setting, meaning(square))
+    whole = _as_matrices(setting, next(_diagonal(setting, whole), whole))
+    for found, u, weight in brackets.squares(whole):
+        if found is whole and not u.is_scalar and (weight is None or signs.sign(setting, weight)):
+            yield from [u] if weight is None else [times(root(weight), u), *_halves(setting, weight, u)]
+    picked = [build.unit(whole.args[1])] if whole.op == "entry" and whole.args[-1].op == "index" else []
+    if (whole.op == "trace" or (picked and len(whole.args) == 3)) and signs.sign(setting, whole.args[0]):
+        yield from (*_halves(setting, whole.args[0], *picked), times(root(whole.args[0]), *picked))
+    if square.op == "sum" or meaning(square).op == "sum":
+        i, body = meaning(square).args
+        yield build.vector(i, times(*(raised(b, Fraction(k, 2)) for b, k in split(body).scalars)))
+
+
+def _halves(setting: Setting, gram: Term, *after: Term) -> list[Term]:
+    chain = split(gram).chain
+    return [times(chain[1], *after)] if len(chain) == 2 and chain[0] is transposed(chain[1]) else []
+
+
 def _inner_product(setting: Setting, more: Term, less: Term) -> Words | None:
-    """Say how less ≤ more is the Cauchy–Schwarz inequality, if it is."""
-    for a in (sub for side in (less, more) for sub in subterms(side) if sub.op == "entry" and len(sub.args) == 3):
-        matrix, i, j = a.args
-        ends = times(build.entry(matrix, i, i), build.entry(matrix, j, j))
-        if setting.agree(less, forms.square(a)) and setting.agree(more, ends) and signs.sign(setting, matrix):
-            return "Cauchy–Schwarz inequality for ", signs.at_least_zero(matrix, False)
-    words = [base for factor, _ in split(more).scalars for base, _ in split(_as_matrices(setting, factor)).scalars]
-    squares = [found for base in words if (found := _weighted_square(base))][:4]
-    for (u, a), (v, b) in permutations(squares, 2):
-        if u.shape != v.shape or not setting.agree(more, times(transposed(u), a, u, transposed(v), b, v)):
-            continue
-        middle = a if setting.agree(a, b) else forms.identity(a.shape)
-        paired = middle is a or setting.agree(build.mul(a, b), middle)
-        if paired and signs.sign(setting, a) and setting.agree(less, forms.square(times(transposed(u), middle, v))):
-            weighted = () if a.op == "eye" else (", weighted by ", a)
-            return "Cauchy–Schwarz inequality for ", u, " and ", v if middle is a else times(b, v), *weighted
+    """Say how less ≤ more is the Cauchy–Schwarz inequality, if it is: their ratio is ‖u‖²‖v‖²/(uᵀv)²."""
+    if not more.is_scalar or forms.is_zero(less) or forms.is_zero(more):
+        return None
+    ratio = split(over(*(setting.worked_out(side) or side if forms.pending(side) else side for side in (more, less))))
+    squares = [base for base, count in ratio.scalars if count == 1] + [
+        forms.square(base.args[0]) for base, count in ratio.scalars if count == 2 and base.op == "norm"
+    ]
+    if len(squares) != 2:
+        return None
+    for u, v in product(*(list(_roots(setting, square)) for square in squares)):
+        inner = setting.folded(times(setting.flipped(u), v)) if u.shape == v.shape else None
+        inner = inner and (inner if inner.is_scalar else build.trace(inner))
+        if inner and setting.agree(build.mul(more, inner, inner), build.mul(less, *squares)):
+            return "Cauchy–Schwarz inequality for ", u, " and ", v
     return None
-
-
-def _weighted_square(term: Term) -> tuple[Term, Term] | None:
-    """The u and the A of uᵀAu, or of ‖u‖."""
-    if term.op == "norm" and forms.is_column(u := term.args[0]):
-        return u, build.eye(u.shape[0])
-    found = next(((u, a) for whole, u, a in brackets.squares(term) if whole is term and not u.is_scalar), None)
-    return found and (found[0], found[1] or build.eye(found[0].shape[0]))

@@ -146,6 +146,9 @@ def determinants(setting: Setting, term: Term) -> Rewrite | None:
     a, product = term.args[0], split(term.args[0])
     if a.is_scalar or a.op == "eye":
         return because(a if a.is_scalar else UNITY, "determinant of " + ("a scalar" if a.is_scalar else "the identity"))
+    if setting.agree(term, nought := build.num(0)) and (rank := setting.worked_out(build.rank(a))):
+        lemma = Relation("=", build.rank(a), rank)
+        return None if "rank" in forms.ops(rank) else because(nought, "it is singular: ", lemma, lemmas=[lemma])
     if a.op == "transpose":
         return because(build.det(a.args[0]), "determinant of a transpose")
     if a.op == "inv":

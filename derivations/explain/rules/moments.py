@@ -38,7 +38,12 @@ def linearity(setting: Setting, term: Term) -> Rewrite | None:
         return because(term.args[0] if term.op == "mean" else forms.zero(term.shape), "it is not random")
     if term.op == "mean":
         inner = term.args[0]
-        quadratic = inner.op == "sum" and not setting.in_sums and not linear_forms.is_linear(setting, inner.args[1])
+        quadratic = (
+            inner.op == "sum"
+            and not linear_forms.binary_entry(setting, inner.args[1])
+            and not setting.in_sums
+            and not linear_forms.is_linear(setting, inner.args[1])
+        )
         if quadratic and (found := sums.as_matrices(setting, inner)):
             return found._replace(term=build.mean(found.term))
         return because(_linear_mean(inner, setting.in_sums), "linearity of expectation")
@@ -215,6 +220,24 @@ def of_chi_squared(setting: Setting, term: Term) -> Rewrite | None:
     return None
 
 
+@rule("mean")
+def of_two_values(setting: Setting, term: Term) -> Rewrite | None:
+    """A function of one Bernoulli response has two values."""
+    inner = term.args[0]
+    if (response := linear_forms.binary_entry(setting, inner)) is None or linear_forms.is_linear(setting, inner):
+        return None
+    chance = entry_in_scalars(setting, setting.context.laws[response.args[0]].args[0], response.args[1])
+    one, nought = (forms.replaced(inner, response, build.num(value)) for value in (1, 0))
+    return because(plus(times(chance, one), times(build.sub(UNITY, chance), nought)), response, " is 1 or 0")
+
+
+@rule("entry")
+def _as_product(setting: Setting, term: Term) -> Rewrite | None:
+    a, i = term.args[:2]
+    whole = a.op == "random" and forms.is_column(a)
+    return because(times(forms.picking(a.shape[0], i), a), "write the entry as a product") if whole else None
+
+
 @rule("var", "cov")
 def untangle(setting: Setting, term: Term) -> Rewrite | None:
     """A sum of statistics of the same data is one matrix times the data."""
@@ -238,10 +261,15 @@ def _inside(setting: Setting, term: Term, rules: Sequence[Rule]) -> Rewrite | No
 def in_matrices(setting: Setting, term: Term) -> Rewrite | None:
     """Look inside the names and the sums of a moment that no rule fits."""
     inner = term.args[0]
+    for found in results.uses(setting, inner, lambda equation: equation.use == "formula"):
+        if forms.is_word(found.term) and "sum" in forms.ops(meaning(inner)):  # a sum of squares, as a quadratic form
+            return found._replace(term=with_args(term, [found.term if arg is inner else arg for arg in term.args]))
     direct = inner.op == "name" and meaning(inner).op != "part" and len(affine(meaning(inner))) == 1
     if len(term.args) == 1 and (direct or (inner.op == "name" and term.op == "mean")):
         return because(with_args(term, [meaning(inner)]), "definition of ", inner)
-    return _inside(setting, term, (names.in_the_data, sums.as_matrices, sums.group_totals))
+    return _inside(
+        setting, term, (names.in_the_data, sums.as_matrices, sums.group_totals, *[_as_product] * (term.op != "mean"))
+    )
 
 
 @rule(*MOMENTS)

@@ -103,11 +103,12 @@ def short_products(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
     """Such facts as HX = X and Xᵀê = 0: a short product of named things that comes to 0, I or a part of itself."""
     whole = build.mul(*run)
     projects = len(run) == 4 and "inv" in (run[1].op, run[2].op)
-    if not all(map(_is_brief, run)) or (len(run) == 4 and not projects) or whole.shape[0] == ONE == run[0].shape[1]:
+    squared = run == (run[0], run[0]) and forms.size(run[0]) < 2 * SMALL and not forms.pending(whole)
+    if not (squared or all(map(_is_brief, run))) or (len(run) == 4 and not projects) or whole.shape[0] == ONE == run[0].shape[1]:
         return None
     if "add" in forms.ops(whole) and setting.goals and _is_short_product(setting.goals[-1]):
         return None
-    if "name" not in forms.ops(whole) and not setting.assumed:
+    if "name" not in forms.ops(whole) and not (setting.assumed or squared):
         return None
     parts = [run[0], run[-1], *([build.mul(*run[:2]), build.mul(*run[1:])] if len(run) == 3 else [])]
     square = [forms.identity(whole.shape)] * (whole.shape[0] == whole.shape[1] and not whole.is_scalar)
@@ -128,7 +129,7 @@ def _is_brief(factor: Term) -> bool:
 
 def _is_short_product(goal: Relation) -> bool:
     """Such a goal is proved by opening its brackets, and not by another of its kind."""
-    return goal.op == "=" and any(s.op == "mul" and not s.random and all(map(_is_brief, s.args)) for s in goal[1:])
+    return goal.op == "=" and any(s.op == "mul" and not s.random and (len(set(s.args)) == 1 or all(map(_is_brief, s.args))) for s in goal[1:])
 
 
 def _awkwardness(lemma: Relation) -> tuple[float, bool]:

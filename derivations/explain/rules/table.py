@@ -209,6 +209,7 @@ MATRICES = Table(
         moments.linearity,
         moments.assumptions,
         moments.of_chi_squared,
+        moments.of_two_values,
         results.known_values,
         moments.quadratics,
         moments.with_quadratics,

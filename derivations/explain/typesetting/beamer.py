@@ -8,7 +8,7 @@ from derivations.explain.typesetting.lines import Line, Section
 from derivations.latex import to_latex
 
 SLIDE = 29.5  # ems of \small type across the text of a slide, less a margin of error
-HEIGHT = 200.0  # what is left under a title, in the themes that have bars too
+HEIGHT = 235.0  # what is left under a title; the heights of rows are estimated on the tall side
 ROW, DISPLAY = 15.0, 22.0  # a plain row, and the space round a display
 
 
@@ -18,6 +18,16 @@ def _height(row: str) -> float:
     tall = [ROW, 15.0 * stacked + 3, 26.0 * (r"\frac" in formula), 37.0 * bool(re.search(r"\\(sum|prod)", formula))]
     fraction_of_tall = 8.0 * bool(re.search(r"\\frac.*\\(sum|frac|sqrt)|\\sqrt.*\\frac", formula))
     return max(tall) + fraction_of_tall + 4 * bool(re.search(r"\\(frac|sum|begin)", tag))
+
+
+def _scaled(row: str) -> str:
+    """Scale down a row that cannot be broken, such as a wide matrix."""
+    left, _, rest = row.partition("&")
+    formula, tag, reason = rest.partition(r" \tag*")
+    room = SLIDE - max(widths.width(left), 4.5)
+    if widths.width(formula) <= room + 4.5:
+        return row
+    return rf"{left}&\resizebox{{{room:.0f}em}}{{!}}{{$\displaystyle {formula}$}}{tag}{reason}"
 
 
 def _heights(lines: Sequence[Line], groups: Sequence[list[str]]) -> Iterator[float]:
@@ -36,7 +46,7 @@ def _pieces(section: Section) -> Iterator[tuple[str, float]]:
     text, height = (f"\\textit{{{latex.escaped(heading)}.}}{stated}\n", ROW + 4) if heading else ("", 0.0)
     while lines:
         for count in range(len(lines), 0, -1):
-            groups = latex.tagged_rows(lines[:count], SLIDE)
+            groups = [list(map(_scaled, rows)) for rows in latex.tagged_rows(lines[:count], SLIDE)]
             needed = height + DISPLAY + sum(_heights(lines[:count], groups))
             if needed <= HEIGHT:
                 break
