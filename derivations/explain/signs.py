@@ -8,7 +8,7 @@ from derivations.explain.setting import Setting
 from derivations.explain.typesetting.lines import Words
 from derivations.terms import Relation, Term, build
 from derivations.terms.dims import ZERO
-from derivations.terms.rewrite import summands
+from derivations.terms.rewrite import as_dim, summands
 
 _ORDER = {">": 1, ">=": 1, "succ": 1, "succeq": 1, "<": -1, "<=": -1, "prec": -1, "preceq": -1}
 STRICT = frozenset({">", "<", "succ", "prec"})

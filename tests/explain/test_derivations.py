@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from derivations.explain import explain
+from derivations.explain import Reader, explain, paths
 from derivations.explain.rules.moments import COVARIANCE_RULE, VARIANCE_RULE
 from derivations.explain.typesetting import widths
 from derivations.instances import examine
 from derivations.latex import read_claim, to_latex, to_text
 from derivations.search import find_proof
-from derivations.terms import Context
+from derivations.terms import Context, build
 
 TEXTBOOK = Path(__file__).parents[1] / "prover/claims/textbook.jsonl"
 
@@ -71,7 +71,10 @@ def test_the_formulas_quoted_as_reasons_are_true(rule):
         ("simple", r"Var(\hat\beta_1) = \sigma^2/S_{xx}", "inverse of a two-by-two matrix"),
         ("partitioned", r"\hat\beta_2 = (X_2^T M_1 X_2)^{-1} X_2^T M_1 y", "y = ŷ + ê"),
         ("ridge", r"E[\hat\beta_\lambda] = \beta - \lambda (X^TX + \lambda I)^{-1}\beta", "linearity of expectation"),
-        ("oneway", r"Cov(\bar y_i, \bar y) = \sigma^2/n", "uncorrelated"),
+        ("oneway", r"Var(\bar y_i) = \sigma^2/n_i", "uncorrelated"),
+        ("linear", r"\hat e_i^2 \le (1 - h_i) SSE", "Cauchy–Schwarz"),
+        ("partitioned", r"(X_2^T M_1 X_2)^{-1} \succeq (X_2^T X_2)^{-1}", "inversion reverses the order"),
+        ("logistic", r"E[(y_i - \pi_i)^3] = \pi_i (1 - \pi_i)(1 - 2\pi_i)", "is 1 or 0"),
         ("logistic", r"\nabla_\beta \ell = X^T(y - \pi)", "chain rule"),
     ],
 )
@@ -93,7 +96,8 @@ def test_few_textbook_claims_are_left_to_the_kernel():
 
 
 def test_lemmas_are_numbered_in_every_format():
-    derivation = derivation_of(r"\operatorname{tr}(I - H) = n - p")
+    reading = read_claim(r"\operatorname{tr}(I - H) = n - p")
+    derivation = explain(reading.context, reading.relations[0], Reader("full"))
     assert "(Lemma 1)" in derivation.to_text() and "Lemma 1: tr(H) = p" in derivation.to_text()
     assert derivation.to_latex().count(r"\begin{align*}") == derivation.to_markdown().count(r"\begin{aligned}") == 2
 
@@ -103,6 +107,29 @@ def test_a_long_line_breaks_outside_its_norms():
     pieces = widths.broken(to_latex(term), 20)
     assert len(pieces) > 1
     assert all(piece.count(r"\|") % 2 == 0 and widths.width(piece) <= 20 for piece in pieces)
+
+
+def test_push_through_takes_two_lines():
+    given = (r"B \in R^{n \times m}", r"C \in R^{m \times n}")
+    assert len(list(derivation_of("(I + BC)^{-1} B = B (I + CB)^{-1}", "none", given).all_steps())) == 2
+
+
+def test_a_fault_in_the_search_costs_only_the_argument(monkeypatch):
+    monkeypatch.setattr("derivations.explain.writer.connect", lambda *_: [][0])
+    reading = read_claim("H H H = H")
+    assert explain(reading.context, reading.relations[0]).by_normalisation
+
+
+def test_a_line_that_the_kernel_refuses_is_never_printed(monkeypatch):
+    reading = read_claim(r"\operatorname{tr}(H) + 1 = p + 1")
+    wrong = build.add(reading.relations[0].left, build.num(1))
+
+    def lie(engine, left, right, budget):
+        there, back = paths.Move(left, wrong, (("trust me",),)), paths.Move(wrong, right, (("and me",),))
+        return paths.Meeting(paths.Path(wrong, (there,)), back, paths.Path(right))
+
+    monkeypatch.setattr("derivations.explain.writer.connect", lie)
+    assert "trust me" not in explain(reading.context, reading.relations[0]).to_text()
 
 
 def test_an_optimum_over_a_matrix_is_argued_without_a_hessian():

@@ -104,7 +104,11 @@ def short_products(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
     whole = build.mul(*run)
     projects = len(run) == 4 and "inv" in (run[1].op, run[2].op)
     squared = run == (run[0], run[0]) and forms.size(run[0]) < 2 * SMALL and not forms.pending(whole)
-    if not (squared or all(map(_is_brief, run))) or (len(run) == 4 and not projects) or whole.shape[0] == ONE == run[0].shape[1]:
+    if (
+        not (squared or all(map(_is_brief, run)))
+        or (len(run) == 4 and not projects)
+        or whole.shape[0] == ONE == run[0].shape[1]
+    ):
         return None
     if "add" in forms.ops(whole) and setting.goals and _is_short_product(setting.goals[-1]):
         return None
@@ -129,7 +133,9 @@ def _is_brief(factor: Term) -> bool:
 
 def _is_short_product(goal: Relation) -> bool:
     """Such a goal is proved by opening its brackets, and not by another of its kind."""
-    return goal.op == "=" and any(s.op == "mul" and not s.random and (len(set(s.args)) == 1 or all(map(_is_brief, s.args))) for s in goal[1:])
+    return goal.op == "=" and any(
+        s.op == "mul" and not s.random and (len(set(s.args)) == 1 or all(map(_is_brief, s.args))) for s in goal[1:]
+    )
 
 
 def _awkwardness(lemma: Relation) -> tuple[float, bool]:
