@@ -1,4 +1,4 @@
-"""How long a derivation takes, and how often it has to say "by normalisation"."""
+"""How long a derivation takes, how often it has to say "by normalisation", and how often it is long."""
 
 from statistics import median
 from time import process_time
@@ -9,16 +9,17 @@ from derivations import prove
 
 
 def row(name: str) -> list[object]:
-    results = [prove(entry["claim"], entry["model"], entry["given"]) for entry in load(name) if entry["holds"]]
-    proved, seconds, unexplained = [result for result in results if result], [], 0
-    for result in proved:
+    results = (prove(entry["claim"], entry["model"], entry["given"]) for entry in load(name) if entry["holds"])
+    seconds, unexplained, long = [], 0, 0
+    for result in filter(None, results):
         start = process_time()
         unexplained += any(derivation.by_normalisation for derivation in result.derivations)
         seconds.append(process_time() - start)
-    share = f"{unexplained} ({unexplained / len(proved):.0%})"
-    return [name, len(proved), share, duration(median(seconds)), duration(max(seconds))]
+        long += any(len(list(derivation.all_steps())) > 15 for derivation in result.derivations)
+    shares = (f"{count} ({count / len(seconds):.0%})" for count in (unexplained, long))
+    return [name, len(seconds), *shares, duration(median(seconds)), duration(max(seconds))]
 
 
 def main() -> None:
-    header = ("claims", "proved", "with a line by normalisation", "median", "slowest")
+    header = ("claims", "proved", "with a line by normalisation", "over 15 lines", "median", "slowest")
     print_table(header, map(row, ("textbook", "neighbours", "exercises")))

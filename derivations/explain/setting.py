@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 from derivations.explain import facts, forms, matrix_forms
@@ -19,13 +19,6 @@ from derivations.terms import ONE, SCALAR, Context, Dim, Relation, Shape, Term, 
 from derivations.terms.rewrite import substitute
 
 MOST_REFUSALS = 8
-
-
-@lru_cache(maxsize=1 << 10)
-def _proof(context: Context, relation: Relation, assuming: tuple[Relation, ...], budget: int) -> Proof | None:
-    return find_proof(
-        replace(context, hypotheses=context.hypotheses + assuming) if assuming else context, relation, budget
-    )
 
 
 class Setting(ABC):
@@ -70,7 +63,8 @@ class Setting(ABC):
         if (relation, assuming) not in self._proofs:
             if self.goals and self._refusals >= MOST_REFUSALS:
                 return None
-            found = _proof(self.context, relation, assuming, BUDGET // 3 if self.goals else BUDGET)
+            known = replace(self.context, hypotheses=self.context.hypotheses + assuming) if assuming else self.context
+            found = find_proof(known, relation, BUDGET // 3 if self.goals else BUDGET)
             self._proofs[relation, assuming] = found
             self._refusals += found is None
         return self._proofs[relation, assuming]
@@ -80,7 +74,7 @@ class Setting(ABC):
         fresh = [equation for equation in equations if (equation, ()) not in self._proofs]
         weighted = [build.mul(build.sym(f"#t{k}"), build.sub(*equation[1:])) for k, equation in enumerate(fresh)]
         whole = weighted[1:] and Relation("=", build.add(*weighted), forms.zero(weighted[0].shape))
-        if whole and (found := _proof(self.context, whole, (), BUDGET // 3)):
+        if whole and (found := find_proof(self.context, whole, BUDGET // 3)):
             self._proofs.update(dict.fromkeys(((equation, ()) for equation in fresh), found))
 
     @contextmanager

@@ -136,7 +136,7 @@ class Theorem:
                     raise TheoremError("\n  ".join([heading, *example.lines()]))
         return tuple(found.values())
 
-    @property
+    @cached_property
     def verdict(self) -> str:
         """The weakest verdict on the claim and its lines: "proved" means that the kernel has checked them all."""
         return min((judgement.verdict for judgement in self.judgements), key=WEAKEST_FIRST.index)

@@ -13,7 +13,6 @@ ORDER = (
     "inference",
     "prediction",
     "diagnostics",
-    "fit_statistics",
     "nested_models",
     "dummies",
     "group_means",

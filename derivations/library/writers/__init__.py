@@ -18,15 +18,21 @@ FORMATS = {".tex": "latex", ".md": "markdown", ".qmd": "markdown", ".html": "htm
 TITLE = "The Theorems of Regression"
 
 
+def book_format(path: str | Path) -> str:
+    """The format that the path's ending names. It is an error if a book may not be written there."""
+    kind = FORMATS.get(Path(path).suffix.lower())
+    if kind is None:
+        raise InputError(f"cannot tell the format of {path}: its name must end in .tex, .md or .html")
+    check_output(path, BOOK)
+    return kind
+
+
 def write_book(path: str | Path, chapters: Sequence[catalogue.Chapter] | None = None, title: str = TITLE) -> None:
     """Check the theorems and write them in the format that the path's ending names. By default, the whole library."""
     from derivations.library.writers.wording import Book
 
-    kind = FORMATS.get(Path(path).suffix.lower())
-    if kind is None:
-        raise InputError(f"cannot tell the format of {path}: its name must end in .tex, .md or .html")
+    kind = book_format(path)
     book = Book(title, catalogue.chapters() if chapters is None else chapters)
-    check_output(path, BOOK)
     write_output(path, import_module(f"{__name__}.{kind}").book(book), BOOK)
 
 

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from derivations.latex.spellings import FONTS, SILENT, SIZED, UPRIGHT
+from derivations.latex.looks import FONT_OF, LOOKS, SIZES
 from derivations.latex.styles import Text
 from derivations.terms.labels import ACCENTS, GREEK, LOWERED, RAISED
 
@@ -65,11 +65,11 @@ def _item(token: str, tokens: Iterator[str]) -> str:
         return f"√{enclosed('..')} "
     if token[0] == "\\" and token[1:] in ACCENTS:
         return argument() + ACCENTS[token[1:]]
-    if token in FONTS | UPRIGHT or token == r"\mathbb":
+    if token in FONT_OF:
         return {(r"\mathbb", "R"): "ℝ", (r"\mathbf", "1"): "𝟏"}.get((token, body := argument()), body)
     if token.startswith((r"\begin", r"\end")):
         return "[" if token.startswith(r"\begin") else "]"
-    if token in SIZED | SILENT | {r"\,"}:
+    if token in SIZES or LOOKS.get(token) == "" or token == r"\,":
         return ""
     symbol = _SYMBOLS.get(token) or {"\\\\": "; ", "&": ", ", ",": ", ", r"\;": " "}.get(token) or token.lstrip("\\")
     return f" {symbol} " if symbol in _SPACED else symbol
