@@ -57,8 +57,10 @@ class Operators(Cursor, ABC):
             return None if is_name else sp.FUNCTIONS[token.text]
         if token.text == "E":
             return "mean" if self.expects() else None
-        if token.text not in ("P", "C", "D", "I", "1") or not self.is_called():
+        if token.text not in ("P", "C", "D", "I", "V", "1") or not self.is_called():
             return None
+        if token.text == "V":
+            return "var" if token.font in ("rm", "text", "operator") else None
         k = self.after_scripts()
         if token.text == "D":
             return "kl" if spell(self.tokens[self.k + 1 : k]).upper() == "_KL" else None
@@ -91,7 +93,8 @@ class Operators(Cursor, ABC):
             if is_braced and tokens and tokens[0].text in OPENERS and outermost(tokens) == [0]:
                 tokens = tokens[1:-1]
             args, count = self.contents(tokens)
-            node = self.node("call", args, first, (name, len(args) if name == "kl" else count))
+            is_pair = name == "kl" or (name in ("cov", "corr") and len(split(tokens, ";")) == len(args) == 2)
+            node = self.node("call", args, first, (name, len(args) if is_pair else count))
         else:
             node = self.unbracketed(name, first)
         if low or (high and not is_digit(spell(high))):
@@ -214,6 +217,7 @@ class Operators(Cursor, ABC):
         name, scripts = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}.get(first.text, first.text), self.scripts()
         low, high = scripts.get("_", ()), scripts.get("^", ())
         if name in sp.BIG:
+            high = high[2:] if spell(high[:2]) == spell(low[:2]) and spell(high[1:2]) == "=" else high
             args = (self.term(), self.inner(high)) if high else (self.term(),)
             return self.node("big", args, first, (sp.BIG[name], low * (spell(low) != "1")))
         if name == r"\int":

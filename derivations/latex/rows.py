@@ -1,8 +1,8 @@
 """The layout of a formula: which rows and columns go on from the last, and which start a new statement."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 from derivations.latex import spellings as sp
 from derivations.latex.errors import Cause, fault
@@ -15,6 +15,7 @@ _OPENS_A_CLAUSE = re.compile(
 )
 _NUMBER = re.compile(r"\(([\d.]+[a-z]?|\*+)\)")
 _AWAITS = sp.JOINS - {*sp.PREDICATES.values()} | sp.OPERATORS | {*sp.FUNCTIONS, r"\mid"}
+_LEADS_ON = ("and", "so", "then", "thus", "hence")
 _MARKS = sp.ARROWS | {";", r"\forall"}
 
 
@@ -24,6 +25,8 @@ class Clause:
 
     marks: list[Token]
     tokens: list[Token]
+    remarks: list[Token] = field(default_factory=list)  # the words between its rows
+    is_related: bool = False
 
 
 def _is_remark(token: Token, before: Token | None, after: Token | None, is_open: bool) -> bool:
@@ -32,7 +35,7 @@ def _is_remark(token: Token, before: Token | None, after: Token | None, is_open:
         return False
     if (after and after.text in ("_", "^")) or (token.text in sp.LAWS and after and after.text == "("):
         return False
-    if _OPENS_A_CLAUSE.match(token.note) and not (is_open and token.note.startswith("(")):
+    if _OPENS_A_CLAUSE.match(token.note) and not token.note.isupper() and not (is_open and token.note[0] == "("):
         return True
     is_operand = is_open or (after is not None and after.text in sp.JOINS and after.gap < Gap.ROW and not before)
     if is_operand or (after is not None and after.text in sp.STATEMENTS and after.gap < Gap.ROW):
@@ -46,38 +49,62 @@ def _is_reason(rest: Tokens) -> bool:
     return len(rest) == 2 and rest[0].text.startswith(PROSE) and rest[1].text == ")"
 
 
+def _is_punctuation(tokens: Tokens, k: int, is_conditioned: bool) -> bool:
+    """Not so are the commas of 1,000 and y | x, z, the point of 0.5 and the colon of 1:n."""
+    token, after = tokens[k], tokens[k + 1 : k + 2]
+    if token.text == ",":
+        return not token.note and not is_conditioned
+    if token.text == ".":
+        return not after or after[0].gap > Gap.THIN or after[0].font == "text" or after[0].text in (*_MARKS, ",")
+    if token.text == ":":
+        return not is_digit(tokens[k - 1].text) or tokens[k - 2].text == "_"
+    return token.text in _MARKS
+
+
+def _with_implications(tokens: Tokens, places: list[int]) -> Tokens:
+    """A thin arrow that leads to an equation, from another or from nothing, says "so", and is no limit."""
+    signs = [k for k in places if tokens[k].text in sp.STATEMENTS or tokens[k].text == "," or tokens[k].gap >= Gap.ROW]
+    out = list(tokens)
+    for before, k, after in zip([0, *signs], signs, signs[1:], strict=False):
+        leads = (
+            tokens[after].text == "=" and tokens[after].gap < Gap.ROW and tokens[k].text == "to" and not tokens[k].note
+        )
+        if leads and (k == 0 or tokens[k].gap >= Gap.ROW or tokens[before].text == "="):
+            out[k] = tokens[k]._replace(text=r"\implies")
+    return tuple(out)
+
+
 def _segments(tokens: Tokens) -> Iterator[Token | Tokens]:
     """Yield each mark, and each run between marks, columns and rows that is not waiting for an operand."""
     places = outermost(tokens)
+    tokens = _with_implications(tokens, places)
     start, is_open, is_conditioned = 0, False, False
     for j, k in enumerate(places):
         token, after = tokens[k], tokens[k + 1] if k + 1 < len(tokens) else None
         text = token.text
         if text in ("_", "^") or (j and tokens[places[j - 1]].text in ("_", "^")):
             continue
-        is_mark = text in _MARKS or (text == "," and not token.note and not is_conditioned)
-        is_mark |= text == "." and (after is None or after.gap > Gap.THIN or after.font == "text")
-        is_mark |= (text == ":" and not is_digit(tokens[k - 1].text)) or (text == ":" and tokens[k - 2].text == "_")
-        if is_mark or _is_remark(token, tokens[k - 1] if k > start else None, after, is_open):
+        is_reason = text == "(" and token.gap >= Gap.WIDE and not is_open and _is_reason(tokens[k + 1 : k + 3])
+        is_mark = is_reason or _is_punctuation(tokens, k, is_conditioned)
+        is_mark = is_mark or _is_remark(token, tokens[k - 1] if k > start else None, after, is_open)
+        if is_mark or (token.gap >= Gap.COLUMN and not is_open):
             if k > start:
                 yield tokens[start:k]
-            yield token
-            start, is_open, is_conditioned = k + 1, False, False
-            continue
-        if text == "(" and token.gap >= Gap.WIDE and not is_open and _is_reason(tokens[k + 1 : k + 3]):
-            if k > start:
-                yield tokens[start:k]
-            yield tokens[k + 1]._replace(gap=token.gap)
-            start = k + 3
-            continue
-        if k > start and token.gap >= Gap.COLUMN and not is_open:
-            yield tokens[start:k]
-            start = k
+            start, is_conditioned = k, False
+        if is_mark:
+            yield tokens[k + 1]._replace(gap=token.gap) if is_reason else token
+            start += 3 if is_reason else 1
         is_open = text in _AWAITS
-        is_conditioned = (text == r"\mid" and bool(after and after.text != "_")) or is_conditioned
-        is_conditioned &= text == "=" or text not in sp.STATEMENTS
+        if text == r"\mid" or (text in sp.STATEMENTS and text != "="):
+            is_conditioned = text == r"\mid" and after is not None and after.text != "_"
     if start < len(tokens):
         yield tokens[start:]
+
+
+def _aligns(following: Sequence[Token | Tokens]) -> bool:
+    """Whether a relation stands in the next column."""
+    firsts = (segment[0] for segment in following if not isinstance(segment, Token))
+    return any(first.text in sp.STATEMENTS and first.gap < Gap.ROW for first in firsts)
 
 
 def clauses(tokens: Tokens, page: bool) -> list[Clause]:
@@ -85,34 +112,36 @@ def clauses(tokens: Tokens, page: bool) -> list[Clause]:
     segments = list(_segments(tokens))
     found: list[Clause] = []
     marks: list[Token] = []
-    main: Clause | None = None  # a new row goes on from this, and not from a reason in the margin
-    related: set[int] = set()  # the clauses that hold a relation
-    in_margin = False
+    current: Clause | None = None  # what the last run went into
+    main: Clause | None = None  # a new row goes on from this, and not from what stands in the margin
+    margin: Clause | None = None
     for k, segment in enumerate(segments):
-        first = segment if isinstance(segment, Token) else segment[0]
-        in_margin &= first.gap < Gap.ROW
         if isinstance(segment, Token):
             marks.append(segment)
-            in_margin |= bool(found) and segment.font != ""
             continue
+        first = segment[0]
         if found and first.gap >= Gap.COLUMN and _NUMBER.fullmatch(spell(segment)):
             continue
-        after = segments[k + 1] if k + 1 < len(segments) else ()
-        aligns = not isinstance(after, Token) and bool(after) and after[0].text in sp.STATEMENTS
-        aligns = aligns and after[0].gap < Gap.ROW  # type: ignore[union-attr]
-        before = main if first.gap >= Gap.ROW else found[-1] if found else None
-        if before and _goes_on(segment, marks, id(before) in related, aligns, page):
-            before.tokens += segment
-            if before is not found[-1]:
-                continue
-            before.marks += [mark._replace(note="after " + mark.note) for mark in marks if mark.font]
+        gap = max(token.gap for token in (*marks, first))
+        is_second_column = first.gap == Gap.QUAD and first.text in sp.STATEMENTS and current is main and not marks
+        clause = main if gap >= Gap.ROW else margin if margin and is_second_column else current
+        if clause and _goes_on(segment, marks, clause.is_related, _aligns(segments[k + 1 : k + 2]), page):
+            clause.tokens += segment
+            clause.remarks += [mark for mark in marks if mark.font]
         else:
-            before = Clause(marks, list(segment))
-            found.append(before)
-            main = main if in_margin and (marks and marks[-1].note != "and") else before
-        related.update([id(before)] * relates(segment))
-        marks = []
+            clause = Clause(marks, list(segment))
+            found.append(clause)
+            leads_on = any(mark.text in (r"\implies", r"\iff") or mark.note in _LEADS_ON for mark in marks)
+            is_marginal = main is not None and main.is_related and gap < Gap.ROW and not leads_on
+            main, margin = (main, clause) if is_marginal else (clause, None)
+        clause.is_related |= relates(segment)
+        current, marks = clause, []
     return [*found, Clause(marks, [])]
+
+
+def is_aside(tokens: Sequence[Token]) -> bool:
+    """Whether this is a whole relation in brackets."""
+    return tokens[0].text in ("(", "[") and outermost(tokens) == [0] and relates(tokens[1:-1])
 
 
 def _goes_on(segment: Tokens, marks: list[Token], is_related: bool, aligns: bool, page: bool) -> bool:
@@ -132,7 +161,7 @@ def _goes_on(segment: Tokens, marks: list[Token], is_related: bool, aligns: bool
         if not page:
             raise fault("does this row go on from the last? Mark it with &", first.start, first.end, Cause.AMBIGUOUS)
         return first.text != "-"
-    if marks or (first.text == "(" and outermost(segment) == [0] and relates(segment[1:-1])):
+    if marks or is_aside(segment):
         return False
     if is_related:
         return not has_relation and first.gap >= Gap.ROW

@@ -69,8 +69,8 @@ _INFIXES = {
     "mod": r"\bmod \mod",
 }
 _MARKS = {
-    r"\implies": r"\implies \Rightarrow \Longrightarrow \therefore ⇒ ⟹ ∴",
-    r"\iff": r"\iff \Leftrightarrow \Longleftrightarrow \leftrightarrow \longleftrightarrow ⇔ ⟺",
+    r"\implies": r"\implies \Rightarrow \Longrightarrow \therefore \Downarrow ⇒ ⟹ ∴",
+    r"\iff": r"\iff \Leftrightarrow \Longleftrightarrow \leftrightarrow \longleftrightarrow \Updownarrow ⇔ ⟺",
     r"\because": r"\because \impliedby \Leftarrow \Longleftarrow",
     r"\forall": r"\forall ∀",
     "-": "- − –",
@@ -125,6 +125,8 @@ WRITTEN = {usual: spellings.split()[0] for usual, spellings in _ALL.items()}
 # Two tokens that are one.
 PAIRS = {(":", "="): ":=", ("=", ":"): "=:", ("<", "="): "<=", (">", "="): ">=", ("=", "="): "=", ("<", "<"): "ll"}
 PAIRS |= {(">", ">"): "gg", ("perp", "perp"): "perp", (r"\not", "="): "!=", (r"\not", "in"): "notin"}
+PAIRS |= {pair: "iid" for word in ("iid", r"\text{iid}") for pair in (("~", word), (word, "~"))}
+PAIRS |= {(r"\mathbb{V}", "ar"): "Var", ("V", "ar"): "Var", ("C", "ov"): "Cov", ("C", "orr"): "Corr"}
 PAIRS |= {(r"\dots", r"\dots"): r"\dots", (":", "approx"): "approx"}
 PAIRS |= {(a, lead + b): "arg" + b for a in ("arg", r"\arg") for lead in ("", "\\") for b in ("min", "max")}
 # Each bar, and the side of its body on which it stands, if its spelling tells.
@@ -179,7 +181,7 @@ OPERATORS = frozenset({r"\nabla", r"\partial", r"\int", *BIG, *OPTIMA, *LIMITS})
 _LAWS = {
     "normal": "N Normal MVN Gaussian normal",
     "chi2": r"\chi",
-    "student": "t",
+    "student": "t T",
     "fisher": "F",
     "bernoulli": "Bernoulli Bern Ber",
     "binomial": "Binomial Binom Bin",
@@ -194,11 +196,12 @@ LAWS = _table(_LAWS)
 WRITTEN_LAWS = {name: words.split()[0] for name, words in _LAWS.items()}
 
 # Bare letters that are one word, anywhere or before a bracket.
-WORDS = frozenset({*_table(_FUNCTIONS), "arg", "argmin", "argmax", "min", "max", "lim", "plim", "MVN"})
+WORDS = frozenset({*_table(_FUNCTIONS), "arg", "argmin", "argmax", "min", "max", "lim", "plim", "MVN", "iid"})
 CALLED_WORDS = frozenset({*_table(_RARE_FUNCTIONS), *(word for word in LAWS if len(word) > 2)})
 
 PREDICATES = {"is random": "is random", "are random": "is random", "is a random sequence": "is a random sequence"}
 PREDICATES |= {"are random sequences": "is a random sequence", "are iid": "are iid", "is iid": "are iid"}
+LEFT_TRANSPOSE = "{}^t"  # as French authors write it
 RELATIONS = frozenset(_RELATIONS)
 STATEMENTS = RELATIONS | {*_OTHER_STATEMENTS, *PREDICATES.values()}
 INFIXES = frozenset(_INFIXES)

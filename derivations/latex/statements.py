@@ -9,10 +9,10 @@ from derivations.latex.brackets import STRAY
 from derivations.latex.errors import Cause, ReadError, fault
 from derivations.latex.lexer import is_command, tokenize
 from derivations.latex.nodes import Grammar, Node
-from derivations.latex.rows import Clause, clauses
+from derivations.latex.rows import Clause, clauses, is_aside
 from derivations.latex.syntax import Parser, dimensions
 from derivations.latex.tokens import Gap, Token, Tokens, is_digit, outermost, relates, spell, split
-from derivations.latex.trees import key
+from derivations.latex.trees import key, walk
 
 __all__ = ["Chain", "chains", "declared_words", "dimensions", "parse"]
 
@@ -73,6 +73,7 @@ def chains(tokens: Tokens, grammar: Grammar) -> list[Chain]:
     *listed, last = _with_lists(clauses(tokens, grammar.page))
     for clause in listed:
         reader.marks(clause.marks, clause.tokens[0])
+        reader.remarks = " ".join(map(reader.harmless, clause.remarks))
         reader.clause(tuple(clause.tokens))
     reader.marks(last.marks, None)
     return reader.finished(tokens)
@@ -106,13 +107,8 @@ def _with_lists(found: list[Clause]) -> list[Clause]:
 def _is_item(clause: Clause) -> bool:
     is_listed = [mark.text for mark in clause.marks] == [","] and bool(clause.tokens)
     return (
-        is_listed and clause.tokens[0].gap < Gap.COLUMN and not relates(clause.tokens) and not _is_aside(clause.tokens)
+        is_listed and clause.tokens[0].gap < Gap.COLUMN and not relates(clause.tokens) and not is_aside(clause.tokens)
     )
-
-
-def _is_aside(tokens: list[Token] | Tokens) -> bool:
-    """Whether this is a whole relation in brackets."""
-    return tokens[0].text == "(" and outermost(tokens) == [0] and relates(tokens[1:-1])
 
 
 class _Statements:
@@ -146,15 +142,19 @@ class _Statements:
                 self.qualify(_QUALIFIERS[phrase])
             elif not mark.font:
                 continue
-            elif not (self.grammar.page or _HARMLESS.match(said.removeprefix("after "))):
-                raise fault(f"the words `{said.removeprefix('after ')}` are not read", mark.start, mark.end)
-            elif said.startswith("after "):
-                self.remarks += " " + said.removeprefix("after ")
+            elif not self.grammar.page:
+                self.harmless(mark)
             elif ends_row and (earlier := self.waiting or self.found) and mark.gap < Gap.ROW:
                 earlier[-1] = earlier[-1]._replace(remarks=f"{earlier[-1].remarks} {said}".strip())
                 self.words = said * bool(following and said.islower() and " " not in said)
             else:
                 self.words, self.is_condition = f"{self.words} {said}".strip(), self.is_condition and said == "and"
+
+    def harmless(self, words: Token) -> str:
+        """In a claim, any words but a reason may change what is meant."""
+        if not (self.grammar.page or _HARMLESS.match(words.note)):
+            raise fault(f"the words `{words.note}` are not read", words.start, words.end)
+        return words.note
 
     def qualify(self, qualifier: str) -> None:
         last = self.found[-1]
@@ -170,7 +170,7 @@ class _Statements:
         self.waiting = []
 
     def clause(self, tokens: Tokens) -> None:
-        if _is_aside(tokens):
+        if is_aside(tokens):
             for chain in chains(tokens[1:-1], self.grammar):
                 self.add(chain)
             return None
@@ -187,19 +187,30 @@ class _Statements:
         return self.add(self.run(tokens) or self.chain(tokens))
 
     def add(self, chain: Chain) -> None:
-        chain = chain._replace(link=self.link, words=self.words, remarks=self.remarks.strip())
-        self.remarks = ""
+        chain = chain._replace(link=self.link, words=self.words, remarks=self.remarks)
         if not chain.operators:
             self.waiting.append(chain)
             return
         shared = [chain._replace(sides=(*name.sides, *chain.sides[1:])) for name in self.waiting]
         self.waiting, self.link, self.words = [], "", ""
-        if self.is_condition or chain.sides[-1].kind == "range":
+        if self.is_condition or chain.sides[-1].kind == "range" or self.restricts(chain):
             self.conditions += [*shared, chain]
             return
         if self.found and (self.conditions or (self.grammar.page and self.starts_row)):
             self.settle()
         self.found += [*shared, chain._replace(qualifiers=chain.qualifiers + _independence(chain))]
+
+    def restricts(self, chain: Chain) -> bool:
+        """Whether a chain only bounds an index of the one before it, as i ≠ j does."""
+        if not self.found or chain.link or (chain.operators == ("=",) and not self.grammar.page):
+            return False
+        indices = set("ijklst" if self.grammar.page else "ij")
+        parts = [node for side in chain.sides for node in walk(side)]
+        named = {node.data[0] for node in parts if node.kind == "symbol"} & indices
+        if not named or any(node.kind not in ("symbol", "number", "add", "neg", "collection") for node in parts):
+            return False
+        earlier = (node for side in self.found[-1].sides for node in walk(side) if node.kind == "sub")
+        return any(token.text in named for node in earlier for token in node.data)
 
     def settle(self) -> None:
         """The conditions are on the chains since the last that had any."""

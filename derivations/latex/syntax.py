@@ -15,11 +15,13 @@ from derivations.latex.trees import walk
 T = TypeVar("T")
 _MAX_DIGITS, _MAX_SCRIPTS = 400, 5
 _TRANSPOSES = ("T", r"\top", "'")
+_INVERSE_TRANSPOSES = ("T^-1", r"\top^-1", "'^-1", "'-1", r"\top-1")
 _POSTFIX = frozenset({"'", "^", "_", "!"})
 _LISTS = frozenset({",", ";", r"\mid"}) | sp.STATEMENTS
 _SETS = {r"\mathbb{R}": "real", "R": "real", r"\mathbb{N}": "size", "Groups": "groups"}
 _FENCES = {r"\lvert": "abs", r"\lVert": "norm"}
 _NO_OPERAND = ENDINGS | {r"\top", r"\dagger", r"\not", r"\%"}
+_DATA = re.compile(r"(_i)?(\(?[xyeXY]_i(?!\^T|'|\^\\top))")
 _LABEL = re.compile(r"\*+|\((\w+|\\[a-zA-Z]+)\)")
 _PAGE_LABEL = re.compile(r"[A-Za-z]{3,}|\([ijklmrst][-+]\d\)|\[.+\]|\+[A-Za-z,]+|perp|circ|\\#")
 
@@ -219,10 +221,12 @@ class Parser(Operators):
 
     def raised(self, base: Node, high: Tokens) -> Node:
         text = spell(high)
-        if text in _TRANSPOSES or (text == "H" and (high[0].font or self.grammar.page)):
+        if text in _TRANSPOSES or (text in ("H", "t") and high[0].font) or (text == "H" and self.grammar.page):
             return self.node("transpose", (base,), base, text)
         if text[:1] == "-" and text[1:] in _TRANSPOSES:
             return self.node("transpose", (self.node("inv", (base,), base),), base)
+        if text in _INVERSE_TRANSPOSES:
+            return self.node("inv", (self.raised(base, high[:1]),), base)
         if text == "''":
             return self.raised(self.raised(base, high[:1]), high[:1])
         if text in ("+", r"\dagger", "-"):
@@ -241,8 +245,9 @@ class Parser(Operators):
         if text.isalpha() and text.isascii() and text not in ENDINGS and text not in sp.OPERATORS:
             return self.law() if (text == "N" or len(text) > 2) and self.at_law(False) else self.symbol()
         if text in sp.LETTERS:
-            is_operator = text in (r"\Sigma", r"\Pi") and spell(self.tokens[self.k + 1 : self.k + 5])[2:] == "="
-            return self.operator() if is_operator else self.symbol()
+            return self.operator() if text in (r"\Sigma", r"\Pi") and self.is_summing() else self.symbol()
+        if self.accept(sp.LEFT_TRANSPOSE):
+            return self.node("transpose", (self.factor(),), token, "t")
         if is_digit(text) or (text == "." and is_digit(self.ahead())):
             return self.number()
         if text in sp.BRACKETS:
@@ -270,6 +275,13 @@ class Parser(Operators):
         if self.grammar.page and not text and self.k and self.depth == 1:  # the next display may go on from here
             return Node("empty", (), self.end, self.end)
         raise self.error()
+
+    def is_summing(self) -> bool:
+        """Whether this Σ or Π is typed for the operator: it has a range, or on a page it stands before data."""
+        following = spell(self.tokens[self.k + 1 : self.k + 14])
+        is_first = not self.k or self.tokens[self.k - 1].text in sp.JOINS or self.tokens[self.k - 1].text == "}"
+        may_be_bare = self.grammar.page and is_first and not self.next.font
+        return bool(re.match("_.=", following) or (may_be_bare and _DATA.match(following)))
 
     def symbol(self) -> Node:
         token = self.take()
@@ -332,9 +344,12 @@ class Parser(Operators):
         items, count = self.contents(tokens)
         if closer != sp.BRACKETS[text] or (text == r"\{" and len(items) > 1):
             return self.node("collection", items, opener, (text + closer, count))
-        if text == r"\langle" and count == len(items) == 2:
+        if text == r"\langle" and len(items) == 2:
             return self.node("product", (self.node("transpose", items[:1], opener), items[1]), opener)
-        if count < len(items):
+        is_partition = count == 1 < len(items) and (split(tokens, ":")[1:] or (text == "[" and self.grammar.page))
+        if text == r"\lvert" and len(items) == 1 and items[0].kind == "abs":
+            return self.node("norm", items[0].args, opener)
+        if count < len(items) and not (is_partition and text in ("(", "[") and items[1].kind != "relation"):
             items = (Node("call", items, items[0].start, items[-1].end, ("itself", count)),)
         if len(items) > 1 and text in ("(", "["):
             return self.node("matrix", items, opener, len(items))

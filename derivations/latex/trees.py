@@ -12,6 +12,7 @@ from derivations.latex.tokens import Token
 _SCRIPTED = ("sub", "transpose", "power", "inv", "pinv", "ginv")
 _REACHING = ("big", "optimum", "limit", "gradient", "derivative", "integral", "at")
 _LOOSE = ("add", "neg", "product", "infix", "relation", *_REACHING)
+_SIGNED = (r"\pm ", r"\mp ")
 _FORMS = {
     "neg": "-{}",
     "over": "/ {}",
@@ -169,7 +170,9 @@ def key(node: Node) -> str:
         case "group":
             return f"{{{first}}}" if data == "{" else f"({first})"
         case "add":
-            return first + "".join(f" - {p[1:]}" if p[:1] == "-" else f" + {p}" for p in parts[1:])
+            return first + "".join(
+                f" - {p[1:]}" if p[:1] == "-" else f" {p}" if p[:4] in _SIGNED else f" + {p}" for p in parts[1:]
+            )
         case "product":
             is_cut = [arg.kind in ("add", "neg", "infix", *_REACHING) for arg in node.args]
             is_cut[-1] &= node.args[-1].kind not in _REACHING

@@ -136,6 +136,8 @@ def _row(cells: Sequence[Node], indices: str = "ijkl") -> list[Node]:
         is_column = head.kind == "big" or head.font == "bold"
         return turned(run._replace(item=turned(run.item) if is_column else run.item).under("vector", start, end))
 
+    if len(cells) == 3 and (run := _overlaid(cells[0], cells[2], "i")) and key(run.last) == str(run.first + 1):
+        return [cells[0], cells[2]]  # the dots only part two blocks
     is_constant = len({key(cell) for cell in cells}) == 2 and cells[0].kind == "number"
     return [turned(cell) for cell in _column(cells)] if is_constant else _collapsed(cells, beside, indices)
 
