@@ -7,7 +7,7 @@ from derivations.kernel.algebra import RuleError
 from derivations.kernel.tables import defines, differentiates
 from derivations.terms import ONE, Context, Term, build, mentions, subterms
 from derivations.terms.operators import BINDERS, LINEAR, MOMENTS
-from derivations.terms.rewrite import fresh_index, with_args
+from derivations.terms.rewrite import fresh_index, substitute, with_args
 from derivations.terms.term import OPTIMA
 
 POSITIONS = ("entry", "row", "column")  # their later arguments are subscripts
@@ -150,6 +150,9 @@ class _Differential:
             return self.of(gradient(t, self.context, self.direction))
         if (basic := simpler(t, self.context)) is not None:
             return self.of(basic)
+        if t.op in BINDERS and any(i.data[0] == t.args[0].data[0] for i in self.direction.indices):
+            i = fresh_index(t.args[0], t, self.direction)  # a definition has brought in an index that would capture
+            return self.of(with_args(t, (i, substitute(t.args[1], {t.args[0]: i}))))
         changes = [self.of(arg) for arg in t.args]
         moving = [(k, change) for k, change in enumerate(changes) if change is not None]
         if not moving and t.op not in OPTIMA:

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from derivations.kernel.algebra import UNIT, Atom, Poly, chain, function, of, total
 from derivations.kernel.indices import substitute
+from derivations.kernel.moments import degree
 from derivations.kernel.rules import equations, functions, optima, order
-from derivations.kernel.rules.spectra import spectrum
 from derivations.kernel.state import leaf
-from derivations.search import determinants, inverses, logarithms, signs
+from derivations.search import convexity, determinants, extremal, inverses, logarithms, signs
 from derivations.search.polynomials import eye_like, is_square, monomial, powers_of
-from derivations.search.quadratics import by_traces, matrix_quadratic, quadratic
-from derivations.search.reciprocals import fraction, reciprocal
-from derivations.search.tables import normalises, writes
+from derivations.search.quadratics import by_traces, gradient, matrix_quadratic, quadratic
+from derivations.search.reciprocals import reciprocal
+from derivations.search.tables import writes
 from derivations.terms import ONE, SCALAR, Term, mentions
 from derivations.terms.optima import best_value
 from derivations.terms.rewrite import unfolded
@@ -43,10 +43,11 @@ def settle(w: Workspace, term: Term, visit: Callable[[Term], Poly]) -> None:
     constrained = any(relation.op == "=" for relation in optimum.constraints)
     _attained(w, term, layers, b)
     value = state.goal.number.get(best_value(term))
-    if value is not None and _by_rayleigh(w, value, visit(optimum.at_rival), b):
+    if value is not None and extremal.settle(w, value, visit):
         return
     point = None if constrained else _stationary(w, layers[-1][1], b, value is None)
     point = _claimed(w, term, visit) if point is None else point
+    point = _by_multipliers(w, term, visit) if point is None and constrained else point
     if point is None or not (definition := w.attempt(optima.choose, number, point)):
         return
     w.equations.eliminate(definition, leaf(optimum.chosen))
@@ -81,17 +82,6 @@ def settle(w: Workspace, term: Term, visit: Callable[[Term], Poly]) -> None:
 def _written_value(writer: Writer, a: Atom) -> Term | None:
     state = writer.w.state
     return next((t for t in state.goal.terms if t.op == "optimum" and state.value(t).atom == a), None)
-
-
-def _by_rayleigh(w: Workspace, number: int, objective: Poly, b: Atom) -> bool:
-    z = of(b)
-    for form in (quadratic(w, p, b) for p in (objective, fraction(w, objective * (z.T * z))[0]) if b.shape[1] == ONE):
-        if form and (found := w.attempt(optima.rayleigh, number, m := (form[0] + form[0].T) * Fraction(1, 2))):
-            if a := spectrum(m).atom:
-                normalises.ask("spectrum", w, a)
-            w.equations.eliminate(found, _atom(w.state.values[w.state.goal.terms[number]]))
-            return True
-    return False
 
 
 def _letter(w: Workspace, b: Atom) -> Atom:
@@ -135,6 +125,21 @@ def _attained(w: Workspace, term: Term, layers: list[Layer], b: Atom) -> None:
 def _atom(p: Poly) -> Atom:
     assert p.atom is not None
     return p.atom
+
+
+def _by_multipliers(w: Workspace, term: Term, visit: Callable[[Term], Poly]) -> Poly | None:
+    """The least of cᵀMc + 2cᵀr where Ac + d = 0. They are read at the chosen point, of which nothing is assumed."""
+    optimum = w.state.goal.optima[term]
+    c, sides = leaf(optimum.chosen), [side for relation in optimum.constraints for side in relation[1:]]
+    form = quadratic(w, visit(optimum.at_chosen) * (1 if term.op == "argmin" else -1), c)
+    if len(sides) != 2 or not form or not signs.show(w, form[0], strict=True):
+        return None
+    gap, k = visit(sides[0]) - visit(sides[1]), inverses.inverse(w, form[0], 3)
+    if k is None or gap.shape[1] != ONE or degree(gap, frozenset({c})) != 1:
+        return None
+    a, free = w.reduce(gradient(gap.T, c)).T, -w.reduce(k * form[1])
+    inner = inverses.inverse(w, w.reduce(a * k * a.T), 3)
+    return None if inner is None else w.reduce(free - k * a.T * inner * w.reduce(substitute(gap, {c: free})))
 
 
 def _claimed(w: Workspace, term: Term, visit: Callable[[Term], Poly]) -> Poly | None:
@@ -231,6 +236,8 @@ def _worse(w: Workspace, layers: list[Layer], b: Atom, point: Poly, gap: Poly, s
             logarithms.log(w, t)
             reciprocal(w, t - UNIT)
             w.attempt(order.positive, inner, [signs.itself(order.tangent(w.state, t), weight)])
+    else:
+        convexity.above_tangents(w, cost, b, point, inner, strict)
     for kind, cost, sign, _ in layers[:0:-1]:
         pair = (cost * sign, w.reduce(substitute(cost * sign, {b: point})))[::sign]
         if kind != "sqrt" and signs.show(w, pair[0] - pair[1], strict):

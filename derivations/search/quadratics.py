@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from derivations.search.workspace import Workspace
 
 
-def _gradient(p: Poly, z: Atom) -> Poly:
+def gradient(p: Poly, z: Atom) -> Poly:
     """The derivative of a scalar or a row, with a row for each entry of z."""
     if z.shape[0] == ONE:
         return derivative(p, z, UNIT)
@@ -28,10 +28,10 @@ def quadratic(w: Workspace, p: Poly, z: Atom) -> tuple[Poly, Poly, Poly] | None:
     if z.shape[1] != ONE or degree(p, frozenset({z})) != 2:
         return None
     origin = {z: Poly({}, z.shape)}
-    slope = w.reduce(_gradient(p, z) * Fraction(1, 2))
+    slope = w.reduce(gradient(p, z) * Fraction(1, 2))
     if degree(slope, frozenset({z})) > 1:
         return None
-    return w.reduce(_gradient(slope.T, z)), w.reduce(substitute(slope, origin)), w.reduce(substitute(p, origin))
+    return w.reduce(gradient(slope.T, z)), w.reduce(substitute(slope, origin)), w.reduce(substitute(p, origin))
 
 
 def _product(word: Word, n: Dim) -> Poly:

@@ -2,19 +2,39 @@
 
 from contextlib import suppress
 
-from derivations.instances import calculus, relations
+from derivations.instances import calculus, polynomials, relations
 from derivations.instances.display import contrasted, text
 from derivations.instances.errors import NoValueError, UndefinedError, UnsureError
 from derivations.instances.evaluation import Places, Scope, evaluates
 from derivations.instances.findings import AGREES, Finding, fails
+from derivations.instances.fragments.spectra import eigenvalues
 from derivations.instances.matrices import Matrix, cells
+from derivations.instances.problem import parts_of
 from derivations.instances.scalars import differs, sign
-from derivations.terms import Relation, Term, build
+from derivations.terms import ONE, Relation, Term, build
+
+
+def _on_the_sphere(scope: Scope, best: Term, at: Places) -> Matrix:
+    """The best of a quadratic form over the columns of length 1 is an eigenvalue."""
+    f, a = best.args
+    lengths = (build.mul(build.transpose(a), a), build.norm(a), build.power(build.norm(a), build.num(2)))
+    limits = [h for h in scope.context.hypotheses if a in parts_of(h.left) or a in parts_of(h.right)]
+    if a.shape[1] != ONE or scope.unknowns or limits not in [[("=", length, build.num(1))] for length in lengths]:
+        raise UnsureError
+    n = scope.shape(a)[0]
+    inner = calculus.moved(scope, a, [polynomials.variable(k) for k in range(n)], at)
+    inner.unknowns = n
+    *rows, last = polynomials.form(inner.scalar(f, at), n)
+    if any(last[:-1]):
+        raise UnsureError
+    return [[eigenvalues(scope, [row[:-1] for row in rows])[0 if best.op == "argmax" else -1][0] + last[-1]]]
 
 
 @evaluates("optimum")
 def _best_value(scope: Scope, term: Term, at: Places) -> Matrix:
     f, variable = term.args[0].args
+    with suppress(UnsureError):
+        return _on_the_sphere(scope, term.args[0], at)
     try:
         point = scope.value(term.args[0], at)
     except UndefinedError:  # there may be many best points

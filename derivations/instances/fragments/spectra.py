@@ -74,7 +74,10 @@ def _eigenvalues(a: Matrix, scope: Scope) -> Iterator[Scalar]:
 
 @evaluates("spectrum")
 def _spectrum(scope: Scope, term: Term, at: Places) -> Matrix:
-    a = scope.value(term.args[0], at)
+    return eigenvalues(scope, scope.value(term.args[0], at))
+
+
+def eigenvalues(scope: Scope, a: Matrix) -> Matrix:
     if len(a) == 1:
         return a
     if not (cleared := matrices.whole(a)) or not matrices.is_symmetric(a):

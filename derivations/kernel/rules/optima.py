@@ -1,11 +1,10 @@
 """An argmin is the chosen point if that point is allowed, and every other allowed point is strictly worse."""
 
-from derivations.kernel.algebra import Poly, atom, function, identity, of, scalar, size, trace
+from derivations.kernel.algebra import UNIT, Poly, atom, function, identity, of, scalar, size, trace
 from derivations.kernel.moments import randoms
-from derivations.kernel.rules.spectra import ends
 from derivations.kernel.state import State, leaf, need, rule
 from derivations.kernel.tables import lowers
-from derivations.terms import Term, build, mentions
+from derivations.terms import Term, mentions
 
 CONTINUOUS = frozenset(
     {"sym", "add", "neg", "mul", "inv", "sqrt", "log", "exp", "power", "det", "trace", "transpose", "sum", "prod"}
@@ -124,26 +123,6 @@ def unbeaten(state: State, number: int, gap: Poly) -> Poly:
     return state.learn("=", state.value(value) - state.value(state.goal.optima[term].at_chosen))
 
 
-@rule
-def rayleigh(state: State, number: int, m: Poly) -> Poly:
-    """The objective is aᵀMa/aᵀa for a symmetric M, over all a ≠ 0 or all a of length 1 ⊢ it ranges from λₙ to λ₁."""
-    value = state.goal.terms[number]
-    need(value.op == "optimum" and state.outer is None, "a best value")
-    optimum = state.goal.optima[value.args[0]]
-    a, one = optimum.rival, build.num(1)
-    lengths = (build.mul(build.transpose(a), a), build.norm(a), build.power(build.norm(a), build.num(2)))
-    allowed = {("=", length, one) for length in lengths} | {("!=", a, build.zero(*a.shape))}
-    need(value.args[0].args[1].op == "sym" and set(optimum.limits) <= allowed, "a sphere, or all of the space")
-    objective, z = state.value(optimum.at_rival), of(leaf(a))
-    divisors = [t.args[0] for t in state.needs if mentions(t, a) and t.op == "inv"]
-    roots = [t for t in state.needs if mentions(t, a) and t.op != "inv"]
-    plain = all(t in lengths for t in divisors) and all(t is state.goal.parts.get(lengths[1], [None])[0] for t in roots)
-    need(plain and leaf(a) not in m.leaves and not randoms(m), "an objective that is defined for every direction")
-    need(state.is_zero(m - m.T) and state.is_zero(objective * scalar(z.T * z) - z.T * m * z), "a Rayleigh quotient")
-    need(optimum.limits or divisors, "the origin to be left out")
-    return state.learn("=", state.value(value) - ends(m)[value.args[0].op == "argmin"])
-
-
 # ---- What shows that a matrix is a worse point
 
 
@@ -163,3 +142,10 @@ def divergence(state: State, a: Poly, b: Poly, k: Poly) -> Poly:
     logs = function("log", function("det", a)) - function("log", function("det", b))
     strict = state.sign(trace((a - b).T * (a - b)))
     return state.learn(">" if strict else ">=", trace(k * a) - size(a.shape[0]) - logs)
+
+
+@rule
+def away_from_one(state: State, t: Poly) -> Poly:
+    """log t ≡ something that is not 0 ⊢ t ≠ 1."""
+    need(state.is_invertible(state.rewriter.reduce(function("log", scalar(t)))), "a logarithm that is not 0")
+    return state.learn("!=", t - UNIT)

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from derivations.kernel.algebra import UNIT, Atom, Poly, chain, of, product, selector
 from derivations.kernel.indices import generic
-from derivations.kernel.rules import equations, functions
+from derivations.kernel.rules import equations, functions, optima
 from derivations.kernel.rules import spectra as rules
 from derivations.kernel.rules.spectra import polynomial, spectrum
 from derivations.search import determinants, inverses, logarithms, signs
@@ -26,6 +26,7 @@ from derivations.search.writing import Writer
 from derivations.terms import ONE, SCALAR, Dim, Term, pointwise, spectra
 
 NONE = Poly({})
+MAX_MATRICES = 40
 
 
 @writes("spectrum", "ginv")
@@ -54,11 +55,11 @@ def _generalised(w: Workspace, a: Atom) -> None:
     w.equations.run(2 * inverses.EAGER_PAIRS)
 
 
-@prepares("rank")
-def _rank_by_a_generalised_inverse(w: Workspace, t: Term) -> None:
+@concludes
+def _rank_by_a_generalised_inverse(w: Workspace, effort: int) -> bool:
     """rank P = tr(PQ) for any Q with PQP = P, and the goal's own generalised inverses give some."""
-    p = w.lower(t.args[0])
-    for g in (w.lower(part) for part in w.state.goal.terms if part.op == "ginv" and part in w.visited):
+    terms = [t for t in w.state.goal.terms if t.op in ("rank", "ginv") and t in w.visited and not effort]
+    for p, g in ((w.lower(a.args[0]), w.lower(b)) for a in terms for b in terms if (a.op, b.op) == ("rank", "ginv")):
         for q in (
             g,
             g.T,
@@ -67,6 +68,8 @@ def _rank_by_a_generalised_inverse(w: Workspace, t: Term) -> None:
         ):
             if q.shape == p.shape[::-1] and (z := w.attempt(equations.rank, p, q)):
                 w.equations.add(z)
+                w.equations.run(0)
+    return False
 
 
 def _units(w: Workspace, p: Poly) -> list[Poly]:
@@ -75,14 +78,14 @@ def _units(w: Workspace, p: Poly) -> list[Poly]:
 
 
 def _settle(w: Workspace, p: Poly) -> None:
-    if a := spectrum(p).atom:
+    if (a := spectrum(p).atom) and a.kind == "spectrum":
         _simplify(w, a)
 
 
 @normalises("spectrum")
 def _simplify(w: Workspace, a: Atom) -> None:
     p = a.data[0]
-    if a.kind != "spectrum" or not w.is_live(a) or not w.vanishes(p - p.T) or not w.first_time("spectrum", a):
+    if not w.is_live(a) or not w.vanishes(p - p.T) or not w.first_time("spectrum", a):
         return
     if z := next(filter(None, _by_simpler(w, p)), None):
         w.equations.eliminate(z, a)
@@ -202,13 +205,31 @@ def _as_trace(w: Workspace, p: Poly, unit: Poly, x: Atom, body: Poly) -> None:
         w.equations.add(z)
 
 
+def _under_traces(w: Workspace) -> None:
+    """λₙ tr S ≤ tr(PS) ≤ λ₁ tr S, for each matrix S ⪰ 0 of the goal."""
+    values = list(dict.fromkeys(map(w.reduce, w.state.values.values())))[:MAX_MATRICES]
+    for p in (w.lower(t.args[0]) for t in w.state.goal.terms if t.op == "spectrum" and t in w.visited):
+        (top, bottom), one = rules.ends(p), eye_like(p)
+        for s in (
+            s for s in values if s.shape == p.shape != SCALAR and s.constant is None and signs.show(w, s, depth=1)
+        ):
+            for gap in (top * one - p, p - bottom * one):
+                if signs.show(w, gap, depth=1):
+                    w.give(w.attempt(optima.definite_trace, one, gap, s))
+
+
 @concludes
 def _by_weyl(w: Workspace, effort: int) -> bool:
     """Read a bound on one eigenvalue as a bound on its matrix, with the other eigenvalues as numbers or matrices."""
     goal = w.state.goal
-    if effort != 1 or goal.relation.op not in ("<", "<=", ">", ">=") or all(t.op != "spectrum" for t in goal.terms):
+    if (
+        effort != 1
+        or goal.relation.op not in ("<", "<=", ">", ">=", "=")
+        or all(t.op != "spectrum" for t in goal.terms)
+    ):
         return False
     op, gap = w.state.difference(goal.relation)
+    _under_traces(w)
     linear = {m[0]: c for (m, _), c in gap.terms.items() if len(m) == 1 and _eigenvalue_in(m[0])}
     for x, c in linear.items():
         p, unit = _eigenvalue_in(x) or (NONE, NONE)
@@ -220,8 +241,8 @@ def _by_weyl(w: Workspace, effort: int) -> bool:
                 share = -Fraction(d) / c
                 guesses.append(q * share + (bound - monomial((y,), share)) * eye_like(p))
         for q in guesses:
-            larger, smaller = (p, q) if c > 0 else (q, p)
-            if signs.show(w, larger - smaller, op == ">", 2):
-                _settle(w, q)
-                w.give(w.attempt(rules.weyl, larger, smaller, unit))
+            for larger, smaller in [(p, q), (q, p)] if op == "=" else [(p, q) if c > 0 else (q, p)]:
+                if signs.show(w, larger - smaller, op == ">", 2):
+                    _settle(w, q)
+                    w.give(w.attempt(rules.weyl, larger, smaller, unit))
     return False
