@@ -22,7 +22,7 @@ from pathlib import Path
 from derivations.documents.findings import VERDICTS
 from derivations.documents.formats.kinds import SUFFIXES
 from derivations.documents.output import as_annotation, as_text
-from derivations.documents.running import check
+from derivations.documents.workspace import Workspace
 from derivations.errors import InputError
 from derivations.files import REPORT, check_output, write_output
 
@@ -56,26 +56,20 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--report writes HTML, and {args.report} names a document; give a name such as report.html")
     if args.report:
         check_output(args.report, REPORT, args.paths)
-    checked = check(
-        *args.paths,
-        model=args.model,
-        given=args.given,
-        jobs=args.jobs,
-        proofs=bool(args.report),
-        progress=_progress if sys.stderr.isatty() else None,
-    )
+    workspace = Workspace(model=args.model, given=args.given)
+    checked = workspace.check(*args.paths, jobs=args.jobs, progress=_progress if sys.stderr.isatty() else None)
     if args.report:  # first, since whatever reads our output may close it early
-        from derivations.documents.report import report
+        from derivations.pages.report import report
 
-        write_output(args.report, report(checked), REPORT, checked.files)
+        write_output(args.report, report(checked, workspace.documents, args.jobs), REPORT, checked.files)
     for finding in checked:
         if args.json:
             print(json.dumps(finding.to_json(), ensure_ascii=False))
-        elif finding.verdict in ("refuted", *args.show) or "all" in args.show:
+        elif finding.severity or finding.verdict in args.show or "all" in args.show:
             print(as_annotation(finding) if args.github else as_text(finding))
     for error in checked.errors:
         print(f"regproof: error: {error}", file=sys.stderr)
-    print(checked.summary, file=sys.stderr if args.json else sys.stdout)
+    print(checked.summary, checked.coverage, sep="\n", file=sys.stderr if args.json else sys.stdout)
     if checked.counts["unread"] and not (args.json or args.show or args.github):
         print("Add --show unread to see what was not understood.")
     return 2 if checked.errors else int(bool(checked.refuted) and not args.exit_zero)

@@ -16,6 +16,10 @@ CODES = {
 }
 
 
+def _several(count: int, one: str, many: str = "") -> str:
+    return f"{count} {one if count == 1 else many or one + 's'}"
+
+
 class Excerpt(NamedTuple):
     """A line of the source, with the columns to mark (from 0; the end is left out)."""
 
@@ -37,6 +41,7 @@ class Finding:
     verdict: str
     claim: str  # as the author wrote it
     message: str = ""
+    severity: str | None = None  # "error" if it is refuted, and "warning" if it is a query
     code: str | None = None
     read_as: str | None = None  # the claim, model and givens that `regproof prove` would take
     model: str | None = None
@@ -48,7 +53,9 @@ class Finding:
     excerpt: tuple[Excerpt, ...] = field(default=(), repr=False)
     example: tuple[str, ...] = field(default=(), repr=False)  # the counterexample, as lines of text
     typeset: str = field(default="", repr=False)  # the claim, with its macros expanded
-    proof: str = field(default="", repr=False)  # HTML, for a report
+    extent: tuple[int, int] = field(default=(0, 0), repr=False)  # of the step, in the text of its file or cell
+    edit: tuple[int, int, str] | None = field(default=None, repr=False)  # what to put where in that text, for the fix
+    comment: str | None = field(default=None, repr=False)  # the words after `regproof:` that would settle the step
 
     @property
     def place(self) -> str:
@@ -57,7 +64,7 @@ class Finding:
         return f"{self.file}:{f'cell {self.cell}:' if self.cell else ''}{line}:{column}"
 
     def to_json(self) -> dict[str, Any]:
-        hidden = ("excerpt", "example", "typeset", "proof")
+        hidden = ("excerpt", "example", "typeset", "extent", "edit", "comment")
         shown = {
             key: list(value) if isinstance(value, tuple) else value
             for key, value in vars(self).items()
@@ -88,19 +95,36 @@ class Checked:
         return [finding for finding in self.findings if finding.verdict == "refuted"]
 
     @property
+    def queries(self) -> list[Finding]:
+        """The steps that look like slips, under a reading that is not certain."""
+        return [finding for finding in self.findings if finding.severity == "warning"]
+
+    @property
     def counts(self) -> dict[str, int]:
         counted = Counter(finding.verdict for finding in self.findings)
         return {verdict: counted[verdict] for verdict in VERDICTS}
 
     @property
     def summary(self) -> str:
-        def several(count: int, noun: str) -> str:
-            return f"{count} {noun}{'s' * (count != 1)}"
-
         counts = ", ".join(f"{count} {verdict}" for verdict, count in self.counts.items())
-        return f"{several(len(self), 'relation')} in {several(len(self.files), 'file')}: {counts}"
+        return f"{_several(len(self), 'relation')} in {_several(len(self.files), 'file')}: {counts}"
+
+    @property
+    def coverage(self) -> str:
+        """How much was checked, in plain words."""
+        counts, queries = self.counts, len(self.queries)
+        steps, settled = len(self) - counts["assumed"], counts["proved"] + counts["refuted"]
+        if not steps:
+            return "Nothing was checked: no step was found that claims something."
+        found = [_several(counts["refuted"], "error"), _several(queries, "query", "queries")]
+        rest = steps - settled - queries
+        unsettled = f" Mistakes may remain in the {_several(rest, 'step')} that could not be settled." * bool(rest)
+        return (
+            f"Checked {settled} of {_several(steps, 'step')}, not counting premises: {' and '.join(found)}.{unsettled}"
+        )
 
     def __repr__(self) -> str:
         from derivations.documents.output import as_text
 
-        return "\n".join([*self.errors, *map(as_text, self.refuted), self.summary])
+        shown = (as_text(finding) for finding in self if finding.severity)
+        return "\n".join([*self.errors, *shown, self.summary, self.coverage])

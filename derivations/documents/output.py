@@ -22,7 +22,7 @@ def marked(excerpt: Excerpt) -> tuple[str, int, int]:
 
 def _notes(finding: Finding) -> Iterator[tuple[str, list[str]]]:
     """Yield each labelled note of a finding, as lines."""
-    if finding.verdict == "refuted" and (finding.given or finding.model not in (None, "none")):
+    if finding.severity and (finding.given or finding.model not in (None, "none")):
         model = [f"the model `{finding.model}`"] * (finding.model != "none")
         joined = "; ".join(given.replace(" ", "\xa0") for given in (*model, *finding.given))
         lines = textwrap.wrap(joined, WIDTH - 15, break_long_words=False, break_on_hyphens=False)
@@ -36,10 +36,10 @@ def _notes(finding: Finding) -> Iterator[tuple[str, list[str]]]:
 
 
 def as_text(finding: Finding) -> str:
-    label = f"error[{finding.code}]" if finding.verdict == "refuted" else finding.verdict
+    label = f"{finding.severity}[{finding.code}]" if finding.severity else finding.verdict
     margin = " " * len(str(max((excerpt.number for excerpt in finding.excerpt), default=0)))
     lines = [f"{finding.place}: {label}: {finding.message}"]
-    if finding.verdict in ("refuted", "unread") and finding.excerpt:
+    if (finding.severity or finding.verdict == "unread") and finding.excerpt:
         lines.append(f"{margin} |")
         for excerpt in finding.excerpt:
             text, start, end = marked(excerpt)
@@ -62,5 +62,5 @@ def as_annotation(finding: Finding) -> str:
         first, last = finding.excerpt[0], finding.excerpt[-1]
         where += f",line={first.number},endLine={last.number}"
         where += f",col={first.start + 1},endColumn={last.end + 1}" * (first is last)
-    level = "error" if finding.verdict == "refuted" else "notice"
+    level = finding.severity or "notice"
     return f"::{level} title=regproof ({finding.code or finding.verdict}),{where}::{escaped(as_text(finding).rstrip())}"

@@ -14,8 +14,8 @@ from derivations.documents.findings import Checked, Finding
 from derivations.documents.formats.disk import Disk
 from derivations.documents.formats.kinds import FOREIGN, NAMES, SUFFIXES, guessed_suffix
 from derivations.documents.formats.projects import Document, Projects, passed_over
+from derivations.documents.judging import judge
 from derivations.documents.settings import Settings, settings_for
-from derivations.documents.verdicts import judge
 from derivations.errors import InputError
 from derivations.models import MODELS
 

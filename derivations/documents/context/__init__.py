@@ -1,1 +1,1 @@
-"""What a page says. `prose` holds all the words that are understood, and `conventions` all the usual names."""
+"""What a page says: its steps, the facts that they state, the shapes of its symbols, and its unsaid customs."""

@@ -1,1 +1,5 @@
-"""From the readings of a step to its verdict, and from the verdicts of a page to its findings."""
+"""From readings to findings: the evidence on each step, the slips that would explain it, and its verdict."""
+
+from derivations.documents.judging.pages import judge
+
+__all__ = ["judge"]

@@ -1,1 +1,1 @@
-"""From a step of a page to its plausible readings, each a claim with a model and givens."""
+"""From a step and its context to the claims that it may mean, the likeliest first."""

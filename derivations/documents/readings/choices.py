@@ -1,55 +1,31 @@
-"""Drafting a reading meets choices. The first draft takes the likeliest option at each; later ones depart from it."""
+"""The choices that make one reading: which definition is live, which kind a symbol has, which equation is assumed."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
 
-from derivations.documents.context.page import Definition, Step
-
-T = TypeVar("T")
-Picks = dict[str, int]
+from derivations.documents.context.expressions import Expr
 
 
-class Meaning(NamedTuple):
-    """Some givens, for a symbol or an assumption.
+class Met(NamedTuple):
+    """A choice that a reading came to, the cost of each option, and the one that it took."""
 
-    A proof counts only if every meaning is `sound`: the page says it, or says nothing against the custom. A meaning
-    that is not sound can still excuse a step. One that is not `firm` is a guess, and a refutation needs more evidence.
-    """
-
-    givens: tuple[str, ...] = ()
-    origin: str = "model"  # or page, usual, described, entry, unknown, assumption, premise, hedge
-    sound: bool = True
-    firm: bool = True
-    step: Step | None = None  # where the page says so
-    definition: Definition | None = None
-    needs: str | None = None  # the symbol of which this one is an entry, or the whole
-    note: str = ""
+    costs: Sequence[float]
+    taken: int
+    concerns: Sequence[Expr]  # what its options bring in or take away
 
 
 class Choices:
-    """The choices that one draft has met, each with whether its options are sound."""
+    """Takes the picks that it was given, and elsewhere the default. It notes what it met, for the next readings."""
 
-    def __init__(self, picks: Picks) -> None:
+    def __init__(self, picks: Mapping[Hashable, int]) -> None:
         self.picks = picks
-        self.met: dict[str, list[bool]] = {}
+        self.met: dict[Hashable, Met] = {}
 
-    def pick(self, name: str, soundness: Sequence[bool]) -> int:
-        self.met[name] = list(soundness)
-        return min(self.picks.get(name, 0), len(soundness) - 1)
+    def choose(self, key: Hashable, costs: Sequence[float], default: int = 0, concerns: Sequence[Expr] = ()) -> int:
+        if key not in self.met:
+            taken = self.picks.get(key, default)
+            self.met[key] = Met(costs, taken if taken < len(costs) else default, concerns)
+        return min(self.met[key].taken, len(costs) - 1)
 
-    def choose(self, name: str, options: Sequence[tuple[T, bool]]) -> T:
-        return options[self.pick(name, [sound for _, sound in options])][0]
-
-    def takes(self, name: str, sound: bool = True) -> bool:
-        """Whether this draft takes an option that the first one leaves."""
-        return bool(self.pick(name, [True, sound]))
-
-    @property
-    def sound(self) -> bool:
-        return all(options[min(self.picks.get(name, 0), len(options) - 1)] for name, options in self.met.items())
-
-    def departures(self, hedged: bool) -> Iterator[Picks]:
-        """Yield the picks that differ from these in one more choice."""
-        for name, options in self.met.items():
-            if name not in self.picks:
-                yield from (self.picks | {name: k} for k, sound in enumerate(options) if k and (sound or hedged))
+    def wants(self, key: Hashable, cost: float, concerns: Sequence[Expr] = ()) -> bool:
+        return bool(self.choose(key, (0, cost), 0, concerns))

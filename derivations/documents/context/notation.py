@@ -1,0 +1,229 @@
+"""From a syntax tree to an expression. What is an index or a function is settled over the whole page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+from derivations.documents.context.expressions import ONE, Expr, Name, call, is_capital, named, operation
+from derivations.latex import ReadError
+from derivations.latex.nodes import Grammar, Node
+from derivations.latex.statements import Chain, chains
+from derivations.latex.tokens import Tokens, spell, split
+from derivations.latex.trees import key, letters, walk, with_calls
+
+PAGE = Grammar(page=True)
+_INDICES = frozenset("ijklt")
+_FUNCTIONS = frozenset({"f", "g", r"\ell", r"\psi", r"\Gamma", "softmax"})
+_PLAIN = frozenset({"add", "neg", "sqrt", "abs", "inv", "pinv", "transpose", "derivative"})
+_MARKS = ("T", r"\top", "H")  # a superscript such as (i)T ends in one
+
+
+def _head(node: Node) -> str | None:
+    while node.kind in ("sub", "transpose"):
+        node = node.args[0]
+    return node.data[0] if node.kind == "symbol" else None
+
+
+def _inside(tokens: Tokens) -> Chain | None:
+    """What stands under an operator."""
+    try:
+        found = chains(tokens, PAGE) if tokens else []
+    except ReadError:
+        return None
+    return found[0] if len(found) == 1 else None
+
+
+class Notation(NamedTuple):
+    indices: frozenset[str] = _INDICES
+    functions: frozenset[str] = _FUNCTIONS
+
+    @staticmethod
+    def of(sides: Iterable[Node]) -> Notation:
+        """A letter is an index if a sum binds it, and a function if it has a list or a lone symbol in its brackets."""
+        indices, functions = set(_INDICES), set(_FUNCTIONS)
+        for node in (node for side in sides for node in walk(side)):
+            if node.kind == "big" and node.data[1] and node.data[1][0].text.isalpha():
+                indices.add(node.data[1][0].text)
+            elif node.kind == "apply":
+                functions.add(_head(node.args[0]) or "")
+            elif node.kind == "product":
+                functions.update(_head(a) or "" for a, b in pairwise(node.args) if _is_applied(a, b))
+        return Notation(frozenset(indices), frozenset(functions))
+
+    def read(self, node: Node) -> Expr:
+        return self.expr(self._called(node))
+
+    def _called(self, node: Node) -> Node:
+        """A function's letter may be a factor too, as in p(1 - p), and then it also stands without brackets."""
+        products = [part.args for part in walk(node) if part.kind == "product"]
+        pairs = [(a, b) for factors in products for a, b in pairwise(factors) if _head(a) in self.functions]
+        pairs = [(a, bracket) for a, b in pairs if (bracket := _bracket(b))]
+        if not pairs:
+            return node
+        sure = {(a.start, key(a)) for a, b in pairs if _is_applied(a, b) or _is_argument(a, b)}
+        return with_calls(node, lambda head: (head.start, key(head)) in sure)
+
+    def expr(self, node: Node) -> Expr:
+        made = self._made(node)
+        if made.written is None and made.kind not in ("name", "number"):
+            made.written = partial(key, node)
+        return made
+
+    def _made(self, node: Node) -> Expr:
+        kind, data = node.kind, node.data
+        if kind in ("group", "sized"):
+            return self.expr(node.args[0])
+        if kind in ("symbol", "sub", "product", "power", "either", "big", "optimum", "at", "scripted"):
+            return getattr(self, "_" + kind)(node)
+        args = tuple(map(self.expr, node.args))
+        if kind in _PLAIN or kind in ("ones", "density", "set"):
+            return Expr(kind, args)
+        if kind in ("options", "unclear") and args:
+            return Expr("unclear", args)
+        if kind == "frac":
+            return Expr("div", args)
+        if kind == "call" and data[0] == "prob":
+            return Expr("apply", (named("P"), *args), data[1])
+        if kind == "call":
+            return Expr(kind, args, (data[0].removeprefix("bare "), data[1]))
+        if kind == "infix":
+            return call(data, *args)
+        if kind == "apply" and args[0].kind != "name":
+            return Expr(kind, (named(key(node.args[0])), *args[1:]), data)
+        if kind == "gradient" and args[0].kind == "apply" and args[0].data == 1 and args[0].args[1].kind == "name":
+            return Expr("derivative", (args[0], *[args[0].args[1]] * data))
+        if kind in ("number", "norm", "matrix", "apply", "law", "accent", "relation"):
+            return Expr(kind, args, data)
+        if kind == "opaque":
+            return Expr(kind, tuple(named(letter) for letter in sorted(letters(node))), key(node))
+        return Expr("opaque", args, (kind, *map(spell, data)) if kind == "integral" else _told(node))
+
+    def _symbol(self, node: Node) -> Expr:
+        return named(node.data[0], node.data[1] or node.font == "bold")
+
+    def places(self, tokens: Tokens) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """A subscript with # for each index, and the indices. The letters of a word are none."""
+        parts: list[str] = []
+        for text in (token.text for token in tokens if token.text not in ("{", "}", ",")):
+            if parts and text == "'":
+                parts[-1] += text
+            else:
+                parts.append("*" if text == "." else text)
+        spelt = [part.rstrip("'") for part in parts if part[0].isalpha()]
+        is_word = not self.indices.issuperset(spelt) and (len(spelt) > 2 or not {"i", "j"} & set(spelt))
+        marks = [not is_word and part.rstrip("'") in self.indices for part in parts]
+        marked = tuple("#" if mark else part for part, mark in zip(parts, marks, strict=True))
+        return marked, tuple(part for part, mark in zip(parts, marks, strict=True) if mark)
+
+    def _sub(self, node: Node) -> Expr:
+        base, (subscript, indices) = self.expr(node.args[0]), self.places(node.data)
+        is_constant = base.kind in ("number", "ones") or base == named("I")
+        if is_constant:
+            sizes = [_inside(size) for size in split(node.data, "*")]
+            known = tuple(self.expr(size.sides[0]) for size in sizes if size and not size.operators)
+            return Expr("sized", (base, *known)) if len(known) == len(sizes) else base
+        if base.kind == "norm":
+            return Expr("norm", base.args, spell(node.data))
+        if node.args[0].kind == "group":
+            return Expr("entry", (base, named(Name("", subscript, indices))))
+        if base.kind == "name":
+            stem, before, earlier = base.data
+            return named(Name(stem, before + subscript, earlier + indices), base.bold)
+        if base.kind == "transpose" and base.args[0].kind == "name":
+            return Expr("transpose", (self._sub(node._replace(args=node.args[0].args)),))
+        return Expr("entry", (base, named(Name("", subscript, indices))))
+
+    def _either(self, node: Node) -> Expr:
+        """A^{-1}_{jj} is an entry of the inverse, but x^T_i is the transpose of x_i."""
+        entry, raised, base = node.args
+        is_entry = self.places(entry.data)[0] == ("#", "#") and (base.kind == "group" or raised.kind == "inv")
+        return self.expr(entry if is_entry else raised)
+
+    def _product(self, node: Node) -> Expr:
+        """In a/bc, the c may be above the line or below it."""
+        kinds = [child.kind for child in node.args]
+        factors = [self.expr(child.args[0] if child.kind in ("over", "times") else child) for child in node.args]
+        if "over" not in kinds:
+            dots = tuple(k for k, kind in enumerate(kinds) if kind == "times")
+            return Expr("mul", tuple(factors), dots or None)
+
+        def divided(reaching: bool) -> Expr:
+            above: list[Expr] = []
+            below: list[Expr] = []
+            for kind, factor in zip([*kinds, "times"], [*factors, ONE], strict=True):
+                if below and (kind in ("over", "times") or not reaching or factor.kind in ("big", "call")):
+                    above, below = [Expr("div", (operation("mul", *above), operation("mul", *below)))], []
+                (below if below or kind == "over" else above).append(factor)
+            return operation("mul", *above[:-1])
+
+        readings = tuple(dict.fromkeys((divided(False), divided(True))))
+        return readings[0] if len(readings) == 1 else Expr("unclear", readings)
+
+    def _power(self, node: Node) -> Expr:
+        base, high = map(self.expr, node.args)
+        if base == named("e") and not base.bold and high.kind != "number" and high != named("t"):
+            return call("exp", high)
+        is_mark = high.label in _MARKS or (high.label == "t" and (base.bold or base.kind != "number"))
+        if is_mark and (high.label != "t" or base.bold or base.kind != "name" or is_capital(base.label)):
+            return Expr("transpose", (base,))
+        return Expr("inv", (base,)) if high == Expr("neg", (ONE,)) else Expr("power", (base, high))
+
+    def _big(self, node: Node) -> Expr:
+        (op, lower), (body, *last) = node.data, map(self.expr, node.args)
+        ends = split(lower, "=")
+        names = [spell(index) for index in split(ends[0], ",")]
+        is_plain = all(name.rstrip("'") in self.indices or not name for name in names) and len(ends) <= 2
+        first = _inside(ends[1]) if len(ends) == 2 else None
+        if not is_plain or (len(ends) == 2 and not first):
+            return Expr("opaque", (body, *last), (op, spell(lower)))
+        for name in reversed(names):
+            body = Expr("big", (body, self.expr(first.sides[0]) if first else ONE, *last), (op, name))
+        return body
+
+    def _optimum(self, node: Node) -> Expr:
+        op, lower = node.data
+        under = [_inside(each) for each in split(lower, ",")]
+        is_free = all(each and each.operators in ((), ("in",)) for each in under)
+        variables = [self.expr(each.sides[0]) for each in under if each and is_free]
+        return Expr("optimum", (self.expr(node.args[0]), *variables), op if is_free else f"{op} {spell(lower)}")
+
+    def _at(self, node: Node) -> Expr:
+        body, point = self.expr(node.args[0]), _inside(node.data)
+        if point and point.operators == ("=",):
+            return Expr("at", (body, *map(self.expr, point.sides)))
+        return Expr("opaque", (body,), _told(node))
+
+    def _scripted(self, node: Node) -> Expr:
+        """What a moment averages over is plain from what is random."""
+        inner = self.expr(node.args[0])
+        is_plain = not node.data[1] and (inner.is_moment or spell(node.data[0]) == "e")
+        return inner if is_plain else Expr("opaque", inner.args, (inner.data, *map(spell, node.data)))
+
+
+def _told(node: Node) -> tuple[str, str]:
+    """What tells a node that has no meaning here from others with the same parts."""
+    blank = Node("empty", (), 0, 0)
+    return node.kind, key(node._replace(args=(blank,) * len(node.args)))
+
+
+def _bracket(node: Node) -> Node | None:
+    while node.kind in ("power", "transpose", "sub", "inv"):
+        node = node.args[0]
+    return node if node.kind == "group" and node.data == "(" else None
+
+
+def _is_applied(head: Node, after: Node) -> bool:
+    """Nobody puts a lone factor in brackets."""
+    bracket = _bracket(after)
+    is_lone = bracket is not None and bracket.args[0].kind in ("symbol", "sub") and _head(bracket.args[0])
+    return bool(_head(head) and is_lone) and not (head.kind == "transpose" and head.data != "'")
+
+
+def _is_argument(head: Node, bracket: Node) -> bool:
+    label, body = _head(head) or "", bracket.args[0]
+    if label in letters(body) or head.kind == "transpose":
+        return label in _FUNCTIONS
+    return label in _FUNCTIONS or (body.kind != "add" and not is_capital(label))

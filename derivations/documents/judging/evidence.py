@@ -1,0 +1,149 @@
+"""What the readings of a step show: a proof, or how it fails and what would mend it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+
+from derivations.documents.context import expressions as ex
+from derivations.documents.context.expressions import Expr, bare, hatted, is_greek, named
+from derivations.documents.context.passage import Passage
+from derivations.documents.judging.slips import Slip, slips
+from derivations.documents.judging.trials import glance, settle
+from derivations.documents.readings.choices import Choices
+from derivations.documents.readings.reading import CONDITIONS, Goal, Reading
+from derivations.documents.readings.search import MAX_READINGS, Attempt, Picks, attempt, readings
+from derivations.documents.readings.sizes import MisfitError
+from derivations.documents.readings.symbols import UNFOLD
+from derivations.instances.matrices import cells
+from derivations.verdicts.judgement import Judgement
+
+MAX_PROOFS = 4  # searches for a proof of one goal
+MAX_RETYPINGS = 40
+
+
+@dataclass
+class Repair:
+    slip: Slip
+    reading: Reading  # under which the step fails, or else the mended step holds
+    is_proved: bool
+
+
+@dataclass
+class Evidence:
+    """All that was found out about one goal."""
+
+    passage: Passage
+    goal: Goal
+    proved: tuple[Reading, Judgement] | None = None
+    held: tuple[Reading, Judgement] | None = None  # it has no counterexample, and no proof
+    failures: list[Attempt] = field(default_factory=list)
+    misfits: list[Attempt] = field(default_factory=list)
+    unread: str = ""
+
+    @cached_property
+    def failed(self) -> list[Reading]:
+        """The readings under which it fails, those that leave least unexplained first."""
+        ranked = sorted(self.failures, key=lambda each: len(each.outcome.unmatched) + 0.6 * each.cost)  # type: ignore[union-attr]
+        return [each.outcome for each in ranked if isinstance(each.outcome, Reading)]
+
+    def repair(self, is_thorough: bool, subject: Expr | None) -> Repair | None:
+        """One edit that mends the step. Without `is_thorough`, only the plain kinds of slip are looked for."""
+        near = [reading for reading in self.failed if len(reading.unmatched) <= 3 and len(reading.strays) <= 2]
+        if subject is not None:  # nothing mends a definition of what has no meaning yet
+            near = [r for r in near if subject not in r.origins.values() or r.equations or subject.is_moment]
+        tiers = [(reading, True) for reading in near[:4] if not reading.strays]
+        tiers += [(reading, False) for reading in near[:2] if is_thorough]
+        unproved, sides = None, (2,) if subject is not None and subject in self.goal.left.parts else (2, 1)
+        for reading, is_plain in tiers:
+            for slip in islice(slips(reading, is_plain, sides), 3):
+                judgement = settle(reading.context, reading.claim(slip.mended))
+                if judgement.verdict == "proved" and not is_vacuous(reading, judgement):
+                    return Repair(slip, reading, True)
+                if judgement.verdict == "tested":
+                    unproved = unproved or Repair(slip, reading, False)
+        return unproved or self._retyped()
+
+    def _retyped(self) -> Repair | None:
+        """Slips that change a shape or a meaning, such as a lost transpose or hat, need the step to be read again."""
+        goal = self.goal
+        plans: list[Picks] = [{}, {UNFOLD: 1, CONDITIONS: 1}, *({("assume", f): 1} for f in self.passage.equations[:1])]
+        is_misfit = bool(self.misfits) and (not self.misfits[0].picks or not self.failures)
+        unmatched = self.failed[0].unmatched if self.failed else frozenset()
+        hats = {bare(label) for label in unmatched} if len(unmatched) <= 3 else set()
+        is_misfit &= not self.failed or not self.failed[0].strays
+        for side, name in ((2, "right"), (1, "left")):
+            for kind, new in islice(_retypings(hats, getattr(goal, name), is_misfit), MAX_RETYPINGS):
+                edited = goal._replace(**{name: new})
+                for picks in plans:
+                    reading = attempt(self.passage, edited, Choices(picks))
+                    if not isinstance(reading, Reading) and not picks:
+                        break
+                    if isinstance(reading, Reading) and edited.left != edited.right and _holds(reading):
+                        judgement = settle(reading.context, reading.claim())
+                        if judgement.verdict == "proved" and not is_vacuous(reading, judgement):
+                            whole = reading.relation[side]
+                            return Repair(Slip(kind, side, whole, whole, reading.relation), reading, True)  # type: ignore[arg-type]
+        return None
+
+
+def _retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, Expr]]:
+    if e.kind == "name" and e.data.stem:
+        for stem in (bare(e.data.stem), hatted(e.data.stem)):
+            other = named(e.data._replace(stem=stem), e.bold)
+            if other != e and bare(e.data.stem) in hats and is_greek(stem):
+                yield "hat", other
+    if is_misfit and e.kind in ("name", "transpose", "add", "apply"):
+        yield "shape", e.args[0] if e.kind == "transpose" else Expr("transpose", (e,))
+    if is_misfit and e.kind in ("inv", "transpose") and e.args[0].kind == "mul":
+        yield "shape", Expr("inv" if e.kind == "transpose" else "transpose", e.args)
+    for k in range(len(e.args) - 1) if is_misfit and e.kind == "mul" else ():
+        args = e.args
+        yield "shape", Expr("mul", (*args[:k], args[k + 1], args[k], *args[k + 2 :]))
+        yield "shape", ex.operation("mul", *args[:k], *args[k + 1 :])
+        yield "shape", Expr("mul", (*args[:k], Expr("transpose", args[k : k + 1]), *args[k:]))
+        if len(args) > 2 and not k:
+            yield from (("shape", Expr("mul", args[j:] + args[:j])) for j in (1, -1))
+    for k, arg in enumerate(e.args if e.kind != "transpose" or e.args[0].kind != "name" else ()):
+        for kind, new in _retypings(hats, arg, is_misfit) if (e.kind, k) not in (("apply", 0), ("entry", 1)) else ():
+            yield kind, e.with_args(*e.args[:k], new, *e.args[k + 1 :])
+
+
+def _holds(reading: Reading) -> bool:
+    if reading.strays:
+        return False
+    found = glance(reading.context, reading.claim())
+    return bool(found.witness) and not found.counterexample
+
+
+def is_vacuous(reading: Reading, judgement: Judgement) -> bool:
+    """Whether the equations that a reading assumes hold only by making a symbol 0 that they do not set to 0."""
+    witness = glance(reading.context, reading.claim()).witness or judgement.witness
+    zeroed = {fact.left.label for fact in reading.equations if fact.right == ex.ZERO}
+    values = witness.values.items() if witness and reading.equations else ()
+    return any(not any(cells(value)) for label, value in values if label not in zeroed and len(value) > 1)
+
+
+def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:
+    """Try the readings of a goal in turn, until one is proved."""
+    evidence, proofs = Evidence(passage, goal), 0
+    for each in readings(passage, goal, limit):
+        reading = each.outcome
+        if isinstance(reading, MisfitError):
+            evidence.misfits.append(each)
+        elif not isinstance(reading, Reading):
+            evidence.unread = evidence.unread or str(reading)
+        elif reading.strays or (found := glance(reading.context, reading.claim())).counterexample:
+            evidence.failures.append(each)
+        elif found.witness or not reading.equations:
+            judgement = settle(reading.context, reading.claim())
+            if judgement.verdict == "proved" and not is_vacuous(reading, judgement):
+                evidence.proved = reading, judgement
+                break
+            if judgement.verdict == "tested" and not is_vacuous(reading, judgement):
+                evidence.held = evidence.held or (reading, judgement)
+            if (proofs := proofs + 1) == MAX_PROOFS:
+                break
+    return evidence

@@ -1,0 +1,223 @@
+"""The slips that people make, as edits of a term, and the search for one that mends a false claim.
+
+An edit is tried on the instance that broke the claim, where only the path from the edit to the top needs new values.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from derivations.documents.judging.trials import glance
+from derivations.documents.readings.reading import Reading
+from derivations.instances import NoValueError
+from derivations.instances.budget import Budget
+from derivations.instances.checking import outcome
+from derivations.instances.evaluation import Scope
+from derivations.terms import ONE, Relation, Term, build, subterms
+from derivations.terms.operators import BINDERS, LAWS, VARYING
+from derivations.terms.rewrite import substitute, summands, with_args
+
+MAX_EDITS, MAX_STEPS = 700, 60_000
+# The kinds of slip, by how little else could explain them. A lost term may be one that is 0 for an unsaid reason.
+PLAIN = ("sign", "number", "power", "inverse", "transpose", "order", "operator")
+OTHER = ("scalar", "symbol", "index", "factor", "term", "wrapper")
+_SWAPS = {"sum": "prod", "prod": "sum", "argmin": "argmax", "argmax": "argmin", "mean": "var", "var": "mean"}
+_WRAPPERS = frozenset({"mean", "var", "log", "exp", "trace", "det", "abs", "sum"})
+_TWO = build.num(2)
+Edit = tuple[str, Callable[[], Term]]
+
+
+class Slip(NamedTuple):
+    kind: str
+    side: int  # 1 for the left, 2 for the right
+    old: Term
+    new: Term
+    mended: Relation
+
+
+class _Pool(NamedTuple):
+    """What an edit may bring in."""
+
+    symbols: list[Term]
+    scalars: list[Term]
+    terms: list[Term]
+    indices: list[Term]
+
+
+def _is_atom(term: Term) -> bool:
+    return term.op in ("name", "sym", "random", "size") or (term.op == "entry" and _is_atom(term.args[0]))
+
+
+def _places(
+    term: Term, put: Callable[[Term], Term], parent: str = ""
+) -> Iterator[tuple[Term, Callable[[Term], Term], str]]:
+    """Each written part, with the function that puts another in its place, and the operation that holds it."""
+    yield term, put, parent
+    for k, arg in enumerate(() if _is_atom(term) else term.args):
+        is_fixed = arg.op == "index" or (term.op in VARYING and k) or (term.op == "entry" and k)
+
+        def inside(new: Term, k: int = k) -> Term:
+            return put(with_args(term, [*term.args[:k], new, *term.args[k + 1 :]]))
+
+        if not is_fixed:
+            yield from _places(arg, inside, "exponent" if term.op == "power" and k else term.op)
+
+
+def _without(term: Term, k: int) -> Term:
+    rest = [*term.args[:k], *term.args[k + 1 :]]
+    return build.add(*rest) if term.op == "add" else build.mul(*rest)
+
+
+def _plain(t: Term, parent: str) -> Iterator[Edit]:
+    args, is_square = t.args, t.shape[0] == t.shape[1]
+    is_whole = parent not in ("mul", "neg", "transpose")  # a factor's sign or scale is that of its product
+    if is_whole:
+        yield "sign", lambda: args[0] if t.op == "neg" else build.neg(t)
+    if t.op == "num":
+        values = (t.data + 1, t.data - 1, t.data * 2, t.data / 2, 1 / (t.data or Fraction(1)))
+        kind = "power" if parent == "exponent" else "number"
+        yield from ((kind, lambda v=v: build.num(v)) for v in dict.fromkeys(values) if v and v != t.data)  # type: ignore[misc]
+        return
+    if t.op == "neg":
+        return
+    if is_whole:
+        yield "number", lambda: build.mul(_TWO, t)
+        yield "number", lambda: build.div(t, _TWO)
+    if t.op in ("size", "add") and t.is_scalar and not any(part.op in ("sym", "random") for part in subterms(t)):
+        yield "number", lambda: build.add(t, build.num(1))
+        yield "number", lambda: build.sub(t, build.num(1))
+    if t.op in ("power", "sqrt"):
+        yield "power", lambda: args[0]
+    if is_square and t.op != "eye":
+        yield "inverse", lambda: args[0] if t.op == "inv" else build.div(*args[::-1]) if t.op == "div" else build.inv(t)
+    if t.is_scalar and t.op not in ("power", "sqrt"):
+        yield "power", lambda: build.power(t, _TWO)
+        yield "power", lambda: build.sqrt(t)
+    if is_square and not t.is_scalar:
+        yield "transpose", lambda: args[0] if t.op == "transpose" else build.transpose(t)
+        if t.op in ("transpose", "inv"):
+            yield "inverse", lambda: (build.inv if t.op == "transpose" else build.transpose)(args[0])
+        if t.op == "inv":
+            yield "power", lambda: build.mul(t, t)
+    if t.op == "mul":
+        arrays = [k for k, arg in enumerate(args) if not arg.is_scalar]
+        for j, k in pairwise(arrays):
+            yield "order", lambda j=j, k=k: build.mul(*args[:j], args[k], *args[j + 1 : k], args[j], *args[k + 1 :])  # type: ignore[misc]
+        if len(arrays) > 2:
+            yield "order", lambda: build.mul(*args[::-1])
+    if t.op in _SWAPS:
+        yield "operator", lambda: getattr(build, _SWAPS[t.op])(*args)
+    if t.op == "power" and args[0].op in ("sum", "mean"):
+        yield "power", lambda: with_args(args[0], [*args[0].args[:-1], build.power(args[0].args[-1], args[1])])
+    if t.op in ("sum", "mean") and args[-1].op == "power":
+        yield "power", lambda: build.power(with_args(t, [*args[:-1], args[-1].args[0]]), args[-1].args[1])
+
+
+def _other(t: Term, parent: str, pool: _Pool) -> Iterator[Edit]:
+    def each(kind: str, make: Callable[[Term], Term], items: list[Term]) -> Iterator[Edit]:
+        return ((kind, lambda item=item: make(item)) for item in items)  # type: ignore[misc]
+
+    if t.op == "neg":
+        return
+    if _is_atom(t) or t.op in ("num", "eye"):
+        others = [s for s in pool.symbols if s.shape == t.shape and s is not t]
+        yield from each("symbol", lambda s: s, others)
+        for i in t.indices:
+            yield from each(
+                "index",
+                lambda j, i=i: substitute(t, {i: j}),
+                [j for j in pool.indices if j.data[1] == i.data[1] and j is not i],
+            )  # type: ignore[misc]
+    if t.op in ("add", "mul"):
+        for k, arg in enumerate(t.args):
+            kind = "term" if t.op == "add" else "scalar" if arg.is_scalar else "factor"
+            yield kind, lambda k=k: _without(t, k)  # type: ignore[misc]
+    if t.op in _WRAPPERS:
+        yield "wrapper", lambda: t.args[-1]
+    if t.op == "div":
+        yield "scalar", lambda: t.args[0]
+    if parent not in ("mul", "transpose"):
+        yield from each("scalar", lambda c: build.mul(c, t), pool.scalars)
+        yield from each("scalar", lambda c: build.div(t, c), pool.scalars)
+    if not t.is_scalar and t.op != "mul":
+        arrays = [s for s in pool.symbols if s.shape[0] == s.shape[1] != ONE]
+        yield from each("factor", lambda a: build.mul(a, t), [a for a in arrays if a.shape[1] == t.shape[0]])
+        yield from each(
+            "factor", lambda a: build.mul(t, a), [a for a in arrays if a.shape[0] == t.shape[1]] * (parent != "mul")
+        )
+    if parent not in ("add", "neg", "exponent") and (parent != "mul" or t.op == "add" or _is_atom(t)):
+        terms = [s for s in pool.terms if s.shape == t.shape and s is not t]
+        yield from each("term", lambda s: build.add(t, s), terms)
+        yield from each("term", lambda s: build.sub(t, s), terms)
+    if t.random and parent != "mean":
+        yield from each("wrapper", lambda make: make(t), [build.mean, build.var])  # type: ignore[list-item,operator]
+    if parent in ("", "add", "neg", "div"):
+        yield from each("wrapper", lambda i: build.sum(i, t), list(t.indices))
+
+
+def _pool(reading: Reading) -> _Pool:
+    sides = reading.relation[1:]
+    written = list(dict.fromkeys(part for side in sides for part, _, _ in _places(side, lambda t: t)))
+    hidden = list(subterms(*sides, *reading.context.laws.values()))
+    symbols = [t for t in written if _is_atom(t)]
+    symbols += [t for t in hidden if t.op in ("sym", "random", "name") and t not in symbols and not t.indices][:6]
+    sizes = [build.size(dim) for dim in dict.fromkeys(d for t in symbols for d in t.shape) if dim.parts]
+    squares = [t for t in hidden if t.op == "power" and t.is_scalar and _is_atom(t.args[0])]
+    scalars = list(dict.fromkeys([*(t for t in symbols if t.is_scalar), *squares, *sizes]))
+    terms = [part.args[0] if part.op == "neg" else part for t in written if t.op == "add" for part in summands(t)]
+    terms = list(dict.fromkeys([*terms, *symbols, *squares, build.num(1)]))
+    indices = [t.args[0] for t in written if t.op in BINDERS] + [i for side in sides for i in side.indices]
+    return _Pool([*symbols, *sizes], scalars[:10], terms[:16], list(dict.fromkeys(indices)))
+
+
+def _atoms(term: Term) -> list[Term]:
+    return [part for part, _, _ in _places(term, lambda t: t) if _is_atom(part)]
+
+
+def _is_telling(reading: Reading, side: int, old: Term, new: Term) -> bool:
+    """Any false step is mended by writing one side for the other. An edit tells of a slip only if it keeps most of
+    its side, and moves nothing whose meaning is unknown."""
+    before, after = Counter(_atoms(old)), Counter(_atoms(new))
+    lost, moved = (before - after).total(), (before - after) + (after - before)
+    kept = len(_atoms(reading.relation[side])) - lost  # type: ignore[arg-type]
+    is_unknown = any(part.data in reading.opaque for atom in moved for part in subterms(atom) if not part.args)
+    return kept >= max(1, lost, (after - before).total()) and (
+        not is_unknown or (kept >= 3 and not (lost and after - before))
+    )
+
+
+def slips(reading: Reading, is_plain: bool, sides: tuple[int, ...] = (2, 1)) -> Iterator[Slip]:
+    """Edits of these sides after which the claim holds on a few instances. They have yet to be proved."""
+    found = glance(reading.context, reading.claim()).counterexample
+    if not found:
+        return
+    scope = Scope(found.instance, reading.context, Budget(MAX_STEPS))
+    pool, free = None if is_plain else _pool(reading), reading.relation.left.indices | reading.relation.right.indices
+    strays = {label for label in reading.unmatched if reading.origins[label] in reading.strays}
+    edits = (
+        (side, old, put, *edit)
+        for side in sides
+        for old, put, parent in _places(reading.relation[side], lambda new: new)  # type: ignore[arg-type]
+        if old.op not in LAWS
+        for edit in (_other(old, parent, pool) if pool else _plain(old, parent))
+    )
+    for side, old, put, kind, make in islice(edits, MAX_EDITS):
+        with suppress(ValueError, TypeError, ArithmeticError, NoValueError):
+            new = make()
+            moved = {t.data for t in subterms(old)} ^ {t.data for t in subterms(new)} if strays else strays
+            if not is_plain and not _is_telling(reading, side, old, new):
+                continue
+            if new.shape != old.shape or new is old or not strays <= moved or not (whole := put(new)).indices <= free:
+                continue
+            mended = reading.relation._replace(**{"left" if side == 1 else "right": whole})
+            claim = reading.claim(mended)
+            result = outcome(scope, claim)
+            if result and result[0].status in ("holds", "agrees") and not glance(reading.context, claim).counterexample:
+                yield Slip(kind, side, old, new, mended)
+        if scope.budget.spent > MAX_STEPS:
+            return

@@ -1,0 +1,190 @@
+"""Moments, laws and densities: which symbols are random, and what the page says of how they are distributed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from derivations.documents.context import expressions as ex
+from derivations.documents.context.expressions import Expr, call, is_greek, letter_of, named, operation
+from derivations.documents.context.facts import Fact, target
+from derivations.documents.context.passage import Passage
+from derivations.documents.readings import densities
+from derivations.documents.readings.choices import Choices
+from derivations.documents.readings.operators import Operators
+from derivations.documents.readings.sizes import MisfitError, UnreadableError
+from derivations.latex import readers
+from derivations.terms import ONE, Term, build, subterms
+
+_VARIABLES = frozenset("xyzuvwXYZUVWTD")
+
+
+class Chance(Operators):
+    def __init__(self, passage: Passage, choices: Choices) -> None:
+        super().__init__(passage, choices)
+        self.averaged: list[Term] = []  # what stands under a moment, or left of ~
+        self.held: set[str] = set()  # what is conditioned on
+        self.is_mixed = False  # whether the moments of the claim have different conditions
+
+    def meanings(self, e: Expr) -> Sequence[Fact]:
+        found = list(densities.meanings(self.passage, e))
+        if self.choices.picks.get(densities.BAYES):
+            return [Fact(":=", e, fact.right, -1, note=fact.note) for fact in found if fact.note == densities.BAYES]
+        return found
+
+    def _call(self, e: Expr) -> Term:
+        name = e.data[0]
+        if name == "itself" and len(e.arguments) == 1:
+            self.held |= {stem for condition in e.given for stem in condition.stems}
+            return self.term(e.args[0])
+        if not e.is_moment:
+            return super()._call(e)
+        if not e.given and not e.indices and (divisor := self.choices.choose("sample", (0, 2, 2.5))):
+            return self.sample_moment(e, divisor - 1)
+        is_parameter = all(is_greek(stem) or self.is_design(stem) for given in e.given for stem in given.stems)
+        if self.is_mixed and e.given and not is_parameter:
+            raise UnreadableError
+        self.held |= {stem for condition in e.given for stem in condition.stems}
+        terms = [self.term(arg) for arg in e.arguments]
+        for term in terms if name != "mean" else ():
+            if self.sizes.is_soft(term.shape[1]):
+                self.sizes.unify(term.shape[1], ONE)
+        self.averaged += terms
+        return self.make(readers.FUNCTIONS[name], *terms)
+
+    def is_design(self, stem: str) -> bool:
+        return stem.lower() == self.passage.setting.x.lower()
+
+    def sample_moment(self, e: Expr, lost: int) -> Term:
+        """Var(x) of data, with the divisor n or n - 1."""
+        columns = [self.spread(arg, "i") for arg in e.args]
+        if e.data[0] not in ("mean", "var", "cov") or not all(column.indices for column in columns):
+            raise UnreadableError
+        if e.data[0] == "mean":
+            return self.term(ex.over("average", "i", columns[0]))
+        centred = [operation("add", c, operation("neg", ex.over("average", "i", c))) for c in columns]
+        total = self.term(ex.over("sum", "i", operation("mul", centred[0], centred[-1])))
+        return build.div(total, build.size(total.args[0].data[1].plus(ONE, -lost)))
+
+    def _law(self, e: Expr) -> Term:
+        raise UnreadableError
+
+    def law(self, e: Expr, subject: Term) -> Term:
+        """A law for a term of this shape. A scalar mean or variance of a column is that of each entry."""
+        name, parameters = e.data[0], [self.term(arg) for arg in e.arguments]
+        if name not in readers.LAWS:
+            raise UnreadableError(f"the law `{name.lstrip('?')}` is not known")
+        if name in ("normal", "moments") and len(parameters) == 2:
+            if self.sizes.is_soft(subject.shape[0]) and not self.sizes.settle(parameters[1]).is_scalar:
+                self.sizes.settle(subject, rows=False)
+            elif not self.sizes.is_soft(parameters[0].shape[0]) and self.sizes.is_soft(subject.shape[0]):
+                self.make(build.add, subject, parameters[0])
+            n = self.sizes.settle(subject).shape[0]
+            centre, spread = self.sizes.current(parameters[0]), self.sizes.settle(parameters[1])
+            centre = build.mul(centre, build.ones(n)) if centre.is_scalar and n != ONE else centre
+            self.make(build.add, subject, centre)
+            parameters = [centre, build.mul(spread, build.eye(n)) if spread.is_scalar and n != ONE else spread]
+        else:
+            parameters = list(map(self.sizes.settle, parameters))
+        return self.make(readers.LAWS[name], *parameters)
+
+    def _density(self, e: Expr) -> Term:
+        """A normal density, written out."""
+        if e.args[1].kind != "law" or e.args[1].data != ("normal", 2):
+            raise UnreadableError
+        x = self.term(e.args[0])
+        law = self.law(e.args[1], x)
+        gap, n = self.make(build.sub, x, law.args[0]), law.shape[0]
+        spread, half = self.sizes.current(law.args[1]), build.num(Fraction(-1, 2))
+        if (spread.op == "mul" and spread.args[-1].op == "eye") or spread.op == "eye" or spread.is_scalar:
+            v = spread if spread.is_scalar else build.mul(*spread.args[:-1] or [build.num(1)])
+            square = build.div(build.mul(build.transpose(gap), gap), v)
+            scale = build.power(
+                build.mul(build.num(2), build.pi(), v), build.mul(half, build.size(n)) if n != ONE else half
+            )
+        else:
+            square = self.make(build.mul, build.transpose(gap), build.inv(spread), gap)
+            powers = build.power(build.mul(build.num(2), build.pi()), build.mul(half, build.size(n)))
+            scale = build.mul(powers, build.power(build.det(spread), half))
+        return build.name(repr(e), build.mul(scale, build.exp(build.mul(half, square))))
+
+    # ---- What is random
+
+    def stem(self, label: str) -> str:
+        return next(iter(self.origins[label].stems), label) if label not in self.opaque.values() else label
+
+    def under(self, *terms: Term) -> list[str]:
+        return [t.data for t in subterms(*terms) if t.op == "sym" and t.data in self.origins]
+
+    def random_symbols(self) -> list[str]:
+        """Those that the page or custom makes random; and in a moment that has none, its Latin letters."""
+
+        def is_random(label: str) -> bool:
+            stems = self.origins[label].stems - self.held
+            return any(map(self.passage.is_random, stems)) or (
+                label in self.opaque.values() and bool(stems & _VARIABLES)
+            )
+
+        found = [label for label in self.leaves if is_random(label)]
+        is_design_random = self.choices.wants("random design", 2)
+        for term in self.averaged:
+            labels = self.under(term)
+            latin = [x for x in labels if not is_greek(x) and self.stem(x) not in self.held and x not in "nNpk"]
+            latin = [x for x in latin if "fixed" not in self.passage.traits(self.stem(x))]
+            if is_design_random or not (set(labels) & set(found) or any(map(is_greek, labels))):
+                found += [x for x in latin if letter_of(self.stem(x)) in _VARIABLES] or latin * (not is_design_random)
+        return list(dict.fromkeys(found))
+
+    def distribution(self, label: str, is_alone: bool) -> tuple[Term | None, list[Fact]]:
+        """The law of a random symbol, which makes it independent of the rest; or else hypotheses on its moments."""
+        passage, stem, leaf = self.passage, self.stem(label), self.leaves[label]
+        stated = [f for f in passage.laws(stem) if f.right.data[0] in ("normal", "moments") and f.right.data[1] == 2]
+        stated = [f for f in stated if target(f.left).kind == "name" and passage.is_premise(f)]
+        stated.sort(key=lambda fact: fact.left.kind != "name" and not fact.left.stems - {stem} <= self.held | {"X"})
+        facts = [f for f in passage.moments(stem) if len(set(f.left.indices)) < 2 and f.left.data[0] != "sd"]
+        own: dict[str, Fact] = {}
+        for fact in facts:
+            own.setdefault(_feature(fact.left), fact)
+        crossed = [fact for fact in facts if len(frozenset().union(*(a.stems for a in fact.left.arguments))) > 1]
+        features = {name: own[name].right for name in ("mean", "var") if name in own}
+        used = [own[name] for name in features]
+        is_normal = passage.step.right.kind == "law" or passage.says("normal", 99)
+        if stated and not any(fact.steps > stated[0].steps for fact in used):
+            features, used = dict(zip(("mean", "var"), stated[0].right.args, strict=False)), stated[:1]
+            is_normal = stated[0].right.data[0] == "normal"
+        elif stated:
+            features = dict(zip(("mean", "var"), stated[0].right.args, strict=False)) | features
+        if passage.is_noise(stem) and label not in self.opaque.values():
+            usual = dict(zip(("mean", "var"), passage.noise(), strict=True))
+            features = {name: value for name, value in usual.items() if value} | features
+        if "square" in own and features.get("mean") == ex.ZERO and "var" not in own and not stated:
+            features["var"], used = own["square"].right, [*used, own["square"]]
+        self.used += used
+        crossed = [fact for fact in crossed if fact.left.stems - self.held <= set(map(self.stem, self.leaves))]
+        is_apart = bool(stated) or is_alone or passage.is_noise(stem) or passage.says("independent")
+        if len(features) == 2 and is_apart and all(f.right == ex.ZERO for f in crossed) and (stated or not crossed):
+            parts = [_whole(features["mean"]), _whole(features["var"])]
+            parts[1] = call("diag", parts[1]) if features["var"].indices else parts[1]
+            try:
+                if any(part.indices for part in parts):
+                    raise UnreadableError
+                return self.law(Expr("law", tuple(parts), ("normal" if is_normal else "moments", 2)), leaf), []
+            except (UnreadableError, MisfitError):
+                return None, []
+        subject = named(self.origins[label].data) if self.origins[label].kind == "name" else self.origins[label]
+        moments = [Fact("=", call(name, subject), _whole(value)) for name, value in features.items()]
+        return None, [*moments, *crossed, *([own["square"]] if "square" in own and "var" not in features else [])]
+
+
+def _whole(e: Expr) -> Expr:
+    return ex.over("vector", e.indices[0], e) if e.indices else e
+
+
+def _feature(moment: Expr) -> str:
+    """Which moment of one symbol this is."""
+    name, (inner, *others) = moment.data[0], moment.arguments
+    if inner.kind == "name" and all(other == inner for other in others):
+        return "mean" if name == "mean" else "var"
+    is_square = inner.kind == "power" and inner.args[1] == ex.TWO and inner.args[0].kind == "name"
+    is_outer = inner.kind == "mul" and inner.args[1:] == (Expr("transpose", inner.args[:1]),)
+    return "square" if name == "mean" and (is_square or is_outer) else ""

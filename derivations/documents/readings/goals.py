@@ -1,0 +1,123 @@
+"""What would show that a step holds: the step itself, or what changed between its sides."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from derivations.documents.context import expressions as ex
+from derivations.documents.context.customs import formula
+from derivations.documents.context.expressions import Expr, letter_of, operation, summands
+from derivations.documents.context.facts import EQUALS, ORDERS, is_density, loosely, target
+from derivations.documents.context.passage import Passage
+from derivations.documents.readings.reading import Goal
+
+Goals = tuple[Goal, ...]  # all of them together
+_CONSTANTS = frozenset({"const", "constant", "cst", "cte", "Const", "constants"})
+_SCALES = ("1", "2", "n", "2 n", r"\sigma^2", r"2 \sigma^2")
+_UNDERSTOOD = frozenset({"name", "number", "ones", "sized", "add", "neg", "mul", "div", "transpose", "inv", "norm"})
+MAX_DESCENTS = 3
+
+
+def ways(passage: Passage) -> Iterator[tuple[Goals, bool]]:
+    """Yield each set of goals that would prove the step, and whether it says just what the step does."""
+    op, left, right = passage.step.op, passage.step.left, passage.step.right
+    if right.kind == "law" and op in (*EQUALS, "~", "iid"):
+        yield from _of_law(passage, left, right)
+    elif op == "propto" or any(term.label in _CONSTANTS for side in (left, right) for _, term in summands(side)):
+        yield from _up_to_constants(passage, left, right)
+    elif op in ORDERS or op == "perp":
+        yield (Goal(op, left, right),), True
+    elif op in (*EQUALS, "approx", "~"):
+        if left.kind == right.kind == "optimum":
+            yield from (((goal,), False) for goal in _same_optimum(left, right))
+        else:
+            yield (Goal("=", left, right),), True
+        yield from ((goals, False) for goals in list(_descents((Goal("=", left, right),)))[::-1][:MAX_DESCENTS])
+
+
+def _of_law(passage: Passage, subject: Expr, law: Expr) -> Iterator[tuple[Goals, bool]]:
+    """A law may be that of an earlier line, with its parameters rewritten."""
+    point = target(subject)
+    earlier = [subject] if subject.kind == "law" else []
+    if point.kind == "name":
+        stated = passage.laws(point.data.stem if point.indices else point.label)
+        earlier = [f.right for f in stated if f.left == subject and f.steps and f.steps[-1] < passage.step.number]
+    if subject.kind != "law" and not is_density(subject):
+        yield (Goal("~", subject, law),), True
+    for before in earlier[:1]:
+        if before.data == law.data and len(before.args) == len(law.args):
+            yield tuple(Goal("=", a, b) for a, b in zip(before.args, law.args, strict=True)), False
+
+
+def _up_to_constants(passage: Passage, left: Expr, right: Expr) -> Iterator[tuple[Goals, bool]]:
+    head = passage.here.sides[0]
+    function = next((part for part in head.parts if part.kind == "apply"), None)
+    variables = tuple(map(target, function.arguments)) if function else ()
+    is_logarithm = head.kind in ("call", "neg") or letter_of(head.label or "p") in (r"\ell", "l")
+    sides = [_without_constants(side) for side in (left, right)]
+    ops = ["offset"] if passage.step.op != "propto" else ["offset", "propto"] if is_logarithm else ["propto"]
+    for k, op in enumerate(ops):
+        yield (Goal(op, sides[0], sides[1], variables),), not k
+
+
+def _without_constants(side: Expr) -> Expr:
+    terms = [_signed(sign, term) for sign, term in summands(side) if term.label not in _CONSTANTS]
+    return operation("add", *terms) if terms else ex.ZERO
+
+
+def _signed(sign: int, term: Expr) -> Expr:
+    return term if sign > 0 else Expr("neg", (term,))
+
+
+def _same_optimum(left: Expr, right: Expr) -> Iterator[Goal]:
+    """Two objectives have one optimum if they differ by a constant, a positive factor, or a logarithm."""
+    if left.args[1:] != right.args[1:] or {left.data, right.data} - {"argmin", "argmax"}:
+        return
+    f, g = left.args[0], right.args[0] if left.data == right.data else Expr("neg", right.args[:1])
+    variables = left.args[1:]
+    if left.data == right.data:
+        yield Goal("offset", ex.call("log", f), ex.call("log", g), variables)
+    if not f.has("add") or any(is_density(part) or (part.kind == "big" and part.data[0] == "prod") for part in f.parts):
+        yield Goal("offset", ex.call("log", f), g, variables)
+    letters = {letter_of(label).lower() for label in f.labels | g.labels} | {"1"}
+    for scale in (formula(text)[1] for text in _SCALES):
+        if {letter_of(label) for label in scale.labels} <= letters:
+            yield Goal("offset", operation("mul", scale, f), g, variables)
+            if scale != ex.ONE:
+                yield Goal("offset", f, operation("mul", scale, g), variables)
+
+
+def _descents(goals: Goals) -> Iterator[Goals]:
+    """Strip what both sides share, a layer at a time. That is sound under any operator, understood or not."""
+    while len(goals) <= 3:
+        inner = [_inside(goal) if _is_deep(goal) else None for goal in goals]
+        if not any(inner):
+            return
+        goals = tuple(each for goal, found in zip(goals, inner, strict=True) for each in found or (goal,))
+        yield goals
+
+
+def _is_deep(goal: Goal) -> bool:
+    return any(part.kind not in _UNDERSTOOD for part in (*goal.left.parts, *goal.right.parts))
+
+
+def _inside(goal: Goal) -> Goals | None:
+    a, b = goal.left, goal.right
+    if "add" in (a.kind, b.kind):
+        terms = [Counter(summands(side)) for side in (a, b)]
+        rests = [[_signed(*each) for each in (x - y).elements()] or [ex.ZERO] for x, y in (terms, terms[::-1])]
+        if terms[0] & terms[1] and terms[0] != terms[1]:
+            return (goal._replace(left=operation("add", *rests[0]), right=operation("add", *rests[1])),)
+    if a.kind == b.kind == "mul" and (a.args[0] == b.args[0] or a.args[-1] == b.args[-1]) and a != b:
+        rest = slice(1, None) if a.args[0] == b.args[0] else slice(-1)
+        return (goal._replace(left=operation("mul", *a.args[rest]), right=operation("mul", *b.args[rest])),)
+    if (a.kind, a.data, len(a.args)) != (b.kind, b.data, len(b.args)) or a == b or a.kind in ("mul", "unclear"):
+        return None
+    pairs = [(x, y) for x, y in zip(a.args, b.args, strict=True) if x != y]
+    is_binder = a.kind in ("derivative", "optimum", "opaque", "at")
+    is_body = a.args[1:] == b.args[1:] if is_binder or a.kind == "big" else a.kind != "apply" or a.args[0] == b.args[0]
+    if not is_body or is_density(a) or loosely(a) == frozenset():
+        return None
+    bound = (a.args[1:] or (ex.ONE,)) if is_binder else ()
+    return tuple(Goal("=", x, y, goal.variables + bound) for x, y in pairs)

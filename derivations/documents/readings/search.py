@@ -1,0 +1,133 @@
+"""The readings of a goal, cheapest first.
+
+The first takes nothing from the page. Each later one changes one choice of an earlier one, and a choice is tried sooner
+if it concerns a symbol that only one side has, since the sides of a true step mostly end with the same symbols.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Hashable, Iterator, Mapping
+from itertools import count
+from typing import NamedTuple
+
+from derivations.documents.context.expressions import bare
+from derivations.documents.context.facts import is_density, loosely
+from derivations.documents.context.passage import Passage
+from derivations.documents.readings.choices import Choices, Met
+from derivations.documents.readings.reading import CONDITIONS, Goal, Reading, read
+from derivations.documents.readings.sizes import MisfitError, UnreadableError
+from derivations.documents.readings.symbols import BAYES, GENERIC, UNFOLD, UNHATTED
+
+MAX_READINGS, MAX_COST = 24, 4.5
+Outcome = Reading | MisfitError | UnreadableError
+Picks = Mapping[Hashable, int]
+_OF_SHAPES = ("kind", "sizes", "across", "upright", "unclear", "broadcast", "layout", "split", "squared length")
+
+
+class Attempt(NamedTuple):
+    picks: Picks
+    cost: float
+    outcome: Outcome
+
+
+def attempt(passage: Passage, goal: Goal, choices: Choices) -> Outcome:
+    try:
+        return read(passage, goal, choices)
+    except (MisfitError, UnreadableError) as failure:
+        return failure.with_traceback(None)
+
+
+def _leaps(passage: Passage, goal: Goal) -> Iterator[tuple[Picks, float]]:
+    """Choices that change a whole reading."""
+    yield {UNFOLD: 1, CONDITIONS: 1}, 0.1
+    yield {CONDITIONS: 1}, 0.7
+    parts = [*goal.left.parts, *goal.right.parts]
+    labels = goal.left.labels | goal.right.labels
+    if sum(map(is_density, parts)) > 2:
+        yield {BAYES: 1, UNFOLD: 1}, 0.2
+    if len({*goal.left.indices, *goal.right.indices}) <= 1 and not any(part.kind == "big" for part in parts):
+        is_apart = all(passage.kinds(label[:-4])[0] in ("scalar", "soft") for label in labels if label[:-4] in labels)
+        yield from [({GENERIC: 1, UNFOLD: 1, CONDITIONS: 1}, 0.9)] * is_apart
+    is_solved = not (passage.is_chancy or any(label != bare(label) in labels for label in labels))
+    for fact in passage.equations[:2] if is_solved and not goal.variables else ():
+        hats = [
+            {label for label in side if label != bare(label)} for side in (labels, fact.left.labels | fact.right.labels)
+        ]
+        if hats[0] != hats[1]:
+            yield {UNHATTED: 1, ("assume", fact): 1}, fact.cost + 0.3
+
+
+def readings(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Iterator[Attempt]:
+    order, leaps = count(), list(_leaps(passage, goal))
+    queue: list[tuple[float, int, float, Picks]] = [(0, next(order), 0, {})]
+    seen: set[frozenset[tuple[Hashable, int]]] = set()
+    claims: set[Hashable] = set()
+    while queue and len(seen) < limit:
+        _, _, cost, picks = heapq.heappop(queue)
+        if (key := frozenset(picks.items())) in seen:
+            continue
+        seen.add(key)
+        choices = Choices(picks)
+        outcome = attempt(passage, goal, choices)
+        if isinstance(outcome, Reading):
+            claim = outcome.relation, outcome.varied, outcome.context
+            if claim in claims and UNFOLD not in picks:
+                continue
+            if claim not in claims:
+                yield Attempt(picks, cost, outcome)
+            claims.add(claim)
+        else:
+            yield Attempt(picks, cost, outcome)
+        for change, price, delay in _changes(passage, goal, choices, outcome, leaps):
+            if cost + price + delay <= MAX_COST:
+                heapq.heappush(queue, (cost + price + delay, next(order), cost + price, {**picks, **change}))
+
+
+def _changes(
+    passage: Passage, goal: Goal, choices: Choices, outcome: Outcome, leaps: list[tuple[Picks, float]]
+) -> Iterator[tuple[Picks, float, float]]:
+    """The choices that might help after this outcome, each with its cost and how much later than that it is tried."""
+    picks = choices.picks
+    open_choices = {which: met for which, met in choices.met.items() if which not in picks}
+    delays: dict[Hashable, float] = {}
+    delay = 0.3
+    if isinstance(outcome, MisfitError):
+        for which in open_choices:
+            kind, subject = which if isinstance(which, tuple) else (which, None)
+            if kind != "assume" and (not isinstance(subject, str) or subject in outcome.labels):
+                delays[which] = 0 if kind in _OF_SHAPES else 0.6
+    elif isinstance(outcome, Reading):
+        delay, delays = _after_failure(passage, outcome, open_choices)
+    for change, price in leaps:
+        if change.keys().isdisjoint(picks) and (
+            UNFOLD in change or not getattr(outcome, "strays", ()) or UNHATTED in change
+        ):
+            yield change, price, min(delay, 1)
+    for which, extra in delays.items():
+        if not (goal.variables and goal.op == "=" and which[0] == "assume"):  # type: ignore[index]
+            met = open_choices[which]
+            yield from (({which: k}, price, delay + extra) for k, price in enumerate(met.costs) if k != met.taken)
+
+
+def _after_failure(
+    passage: Passage, reading: Reading, choices: Mapping[Hashable, Met]
+) -> tuple[float, dict[Hashable, float]]:
+    """A stray symbol must be removed or matched, so only the choices that concern one such symbol are worth trying."""
+
+    def concerning(stems: frozenset[str]) -> list[Hashable]:
+        return [which for which, met in choices.items() if any(stems & passage.reach(e) for e in met.concerns)]
+
+    delay = 0.3 * min(len(reading.unmatched), 5)
+    if reading.strays:
+        helpful = [concerning(loosely(stray)) for stray in reading.strays]
+        delay += 1.5 * helpful.count([])
+        others = [which for which in choices if which == "sample" or which[0] == "entries"]  # type: ignore[index]
+        return delay, dict.fromkeys([*min(filter(None, helpful), key=len, default=[]), *others], 0)
+    unmatched = loosely(*(reading.origins[label] for label in reading.unmatched))
+    delays: dict[Hashable, float] = {}
+    for which, met in choices.items():
+        kind = which[0] if isinstance(which, tuple) else which
+        is_idle = kind == "means" and not unmatched & loosely(met.concerns[0])
+        delays[which] = 2 if kind in ("kind", "sizes") else 0.8 * is_idle
+    return delay, delays

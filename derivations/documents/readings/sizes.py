@@ -1,0 +1,120 @@
+"""Sizes that nobody wrote. Each starts as an unknown, and is settled when a constructor of terms finds a clash."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from derivations.terms import ONE, SCALAR, Dim, ShapeError, Term
+
+T = TypeVar("T")
+
+
+class UnreadableError(Exception):
+    """This has no meaning as a term. Whatever holds it may still be taken as an opaque symbol."""
+
+
+class MisfitError(Exception):
+    """The shapes do not fit under this reading. `labels` are the symbols whose kinds might be otherwise."""
+
+    def __init__(self, message: str, labels: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.labels = frozenset(labels)
+
+
+def unknowns(*dims: Dim) -> list[str]:
+    return [name for dim in dims for name, _ in dim.parts if name[0] == "?"]
+
+
+class Sizes:
+    def __init__(self) -> None:
+        self.values: dict[str, Dim] = {}
+        self.plain: set[Dim] = set()  # each unknown, as a size
+        self.roles: dict[str, str] = {}  # of each unknown: "soft" (1 unless it must be more), "rows", "columns" or ""
+
+    def new(self, role: str = "") -> Dim:
+        name = f"?{len(self.roles)}"
+        self.roles[name] = role
+        self.plain.add(dim := Dim(0, ((name, 1),)))
+        return dim
+
+    def of(self, dim: Dim) -> Dim:
+        for name, times in dim.parts:
+            if name in self.values:
+                if times == 1 and len(dim.parts) == 1 and not dim.constant:
+                    return self.of(self.values[name])
+                dim = dim.plus(self.of(self.values[name]).minus(Dim.of(name)), times)
+        return dim
+
+    def unify(self, a: Dim, b: Dim) -> bool:
+        a, b = self.of(a), self.of(b)
+        if all(dim == ONE or dim in self.plain for dim in (a, b)) and a != b:  # the usual case, made quick
+            old, new = sorted((a, b), key=lambda dim: (9, 0) if dim == ONE else self._firmness(dim.parts[0][0]))
+            self.values[old.parts[0][0]] = new
+            return True
+        gap = a.minus(b)
+        names = [name for name, times in gap.parts if abs(times) == 1]
+        loose = sorted((name for name in names if name[0] == "?"), key=self._firmness)
+        is_misspelt = len(names) == 2 and names[0].lower() == names[1] and not gap.constant  # N and n
+        for name in loose or names[:is_misspelt]:
+            times = dict(gap.parts)[name]
+            value = Dim().plus(gap.plus(Dim.of(name), -times), -times)
+            if value.constant >= 1 or any(k > 0 for _, k in value.parts):
+                self.values[name] = value
+                return True
+        return gap == Dim()
+
+    def _firmness(self, name: str) -> tuple[int, int]:
+        return {"soft": 0, "": 1}.get(self.roles[name], 2), -int(name[1:])
+
+    def is_soft(self, dim: Dim) -> bool:
+        return bool(dim.parts) and any(self.roles.get(name) == "soft" for name, _ in self.of(dim).parts)
+
+    def settle(self, term: Term, rows: bool = True) -> Term:
+        """Take what is still soft in this shape for 1. Without `rows`, the term is a column of any height."""
+        if term.shape == SCALAR:
+            return term
+        for name in () if rows else unknowns(self.of(term.shape[0])):
+            self.roles[name] = self.roles[name].replace("soft", "")
+        for dim in filter(self.is_soft, term.shape):
+            self.unify(dim, ONE)
+        return self.current(term)
+
+    def current(self, term: Term) -> Term:
+        """The term with the shape that it is now known to have. Its parts catch up in `final`."""
+        if term.shape == SCALAR and term.op != "index":
+            return term
+        shape = self.of(term.shape[0]), self.of(term.shape[1])
+        data = (term.data[0], self.of(term.data[1])) if term.op == "index" else term.data
+        return term if shape == term.shape and data == term.data else Term(term.op, term.args, data, shape)
+
+    def make(self, constructor: Callable[..., T], *args: Any) -> T:
+        while True:
+            try:
+                return constructor(*(self.current(arg) if isinstance(arg, Term) else arg for arg in args))
+            except ShapeError as error:
+                if self.of(error.clash[0]) == self.of(error.clash[1]) or not self.unify(*error.clash):
+                    raise MisfitError(str(error)) from None
+            except (ValueError, TypeError) as error:
+                raise UnreadableError(str(error)) from None
+
+    def final(self, leaves: Mapping[str, Callable[[Term], Term]]) -> Callable[[Term], Term]:
+        """A function that puts the settled sizes into a whole term, and changes the symbols with these labels."""
+        done: dict[Term, Term] = {}
+
+        def visit(term: Term) -> Term:
+            if term not in done:
+                top = self.current(term)
+                data = self.of(top.data) if isinstance(top.data, Dim) else top.data
+                made = Term(top.op, tuple(map(visit, top.args)), data, top.shape)
+                if made.op == "sym" and data in leaves:
+                    made = leaves[data](made)
+                elif made.op == "size" and not data.parts:
+                    made = Term("num", data=Fraction(data.constant))
+                elif made.op in ("zero", "eye", "ones") and made.is_scalar:
+                    made = Term("num", data=Fraction(made.op != "zero"))
+                done[term] = made
+            return done[term]
+
+        return visit
