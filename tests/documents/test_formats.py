@@ -200,6 +200,11 @@ def test_a_faulty_formula_is_said_and_costs_only_itself(fault):
     assert formulas(fault + "\n\nAnd $a=b$.\n\n\\[ c=d \\]", ".tex") == ["!", "a=b", "c=d"]
 
 
+def test_plain_text_takes_comments_to_regproof():
+    found = pieces("# regproof: given lambda > 0\nx = 1  # regproof: ignore", ".txt")
+    assert [piece.text for piece in found if piece.kind == "directive"] == ["given lambda > 0", "ignore"]
+
+
 def test_sweave_code_is_passed_over():
     assert formulas("<<fit, echo=FALSE>>=\nd$x %in% d$y\n@\n$a = \\Sexpr{d$x}$", ".rnw") == ["a=?"]
 

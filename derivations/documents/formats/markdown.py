@@ -38,7 +38,7 @@ _QUOTATION = re.compile(r"\n[ \t]*(?:> ?)+")
 _COMPUTED = re.compile(r"(?<!`)`(?:r|\{\w+\})\s[^`\n]*`|\{(?:eval|glue:?\w*)\}`[^`\n]*`")
 _INLINE = re.compile(
     r"(?P<quotation>^[ \t]*(?:>[ \t]?)+)|(?P<fence>^[ \t]*(?::{3,}|\+{3}|/{3})[^$\n]*)|^(?:    |\t)"
-    r"|(?P<heading>^ {0,3}\#{1,6}[ \t]|(?<=\n\n)\d+(?:\.\d+)+ (?=[A-Za-z][^\n.]{0,90}\n\n)|<h[1-6]>)"
+    r"|(?P<heading>^ {0,3}\#{1,6}[ \t](?!regproof:)|(?<=\n\n)\d+(?:\.\d+)+ (?=[A-Za-z][^\n.]{0,90}\n\n)|<h[1-6]>)"
     r"|(?P<underline>(?<=.)\n(?:={3,}|-{3,})[ \t]*$)"
     r"|(?P<include>\{\{< *include +(.+?) *>\}\}|\{\{\#include +(\S+?) *\}\}|--8<-- +[\"'](.+?)[\"']"
     r"|\{%-? *include(?:_relative|-markdown)? +[\"']?([\w./-]+)[^\n]{0,200}?%\})"
