@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import reduce
+from functools import partial, reduce
 from itertools import product as combinations
 from itertools import repeat
+from math import prod
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +15,9 @@ from derivations.instances.errors import LimitError, UndefinedError, UnsureError
 from derivations.instances.gaussian import Gaussian, varies
 from derivations.instances.matrices import Matrix, add, cells, scale, transpose
 from derivations.instances.polynomials import variable
-from derivations.instances.scalars import Scalar, is_zero, ratio, reciprocal, sign
+from derivations.instances.scalars import Scalar, is_zero, power, ratio, reciprocal, sign
 from derivations.instances.tables import Table
+from derivations.instances.variables import opaque
 from derivations.terms import Term
 from derivations.terms.conditioning import rows_used
 
@@ -126,11 +128,26 @@ def ensemble(scope: Scope, *terms: Term, at: Places | None = None) -> Ensemble:
 
 @draws("normal")
 def _normal(scope: Scope, law: Term, fresh: Fresh) -> Matrix:
+    if law.args[1].random and any(map(varies, cells(spread := scope.value(law.args[1], {})))):
+        return _mixture(scope.value(law.args[0], {}), spread, fresh)
     value, axes = located(scope, law, {})
     for variance, axis in axes:
         value = add(value, scale(fresh(variance), axis))
         scope.budget.spend(len(axis))
     return value
+
+
+def _mixture(centre: Matrix, spread: Matrix, fresh: Fresh) -> Matrix:
+    """A normal column whose covariance varies with earlier variables, if that is diagonal."""
+    if not matrices.is_diagonal(spread) or any(sign(row[k]) < 0 for k, row in enumerate(spread)):
+        raise UnsureError
+
+    def moment(variance: Scalar, k: int, t: Scalar) -> Scalar:
+        if t:
+            raise UnsureError
+        return 0 if k % 2 else prod(range(1, k, 2)) * power(variance, k // 2)
+
+    return [[mean + opaque(fresh, partial(moment, spread[k][k]))] for k, [mean] in enumerate(centre)]
 
 
 def located(scope: Scope, law: Term, at: Places) -> tuple[Matrix, list[tuple[Scalar, Matrix]]]:

@@ -14,7 +14,7 @@ from derivations.instances.matrices import Matrix, cells, product
 from derivations.instances.polynomials import HALF, Monomial, Polynomial, Powers, substituted, variable
 from derivations.instances.scalars import PI, Scalar, exp, is_zero, power, ratio, reciprocal, sqrt
 from derivations.instances.special import gamma
-from derivations.instances.variables import Opaque
+from derivations.instances.variables import Opaque, Unknown
 
 MAX_EXPANSION, MAX_ROOT_TERMS = 5_000, 40
 
@@ -63,7 +63,7 @@ class Gaussian:
         if isinstance(x, Opaque):
             self.spend(8 * len(getattr(x.value, "terms", range(8))))
             return self.mean(x.averaged())
-        if self.unknowns or any(isinstance(variance, Dual) for variance in self.variances):
+        if isinstance(x, Unknown) or self.unknowns or any(isinstance(variance, Dual) for variance in self.variances):
             raise UnsureError
         if isinstance(x, Powers):
             return self._mean_of_powers(x)

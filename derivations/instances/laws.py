@@ -17,7 +17,7 @@ from derivations.instances.findings import AGREES, HOLDS, Finding, equal, fails
 from derivations.instances.forms import Form, identified
 from derivations.instances.gaussian import Gaussian, varies
 from derivations.instances.matrices import Matrix, cells, table
-from derivations.instances.polynomials import Polynomial, Powers, degree, variable
+from derivations.instances.polynomials import Polynomial, Powers, degree
 from derivations.instances.scalars import Number, Scalar, differs, is_zero, power, reciprocal
 from derivations.instances.variables import raw_moment
 from derivations.terms import Term
@@ -162,9 +162,7 @@ def _named(gaussian: Gaussian, values: Values, kind: str, given: list[Scalar]) -
     if kind == "chi2":
         cumulants = [2**j * factorial(j) * (given[0] + (j + 1) * given[1]) for j in range(4)]
         return _by_moments(gaussian, values, 0, dict(enumerate([*cumulants[:3], raw_moment([0, *cumulants[1:]])], 1)))
-    variances: list[Scalar] = []
-    other = named.draw(kind, given, lambda v: variances.append(v) or variable(len(variances) - 1))
-    found, reference = Finding(), Gaussian(variances, 0, gaussian.spend)
+    found, (reference, other) = Finding(), named.realised(kind, given, gaussian.spend)
     for order in (1, 2, 3):
         try:
             expected = _central(reference, [(1, [other])], 0, order)

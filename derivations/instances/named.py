@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import reduce
 from math import comb, prod
 from typing import TYPE_CHECKING
 
 from derivations.instances import matrices
 from derivations.instances.errors import UndefinedError, UnsureError
+from derivations.instances.gaussian import Gaussian
 from derivations.instances.matrices import Matrix, cells, product, transpose
-from derivations.instances.polynomials import HALF
+from derivations.instances.polynomials import HALF, variable
 from derivations.instances.scalars import PI, Number, Scalar, exp, is_zero, log, power, reciprocal, sign, sqrt
 from derivations.instances.special import gamma
-from derivations.instances.variables import Moments, Opaque, raw_moment
+from derivations.instances.variables import opaque, raw_moment
 from derivations.terms import Term
 
 if TYPE_CHECKING:
@@ -65,12 +67,6 @@ def _squares(count: Scalar, shift: Scalar, fresh: Fresh) -> Scalar:
     return sum(power(fresh(1) + (0 if k else sqrt(shift)), 2) for k in range(int(count)))
 
 
-def _opaque(fresh: Fresh, moments: Moments) -> Scalar:
-    x = fresh(0)
-    [(k,)] = x.terms
-    return Opaque(x, {k: moments})
-
-
 def _gamma_moment(a: Scalar, b: Scalar, k: int, t: Scalar) -> Scalar:
     if sign(b - t) <= 0:
         raise UndefinedError
@@ -100,15 +96,27 @@ def draw(kind: str, given: list[Scalar], fresh: Fresh) -> Scalar:
         case "gamma" if is_whole(2 * a) and 2 * a <= MAX_SQUARES:
             return _squares(2 * a, 0, fresh) * reciprocal(2 * b)
         case "gamma":
-            return _opaque(fresh, lambda k, t: _gamma_moment(a, b, k, t))
+            return opaque(fresh, lambda k, t: _gamma_moment(a, b, k, t))
         case "beta" if is_whole(2 * a) and is_whole(2 * b) and 2 * (a + b) <= MAX_SQUARES:
             part = _squares(2 * a, 0, fresh)
             return part * reciprocal(part + _squares(2 * b, 0, fresh))
         case "beta":
-            return _opaque(fresh, lambda k, t: _beta_moment(a, b, k, t))
+            return opaque(fresh, lambda k, t: _beta_moment(a, b, k, t))
         case "poisson":
-            return _opaque(fresh, lambda k, t: exp(a * (exp(t) - 1)) * raw_moment([a * exp(t)] * k))
-    return _opaque(fresh, lambda k, t: sum(p * j**k * exp(j * t) for j, p in enumerate(masses(a, b))))
+            return opaque(fresh, lambda k, t: exp(a * (exp(t) - 1)) * raw_moment([a * exp(t)] * k))
+    return opaque(fresh, lambda k, t: sum(p * j**k * exp(j * t) for j, p in enumerate(masses(a, b))))
+
+
+def realised(kind: str, given: list[Scalar], spend: Callable[[int], None]) -> tuple[Gaussian, Scalar]:
+    """A draw by itself, with the law of the variables in it."""
+    variances: list[Scalar] = []
+
+    def fresh(variance: Scalar) -> Scalar:
+        variances.append(variance)
+        return variable(len(variances) - 1)
+
+    x = draw(kind, given, fresh)
+    return Gaussian(variances, 0, spend), x
 
 
 def wishart(scope: Scope, law: Term, at: Places) -> tuple[int, Matrix]:

@@ -183,6 +183,28 @@ class Exponentials(Number):
     def times(self, other: Scalar) -> Scalar:
         return self._of([(e + f, a * b) for e, a in self._pairs(self) for f, b in self._pairs(other)])
 
+    def _single(self) -> tuple[Scalar, Scalar]:
+        """The exponent and the constant weight, if there is no more to it."""
+        (exponent, weight), *others = self.weights.items()
+        if others or getattr(weight, "level", 0) >= Polynomial.level:
+            raise UnsureError
+        return exponent, weight
+
+    def reciprocal(self) -> Scalar:
+        exponent, weight = self._single()
+        return Exponentials({-exponent: scalars.reciprocal(weight)})
+
+    def sign(self) -> int:
+        return scalars.sign(self._single()[1])
+
+    def sqrt(self) -> Scalar:
+        exponent, weight = self._single()
+        return Exponentials({exponent * HALF: scalars.sqrt(weight)})
+
+    def log(self) -> Scalar:
+        exponent, weight = self._single()
+        return exponent + scalars.log(weight)
+
 
 def variable(k: int) -> Polynomial:
     return Polynomial({(k,): 1})

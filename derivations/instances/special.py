@@ -9,6 +9,7 @@ from math import prod
 
 from derivations.instances.errors import LimitError, UndefinedError, UnsureError
 from derivations.instances.scalars import PI, Interval, Number, Scalar, enclose, exp, power, reciprocal, sign
+from derivations.instances.variables import Opaque, Unknown
 
 HALF = Fraction(1, 2)
 MAX_ARGUMENT, MAX_TERMS, MAX_GUESSES = 200, 600, 60
@@ -16,6 +17,8 @@ _NEGLIGIBLE, _WIDTH = Decimal("1e-36"), Fraction(1, 10**29)
 
 
 def gamma(a: Scalar) -> Scalar:
+    if isinstance(a, Opaque):
+        return Unknown()
     if sign(a) <= 0:
         raise UndefinedError
     if isinstance(a, Number) or a.denominator > 2 or a > MAX_ARGUMENT:

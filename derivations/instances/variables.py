@@ -55,6 +55,27 @@ class Opaque(Number):
         return total
 
 
+def opaque(fresh: Callable[[Scalar], Scalar], moments: Moments) -> Scalar:
+    """A new variable with these moments."""
+    x = fresh(0)
+    [(k,)] = x.terms
+    return Opaque(x, {k: moments})
+
+
+class Unknown(Number):
+    """A function of some variables that cannot be worked out, such as log y!. It may yet drop out of a derivative."""
+
+    level = 7
+
+    def plus(self, other: Scalar) -> Scalar:
+        return self
+
+    times = plus
+
+    def log(self) -> Scalar:
+        return self
+
+
 def _by_powers(x: Scalar, k: int) -> dict[int, Scalar]:
     terms, below = polynomials.parts(x)
     found: dict[int, Scalar] = {}

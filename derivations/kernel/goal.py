@@ -57,8 +57,8 @@ class Goal:
         self._seen: set[tuple[Term, bool, bool]] = set()
         sides = (relation.left, relation.right)
         of_laws = relation.op in ("~", "perp")
-        stated = subterms(*(side for h in context.hypotheses for side in h[1:]))
-        stochastic = of_laws or _has_moments(*sides) or any(t.op in PLAIN for t in stated)
+        stated = [side for h in context.hypotheses for side in h[1:]]
+        stochastic = of_laws or _has_moments(*sides) or any(t.op in PLAIN for t in subterms(*stated))
         given = [h for h in context.hypotheses if h.op not in ("~", "perp")]
         if not stochastic and any(h.left.random or h.right.random for h in given):
             # These hold at one outcome only, so they must not reach inside a mean.
@@ -75,8 +75,9 @@ class Goal:
         for term in context.written:
             if not term.indices and not any(t.op in (*OPTIMA, *MOMENTS, "grad", "hessian") for t in subterms(term)):
                 self._try(term, surely=False)
-        for side in sides:
-            self._visit(side, assumed=True, surely=of_laws)
+        conditional = bool(context.samples) or any(t.op in PLAIN for t in subterms(*sides, *stated))
+        for side in sides:  # beside draws and conditions, a claim is meant almost surely
+            self._visit(side, assumed=True, surely=of_laws or conditional)
         for extend in extends:
             extend(self)
         self.number = {term: k for k, term in enumerate(self.terms)}

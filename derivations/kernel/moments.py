@@ -102,8 +102,13 @@ def mean(p: Poly, laws: Mapping[Atom, Law], spend: Callable[[int], None]) -> Pol
     """E[p]. Each symbol with a law is independent of the rest, so they are averaged out one at a time."""
     for z in randoms(p):
         if z in laws:
-            p = total((_averaged(Poly({key: c}, p.shape), z, laws[z], spend) for key, c in p.terms.items()), p.shape)
+            p = mean_over(p, z, laws[z], spend)
     return total((_unknown(Poly({key: c}, p.shape)) for key, c in p.terms.items()), p.shape)
+
+
+def mean_over(p: Poly, z: Atom, law: Law, spend: Callable[[int], None]) -> Poly:
+    """Average one symbol out of each term in which its law's moments allow that."""
+    return total((_averaged(Poly({key: c}, p.shape), z, law, spend) for key, c in p.terms.items()), p.shape)
 
 
 def _averaged(term: Poly, z: Atom, law: Law, spend: Callable[[int], None]) -> Poly:

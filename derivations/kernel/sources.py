@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from derivations.kernel.algebra import FUNCTIONS, Atom, Key, Number, Poly, atom, is_pointwise, of, total
 from derivations.kernel.indices import generic, substitute
-from derivations.kernel.moments import NOT_POLYNOMIAL, Law, degree, paired, randoms
-from derivations.kernel.state import State, leaf, mean_over, need
+from derivations.kernel.moments import NOT_POLYNOMIAL, Law, degree, mean_over, paired, randoms
+from derivations.kernel.state import State, leaf, need
 from derivations.terms import ONE, SCALAR, Term, subterms
 from derivations.terms.conditioning import conditions_of
 from derivations.terms.networks import settled
@@ -83,8 +83,8 @@ class Sources:
         known = self.other.union(self.normal)
         need(self.moving(f) <= known or self.moving(g) <= known, "one side to have known laws")
         if self.moving(f) & self.moving(g):
-            for first in (_any_entry(p, g.leaves | f.leaves) for p in self._ingredients(f)):
-                for second in (_any_entry(p, first.leaves | g.leaves) for p in self._ingredients(g)):
+            for first in (any_entry(p, g.leaves | f.leaves) for p in self._ingredients(f)):
+                for second in (any_entry(p, first.leaves | g.leaves) for p in self._ingredients(g)):
                     need(self.state.is_zero(self.gradients_product(first, second, True)), "uncorrelated gradients")
 
     def _ingredients(self, p: Poly) -> list[Poly]:
@@ -101,7 +101,7 @@ class Sources:
         ]
 
 
-def _any_entry(p: Poly, taken: frozenset[Atom]) -> Poly:
+def any_entry(p: Poly, taken: frozenset[Atom]) -> Poly:
     for _ in range(2):
         p = (p if p.shape[0] == ONE else of(generic(p.shape[0], taken | p.leaves).T) * p).T
     return p

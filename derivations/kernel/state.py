@@ -29,7 +29,7 @@ from derivations.kernel.algebra import (
 )
 from derivations.kernel.goal import Goal
 from derivations.kernel.indices import bind, generic, substitute, summed
-from derivations.kernel.moments import Law, _averaged, degree, mean, randoms
+from derivations.kernel.moments import Law, degree, mean, mean_over, randoms
 from derivations.kernel.rewriting import Rewriter
 from derivations.kernel.tables import compares, has_moments, locates, lowers
 from derivations.terms import ONE, Dim, Relation, Term
@@ -277,10 +277,6 @@ class State:
             row = generic(e.shape[0], body.leaves | e.leaves)
             body, e = product([of(row.T) * e.data[1] * e.data[2], substitute(body, {e: of(row)})]), row
         return summed(body, e) if op == "sum" else bind(op, body, e)
-
-
-def mean_over(p: Poly, z: Atom, law: Law, spend: Callable[[int], None]) -> Poly:
-    return total((_averaged(Poly({key: c}, p.shape), z, law, spend) for key, c in p.terms.items()), p.shape)
 
 
 def leaf(t: Term) -> Atom:

@@ -74,6 +74,9 @@ def _equations(w: Workspace, p: Poly) -> Iterator[Poly | None]:
         for a in atoms_in(function("det", p) - z):
             logarithms.repeated_product(w, a) if a.kind in ("power", "prod") else None
         yield z
+    for a, inverted in list(w.letters.items()):  # I − cP⁻¹ is P⁻¹(P − cI)
+        if a.shape == r.shape and len(r.terms) > 1 and a in atoms_in(r) and len(w.reduce(inverted * r).terms) == 1:
+            yield _product(w, p, of(a), w.reduce(inverted * r))
     if r:
         yield from _of_products(w, r)
         yield from _of_updates(w, r)

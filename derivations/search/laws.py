@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from derivations.kernel.algebra import UNIT, Atom, Key, Number, Poly, RuleError, function, of, product, trace
+from derivations.kernel.algebra import UNIT, Atom, Key, Number, Poly, RuleError, function, of, product, size, trace
 from derivations.kernel.families import SCALED, Known
 from derivations.kernel.moments import degree
-from derivations.kernel.rules import equations, laws
+from derivations.kernel.rules import equations, laws, wishart
 from derivations.kernel.sources import Sources
 from derivations.kernel.state import leaf
 from derivations.search import inverses, roots, signs
-from derivations.search.polynomials import divide, eye_like, factored
+from derivations.search.polynomials import atoms_in, divide, eye_like, factored, sandwiched
 from derivations.search.reciprocals import fraction, over, reciprocal
-from derivations.terms import ONE, SCALAR
+from derivations.terms import ONE, SCALAR, Term
 
 if TYPE_CHECKING:
     from derivations.search.workspace import Workspace
@@ -51,7 +51,9 @@ class Finder:
         w, r = self.w, lowest_terms(self.w, x)
         named = sorted(self.sources.moving(r) & self.named.keys())
         methods = [self._named] if len(named) == 1 else []
-        methods += [self._ratio] if self.degree(r) > 2 else [self._sum] if named else [self._polynomial]
+        methods += (
+            [self._ratio, self._hotelling] if self.degree(r) > 2 else [self._sum] if named else [self._polynomial]
+        )
         for method in methods:
             for found, law in method(r, hint):
                 if law and (found == x or (law := w.attempt(laws.law_of_multiple, x, UNIT, found))):
@@ -85,7 +87,9 @@ class Finder:
         w, sources = self.w, self.sources
         if self.degree(x) <= 1 and (hint is None or hint.family == "normal"):
             yield x, w.attempt(laws.normal, x)
-        elif x.shape == SCALAR:
+        elif x.shape != SCALAR:
+            yield from self._gram(x)
+        else:
             if hint and hint.family == "chi2":
                 yield x, w.attempt(laws.chi_squared, x, *hint.parameters)
             yield x, self._quadratic(x, sources.polynomial(x, 2), hint.parameters[1] if hint else None)
@@ -147,21 +151,62 @@ class Finder:
 
     def _wishart(self, x: Poly, matrix: Poly, law: Known) -> Found:
         w, spread = self.w, law.parameters[1]
-        written = (
-            q for p in list(w.state.values.values()) for q in (p, p.T) if q.shape == (matrix.shape[0], x.shape[0])
-        )
-        fixed = [b for b in dict.fromkeys([*written, eye_like(matrix)]) if not self.sources.moving(b)]
+        written = self._written()
+        fixed = [
+            b
+            for b in dict.fromkeys([*written, *map(of, atoms_in(x)), eye_like(matrix)])
+            if b.shape == (matrix.shape[0], x.shape[0]) and not self.sources.moving(b)
+        ]
         for b in fixed:
             if (c := self.multiple(x, b.T * matrix * b)) and signs.show(w, c):
-                yield x, w.attempt(laws.wishart_form, x, c, b, matrix)
+                yield x, w.attempt(wishart.wishart_form, x, c, b, matrix)
         if x.shape != SCALAR or inverses.inverse(w, spread) is None:
             return
         if c := self.multiple(x, y := trace(function("inv", spread) * matrix)):
-            yield x, w.attempt(laws.wishart_trace, y, matrix) and w.attempt(laws.law_of_multiple, x, c, y)
+            yield x, w.attempt(wishart.wishart_trace, y, matrix) and w.attempt(laws.law_of_multiple, x, c, y)
         for a in (b for b in fixed if b.shape[1] == ONE and self.degree(x) > 2):
             u = reciprocal(w, a.T * function("inv", matrix) * a, 0)
             if u and (c := self.multiple(x, y := w.reduce(a.T * function("inv", spread) * a * u))):
-                yield x, w.attempt(laws.wishart_inverse_form, y, a, matrix) and w.attempt(laws.law_of_multiple, x, c, y)
+                yield (
+                    x,
+                    w.attempt(wishart.wishart_inverse_form, y, a, matrix) and w.attempt(laws.law_of_multiple, x, c, y),
+                )
+
+    def _written(self) -> list[Poly]:
+        """The values of the goal's terms, and their transposes."""
+        values = [self.w.reduce(p) for p in list(self.w.state.values.values())]
+        return list(dict.fromkeys(q for p in values for q in (p, p.T) if q))
+
+    def _gram(self, x: Poly) -> Found:
+        """XᵀMX, for a normal matrix X and a fixed M. Columns j and k of MX have the covariance Σⱼₖ P."""
+        w, sources, written = self.w, self.sources, self._written()
+        pairs = [(b, eye_like(b)) for b in written if b.shape[1] == x.shape[0] and self.degree(b) == 1]
+        for matrix, middle in [*filter(None, [sandwiched(x)]), *pairs]:
+            rows = w.reduce(middle * matrix)
+            c = self.multiple(x, rows.T * rows) if self.degree(rows) == 1 else None
+            if c and signs.show(w, c):
+                rows = w.reduce(roots.root(w, c) * rows)
+                p = sources.polynomial(rows, 1)
+                outer, inner = sources.mean(p * p.T), sources.mean(p.T * p)  # tr Σ · P, and tr P · Σ
+                scale = outer if outer.shape == SCALAR else signs.eigenvalue(w, outer, eye_like(outer))
+                projection = scale and quotient(w, outer, scale)
+                if projection and (u := reciprocal(w, trace(projection))):
+                    yield x, w.attempt(wishart.wishart_of_rows, x, rows, projection, w.reduce(u * inner))
+
+    def _hotelling(self, x: Poly, hint: Known | None) -> Found:
+        w = self.w
+        for letter, matrix in list(w.letters.items()) if x.shape == SCALAR else ():
+            law = self.law(matrix) if letter in atoms_in(x) and self.sources.moving(matrix) else None
+            if not law or law.family != "wishart":
+                continue
+            (n, spread), p = law.parameters, size(matrix.shape[0])
+            for z in (z for z in self._written() if z.shape == (matrix.shape[0], ONE) and self.degree(z) == 1):
+                c, own = self.multiple(x, z.T * of(letter) * z), w.attempt(laws.normal, z)
+                k = own and self.multiple(own.parameters[1], spread)
+                if c and k and reciprocal(w, k) and inverses.inverse(w, spread):
+                    signs.show(w, n - p + UNIT, strict=True)
+                    found = w.attempt(wishart.hotelling, x, z, matrix, k, quotient(w, c * k * p, n - p + UNIT) or UNIT)
+                    yield x, found
 
     def _sum(self, x: Poly, hint: Known | None) -> Found:
         """Split off what depends on one named symbol."""
@@ -238,10 +283,18 @@ def find_law(w: Workspace, x: Poly, hint: Known | None = None) -> Known | None:
         return None
 
 
+def _is_share(w: Workspace, share: Term, whole: Term) -> bool:
+    finder, (top, below) = Finder(w), fraction(w, w.lower(share))
+    bottom = product(d for d in below if finder.sources.moving(d))
+    part, c = top * over([d for d in below if not finder.sources.moving(d)]), finder.multiple(w.lower(whole), bottom)
+    is_split = c and part.shape == SCALAR and find_law(w, part) and find_law(w, bottom - part)
+    return bool(is_split) and w.applies(laws.share_independent, part, bottom - part, c)
+
+
 def conclude(w: Workspace) -> bool:
     op, left, right = w.state.goal.relation
     if op == "perp":
-        return w.applies(laws.independent)
+        return w.applies(laws.independent) or any(_is_share(w, *pair) for pair in ((left, right), (right, left)))
     if right.op == "moments":
         return w.applies(laws.two_moments)
     x = w.lower(left)

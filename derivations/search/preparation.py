@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 
-from derivations.kernel.algebra import FUNCTIONS, UNIT, Atom, Poly, function, identity, of
-from derivations.kernel.indices import generic, is_generic, is_unit
+from derivations.kernel.algebra import FUNCTIONS, UNIT, Atom, Poly, RuleError, function, identity, of
+from derivations.kernel.indices import generic, is_generic, is_unit, substitute
 from derivations.kernel.rules import equations, functions, given, order
 from derivations.kernel.state import leaf
 from derivations.search import determinants, inverses, logarithms, optima, roots, signs
@@ -64,8 +65,9 @@ def _prepare(w: Workspace, t: Term) -> None:
 
 def _prepare_function(w: Workspace, t: Term) -> None:
     p = w.lower(w.state.goal.parts[t][-1 if t.op == "prod" else 0])
+    depth = 0 if t.op in ("inv", "log") and _may_vanish(w, p) else 1
     if t.op in ("inv", "sqrt", "log") and (
-        inverses.invertible(w, p, 1) if t.op == "inv" else signs.show(w, p, t.op == "log", 1)
+        inverses.invertible(w, p, depth) if t.op == "inv" else signs.show(w, p, t.op == "log", depth)
     ):
         w.evident.add(t)
     w.lower(t)
@@ -77,6 +79,14 @@ def _prepare_function(w: Workspace, t: Term) -> None:
     elif (a := w.state.values[t].atom) and a.kind == t.op:
         normalise(w, a)
     _specialise(w)
+
+
+def _may_vanish(w: Workspace, p: Poly) -> bool:
+    """Whether a scalar is 0 when some symbol is of which nothing is given, so that no search could show it is not."""
+    free = {z for z in p.leaves if z.kind in ("sym", "random")}.difference(*(q.leaves for _, q in w.given))
+    with suppress(RuleError):
+        return p.shape == SCALAR and any(not substitute(p, {z: of(z) * 0}) for z in free)
+    return False
 
 
 def normalise(w: Workspace, a: Atom) -> None:
@@ -171,7 +181,7 @@ def _take_laws(w: Workspace) -> None:
             elif law.op == "bernoulli":
                 binary = given.binary(w.state, goal.number[symbol])
                 # Summed, it may turn Σyᵢ into Σyᵢ², and moments are known only up to the second.
-                w.assume("=", binary) if any(t.op == "mean" for t in goal.terms) else take(w, "=", binary)
+                w.assume("=", binary) if w.state.almost_surely else take(w, "=", binary)
             elif law.op in ("normal", "moments") and unfolded(law.args[1]).op == "sym":
                 take(w, *given.parameter(w.state, goal.number[law])[0])
     law = goal.relation.right

@@ -109,7 +109,7 @@ class Writer:
 
     def _atom(self, a: Atom) -> Term:
         if a.flipped:
-            return build.transpose(self._atom(a.T))
+            return term.args[0] if (term := self._atom(a.T)).op == "transpose" else build.transpose(term)
         if a in self.leaves:
             return self.leaves[a]
         if (written := writes.ask(a.kind, self, a)) is not None:

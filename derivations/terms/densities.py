@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from derivations.terms import build
 from derivations.terms.dims import ONE
 from derivations.terms.laws import STANDARD, entry_law
-from derivations.terms.networks import Laws, descends, normal_moments, settled
+from derivations.terms.networks import Laws, descends, normal_moments
 from derivations.terms.operators import declare
 from derivations.terms.rewrite import unfolded
 from derivations.terms.term import Relation, Term, subterms
@@ -60,8 +60,8 @@ def _evidence(laws: Laws, points: Sequence[Term], conditions: Sequence[Term]) ->
 
 def joint(laws: Laws, points: Sequence[Term], conditions: Sequence[Term]) -> Term | None:
     """Prior times likelihood, if those are given: the conditional density of the points, up to a constant."""
-    every, data = [*points, *conditions], _evidence(laws, points, conditions)
-    if len(settled(laws, every)) < len(every):
+    data = _evidence(laws, points, conditions)
+    if any(unfolded(a) not in laws for a in (*points, *data)):
         return None
     return _chained(laws, [*points, *data], [c for c in conditions if c not in data])
 

@@ -4,22 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from derivations.instances import calculus, chance, laws, matrices, named, polynomials, relations
+from derivations.instances import calculus, chance, matrices, named, relations
 from derivations.instances.display import text
 from derivations.instances.errors import NoValueError, UndefinedError, UnsureError
 from derivations.instances.evaluation import Places, Scope, evaluates
 from derivations.instances.findings import AGREES, Finding, equal, fails
 from derivations.instances.gaussian import Gaussian, integral, varies
-from derivations.instances.matrices import Matrix, cells, product, transpose
+from derivations.instances.matrices import Matrix, cells
 from derivations.instances.polynomials import Exponentials, variable
 from derivations.instances.problem import parts_of
 from derivations.instances.scalars import Number, Scalar, exp, reciprocal, sign
-from derivations.terms import Relation, Term, build
-from derivations.terms.conditioning import conditions_of
-from derivations.terms.densities import WITH_DENSITY, density, joint, log_density, logarithm, selected
+from derivations.terms import Relation, Term
+from derivations.terms.densities import log_density, logarithm, selected
 from derivations.terms.laws import by_entries
-from derivations.terms.networks import settled
-from derivations.terms.rewrite import unfolded
 
 
 def _log_at(scope: Scope, x: Matrix, law: Term, at: Places) -> Scalar:
@@ -105,7 +102,7 @@ def _elsewhere(scope: Scope, variables: Sequence[Term], at: Places) -> Iterator[
                     yield matrices.folded(entries, scope.shape(piece)[1]), inner
 
 
-def _constant(
+def constant_in(
     scope: Scope, variables: Sequence[Term], at: Places, value: Callable[[Scope], Scalar], what: str
 ) -> Finding:
     here, found = value(scope), Finding()
@@ -125,54 +122,4 @@ def _proportional(scope: Scope, relation: Relation, at: Places) -> Finding:
 
     if sign(ratio(scope)) <= 0:
         return fails("the ratio of the sides is not positive", *(scope.value(side, at) for side in relation[1:]))
-    return _constant(scope, relation.left.args[1:], at, ratio, "the ratio of the sides")
-
-
-# ---- Conditional laws
-
-
-def _given_lines(gaussian: Gaussian, lines: list[Scalar], observed: list[Scalar]) -> list[Scalar]:
-    """Given L = t, the variables z have the law of z + K(t − L), where K = Cov(z, L) Var(L)⁺."""
-    count = len(gaussian.variances)
-    rows = [polynomials.line(x, count) for x in lines]
-    gain = gaussian.covariance(matrices.identity(count), rows)
-    gain = product(gain, matrices.pseudoinverse(gaussian.covariance(rows, rows)))
-    gaps = transpose([[t - x for t, x in zip(observed, lines, strict=True)]])
-    return [variable(k) + shift for k, shift in enumerate(cells(product(gain, gaps)))]
-
-
-def _conditional(scope: Scope, left: Term, at: Places) -> tuple[Gaussian, laws.Values]:
-    """The law of the statistic, given the instance's own values of the conditions."""
-    context, conditions = scope.context, conditions_of(left)
-    held = settled(context.laws, conditions)
-    rest = [c for c in conditions if c.op == "event" or not c.depends <= held]
-    moving = tuple(s for s in context.sources(left.args[0], *rest) if s not in held)
-    if any(s not in context.laws for s in moving) or any(c.op == "event" for c in rest):
-        raise UnsureError
-    ensemble = chance.Ensemble(scope, moving, ((),) * len(context.samples))
-    values = ensemble.values(left.args[0], at)
-    if not rest:
-        return ensemble.gaussian, values
-    if len(values) > 1:
-        raise UnsureError
-    lines, observed = ([x for c in rest for x in cells(s.value(c, at))] for s in (ensemble.cases[0][1], scope))
-    point = _given_lines(ensemble.gaussian, lines, observed)
-    return ensemble.gaussian, [(1, [ensemble.gaussian.substituted(x, point) for x in values[0][1]])]
-
-
-@relations.judges("given")
-def _conditional_law(scope: Scope, relation: Relation, at: Places) -> Finding:
-    _, left, law = relation
-    given = laws.parameters(scope, law, at)
-    scope.value(left.args[0], at)
-    with suppress(UnsureError):
-        return laws.compare(*_conditional(scope, left, at), law, given)
-    symbol, conditions = unfolded(left.args[0]), conditions_of(left)
-    is_fixed = law.depends <= set(map(unfolded, conditions)) and law.op in WITH_DENSITY
-    if not (is_fixed and symbol in scope.context.laws and (both := joint(scope.context.laws, [symbol], conditions))):
-        return Finding()
-    gap = build.sub(logarithm(both), log_density(density(symbol, law)))
-    with suppress(UndefinedError, UnsureError):
-        what = "the logarithm of prior times likelihood, less that of the claimed density,"
-        return _constant(scope, [symbol], at, lambda inner: inner.scalar(gap, at), what)
-    return Finding()
+    return constant_in(scope, relation.left.args[1:], at, ratio, "the ratio of the sides")

@@ -1,16 +1,20 @@
 """Conditioning on what is observed: by regression where all is normal, and otherwise by Bayes's theorem."""
 
-from derivations.kernel.algebra import Poly
+from fractions import Fraction
+
+from derivations.kernel.algebra import UNIT, Atom, Poly, function, of
+from derivations.kernel.families import Known
 from derivations.kernel.goal import Goal
-from derivations.kernel.moments import Law, degree, randoms
+from derivations.kernel.moments import Law, degree, mean_over, randoms
 from derivations.kernel.rules.densities import without
 from derivations.kernel.rules.given import finish
-from derivations.kernel.state import State, leaf, mean_over, need, rule
+from derivations.kernel.rules.laws import mean_and_variance
+from derivations.kernel.state import State, leaf, need, rule
 from derivations.kernel.tables import defines, lays_out, lowers
 from derivations.terms import Context, Term
 from derivations.terms.conditioning import conditions_of
 from derivations.terms.densities import density, joint, log_density, logarithm
-from derivations.terms.networks import normal_moments, settled
+from derivations.terms.networks import descends, normal_moments, settled
 from derivations.terms.rewrite import unfolded
 
 SUPPORTS = {"normal": "real", "student": "real", "gamma": "positive", "chi2": "positive", "beta": "unit"}
@@ -29,13 +33,21 @@ def _of_lines(t: Term, context: Context) -> Term | None:
     return found and found[t.op != "mean_given"]
 
 
-def _unknown(context: Context, t: Term) -> tuple[Term, Term, Term] | None:
-    """For a conditional mean of a function of just one unknown symbol: that symbol, and its normal law."""
-    unknown = t.args[0].depends - set(map(unfolded, conditions_of(t)))
+def _unknown(context: Context, t: Term) -> tuple[Term, ...] | None:
+    """For a conditional mean of a function of just one unknown symbol: that symbol, and what gives its law.
+
+    That is the mean and the covariance if it is normal, and otherwise the logarithm of prior times likelihood.
+    """
+    laws, conditions = context.laws, conditions_of(t)
+    unknown = t.args[0].depends - set(map(unfolded, conditions))
     if len(unknown) != 1 or _of_lines(t, context):
         return None
     [z] = unknown
-    return (found := _regression(context, t, z, z)) and (z, *found)
+    if found := _regression(context, t, z, z):
+        return z, *found
+    is_informed = z in laws and any(descends(laws, c, z) for c in conditions)
+    product = is_informed and laws[z].op in ("gamma", "beta") and joint(laws, [z], conditions)
+    return (z, logarithm(product)) if product else None
 
 
 @lays_out("mean_given")
@@ -43,14 +55,32 @@ def _function_and_law(goal: Goal, t: Term) -> tuple[Term, ...] | None:
     return (found := _unknown(goal.context, t)) and (t.args[0], *found[1:])
 
 
+def _conjugate(z: Atom, prior: str, log_product: Poly) -> Law | None:
+    """The posterior, if its log density is (a − 1) log z − bz or (a − 1) log z + (b − 1) log(1 − z), and a constant."""
+    x = of(z)
+    basis = [function("log", x), x if prior == "gamma" else function("log", UNIT - x)]
+    weights = [UNIT * 0, UNIT * 0]
+    for (m, _), c in log_product.terms.items():
+        if moving := tuple(a for a in m if z in a.leaves):
+            if (piece := Poly({(moving, ()): 1})) not in basis:
+                return None
+            weights[basis.index(piece)] += Poly({(tuple(a for a in m if a not in moving), ()): c})
+    a, b = weights[0] + UNIT, -weights[1] if prior == "gamma" else weights[1] + UNIT
+    gamma = Known("chi2", (function("inv", b) * Fraction(1, 2), a * 2, UNIT * 0))
+    return mean_and_variance(gamma if prior == "gamma" else Known("beta", (a, b)))
+
+
 @lowers("mean_given")
 def _of_a_polynomial(state: State, t: Term, parts: list[Poly]) -> Poly | None:
     if (found := _unknown(state.goal.context, t)) is None:
         return None
-    z, (f, centre, spread) = leaf(found[0]), parts
+    z, (f, *rest) = leaf(found[0]), parts
+    law = Law(True, *rest) if rest[1:] else _conjugate(z, state.goal.context.laws[found[0]].op, rest[0])
     known = {leaf(c) for c in map(unfolded, conditions_of(t)) if c.op == "random"}
-    need(known | {z} >= set(randoms(f)) and degree(f, frozenset({z})) <= 12, "a polynomial in one normal variable")
-    return mean_over(f, z, Law(True, centre, spread), state.rewriter.spend)
+    need(law and known | {z} >= set(randoms(f)), "a function of one variable, whose posterior is known")
+    assert law is not None
+    need(degree(f, frozenset({z})) <= (12 if law.normal else 2), "a polynomial")
+    return mean_over(f, z, law, state.rewriter.spend)
 
 
 # ---- Claims of a conditional law

@@ -3,13 +3,25 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from derivations.kernel.algebra import UNIT, Atom, Poly, atom, declare_function, function, of, scalar, selector, size
+from derivations.kernel.algebra import (
+    UNIT,
+    Atom,
+    Poly,
+    atom,
+    declare_function,
+    function,
+    of,
+    scalar,
+    selector,
+    size,
+    total,
+)
 from derivations.kernel.families import chance, positive
 from derivations.kernel.goal import Goal
 from derivations.kernel.indices import substitute
-from derivations.kernel.moments import Law, degree
+from derivations.kernel.moments import Law, degree, mean_over
 from derivations.kernel.rules.given import finish
-from derivations.kernel.state import State, leaf, mean_over, need, rule
+from derivations.kernel.state import State, leaf, need, rule
 from derivations.kernel.tables import defines, lays_out, lowers
 from derivations.terms import ONE, Context, Term, build, mentions, rewrite, subterms
 from derivations.terms.build import add, det, div, inv, log, mul, neg, num, sub, transpose
@@ -173,17 +185,22 @@ def volume(a: Poly, b: Poly, c: Poly) -> Poly:
     return c + (b.T * function("inv", a) * b + constant - function("log", function("det", a))) * Fraction(1, 2)
 
 
+def bell_integral(state: State, x: Atom, f: Poly, a: Poly, b: Poly, c: Poly) -> Poly:
+    """∫ f exp(c + bᵀx − xᵀAx/2) dx, which is exp(`volume`) times the mean of f under N(A⁻¹b, A⁻¹)."""
+    need(x not in a.leaves | b.leaves | scalar(c).leaves and degree(f, frozenset({x})) <= 12, "a Gaussian form")
+    need(b.shape == x.shape and a.shape == (x.shape[0],) * 2 and state.holds(">", a), "a precision ≻ 0")
+    spread = function("inv", a)
+    return function("exp", volume(a, b, c)) * mean_over(f, x, Law(True, spread * b, spread), state.rewriter.spend)
+
+
 @rule
-def gaussian_integral(state: State, whole: Poly, f: Poly, a: Poly, b: Poly, c: Poly) -> Poly:
-    """A ≻ 0 and f is a polynomial ⊢ ∫ f exp(c + bᵀx − xᵀAx/2) dx = exp(`volume`) E f, for x ~ N(A⁻¹b, A⁻¹)."""
+def gaussian_integral(state: State, whole: Poly, bells: Sequence[tuple[Poly, Poly, Poly, Poly]]) -> Poly:
+    """The integrand ≡ Σ f exp(c + bᵀx − xᵀAx/2), each with a polynomial f and A ≻ 0 ⊢ the value of the integral."""
     integral = whole.atom
     need(integral and integral.kind == "integrated" and not integral.flipped, "an integral")
     assert integral is not None
     body, x = integral.data
-    z: Atom = x.atom
-    need(z not in a.leaves | b.leaves | scalar(c).leaves and degree(f, frozenset({z})) <= 12, "a Gaussian form")
-    need(b.shape == x.shape and a.shape == (x * x.T).shape and state.holds(">", a), "a precision ≻ 0")
-    need(state.is_zero(body - f * function("exp", c + b.T * x - x.T * a * x * Fraction(1, 2))), "this integrand")
-    spread = function("inv", a)
-    average = mean_over(f, z, Law(True, spread * b, spread), state.rewriter.spend)
-    return state.learn("=", whole - function("exp", volume(a, b, c)) * average)
+    value = total((bell_integral(state, x.atom, *bell) for bell in bells), whole.shape)
+    parts = (f * function("exp", c + b.T * x - x.T * a * x * Fraction(1, 2)) for f, a, b, c in bells)
+    need(state.is_zero(body - total(parts, whole.shape)), "this integrand")
+    return state.learn("=", whole - value)

@@ -7,23 +7,37 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import comb, factorial
 
-from derivations.kernel.algebra import UNIT, Poly, atom, function, of, product, scalar, size, total
+from derivations.kernel.algebra import UNIT, Poly, function, of, product, scalar, total
 from derivations.kernel.families import Known
 from derivations.kernel.indices import generic, substitute, summed
-from derivations.kernel.moments import Law, degree, derivative, randoms
+from derivations.kernel.moments import Law, derivative, randoms
+from derivations.kernel.rules.densities import bell_integral, volume
 from derivations.kernel.rules.laws import law_of
-from derivations.kernel.sources import Sources
-from derivations.kernel.state import State, mean_over, need, rule
+from derivations.kernel.sources import Sources, any_entry
+from derivations.kernel.state import State, leaf, need, rule
 from derivations.kernel.tables import lowers
-from derivations.terms import ONE, SCALAR, Term
+from derivations.terms import SCALAR, Term
 
 ZERO, HALF = UNIT * 0, Fraction(1, 2)
 MAX_ORDER = 8
 
 
+def residue(state: State, p: Poly) -> Poly:
+    """A polynomial with the same mean: from the last, each symbol is averaged out that can be."""
+    laws, kept = state.goal.context.laws, set[Term]()
+    for symbol, law in reversed([*laws.items()]):
+        if leaf(symbol) in p.leaves:
+            averaged = None if symbol in kept or not (law.random or law.op == "normal") else state.averaged(p, symbol)
+            if averaged is None:
+                kept.update(state.goal.context.sources(law))
+            p = p if averaged is None else state.rewriter.reduce(averaged)
+    return p
+
+
 def known_mean(state: State, p: Poly) -> Poly | None:
-    means = (fact[1:] for fact in state.facts if fact[0] == "mean" and fact[1].shape == p.shape)
-    return next((value for q, value in means if state.is_zero(p - q)), None)
+    means = [fact[1:] for fact in state.facts if fact[0] == "mean" and fact[1].shape == p.shape]
+    forms = (p, residue(state, p)) if means else ()
+    return next((value for q, value in means for form in forms if state.is_zero(form - q)), None)
 
 
 @lowers("mean")
@@ -35,7 +49,7 @@ def _mean(state: State, p: Poly) -> Poly:
     return state.mean(p) if (found := known_mean(state, p)) is None else found
 
 
-def _learn(state: State, p: Poly, value: Poly) -> Poly:
+def learn_mean(state: State, p: Poly, value: Poly) -> Poly:
     need(state.almost_surely and not randoms(value) and value.shape == p.shape, "a fixed value")
     state.facts["mean", p, value] = None
     return value
@@ -48,7 +62,7 @@ def mean_in_parts(state: State, p: Poly, parts: Sequence[tuple[Poly, Poly]]) -> 
     for g, f in parts:
         if randoms(g) and randoms(f):
             Sources(state, frozenset()).need_independent(g, f)
-    return _learn(state, p, total((_mean(state, g) * _mean(state, f) for g, f in parts), p.shape))
+    return learn_mean(state, p, total((_mean(state, g) * _mean(state, f) for g, f in parts), p.shape))
 
 
 # ---- Powers
@@ -152,20 +166,29 @@ def moment(state: State, p: Poly, x: Poly, halves: int, value: Poly) -> Poly:
     need(state.is_zero(left - right if halves > 0 else left * right - UNIT), "this power")
     need(all(map(state.is_invertible, found.below)), "denominators that are not 0")
     need(state.is_zero(value * product(found.below) - product(found.above)), "this value")
-    return _learn(state, p, value)
+    return learn_mean(state, p, value)
 
 
 @rule
-def mean_of_share(state: State, p: Poly, q: Poly, whole: Poly, u: Poly) -> Poly:
-    """p ≡ Q/B for a central B ~ c·χ²_d and a quadratic Q with ∇Q·∇B ≡ 4cQ, and ucd ≡ 1 ⊢ E p = u E Q.
+def mean_of_direction(state: State, p: Poly, q: Poly, whole: Poly, order: int, u: Poly) -> Poly:
+    """P ≡ Q/√Bᵐ for a central B ~ c·χ²_d, where ∇Q·∇B ≡ 2cmQ ⊢ E P = E Q / E √Bᵐ.
 
-    By Euler's theorem Q is a form in the normal variables of B, so Q/B depends on their direction and not on B.
+    For m = 2 or 4, u is the reciprocal of that last mean. For m = 1 it is 1/√B, and E P is 0.
+    By Euler's theorem Q is a form of degree m in the normal variables of B, so P depends on their direction alone,
+    which is independent of B.
     """
     (c, d, shift), sources = law_of(state, whole, "chi2").parameters, Sources(state, frozenset())
-    form, below = sources.polynomial(scalar(q), 2), sources.polynomial(whole, 2)
-    need(state.is_zero(shift) and state.is_zero(u * c * d - UNIT) and state.is_zero(p * whole - q), "a share of a χ²")
-    need(state.is_zero(sources.gradients_product(form, below) - c * form * 4), "a form in the same variables")
-    return _learn(state, p, u * sources.mean(form))
+    need(order in (1, 2, 4) and state.is_zero(shift) and state.is_invertible(whole), "a central χ² that is not 0")
+    form, below = sources.polynomial(q, order), sources.polynomial(whole, 2)
+    entry = any_entry(form, below.leaves)
+    need(state.is_zero(sources.gradients_product(entry, below) - c * entry * (2 * order)), "a form in its variables")
+    if order == 1:
+        need(state.holds(">=", scalar(u)) and state.is_zero(u * u * whole - UNIT), "the reciprocal of the root")
+        need(state.is_zero(p - u * q), "this quotient")
+        return learn_mean(state, p, p * 0)
+    need(state.is_zero(p * _power(whole, order // 2) - q), "this quotient")
+    need(state.is_zero(scalar(u) * product(c * (d + UNIT * k) for k in range(0, order, 2)) - UNIT), "the mean of B")
+    return learn_mean(state, p, u * sources.mean(form))
 
 
 # ---- Exponentials
@@ -191,7 +214,24 @@ def tilt(state: State, p: Poly, f: Poly, line: Poly) -> Poly:
     """P ≡ F exp L, with F polynomial and L affine in normal z ⊢ E P = exp(E L + Var L / 2) E F(z + Cov(z, L))."""
     need(state.is_zero(p - f * function("exp", line)), "a polynomial times an exponential")
     exponent, rest = tilted(state, f, line)
-    return _learn(state, p, function("exp", exponent) * rest)
+    return learn_mean(state, p, function("exp", exponent) * rest)
+
+
+def against_density(law: Law, a: Poly, b: Poly, c: Poly) -> tuple[Poly, Poly, Poly]:
+    """The A, b and c of exp(c + bᵀz − zᵀAz/2) once it is multiplied by a normal density."""
+    k, zero = function("inv", law.covariance), law.mean * 0
+    return a + k, b + k * law.mean, c - law.mean.T * k * law.mean * HALF - volume(k, zero, ZERO)
+
+
+@rule
+def mean_of_bell(state: State, p: Poly, f: Poly, x: Poly, a: Poly, b: Poly, c: Poly) -> Poly:
+    """P ≡ F exp(c + bᵀz − zᵀAz/2) for a normal symbol z with Σ ≻ 0, and A + Σ⁻¹ ≻ 0 ⊢ E P is a Gaussian integral."""
+    z, laws = x.atom, state.laws(x)
+    need(z in laws and randoms(p) == [z] and set(randoms(f)) <= {z} and laws[z].normal, "one normal symbol")
+    assert z is not None
+    need(state.holds(">", laws[z].covariance) and a.shape == laws[z].covariance.shape, "a density")
+    need(state.is_zero(p - f * function("exp", c + b.T * x - x.T * a * x * HALF)), "a polynomial times a bell")
+    return learn_mean(state, p, bell_integral(state, z, f, *against_density(laws[z], a, b, c)))
 
 
 def cumulant_function(law: Known, t: Poly) -> tuple[Poly, Poly]:
@@ -215,43 +255,4 @@ def generating(state: State, p: Poly, t: Poly, x: Poly) -> Poly:
     exponent, room = cumulant_function(law, scalar(t))
     need(not any(map(randoms, (t, *law.parameters))) and state.holds(">", room), "a finite mean")
     need(state.is_zero(p - function("exp", t * x)), "this exponential")
-    return _learn(state, p, function("exp", exponent))
-
-
-# ---- Wishart matrices
-
-
-def _wishart(state: State, x: Poly) -> tuple[Poly, Poly]:
-    n, spread = law_of(state, x, "wishart").parameters
-    need(not (randoms(n) or randoms(spread)), "fixed parameters")
-    return n, spread
-
-
-@rule
-def wishart_mean(state: State, p: Poly, x: Poly) -> Poly:
-    """⊢ the mean of a polynomial of degree at most 2 in W, as W is a sum of n independent zzᵀ."""
-    (n, spread), w = _wishart(state, x), x.atom
-    need(w and randoms(p) == [w] and degree(p, frozenset({w})) <= 2, "a quadratic in one Wishart symbol")
-    assert w is not None
-    z, parts = atom("copy", w.data, (w.shape[0], ONE)), []
-    for key, c in p.terms.items():
-        term = Poly({key: c}, p.shape)
-        order = degree(term, frozenset({w}))
-        own = mean_over(substitute(term, {w: of(z) * of(z.T)}), z, Law(True, of(z) * 0, spread), state.rewriter.spend)
-        need(not order or substitute(term, {w: x * 2}) == term * 2**order, "terms of one degree each")
-        parts += [n * own, n * (n - UNIT) * substitute(term, {w: spread}) * (order - 1)] if order else [term]
-    return _learn(state, p, total(parts, p.shape))
-
-
-@rule
-def wishart_inverse_mean(state: State, p: Poly, x: Poly, f: Poly, u: Poly) -> Poly:
-    """P ≡ F(W⁻¹), with F affine, Σ invertible and (n − p − 1)u ≡ 1 with u > 0 ⊢ E P = F(uΣ⁻¹).
-
-    F is given as a polynomial in W itself.
-    """
-    (n, spread), w = _wishart(state, x), x.atom
-    need(w and randoms(f) == [w] and degree(f, frozenset({w})) == 1, "an affine function of one Wishart symbol")
-    need(state.holds(">", scalar(u)) and state.is_zero(u * (n - size(x.shape[0]) - UNIT) - UNIT), "n > p + 1")
-    assert w is not None
-    need(state.is_invertible(spread) and state.is_zero(p - substitute(f, {w: function("inv", x)})), "this function")
-    return _learn(state, p, substitute(f, {w: u * function("inv", spread)}))
+    return learn_mean(state, p, function("exp", exponent))

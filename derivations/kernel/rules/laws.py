@@ -6,11 +6,11 @@ on which alone its parameters may depend. "Fixed" and "independent" are meant gi
 
 from fractions import Fraction
 
-from derivations.kernel.algebra import UNIT, Poly, function, of, ones, scalar, size, square, trace
+from derivations.kernel.algebra import UNIT, Poly, function, of, ones, scalar, size
 from derivations.kernel.families import SCALED, Known, family_of
 from derivations.kernel.goal import Goal, generic_index
 from derivations.kernel.indices import generic, is_unit, substitute, summed
-from derivations.kernel.moments import Law
+from derivations.kernel.moments import Law, randoms
 from derivations.kernel.rules.given import finish
 from derivations.kernel.sources import Sources
 from derivations.kernel.state import State, need, rule
@@ -40,7 +40,7 @@ def _parameters(goal: Goal, law: Term) -> tuple[Term, ...]:
 def written(state: State, law: Term) -> Known:
     """A law of the goal or the givens. For a column of independent entries, that of the first generic one."""
     if law.op == "bernoulli" and not law.is_scalar:
-        return Known("binomial", (UNIT, of(generic(law.shape[0]).T) * state.value(law.args[0])))
+        return Known("binomial", (UNIT, state.rewriter.reduce(entry_of(state.value(law.args[0]), law))))
     family, parameters = family_of(_of_an_entry(law))
     return Known(family, tuple(map(state.value, parameters)))
 
@@ -50,24 +50,27 @@ def entry_of(x: Poly, law: Term) -> Poly:
     return of(generic(x.shape[0]).T) * x if law.op in ("each", "bernoulli") and x.shape[0] != ONE else x
 
 
-@has_moments(*NAMED)
-def _two_moments(state: State, law: Term) -> Law | None:
-    match written(state, law):
+def mean_and_variance(law: Known) -> Law | None:
+    """Of a scalar whose two moments are always finite."""
+    match law:
         case "chi2", (c, d, shift):
-            centre, spread = c * (d + shift), c * c * (d + shift * 2) * 2
+            return Law(False, c * (d + shift), c * c * (d + shift * 2) * 2)
         case "beta", (a, b):
             u = function("inv", a + b)
-            centre, spread = a * u, a * b * u * u * function("inv", a + b + UNIT)
-        case "poisson", (centre,):
-            spread = centre
+            return Law(False, a * u, a * b * u * u * function("inv", a + b + UNIT))
+        case "poisson", (mean,):
+            return Law(False, mean, mean)
         case "binomial", (n, chance):
-            centre, spread = n * chance, n * chance * (UNIT - chance)
-        case _:
-            return None
-    if law.is_scalar:
-        return Law(False, centre, spread)
+            return Law(False, n * chance, n * chance * (UNIT - chance))
+    return None
+
+
+@has_moments(*NAMED)
+def _two_moments(state: State, law: Term) -> Law | None:
+    if (found := mean_and_variance(written(state, law))) is None or law.is_scalar:
+        return found
     e = of(i := generic(law.shape[0]))
-    return Law(False, summed(e * centre, i), summed(e * spread * e.T, i))
+    return Law(False, summed(e * found.mean, i), summed(e * found.covariance * e.T, i))
 
 
 # ---- Facts
@@ -87,7 +90,7 @@ def law_of(state: State, x: Poly, *families: str) -> Known:
     return found
 
 
-def _need_fixed(sources: Sources, *scalars: Poly) -> None:
+def need_fixed(sources: Sources, *scalars: Poly) -> None:
     need(not any(sources.moving(scalar(p)) for p in scalars), "fixed parameters")
 
 
@@ -147,7 +150,7 @@ def law_of_sum(state: State, x: Poly, y: Poly) -> Known:
 def law_of_multiple(state: State, y: Poly, c: Poly, x: Poly) -> Known:
     """y ≡ cx, with c fixed ⊢ y has the χ², t or F law of x with its scale times c. With c = 1, any law."""
     family, (scale, *rest) = law_of(state, x, *(() if c == UNIT else SCALED))
-    _need_fixed(Sources(state), c)
+    need_fixed(Sources(state), c)
     need(state.is_zero(y - c * x), "a multiple")
     return has(state, y, family, c * scale, *rest)
 
@@ -172,7 +175,7 @@ def chi_squared(state: State, q: Poly, c: Poly, degrees: Poly, shift: Poly) -> K
     """
     sources = Sources(state)
     p = sources.polynomial(scalar(q), 2)
-    _need_fixed(sources, c, degrees, shift)
+    need_fixed(sources, c, degrees, shift)
     need(state.is_zero(sources.at_mean(p) - c * shift), "this noncentrality")
     need(state.is_zero(sources.gradients_product(p, p) - c * p * 4), "an idempotent quadratic form")
     need(state.is_zero(sources.mean(p) - c * (degrees + shift)), "these degrees of freedom")
@@ -203,7 +206,7 @@ def student(state: State, x: Poly, z: Poly, r: Poly, q: Poly, c: Poly, s: Poly, 
     """
     centre, v = law_of(state, scalar(z), "normal").parameters
     u, degrees = _denominator(state, z, q)
-    _need_fixed(Sources(state), c, s, shift)
+    need_fixed(Sources(state), c, s, shift)
     need(state.is_zero(centre - shift * s), "this noncentrality")
     need(state.is_zero(shift) or (state.holds(">=", s) and state.is_zero(s * s - v)), "a standard deviation")
     need(state.is_invertible(q), "a denominator that is not 0")
@@ -217,7 +220,7 @@ def fisher(state: State, x: Poly, above: Poly, below: Poly, c: Poly) -> Known:
     """x ≡ Q₁/Q₂, with independent Q₁ ~ v·χ²_a(λ) and Q₂ ~ u·χ²_b that is not 0, and cub ≡ va ⊢ x ~ c·F_ab(λ)."""
     v, a, shift = law_of(state, above, "chi2").parameters
     u, b = _denominator(state, above, below)
-    _need_fixed(Sources(state), c)
+    need_fixed(Sources(state), c)
     need(state.is_invertible(below) and state.is_zero(x * below - above), "a ratio")
     need(state.is_zero(c * u * b - v * a), "this scale")
     return has(state, x, "fisher", c, a, b, shift)
@@ -271,38 +274,6 @@ def law_of_image(state: State, y: Poly, x: Poly, which: int) -> Known:
     return has(state, y, law.family, *law.parameters)
 
 
-# ---- Wishart matrices
-
-
-@rule
-def wishart_form(state: State, y: Poly, c: Poly, b: Poly, x: Poly) -> Known:
-    """W ~ W(n, Σ) and y ≡ c BᵀWB, with B and c ≥ 0 fixed ⊢ y ~ W(n, c BᵀΣB), which for a scalar is a scaled χ²_n."""
-    sources, (n, spread) = Sources(state), law_of(state, x, "wishart").parameters
-    _need_fixed(sources, c)
-    need(not sources.moving(b) and b.shape[0] == x.shape[0] and state.holds(">=", c), "a fixed matrix, and c ≥ 0")
-    need(state.is_zero(y - c * (b.T * x * b)), "a quadratic form")
-    spread = c * (b.T * spread * b)
-    return has(state, y, "chi2", spread, n, ZERO) if y.shape[0] == ONE else has(state, y, "wishart", n, spread)
-
-
-@rule
-def wishart_trace(state: State, y: Poly, x: Poly) -> Known:
-    """W ~ W_p(n, Σ) with Σ invertible, and y ≡ tr(Σ⁻¹W) ⊢ y ~ χ²_np."""
-    n, spread = law_of(state, x, "wishart").parameters
-    need(state.is_invertible(spread) and state.is_zero(y - trace(function("inv", spread) * x)), "tr(Σ⁻¹W)")
-    return has(state, y, "chi2", UNIT, n * size(x.shape[0]), ZERO)
-
-
-@rule
-def wishart_inverse_form(state: State, y: Poly, a: Poly, x: Poly) -> Known:
-    """W ~ W_p(n, Σ) is invertible, and y ≡ aᵀΣ⁻¹a / aᵀW⁻¹a for a fixed column a ⊢ y ~ χ² on n − p + 1."""
-    n, spread = law_of(state, x, "wishart").parameters
-    need(not Sources(state).moving(a) and a.shape == (x.shape[0], ONE), "a fixed column")
-    above, below = (a.T * function("inv", square(m)) * a for m in (spread, x))
-    need(state.is_invertible(x) and state.is_invertible(below) and state.is_zero(y * below - above), "this ratio")
-    return has(state, y, "chi2", UNIT, n - size(x.shape[0]) + UNIT, ZERO)
-
-
 # ---- Concluding
 
 
@@ -348,4 +319,18 @@ def independent(state: State) -> None:
     op, left, right = state.goal.relation
     need(op == "perp" and "given" not in (left.op, right.op), "a claim of independence")
     Sources(state, frozenset()).need_independent(state.value(left), state.value(right))
+    finish(state)
+
+
+@rule
+def share_independent(state: State, part: Poly, rest: Poly, c: Poly) -> None:
+    """Q₁ and Q₂ are independent central χ² of one scale ⊢ the goal Q₁/(Q₁ + Q₂) ⊥ c(Q₁ + Q₂), either way round."""
+    op, *sides = state.goal.relation
+    need(op == "perp" and "given" not in (side.op for side in sides), "a claim of independence")
+    laws, whole = [law_of(state, q, "chi2").parameters for q in (part, rest)], part + rest
+    need(not any(map(randoms, (scalar(c), *laws[0], *laws[1]))), "fixed parameters")
+    need(state.is_zero(laws[0][0] - _denominator(state, part, rest)[0]) and state.is_zero(laws[0][2]), "one scale")
+    values = [state.value(side) for side in sides]
+    pairs = (values, values[::-1]) if state.is_invertible(whole) else ()
+    need(any(state.is_zero(a * whole - part) and state.is_zero(b - c * whole) for a, b in pairs), "a share and a sum")
     finish(state)

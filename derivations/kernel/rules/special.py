@@ -51,6 +51,14 @@ def gamma_step(state: State, p: Poly) -> Poly:
     return state.learn("=", function("Gamma", p + UNIT) - p * function("Gamma", p))
 
 
+@rule
+def gamma_convex(state: State, p: Poly) -> Poly:
+    """p > 0 ⊢ Γ(p + ½)² < p Γ(p)², since log Γ is convex."""
+    need(state.holds(">", scalar(p)), "a positive argument")
+    low, middle = function("Gamma", p), function("Gamma", p + UNIT * Fraction(1, 2))
+    return state.learn(">", p * low * low - middle * middle)
+
+
 # ---- F and Q
 
 # The parameters of each standard law: its degrees of freedom, and then its noncentrality if it can have one.

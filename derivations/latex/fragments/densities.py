@@ -71,13 +71,17 @@ def _without_constant(f: Term, variables: Sequence[Term]) -> Term:
     return f
 
 
-def _check_alone(variables: Sequence[Term], sides: Sequence[Term], node: Node) -> None:
-    """What else stands in a density must stay put as the variables move."""
+def _held_apart(variables: Sequence[Term], sides: Sequence[Term], node: Node) -> list[Term]:
+    """The sides, with what else stands in a density held fixed, also where it is defined from a variable."""
     symbols = set(map(densities.selected, variables))
     others = {a for t in subterms(*sides) if t.op == "implied" for a in t.args[1:]}
-    if any(not densities.selected(a) and not symbols.isdisjoint(a.depends) for a in others):
+    tied = [a for a in others if not densities.selected(a) and not symbols.isdisjoint(a.depends)]
+    twins = {a: build.sym(a.data, *a.shape) for a in tied if a.op == "name" and not a.indices}
+    held = [substitute(side, twins) for side in sides]
+    if len(twins) < len(tied) or any(side.depends & a.depends - symbols for side in held for a in tied):
         message = r"this is defined from the variable; give it a conditional law, as in y \mid \beta \sim ..."
         raise fault(message, node.start, node.end, Cause.UNSUPPORTED)
+    return held
 
 
 def _varying(side: Term) -> list[Term]:
@@ -100,9 +104,8 @@ def _proportional(m: Meaning, left: Term, right: Node, node: Node) -> tuple[Rela
             node.end,
             Cause.AMBIGUOUS,
         )
-    _check_alone(variables, (left, term), node)
     symbols = [densities.selected(v) or v for v in variables]
-    sides = (_without_constant(side, symbols) for side in (left, term))
+    sides = (_without_constant(side, symbols) for side in _held_apart(variables, (left, term), node))
     return m.make(node, densities.proportional, *sides, variables, lenient=True), term
 
 
@@ -112,7 +115,7 @@ def _fixed(m: Meaning, f: Term, variable: Term, node: Node) -> tuple[Term, Term]
         return f, variable
     if any(t.op in MOMENTS for t in subterms(f)):
         raise fault("a random symbol cannot vary freely in a function that has moments", node.start, node.end)
-    _check_alone([variable], [f], node)
+    [f] = _held_apart([variable], [f], node)
     twin = build.sym(variable.data, *variable.shape)
     return m.make(node, substitute, f, {variable: twin}), twin
 

@@ -7,12 +7,14 @@ from derivations.latex.meaning import Meaning
 from derivations.latex.names import label_of
 from derivations.latex.nodes import Node
 from derivations.latex.scope import Definition
+from derivations.latex.shapes import unknowns
 from derivations.latex.statements import Chain
 from derivations.latex.tokens import spell, split
 from derivations.latex.trees import with_calls
-from derivations.terms import ONE, Dim, Relation, Term, build, laws, mentions
+from derivations.terms import ONE, SCALAR, Dim, Relation, Term, build, laws, mentions
 from derivations.terms.conditions import COMPARISONS, indicator
 from derivations.terms.densities import density
+from derivations.terms.kronecker import kron, unvec
 from derivations.terms.networks import descends
 from derivations.terms.rewrite import unfolded
 
@@ -154,17 +156,20 @@ def _law_given(g: Givens, chain: Chain) -> bool:
     given, scales = dict(g.scope.laws), side.args[side.data[1] :]
     is_parameter = bool(old) and any(old and old.term in law.depends for law in given.values())
     is_plain = kind in _CORE or (kind == "chi2" and not (scales or family))
-    if is_plain and not (conditions or is_parameter or any(s.op == "random" for s in g.scope.symbols)):
+    if is_plain and not (family or conditions or is_parameter or any(s.op == "random" for s in g.scope.symbols)):
         return False
     g.set_conditions(chain)
     for count in side.args[: _DEGREES.get(kind.removeprefix("noncentral "), 0)]:
         g.measure(count)
     law = g.term(side)
     known = [g.term(c) for c in conditions]
-    if is_plain and not (law.random or is_parameter or any(c.random for c in known)):
+    is_vectors = family and kind == "normal" and not law.is_scalar
+    if is_plain and not (is_vectors or law.random or is_parameter or any(c.random for c in known)):
         return False
     if family:
         i = g.index(name.data[0].text, name)
+        if kind == "normal" and not (law.is_scalar or i.args or i in law.args[1].indices or unknowns(*law.shape)):
+            return _rows(g, label, i, law, name)
         if not law.is_scalar or i.args or kind == "moments":
             return False
         law = g.stacked(law, i, side) if kind in _CORE else g.make(side, laws.each, i, law)
@@ -176,6 +181,29 @@ def _law_given(g: Givens, chain: Chain) -> bool:
     else:
         symbol = _symbol(g, label, law, name)
     _enter(g, symbol, law, side)
+    return True
+
+
+def _rows(g: Givens, label: str, i: Term, law: Term, name: Node) -> bool:
+    """Independent normal columns x_i, as the stacked columns of one normal symbol."""
+    (centre, spread), n, old = law.args, i.data[1], g.scope.table.get(label)
+    stated = [*g.scope.written, *(t for h in g.scope.hypotheses for t in h[1:]), *dict(g.scope.laws).values(), law]
+    if old and (old.term.op != "sym" or any(mentions(t, old.term) for t in stated)):
+        raise fault("give the law of these draws before they are used", name.start, name.end, Cause.CONFLICT)
+    if old:
+        g.fit_shape(name, old.term, (n, law.shape[0]))
+        g.scope.symbols = tuple(s for s in g.scope.symbols if s is not old.term)
+    size = n.times(law.shape[0])
+    whole = g.declare(rf"\operatorname{{vec}}({label})", (size, ONE), "random")
+    body = build.mul(unvec(whole, law.shape[0], n), build.unit(i))
+    g.take_over(label, SCALAR)
+    draw = build.name(label + "_{#1}", body if unfolded(centre).op == "zero" else build.add(centre, body), i)
+    g.scope.table[label + "_{#}"] = Definition(draw, (i,))
+    g.scope.table[label] = Definition(build.name(label, build.sum(i, build.mul(build.unit(i), build.transpose(draw)))))
+    average = build.mul(build.div(build.num(1), build.size(n)), build.sum(i, draw))
+    bar = r"\bar" + " " * (label[0] != "\\") + label
+    g.scope.table.setdefault(bar, Definition(build.name(bar, average)))
+    _enter(g, whole, build.normal(build.zero(size), kron(build.eye(n), spread)), name)
     return True
 
 

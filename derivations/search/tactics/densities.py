@@ -1,18 +1,19 @@
 """Densities: equal or proportional products are compared by their logarithms, and integrals are Gaussian."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
-from derivations.kernel.algebra import UNIT, Atom, Key, Number, Poly, chain, function, of, total
+from derivations.kernel.algebra import UNIT, Atom, Poly, chain, function, of
 from derivations.kernel.rules import bayes, densities, equations, functions, order
 from derivations.kernel.state import ORDERS, leaf
-from derivations.search import determinants, inverses, logarithms, preparation, signs
+from derivations.search import inverses, logarithms, preparation, signs
+from derivations.search.bells import bells
 from derivations.search.polynomials import atoms_in, eye_like, monomial
-from derivations.search.quadratics import quadratic
 from derivations.search.reciprocals import fraction, over
-from derivations.search.tables import concludes, inverts, prepares, writes
+from derivations.search.tables import concludes, inverts, normalises, prepares, writes
 from derivations.search.workspace import Workspace
 from derivations.search.writing import Writer
-from derivations.terms import SCALAR, Term
+from derivations.terms import Term
 from derivations.terms.densities import integral
 
 
@@ -76,6 +77,16 @@ def _compare_products(w: Workspace, op: str, left: Poly, right: Poly) -> None:
             w.attempt(order.positive, left - right, [signs.itself(found)])
 
 
+@normalises("sqrt")
+def _root_of_exponential(w: Workspace, a: Atom) -> None:
+    """√exp p = exp(p/2), in the root of one exponential, or in each such root that a product has been split into."""
+    for root in [b for b in atoms_in(w.reduce(of(a))) if b.kind == "sqrt"]:
+        if (inner := root.data[0].atom) and inner.kind == "exp" and w.is_live(root):
+            half = logarithms.exp(w, inner.data[0] * Fraction(1, 2))
+            if signs.show(w, half) and (z := w.attempt(functions.root, root.data[0], half)):
+                w.equations.eliminate(z, root)
+
+
 @inverts
 def _woodbury(w: Workspace, r: Poly, depth: int) -> Iterator[Poly]:
     """(A + L P⁻¹ R)⁻¹, where P + R A⁻¹ L is shorter than P: as when a posterior covariance is inverted."""
@@ -98,26 +109,12 @@ def _integral(w: Workspace, t: Term) -> None:
     body, variable = densities.integrand(t)
     p, x = preparation.visit(w, body), leaf(variable)
     whole = w.lower(t)
-    top, below = fraction(w, p)
-
-    def is_bell(a: Atom | None) -> bool:
-        return bool(a and a.kind == "exp" and x in a.leaves)
-
-    bells = {tuple(filter(is_bell, m)) for m, _ in top.terms}
-    if whole.atom is None or len(bells) != 1:
-        return
-    rest: dict[Key, Number] = {(tuple(a for a in m if not is_bell(a)), word): c for (m, word), c in top.terms.items()}
-    f = Poly(rest, p.shape) * over([d for d in below if not is_bell(d.atom)])
-    pieces = [*(a.data[0] for a in bells.pop()), *(-d.atom.data[0] for d in below if d.atom and is_bell(d.atom))]
-    if not (form := quadratic(w, total(pieces, SCALAR), x)):
-        return
-    a, b, c = form[0] * -2, form[1] * 2, form[2]
-    if signs.show(w, a, strict=True) and inverses.inverse(w, a) is not None:
-        logarithms.exp(w, c + b.T * of(x) + of(x.T) * form[0] * of(x))
-        if z := w.attempt(densities.gaussian_integral, whole, f, a, b, c):
-            determinants.det(w, a)
-            preparation.settle(w, whole - z)
-            w.equations.eliminate(z, whole.atom)
+    found = bells(w, p, x)
+    if whole.atom and found and all(signs.show(w, a, True) and inverses.inverse(w, a) for _, a, _, _ in found):
+        if (z := w.attempt(densities.gaussian_integral, whole, found)) is None:
+            return
+        preparation.settle(w, whole - z)
+        w.equations.eliminate(z, whole.atom)
 
 
 @writes("integrated")

@@ -18,11 +18,12 @@ from derivations.kernel.algebra import (
     trace,
 )
 from derivations.kernel.moments import NOT_POLYNOMIAL, degree, randoms
-from derivations.kernel.rules import law_moments, laws, order
+from derivations.kernel.rules import law_moments, laws, order, wishart
 from derivations.kernel.state import leaf
 from derivations.search import inverses, logarithms, preparation, signs
-from derivations.search.laws import Finder, find_law
-from derivations.search.polynomials import atoms_in, coefficients, factored, power
+from derivations.search.bells import bells
+from derivations.search.laws import Finder, find_law, lowest_terms
+from derivations.search.polynomials import atoms_in, coefficients, divide, factored, power
 from derivations.search.reciprocals import fraction, over, reciprocal
 from derivations.search.tables import begins, prepares
 from derivations.search.workspace import Workspace
@@ -73,6 +74,8 @@ def _is_plain(w: Workspace, p: Poly) -> bool:
     with_laws = frozenset(leaf(s) for s, law in given.items() if law.op == "normal" or law.op in laws.NAMED)
     if not with_laws & p.leaves:
         return True
+    if any(law.random and law.args[-1].random for s, law in given.items() if leaf(s) in p.leaves):
+        return False  # a random variance or rate may be anything
     return degree(p, with_laws) < NOT_POLYNOMIAL and all(
         degree(p, frozenset({z})) <= 2 and w.state.two_moments(given[s]) for z, s in _named(w, p).items()
     )
@@ -84,7 +87,9 @@ def _mean(w: Workspace, t: Term) -> None:
         return
     p = w.lower(t.args[0])
     try:
-        if _is_plain(w, p) or _of_wishart(w, p) or _in_parts(w, p) or _of_share(w, p):
+        if _is_plain(w, p) or _is_plain(w, rest := law_moments.residue(w.state, p)):
+            return
+        if any(method(w, rest) for method in (_of_wishart, _in_parts, _of_direction, _of_bell)):
             return
         factors = t.args[0].args if t.args[0].op == "mul" and p.shape == SCALAR else ()
         if not _of_power(w, p, p, 2) and len(factors) == 2 and factors[0].is_scalar:
@@ -93,13 +98,39 @@ def _mean(w: Workspace, t: Term) -> None:
         return
 
 
-def _of_share(w: Workspace, p: Poly) -> bool:
+def _of_direction(w: Workspace, p: Poly) -> bool:
     top, below = fraction(w, p)
     random = [d for d in below if randoms(d)]
-    law = find_law(w, random[0]) if len(random) == 1 and p.shape == SCALAR else None
-    if not law or law.family != "chi2" or not (u := reciprocal(w, law.parameters[0] * law.parameters[1])):
+    whole = signs.signed(w, random[0]) if len(set(random)) == 1 else None
+    law = find_law(w, whole) if whole else None
+    if not whole or not law or law.family != "chi2" or not (inverse := reciprocal(w, whole)):
         return False
-    return w.applies(law_moments.mean_of_share, p, top * over([d for d in below if d not in random]), random[0], u)
+    (c, d, _), root = law.parameters, function("sqrt", whole)
+    if (q := divide(top, root)) is not None:
+        q, u = w.reduce(q * over(below) * whole), w.reduce(root * inverse)
+        return signs.show(w, u) and w.applies(law_moments.mean_of_direction, p, lowest_terms(w, q), whole, 1, u)
+    order, q = 2 * len(random), lowest_terms(w, p * power(whole, len(random)))
+    mean = reciprocal(w, product(c * (d + UNIT * k) for k in range(0, order, 2)))
+    return bool(mean) and w.applies(law_moments.mean_of_direction, p, q, whole, order, mean)
+
+
+def _of_bell(w: Workspace, p: Poly) -> bool:
+    z, *others = randoms(p)
+    law = w.state.laws(p).get(z)
+    if others or not law or not signs.show(w, law.covariance, strict=True) or len(found := bells(w, p, z) or []) != 1:
+        return False
+    f, *exponent = found[0]
+    preparation.settle(w, function("inv", law.covariance))
+    a = law_moments.against_density(law, *exponent)[0]
+    if not (signs.show(w, a, strict=True) and inverses.inverse(w, a)):
+        return False
+    return _settled(w, w.attempt(law_moments.mean_of_bell, p, f, of(z), *exponent))
+
+
+def _settled(w: Workspace, value: Poly | None) -> bool:
+    if value is not None:
+        preparation.settle(w, value)
+    return value is not None
 
 
 def _of_power(w: Workspace, p: Poly, x: Poly, halves: int) -> bool:
@@ -146,7 +177,7 @@ def _part(w: Workspace, f: Poly, powers: Powers) -> tuple[Poly, Poly] | None:
     if exponentials:
         line = total((base.atom.data[0] * (halves // 2) for base, halves in exponentials.items() if base.atom), SCALAR)
         g = logarithms.exp(w, line)
-        if _tilted(w, whole := w.reduce(f * g), f, line):
+        if _settled(w, w.attempt(law_moments.tilt, whole := w.reduce(f * g), f, line)):
             f, g = whole, UNIT
         elif not _generated(w, g, line):
             return None
@@ -164,13 +195,6 @@ def _part(w: Workspace, f: Poly, powers: Powers) -> tuple[Poly, Poly] | None:
     return g, f
 
 
-def _tilted(w: Workspace, p: Poly, f: Poly, line: Poly) -> bool:
-    value = w.attempt(law_moments.tilt, p, f, line)
-    if value is not None:
-        preparation.settle(w, value)
-    return value is not None
-
-
 def _generated(w: Workspace, p: Poly, line: Poly) -> bool:
     top, _ = fraction(w, line)
     x = product(f for f in factored(top)[1] if randoms(f))
@@ -178,8 +202,7 @@ def _generated(w: Workspace, p: Poly, line: Poly) -> bool:
         if (law := find_law(w, base)) and (t := Finder(w).multiple(line, base)):
             signs.show(w, law_moments.cumulant_function(law, t)[1], strict=True)
             logarithms.exp(w, t * base)
-            if (value := w.attempt(law_moments.generating, p, t, base)) is not None:
-                preparation.settle(w, value)
+            if _settled(w, w.attempt(law_moments.generating, p, t, base)):
                 return True
     return False
 
@@ -190,7 +213,7 @@ def _of_wishart(w: Workspace, p: Poly) -> bool:
         return False
     x = of(leaf(symbol))
     law = find_law(w, x)
-    if not law or w.applies(law_moments.wishart_mean, p, x):
+    if not law or w.applies(wishart.wishart_mean, p, x):
         return bool(law)
     n, spread = law.parameters
     u, k = reciprocal(w, n - size(x.shape[0]) - UNIT), function("inv", x)
@@ -198,7 +221,7 @@ def _of_wishart(w: Workspace, p: Poly) -> bool:
         return False
     signs.show(w, u, strict=True)
     f = total((_inverted(Poly({key: c}, p.shape), k, x) for key, c in p.terms.items()), p.shape)
-    return w.applies(law_moments.wishart_inverse_mean, p, x, f, u)
+    return w.applies(wishart.wishart_inverse_mean, p, x, f, u)
 
 
 def _inverted(term: Poly, k: Poly, x: Poly) -> Poly:

@@ -1,5 +1,7 @@
 """Γ, distribution functions and quantiles: each new value is compared with those that came before."""
 
+from fractions import Fraction
+
 from derivations.kernel.algebra import UNIT, Atom, Poly, RuleError, function, of
 from derivations.kernel.rules import special
 from derivations.kernel.rules.special import STANDARD_LAWS, Point
@@ -10,7 +12,7 @@ from derivations.search.workspace import Workspace
 from derivations.search.writing import Writer
 from derivations.terms import Term, build, laws
 
-MAX_STEPS = 20
+MAX_STEPS, HALF = 20, Fraction(1, 2)
 
 
 def _earlier(w: Workspace, kind: str) -> list[Atom]:
@@ -35,8 +37,10 @@ def _gamma(w: Workspace, a: Atom) -> None:
         others.append(UNIT * (c % 1 or 1))
     for q in others:
         steps = w.reduce(p - q).constant
+        low = q if (steps or 0) > 0 else p
+        if steps in (HALF, -HALF) and w.state.goal.relation.op != "=":
+            w.give(w.attempt(special.gamma_convex, low))
         if steps is not None and steps.denominator == 1 and abs(steps) <= MAX_STEPS:
-            low = q if steps > 0 else p
             for k in range(abs(int(steps))):
                 higher = function("Gamma", low + UNIT * (k + 1)).atom
                 if signs.show(w, low + UNIT * k, strict=True) and higher:
