@@ -61,8 +61,9 @@ class Citations:
     def _alike(self, a: Relation, b: Relation, spelled: bool = False) -> bool:
         def sides(relation: Relation) -> Iterator[Hashable]:
             for side in (relation.left, *(relation.right.args if relation.op == "~" else [relation.right])):
-                yield side.shape, self._same(forms.spelled_out(side)) if spelled else self._equal(side)
+                yield side.shape, key(forms.spelled_out(side) if spelled else side)
 
+        key = self._same if spelled and a.op != "~" else self._equal
         a, b = _oriented(a), _oriented(b)
         if a.op != b.op or (a.op == "~" and a.right.op != b.right.op):
             return False
@@ -72,7 +73,10 @@ class Citations:
     def _is_claim(self, relation: Relation) -> bool:
         """Whether it says what the claim does, in the same names or with them written out."""
         related = _skeleton(relation) == _skeleton(self._claim)
-        return related and any(self._alike(relation, self._claim, spelled) for spelled in (False, True))
+        pair = [
+            Relation("=", *facts.unscaled(*r[1:])) if r.op == "=" else r for r in (relation, self._claim) if related
+        ]
+        return related and any(self._alike(pair[0], pair[1], spelled) for spelled in (False, True))
 
     def stating(self, lemma: Relation) -> Known | None:
         """The known result that says this."""

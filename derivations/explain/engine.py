@@ -58,13 +58,14 @@ class Engine(Setting):
         return (path.then(self, found, each, 0.7) for each, found in hits if found)
 
     def forced(self, path: Path) -> Path | None:
-        return next(self._extended(path, self.rules.always), None)
+        earlier = {move.before for move in path.moves}
+        return next((p for p in self._extended(path, self.rules.always) if p.term not in earlier), None)
 
     def settled(self, path: Path) -> Iterator[Path]:
         """Yield the path, and then its extension by each forced move."""
         yield path
         while len(path.moves) < LONGEST and (longer := self.forced(path)):
-            if any(longer.term is move.before for move in path.moves) or forms.size(longer.term) > LARGEST:
+            if forms.size(longer.term) > LARGEST:
                 return
             yield (path := longer)
 
@@ -94,7 +95,7 @@ class Engine(Setting):
             for path in paths:
                 value = score(path.term)
                 if value is not None and (best is None or value + 0.04 * path.cost < best[0]):
-                    value += 0.04 * path.cost + 3 * bool(path.moves and self.forced(path))
+                    value += 0.04 * path.cost + 3 * bool(path.moves and self.forced(Path(path.term)))
                     best = (value, path) if best is None or value < best[0] else best
             return best is not before
 

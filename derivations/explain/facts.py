@@ -49,7 +49,7 @@ def _use(old: Term, new: Term) -> Use:
     return "choice"
 
 
-def _unscaled(left: Term, right: Term) -> tuple[Term, Term]:
+def unscaled(left: Term, right: Term) -> tuple[Term, Term]:
     """From E[cu] = v, that E[u] = v/c."""
     inner = split(left.args[0]) if left.op in ("mean", "var") and left.is_scalar else None
     random = [base for base, count in inner.scalars if base.random and count == 1] if inner else []
@@ -61,7 +61,7 @@ def _unscaled(left: Term, right: Term) -> tuple[Term, Term]:
 @lru_cache(maxsize=1 << 11)
 def readings(theorem: Relation) -> tuple[Equation, ...]:
     """The ways to use an equation: from left to right, backwards, and solved for a name or a sum in it."""
-    left, right = _unscaled(*theorem[1:])
+    left, right = unscaled(*theorem[1:])
     is_formula = left.op in ("name", "inv") or (left.op == "entry" and left.args[0].op == "name")
     found: list[tuple[Term, Term, Use]] = [(left, right, "formula" if is_formula else _use(left, right))]
     if left.op == "cov":

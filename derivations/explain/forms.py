@@ -326,6 +326,13 @@ def same_range(i: Term, j: Term) -> bool:
     return i.data[1] == j.data[1] and i.args[:1] == j.args[:1]
 
 
+@lru_cache(maxsize=1 << 14)
+def is_tangled(term: Term) -> bool:
+    """Whether it has a sum inside another over the same letter, which nobody would write."""
+    totals = [sub for sub in visible(term) if sub.op == "sum"]
+    return any(a is not b and a.args[0] is b.args[0] and b in visible(a) for a in totals for b in totals)
+
+
 def pending(term: Term) -> int:
     """How many moments, derivatives and optima are left in it."""
     return sum(sub.op in PENDING for sub in visible(term))

@@ -43,7 +43,11 @@ class Path(NamedTuple):
     def then(self, setting: Setting, rewrite: Rewrite, rule: Rule, cost: float) -> Path:
         """A lemma that must be proved costs the reader more than a theorem that is known."""
         unproved = (lemma for lemma in rewrite.lemmas if lemma not in setting.citations.relations)
-        effort = cost + sum(min(0.2 + 0.25 * forms.size(lemma.left), 1.6) for lemma in unproved)
+        effort = (
+            cost
+            + 2 * forms.is_tangled(rewrite.term)
+            + sum(min(0.2 + 0.25 * forms.size(lemma.left), 1.6) for lemma in unproved)
+        )
         move = Move(self.term, *rewrite, rule, cost)
         return Path(move.after, (*self.moves, move), self.cost + effort + forms.size(move.after) / 30)
 
@@ -66,11 +70,11 @@ def bridge(setting: Setting, a: Term, b: Term, longest: float = BRIDGE) -> Move 
         if len(summands(a)) == len(summands(b)) and abs(forms.size(a) - forms.size(b)) < 3:
             return Move(a, b, (), cost=0)
         return Move(a, b, (("simplify",),), rule=ALGEBRA, cost=0.8)
-    total = forms.size(a) + forms.size(b)
+    total = forms.size(a) + forms.size(b) + BRIDGE * (forms.is_tangled(a) or forms.is_tangled(b)) * 0.8
     why = _algebra(setting, a, b) if total <= longest else None
     if why is None or (why == "take the entries" and total > longest / 2):
         return None
-    return Move(a, b, ((why,),), rule=ALGEBRA, cost=0.8 + (total / 30) ** 2)
+    return Move(a, b, ((why,),), rule=ALGEBRA, cost=0.8 + (total / 30) ** 2 + (why == "rearrange the sum"))
 
 
 def _algebra(setting: Setting, a: Term, b: Term) -> str:

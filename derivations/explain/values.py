@@ -60,6 +60,12 @@ def _shared(context: Context) -> Values:
     return _search(Problem(context), [])
 
 
+def _is_degenerate(values: Values, problem: Problem) -> bool:
+    """Whether a symbol came out as a multiple of the identity, which makes false lemmas look true."""
+    squares = (s for s in problem.context.symbols if s.op == "sym" and s.shape[0] == s.shape[1] and not s.is_scalar)
+    return any(len({*map(abs, value)} | {0}) <= 2 for value in map(values, squares) if value)
+
+
 def _search(problem: Problem, sides: list[Term]) -> Values:
     """Sizes that differ from each other and from their differences come first, since they hide no coincidence."""
     needs, best = list(conditions(problem)), Values(None)
@@ -74,7 +80,7 @@ def _search(problem: Problem, sides: list[Term]) -> Values:
             )
             if scope := sizes is not None and builder.build(sizes, "generic" if attempt < 8 else "small"):
                 best = Values(Scope(scope.instance, problem.context, Budget()))
-                if all(best(side) is not None for side in sides) or budget.spent > STEPS:
+                if (all(map(best, sides)) and not _is_degenerate(best, problem)) or budget.spent > STEPS:
                     break
     except NoValueError:
         pass

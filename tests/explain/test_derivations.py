@@ -16,9 +16,9 @@ TEXTBOOK = Path(__file__).parents[1] / "prover/claims/textbook.jsonl"
 
 
 @cache
-def derivation_of(claim, model="linear", given=()):
+def derivation_of(claim, model="linear", given=(), level="course"):
     reading = read_claim(claim, model, given)
-    return explain(reading.context, reading.relations[0])
+    return explain(reading.context, reading.relations[0], Reader(level))
 
 
 def test_the_variance_of_least_squares_is_the_textbook_chain():
@@ -79,7 +79,7 @@ def test_the_formulas_quoted_as_reasons_are_true(rule):
     ],
 )
 def test_each_kind_of_claim_is_argued_in_lines_that_read_back_and_hold(model, claim, reason):
-    derivation = derivation_of(claim, model)
+    derivation = derivation_of(claim, model, level="full")
     assert not derivation.by_normalisation
     assert any(reason in step.reason_text for step in derivation.all_steps())
     for step in derivation.all_steps():
@@ -96,8 +96,7 @@ def test_few_textbook_claims_are_left_to_the_kernel():
 
 
 def test_lemmas_are_numbered_in_every_format():
-    reading = read_claim(r"\operatorname{tr}(I - H) = n - p")
-    derivation = explain(reading.context, reading.relations[0], Reader("full"))
+    derivation = derivation_of(r"\operatorname{tr}(I - H) = n - p", level="full")
     assert "(Lemma 1)" in derivation.to_text() and "Lemma 1: tr(H) = p" in derivation.to_text()
     assert derivation.to_latex().count(r"\begin{align*}") == derivation.to_markdown().count(r"\begin{aligned}") == 2
 

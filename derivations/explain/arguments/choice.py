@@ -57,7 +57,7 @@ def _as_written(writer: Writer, claim: Relation) -> Derivation | None:
     with suppress(Stuck, *FAULTS):
         lines = [writer.line(step.relation, *step.words, cites=step.cites) for step in steps]
         if citations.is_respelled:
-            lines.append(writer.line(claim, "the same, by the definitions"))
+            lines.append(writer.line(claim, "the same, in other terms"))
         return Derivation(claim, tuple(lines))
     return None
 

@@ -110,20 +110,21 @@ def _guesses(setting: Setting, gap: Term, more: Term, less: Term, strict: bool) 
         positive = [name for name in names if signs.sign(setting, name)]
         yield from (over(a, b) for a, b in permutations(positive, 2))
         yield from (times(a, b) for a, b in combinations(positive, 2))
-    yield from _pythagoras(setting, more, less)
     yield from _diagonal(setting, gap)
     if forms.in_scalars(gap) and not forms.pending(gap):
         yield brackets.tidied(setting, gap)
     worked = setting.worked_out(gap) or gap
     yield worked
+    yield expansion.expanded(worked, setting.same)
     yield setting.folded(_as_matrices(setting, worked))
     if gap.is_scalar and gap.random:
-        for z in reversed(linear_forms.sources(setting, gap)):
+        for z in sorted(linear_forms.sources(setting, gap), key=lambda z: z not in forms.visible(gap)):
             try:
                 yield times(transposed(z), setting.simplest(linear_forms.curvature(setting, gap, z)), z)
             except (linear_forms.NotLinear, matrix_forms.NoMatrixForm):
                 break
     yield from _diagonal(setting, worked)
+    yield from _pythagoras(setting, more, less)
     yield brackets.tidied(setting, worked)
     yield from _factored(setting, worked)
     yield from _sandwiches(setting, worked)
@@ -217,6 +218,8 @@ def _roots(setting: Setting, square: Term) -> Iterator[Term]:
         base, count = as_power(a)
         return a if setting.agree(build.mul(a, a), a) else raised(base, count / 2)
 
+    if square.op == "size":
+        yield build.ones(square.data)
     whole = _as_matrices(setting, meaning(square))
     whole = _as_matrices(setting, next(_diagonal(setting, whole), whole))
     for found, u, weight in brackets.squares(whole):

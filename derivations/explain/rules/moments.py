@@ -238,6 +238,16 @@ def _as_product(setting: Setting, term: Term) -> Rewrite | None:
     return because(times(forms.picking(a.shape[0], i), a), "write the entry as a product") if whole else None
 
 
+@rule(*MOMENTS)
+def by_shorter_form(setting: Setting, term: Term) -> Rewrite | None:
+    """A theorem may give a statistic that is written at length a shorter form."""
+    inner = term.args[0]
+    for found in results.uses(setting, inner, lambda equation: equation.lemma is not None) if inner.op == "add" else ():
+        if forms.size(found.term) < forms.size(inner) + 2 and len(affine(found.term)) < len(affine(inner)):
+            return found._replace(term=with_args(term, [found.term if arg is inner else arg for arg in term.args]))
+    return None
+
+
 @rule("var", "cov")
 def untangle(setting: Setting, term: Term) -> Rewrite | None:
     """A sum of statistics of the same data is one matrix times the data."""

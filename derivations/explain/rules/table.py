@@ -203,6 +203,7 @@ def _with_matrices(*sides: Term) -> Iterator[Route]:
 MATRICES = Table(
     always=(
         results.evaluations,
+        moments.by_shorter_form,
         moments.untangle,
         moments.of_entries,
         moments.of_sums,

@@ -13,6 +13,7 @@ ORDER = (
     "inference",
     "prediction",
     "diagnostics",
+    "fit_statistics",
     "nested_models",
     "dummies",
     "group_means",

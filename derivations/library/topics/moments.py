@@ -48,6 +48,13 @@ def variance_of_ols(calc: Calc) -> None:
     calc.needs("uncorrelated errors of equal variance", model="gls")
 
 
+@theorem(r"E[\hat y] = X\beta", title="The fit is unbiased")
+def mean_of_fitted(calc: Calc) -> None:
+    """On average each fitted value is the true mean of its response."""
+    calc.eq(r"X E[\hat\beta]", by="linearity")
+    calc.eq(r"X\beta", by=ols_unbiased)
+
+
 @theorem(r"\operatorname{Var}(\hat y) = \sigma^2 H", title="The variance of the fit")
 def variance_of_fitted(calc: Calc) -> None:
     """A fitted value is least certain where the leverage is high."""
