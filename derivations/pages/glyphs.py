@@ -22,7 +22,8 @@ def commands(names: str) -> frozenset[str]:
 _NAMED: dict[Kind, str] = {
     "ord": "epsilon=ϵ phi=ϕ varphi=φ vartheta=ϑ varrho=ϱ varsigma=ς varpi=ϖ varkappa=ϰ omicron=ο partial=∂ nabla=∇"
     " infty=∞ top,intercal=⊤ bot=⊥ forall=∀ exists=∃ neg,lnot=¬ emptyset,varnothing=∅ prime=′ Re=ℜ Im=ℑ aleph=ℵ"
-    " hbar=ℏ imath=ı jmath=ȷ angle=∠ triangle=△ square,Box,qed,qedsymbol=□ blacksquare=■ checkmark=✓ surd=√"
+    " hbar=ℏ imath=ı jmath=ȷ angle=∠ triangle=△ square,Box,qed,qedsymbol=□ blacksquare=■ blacktriangleright=▶"
+    " checkmark=✓ surd=√"
     " vert=| |,Vert=‖ backslash=\\ vdots=⋮ ddots=⋱ dag=† degree=° %=% $=$ #=# &=& _=_ R,Reals=ℝ N=ℕ Z=ℤ E=𝔼",
     "op": "sum=∑ prod=∏ coprod=∐ bigcup=⋃ bigcap=⋂ bigoplus=⨁ bigotimes=⨂ bigvee=⋁ bigwedge=⋀ int=∫ iint=∬ iiint=∭"
     " oint=∮",
@@ -66,7 +67,16 @@ SIZES = {
     for side in ("", "l", "r", "m")
 }
 SPACES = {r"\,": 0.17, r"\:": 0.22, r"\>": 0.22, r"\;": 0.28, "\\ ": 0.33, "\\\n": 0.33, "~": 0.33, r"\!": -0.17}
-SPACES |= {r"\thinspace": 0.17, r"\enspace": 0.5, r"\quad": 1, r"\qquad": 2, r"\hfill": 1, r"\eqno": 2, "\xa0": 0.33}
+SPACES |= {
+    r"\space": 0.33,
+    r"\thinspace": 0.17,
+    r"\enspace": 0.5,
+    r"\quad": 1,
+    r"\qquad": 2,
+    r"\hfill": 1,
+    r"\eqno": 2,
+    "\xa0": 0.33,
+}
 FONTS = pairs(
     "mathbf,bold,symbfup=BOLD boldsymbol,bm,pmb,symbf,mathbfit=BOLD_ITALIC mathit=ITALIC mathcal,mathscr=SCRIPT"
     " mathbb,mathbbm,mathds,Bbb=DOUBLE-STRUCK mathfrak=FRAKTUR mathsf=SANS-SERIF mathtt=MONOSPACE mathrm,mathup=ROMAN"

@@ -417,20 +417,22 @@ def display(tokens: Sequence[TexToken], marker: Marker | None = None) -> str:
 
 
 def _breaks(atoms: Sequence[_Atom], is_large: bool) -> set[int]:
-    """The atoms before which a line may break: at a sign outside brackets, and in a long term at any sign or factor.
+    """The atoms before which a line may break: at a sign; in a long term, at a factor; in a long factor, inside it.
 
     A line of text ends with its sign, and a line of a display begins with it.
     """
-    outer, inner, depth = [0], list[int](), 0
+    signs, factors, inner, depth = {0}, set[int](), set[int](), 0
     for k, (before, atom) in enumerate(pairwise(atoms), 1):
         depth = max(0, depth + (before.kind == "open") - (before.kind == "close"))
         sign, other = (atom, before) if is_large else (before, atom)
         if (sign.kind in _GAPS and other.kind != "rel") or before.kind == "punct":
-            (inner if depth else outer).append(k)
+            (inner if depth else signs).add(k)
         elif before.kind == "close" and atom.kind in ("open", "ord", "op"):
-            inner.append(k)
-    long = [range(start, end) for start, end in pairwise([*outer, len(atoms)]) if end - start > SHORT_TERM]
-    return {*outer, *set(inner).intersection(chain(*long))}
+            (inner if depth else factors).add(k)
+    for finer in (factors, inner):
+        runs = (range(start, end) for start, end in pairwise([*sorted(signs), len(atoms)]))
+        signs |= finer.intersection(chain.from_iterable(run for run in runs if len(run) > SHORT_TERM))
+    return signs
 
 
 def inline(tokens: Sequence[TexToken], marker: Marker | None = None, is_large: bool = False) -> str:

@@ -191,7 +191,7 @@ def unequal_variance(analysis: Analysis) -> Check | None:
             if analysis.errors
             else "The standard errors may mislead: use robust errors, weights, or the logarithm of the response."
         )
-    return Check("Unequal variance", p < LEVEL, text, "sandwich_variance_of_diagonal")
+    return Check("Unequal variance", p < LEVEL, text, "breusch_pagan_statistic")
 
 
 def autocorrelation(analysis: Analysis) -> Check | None:

@@ -82,8 +82,8 @@ def coefficients(analysis: Analysis) -> list[Column]:
         Column("std. error", list(map(number, found.se)), error),
         Column(letter, [number(t, 3) for t in found.statistic], test),
         Column("p", list(map(p_text, found.p_value)), test),
-        Column("2.5%", list(map(number, lower)), test),
-        Column("97.5%", list(map(number, upper)), test),
+        Column("2.5%", list(map(number, lower)), "confidence_interval"),
+        Column("97.5%", list(map(number, upper)), "confidence_interval"),
     ]
 
 
@@ -119,9 +119,9 @@ def legend(analysis: Analysis) -> list[str]:
 def statistics(analysis: Analysis) -> list[Statistic]:
     model = analysis.model
     df = f"on {model.df_resid:,} df"
-    found, likelihood = [], None
+    found = []
     if isinstance(model, Fit):
-        likelihood, f = "maximised_log_likelihood", model.f_test
+        f = model.f_test
         about_zero = "" if model.intercept else " (about zero)"
         found = [
             Statistic("Residual standard error", f"{number(model.sigma)} {df}", "sigma2_unbiased"),
@@ -143,7 +143,7 @@ def statistics(analysis: Analysis) -> list[Statistic]:
                 "Null deviance", f"{number(model.null_deviance, 5)} on {model.n - model.intercept:,} df", likelihood
             ),
         ]
-    return [*found, Statistic("AIC", number(model.aic, 5), likelihood)]
+    return [*found, Statistic("AIC", number(model.aic, 5), "akaike_criterion")]
 
 
 def influential(analysis: Analysis, most: int) -> list[Column]:

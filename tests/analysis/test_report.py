@@ -62,3 +62,13 @@ def test_names_and_cells_stay_text(report, tmp_path):
     page = report(path, f"y ~ `{name}`")
     assert page.inner_text("h1") == f"y ~ `{name}`"
     assert f"`{name}`{level}" in page.inner_text("#coefficients")
+
+
+def test_a_figure_leads_to_its_own_formula_and_a_model_to_its_meaning(report, rents):
+    page = report(rents.resolve(), *FITS["least squares"])
+    assert page.inner_text(".subtitle").endswith(f"of {rents.name}")
+    for link, words in (("AIC", "AIC is"), ("2.5%", "95% confidence"), ("Unequal variance", "Koenker")):
+        page.get_by_role("link", name=link, exact=True).click()
+        assert words in page.inner_text("article:target")
+    page.click("article:target .statement a")
+    assert "first column is all ones" in page.inner_text(":target")

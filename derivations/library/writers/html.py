@@ -105,5 +105,5 @@ def book(book: Book) -> str:
     if models:
         body.append(tag("section", tag("h2", "The models"), _models(models), id="the-models"))
         contents.append(Entry("the-models", "The models"))
-    search = "Search words, formulas, numbers"
+    search = "Words, formula or number"
     return page(book.title, *body, subtitle=_prose(book.preface), contents=contents, search=search)
