@@ -19,6 +19,7 @@ from derivations.pages.glyphs import Kind
 MAX_NESTING = 40
 SHORT_TERM = 11  # atoms, which fit the line of a phone
 _GAPS = {"rel": 0.28, "bin": 0.22}  # ems
+_PRIME = '<mi mathvariant="normal">′</mi>'
 _ENDS = ("}", "&", "\\\\", r"\cr", r"\end", r"\right", "")
 _ALIGNED = re.compile(r"(?:fl|x*)align(?:ed)?(?:at)?|split|\w*eqnarray")
 _WITH_COLUMNS = re.compile(r"(?:sub)?array|tabular|x*align(?:ed)?at|IEEEeqnarray")
@@ -52,6 +53,8 @@ class _Atom:
     def written(self) -> str:
         if not (self.below or self.above):
             return self.body
+        if self.above and not re.sub(f"</?mrow>|{_PRIME}", "", self.above):  # fonts draw a prime already raised
+            return _row([replace(self, above="").written(), self.above])
         names = ("munder", "mover", "munderover") if self.limits else ("msub", "msup", "msubsup")
         name = names[bool(self.below) + 2 * bool(self.above) - 1]
         return f"<{name}>{self.body}{self.below}{self.above}</{name}>"
@@ -196,7 +199,7 @@ class _Typesetter:
         if token.text == "_":
             atom.below = _row([*filter(None, [atom.below]), self.argument(small)])
         else:
-            script = '<mi class="prime">′</mi>' if token.text == "'" else self.argument(small)
+            script = _PRIME if token.text == "'" else self.argument(small)
             atom.above = _row([*filter(None, [atom.above]), script])
 
     def unit(self, style: _Style, is_whole: bool = True) -> list[_Atom]:
@@ -394,7 +397,7 @@ class _Typesetter:
         signs = "".join(mark.sign for mark in marks if mark and mark not in self.signed)
         self.signed |= set(filter(None, marks))
         written = [self.marked(cell, style) for cell in cells]
-        return written, f'<mtd class="signs"><mtext>{signs}</mtext></mtd>' if signs else ""
+        return written, f'<mtd class="signs"><mtext><span>{signs}</span></mtext></mtd>' if signs else ""
 
     def mark(self, atom: _Atom) -> Mark | None:
         return self.marker(atom.start) if self.marker and atom.start >= 0 and not atom.has_marks else None
