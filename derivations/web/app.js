@@ -19,7 +19,7 @@
   const complain = (text) => say((notice = text));
 
   // ---- The worker does one job at a time. A job is {message, show, isWanted}.
-  let worker, running, timer;
+  let worker, running, timer, pause;
   const queue = [];
 
   function next() {
@@ -34,7 +34,7 @@
       running = job;
       worker.postMessage(job.message);
     }
-    document.body.dataset.state = running ? "busy" : "idle";
+    document.body.dataset.state = running || pause ? "busy" : "idle";
     if (!running) say();
     else if (!running.isWanted()) timer = setTimeout(() => (stop(), next()), PATIENCE);
     else if (running.message !== SETTINGS) timer = setTimeout(() => say("Working…", 0), 600);
@@ -61,7 +61,10 @@
     worker.onmessage = ({ data }) => {
       if (data.failed) return fail(data.failed);
       if (data.prepared) return void (document.body.dataset.prepared = true);
-      if (data.done) return next((running = undefined));
+      if (data.done) {
+        running = undefined;
+        return next();
+      }
       if (!running.isWanted()) return;
       if (!data.doing) return running.show(data.result);
       clearTimeout(timer);
@@ -72,7 +75,10 @@
     document.body.dataset.state = "busy";
   }
 
-  const send = (message, show, isWanted = () => true) => next(queue.push({ message, show, isWanted }));
+  function send(message, show, isWanted = () => true) {
+    queue.push({ message, show, isWanted });
+    next();
+  }
 
   // ---- An input is {model, given, files: [{name, text}]}. Each tab shows one, and keeps as its draft the last typed.
   const string = (value) => (typeof value === "string" ? value : "");
@@ -102,10 +108,10 @@
   };
 
   const inputs = {};
-  let mode, asked, pause;
+  let mode, asked;
 
   function ask() {
-    clearTimeout(pause);
+    pause = clearTimeout(pause);
     const { files, ...assumptions } = inputs[mode];
     const message = (asked = { mode, ...assumptions, ...(mode === "notes" ? { files } : { text: files[0].text }) });
     const show = (html) => {
@@ -115,8 +121,9 @@
       for (const card of all("#answer .step.proved")) card.open = opened.includes(card.id);
       showScrolling();
     };
-    if (files.some((file) => file.text.trim())) send(message, show, () => asked === message);
-    else next(show(""));
+    if (files.some((file) => file.text.trim())) return send(message, show, () => asked === message);
+    show("");
+    next();
   }
 
   function fill() {
@@ -157,17 +164,22 @@
     if (target.id === "files") return;
     file.text = $("text").value;
     Object.assign(inputs[mode], { model: $("model").value, given: $("given").value });
-    if (!file.text && file.name && inputs[mode].files.length === 1) fill((file.name = "")); // what comes next is pasted
+    if (!file.text && file.name && inputs[mode].files.length === 1) {
+      file.name = ""; // what comes next is pasted, and may be of another kind
+      fill();
+    }
     notice = "";
     keep();
     asked = {};
     $("answer").classList.add("stale");
-    document.body.dataset.state = "busy";
     clearTimeout(pause);
     pause = setTimeout(ask, PAUSE[mode]);
+    next();
   });
   $("text").addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && mode !== "notes" && !event.shiftKey && !event.isComposing) ask(event.preventDefault());
+    if (event.key !== "Enter" || mode === "notes" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    ask();
   });
 
   document.addEventListener("click", (event) => {

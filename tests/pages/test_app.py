@@ -123,7 +123,7 @@ def test_pasted_notes_get_the_commands_findings_and_a_mark_opens_its_proof(page)
 
 def test_dropped_files_are_read_as_the_command_reads_them(page):
     files = {
-        "week.tex": "\\usepackage{ours}\r\nVoilà, déjà vu: $(\\both)^2 = a^2 + b^2$".encode("cp1252"),
+        "week.tex": "\\usepackage{ours}\r\nVoilà, déjà vu: $2(\\both) = \\both + \\both = 2a + b$".encode("cp1252"),
         "ours.sty": r"\newcommand{\both}{a + b}".encode("utf-16"),
         "more.Rmd": b"---\ntitle: More\nheader-includes: \\newcommand{\\x}{a}\n---\n\n$\\x + a = 2a$",
     }
@@ -136,7 +136,7 @@ def test_dropped_files_are_read_as_the_command_reads_them(page):
     page.evaluate(drop, {name: list(data) for name, data in files.items()})
     page.wait_for_selector("#file", state="visible")
     assert "Voilà, déjà vu" in settled(page).inner_text()
-    assert page.locator(".step.refuted").count() == page.locator(".step.proved").count() == 1
+    assert page.locator(".step.refuted").count() == 1 and page.locator(".step.proved").count() == 2
 
 
 @pytest.mark.parametrize("mode", ["claim", "notes"])

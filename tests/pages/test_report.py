@@ -13,7 +13,7 @@ from derivations.pages.verdicts import LOOKS, message
 from tests.pages.tabs import assert_fits_a_phone, dead_links, ids, is_on_screen, tab
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "notes.md"
-SLIP = r"$$ (a + b)^2 = a^2 + b^2 $$"
+SLIP = r"$$ (a + b)^2 = (a + b)(a + b) = a^2 + ab + b^2 $$"
 RAW = (
     "<script>alert(1)</script> <img src=x onerror=alert(1)> [a link](javascript:alert(1)) <https://example.org>\n\n"
     "![a plot](https://example.org/plot.png) $\\text{<b>bold</b>} + \\href{javascript:alert(1)}{x}$\n\n"
@@ -85,7 +85,7 @@ def test_a_users_text_stays_text_and_what_is_too_wide_says_so(report, tmp_path):
 def test_a_file_outside_the_checked_paths_never_reaches_a_report(tmp_path):
     (tmp_path / "notes").mkdir()
     (tmp_path / "answers.tex").write_text(r"\newcommand{\both}{a + b} The secret is $x = 42424$.")
-    (tmp_path / "notes" / "week.tex").write_text(r"\input{../answers} Public: $(\both)^2 = a^2 + b^2$. % private")
+    (tmp_path / "notes" / "week.tex").write_text(r"\input{../answers} Public: $2(\both) = \both + \both = 2a + b$. % private")
     main(["check", str(tmp_path / "notes"), "--report", str(tmp_path / "report.html")])
     html = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "Public" in html and 'class="mark refuted' in html
@@ -118,9 +118,9 @@ def test_each_format_is_shown_as_its_author_sees_it(name, text, expected):
 def test_a_query_is_marked_and_listed_but_not_as_a_mistake():
     workspace = Workspace()
     checked = workspace.check(text=SLIP)
-    checked[0].verdict, checked[0].severity = "undecided", "warning"
+    checked[-1].verdict, checked[-1].severity = "undecided", "warning"
     notes = Notes(checked, workspace.documents)
-    assert "1 query" in notes.overview() and 'href="#line-1"' in notes.overview()
+    assert "1 query" in notes.overview() and 'href="#line-1.2"' in notes.overview()
     assert 'class="mark query' in "".join(notes.sections(lambda reading: None))
 
 
