@@ -63,7 +63,7 @@ class Step:
     def place(self) -> str:
         finding = self.finding
         line = finding.excerpt[0].number if finding.excerpt else finding.line
-        return ", ".join(filter(None, [self.file, finding.cell and f"cell {finding.cell}", f"line {line}"]))
+        return ", ".join(filter(None, [self.file, f"cell {finding.cell}" * bool(finding.cell), f"line {line}"]))
 
     @property
     def classes(self) -> str:

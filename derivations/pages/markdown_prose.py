@@ -13,7 +13,8 @@ SLOT = re.compile("\ufdd0(\\d+)\ufdd1")  # these are not characters, so neither 
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'#]).*?\n(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _TITLE = re.compile(r"""^title\s*[:=] *["']?(\w.*?)["']?$""", re.MULTILINE)
 _NEVER_SHOWN = re.compile(
-    r"<!--.*?(?:-->|\Z)|^[ \t]*:{3,}[^\n\ufdd0]*$|\{#[\w:-]+[^{}\n]*\}|\$\$\s*\\(?:\w*command|def|Declare)[^$]*\$\$"
+    r"<!--(?:(?!<!--)[^\ufdd0])*?-->|^[ \t]*:{3,}[^\n\ufdd0]*$|\{#\w[^{}\n]*\}"
+    r"|\$\$\s*\\(?:\w*command|def|Declare)[^$]*\$\$"
     r"|^\\(?:(?:re)?newcommand|providecommand|def|DeclareMathOperator)\b[^\n]*|\\?\$\\(?:\w*command|def)\b[^$]*\$",
     re.DOTALL | re.MULTILINE,
 )
@@ -48,7 +49,7 @@ def _parser() -> Any:
         return f"<{'/' * (tokens[k].nesting < 0)}h{min(int(tokens[k].tag[1]) + 2, 6)}>"
 
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("autolink")
-    rules = {"fence": block, "code_block": block, "image": image}
+    rules: dict[str, Any] = {"fence": block, "code_block": block, "image": image}
     rules |= {"paragraph_open": paragraph, "paragraph_close": paragraph}
     rules |= {"heading_open": heading, "heading_close": heading}
     fixed = {"link_open": "<u>", "link_close": "</u>"}
@@ -61,11 +62,13 @@ def _parser() -> Any:
 def rendered(text: str, formulas: Sequence[Span], by_lines: bool = False) -> str:
     """`formulas` are in order. With `by_lines`, the text is not Markdown, and each line is a paragraph."""
     text, parts, position = without_slots(text), [], 0
+    front = "" if by_lines or not (found := _FRONT_MATTER.match(text)) else found[0]
+    text = "\n" * len(front) + text[len(front) :]
     for number, span in enumerate(formulas):
         parts += [text[position : span.start], slot(number)]
         position = max(position, span.end)
     text = "".join([*parts, text[position:]])
     if by_lines:
         return "".join(f'<div class="p">{escape(line)}</div>' for line in text.split("\n") if line.strip())
-    text = _FRONT_MATTER.sub(lambda found: "".join(f"# {title}\n" for title in _TITLE.findall(found[0])), text)
-    return _parser().render(_NEVER_SHOWN.sub("", text), {"depth": 0})
+    heading = "".join(f"# {title}\n" for title in _TITLE.findall(front))
+    return _parser().render(heading + _NEVER_SHOWN.sub("", text), {"depth": 0})

@@ -49,6 +49,13 @@ class _Atom:
     above: str = ""
     limits: bool = False
     has_marks: bool = False  # inside it, so that it takes none as a whole
+    layers: int = 0  # of scripts and accents
+
+    def layered(self) -> "_Atom":
+        self.layers += 1
+        if self.layers > MAX_NESTING:
+            raise Malformed(f"a symbol may have at most {MAX_NESTING} scripts")
+        return self
 
     def written(self) -> str:
         if not (self.below or self.above):
@@ -179,7 +186,7 @@ class _Typesetter:
                 )
                 atoms = [_Atom("ord", self.fraction(text, top, bottom), atoms[0].start if atoms else -1)]
             elif text in glyphs.COMBINING and atoms:
-                atoms[-1].body = self.accented(atoms[-1].body, glyphs.COMBINING[self.pending.pop().text])
+                atoms[-1].body = self.accented(atoms[-1].layered().body, glyphs.COMBINING[self.pending.pop().text])
             elif self.peek() not in _ENDS:
                 atoms += self.unit(style)
         return atoms
@@ -195,7 +202,7 @@ class _Typesetter:
         token, small = self.pending.pop(), _Style(style.font, is_script=True)
         if not atoms or atoms[-1].kind == "space":
             atoms.append(_Atom("ord", "<mrow></mrow>", token.start))
-        atom = atoms[-1]
+        atom = atoms[-1].layered()
         if token.text == "_":
             atom.below = _row([*filter(None, [atom.below]), self.argument(small)])
         else:
@@ -300,9 +307,9 @@ class _Typesetter:
             degree, body = self.raw("[", "]"), self.argument(style)
             return f"<mroot>{body}{self.inner(degree, style)}</mroot>" if degree else f"<msqrt>{body}</msqrt>"
         if text == r"\left":
-            opening, body = self.delimiter()[1], _spaced(self.atoms(style._replace(is_outer=False)), style)
+            opening, parts = self.delimiter()[1], _spaced(self.atoms(style._replace(is_outer=False)), style)
             self.expect(r"\right")
-            return _fenced(opening, "".join(body), self.delimiter()[1])
+            return _fenced(opening, "".join(parts), self.delimiter()[1])
         if text == r"\phantom":
             return f"<mphantom>{self.argument(style)}</mphantom>"
         if text == r"\substack":

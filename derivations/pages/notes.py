@@ -3,7 +3,6 @@
 Only pieces that were judged are drawn, so a file that only lent its macros never appears.
 """
 
-import os
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -23,7 +22,19 @@ from derivations.pages.shell import Entry
 from derivations.pages.verdicts import LOOKS
 
 _SLOT_OR_END = re.compile(rf"{markdown_prose.SLOT.pattern}|</div>|</h\d>|</pre>|\Z")
+_ABSOLUTE_FOLDER = re.compile(r"^(?:[A-Za-z]:)?[\\/](?:[^\\/:,]+[\\/])*")
 _Key = tuple[str, int | None]  # a file, and a cell of it
+
+
+def _short_names(files: Sequence[str]) -> dict[str, str]:
+    """Name each file with only as many of its folders as tell it from the others."""
+    endings = {
+        file: ["/".join(parts[-count:]) for count in range(1, len(parts) + 1)]
+        for file in files
+        for parts in [Path(file).absolute().parts[1:]]
+    }
+    uses = Counter(ending for each in endings.values() for ending in each)
+    return {file: next((ending for ending in each if uses[ending] == 1), each[-1]) for file, each in endings.items()}
 
 
 def _extent(finding: Finding, starts: Sequence[int]) -> range:
@@ -54,7 +65,8 @@ def _text(source: Source, pieces: list[Piece], steps: list[Step], proof: Proof) 
     slotted = [piece for piece in pieces if piece.kind in ("inline", "display", "problem")]
     slotted.sort(key=lambda piece: piece.span.start)
     suffix = Path(source.file).suffix.lower()
-    if (suffix if suffix in (*SUFFIXES, ".txt") else guessed_suffix(source.text)) in LATEX:
+    suffix = suffix if suffix in (*SUFFIXES, ".txt") else guessed_suffix(source.text)
+    if suffix in LATEX:
         html = latex_prose.rendered(pieces, slotted)
     else:
         html = markdown_prose.rendered(source.text, [piece.span for piece in slotted], by_lines=suffix == ".txt")
@@ -91,15 +103,14 @@ class Notes:
                 if readers.setdefault((source.file, source.cell), source) is source:
                     self.pieces[source.file, source.cell].append(piece)
                     macros.setdefault(source.file, document.macros)
-        self.folder = os.path.commonpath([os.path.dirname(os.path.abspath(file)) for file in macros] or [os.getcwd()])
-        self.names = {file: Path(os.path.relpath(file, self.folder)).as_posix() for file in macros}
+        self.names = _short_names(list(macros))
         taken, self.steps = Counter[str](), list[Step]()
         for finding in checked:
             name = self.names[finding.file] * (len(self.names) > 1)
             line = finding.excerpt[0].number if finding.excerpt else finding.line
             address = re.sub(r"[^A-Za-z0-9]+", "-", f"{name} {f'cell {finding.cell}' * bool(finding.cell)} line {line}")
-            taken[address] += 1
-            address = address.lstrip("-") + f".{taken[address]}" * (taken[address] > 1)
+            taken[address := address.lstrip("-")] += 1
+            address += f".{taken[address]}" * (taken[address] > 1)
             self.steps.append(Step(finding, address, name, macros[finding.file]))
 
     @property
@@ -127,7 +138,7 @@ class Notes:
             if counts[kind]
         )
         flagged = sorted((step for step in self.steps if step.is_flagged), key=lambda step: step.kind == "query")
-        errors = (error.replace(os.path.join(self.folder, ""), "") for error in self.checked.errors)
+        errors = (_ABSOLUTE_FOLDER.sub("", error) for error in self.checked.errors)
         return tag(
             "div",
             *(tag("div", verdicts.message(error), class_="note bad") for error in errors),

@@ -75,5 +75,5 @@ def html(runtime: str, sources: Mapping[str, object]) -> str:
         subtitle="A spell-checker for the mathematics of regression. Nothing you type leaves your browser.",
         style=asset("notes.css") + asset("app.css", __package__),
         script=asset("notes.js") + asset("app.js", __package__),
-        sources="'self'" + f" {runtime}" * runtime.startswith("https:"),
+        sources="'self'" + f" {runtime}" * ("://" in runtime),
     )

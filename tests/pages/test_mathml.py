@@ -51,7 +51,7 @@ def test_a_mark_covers_its_own_stretch_of_the_source():
     assert drawn.count("!") == 1
 
 
-@pytest.mark.parametrize("opening", ["{", r"\hat", "x^{", r"\left(", r"\text{$", r"\begin{matrix}", r"a \over "])
+@pytest.mark.parametrize("opening", ["{", r"\hat", "x^{", r"\left(", r"\text{$", r"\begin{matrix}", r"a \over ", "'"])
 def test_nesting_beyond_the_limit_is_shown_as_source(opening):
     assert math(opening * 2000 + "x").startswith("<code")
 

@@ -77,7 +77,7 @@ def test_a_users_text_stays_text_and_what_is_too_wide_says_so(report, tmp_path):
     page = report(EXAMPLE, tmp_path / "<i>.md")
     assert "<script>alert(1)</script> <img src=x" in page.inner_text("#file-1")
     assert page.locator("main :is(script, img, b, i, [href]:not([href^='#']))").count() == 0
-    assert not page.inner_text("#file-1 h2").startswith("/")
+    assert page.locator(".notes h2").all_inner_texts() == ["notes.md", "<i>.md"]
     assert_fits_a_phone(page)
     assert page.locator("#file-1 .scrolls").count() == 1
 
@@ -85,7 +85,9 @@ def test_a_users_text_stays_text_and_what_is_too_wide_says_so(report, tmp_path):
 def test_a_file_outside_the_checked_paths_never_reaches_a_report(tmp_path):
     (tmp_path / "notes").mkdir()
     (tmp_path / "answers.tex").write_text(r"\newcommand{\both}{a + b} The secret is $x = 42424$.")
-    (tmp_path / "notes" / "week.tex").write_text(r"\input{../answers} Public: $2(\both) = \both + \both = 2a + b$. % private")
+    (tmp_path / "notes" / "week.tex").write_text(
+        r"\input{../answers} Public: $2(\both) = \both + \both = 2a + b$. % private"
+    )
     main(["check", str(tmp_path / "notes"), "--report", str(tmp_path / "report.html")])
     html = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "Public" in html and 'class="mark refuted' in html
@@ -104,6 +106,8 @@ NOTEBOOK = {"cells": [{"cell_type": "code", "source": "hidden = 1"}, {"cell_type
         ("a.md", f"```math\n{SLIP.strip('$')}\n```", 'display="block"'),
         ("a.md", f"| a | b |\n|---|---|\n| $|x|$ | {SLIP[1:-1]} |", "<td>"),
         ("a.md", f"\ufdd09\ufdd1 &#xFDD0;9&#xFDD1; {SLIP}", "\ufffd9\ufffd"),
+        ("a.md", f"An open <!-- stays. {SLIP}", "&lt;!-- stays"),
+        ("a.txt", "Some *words*\n(a + b)^2 = (a + b)(a + b) = a^2 + ab + b^2", "Some *words*"),
         ("a.ipynb", json.dumps(NOTEBOOK), 'id="cell-2-line-1"'),
         ("a.tex", rf"\author{{hidden}}\begin{{document}}\section{{G\"odel}}{SLIP}\end{{document}}", "<h3>Gödel</h3>"),
         ("a.tex", rf"\begin{{itemize}}\item \textbf{{a <b>}}\label{{hidden}} {SLIP}", "<strong>a &lt;b&gt;</strong>"),
