@@ -92,10 +92,7 @@ class Step:
         return tag("li", badge(self.kind), place, tag("span", self.claim, class_="scroll"))
 
     def _source(self) -> Markup:
-        lines = []
-        for excerpt in self.finding.excerpt:
-            text, start, end = marked(excerpt)
-            lines.append(join([text[:start], tag("mark", text[start:end]), text[end:]]))
+        lines = (text[start:end] for text, start, end in map(marked, self.finding.excerpt))
         return labelled("In the source", tag("pre", join(lines, "\n")))
 
     def _repair(self, fix: str) -> Markup:
