@@ -89,7 +89,7 @@ class Binders(Ranges, ABC):
     def optimum(self, node: Node) -> Term:
         """Under it stands the variable, with its set or its sign, and after a colon any other constraints."""
         op, low = node.data
-        if not low or op not in ("argmin", "argmax", "min", "max"):
+        if not low or op not in ("argmin", "argmax"):
             raise fault(r"say what varies, as in \min_b or \arg\max_b", node.start, node.end, Cause.UNSUPPORTED)
         head, *conditions = split(low, ":")
         chain, *others = chains(head, self.scope.grammar)
@@ -116,10 +116,7 @@ class Binders(Ranges, ABC):
         self.varied = outer
         self.check_data_fixed(f, variable, node)
         f, variable = self.freed(f, variable, symbol, limits, node)
-        best = self.make(node, build.argmin if op.endswith("min") else build.argmax, f, variable)
-        if op.startswith("arg"):
-            return best
-        return self.evaluated(node, f, {symbol: build.sqrt(best)} if variable.op == "power" else {variable: best})
+        return self.make(node, build.argmin if op == "argmin" else build.argmax, f, variable)
 
     def constrain(self, limits: list[Relation], symbol: Term, new: bool, node: Node) -> None:
         """A constraint under an optimum becomes a hypothesis, so it must be on a symbol that is used nowhere else."""

@@ -25,7 +25,9 @@ def _understands(scope: Scope) -> bool:
     named = [label for label in free if "_" in label or label in "XH" or label.startswith(r"\hat")]
     sides = [side for relation in scope.relations for side in relation[1:]] + [scope.last] * bool(scope.last)
     transposed = (unfolded(t.args[0]) for t in subterms(*filter(None, sides)) if t.op == "transpose")
-    if any(t.op == "entry" for t in transposed):
+    beside_a_name = "R" in free or any(t.op == "name" for t in subterms(*filter(None, sides)))
+    correlation = "r" in free and scope.inferred["r"].is_scalar and beside_a_name
+    if correlation or any(t.op == "entry" for t in transposed):
         return False
     return not any(label.startswith(r"\hat") or label in _names() for label in named)
 

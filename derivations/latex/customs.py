@@ -89,6 +89,8 @@ def _side_by_side(factors: tuple[Node, ...]) -> Iterator[tuple[str, Use]]:
             continue
         before, after = factors[k - 1] if k else None, factors[k + 1] if k + 1 < len(factors) else None
         bracket = after is not None and after.kind == "group" and after.data == "("
+        if after and bracket and label.startswith((r"\lambda_", r"\sigma_")):  # an eigenvalue or a singular value
+            yield from ((inner, Use.WIDE) for inner in _operands(after) if not is_small(inner))
         if after and bracket:
             coefficient = label in _COEFFICIENTS or (
                 node.kind == "sub" and len(node.data) == 1 == len(node.data[0].text)
@@ -117,6 +119,9 @@ def _uses(node: Node) -> Iterator[tuple[str, Use]]:
         wide = [label for label in _operands(node.args[0]) if not (is_small(label) and node.kind in ("call", "pinv"))]
         yield from ((label, Use.WIDE) for label in wide)
         yield from ((label, Use.COUNTED) for label in _inside(node) if counted)
+    if node.kind == "infix" or (node.kind == "call" and node.data in (("vec", 1), ("diag", 1))):
+        whole = (label for arg in node.args if arg.kind != "sub" for label in _operands(arg))
+        yield from ((label, Use.WIDE) for label in whole if node.kind == "call" or not is_small(label))
     if node.kind == "power" and label_of(node):
         yield _name(node.args[0]), Use.SQUARED
     if node.kind in ("frac", "over", "power") or (node.kind == "call" and node.data[0] in ("log", "exp")):
@@ -157,15 +162,23 @@ def is_function(use: Use) -> bool:
     return Use.APPLIED in use and Use.BARE not in use
 
 
+def _is_flattened(t: Term, use: Use) -> bool:
+    """Whether a capital that came out as a row or a column is seldom meant as one."""
+    if t.shape[0] == ONE:
+        return Use.COUNTED in use or letter_of(t.data) in DATA
+    design = t.data == "X" and Use.WIDE in use and not t.random
+    return design or (Use.COUNTED in use and letter_of(t.data) not in DATA)
+
+
 def strain(sides: Iterable[Term], inferred: Iterable[Term], uses: dict[str, Use]) -> str | None:
     """Why a proof under these shapes may be a proof of less than was meant."""
     capitals, symbols = set(), set(inferred)
     for t in symbols:
-        use, data = uses.get(t.data, Use.NONE), letter_of(t.data) in DATA
+        use = uses.get(t.data, Use.NONE)
         if is_small(t.data):
             if t.shape[0] == ONE != t.shape[1]:
                 return f"`{t.data}` is a row"
-        elif t.shape.count(ONE) == 1 and Use.COUNTED in use and not data:
+        elif t.shape.count(ONE) == 1 and _is_flattened(t, use):
             return f"`{t.data}` is a vector"
         elif not t.random and Use.SCALAR not in use | uses.get(t.data + "_", Use.NONE):
             capitals.add(t)

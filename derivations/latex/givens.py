@@ -56,7 +56,7 @@ class Givens(Revisions):
                 left = self.term(first)
                 for op, side in zip(chain.operators, chain.sides[1:], strict=False):
                     relation, left = self.relate(op, left, side, node)
-                    if len(chain.operators) == 1 and own and self.revises(relation, first, node):
+                    if len(chain.operators) == 1 and own and self.revises(relation, first, side, node):
                         break
                     if not chain.conditions:
                         self.check_one_or_all(relation, node)
@@ -79,9 +79,12 @@ class Givens(Revisions):
         body = self.term(formula)
         return not self.known(label) and not body.indices and any(t.op in ("sym", "random") for t in subterms(body))
 
-    def revises(self, relation: Relation, name: Node, node: Node) -> bool:
+    def revises(self, relation: Relation, first: Node, last: Node, node: Node) -> bool:
         """Take an equation that replaces a moment, the model's equation, or the formula for one of its names."""
         op, left, right = relation
+        if op == "~" and (subject := self.shifted(left)) and not subject.place:
+            self.new_law(subject, right, node)
+            return True
         if op != "=":
             return False
         limits = self.limits_on(relation)
@@ -89,11 +92,12 @@ class Givens(Revisions):
             return True
         if limits:
             return False
-        if head_of(name) in self.scope.modelled and self.new_equation(left, right, node):
-            return True
-        if label_of(name) and self.redefines(left, right):
-            self.name(name, right, ())
-            return True
+        for name, term, body in ((first, left, right), (last, right, left)):
+            if head_of(self.usual(name)) in self.scope.modelled and self.new_equation(term, body, node):
+                return True
+            if label_of(name) and self.redefines(term, body):
+                self.name(self.usual(name), body, ())
+                return True
         return False
 
     def label(self, node: Node) -> str:
@@ -173,6 +177,9 @@ class Givens(Revisions):
         old = self.scope.table.get(label)
         whole = self.scope.table.get(head_of(name) or "")
         primitive = old or (whole if name.kind == "power" or self.is_entry(name, whole) else None)
+        is_error = own and old and (s := self.shifted(old.term)) and s.offset and not mentions(body, s.leaf)
+        if is_error and body.random and self.new_equation(self.term(name), body, name):
+            return
         if primitive and primitive.term in dict(self.scope.laws):
             left = self.term(name)
             self.make(name, build.relation, "=", left, body, lenient=True)
@@ -209,6 +216,10 @@ class Givens(Revisions):
             self.fit_shape(name, whole.term, (indices[0].data[1], ONE))
             self.name(lowered.args[0], self.make(name, column_of, indices[0], body), ())
             return
+        if {f"{head}_{{#}}", f"{head}_{{##}}"} <= self.scope.modelled and body.is_scalar and len(indices) == 1:
+            label = f"{head}_{{#1}}"  # h_ii is h_i
+            term = build.name(label, body, *indices)
+            self.scope.table[f"{head}_{{#=}}"] = Definition(term, indices)
         old, square = self.scope.table.get(family_key(label)), self.scope.table.get(label + "^2")
         if old and old.term.op == "name":
             self.follow(old.term, term)
@@ -289,6 +300,8 @@ class Givens(Revisions):
                 independent or before.op == "bernoulli" or is_diagonal(before.args[-1])
             ):
                 raise fault("give the law of the whole vector", name.start, side.end, Cause.CONFLICT)
+            if not (subject.offset or law.indices) and "S^2" in self.scope.modelled:  # it may be the sample variance
+                self.scope.stale[self.scope.table["S^2"].term] = subject.leaf.data
             law = self.stacked(law, entry.place, side)
             if law.op == "moments":
                 self.scope.unsure = "the errors were taken as uncorrelated, and may be meant as independent"

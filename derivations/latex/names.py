@@ -74,6 +74,11 @@ class Names(Sizing, ABC):
     def usual(self, node: Node) -> Node:
         """Y is the response y and e_i a residual, unless they are declared."""
         base = node.args[0] if node.kind == "sub" else node
+        if base.kind == "symbol" and r"\bar x" in self.scope.modelled and not self.known(label_of(node)):
+            indexed = node is not base and len(node.data) == 1 and node.data[0].text in USUAL_INDICES
+            if base.data[0] == ("X" if indexed else r"\bar X"):  # on a straight line, X_i is the predictor
+                small = base._replace(data=("x" if indexed else r"\bar x", False))
+                return small if node is base else node._replace(args=(small,))
         if base.kind != "symbol" or self.known(base.data[0]) or self.known(label_of(node)):
             return node
         label, meant = base.data[0], None
@@ -81,11 +86,16 @@ class Names(Sizing, ABC):
         if label in _USUAL and "y" in self.scope.modelled and not (self.known("Y") or several):
             meant = _USUAL[label] if node is base or not self.known(label + "_{#}") else None
         elif label == "e" and node is not base and r"\hat e" in self.scope.modelled and not self.known("e_{#}"):
-            meant = None if Use.WIDE in self.use("e_") else r"\hat e"
+            meant = None if Use.WIDE in self.use("e_") else self.meaning_of_e()
         if meant is None:
             return node
         base = base._replace(data=(meant, base.data[1]))
         return node._replace(args=(base,)) if node.kind == "sub" else base
+
+    def meaning_of_e(self) -> str:
+        """The residuals, except that a given about moments speaks of the errors."""
+        assumed = "given" in self.above and {"mean", "var", "cov", "corr", "sd"} & set(self.above)
+        return r"\varepsilon" if assumed else r"\hat e"
 
     def use(self, label: str) -> Use:
         return self.scope.uses.get(label, Use.NONE)
@@ -112,7 +122,7 @@ class Names(Sizing, ABC):
             return build.eye(n)
         if label == "e" and r"\hat e" in self.scope.modelled and self.choose(node, (0, 1)) == 0:
             self.scope.unsure = r"`e` was taken for the residuals `\hat e`, and may mean the errors `\varepsilon`"
-            return self.lookup(r"\hat e", node)
+            return self.lookup(self.meaning_of_e(), node)
         if label == r"\pi":
             return build.pi()
         if label.startswith(r"\bar") and "^" not in label:

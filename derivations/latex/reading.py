@@ -1,6 +1,6 @@
 """Reading a claim or an expression under a model and givens. Shapes are inferred from all of them together."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import pairwise
@@ -19,8 +19,8 @@ from derivations.latex.scope import Hints, Restart, Scope
 from derivations.latex.shapes import Binding, Options, owner, solve
 from derivations.latex.statements import Chain, declared_words, parse
 from derivations.models import find_model
-from derivations.terms import ONE, Context, Dim, Relation, Term, build, subterms
-from derivations.terms.operators import MOMENTS, VARYING
+from derivations.terms import ONE, Context, Dim, Relation, Term, build
+from derivations.terms.operators import MOMENTS
 
 Span = tuple[int, int]
 MAX_GIVENS = 300
@@ -47,25 +47,7 @@ def read_claim(claim: str, model: str = "linear", given: Sequence[str] = ()) -> 
     inferred = tuple(scope.inferred.values())
     sides = [side for relation in scope.relations for side in relation[1:]]
     strained = strain(sides, inferred, _usage((*given, claim))) if inferred else None
-    return Claim(scope.context, scope.relations, spans, inferred, strained, scope.unsure or _estimate(scope))
-
-
-def _estimate(scope: Scope) -> str:
-    """Many books write b for the estimate, so an equation in a b that is free, and not in β̂, may be about that."""
-    equations = [side for relation in scope.relations if relation.op == "=" for side in relation[1:]]
-    stated = set(subterms(*(side for h in scope.hypotheses for side in h[1:])))
-    letters = [t for label, t in scope.inferred.items() if label in ("b", "b_0", "b_1") and t not in stated]
-    if not letters or r"\hat\beta" not in scope.modelled or not any(side.random for side in equations):
-        return ""
-    written = {t.data for t in _written(equations) if t.op == "name"}
-    if any(t.op in VARYING for t in subterms(*equations)) or any(label.startswith(r"\hat\beta") for label in written):
-        return ""
-    return rf"`{letters[0].data}` was taken for any value; if it is an estimate, write `\hat\beta`"
-
-
-def _written(terms: Iterable[Term]) -> Iterator[Term]:
-    for t in terms:
-        yield from [t] if t.op == "name" else _written(t.args)
+    return Claim(scope.context, scope.relations, spans, inferred, strained, scope.unsure)
 
 
 def read_expression(text: str, model: str = "linear", given: Sequence[str] = ()) -> tuple[Context, Term]:

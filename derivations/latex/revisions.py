@@ -344,8 +344,16 @@ class Revisions(Meaning):
     def new_equation(self, left: Term, body: Term, node: Node) -> bool:
         """Put a new right side, in the errors or in other random symbols, for that of the response."""
         s, scope = self.shifted(left), self.scope
-        if not s or s.offset or not body.random or (s.place and s.place.op != "index"):
+        if not s or not body.random or (s.place and s.place.op != "index"):
             return False
+        self.make(node, build.relation, "=", left, body, lenient=True)
+        if s.offset:  # an equation for the errors is one for the response
+            response = build.entry(s.leaf, s.place) if s.place else s.leaf
+            signal = build.neg(build.entry(s.offset, s.place)) if s.place else _plus(build.neg(s.offset))
+            if not mentions(body, s.leaf):
+                return self.new_equation(response, _plus(signal, body), node)
+            rest = [build.neg(piece) for piece in summands(body) if piece is not response]
+            return not any(piece.random for piece in rest) and self.new_equation(response, _plus(*rest, left), node)
         y, i, law = s.leaf, s.place, dict(scope.laws)[s.leaf]
         named = scope.table.get(r"\varepsilon")
         error = self.shifted(named.term) if named else None

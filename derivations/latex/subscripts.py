@@ -75,7 +75,11 @@ class Subscripts(Names, ABC):
             return True  # a vector that an equation between sizes has cut to one entry
         if a.is_scalar or (text == "0" and not a.random and len(head) == 1):  # x₀ is a new point
             return False
-        column, selects = a.shape[1] == ONE, head not in self.scope.inferred and self.is_selection(a, node.data)
+        sized = any(token.text in self.scope.sizes for token in node.data)
+        column, selects = (
+            a.shape[1] == ONE,
+            (sized or head not in self.scope.inferred) and self.is_selection(a, node.data),
+        )
         shifted = text.isdigit() and first and first.term.op == "name"  # as where β₁ is the second entry
         if shifted and a.op == "sym" and "given" in self.above:  # a further coefficient, as in β₂x²
             return False

@@ -14,6 +14,7 @@ from derivations.latex import Claim, Misfit, ReadError, read_claim, to_latex
 from derivations.latex.choice import choose_model
 from derivations.verdicts import certificates, report
 from derivations.verdicts.audience import Audience
+from derivations.verdicts.habits import usual_meanings
 from derivations.verdicts.intent import as_meant
 from derivations.verdicts.judgement import Judgement, Verdict, judge
 
@@ -161,6 +162,10 @@ def _prove(claim: str, model: str, given: tuple[str, ...]) -> Result:
         return Result(claim, model, given, "unread", str(error))
     judgements = tuple(as_meant(reading, judge(reading.context, relation)) for relation in reading.relations)
     worst = min(judgements, key=lambda j: GRAVITY.index(j.verdict))
+    usual = usual_meanings(reading) if worst.verdict == "refuted" and model != "none" else []
+    if usual and _prove(claim, model, (*given, *usual)):
+        message = f"it fails for arbitrary values, but holds given {', '.join(f'`{text}`' for text in usual)}"
+        return Result(claim, model, given, "unread", f"{message}; add that if it is meant, or else declare the symbol")
     return Result(claim, model, given, worst.verdict, worst.message, reading, judgements)
 
 

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from derivations import InputError, define_model, prove, replay
@@ -93,6 +95,33 @@ def test_shapes_that_do_not_fit_refute_a_claim_but_not_a_given():
 
 def test_an_equation_between_sizes_goes_into_the_shapes():
     assert describe(term("X", given=["p = 1"]).shape) == "n×1"
+
+
+@pytest.mark.parametrize(
+    ("claim", "model"),
+    [
+        ("H H = H", "linear"),
+        (r"\hat\beta = X^{-1} y", "linear"),
+        ("(x + y)^2 = x^2 + 2xy + y^2", "none"),
+        (r"\sum_i (x_i - \bar x)^2 \ge 0", "simple"),
+        (r"E[\hat\beta_{GLS}] = \beta", "gls"),
+    ],
+)
+def test_a_claim_that_names_no_model_gets_the_one_that_it_fits(claim, model):
+    result = prove(claim)
+    assert result.model == model
+    assert (f"`{model}`" in result.message) == (model != "linear")
+
+
+def test_a_side_condition_that_forces_a_size_is_named():
+    result = prove(r"(v v^T)^{-1} v = v / (v^T v)", "none", [r"v \in \mathbb{R}^n"])
+    assert (result.verdict, "n = 1" in result.message) == ("undecided", True)
+
+
+def test_a_fault_in_the_prover_costs_only_its_claim(monkeypatch):
+    monkeypatch.setattr(sys.modules[prove.__module__], "judge", lambda *_: 1 / 0)
+    result = prove("H H = H")
+    assert (result.verdict, "ZeroDivisionError" in result.message) == ("undecided", True)
 
 
 def test_names_follow_a_redefinition():

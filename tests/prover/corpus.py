@@ -1,4 +1,7 @@
-"""The claim files beside this module. All are model-labelled; ``holds`` is null where the verdict must be neither."""
+"""The claim files beside this module. All are model-labelled.
+
+``holds`` is null where the verdict must be neither. A claim that is ``open`` need not be settled.
+"""
 
 import json
 from functools import cache

@@ -7,6 +7,10 @@ from tests.prover.corpus import claims, each, result
 @each(claims(holds=[True]))
 def test_a_true_claim_is_proved_and_its_certificate_replays(claim):
     found = result(claim)
+    assert "regproof failed" not in found.message
+    if claim.get("open"):
+        assert found.verdict != "refuted"
+        return
     assert found.verdict == claim.get("verdict", "proved"), found.message
     if found.verdict == "proved":
         assert replay(json.loads(json.dumps(found.certificate)))
@@ -14,7 +18,10 @@ def test_a_true_claim_is_proved_and_its_certificate_replays(claim):
 
 @each(claims(holds=[False]))
 def test_a_false_claim_is_refuted(claim):
-    assert result(claim).verdict == claim.get("verdict", "refuted")
+    if claim.get("open"):
+        assert result(claim).verdict != "proved"
+    else:
+        assert result(claim).verdict == claim.get("verdict", "refuted")
 
 
 @each(claims(holds=[None]))

@@ -55,7 +55,7 @@ def _over_several(m: Meaning, node: Node) -> Term | None:
     """The letters under it are the entries of one column."""
     op, low = node.data
     pieces = split(low[1:-1] if low and (low[0].text, low[-1].text) == ("(", ")") else low, ",")
-    if len(pieces) < 2 or op not in ("argmin", "argmax", "min", "max") or not all(pieces):
+    if len(pieces) < 2 or op not in ("argmin", "argmax") or not all(pieces):
         return None
     if any(token.text in (":", "=", "<", ">", "<=", ">=", "in") for token in low):
         return None
@@ -79,8 +79,7 @@ def _over_several(m: Meaning, node: Node) -> Term | None:
         f = m.evaluated(node, replacing(old, new)(f), {}) if whole is not old else m.evaluated(node, f, {old: new})
     if any(mentions(f, unfolded(old).args[0]) for old in olds.values() if unfolded(old).op == "entry"):
         raise fault("write the criterion in these letters alone", node.start, node.end)
-    best = m.make(node, build.argmin if op.endswith("min") else build.argmax, f, column)
-    return best if op.startswith("arg") else m.evaluated(node, f, {column: best})
+    return m.make(node, build.argmin if op == "argmin" else build.argmax, f, column)
 
 
 @readers.relates("=")

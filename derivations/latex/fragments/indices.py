@@ -16,6 +16,7 @@ from derivations.latex.scope import Definition
 from derivations.latex.statements import Chain
 from derivations.latex.tokens import Token
 from derivations.terms import ONE, SCALAR, Dim, Relation, Term, build, conditions, layouts, mentions, subterms
+from derivations.terms.kronecker import unvec
 from derivations.terms.rewrite import fresh_index, substitute, summands
 
 _DOTS = ("*", ".")
@@ -165,7 +166,8 @@ def _layout(g: Givens, chain: Chain) -> bool:
         raise fault("each index of a layout runs over all its range", name.start, side.end)
     n = reduce(Dim.times, limits)
     whole = g.declare(rf"\vec{{{head}}}", (n, ONE), "random" if drawn else "sym")
-    body = build.mul(build.transpose(layouts.cell(places, limits)), whole)
+    matrix = unvec(whole, *old.term.shape) if old else None
+    body = build.entry(matrix, *places) if matrix else build.mul(build.transpose(layouts.cell(places, limits)), whole)
     if drawn:
         law = g.term(side)
         g.fit(side, law.shape[0], ONE, "the entries of a layout are scalars")
@@ -181,7 +183,11 @@ def _layout(g: Givens, chain: Chain) -> bool:
     term = build.name(label, body, *places)
     g.scope.table[family_key(label)] = Definition(term, tuple(places))
     if old:
-        replace(g.scope, old.term, build.name(head, matrix_of(places[0], places[1], term)))
+        replace(
+            g.scope,
+            old.term,
+            build.name(head, body.args[0] if body.op == "entry" else matrix_of(places[0], places[1], term)),
+        )
     return True
 
 
