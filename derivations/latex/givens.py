@@ -109,7 +109,6 @@ class Givens(Revisions):
     def hypothesis(self, relation: Relation, node: Node) -> None:
         """An equation between sizes goes into the shapes, for which everything is read again."""
         self.check_law(relation, node)
-        self.supersede(relation, node)
         self.end_independence(relation)
         optima = (t for t in subterms(*self.scope.written) if t.op in OPTIMA)
         if any(constrains(relation, t.args[1]) for t in optima):

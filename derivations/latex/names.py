@@ -242,6 +242,7 @@ class Names(Sizing, ABC):
         if rows == ONE:
             raise fault(f"`{head}` is used both with an index and as a scalar", node.start, node.end)
         columns = self.unknown(node, "symbol") if wide else ONE
+        self.scope.tables |= {head} if count == 2 else set()
         self.refuse_shrunk(columns == ONE and (count == 2 or Use.WIDE in self.use(head + "_")))
         return self.infer(head, (rows, columns), node)
 

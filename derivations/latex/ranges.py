@@ -124,7 +124,7 @@ class Ranges(Subscripts, ABC):
         if not 1 <= len(labels) <= 3 or not all(len(label) == 1 and label.isalpha() for label in labels):
             raise fault(f"the range `{spell(low)}` is not read", node.start, low[-1].end)
         with ExitStack() as bound:
-            runs = []
+            runs: list[tuple[Term, list[Relation]]] = []
             for label in labels:
                 runs.append(self.running(label, node, stated, runs[0][0] if runs and stated else None))
                 bound.enter_context(self.binding_index(runs[-1][0]))

@@ -20,7 +20,6 @@ from derivations.latex.shapes import Binding, Options, owner, solve
 from derivations.latex.statements import Chain, declared_words, parse
 from derivations.models import find_model
 from derivations.terms import ONE, Context, Dim, Relation, Term, build
-from derivations.terms.operators import MOMENTS
 
 Span = tuple[int, int]
 MAX_GIVENS = 300
@@ -122,7 +121,6 @@ def _model(givens: tuple[str, ...], hints: Hints) -> Scope:
     for text in givens:
         scope = solve(partial(_modelled, scope, text))
     scope.inferred, scope.cost, scope.modelled = {}, 0, frozenset(scope.table)
-    scope.moments = tuple(h for h in scope.hypotheses if h.op == "=" and h.left.op in MOMENTS)
     return scope
 
 

@@ -316,17 +316,6 @@ class Revisions(Meaning):
                 self.set_law(leaf, build.moments(*laws[leaf].args), node)
                 self.scope.unsure = f"with a higher moment given, `{leaf.data}` was no longer taken as normal"
 
-    def supersede(self, relation: Relation, node: Node) -> None:
-        """A value for a moment that the model states takes the place of the model's."""
-        scope, sides = self.scope, relation[1:] if relation.op == "=" else ()
-        if replaced := [h for h in scope.moments if h.left in sides]:
-            scope.hypotheses = tuple(h for h in scope.hypotheses if h not in replaced)
-            return
-        errors = {h.left.args[0] for h in scope.moments if h.left.args[0].op == "random"}
-        if any(t.op in MOMENTS and errors & _leaves(t) for t in subterms(*sides)):
-            message = r"this model states E[\varepsilon \mid X] and Var(\varepsilon \mid X); give a new value for those"
-            raise fault(message, node.start, node.end, Cause.CONFLICT)
-
     def end_independence(self, relation: Relation) -> None:
         """A moment of a symbol with a law and one without: of that law, the mean and the covariance are kept."""
         for moment in (t for t in subterms(relation.left, relation.right) if t.op in MOMENTS):

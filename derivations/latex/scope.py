@@ -56,7 +56,7 @@ class Scope:
     last: Term | None = None  # the last side of the claim that is not a law
     relations: tuple[Relation, ...] = ()
     modelled: frozenset[str] = frozenset()  # the keys of the table that the model gave
-    moments: tuple[Relation, ...] = ()  # the hypotheses on moments that the model gave
+    tables: frozenset[str] = frozenset()  # the letters that first came with two indices
     stale: dict[Term, str] = field(default_factory=dict)  # names that lost their meaning, and by whose redefinition
     crossed: dict[tuple[Term, Term], Term] = field(default_factory=dict)  # covariances of symbols that have laws
     uses: dict[str, Use] = field(default_factory=dict)  # how the letters of this statement are written, anywhere

@@ -2,7 +2,7 @@
 
 from abc import ABC
 
-from derivations.latex.errors import fault
+from derivations.latex.errors import Cause, fault
 from derivations.latex.names import INDICES, USUAL_INDICES, Names, family_key, family_label, label_of
 from derivations.latex.nodes import Node
 from derivations.latex.shapes import unknowns
@@ -50,6 +50,9 @@ class Subscripts(Names, ABC):
         if indexed and all(len(place) == 1 and len(place[0].text) == 1 for place in places):
             return self.entry(base, tokens, node)
         if head in self.scope.table:
+            if spell(tokens) == "1" and node.end - node.start == 2 and ONE not in self.lookup(head, node).shape:
+                message = rf"write `{head}\mathbf{{1}}` for a column of ones, or `{head}_1` for a name"
+                raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
             if self.picks_a_part(head, node):
                 return self.select(self.lookup(head, node), tokens, node)
         elif spell(tokens).isdigit() and (base.data == ("e", True) or (head, len(tokens)) == (r"\delta", 2)):

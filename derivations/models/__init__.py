@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from derivations.errors import InputError
+from derivations.models.random_designs import INSTRUMENTS, RANDOM, SAMPLED
 
 
 @dataclass(frozen=True)
@@ -105,36 +106,6 @@ _LOGISTIC = (
     r"W := \operatorname{diag}((\pi_i (1 - \pi_i))_{i=1}^n)",
     r"\ell(\beta) := \sum_{i=1}^n (y_i \log(\pi_i) + (1 - y_i) \log(1 - \pi_i))",
 )
-_RANDOM = (
-    r"X \in \mathbb{R}^{n \times p}",
-    r"\varepsilon \in \mathbb{R}^n",
-    r"X \text{ is random}",
-    r"\varepsilon \text{ is random}",
-    _DESIGN[1],
-    *_PARAMETERS,
-    r"y := X\beta + \varepsilon",
-    r"E[\varepsilon \mid X] = 0",
-    r"\operatorname{Var}(\varepsilon \mid X) = \sigma^2 I",
-    *_NAMES[1:],
-)
-_INSTRUMENTS = (
-    r"x_i \in \mathbb{R}^k",
-    r"z_i \in \mathbb{R}^q",
-    r"u_i \in \mathbb{R}",
-    r"(x_i, z_i, u_i) \text{ are iid}",
-    r"\beta \in \mathbb{R}^k",
-    r"y_i := x_i^T \beta + u_i",
-    "E[z_i u_i] = 0",
-    "G := E[z_i x_i^T]",
-    r"\operatorname{rank}(G) = k",
-    "Q := E[z_i z_i^T]",
-    r"Q \succ 0",
-    r"\hat G := \frac{1}{n} \sum_{i=1}^n z_i x_i^T",
-    r"\hat Q := \frac{1}{n} \sum_{i=1}^n z_i z_i^T",
-    r"\hat\beta := \left(\sum_{i=1}^n x_i x_i^T\right)^{-1} \sum_{i=1}^n x_i y_i",
-    r"\hat\beta_{IV} := (\hat G^T \hat Q^{-1} \hat G)^{-1} \hat G^T \hat Q^{-1} \frac{1}{n} \sum_{i=1}^n z_i y_i",
-    r"\hat\beta_{2SLS} := \hat\beta_{IV}",
-)
 _BAYES = (
     _DESIGN[0],
     r"\sigma > 0",
@@ -202,8 +173,9 @@ MODELS = {
     ),
     "oneway": Model("Groups of unequal sizes, each with its own mean, and independent normal errors.", _ONEWAY),
     "logistic": Model("Independent binary responses whose log-odds are linear.", _LOGISTIC),
-    "random": Model("A random design of full rank, given which the errors have mean 0 and one variance.", _RANDOM),
-    "iv": Model("Independent draws, with instruments that are relevant and uncorrelated with the error.", _INSTRUMENTS),
+    "random": Model("A random design of full rank, with errors of conditional mean 0 and one variance.", RANDOM),
+    "sampled": Model("Independent draws of regressors, and of an error that is uncorrelated with them.", SAMPLED),
+    "iv": Model("Independent draws of regressors, instruments, and an error uncorrelated with those.", INSTRUMENTS),
     "bayes": Model("Normal errors of a known variance, and a normal prior on the coefficients.", _BAYES),
     "mixed": Model("Fixed effects, normal random effects and normal errors, with known covariances.", _MIXED),
     "twoway": Model("Additive effects of rows and columns, one normal observation in each cell.", _TWOWAY),

@@ -70,7 +70,7 @@ def _forced_zeros(context: Context, witness: Instance) -> Iterator[str]:
     without = replace(context, hypotheses=tuple(h for h in context.hypotheses if h not in stated))
     laws = [context.laws[t] for h in stated for t in subterms(h.left, h.right) if t in context.laws]
     for symbol in subterms(*(side for h in stated for side in h[1:]), *laws):
-        if symbol.op == "sym" and not any(cells(witness.values.get(symbol.data, ()))):
+        if symbol.op == "sym" and not any(cells(witness.values.get(symbol.data, []))):
             vanishes = Relation("=", symbol, build.zero(*symbol.shape))
             if (
                 not examine(context, vanishes, "quick").counterexample

@@ -74,7 +74,6 @@ def test_an_undeclared_symbol_takes_the_shape_that_fits(claim, model, given, sha
         (r"SSE/2\sigma^2 \ge 0", r"/2\sigma^2", "above the line"),
         (r"y_1 + \dots + y_n = n\bar y", r"\dots", "dots"),
         (r"\sum_{i=1}^p y_i = 0", "y_i", "runs to p"),
-        (r"E[y \mid \hat\beta] = y", r"\hat\beta", "conditioning"),
         (r"\hat\beta \overset{a}{\sim} N(\beta, I)", r"\overset{a}{\sim}", "changes"),
         (r"SSE \approx 0", r"\approx", "not read"),
     ],

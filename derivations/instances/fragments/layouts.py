@@ -15,5 +15,5 @@ def _cell(scope: Scope, term: Term, at: Places) -> Matrix:
         n, k = limit.value(sizes), scope.scalar(place, at)
         if k not in range(1, n + 1):
             raise OutsideError if place.op == "position" else UndefinedError
-        found = found * n + range(1, n + 1).index(k)  # type: ignore[arg-type]
+        found = found * n + range(1, n + 1).index(k)
     return [[int(row == found)] for row in range(term.shape[0].value(sizes))]

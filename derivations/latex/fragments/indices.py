@@ -191,13 +191,13 @@ def _layout(g: Givens, chain: Chain) -> bool:
     return True
 
 
-def _rank(m: Meaning, head: str) -> int | None:
+def _rank(m: Meaning, head: str, dotted: bool) -> int | None:
     """How many indices the entries of this letter have, if it is a layout."""
     if m.scope.grouping and m.known(head):
         return None
     family = next((k for k in (3, 2) if m.known(f"{head}_{{{'#' * k}}}")), None)
     whole = m.scope.table.get(head)
-    return family or (2 if whole and ONE not in whole.term.shape else None)
+    return family or (2 if whole and ONE not in whole.term.shape and (dotted or head in m.scope.tables) else None)
 
 
 @readers.reads("sub", "symbol")
@@ -210,7 +210,7 @@ def _dotted(m: Meaning, node: Node) -> Term | None:
     barred, dotted = head != base.data[0], any(token.text in _DOTS for token in tokens)
     if not (barred or (dotted and is_small(head) and head != "x")) or head.startswith("{"):
         return None
-    rank = _rank(m, head) or (len(tokens) if dotted and not m.known(head) else 0)
+    rank = _rank(m, head, dotted) or (len(tokens) if dotted and not m.known(head) else 0)
     if rank < 2 or len(tokens) > rank or (head == "x" and "x_{#}" in m.scope.modelled and not dotted):
         return None
     if tokens and (defined := m.member(base.data[0], node.data, node)):
