@@ -300,7 +300,16 @@ class Revisions(Meaning):
 
     def check_law(self, relation: Relation, node: Node) -> None:
         """An equation in moments of the random symbols alone can only be meant to change their law."""
-        laws = dict(self.scope.laws)
+        laws, response = dict(self.scope.laws), self.scope.table.get("y") if "y" in self.scope.modelled else None
+        for side in relation[1:] if response and response.term.op == "name" and relation.op == "=" else ():
+            subject = side.args[0] if side.op in MOMENTS else side
+            if (
+                response
+                and side.op in MOMENTS
+                and response.term in (subject, *subject.args[:1] * (subject.op == "entry"))
+            ):
+                message = r"here `y` is given by an equation: write a new one, or give the moments of `\varepsilon`"
+                raise fault(message, node.start, node.end, Cause.CONFLICT)
         for moment in (t for t in subterms(*relation[1:]) if t.op in ("mean", "var", "cov") and relation.op == "="):
             bare = moment
             for t in subterms(moment):
