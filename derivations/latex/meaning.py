@@ -290,6 +290,10 @@ class Meaning(Binders):
                 raise fault(message, node.start, node.end)
             if name == "bare mean":
                 raise fault("is E a matrix here? Declare it, or write E[...]", node.start, node.end)
+        data = [a for a in args if a.op == "sym" and a.data == "x" and "x" in self.scope.modelled]
+        if data and name in ("mean", "var", "cov", "corr", "sd"):
+            message = r"x is fixed; for a moment of the sample, write \bar x, S_{xx}/(n - 1), S_{xy}/(n - 1) or r"
+            raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
         name = name.removeprefix("bare ")
         free = [i for i in args[0].indices if i.data[0] not in self.bound and not i.args]
         if name == "diag" and count == 1 and args[0].is_scalar and len(free) == 1:

@@ -25,8 +25,8 @@ def _written(*terms: Term) -> Iterator[Term]:
         yield from (t, *(() if t.op == "name" else _written(*t.args)))
 
 
-def usual_meanings(reading: Claim) -> list[str]:
-    """Definitions for the claim's arbitrary symbols, as some books would have them."""
+def usual_meanings(reading: Claim) -> Iterator[list[str]]:
+    """Each list of definitions for the claim's arbitrary symbols, as some books would have them."""
     context = reading.context
     stated = set(
         subterms(*(side for h in context.hypotheses for side in h[1:]), *context.laws.values(), *context.written)
@@ -35,4 +35,8 @@ def usual_meanings(reading: Claim) -> list[str]:
     parts = list(_written(*(side for relation in reading.relations for side in relation[1:]))) if free else []
     rival = any(t.op in VARYING or (t.op == "name" and t.data.startswith(r"\hat\beta")) for t in parts)
     equations = all(relation.op in ("=", "~") for relation in reading.relations)
-    return [f"{label} := {_MEANINGS[label]}" for label in free if equations and not (rival and label in _ESTIMATES)]
+    usual = [f"{label} := {_MEANINGS[label]}" for label in free if not (rival and label in _ESTIMATES)]
+    if usual and equations:
+        yield usual
+        if not _ESTIMATES.keys().isdisjoint(free):  # b may also be the parameter
+            yield [text.replace(r"\hat\beta", r"\beta") for text in usual]

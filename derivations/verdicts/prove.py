@@ -162,8 +162,8 @@ def _prove(claim: str, model: str, given: tuple[str, ...]) -> Result:
         return Result(claim, model, given, "unread", str(error))
     judgements = tuple(as_meant(reading, judge(reading.context, relation)) for relation in reading.relations)
     worst = min(judgements, key=lambda j: GRAVITY.index(j.verdict))
-    usual = usual_meanings(reading) if worst.verdict == "refuted" and model != "none" else []
-    if usual and _prove(claim, model, (*given, *usual)):
+    meanings = usual_meanings(reading) if worst.verdict == "refuted" and model != "none" else ()
+    if usual := next((each for each in meanings if _prove(claim, model, (*given, *each))), None):
         message = f"it fails for arbitrary values, but holds given {', '.join(f'`{text}`' for text in usual)}"
         return Result(claim, model, given, "unread", f"{message}; add that if it is meant, or else declare the symbol")
     return Result(claim, model, given, worst.verdict, worst.message, reading, judgements)
