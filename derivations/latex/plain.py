@@ -5,6 +5,7 @@ Each token keeps the place of the text that it stands for, so the one lexer and 
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from derivations.latex import spellings as sp
 from derivations.latex.errors import Cause, fault
@@ -59,17 +60,31 @@ _PHRASES = {
     r"""(?:ord ?= ?|type ?= ?)?['"](?:fro|F)['"]""": "F",
     r"(?<=\s)#.*|(?:np|numpy|scipy|la|LA|MASS|base)(?:\.linalg)?(?:\.|::)(?=[a-z])|linalg\.": "",
     r"(?<=\b[nmpkq1] )x(?= [nmpkq1]\b)": r"\times",
+    r"(?<=[\w)])⊤": "'",
+    r"(?<=\()df ?= ?": "",
+    r"(?<=~ )X\^?2(?=[(_])": r"\chi^2",
+    r"\b(?:(?:len|length|nrow)\([xyX]\)|[xyX]\.shape\[0\])": "n",
+    r"\b(?:ncol\(X\)|X\.shape\[1\])": "p",
+    r"\bV(?=[(\[](?:[a-z]+_?hat\w*|y|eps\w*|β̂)[)\]|])": "Var",
     "½": r"\frac12",
 }
 _WORDS = "|".join([*sp.PREDICATES, "for(?: all| each| every)?", "and", "independently", "is smooth"])
+_RANGE = r"[ijkt] ?= ?\d ?(?:to|:|,? ?\.{2,3} ?,?) ?\w+"
+_NAMED_RANGE = r"(?P<index>[ijkt]) ?= ?(?P<first>\d) ?(?:to|:|,? ?\.{2,3} ?,?) ?(?P<last>\w+)"
+_SUM = r"\sum_{{{index}={first}}}^{{{last}}} "
+_PROSE = re.compile(r"to|of|is|if|or|the|[b-df-hj-np-tv-w][aeiou][b-df-hj-np-tv-w]")  # no product, though short
 _ITEM = re.compile(
     rf"(?P<space>\s+)|(?P<verbatim>\\(?:text\w*|math\w+|operatorname\*?|begin|end|label) ?\{{[^{{}}]*\}})"
+    rf"|(?P<ranged>sum(?:\((?={_RANGE}\))| (?:from|over|for) )(?:{_NAMED_RANGE}|(?P<bare>[ijk]))\)?(?: of\b)?)"
     rf"|(?P<shape>(?<=\s)(?:is|are|in\s+[Rℝ]\s?\^)\s?[({{]?\s?(?P<rows>{_SIZE}?) ?(?:x|by|×) ?(?P<columns>{_SIZE})"
     rf"(?(rows)(?:(?<![)}}]) ?[)}}])?)(?!\w))|(?P<words>(?:{_WORDS})\b)|"
     + "".join(f"(?P<phrase{k}>{pattern})|" for k, pattern in enumerate(_PHRASES))
     + r"(?P<number>(?:\d+\.?\d*|\.\d+)[eE][-+]?\d+\b)|(?P<script>\*\*|\.?\^|_)"
-    r"|(?P<word>as\.[a-z]+|lambda_\b|[a-z]+_(?:rank|power|stack|sq)\b|(?:hat_)?[A-Za-z][A-Za-z\d]*"
-    r"(?:(?:_[\dij])?[_.](?:hat|bar|tilde)\d*|_inv\b)?)|(?P<division>(?<=[\w)'])\ ?\\(?=\ ?(?:\(|[A-Za-z]\b)))"
+    r"|(?P<word>as\.[a-z]+|lambda_\b|[a-z]+_(?:rank|power|stack)\b|b(?:eta)?(?:_?hat)?_(?i:ols|gls|ridge)\b"
+    r"|[A-Za-z]+[ _-](?i:sq|squared?)\b|"
+    r"(?:hat_)?[A-Za-z][A-Za-z\d]*"
+    r"(?:(?:_[\dij])?(?:[_.-]| (?=\w+\b(?!\()))(?:hat|bar|tilde)\d*(?![a-z])|_inv\b)?)"
+    r"|(?P<division>(?<=[\w)'])\ ?\\(?=\ ?(?:\(|[A-Za-z]\b)))"
     r"|\\[A-Za-z]+|\\.|.",
     re.DOTALL,
 )
@@ -79,8 +94,10 @@ _SUBSCRIPT = re.compile(r"\d+|(?:[ijklt]{2}|xx|xy|yy|XX|XY|YY|[ij][.\d]|\.[ij.]|
 _PLACES = re.compile(r"\[ ?([ijk]|:?) ?(?:, ?([ijk]|:?) ?)?\]|\(([ij:]), ?([ij:])\)")
 _DERIVATIVE = re.compile(r"\bd(?!et|iag|f\b|ot)\w{0,20}(?:\([^=/]{0,200}\))? ?/ ?d(?!et|iag|f\b|ot)(?= ?[^\W\d])")
 _ENGLISH = ("In", "hi", "that", "That", "what", "What", "chat", "fitted", "residuals")
-_INDEXED = re.compile(r"_\{?[ijkt]|[ᵢⱼ]|\[[ij]|\b[xyzeuwh][ij]\b")
+_METHOD = re.compile(r"\.(sum|mean)\(\)")
+_INDEXED = re.compile(r"_\{?[ijkt]|[ᵢⱼ]|\[[ij]|\b(?:[xyzeuwh][ij]{1,2})+\b")
 _DATA = frozenset({*"xyzeuwh", r"\varepsilon", "ε", "ŷ", "ê"})  # in R's sum(...), these are taken entry by entry
+_HAT, _BAR = "\u0302", "\u0304"
 _LATEX = re.compile(r"\\(?:text\w*|math\w+|operatorname\*?|begin|end|label|tag|rm) ?\{?[^{}]*\}|\\[A-Za-z]+")
 _COMMAND = re.compile(r"(?<![\w)'] )(?<![\w)'])\\|\\(?! ?(?:\(|[A-Za-z]\b))|\\[ERT]\b")
 _TELLTALE = re.compile(r"%\*%|\b(?:inv|solve|sum|sqrt)\(|\b(?:sigma|beta|lambda|eps)|\b[a-z]+_?(?:hat|bar)\b")
@@ -130,7 +147,7 @@ def tex_tokens(
     text: str, start: int = 0, end: int | None = None, words: frozenset[str] = frozenset()
 ) -> list[TexToken]:
     """`words` are the declared names. Raises `ReadError` only beyond a limit."""
-    return _Translator(text, start, len(text) if end is None else end, words).between(start, None)
+    return _with_indices(_Translator(text, start, len(text) if end is None else end, words).between(start, None))
 
 
 def _placed(latex: str, start: int, end: int, arguments: Sequence[list[TexToken]] = ()) -> list[TexToken]:
@@ -160,6 +177,7 @@ class _Translator:
         self.has_matrix_product = "%*%" in source or "@" in source  # so * is entrywise
         found = _DERIVATIVE.finditer(text, start, end) if "d" not in words else ()
         self.differentials = {place for each in found for place in (each.start(), each.end() - 1)}
+        self.has_matrices = bool(re.search(r"['′ᵀ⊤⁻]|\^[T-]|\b[A-Z]\b|μ|mu", source))
         self.divisions = 0
         self.copies = 0  # how many of the open calls repeat an argument
 
@@ -171,6 +189,9 @@ class _Translator:
             if start in self.differentials:
                 k = start + 1
                 out += _placed(r"\partial ", start, k)
+            elif method := self.method(item, stop):
+                out += method[0]
+                k = method[1]
             elif kind == "word":
                 k = self.word(item, stop, out)
             elif kind == "script":
@@ -189,6 +210,8 @@ class _Translator:
         text, before, after = item[0], self.text[max(self.start, item.start() - 4) : item.start()], item.end()
         if kind.startswith("phrase"):
             return _MEANS[int(kind.removeprefix("phrase"))] + " "
+        if kind == "ranged":
+            return rf"\sum_{item['bare']} " if item["bare"] else _SUM.format(**item.groupdict())
         if kind == "number":
             return r"({} \cdot 10^{{{}}})".format(*re.split("[eE]", text))
         if kind == "shape":
@@ -201,7 +224,17 @@ class _Translator:
             text == "Σ" and not re.search(r"(?:['ᵀ′,]|\^T) ?$", before) and self.text[after : after + 1] not in "^⁻"
         )
         rest = re.split(r"[=,]|\)\s*$", self.text[after : after + 16].replace("=1", "").replace("₌", ""))[0]
-        return r"\sum " if is_sum and _INDEXED.search(rest) and not re.match("_.?ij|ᵢⱼ|_.?[ij][ij]", rest) else None
+        is_data = _INDEXED.search(rest) or (re.match(r" ?\(?[xyeŷ]", rest) and not self.has_matrices)
+        return r"\sum " if is_sum and is_data and not re.match("_.?ij|ᵢⱼ|_.?[ij][ij]", rest) else None
+
+    def method(self, item: re.Match[str], stop: int) -> tuple[list[TexToken], int] | None:
+        """NumPy's (...).sum() and x.mean(), and where they end."""
+        start = item.start()
+        is_bracket = item[0] == "(" and not self.text[start - 1 : start].isalnum()
+        end = self.closers.get(start, stop) + 1 if is_bracket else item.end()
+        found = _METHOD.match(self.text, end, stop) if is_bracket or item.lastgroup == "word" else None
+        total = found and self.total(found[1], start, *((start, end - 1) if is_bracket else (start - 1, end)))
+        return (total, found.end()) if found and total else None
 
     def word(self, item: re.Match[str], stop: int, out: list[TexToken]) -> int:
         word, (start, end) = item[0], item.span()
@@ -214,6 +247,8 @@ class _Translator:
         latex = None if word in sp.LAWS or word in sp.WORDS or word in sp.CALLED_WORDS else latex_of(word)
         if word in ("Gamma", "Beta") and close == stop:
             latex = "\\" + word.replace("Beta", "beta")
+        if latex is None and _PROSE.fullmatch(word) and not (word in sp.WORDS or word in sp.CALLED_WORDS):
+            latex = rf"\text{{{word}}}"
         if latex is None or (word in self.words and latex.count(" ") > latex.count("\\")):
             out += scan(self.text, start, end)
         else:
@@ -240,6 +275,9 @@ class _Translator:
             form = "I_{#1}"
         elif name == "cbind" and texts[0] == "1" and form:
             form = form.replace("#1", r"\mathbf{1}")
+        elif name.lower() == "sum" and len(spans) > 1:
+            run = re.fullmatch(_NAMED_RANGE, self.text[spans[1][0] : close].strip())
+            form, spans = run and f"({_SUM.format(**run.groupdict())}(#1))", spans[:1]
         elif name.lower() in ("sum", "prod", "mean") and len(spans) == 1:
             return self.total(name.lower(), start, opener, close)
         repeats = bool(form and form.count("#1") > 1)
@@ -260,8 +298,8 @@ class _Translator:
             if self.closers.get(inner) == opener + diagonal.end():
                 return _placed(r"\operatorname{tr}[#1]", start, close + 1, [self.between(inner + 1, close - 1)])
         body = self.between(opener + 1, close)
-        if name == "mean" and re.fullmatch(r"[A-Za-z]\w*", inside) and not _INDEXED.search(inside):
-            return _placed(r"\bar{#1}" if inside in ("x", "y", "z") else r"\mean{#1}", start, close + 1, [body])
+        if name == "mean" and inside in ("x", "y", "z"):
+            return _placed(r"\bar{#1}", start, close + 1, [body])
         if not _INDEXED.search(inside):
             if name == "sum" and re.search(r"\b[A-Z]\b", inside):
                 is_square = self.text[opener + 1] == "(" and re.search(r"\)\s?(\*\*|\.?\^)\s?2$", inside)
@@ -269,7 +307,9 @@ class _Translator:
                 if is_square and end == opener + 1 + is_square.start():
                     return _placed(r"\| #1 \|^2", start, close + 1, [self.between(opener + 2, end)])
                 return _placed(r"\operatorname{total}(#1)", start, close + 1, [body])
-            body = _entrywise(body)
+            body, whole = _entrywise(body), body
+            if name == "mean" and body == whole:
+                return None
         has_terms = len(self.arguments(opener, close, "-")) + len(self.arguments(opener, close, "+")) > 2
         goes_on = re.match(r" ?(?:\^|\*\*|²|\(|\*? ?\(?[a-z]+(?:_[ij]|[ᵢⱼ]))", rest) and _INDEXED.search(inside)
         form = r"\frac1n \sum_{i=1}^n (#1)" if name == "mean" else rf"\{name} (#1)"
@@ -341,17 +381,38 @@ class _Translator:
         out[k:] = _placed(form, left[0].start if left else item.start(), item.end(), [out[k:] if left[1:] else left])
 
 
-def _entrywise(tokens: list[TexToken]) -> list[TexToken]:
-    """Put the index i on each vector of data, in a sum that R takes entry by entry."""
+def _with_indices(tokens: list[TexToken]) -> list[TexToken]:
+    """Give an index to the data under each sum that has none, as in Σxy."""
     out: list[TexToken] = []
-    solid = [token.text for token in tokens if token.text != " "]
-    k, depth = -1, 0
-    for j, token in enumerate(tokens):
-        k += token.text != " "
-        depth += (token.text == "{") - (token.text == "}")
-        out.append(token._replace(text=r"\cdot") if token.text == r"\odot" else token)
-        is_alone = not any(t.text.isalpha() for t in (*tokens[max(0, j - 1) : j], *tokens[j + 1 : j + 2]))
-        is_named = solid[max(0, k - 1) : k] == [r"\bar"] or solid[k + 1 : k + 2] in (["_"], ["\u0304"], ["\u0302"])
-        if token.text in _DATA and is_alone and not is_named and not depth:
-            out += _placed("_i", token.start, token.end)
+    k = 0
+    while k < len(tokens):
+        out.append(tokens[k])
+        k = end = k + 1
+        depth = 0
+        while out[-1].text in (r"\sum", "∑") and end < len(tokens):
+            text = tokens[end].text
+            depth += (text in ("(", "[", "{")) - (text in (")", "]", "}"))
+            if depth < 0 or text in (r"\sum", "∑") or (not depth and text in "+-−=<>≤≥/,"):
+                break
+            end += 1
+        if not any(token.text in "_ᵢⱼ" for token in tokens[k:end]):
+            out += _entrywise(tokens[k:end])
+            k = end
+    return out
+
+
+def _entrywise(tokens: list[TexToken]) -> list[TexToken]:
+    """Put the index i on each vector of data, in a sum that takes them entry by entry."""
+    out: list[TexToken] = []
+    depth = 0
+    for is_word, group in groupby(tokens, lambda token: token.text.isalpha() or token.text in (*_DATA, _HAT, _BAR)):
+        run = list(group)
+        texts = [token.text for token in run]
+        is_mean = next((token.text for token in reversed(out) if token.text != " "), "") == r"\bar"
+        is_data = is_word and not depth and not is_mean and all(text in (*_DATA, _HAT, _BAR) for text in texts)
+        depth += texts.count("{") - texts.count("}")
+        for token, after in zip(run, [*texts[1:], ""], strict=True):
+            out.append(token._replace(text=r"\cdot") if token.text == r"\odot" else token)
+            if is_data and token.text != _BAR and after not in (_HAT, _BAR):
+                out += _placed("_i", token.start, token.end)
     return out

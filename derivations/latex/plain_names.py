@@ -12,19 +12,22 @@ _ACCENT = "hat|bar|tilde|Hat|Bar"
 # A letter or the name of one, with a number and an accent in either order.
 _NAME = (
     rf"(?:(?P<early>{_ACCENT})[_.]?(?=[A-Za-z]))?(?P<stem>{_STEM}|[A-Za-z])(?:(?P<mark>_?)(?P<number>\d+|(?<=_)[ij]))?"
-    rf"(?:[_.]?(?P<late>{_ACCENT})|(?!\d))(?P<after>\d+)?"
+    rf"(?:[_. -]?(?P<late>{_ACCENT})|(?!\d))(?P<after>\d+)?"
 )
 _PART = re.compile(_NAME)
 _SQUARED = (r"\sigma", r"\tau", "s", "S", "R", "r")  # after these, a 2 is a square
-_WHOLE = {"resid": r"\hat e", "residuals": r"\hat e", "fitted": r"\hat y", "Rsq": "R^2", "inf": r"\infty"}
-_WHOLE |= {"In": "I_n", "Ip": "I_p", "Id": "I", "sigmasq": r"\sigma^2", "sigma_sq": r"\sigma^2", "lambda_": r"\lambda"}
-_WHOLE |= dict.fromkeys(("chisq", "chi2", "Chisq", "ChiSq", "Chi2", "chisquare", "chisquared", "chi_sq"), r"\chi^2")
+_WHOLE = {"resid": r"\hat e", "residuals": r"\hat e", "fitted": r"\hat y", "inf": r"\infty"}
+_WHOLE |= {"In": "I_n", "Ip": "I_p", "Id": "I", "lambda_": r"\lambda"}
 _WHOLE |= {"Chi": r"\chi", "sum": r"\sum", "Sum": r"\sum", "prod": r"\prod", "sqrt": r"\sqrt", "grad": r"\nabla"}
 _WHOLE |= {"nabla": r"\nabla", "partial": r"\partial", "matrix_rank": "rank", "Xt": "X'"}
+_FITS = {"ols": "", "gls": "_{GLS}", "ridge": r"_\lambda"}
 _SHORTHANDS = (
     (re.compile(r"SS?(xx|xy|yy)|S(XY|YY)"), lambda found: f"S_{{{(found[1] or found[2]).lower()}}}"),
     (re.compile(r"s(xx|xy|yy)"), lambda found: rf"\text{{{found[0]}}}"),  # a sum of squares, or a variance?
-    (re.compile(r"([xyzeuwh])(i|j|ii|ij)"), lambda found: f"{found[1]}_{{{found[2]}}}"),
+    (re.compile(r"([xyzeuwh](i|j|ii|ij))+"), lambda found: re.sub("([ij]+)", r"_{\1}", found[0])),
+    (re.compile(r"b(?:eta)?(?:_?hat)?_(ols|gls|ridge)", re.I), lambda found: r"\hat \beta" + _FITS[found[1].lower()]),
+    (re.compile(r"[Cc]hi[ _-]?(?:2|[Ss]q(?:uared?)?)"), lambda found: r"\chi^2"),
+    (re.compile(r"(sigma|[RrSs])[ _-]?sq(?:uared)?"), lambda found: _GREEK.get(found[1], found[1]) + "^2"),
     (re.compile(r"([A-Z])t([A-Zy])"), lambda found: f"({found[1]}'{found[2]})"),
     (re.compile(r"([A-Z])t([A-Z])_?inv"), lambda found: f"({found[1]}'{found[2]})^{{-1}}"),
     (re.compile(r"([A-Z]|Sigma|Omega)_?inv"), lambda found: f"{_GREEK.get(found[1], found[1])}^{{-1}}"),

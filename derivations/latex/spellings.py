@@ -224,7 +224,3 @@ _LETTER = "([A-Za-z]|epsilon|" + "|".join(GREEK) + ")"
 BOLD_MACRO = re.compile(
     rf"\\(?:(?:b|bf|bm|bs|mb|v|vec|m|mat){_LETTER}|{_LETTER}(?:b|bf|v|vec|mat)|([^\W\dCENPQRSVZ]))(?<!\\mp)"
 )
-FONTS = commands("mathbf boldsymbol bm pmb textbf mathbbm mathds symbf bold mathit mathcal mathscr mathnormal boxed")
-UPRIGHT = commands("mathrm operatorname text textrm textit textnormal mathsf textsf mathtt texttt mbox")
-SIZED = commands("left right middle big Big bigg Bigg bigl bigr Bigl Bigr")
-SILENT = commands("! displaystyle textstyle limits")
