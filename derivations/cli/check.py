@@ -1,7 +1,7 @@
 """Find mistakes in lecture notes, homework or a book.
 
-Reads .tex, .md, .Rmd, .qmd and .ipynb files, works out the model and the symbols from each page, and gives every
-relation a verdict. Nothing in a document is executed.
+Reads .tex, .Rnw, .md, .Rmd, .qmd and .ipynb files, and .txt files that are named. Works out the model and the
+symbols from each page, and gives every relation a verdict. Nothing in a document is executed.
 
   regproof check notes.md
   regproof check book/ --report report.html
@@ -21,6 +21,7 @@ from pathlib import Path
 
 from derivations.documents.findings import VERDICTS
 from derivations.documents.formats.kinds import SUFFIXES
+from derivations.documents.formats.projects import Document
 from derivations.documents.output import as_annotation, as_text
 from derivations.documents.workspace import Workspace
 from derivations.errors import InputError
@@ -51,12 +52,19 @@ def _progress(done: int, total: int) -> None:
     print(f"\rchecked {100 * done // total}%" if done < total else "\r\033[K", end="", file=sys.stderr, flush=True)
 
 
+def _notes(documents: list[Document], errors: list[str]) -> list[str]:
+    """Say what could not be read at all, unless an error says it."""
+    problems = (piece for document in documents for piece in document.pieces if piece.kind == "problem")
+    notes = dict.fromkeys(f"{piece.span.source.file}, {piece.span}: {piece.text}" for piece in problems)
+    return [note for note in notes if note not in errors]
+
+
 def run(args: argparse.Namespace) -> int:
     if args.report and args.report.suffix.lower() in SUFFIXES:
         raise InputError(f"--report writes HTML, and {args.report} names a document; give a name such as report.html")
     if args.report:
         check_output(args.report, REPORT, args.paths)
-    workspace = Workspace(model=args.model, given=args.given)
+    workspace = Workspace(args.model, args.given, remembers=False)
     checked = workspace.check(*args.paths, jobs=args.jobs, progress=_progress if sys.stderr.isatty() else None)
     if args.report:  # first, since whatever reads our output may close it early
         from derivations.pages.report import report
@@ -67,6 +75,9 @@ def run(args: argparse.Namespace) -> int:
             print(json.dumps(finding.to_json(), ensure_ascii=False))
         elif finding.severity or finding.verdict in args.show or "all" in args.show:
             print(as_annotation(finding) if args.github else as_text(finding))
+    listed = args.json or "unread" in args.show or "all" in args.show
+    for note in () if listed else _notes(workspace.documents, checked.errors):
+        print(f"regproof: note: {note}", file=sys.stderr)
     for error in checked.errors:
         print(f"regproof: error: {error}", file=sys.stderr)
     print(checked.summary, checked.coverage, sep="\n", file=sys.stderr if args.json else sys.stdout)

@@ -13,16 +13,14 @@ def check(
     model: str | None = None,
     given: Sequence[str] | str = (),
     jobs: int | None = 1,
-    proofs: bool = False,
     progress: Progress | None = None,
 ) -> Checked:
     r"""Give a verdict to every relation in these documents and folders, or in a `text` of Markdown or LaTeX.
 
-    `model` and `given` apply to every page. `jobs` is the number of processes, or None for one on each core. With
-    `proofs`, each proved finding holds its derivation, for a report. If no document can be read, it raises
-    `InputError`; if some can, the others are named in `errors`.
+    `model` and `given` apply to every page. `jobs` is the number of processes, or None for one on each core. If no
+    document can be read, it raises `InputError`; if some can, the others are named in `errors`.
 
     >>> check(text=r"Let $H = X (X^T X)^{-1} X^T$. Then $H H = H$.").summary
     '2 relations in 1 file: 1 proved, 0 refuted, 0 tested, 0 undecided, 0 unread, 1 assumed'
     """
-    return Workspace(model=model, given=given).check(*paths, text=text, jobs=jobs, proofs=proofs, progress=progress)
+    return Workspace(model, given, remembers=False).check(*paths, text=text, jobs=jobs, progress=progress)

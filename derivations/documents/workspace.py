@@ -12,16 +12,17 @@ from typing import Any, NamedTuple
 
 from derivations.documents.findings import Checked, Finding
 from derivations.documents.formats.disk import Disk
-from derivations.documents.formats.kinds import FOREIGN, NAMES, SUFFIXES, guessed_suffix
+from derivations.documents.formats.kinds import FOREIGN, NAMED, NAMES, SUFFIXES, guessed_suffix
 from derivations.documents.formats.projects import Document, Projects, passed_over
 from derivations.documents.judging import judge
+from derivations.documents.judging.memory import Memory
 from derivations.documents.settings import Settings, settings_for
 from derivations.errors import InputError
 from derivations.models import MODELS
 
 SELDOM = 100_000  # allocations between collections of garbage, which at the default take a third of the time
 WORTH_A_CORE = 60  # formulas
-MAX_CACHED = 200_000  # entries in the cache of verdicts
+MAX_CACHED = 20_000  # steps whose verdicts are kept
 _GENERATED = ("node_modules", "site-packages", "_build", "_book", "_site", "_freeze", "venv", "renv")
 Progress = Callable[[int, int], None]  # takes the amount of work done, and the whole
 Name = str | os.PathLike[str]
@@ -34,17 +35,16 @@ class Cancelled(Exception):
 class _Job(NamedTuple):
     document: Document
     settings: Settings
-    proofs: bool
 
     @property
     def size(self) -> int:
         return sum(bool(piece.tokens) for piece in self.document.pieces)
 
-    def run(self, cache: dict[Any, Any] | None = None, tick: Progress | None = None) -> list[Finding] | InputError:
+    def run(self, cache: Memory | None = None, tick: Progress | None = None) -> list[Finding] | InputError:
         (_, pieces, macros, *_), settings = self.document, self.settings
         options: dict[str, Any] = {"model": settings.model, "given": settings.given, "ignore": settings.ignore}
         try:
-            return judge(pieces, macros, **options, proofs=self.proofs, cache=cache, tick=tick)
+            return judge(pieces, macros, **options, cache=cache, tick=tick)
         except InputError as error:
             return error
 
@@ -59,11 +59,11 @@ class Workspace:
     1
     """
 
-    def __init__(self, model: str | None = None, given: Sequence[str] | str = ()) -> None:
+    def __init__(self, model: str | None = None, given: Sequence[str] | str = (), remembers: bool = True) -> None:
         self.model, self.given = model, (given,) if isinstance(given, str) else tuple(given)
         self._unsaved: dict[Path, str] = {}
         self._projects = Projects(Disk())
-        self._cache: dict[Any, Any] = {}
+        self._cache = Memory() if remembers else None
         self._generation = 0
         self.documents: list[Document] = []  # those of the last check, one for each of its `files`
 
@@ -86,22 +86,28 @@ class Workspace:
         text: str | None = None,
         name: str = "<text>",
         jobs: int | None = 1,
-        proofs: bool = False,
         progress: Progress | None = None,
+        draft: bool = False,
     ) -> Checked:
-        """As `derivations.check`. The suffix of `name`, if it has one, says what kind of document `text` is."""
+        """As `derivations.check`. The suffix of `name`, if it has one, says what kind of document `text` is.
+
+        A `draft` is a quick first answer: it judges the edited steps, and the others keep their verdicts for now.
+        """
         if not paths and text is None:
             raise InputError("name a document or a folder to check, or pass text=")
         if jobs is not None and jobs < 1:
             raise InputError("the number of jobs must be at least 1")
+        if self._cache is not None:
+            self._cache = self._cache if len(self._cache) <= MAX_CACHED else Memory()
+            self._cache.is_trusted = draft
         generation, errors = self._generation, list[str]()
         self._projects.refresh(self._unsaved)
         documents = self._read([Path(path) for path in paths], errors)
         if text is not None:
             suffix = Path(name).suffix.lower()
-            suffix = suffix if suffix in SUFFIXES else guessed_suffix(text)
+            suffix = suffix if suffix in (*SUFFIXES, *NAMED) else guessed_suffix(text)
             documents.append((self._projects.text(name, plain_newlines(text), suffix), Settings()))
-        work = [_Job(document, self._overridden(settings), proofs) for document, settings in documents]
+        work = [_Job(document, self._overridden(settings)) for document, settings in documents]
 
         def tick(done: int, total: int) -> None:
             if progress:
@@ -134,6 +140,7 @@ class Workspace:
     def _read(self, paths: list[Path], errors: list[str]) -> list[tuple[Document, Settings]]:
         """Read each document once: a file that another takes in is checked there, in that one's context."""
         known: dict[Path, Settings] = {}
+        named = set(paths)
         roots = {(path if os.path.isdir(path) else path.parent).resolve() for path in paths}
 
         def settings(file: Path) -> Settings:
@@ -153,8 +160,10 @@ class Workspace:
         included: set[Path] = set()
         for real, file in sorted(files.items(), key=lambda pair: not self._projects.is_main(pair[1])):
             try:
-                if file.suffix.lower() in FOREIGN and file not in paths:
-                    read[real] = passed_over(file)
+                if file.suffix.lower() in FOREIGN and file not in named:
+                    read[real] = passed_over(file, f"only {NAMES} files are read")
+                elif file not in named and not is_checked(file):
+                    read[real] = passed_over(file, "this is a link to a file outside the checked paths")
                 elif real not in included:
                     read[real] = self._projects.document(file, settings(file).definitions, is_checked)
                     included |= read[real].included - {real}
@@ -166,8 +175,6 @@ class Workspace:
         sizes = [job.size for job in work]
         total, done, results = sum(sizes), 0, {}
         workers = min(jobs, len(work), total // WORTH_A_CORE + 1)
-        if len(self._cache) > MAX_CACHED:
-            self._cache.clear()
         thresholds = gc.get_threshold()
         gc.set_threshold(SELDOM)
         try:
@@ -210,7 +217,6 @@ def _files(path: Path) -> Iterator[Path]:
 
 
 _work: list[_Job] = []  # in a worker
-_cache: dict[Any, Any] = {}
 
 
 def _in_parallel(work: list[_Job], workers: int) -> Iterator[tuple[int, list[Finding] | InputError]]:
@@ -232,4 +238,4 @@ def _start_worker(work: list[_Job]) -> None:
 
 
 def _run_in_worker(number: int) -> tuple[int, list[Finding] | InputError]:
-    return number, _work[number].run(_cache)
+    return number, _work[number].run()

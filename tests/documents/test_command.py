@@ -52,21 +52,6 @@ def test_a_report_never_replaces_a_document(write):
     assert notes.read_text(encoding="utf-8") == HOSTILE
 
 
-def test_a_click_in_the_report_opens_the_proof(browser, write, tmp_path):
-    report = tmp_path / "report.html"
-    main(["check", EXAMPLE, str(write("a.md", HOSTILE)), "--report", str(report)])
-    page = browser.new_page()
-    page.goto(report.as_uri())
-    assert "right =" in page.locator("details.refuted").first.inner_text()
-    assert "<script>alert(1)</script>" in page.locator("details.refuted").last.inner_text()
-    step = page.locator("details.proved").first
-    assert not step.locator("table").first.is_visible()
-    step.locator("summary").click()
-    assert step.locator("table").first.is_visible()
-    page.fill("#search", "refuted")
-    assert page.locator("details.step:visible").count() == 2
-
-
 def test_several_processes_give_the_same_findings(write):
     notes = write("a.md", "\n\n".join(f"$$ (a + {k} b)^T c = a^T c + {k + (k == 7)} b^T c $$" for k in range(2, 50)))
     assert [f.to_json() for f in check(notes, jobs=2)] == [f.to_json() for f in check(notes)]

@@ -215,6 +215,13 @@ def test_a_file_of_another_kind_in_a_folder_is_said(write, tmp_path):
     assert [(os.path.basename(f.file), f.verdict) for f in check(tmp_path)] == [("a.md", "proved"), ("b.rst", "unread")]
 
 
+def test_a_link_out_of_a_folder_is_said_and_not_read(write, tmp_path, capsys):
+    write("notes/a.md", TRUE)
+    os.symlink(write("private/key.md", FALSE), tmp_path / "notes" / "b.md")
+    assert main(["check", str(tmp_path / "notes")]) == 0
+    assert "b.md, line 1: this is a link to a file outside" in capsys.readouterr().err
+
+
 def test_a_file_that_several_take_in_is_reported_once(write, tmp_path):
     write("_shared.qmd", FALSE)
     for name in ("a.qmd", "b.qmd"):

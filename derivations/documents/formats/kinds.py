@@ -44,7 +44,9 @@ def parts(name: str, text: str, suffix: str) -> Iterator[Part]:
 
 
 def guessed_suffix(text: str) -> str:
-    return ".tex" if re.search(r"\\begin\{document\}|\\documentclass|\\(?:sub)*section\b", text) else ".md"
+    if re.search(r"\\begin\{document\}|\\documentclass|\\(?:sub)*section\b", text):
+        return ".tex"
+    return ".md" if re.search(r"[$`]|\\[(\[]|\\begin|~~~|:::|<script|\{\{", text) else ".txt"
 
 
 def _without_chunks(text: str) -> Marked:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from derivations.documents.formats.definitions import DEFINERS, Macro
 from derivations.documents.formats.expansion import MAX_DEPTH, PRIMITIVES, Expander, commands, spelt
-from derivations.documents.formats.source import Token
 from derivations.documents.formats.stream import Stream, Tokens
 from derivations.latex.tex import TexToken
 
@@ -122,36 +121,3 @@ class Macros:
     def expand(self, tokens: Sequence[TexToken]) -> Tokens:
         """Expand the tokens of a formula."""
         return spelt(Expander(self, Stream(tokens=tokens), in_math=True).rest())
-
-
-def take(stack: list[Token]) -> list[Token]:
-    """Pop one argument off a reversed list of tokens, without its braces."""
-    while stack and stack[-1].text == " ":
-        stack.pop()
-    if not stack or stack[-1].text == "}":
-        return []
-    first = stack.pop()
-    if first.text[0].isdigit() and len(first.text) > 1:  # \frac12
-        stack.append(Token(first.text[1:], min(first.start + 1, first.end), first.end))
-        return [Token(first.text[0], first.start, first.start + 1)]
-    if first.text != "{":
-        return [first]
-    taken, depth = [], 1
-    while stack:
-        token = stack.pop()
-        depth += {"{": 1, "}": -1}.get(token.text, 0)
-        if not depth:
-            break
-        taken.append(token)
-    return taken
-
-
-def take_option(stack: list[Token]) -> list[Token] | None:
-    """Pop an argument in square brackets, if one comes next."""
-    if not stack or stack[-1].text != "[":
-        return None
-    stack.pop()
-    taken = []
-    while stack and (token := stack.pop()).text != "]":
-        taken.append(token)
-    return taken

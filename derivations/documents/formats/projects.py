@@ -52,9 +52,9 @@ class Document(NamedTuple):
     errors: list[str]
 
 
-def passed_over(path: Path) -> Document:
-    """Stand for notes of a kind that is not read, so that they are counted."""
-    piece = Piece("problem", Span(Source(str(path), ""), 0, 0), f"only {NAMES} files are read")
+def passed_over(path: Path, reason: str) -> Document:
+    """Stand for notes that are not read, so that they are counted."""
+    piece = Piece("problem", Span(Source(str(path), ""), 0, 0), reason)
     return Document(str(path), [piece], Macros(), set(), [])
 
 

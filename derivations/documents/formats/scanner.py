@@ -13,8 +13,6 @@ from derivations.documents.formats.segments import Request, Segmenter
 from derivations.documents.formats.source import Marked, Piece, Source, Span
 from derivations.errors import InputError
 
-__all__ = ["SUFFIXES", "Piece", "Scanner"]
-
 MAX_INPUT_DEPTH = 20
 MAX_INPUTS = 2_000
 _SETTINGS = (".yml", ".yaml", ".toml")
@@ -142,7 +140,7 @@ class Scanner:
         return Piece("problem", span, message)
 
     def _include(self, request: Request) -> Iterator[Piece]:
-        span, name = request.span, os.path.join(request.folder, request.name)
+        span, name = request.span, "".join(filter(str.isprintable, os.path.join(request.folder, request.name)))
         path = self._find(name if span.text.startswith("\\") else name.lstrip("/"))  # Quarto's / is the project
         if not path:
             if not _PART_OF_TEX.fullmatch(name.partition(".")[0]):

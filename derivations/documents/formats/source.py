@@ -87,21 +87,5 @@ def blank(text: str) -> str:
     return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
-class Token(NamedTuple):
-    """A TeX token. One that comes from a macro has the place of the macro's call."""
-
-    text: str
-    start: int
-    end: int
-
-
-_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|#\d|\d+(?:\.\d+)?|\s+|.", re.DOTALL)
-
-
-def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
-    matches = _TOKEN.finditer(text, start, len(text) if end is None else end)
-    return [Token(" " if match[0].isspace() else match[0], *match.span()) for match in matches]
-
-
 class Limit(ValueError):
     """A formula is beyond a stated limit of size or nesting."""
