@@ -18,6 +18,7 @@ COMMANDS = {
     "show": "list, search and print the library's theorems",
     "book": "write the library as LaTeX, Markdown or HTML",
     "fit": "fit a regression to a CSV file, with diagnostics",
+    "lsp": "check as you type: a language server for editors",
     "web": "check claims and notes in a browser, or write that page as a site",
 }
 EXIT_STATUS = (

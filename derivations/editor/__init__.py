@@ -1,0 +1,1 @@
+"""`regproof lsp`: the workspace, behind the Language Server Protocol."""
