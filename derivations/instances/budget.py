@@ -34,8 +34,17 @@ class Budget:
         if is_diagonal(a):
             self.spend(short * long)
         else:
-            passes *= 2 * short if any(isinstance(x, Number) for row in a for x in row) else 1
+            if any(isinstance(x, Number) for row in a for x in row):  # a determinant of polynomials multiplies out
+                passes *= 2 * short * (1 + _length(a[0][0]) // 2) ** (short - 1)
             self.spend(passes * short * short * long * weight(a) * (1 + short // 8) // 2)
+
+
+def _length(x: object) -> int:
+    """How many terms a polynomial has, or all those in a product of powers or a series."""
+    inner = [*getattr(x, "factors", ()), getattr(x, "constant", 0)] if hasattr(x, "factors") else []
+    terms = getattr(x, "terms", None) or getattr(x, "weights", {})
+    nested = isinstance(next(iter(terms.values()), 0), Number)
+    return len(terms) + sum(map(_length, [*inner, *(terms.values() if nested else ())]))
 
 
 def weight(a: Matrix) -> int:
@@ -43,7 +52,7 @@ def weight(a: Matrix) -> int:
     found = 1
     for x in (a[0][0], a[-1][-1]):
         if isinstance(x, Number):
-            found = max(found, 4 + len(getattr(x, "terms", ())))
+            found = max(found, 4 + _length(x))
         elif (bits := x.numerator.bit_length() + x.denominator.bit_length()) >= 256:
             bounded(x)
             found = max(found, 1 + (bits >> 8) + (bits >> 10) ** 2)

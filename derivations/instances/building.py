@@ -43,6 +43,9 @@ class Builder:
             s for term in problem.terms for condition in conditions_of(term) for s in condition.depends
         }
         last = sorted(problem.symbols, key=lambda s: (s.op == "random", s.random and s not in known, s in defined))
+        for h in (h for h in problem.context.hypotheses if h.left.op == "plim" and h.right.op == "sym"):
+            last.remove(h.right)  # a limit that only has a name is solved for, as soon as it can be
+            last.insert(1 + max((last.index(s) for s in problem.needs(h.left) - {h.right}), default=-1), h.right)
         self.conditional = any(map(conditions_of, problem.terms))
         self.whole_sample = any(
             rows_used(term.args, sample) is None

@@ -90,12 +90,18 @@ def _allows(inner: Scope, variable: Term) -> bool:
     return all(relations.holds(inner, constraint) for constraint in _constraints(inner, variable))
 
 
+def _is_far_from_quadratic(term: Term, symbol: Term) -> bool:
+    is_hard = term.op in ("rank", "pinv", "log", "exp") or (term.op in ("det", "inv") and not term.args[0].is_scalar)
+    return (is_hard and symbol in parts_of(term)) or (term.op in ("rank", "pinv") and _follows(term, symbol))
+
+
 def optimum(scope: Scope, term: Term, at: Places) -> Matrix:
     """The optimum of a quadratic under linear equations, if the other hypotheses on the variable allow it."""
     f, variable = term.args
     count = len(cells(scope.value(variable, at)))
-    jumps = any(part.op in ("rank", "pinv") and _follows(part, _source(variable)) for part in parts_of(f))
-    if jumps or scope.unknowns or any(varies(x) for value in scope.replaced.values() for x in cells(value)):
+    if any(_is_far_from_quadratic(part, _source(variable)) for part in parts_of(f)):
+        raise UnsureError
+    if scope.unknowns or any(varies(x) for value in scope.replaced.values() for x in cells(value)):
         raise UnsureError
     inner = moved(scope, variable, [polynomials.variable(k) for k in range(count)], at)
     inner.unknowns = count

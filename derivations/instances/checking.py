@@ -114,8 +114,9 @@ def _decide_or_skip(scope: Scope, relation: Relation, at: Places) -> Finding:
         with scope.budget.at_most(CHANCE_STEPS):
             return _decide(scope, relation, at)
     except LimitError:
-        for side in relation[1:]:
-            _require_defined(scope, side, at)
+        with scope.budget.at_most(CHANCE_STEPS):
+            for side in relation[1:]:
+                _require_defined(scope, side, at)
         return _SKIPPED
 
 

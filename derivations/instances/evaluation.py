@@ -168,7 +168,9 @@ def _power(scope: Scope, term: Term, at: Places) -> Matrix:
         is_whole(written) and not isinstance(exponent, Number)
     )
     if repeated and unfolded(base).op == "norm" and exponent % 2 == 0:
-        return [[scalars.power(_squared_norm(scope.value(unfolded(base).args[0], at)), Fraction(exponent, 2))]]
+        a = scope.value(unfolded(base).args[0], at)
+        scope.budget.spend(len(a) * len(a[0]) * weight(a) ** 2 // 4)
+        return [[scalars.power(_squared_norm(a), Fraction(exponent, 2))]]
     a = scope.value(base, at)
     if not repeated:
         if not base.is_scalar:

@@ -33,6 +33,7 @@ class _Effort(NamedTuple):
     rounds: int  # how often to try each style of small values, at each smaller size
 
 
+MAX_OPEN = 60  # instances on which the claim is defined but cannot be settled
 _STYLES = [style for style in POOLS if style != "extreme"]
 _EFFORTS = {
     "glance": _Effort(1, 12, 1_000, 8_000, 0, 0),
@@ -77,7 +78,10 @@ class _Hunt:
     def schedule(self) -> Iterator[tuple[Sizes | None, str, bool]]:
         """Sizes, a style of values, and whether to favour degenerate ones. Generic instances come first."""
         names, near = self.chooser.names, self.chooser.near
-        if self.problem.has_chance and (self.problem.drawn or self.builder.conditional):  # each case costs an instance
+        inverts_chance = any(
+            t.op in ("inv", "det") and t.random and not t.args[0].is_scalar for t in self.problem.terms
+        )
+        if self.problem.has_chance and (self.problem.drawn or self.builder.conditional or inverts_chance):
             yield from self.smallest_first()
         yield near({name: 2 + (k % 3 == 1) for k, name in enumerate(names)}, 1), "generic", False
         yield near({}), "generic", False
@@ -90,7 +94,7 @@ class _Hunt:
             yield self.chooser.drawn(self.rng, *bounds), self.rng.choice(_STYLES), k % 3 != 0
 
     def smallest_first(self) -> Iterator[tuple[Sizes | None, str, bool]]:
-        """A sample has at least as many draws as any other size, so that what is fitted to it can be defined."""
+        """Where moments cost most. A sample has as many draws as any other size, so that a fit can be defined."""
         draws = {name for symbol in self.problem.drawn for name in symbol.shape[0].names}
 
         def near(wishes: dict[str, int], spare: int) -> Sizes | None:
@@ -120,6 +124,7 @@ class _Hunt:
                 if found[0].status == "fails":
                     failure = self.shrunk(_Failure(scope, *found), effort)
                     return Examination(witness, Counterexample.of(self.problem, self.relation, *failure), len(held))
+                self.budget.spent += effort.steps // MAX_OPEN * (found[0].status == "open")
                 if found[0].status != "open":
                     held.add(
                         (*scope.instance.sizes.values(), *(tuple(cells(v)) for v in scope.instance.values.values()))

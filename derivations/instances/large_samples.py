@@ -20,7 +20,7 @@ from derivations.instances.evaluation import Places, Scope
 from derivations.instances.matrices import Matrix, cells, product, scale
 from derivations.instances.polynomials import variable
 from derivations.instances.problem import parts_of
-from derivations.instances.scalars import Scalar, is_zero, ratio, reciprocal
+from derivations.instances.scalars import Scalar, is_zero, ratio, reciprocal, sign
 from derivations.instances.series import Kind, Series
 from derivations.terms import SCALAR, Context, Dim, Term, build
 from derivations.terms.conditioning import of_first_draw
@@ -77,26 +77,36 @@ def _degree(term: Term, symbol: Term) -> tuple[int, int]:
     return own * by_rows, max(own, *summed)
 
 
-def _quadrature(degree: int) -> list[tuple[Scalar, int]]:
-    """A law on −degree..degree whose moments up to order 2·degree are those of a standard normal."""
-    nodes = range(-degree, degree + 1)
-    moments = [[0 if k % 2 else prod(range(1, k, 2))] for k in range(len(nodes))]
-    chances = product(matrices.inverse([[x**k for x in nodes] for k in range(len(nodes))]), moments)
-    return [(c, x) for c, x in zip(cells(chances), nodes, strict=True) if c]
+def _quadrature(nodes: range, moments: list[Scalar]) -> list[tuple[Scalar, int]]:
+    """The law on some whole numbers that has these moments, from that of order 0."""
+    powers = [[x**k for x in nodes] for k in range(len(nodes))]
+    chances = cells(product(matrices.inverse(powers), [[m] for m in moments]))
+    if any(sign(c) < 0 for c in chances):
+        raise UnsureError
+    return [(c, x) for c, x in zip(chances, nodes, strict=True) if c]
 
 
 def _law_of_a_row(scope: Scope, symbol: Term, terms: list[Term]) -> Draw:
-    """The limit of a polynomial in normal draws depends only on their first few moments, so a finite law will do."""
+    """The limit of a polynomial of degree d in the draws depends only on their moments up to 2d, so a finite law does."""
     law = scope.context.laws[symbol]
-    if law.random or law.op not in ("normal", "bernoulli") or not all(map(_is_alike, law.args)):
+    is_each = law.op == "each" and not involves_n(law.args[1])
+    if law.random or not (is_each or (law.op in ("normal", "bernoulli") and all(map(_is_alike, law.args)))):
         raise UnsureError
-    centre, *spread = (scope.value(arg, {})[0][0] for arg in law.args)
-    degree = max(1, *(_degree(term, symbol)[1] for term in terms))
     if law.op == "bernoulli":
-        return [(c, {symbol: [bit]}) for c, (bit,) in chance.coin_tosses([centre])]
+        return [(c, {symbol: [bit]}) for c, (bit,) in chance.coin_tosses([scope.scalar(law.args[0], {})])]
+    degree = max(1, *(_degree(term, symbol)[1] for term in terms))
     if degree > MAX_DEGREE:
         raise UnsureError
-    return [(c, {symbol: [centre + x * scalars.sqrt(spread[0])]}) for c, x in _quadrature(degree)]
+    orders, first = range(2 * degree + 1), build.entry(symbol, build.num(1))
+    if is_each:
+        moments = [scope.scalar(build.mean(build.power(first, build.num(k))), {}) if k else 1 for k in orders]
+        if degree == 1:  # two values will do
+            deviation = scalars.sqrt(moments[2] - moments[1] * moments[1])
+            return [(Fraction(1, 2), {symbol: [moments[1] + x * deviation]}) for x in (-1, 1)]
+        return [(c, {symbol: [x]}) for c, x in _quadrature(orders, moments)]
+    centre, spread = (scope.scalar(arg, {}) for arg in law.args)
+    standard = _quadrature(range(-degree, degree + 1), [0 if k % 2 else prod(range(1, k, 2)) for k in orders])
+    return [(c, {symbol: [centre + x * scalars.sqrt(spread)]}) for c, x in standard]
 
 
 def _is_alike(parameter: Term) -> bool:
@@ -158,6 +168,8 @@ class LargeSample(Scope):
         if term.op == "size":
             n = Series.of({-2: 1}, self.kind)
             return [[term.data.value({**self.instance.sizes, GROWING: n})]]
+        if term.op == "power" and term.args[0] is build.size(N) and term.args[1].op == "num":
+            return [[Series.of({-2 * term.args[1].data: 1}, self.kind)]]
         if term.op == "power" and (unfolded(term.args[0]).op == "norm" or involves_n(term.args[1])):
             return self.value(_plain_power(term), at)
         if not grows(*(dim for t in (term, *term.args) if t.op != "size" for dim in _dims(t))):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 from math import factorial, inf, prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from derivations.instances import scalars
 from derivations.instances.errors import NoLimitError, UndefinedError, UnsureError
@@ -25,11 +25,11 @@ class Kind(NamedTuple):
 class Series(Number):
     """Σ terms[k]·hᵏ + O(h^error). Signs and zeros are those for all small h."""
 
-    def __init__(self, terms: dict[int, Scalar], error: float, kind: Kind) -> None:
+    def __init__(self, terms: dict[Any, Scalar], error: float, kind: Kind) -> None:
         self.terms, self.error, self.kind, self.level = terms, error, kind, kind.level  # type: ignore[assignment]
 
     @staticmethod
-    def of(terms: dict[int, Scalar], kind: Kind, error: float = inf) -> Scalar:
+    def of(terms: dict[Any, Scalar], kind: Kind, error: float = inf) -> Scalar:
         terms = {k: c for k, c in terms.items() if c and k < error}
         if terms and max(terms) >= min(terms) + kind.depth:
             error = min(k for k in terms if k >= min(terms) + kind.depth)
@@ -83,12 +83,10 @@ class Series(Number):
 
     def _power(self, exponent: Fraction) -> Scalar:
         k, c = self._lead()
-        if (k * exponent).denominator != 1:
-            raise UnsureError
         binomial = self._composed(
             lambda j: Fraction(prod(exponent - i for i in range(j)), factorial(j)), scalars.reciprocal(c), k
         )
-        return Series.of({int(k * exponent): scalars.power(c, exponent)}, self.kind) * binomial
+        return Series.of({k * exponent: scalars.power(c, exponent)}, self.kind) * binomial
 
     def reciprocal(self) -> Scalar:
         return self._power(Fraction(-1))

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from derivations.kernel.algebra import Poly, RuleError, function, identity, square, total, trace
+from derivations.kernel.algebra import UNIT, Poly, RuleError, chain, function, identity, square, total, trace
 from derivations.kernel.state import State, need
 from derivations.terms import SCALAR, Shape
 
@@ -111,9 +111,21 @@ class Ring:
         """M⁻¹ = (BM)⁻¹B. For M = A + hᵈC + ..., the choice B = A⁺ + h⁻ᵈ(I − A⁺A)C⁺ often makes BM regular."""
         d = next((k for k in range(1, MAX_CANCELLED) if a[k]), 0)
         need(d, "a leading coefficient that is invertible")
+        if (b := self._by_factors(a[0], a[d], d)) is not None:
+            return self._inverse((b * a).sharpened(), is_regular=True) * b
         plus = self._pseudoinverse(a[0])
         b = self.exactly({0: plus, -d: (identity(a.shape[0]) - plus * a[0]) * self._pseudoinverse(a[d])})
         return self._inverse((b * a).sharpened(), is_regular=True) * b
+
+    def _by_factors(self, a: Poly, c: Poly, d: int) -> Series | None:
+        """Another B, for A = LF and K = C⁻¹: with S = FKL it is KLS⁻²FK + h⁻ᵈ(K − KLS⁻¹FK)."""
+        word = next(iter(a.terms))[1]
+        if len(a.terms) > 1 or len(word) < 2 or not any(w for _, w in c.terms):
+            return None
+        left, right = Poly({(next(iter(a.terms))[0], word[:1]): sum(a.terms.values())}, word[0].shape), chain(word[1:])
+        k = self._at("inv", c)
+        s = self._at("inv", self.state.rewriter.reduce(right * k * left))
+        return self.exactly({0: k * left * s * s * right * k, -d: k - k * left * s * right * k})
 
     def _pseudoinverse(self, p: Poly) -> Poly:
         self.notice("pinv", p)
@@ -153,6 +165,19 @@ class Ring:
 
         result = Series(self, SCALAR, 0, rule)
         return result
+
+    def smooth(self, a: Series, which: Poly, order: Poly) -> Series:
+        """A derivative of a smooth function. By the chain rule, its series follows from that of the next."""
+        slopes: list[Series] = []
+
+        def rule(k: int) -> Poly:
+            if k == 0:
+                return function("smooth", a.limit(), which, order)
+            slopes[:] = slopes or [self.smooth(a, which, order + UNIT)]
+            return total((a[j] * slopes[0][k - j] * Fraction(j, k) for j in range(1, k + 1)), SCALAR)
+
+        a.limit()
+        return Series(self, SCALAR, 0, rule)
 
     def _det(self, a: Series) -> Series:
         d0 = self._at("det", a.limit())

@@ -7,6 +7,7 @@ supplies a series too. All else is arithmetic of series, which covers Slutsky's 
 
 from collections.abc import Callable, Iterator
 from functools import reduce
+from math import floor
 from operator import mul
 
 from derivations.kernel.algebra import (
@@ -34,7 +35,7 @@ from derivations.kernel.indices import generic, is_generic, is_unit, opened, sum
 from derivations.kernel.linearity import spliced, unsummed
 from derivations.kernel.rewriting import find
 from derivations.kernel.state import State, leaf, need
-from derivations.terms import SCALAR, Context, Dim, Term, subterms
+from derivations.terms import SCALAR, Context, Dim, Term, build, subterms
 from derivations.terms.dims import factors
 from derivations.terms.limits import GROWING, N
 from derivations.terms.operators import LINEAR
@@ -67,6 +68,10 @@ class Expansion:
         """The series of a symbol that does not stay, or of a product whose inner sizes grow."""
         raise NotImplementedError
 
+    def special(self, t: Term) -> Series | None:
+        """The series of a term that is not to be taken apart."""
+        return None
+
     def is_constant(self, p: Poly) -> bool:
         return all(self.stays(part) for m, w in p.terms for part in (*zip(m), *stretches(w)))
 
@@ -78,12 +83,12 @@ class Expansion:
     def _of_term(self, t: Term) -> Series:
         goal = self.state.goal
         parts = goal.parts[t]
+        if (special := self.special(t)) is not None:
+            return special
         if t in goal.rewritten:
             return self.of_term(parts[0])
         if t.op == "mul":
             return reduce(mul, self._factors(parts))
-        if t.op == "add" and t in self.state.values and len(self.state.value(t).terms) <= 1:  # its parts cancel
-            return self.of_poly(self.state.value(t))
         ranges = [part.data[1] for part in parts if part.op == "index"]
         if not self.grows(*ranges, *(dim for part in parts for dim in part.shape)):
             if t.op in SMOOTH:
@@ -142,8 +147,14 @@ class Expansion:
             return self.moving(letters)
         if a.flipped:
             return self.transposed(self.of_word((a.T,)))
-        if a.kind in SMOOTH or a.kind == "symmetric":
+        if a.kind in (*SMOOTH, "symmetric", "smooth") or (a.kind == "power" and a.shape == SCALAR):
             need(not any(is_generic(e) and self.grows(e.shape[0]) for e in a.leaves), "a polynomial in what moves")
+            if a.kind == "smooth":
+                need(all(map(self.is_constant, a.data[1:])), "a function that stays put")
+                return self.ring.smooth(self.of_poly(a.data[0]), *a.data[1:])
+            if a.kind == "power":
+                base, exponent = map(self.of_poly, a.data)
+                return self.ring.function("exp", exponent * self.ring.function("log", base))
             if a.kind == "symmetric":
                 return self.of_poly((a.data[0] + a.data[0].T) * function("inv", UNIT * 2), as_it_is=True)
             return self.ring.function(a.kind, self.of_poly(a.data[0]))
@@ -198,7 +209,19 @@ class LargeSample(Expansion):
     def grows(self, *dims: Dim) -> bool:
         return any(GROWING in dim.names for dim in dims)
 
+    def special(self, t: Term) -> Series | None:
+        """A power of n that is no power of h is o(h^k) for the k below it. A given limit may have no rate, so what
+        cancels in a sum must do so before it is expanded."""
+        if t.op == "power" and t.args[0] is build.size(N) and t.args[1].op == "num" and t.args[1].data.denominator > 2:
+            return self.ring.tending(Poly({})).shifted(floor(-2 * t.args[1].data))
+        if t.op == "add" and self._solved and t in self.state.values and not self.grows(*t.shape):
+            whole, parts = self.state.value(t), map(self.state.value, t.args)
+            return self.of_poly(whole) if len(whole.terms) < sum(len(p.terms) for p in parts) else None
+        return None
+
     def _is_iid(self, law: Term) -> bool:
+        if law.op == "each" and law.shape[0] == N and not (law.random or law.args[1].indices):
+            return all(self.is_constant(self.state.value(arg)) for arg in law.args[1].args)
         if law.shape[0] != N or law.random or law.op not in ("normal", "bernoulli"):
             return False
         reduce, e = self.state.rewriter.reduce, of(generic(N))
@@ -294,8 +317,8 @@ class LargeSample(Expansion):
         body, e = self.of_poly(found[0]), found[1]
 
         def average(k: int) -> Poly:
-            shaken = self._over(body[k - 1], e, lambda core: self._mean(core) + self._fluctuation(core))
-            return self._over(body[k], e, self._mean) + shaken - self._over(body[k - 1], e, self._mean)
+            shaken = self._over(body[k - 1], e, lambda core: self.mean(core) + self._fluctuation(core))
+            return self._over(body[k], e, self.mean) + shaken - self._over(body[k - 1], e, self.mean)
 
         return Series(self.ring, p.shape, body.low, average).shifted(-2)
 
@@ -309,7 +332,7 @@ class LargeSample(Expansion):
         need(e not in result.leaves, "a summand that depends on its index only through its draw")
         return result
 
-    def _mean(self, core: Poly) -> Poly:
+    def mean(self, core: Poly) -> Poly:
         self.ring.notice("mean", mean := self.expect(core))
         return self.state.rewriter.reduce(mean)
 

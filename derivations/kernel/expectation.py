@@ -6,8 +6,8 @@ Every mean that occurs is taken to be finite. A mean with no conditions is the c
 from collections.abc import Iterator
 from contextlib import suppress
 
-from derivations.kernel.algebra import Atom, Poly, RuleError, Word, total
-from derivations.kernel.dependence import Knowledge, as_row, field, mean_atom, support
+from derivations.kernel.algebra import Atom, Poly, RuleError, Word, of, total
+from derivations.kernel.dependence import Knowledge, as_row, field, mean_atom, support, support_of
 from derivations.kernel.draws import by_rows, is_polynomial, over_sample
 from derivations.kernel.indices import summed
 from derivations.kernel.linearity import pulled_out, unsummed
@@ -52,12 +52,33 @@ class Expectation:
 
     def __call__(self, p: Poly, conditions: tuple[Poly, ...] = ()) -> Poly:
         """E[p | conditions]."""
-        rewriter, known = self.state.rewriter, Knowledge(field(conditions))
+        rewriter, known = self.state.rewriter, Knowledge(field(map(self._unscaled, conditions)))
         _symbols(p, *conditions)  # refuses an optimum that has not been found
         if known.has(p):
             return p
         rewriter.spend(10 * len(p.terms))
         return rewriter.reduce(total((self._of(Poly({k: c}, p.shape), known) for k, c in p.terms.items()), p.shape))
+
+    def _unscaled(self, condition: Poly) -> Poly:
+        """A fixed factor that is not 0 tells nothing."""
+        moving = [(m, w) for m, w in condition.terms if _symbols(Poly({(m, w): 1}, condition.shape))]
+        if len(moving) != 1:
+            return condition
+        [(m, w)] = moving
+        return Poly(
+            {(tuple(a for a in m if support((a,)) or not self.state.is_invertible(of(a))), w): 1}, condition.shape
+        )
+
+    def are_independent(self, p: Poly, q: Poly) -> bool:
+        """By their origins, by a hypothesis, or as functions of different draws."""
+        first, second = _symbols(p), _symbols(q)
+        shared = self._origins(first) & self._origins(second)
+        for sample in (sample for sample in self.samples if sample in shared):
+            rows = [{e for z, e in support_of(side) if z in sample} for side in (p, q)]
+            is_direct = sample.isdisjoint(self._with_parents((first | second) - sample))
+            if is_direct and all(e and f and self.state.is_zero(of(e.T) * of(f)) for e in rows[0] for f in rows[1]):
+                shared.remove(sample)
+        return not shared or any(first <= a and second <= b for a, b in self.apart)
 
     def _of(self, term: Poly, known: Knowledge) -> Poly:
         if known.has(term):

@@ -21,8 +21,9 @@ from derivations.instances.series import ImpreciseError, Kind, Series, limit
 from derivations.terms import Context, Relation, Term, build
 from derivations.terms.conditioning import of_first_draw
 from derivations.terms.labels import plain
-from derivations.terms.limits import SEQUENTIAL
+from derivations.terms.limits import SEQUENTIAL, N
 from derivations.terms.operators import MOMENTS
+from derivations.terms.rewrite import with_args
 
 Result = TypeVar("Result")
 _NORMALS, _SPREAD = "the limiting normals", "their variances"
@@ -69,19 +70,43 @@ def _at_a_point(scope: Scope, term: Term, at: Places) -> Matrix:
 # ---- As n grows
 
 
+def _with_any_draw(a: Term) -> tuple[Term, Term | None]:
+    """A term with an index for the one draw, if any, that it uses outside its sums and moments."""
+    free = [i for i in a.indices if grows(i.data[1])]
+    index, positions = free[0] if free else build.index("any draw", N), set(free)
+
+    def visit(t: Term) -> Term:
+        if t.op in ("row", "entry") and t.args[0].shape[0] == N and t.args[1].op in ("num", "size") and t.random:
+            positions.add(t.args[1])
+            return with_args(t, (t.args[0], index, *t.args[2:]))
+        return with_args(t, [visit(arg) for arg in t.args]) if t.random and t.args else t
+
+    a = visit(a)
+    if len(positions) > 1:
+        raise UnsureError
+    return a, index if positions else None
+
+
 def _tending(scope: Scope, term: Term, at: Places) -> tuple[LargeSample, Matrix]:
-    a = of_first_draw(term.args[0], scope.context.samples)
-    if any(grows(i.data[1]) for i in a.indices) or scope.replaced:
+    a, single = _with_any_draw(of_first_draw(term.args[0], scope.context.samples))
+    if scope.replaced:
         raise UnsureError
     given = [t.args[0] for h in scope.context.hypotheses for t in h[1:] if t.op in SEQUENTIAL]
     terms = [a, *(t for t in given if not t.depends.isdisjoint(scope.context.sequences))]
 
     def work(depth: int) -> tuple[LargeSample, Matrix]:
         large = LargeSample(scope, terms, depth)
+        places = [{**at, single: k} for k in range(len(large.draw))] if single else [at]
         try:
-            return large, [[limit(x) for x in row] for row in large.value(a, at)]
+            first, *others = ([[limit(x) for x in row] for row in large.value(a, place)] for place in places)
         except NoLimitError as error:
             raise NoLimitError(f"{error}{_described(large)}") from None
+        gaps = [x for other in others for x in cells(matrices.subtract(other, first))]
+        if term.op == "plim" and any(map(differs, gaps)) and not scope.unknowns:
+            raise NoLimitError("stays random, with the value of one draw")
+        if any(gaps):
+            raise UnsureError
+        return large, first
 
     return _deepening(work, (1, 2, 3, 5) if term.op == "plim" and not scope.context.sequences else (2, 3, 5))
 
@@ -143,7 +168,7 @@ def _described(large: LargeSample) -> str:
 def _written(x: Scalar) -> str:
     if isinstance(x, Series):
         powers = {0: "", 1: "/√n", 2: "/n", -1: "·√n", -2: "·n"}
-        pieces = [(_written(c), powers.get(k, f"/n^{k / 2:g}")) for k, c in sorted(x.terms.items())]
+        pieces = [(_written(c), powers.get(k, f"/n^{float(k) / 2:g}")) for k, c in sorted(x.terms.items())]
         return " + ".join((f"({c})" if power and " " in c else c) + power for c, power in pieces) or "0"
     if not isinstance(x, Polynomial):
         return "a function of normals" if varies(x) else number(x)

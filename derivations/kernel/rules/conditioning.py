@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from derivations.kernel.algebra import Poly, scalar
 from derivations.kernel.dependence import Knowledge
 from derivations.kernel.expectation import Expectation
+from derivations.kernel.rules.given import finish
 from derivations.kernel.state import State, need, rule
 from derivations.kernel.tables import defines, lowers
 from derivations.terms import Context, Term, build, conditioning
@@ -81,13 +82,30 @@ def tower(state: State, p: Poly, q: Poly, inner: Sequence[Poly], outer: Sequence
 
 
 @rule
-def known_factor(state: State, g: Poly, p: Poly, conditions: Sequence[Poly]) -> Poly:
-    """G is a function of C ⊢ E[GP | C] = G E[P | C], where the left side is worked out term by term."""
+def known_factor(state: State, g: Poly, p: Poly, h: Poly, conditions: Sequence[Poly]) -> Poly:
+    """G and H are functions of C ⊢ E[GPH | C] = G E[P | C] H, where the left side is worked out term by term."""
     expect, known = _expectation(state), tuple(conditions)
-    need(Knowledge(known).has(g), "a factor that the conditions determine")
-    whole = g * p
+    need(all(map(Knowledge(known).has, (g, h))), "factors that the conditions determine")
+    whole = g * p * h
     terms = [expect(Poly({key: c}, whole.shape), known) for key, c in whole.terms.items()]
-    return state.learn("=", sum(terms, -g * expect(p, known)))
+    return state.learn("=", sum(terms, -g * expect(p, known) * h))
+
+
+@rule
+def on_event(state: State, b: Poly, p: Poly, condition: Poly, value: Poly) -> Poly:
+    """b is 0 or 1, a function of C, and 1 only where C has a fixed value ⊢ b E[b] E[P | C] = b E[bP]."""
+    expect = _expectation(state)
+    need(Knowledge([condition]).has(scalar(b)) and Knowledge(()).has(value), "a function of C, and a fixed value")
+    need(state.is_zero(b * b - b) and state.is_zero(b * (condition - value)), "the indicator of one value")
+    return state.learn("=", b * (expect(b) * expect(p, (condition,)) - expect(state.rewriter.reduce(b * p))))
+
+
+@rule
+def apart(state: State) -> None:
+    """The goal is a ⊥ b, for functions of independent symbols or of different draws ⊢ the goal."""
+    op, left, right = state.goal.relation
+    need(op == "perp" and _expectation(state).are_independent(*map(state.value, (left, right))), "independent parts")
+    finish(state)
 
 
 @rule

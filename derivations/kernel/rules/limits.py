@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-from derivations.kernel.algebra import UNIT, Atom, Poly, RuleError, atom, of, total
+from derivations.kernel.algebra import UNIT, Atom, Poly, RuleError, atom, of, total, trace
 from derivations.kernel.expansion import Expansion, LargeSample, NearAPoint, Notice, given_limits
 from derivations.kernel.goal import Goal
 from derivations.kernel.indices import substitute
-from derivations.kernel.moments import degree, derivative, paired
+from derivations.kernel.moments import degree, derivative, paired, randoms
 from derivations.kernel.rules.given import finish
 from derivations.kernel.state import State, leaf, need, rule
 from derivations.kernel.tables import extends, lays_out, lowers
-from derivations.terms import SCALAR, Term, build, mentions, subterms
+from derivations.terms import ONE, SCALAR, Term, build, mentions, subterms
 from derivations.terms.limits import GROWING, SEQUENTIAL
 from derivations.terms.operators import LAWS, LINEAR, MOMENTS
 from derivations.terms.rewrite import substitute as replaced
@@ -36,8 +36,9 @@ def _approach(t: Term) -> tuple[Term, Term]:
 
 @lays_out(*SEQUENTIAL)
 def _sequential(goal: Goal, t: Term) -> tuple[Term, ...]:
-    """A given limit of a sum over the sample has no rate, so there X⁻¹X must cancel before it is expanded."""
-    if any(GROWING in part.shape[0].names for term, _ in given_limits(goal.context) for part in subterms(term)):
+    """A given limit of a matrix or a sum may have no rate, so there A⁻¹A must cancel before it is expanded."""
+    given = [part.shape for term, limit in given_limits(goal.context) for part in subterms(term) if part.random]
+    if any(GROWING in rows.names or ONE not in (rows, columns) for rows, columns in given):
         return t.args
     goal.include(t.args[0])
     return tuple(dict.fromkeys(_fixed_parts(t.args[0], lambda part: part.random)))
@@ -74,9 +75,21 @@ def limit_of(state: State, t: Term, *notice: Notice) -> Poly:
 
 def _in_a_large_sample(sample: LargeSample, t: Term) -> Poly:
     need(sample.state.almost_surely, "facts that hold almost surely")
-    limit = sample.of_term(t.args[0]).limit()
+    try:
+        limit = sample.of_term(t.args[0]).limit()
+    except RuleError:
+        limit = _in_mean_square(sample, t.args[0])
     need(sample.is_steady(limit) and (t.op == "dlim" or not _letters(limit)), "a limit that is not random")
     return limit
+
+
+def _in_mean_square(sample: LargeSample, a: Term) -> Poly:
+    """By Chebyshev's inequality, what has a variance that tends to 0 tends to the limit of its mean."""
+    p = sample.state.value(a)
+    need(degree(p, frozenset(randoms(p))) <= 2, "a quadratic, or a term that has a series")
+    mean, square = (sample.mean(q) for q in (p, trace(p.T * p)))
+    need(not sample.of_poly(square - trace(mean.T * mean)).limit(), "a variance that tends to 0")
+    return sample.of_poly(mean).limit()
 
 
 def _letters(p: Poly) -> list[Atom]:

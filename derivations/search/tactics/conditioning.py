@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from derivations.kernel.algebra import BINDING, FUNCTIONS, UNIT, Atom, Poly, RuleError, of
-from derivations.kernel.dependence import Knowledge, as_row, field, support_of
+from derivations.kernel.algebra import BINDING, FUNCTIONS, UNIT, Atom, Poly, RuleError, Word, chain, function, of
+from derivations.kernel.dependence import Knowledge, as_row, field, stretches, support, support_of
 from derivations.kernel.draws import MAX_ROWS, first_draw
 from derivations.kernel.expectation import Expectation
 from derivations.kernel.indices import generic, is_generic
 from derivations.kernel.rules import conditioning, equations, functions
-from derivations.search.tables import begins, normalises, prepares
+from derivations.search.polynomials import argument
+from derivations.search.tables import begins, concludes, normalises, prepares
 from derivations.terms import ONE, Term
+from derivations.terms.conditioning import conditions_of
 from derivations.terms.rewrite import unfolded
 
 if TYPE_CHECKING:
@@ -175,5 +177,46 @@ def _of_an_expression(w: Workspace, g: Poly, t: Term) -> None:
     """A condition of several terms comes out of a mean only as a whole."""
     known = [w.lower(c) for c in t.args[1:]]
     for p in (UNIT, w.lower(t.args[0])) if len(g.terms) > 1 and g.shape[1] == ONE else ():
-        if w.first_time("known factor", g, p, *known) and (z := w.attempt(conditioning.known_factor, g, p.T, known)):
+        if w.first_time("known factor", g, p, *known) and (
+            z := w.attempt(conditioning.known_factor, g, p.T, UNIT, known)
+        ):
             w.equations.add(z)
+
+
+def close_wires(w: Workspace, p: Poly) -> None:
+    """A mean with fixed columns inside it can be written with any of them outside, so take all in and start again."""
+    for a in {a for m, _ in w.reduce(p).terms for a in m if a.kind == "word"}:
+        places = [
+            k for k, b in enumerate(a.data) if b.kind == "mean" and any(_has_wires(m) for m, _ in b.data[0].terms)
+        ]
+        if len(places) == 1 and not support_of(of(a)) and w.first_time("wires", a):
+            [k] = places
+            sides = chain(a.data[:k]), argument(a.data[k]), chain(a.data[k + 1 :])
+            if z := w.attempt(conditioning.known_factor, *sides, ()):
+                w.equations.add(z)
+    w.equations.run(0)
+
+
+def _has_wires(scalars: Word) -> bool:
+    return any(not support(part) for a in scalars if a.kind == "word" for part in stretches(a.data))
+
+
+def _on_events(w: Workspace) -> None:
+    """A mean given a condition is constant on each event that fixes that condition."""
+    terms = w.state.goal.terms
+    events = {c for t in terms for c in conditions_of(t) if c.op == "event" and c.args[0].is_scalar}
+    for t in (t for t in terms if t.op == "mean_given" and len(t.args) == 2 and t in w.state.values):
+        for c in sorted((c for c in events if c.args[0] is t.args[1]), key=repr):
+            condition, value = map(w.lower, c.args)
+            b = w.reduce(UNIT - function("inv", condition - value) * (condition - value))
+            if z := w.attempt(conditioning.on_event, b, w.lower(t.args[0]), condition, value):
+                w.equations.add(z)
+
+
+@concludes
+def _conclude(w: Workspace, effort: int) -> bool:
+    relation = w.state.goal.relation
+    if relation.op == "=" and effort == 1 and w.state.almost_surely:
+        _on_events(w)
+        close_wires(w, w.state.difference(relation)[1])
+    return relation.op == "perp" and w.applies(conditioning.apart)

@@ -12,7 +12,7 @@ from derivations.kernel.expansion import Notice, given_limits
 from derivations.kernel.rules import limits
 from derivations.search import inverses, preparation, signs
 from derivations.search.tables import begins, concludes, prepares
-from derivations.search.tactics.conditioning import means_in, settle
+from derivations.search.tactics.conditioning import close_wires, means_in, settle
 from derivations.terms import Term
 from derivations.terms.operators import LAWS
 
@@ -79,5 +79,7 @@ def _conclude(w: Workspace, effort: int) -> bool:
 
     rehearse(w, expand)
     for gap in gaps if effort else ():
-        preparation.refresh(w, gap) if not any(z.kind == "copy" for z in gap.leaves) else None
+        if not any(z.kind == "copy" for z in gap.leaves):
+            preparation.refresh(w, gap)
+            close_wires(w, gap)
     return bool(gaps) and w.applies(limits.converges)

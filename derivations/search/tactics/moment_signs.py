@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import combinations, islice
 from typing import TYPE_CHECKING
 
-from derivations.kernel.algebra import UNIT, Poly, RuleError, function, identity
+from derivations.kernel.algebra import UNIT, Poly, RuleError, function, identity, product
 from derivations.kernel.dependence import Knowledge, field
 from derivations.kernel.expectation import Expectation
 from derivations.kernel.rules import conditioning, order
@@ -63,14 +63,18 @@ def _operands(w: Workspace, t: Term) -> list[Poly]:
     if t.op in MEANS and inner.op in ("power", "mul"):
         parts = inner.args[:1] if inner.op == "power" else inner.args if len(inner.args) == 2 else parts
     parts = [part.args[0] if part.op in ("norm", "transpose") else part for part in parts]
-    return [w.lower(part) for part in parts if part.random and part.shape[1] == ONE and part in w.state.values]
+    found = [w.lower(part) for part in parts if part.random and part.shape[1] == ONE and part in w.state.values]
+    is_higher = inner.op == "power" and inner.args[1].op == "num" and inner.args[1].data in (3, 4, 6, 8)
+    return found + [
+        product([p] * ((int(inner.args[1].data) + 1) // 2)) for p in found if is_higher and p.shape == SCALAR
+    ]
 
 
 def _differences(w: Workspace, moments: list[Term]) -> Iterator[Poly]:
     """What is left of each operand by each of its means and projections, and by each other operand."""
     expect, operands = Expectation(w.state), list(dict.fromkeys(p for t in moments for p in _operands(w, t)))
     for a in operands:
-        yield from (b - c for b, c in combinations([a, *(expect(a, known) for known in ((), *fields(w)))], 2))
+        yield from (b - c for b, c in combinations([a, a * 0, *(expect(a, known) for known in ((), *fields(w)))], 2))
     for a, b in combinations(operands, 2):
         if a.shape == b.shape:
             yield a - b
