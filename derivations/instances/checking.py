@@ -11,9 +11,9 @@ from derivations.instances.errors import LimitError, NoValueError, UndefinedErro
 from derivations.instances.evaluation import Places, Scope
 from derivations.instances.findings import AGREES, HOLDS, Finding, fails
 from derivations.instances.instance import Instance
-from derivations.instances.problem import Problem, parts_of, speaks_of_chance
+from derivations.instances.problem import Problem, is_polynomial, parts_of, speaks_of_chance
 from derivations.terms import Context, Relation, Term
-from derivations.terms.operators import LAWS, LINEAR
+from derivations.terms.operators import LAWS
 from derivations.terms.rewrite import unfolded
 from derivations.terms.term import MOMENTS, OPTIMA
 
@@ -80,22 +80,11 @@ def conditions(problem: Problem) -> Iterator[Condition]:
     yield from (condition for requirement in _REQUIREMENTS for condition in requirement(problem))
 
 
-def _is_polynomial(term: Term) -> bool:
-    """Whether a term is a polynomial in the random symbols."""
-
-    def is_allowed(part: Term) -> bool:
-        if part.op == "power":
-            return part.args[1].op == "num" and part.args[1].data >= 0 and part.args[1].data.denominator == 1
-        return part.op in LINEAR or part.op in ("random", "mul") or (part.op == "div" and not part.args[1].random)
-
-    return all(is_allowed(part) for part in parts_of(term) if part.random)
-
-
 def _require_defined(scope: Scope, term: Term, at: Places) -> None:
     """Raise unless the term is defined, without working out the moments of polynomials in normal symbols."""
     given = [scope.context.laws.get(part) for part in parts_of(term) if part.op == "random"]
     finite = (
-        term.op in MOMENTS and all(map(_is_polynomial, term.args)) and all(law and law.op == "normal" for law in given)
+        term.op in MOMENTS and all(map(is_polynomial, term.args)) and all(law and law.op == "normal" for law in given)
     )
     if finite or (term.op in ("add", "neg", "mul", "name", "trace", "transpose") and not term.random and given):
         for arg in term.args:

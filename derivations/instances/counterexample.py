@@ -117,9 +117,10 @@ def _shows_n(problem: Problem) -> bool:
 
 
 def _settings(problem: Problem, scope: Scope, values: set[Term], laws: set[Term], at: Places) -> tuple[str, ...]:
-    growing = GROWING if problem.has_limits and not _shows_n(problem) else None
+    of_a_limit = any(t.op in SEQUENTIAL for side in (problem.relation or ())[1:] for t in parts_of(side))
+    growing = GROWING if of_a_limit and not _shows_n(problem) else None
     found = [f"{plain(name)} = {scope.instance.sizes[name]}" for name in problem.sizes if name != growing]
-    for symbol in (symbol for symbol in problem.symbols if symbol not in problem.context.sequences):
+    for symbol in (symbol for symbol in problem.symbols if not (of_a_limit and symbol in problem.context.sequences)):
         label, law = plain(symbol.data), problem.context.laws.get(symbol)
         if symbol in values and symbol.op == "groups":
             found.append(f"groups = {text([[row.index(1) + 1] for row in scope.value(symbol, {})])}")

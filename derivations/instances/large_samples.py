@@ -17,9 +17,10 @@ from math import prod
 from derivations.instances import chance, matrices, scalars
 from derivations.instances.errors import UnsureError
 from derivations.instances.evaluation import Places, Scope
+from derivations.instances.gaussian import Gaussian
 from derivations.instances.matrices import Matrix, cells, product, scale
 from derivations.instances.polynomials import variable
-from derivations.instances.problem import parts_of
+from derivations.instances.problem import is_polynomial, parts_of
 from derivations.instances.scalars import Scalar, is_zero, ratio, reciprocal, sign
 from derivations.instances.series import Kind, Series
 from derivations.terms import SCALAR, Context, Dim, Term, build
@@ -61,6 +62,11 @@ def is_steady(context: Context, *terms: Term) -> bool:
     return symbols.isdisjoint(context.sequences) and all(map(stays, (*terms, *laws)))
 
 
+def _is_of_sequences(context: Context, moment: Term) -> bool:
+    symbols = {s for arg in moment.args for s in arg.depends}
+    return bool(symbols) and symbols <= set(context.sequences) and all(map(is_polynomial, moment.args))
+
+
 def _degree(term: Term, symbol: Term) -> tuple[int, int]:
     """The degree of a term in one row of a symbol, and the highest that is summed over in it."""
     if symbol not in term.depends or term is symbol:
@@ -87,7 +93,7 @@ def _quadrature(nodes: range, moments: list[Scalar]) -> list[tuple[Scalar, int]]
 
 
 def _law_of_a_row(scope: Scope, symbol: Term, terms: list[Term]) -> Draw:
-    """The limit of a polynomial of degree d in the draws depends only on their moments up to 2d, so a finite law does."""
+    """The limit of a polynomial of degree d in the draws depends only on their moments up to 2d."""
     law = scope.context.laws[symbol]
     is_each = law.op == "each" and not involves_n(law.args[1])
     if law.random or not (is_each or (law.op in ("normal", "bernoulli") and all(map(_is_alike, law.args)))):
@@ -156,6 +162,8 @@ class LargeSample(Scope):
     def work_out(self, term: Term, at: Places) -> Matrix:
         if not (term.random or involves_n(term) or term.op in MOMENTS) and is_steady(self.context, term):
             return self.finite.value(term, at)
+        if term.op in ("mean", "var", "cov") and _is_of_sequences(self.context, term):
+            return self._moment(term, at)
         if term.op in MOMENTS:
             term = of_first_draw(term, [[s for s in parts_of(term) if s.op == "random" and s.shape[0] == N]])
             if any(grows(i.data[1]) for i in term.indices) or not (term.op == "plim" or is_steady(self.context, term)):
@@ -206,9 +214,27 @@ class LargeSample(Scope):
             result, so_far = product(result, value), build.mul(so_far, factor)
         return result
 
+    def _moment(self, term: Term, at: Places) -> Matrix:
+        """The sequences are just what their series say, so a polynomial in them has the mean of each coefficient."""
+        if term.op != "mean":
+            a, b = term.args[0], build.transpose(term.args[-1])
+            return self.value(build.sub(build.mean(build.mul(a, b)), build.mul(build.mean(a), build.mean(b))), at)
+        value = self.value(term.args[0], at)
+        gaussian = Gaussian(self.variances, self.finite.unknowns, self.budget.spend)
+
+        def mean(x: Scalar) -> Scalar:
+            if not isinstance(x, Series):
+                return gaussian.mean(x)
+            return Series.of({k: gaussian.mean(c) for k, c in x.terms.items()}, self.kind, x.error)
+
+        return [[mean(x) for x in row] for row in value]
+
     def _symbol(self, symbol: Term) -> Matrix:
         if symbol in self.draw[0][1]:
             return [rows[symbol] for _, rows in self.draw]
+        law = self.context.laws.get(symbol)
+        if law and law.op == "normal" and not (law.random or involves_n(law)):  # it is the same for all n
+            return self.sequences.setdefault(symbol, chance.draws[law.op](self.finite, law, self.fresh))
         if symbol not in self.context.sequences:
             raise UnsureError
         if symbol not in self.sequences:
@@ -231,7 +257,13 @@ class LargeSample(Scope):
                 target = self._with_law(other) if side.op == "dlim" else self.finite.value(other, {})
                 error = scale(Series.of({1: 1}, self.kind), self.finite.value(symbol, {}))
                 return scale(reciprocal(end[0][0] - start[0][0]), matrices.subtract(matrices.add(target, error), start))
-        return None
+        stated = {a.op: b for a, b in sides if a.op in ("mean", "var") and a.args[0] is symbol and not b.indices}
+        if "var" not in stated:
+            return self.value(stated["mean"], {}) if stated else None
+        value = self.value(stated["mean"], {}) if "mean" in stated else self.sequences[symbol]
+        for variance, axis in matrices.squares(self.value(stated["var"], {})):
+            value = matrices.add(value, scale(self.fresh(1) * scalars.sqrt(variance), matrices.transpose([axis])))
+        return value
 
     def _at(self, term: Term, symbol: Term, value: Matrix) -> Matrix:
         trial = copy(self)

@@ -8,7 +8,7 @@ from derivations.instances.matrices import Matrix
 from derivations.terms import Context, Dim, Relation, Term, subterms
 from derivations.terms.conditioning import conditions_of
 from derivations.terms.limits import SEQUENTIAL, N
-from derivations.terms.operators import MOMENTS
+from derivations.terms.operators import LINEAR, MOMENTS
 
 MAX_SIZE = 128
 MAX_OUTCOMES = 16
@@ -22,6 +22,17 @@ def parts_of(term: Term) -> tuple[Term, ...]:
 
 def speaks_of_chance(relation: Relation) -> bool:
     return relation.op in ("~", "perp") or any(t.op in MOMENTS for side in relation[1:] for t in parts_of(side))
+
+
+def is_polynomial(term: Term) -> bool:
+    """Whether a term is a polynomial in the random symbols."""
+
+    def is_allowed(part: Term) -> bool:
+        if part.op == "power":
+            return part.args[1].op == "num" and part.args[1].data >= 0 and part.args[1].data.denominator == 1
+        return part.op in LINEAR or part.op in ("random", "mul") or (part.op == "div" and not part.args[1].random)
+
+    return all(is_allowed(part) for part in parts_of(term) if part.random)
 
 
 def _with_draws(context: Context, symbols: list[Term]) -> Context:

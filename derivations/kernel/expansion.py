@@ -198,7 +198,6 @@ class LargeSample(Expansion):
     def __init__(self, state: State, notice: Notice = _ignore) -> None:
         super().__init__(state, notice)
         context, self.expect = state.goal.context, Expectation(state)
-        self.sequences = frozenset(map(leaf, context.sequences))
         self.drawn = {z for z in self.expect.drawn if z.shape[0] == N}
         self.drawn.update([leaf(symbol) for symbol, law in context.laws.items() if self._is_iid(law)])
         self.tending: dict[Atom, tuple[Term, Term]] = {}  # the letter for each term that has a given limiting law
@@ -244,7 +243,7 @@ class LargeSample(Expansion):
         if a.kind == "random":
             law = self.state.goal.context.laws.get(self.expect.lawful.get(a.T if a.flipped else a))  # type: ignore[arg-type]
             parameters = map(self.state.value, law.args if law else ())
-            return self.sequences.isdisjoint((a, a.T)) and all(map(self.is_constant, parameters))
+            return self.expect.sequences.isdisjoint((a, a.T)) and all(map(self.is_constant, parameters))
         if a.kind in ("word", "trace"):
             return self.stays(a.data)
         if a.kind in BINDING:

@@ -39,6 +39,7 @@ class Expectation:
         self.state, context = state, state.goal.context
         self.samples = [frozenset(map(leaf, sample)) for sample in context.samples]
         self.drawn = frozenset().union(*self.samples)
+        self.sequences = frozenset(map(leaf, context.sequences))  # these may depend on anything
         self.lawful = {leaf(symbol): symbol for symbol in context.laws}
         self.parents = {z: frozenset(map(leaf, context.sources(context.laws[s]))) for z, s in self.lawful.items()}
         self.apart: list[tuple[Symbols, Symbols]] = []  # symbols that a hypothesis makes independent
@@ -85,7 +86,7 @@ class Expectation:
             return term
         conditions, reduce = known.conditions, self.state.rewriter.reduce
         present, behind = _symbols(term), self._with_parents(_symbols(*conditions))
-        for z, symbol in reversed(self.lawful.items()):
+        for z, symbol in reversed(self.lawful.items()) if present.isdisjoint(self.sequences) else ():
             is_last = z in present and z not in behind and not any(z in self.parents.get(y, ()) for y in present)
             if is_last and (averaged := self.state.averaged(term, symbol)) is not None and z not in averaged.leaves:
                 return self(averaged, conditions)
@@ -111,6 +112,8 @@ class Expectation:
         )
 
     def _with_parents(self, symbols: Symbols) -> Symbols:
+        if symbols & self.sequences:
+            return symbols.union(self.drawn, self.lawful)
         return symbols.union(*(self.parents.get(z, ()) for z in symbols))
 
     def _origins(self, symbols: Symbols) -> set[object]:

@@ -52,7 +52,11 @@ def _differs(g: Term) -> Term:
 @lowers("mean", "mean_given")
 def _mean(state: State, t: Term, parts: list[Poly]) -> Poly | None:
     context = state.goal.context
-    if t.op == "mean" and not context.samples and all(h.op != "perp" for h in context.hypotheses):
+    if (
+        t.op == "mean"
+        and not (context.samples or context.sequences)
+        and all(h.op != "perp" for h in context.hypotheses)
+    ):
         return None
     return Expectation(state)(parts[0], tuple(parts[1:]))
 

@@ -88,7 +88,10 @@ def _in_mean_square(sample: LargeSample, a: Term) -> Poly:
     p = sample.state.value(a)
     need(degree(p, frozenset(randoms(p))) <= 2, "a quadratic, or a term that has a series")
     mean, square = (sample.mean(q) for q in (p, trace(p.T * p)))
-    need(not sample.of_poly(square - trace(mean.T * mean)).limit(), "a variance that tends to 0")
+    variance = square - trace(mean.T * mean)
+    for q in (mean, variance):
+        sample.ring.notice("sums", q)
+    need(not sample.of_poly(variance).limit(), "a variance that tends to 0")
     return sample.of_poly(mean).limit()
 
 

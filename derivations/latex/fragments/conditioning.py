@@ -148,6 +148,8 @@ def _draws(g: Givens, chain: Chain) -> bool:
         g.scope.notes["defining"] = g.scope.number
     if chain.operators == ("=",) and first.kind == "call" and first.data[0] in ("mean", "var", "cov"):
         _revise(g, chain)
+    if samples_of(g) and first.kind == "call" and first.data[0] in _OPERANDS and chain.operators[:1] != (":=",):
+        _end_independence(g, chain)
     if chain.operators == ("are iid",):
         g.set_conditions(chain)
         while first.kind == "group":
@@ -199,6 +201,20 @@ def _revise(g: Givens, chain: Chain) -> None:
         g.scope.notes["moments of the model"] = stated - old
         if old and order == 2 and moment.indices:
             g.scope.unsure = "this given replaced all that the model says of the errors' variances and covariances"
+    g.scope.indices = {}
+
+
+def _end_independence(g: Givens, chain: Chain) -> None:
+    """A given on a joint moment of two samples makes them one. They would otherwise be independent."""
+    g.set_conditions(chain)
+    node = chain.sides[0]
+    symbols = [t for t in subterms(g.term(node)) if t.op == "random"]
+    drawn = [s for s in symbols if any(s in sample for sample in samples_of(g))]
+    if drawn and (len(drawn) < len(symbols) or len({s.shape[0] for s in drawn}) > 1):
+        message = r"this ties draws to what is independent of them; list all in one `(x_i, u_i) \text{ are iid}`"
+        raise fault(message, node.start, node.end, Cause.CONFLICT)
+    if drawn:
+        _join(g, drawn)
     g.scope.indices = {}
 
 

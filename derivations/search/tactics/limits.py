@@ -12,8 +12,9 @@ from derivations.kernel.expansion import Notice, given_limits
 from derivations.kernel.rules import limits
 from derivations.search import inverses, preparation, signs
 from derivations.search.tables import begins, concludes, prepares
+from derivations.search.tactics import indices
 from derivations.search.tactics.conditioning import close_wires, means_in, settle
-from derivations.terms import Term
+from derivations.terms import SCALAR, Term
 from derivations.terms.operators import LAWS
 
 if TYPE_CHECKING:
@@ -27,6 +28,9 @@ def _make_ready(w: Workspace, kind: str, p: Poly) -> None:
         for a in means_in(p):
             if not any(z.kind == "copy" for z in a.leaves):
                 settle(w, function(a.kind, *a.data))
+    elif kind == "sums":
+        if p.shape == SCALAR:
+            indices._close(w, w.reduce(p))
     elif not any(z.kind == "copy" for z in p.leaves) and w.first_time("coefficient", kind, p):
         if kind in ("sqrt", "log"):
             signs.show(w, p, strict=True) or signs.show(w, p, depth=1)
