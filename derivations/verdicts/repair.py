@@ -11,6 +11,7 @@ from derivations.latex.reading import read_sides
 from derivations.models import MODELS
 from derivations.terms import ONE, Context, Relation, Term, subterms
 from derivations.terms.term import MOMENTS
+from derivations.verdicts.intent import as_meant
 from derivations.verdicts.judgement import judge
 from derivations.verdicts.slips import Slips, Stock, usual_sizes
 
@@ -36,9 +37,15 @@ def repair(claim: str, model: str = "linear", given: Sequence[str] = ()) -> Fix 
     for fix in _candidates(Fix(claim, model, tuple(given))):
         reading = None if fix in seen else _read(fix)
         seen.add(fix)
-        if reading is None or _is_empty(reading) or _false_step(reading) is not None:
+        if (
+            reading is None
+            or reading.strain
+            or reading.unsure
+            or _is_empty(reading)
+            or _false_step(reading) is not None
+        ):
             continue
-        verdicts = {judge(reading.context, relation, thorough=False).verdict for relation in reading.relations}
+        verdicts = {as_meant(reading, judge(reading.context, r, thorough=False)).verdict for r in reading.relations}
         if verdicts == {"proved"}:
             return fix
         proofs += "refuted" not in verdicts
