@@ -224,7 +224,7 @@ def _as_power(base: Polynomial, exponent: int | Fraction) -> Powers:
             monic = Powers.factored(root)
             constant = power(scale * power(monic.constant, k), exponent)
             return Powers(constant, dict.fromkeys(monic.factors, k * exponent))
-        terms = missing.coefficients if isinstance(missing, Polynomial) else {(): missing}
+        terms: dict[Monomial, Scalar] = missing.coefficients if isinstance(missing, Polynomial) else {(): missing}
         top = max(terms, key=lambda m: (len(m), m))
         if not Counter(top) >= (divisor := Counter(first * (k - 1))):
             break

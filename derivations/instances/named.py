@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from derivations.instances.evaluation import Places, Scope
 
 MAX_SQUARES = 8
-SCALARS = ("chi2", "student", "fisher", "gamma", "beta", "poisson", "binomial")
+SCALARS: tuple[str, ...] = ("chi2", "student", "fisher", "gamma", "beta", "poisson", "binomial")
 SCALARS += ("noncentral_chi2", "noncentral_student", "noncentral_fisher")
 
 

@@ -1,7 +1,7 @@
 """Finding proofs. Nothing here is trusted: it only chooses which rules of the kernel to apply.
 
 `prover` has the plan. `preparation` walks the goal, and hands each inverse, root, logarithm, determinant and optimum
-to the module of that name. `completion` deals with equations, and `laws` with laws. For inequalities `signs` tries
+to the module of that name. `completion` deals with equations, and `laws` with laws. For inequalities `squares` tries
 the ways in `scalar_signs`, `matrix_signs` and `cones`, and `lemmas` adds to what they know. `tactics/` has the rest.
 """
 

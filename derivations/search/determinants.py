@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from derivations.kernel.algebra import UNIT, Poly, function, identity, of, product, trace
+from derivations.kernel.algebra import UNIT, Atom, Poly, function, identity, of, product, trace
 from derivations.kernel.rules import equations, functions
 from derivations.search import inverses, logarithms, signs
 from derivations.search.polynomials import (
@@ -126,6 +126,15 @@ def _of_updates(w: Workspace, r: Poly) -> Iterator[Poly | None]:
         a, b = min(options, key=lambda pair: plainness(w.reduce(pair[1] * pair[0])))
         if plainness(w.reduce(b * a)) < plainness(r - one):
             yield _exchanged(w, r, a, b)
+    word, *others = coefficients(update := r - one)
+    if not others and len(word) > 1 and all(a.shape == r.shape for a in word):  # I + W is W(I + W⁻¹)
+        k = inverses.inverse(w, update, 0)
+        if k is not None and len(k.terms) == 1 and _letters(k) < _letters(update):
+            yield _product(w, r, update, one + k)
+
+
+def _letters(p: Poly) -> list[Atom]:
+    return sorted(min(a, a.T) for _, word in p.terms for a in word)
 
 
 def _exchanged(w: Workspace, p: Poly, a: Poly, b: Poly) -> Poly | None:

@@ -14,7 +14,8 @@ from derivations.kernel.sources import Sources
 from derivations.kernel.state import leaf
 from derivations.search import inverses, roots, signs
 from derivations.search.polynomials import atoms_in, divide, eye_like, factored, sandwiched
-from derivations.search.reciprocals import fraction, over, reciprocal
+from derivations.search.quotients import fraction, lowest_terms, over
+from derivations.search.reciprocals import reciprocal
 from derivations.terms import ONE, SCALAR, Term
 
 if TYPE_CHECKING:
@@ -22,11 +23,6 @@ if TYPE_CHECKING:
 
 ZERO = UNIT * 0
 Found = Iterator[tuple[Poly, Known | None]]  # polynomials equal to the one in question, each with its law if it has one
-
-
-def lowest_terms(w: Workspace, p: Poly) -> Poly:
-    top, below = fraction(w, p)
-    return top * over(below)
 
 
 def quotient(w: Workspace, p: Poly, q: Poly) -> Poly | None:
@@ -92,7 +88,8 @@ class Finder:
         else:
             if hint and hint.family == "chi2":
                 yield x, w.attempt(laws.chi_squared, x, *hint.parameters)
-            yield x, self._quadratic(x, sources.polynomial(x, 2), hint.parameters[1] if hint else None)
+            elif hint is None:
+                yield x, self._quadratic(x, sources.polynomial(x, 2), None)
 
     def _quadratic(self, x: Poly, p: Poly, degrees: Poly | None) -> Known | None:
         """A form c·χ²_d(λ) is cλ at the mean, has the mean c(d + λ), and has |∇Q|² = 4cQ."""
@@ -195,13 +192,13 @@ class Finder:
 
     def _hotelling(self, x: Poly, hint: Known | None) -> Found:
         w = self.w
-        for letter, matrix in list(w.letters.items()) if x.shape == SCALAR else ():
-            law = self.law(matrix) if letter in atoms_in(x) and self.sources.moving(matrix) else None
+        for matrix in [p for op, p in w.state.needs.values() if op == "!=" and x.shape == SCALAR != p.shape]:
+            law = self.law(matrix) if self.sources.moving(matrix) else None
             if not law or law.family != "wishart":
                 continue
             (n, spread), p = law.parameters, size(matrix.shape[0])
             for z in (z for z in self._written() if z.shape == (matrix.shape[0], ONE) and self.degree(z) == 1):
-                c, own = self.multiple(x, z.T * of(letter) * z), w.attempt(laws.normal, z)
+                c, own = self.multiple(x, z.T * function("inv", matrix) * z), w.attempt(laws.normal, z)
                 k = own and self.multiple(own.parameters[1], spread)
                 if c and k and reciprocal(w, k) and inverses.inverse(w, spread):
                     signs.show(w, n - p + UNIT, strict=True)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from fractions import Fraction
 from math import gcd, lcm
 from typing import TYPE_CHECKING
 
 from derivations.kernel.algebra import UNIT, Atom, Poly, function, of, product
 from derivations.kernel.rules import equations, functions
-from derivations.search import roots, scalar_signs, signs
-from derivations.search.polynomials import factored, monomial, power, ratio
+from derivations.search import roots, signs
+from derivations.search.polynomials import factored, monomial, power, powers_of, ratio
 from derivations.search.reciprocals import fraction, over, reciprocal
 
 if TYPE_CHECKING:
@@ -39,9 +40,19 @@ def log(w: Workspace, p: Poly) -> Poly:
     return w.reduce(value)
 
 
+def binary_splits(w: Workspace, r: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
+    """Each b with b² = b in which the scalar is linear, with its values at b = 1 and at b = 0."""
+    for a in dict.fromkeys(a for m, _ in r.terms for a in m if a.kind in ("word", "sym", "random")):
+        if ((a, a), ()) in w.state.rewriter.rules or any(v.kind == "random" for v in a.leaves):
+            b, layers = of(a), powers_of(r, a)
+            if max(layers) == 1 and w.vanishes(b * b - b):
+                zero = layers.get(0, Poly({}))
+                yield b, zero + layers[1], zero
+
+
 def _by_cases(w: Workspace, a: Atom) -> bool:
     """Write a function of a variable that is 0 or 1 by its two values."""
-    for b, one, zero in scalar_signs.binary_splits(w, w.reduce(a.data[0])):
+    for b, one, zero in binary_splits(w, w.reduce(a.data[0])):
         for value in (one, zero):
             (log if a.kind == "log" else exp)(w, value)
         if z := w.attempt(functions.binary_cases, a.kind, a.data[0], b, one, zero):

@@ -110,6 +110,8 @@ def settle(w: Workspace, p: Poly) -> None:
     """Put in normal form the functions that a rule has brought in, from the inside out."""
     for a in atoms_in(p, deep=True):
         if a.kind in FUNCTIONS and w.is_live(a) and w.first_time("settled", a):
+            if a.kind == "det" and w.state.holds(">=", a.data[0]):
+                order.invariants(w.state, a.data[0])
             normalise(w, a)
             w.equations.run(0)
 

@@ -12,7 +12,7 @@ from derivations.kernel.goal import Goal
 from derivations.kernel.rules import equations, given, order
 from derivations.kernel.state import State
 from derivations.kernel.theorem import Theorem, check
-from derivations.search import cones, inverses, laws, lemmas, preparation, roots, signs, tactics
+from derivations.search import cones, inverses, laws, lemmas, preparation, roots, signs, squares, tactics
 from derivations.search.polynomials import atoms_in, eye_like
 from derivations.search.tables import concludes
 from derivations.search.workspace import Workspace
@@ -21,7 +21,7 @@ from derivations.terms.operators import LAWS
 
 BUDGET = 400_000  # rewriting steps for each way of laying out the goal
 Found = TypeVar("Found")
-assert tactics  # importing them fills the tables
+assert squares and tactics  # importing them fills the tables
 
 
 def attempts(

@@ -8,26 +8,12 @@ from derivations.kernel.algebra import UNIT, Poly, function, product
 from derivations.kernel.rules import equations, functions, order
 from derivations.search import signs
 from derivations.search.polynomials import divide, factored
+from derivations.search.quotients import fraction as fraction
+from derivations.search.quotients import over as over
 from derivations.terms import SCALAR
 
 if TYPE_CHECKING:
     from derivations.search.workspace import Workspace
-
-
-def fraction(w: Workspace, p: Poly) -> tuple[Poly, list[Poly]]:
-    """Write p in lowest terms, as a polynomial over a list of irreducible denominators."""
-    top, taken = w.state.rewriter.cleared(p)
-    below = []
-    for d in (w.state.rewriter.denominators[u] for u in taken):
-        if (quotient := divide(top, d)) is not None:
-            top = quotient
-        else:
-            below.append(d)
-    return top, below
-
-
-def over(below: list[Poly]) -> Poly:
-    return product(function("inv", d) for d in below)
 
 
 def reciprocal(w: Workspace, p: Poly, depth: int = 2) -> Poly | None:

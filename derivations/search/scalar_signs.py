@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from fractions import Fraction
 from itertools import permutations
 from typing import TYPE_CHECKING
@@ -12,6 +11,7 @@ from derivations.kernel.indices import generic, is_unit
 from derivations.kernel.rewriting import without
 from derivations.kernel.rules import equations, order
 from derivations.search import cones, inverses, logarithms, matrix_signs, reciprocals, roots, signs
+from derivations.search.known_signs import injective
 from derivations.search.polynomials import (
     atoms_in,
     divide,
@@ -46,7 +46,7 @@ def _single_atom(w: Workspace, r: Poly, strict: bool, depth: int) -> Ways:
         s, b = of(a.data[k]), chain(a.data[k + 1 :] + a.data[:k])
         if b != UNIT and signs.show(w, s, strict, depth - 1) and signs.show(w, b, strict, depth - 1):
             half = roots.root(w, s)
-            signs.injective(w, half, depth)
+            injective(w, half, depth)
             order.invariants(w.state, order.positive(w.state, half.T * b * half, [((), half, b)]))
             yield [signs.itself(trace(half.T * b * half))]
 
@@ -144,18 +144,8 @@ def _completed(w: Workspace, z: Poly, form: tuple[Poly, Poly, Poly], strict: boo
         yield [((), z, matrix), signs.itself(rest)]
 
 
-def binary_splits(w: Workspace, r: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
-    """Each b with b² = b in which the scalar is linear, with its values at b = 1 and at b = 0."""
-    for a in dict.fromkeys(a for m, _ in r.terms for a in m if a.kind in ("word", "sym", "random")):
-        if ((a, a), ()) in w.state.rewriter.rules or any(v.kind == "random" for v in a.leaves):
-            b, layers = of(a), powers_of(r, a)
-            if max(layers) == 1 and w.vanishes(b * b - b):
-                zero = layers.get(0, Poly({}))
-                yield b, zero + layers[1], zero
-
-
 def _by_cases(w: Workspace, r: Poly, strict: bool, depth: int) -> Ways:
-    for b, one, zero in binary_splits(w, r) if depth > 0 and any(op == "=" for op, _ in w.given) else ():
+    for b, one, zero in logarithms.binary_splits(w, r) if depth > 0 and any(op == "=" for op, _ in w.given) else ():
         if signs.show(w, one, strict, depth) and signs.show(w, zero, strict, depth):
             if strict and (u := reciprocals.reciprocal(w, one)) and (v := reciprocals.reciprocal(w, zero)):
                 w.attempt(equations.inverse, r, b * u + (UNIT - b) * v)

@@ -22,6 +22,9 @@ prepares: Table[Callable[[Workspace, Term], None]] = Table()
 normalises: Table[Callable[[Workspace, Atom], None]] = Table()
 """Called on a function of polynomials, by its kind, when it appears and at each further effort."""
 
+finds_signs: Hooks[Callable[[Workspace, Poly, Poly, bool, int], bool]] = Hooks()
+"""Shows that a polynomial, given with its normal form, is ⪰ 0 or strictly so, to a depth of search."""
+
 inverts: Hooks[Callable[[Workspace, Poly, int], Iterator[Poly]]] = Hooks()
 """Guesses at the inverse of a matrix, to a depth of search."""
 

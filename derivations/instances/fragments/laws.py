@@ -16,10 +16,11 @@ from derivations.instances.problem import Problem, parts_of
 from derivations.instances.scalars import PI, Interval, Scalar, exp, reciprocal, sign, sqrt
 from derivations.terms import Relation, Term, build
 from derivations.terms.conditions import comparisons
-from derivations.terms.laws import STANDARD
+from derivations.terms.laws import STANDARD, entry_law
 from derivations.terms.rewrite import unfolded
 
 SERIES_STEPS = 600
+_SIGNS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">=": (0, 1), ">": (1,)}
 
 # ---- Symbols
 
@@ -148,7 +149,7 @@ def _bound(pieces: list[tuple[Scalar, Scalar]]) -> tuple[Powers, int, Scalar]:
     if lines:
         scale = next((c for c, _ in lines if isinstance(c, Interval)), 1) if len(lines) == 1 else 1
         line = lines[0][1] if scale != 1 else sum(c * x for c, x in lines)
-        offset = line.coefficients.get((), 0) if varies(line) else 0
+        offset = line.coefficients.get((), 0) if isinstance(line, Polynomial) else 0
         if groups:
             groups, constant = [(scale, line + constant * reciprocal(scale)), *groups], 0
         else:
@@ -195,6 +196,22 @@ def _continuous(scope: Scope, gaussian: Gaussian, relations: list[Relation], at:
     return between if sign(between) > 0 else 0
 
 
+def _of_a_count(scope: Scope, relation: Relation, at: Places) -> Scalar | None:
+    """For a Poisson variable and a fixed number. Beyond that number, the relation is the same for every count."""
+    y, law = unfolded(relation.left), None
+    if y.op == "entry" and y.args[0] in scope.context.laws:
+        law = entry_law(scope.context.laws[y.args[0]], y.args[1])
+    law = law or scope.context.laws.get(y)
+    if law is None or law.op != "poisson" or law.random or relation.right.random:
+        return None
+    bound, given = scope.scalar(relation.right, at), named.parameters(scope, law, at)
+    if not named.is_whole(bound) or bound > special.MAX_ARGUMENT // 2:
+        raise UnsureError
+    truths = [int(sign(k - bound) in _SIGNS[relation.op]) for k in range(int(bound) + 2)]
+    masses = (exp(named.log_density(law.op, given, k)) * (holds - truths[-1]) for k, holds in enumerate(truths))
+    return truths[-1] + sum(masses)
+
+
 @evaluates("probability")
 def _probability(scope: Scope, term: Term, at: Places) -> Matrix:
     [test] = term.args
@@ -203,10 +220,7 @@ def _probability(scope: Scope, term: Term, at: Places) -> Matrix:
     except UnsureError:
         pass
     found = comparisons(test)
-    symbol = unfolded(found[0].left)
-    if [h.op for h in found] == ["="] and symbol in scope.context.laws and not found[0].right.random:
-        law, k = scope.context.laws[symbol], scope.scalar(found[0].right, at)
-        if law.op == "poisson" and not law.random and named.is_whole(k):
-            return [[exp(named.log_density(law.op, named.parameters(scope, law, at), k))]]
+    if len(found) == 1 and (counted := _of_a_count(scope, found[0], at)) is not None:
+        return [[counted]]
     joint = chance.ensemble(scope, test, at=at)
     return [[sum(p * _continuous(inner, joint.gaussian, found, at) for p, inner in joint.cases)]]

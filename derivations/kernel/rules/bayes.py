@@ -104,7 +104,7 @@ def by_densities(goal: Goal) -> tuple[Term, Term] | None:
     if not law.depends <= set(map(unfolded, conditions)) or len(settled(laws, conditions)) == len(conditions):
         return None
     product = joint(laws, [symbol], conditions)
-    return product and (logarithm(product), log_density(density(symbol, law)))
+    return (logarithm(product), log_density(density(symbol, law))) if product else None
 
 
 @lays_out("given")

@@ -21,7 +21,7 @@ from derivations.terms.laws import entry_law
 from derivations.terms.rewrite import unfolded
 
 ZERO, HALF = UNIT * 0, Fraction(1, 2)
-NAMED = ("chi2", "student", "fisher", "gamma", "beta", "poisson", "binomial", "wishart", "each")
+NAMED: tuple[str, ...] = ("chi2", "student", "fisher", "gamma", "beta", "poisson", "binomial", "wishart", "each")
 NAMED += tuple(f"noncentral_{family}" for family in SCALED)
 
 # ---- Laws that are written

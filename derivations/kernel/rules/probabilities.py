@@ -6,12 +6,13 @@ from derivations.kernel.rules.laws import law_of
 from derivations.kernel.rules.special import STANDARD_LAWS, Point
 from derivations.kernel.state import State, need, rule
 from derivations.kernel.tables import defines, lowers
-from derivations.terms import Context, Relation, Term, build
+from derivations.terms import Context, Dim, Relation, Term, build
 from derivations.terms.conditions import comparisons
 from derivations.terms.densities import density
 from derivations.terms.laws import DISCRETE, entry_law
 from derivations.terms.rewrite import unfolded
 
+MAX_COUNT = 16
 _ONE = build.num(1)
 
 
@@ -36,28 +37,34 @@ def one_sided(gap: Poly, strict: Poly) -> Poly:
     return UNIT - function("at least", -gap) if strict else function("at least", gap)
 
 
-def _mass(context: Context, relation: Relation) -> Term | None:
-    """P(y = k), for a symbol or an entry with a discrete law."""
-    _, left, value = relation
+def _counted(context: Context, relation: Relation) -> Term | None:
+    """The chance that a Bernoulli or Poisson symbol, or an entry of one, stands so to a whole number."""
+    op, left, bound = relation
     y = unfolded(left)
     symbol = unfolded(y.args[0]) if y.op == "entry" and len(y.args) == 2 else y
     law = context.laws.get(symbol)
     law = entry_law(law, y.args[1]) if law and symbol is not y else law
-    whole = (value.op == "size" and value.data.at_least(build.ZERO)) or (
-        value.op == "num" and value.data in range(1000)
-    )
-    if law is None or law.random or law.op not in DISCRETE or not whole:
+    if law is None or law.random or law.op not in ("bernoulli", "poisson"):
         return None
+    if (op, law.op, bound.op) == ("=", "poisson", "size") and bound.data.at_least(Dim()):
+        return density(bound, law)
+    if bound.op != "num" or bound.data not in range(MAX_COUNT):
+        return None
+    k = int(bound.data)
+    values = [k] if op in ("=", "!=") else range(k + (op in ("<=", ">")))
     if law.op == "bernoulli":
-        return {_ONE: law.args[0], build.num(0): build.sub(_ONE, law.args[0])}.get(value)
-    return density(value, law) if law.op == "poisson" else None
+        masses = [(build.sub(_ONE, law.args[0]), law.args[0])[j] for j in values if j < 2]
+    else:
+        masses = [density(build.num(j), law) for j in values]
+    total = build.add(*masses or [build.num(0)])
+    return total if op in ("=", "<", "<=") else build.sub(_ONE, total)
 
 
 @defines("probability")
 def _probability(t: Term, context: Context) -> Term:
     """A `chance` is the probability that some gaps are ≥ 0, or > 0 where the number after one is 1."""
     found = comparisons(t.args[0])
-    if len(found) == 1 and found[0].op == "=" and (mass := _mass(context, found[0])):
+    if len(found) == 1 and (mass := _counted(context, found[0])):
         return mass
     laws = [context.laws[s] for s in context.sources(t.args[0]) if s in context.laws]
     if all(law.op in (*DISCRETE, "moments") for law in laws) or any(h.op in ("=", "!=") for h in found):

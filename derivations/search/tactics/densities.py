@@ -9,7 +9,7 @@ from derivations.kernel.state import ORDERS, leaf
 from derivations.search import inverses, logarithms, preparation, signs
 from derivations.search.bells import bells
 from derivations.search.polynomials import atoms_in, eye_like, monomial
-from derivations.search.reciprocals import fraction, over
+from derivations.search.quotients import lowest_terms
 from derivations.search.tables import concludes, inverts, normalises, prepares, writes
 from derivations.search.workspace import Workspace
 from derivations.search.writing import Writer
@@ -31,8 +31,7 @@ def _logarithms(w: Workspace, left: Poly, right: Poly) -> Poly | None:
 
 def _lowest(w: Workspace, p: Poly) -> Poly:
     preparation.refresh(w, p)
-    top, below = fraction(w, p)
-    return top * over(below)
+    return lowest_terms(w, p)
 
 
 @concludes

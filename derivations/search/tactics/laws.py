@@ -22,9 +22,10 @@ from derivations.kernel.rules import law_moments, laws, order, wishart
 from derivations.kernel.state import leaf
 from derivations.search import inverses, logarithms, preparation, signs
 from derivations.search.bells import bells
-from derivations.search.laws import Finder, find_law, lowest_terms
+from derivations.search.laws import Finder, find_law
 from derivations.search.polynomials import atoms_in, coefficients, divide, factored, power
-from derivations.search.reciprocals import fraction, over, reciprocal
+from derivations.search.quotients import fraction, lowest_terms, over
+from derivations.search.reciprocals import reciprocal
 from derivations.search.tables import begins, prepares
 from derivations.search.workspace import Workspace
 from derivations.terms import SCALAR, Term

@@ -64,13 +64,10 @@ def _tail(w: Workspace, gap: Poly, splits: list[Split]) -> Poly | None:
     """Find P(gap ≥ 0). Returns the positive factor by which the gap exceeds that between the pivot and its bound."""
     finder = Finder(w)
     for bound, x in splits:
-        factor = UNIT
-        if finder.sources.moving(bound):  # compare the ratio of the sides with a fixed bound
-            factor = _random_factor(w, finder, bound)
-            u = reciprocal(w, factor) if factor is not None else None
-            if factor is None or u is None:
-                continue
-            bound, x = w.reduce(bound * u), w.reduce(x * u)
+        factor = _random_factor(w, finder, bound) if finder.sources.moving(bound) else UNIT
+        if factor is None or (u := reciprocal(w, factor)) is None:
+            continue
+        bound, x = w.reduce(bound * u), w.reduce(x * u)  # so that the bound is fixed
         if (found := _standardised(w, x)) is None:
             continue
         sign, centre, s = found

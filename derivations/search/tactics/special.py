@@ -40,7 +40,7 @@ def _gamma(w: Workspace, a: Atom) -> None:
         low = q if (steps or 0) > 0 else p
         if steps in (HALF, -HALF) and w.state.goal.relation.op != "=":
             w.give(w.attempt(special.gamma_convex, low))
-        if steps is not None and steps.denominator == 1 and abs(steps) <= MAX_STEPS:
+        if steps is not None and steps.denominator == 1 and abs(int(steps)) <= MAX_STEPS:
             for k in range(abs(int(steps))):
                 higher = function("Gamma", low + UNIT * (k + 1)).atom
                 if signs.show(w, low + UNIT * k, strict=True) and higher:
@@ -72,8 +72,10 @@ def _quantile(w: Workspace, a: Atom) -> None:
 def _distribution(w: Workspace, a: Atom) -> None:
     if ("special", a) not in w.done:
         _compare(w, point := Point.of(of(a)))
-        if w.is_live(a) and "opposite" in special.mirrored(point):
-            _mirror(w, point, "opposite")
+        chances = any(t.op == "chance" for t in w.state.goal.terms)
+        for how in special.mirrored(point) if w.is_live(a) else ():
+            if how == "opposite" or chances:
+                _mirror(w, point, how)
 
 
 def _learn(w: Workspace, z: Poly, point: Point) -> None:
