@@ -167,7 +167,9 @@ class Ranges(Subscripts, ABC):
                 return build.index(label, grouping.shape[0], (grouping, limit.args[1])), []
             return self.up_to(label, node.args[1])
         if grouping and label == "j" and not stated and self.choose(node, (0, 1)) == 0:
-            return build.index(label, grouping.shape[0], (grouping, self.index("i", node, grouping.shape[1]))), []
+            group = self.index("i", node, grouping.shape[1])
+            self.fit(node, group.data[1], grouping.shape[1], "i must run over the groups")
+            return build.index(label, grouping.shape[0], (grouping, group)), []
         for chain in stated[:1]:
             others = [
                 other for side in chain.sides if (other := label_of(side)) != label and self.is_index(other or "")

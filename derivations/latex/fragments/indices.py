@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from functools import reduce
+from itertools import pairwise
 
 from derivations.latex import readers
 from derivations.latex.customs import Use, is_small, label_of
@@ -207,6 +208,8 @@ def _dotted(m: Meaning, node: Node) -> Term | None:
     if base.kind != "symbol" or m.known(label_of(node)):
         return None
     head, tokens = base.data[0].removeprefix(r"\bar").strip(), tuple(t for t in tokens if t.text != ",")
+    if any(a.text == "." and b.text.isdigit() for a, b in pairwise(tokens)):  # a decimal point
+        return None
     barred, dotted = head != base.data[0], any(token.text in _DOTS for token in tokens)
     if not (barred or (dotted and is_small(head) and head != "x")) or head.startswith("{"):
         return None

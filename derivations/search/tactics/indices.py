@@ -158,6 +158,10 @@ def _compared(w: Workspace, effort: int) -> bool:
         _moments(w) if w.first_time("moments") else None
         return False
     op, p = w.state.difference(relation)
+    for a in [
+        a for a in within(p) if a.kind in ("inv", "sqrt") and a.shape == SCALAR and not any(map(is_generic, a.leaves))
+    ]:
+        _close(w, a.data[0])  # some are made only when a conditional mean is worked out
     if op == "=" and not w.vanishes(p) and w.first_time("compared", p) and _vanishes(w, p):
         return w.applies(given.conclude, p)
     if effort:
