@@ -93,7 +93,9 @@ def _closed(w: Workspace, t: Term) -> None:
 def _arguments(w: Workspace) -> set[Term]:
     """The terms that are inverted, or under a root or a logarithm, and so cannot wait for the end."""
     goal = w.state.goal
-    work = [goal.parts[t][0] for t in goal.terms if t.op in ("inv", "sqrt", "log", "det", "exp") and goal.parts[t]]
+    work = [
+        goal.parts[t][0] for t in goal.terms if t.op in ("inv", "pinv", "sqrt", "log", "det", "exp") and goal.parts[t]
+    ]
     found = set()
     while work:
         found.add(t := work.pop())
@@ -158,10 +160,6 @@ def _compared(w: Workspace, effort: int) -> bool:
         _moments(w) if w.first_time("moments") else None
         return False
     op, p = w.state.difference(relation)
-    for a in [
-        a for a in within(p) if a.kind in ("inv", "sqrt") and a.shape == SCALAR and not any(map(is_generic, a.leaves))
-    ]:
-        _close(w, a.data[0])  # some are made only when a conditional mean is worked out
     if op == "=" and not w.vanishes(p) and w.first_time("compared", p) and _vanishes(w, p):
         return w.applies(given.conclude, p)
     if effort:
