@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from functools import cache
 from typing import Any, TypeVar
 
 from derivations.terms import ONE, SCALAR, Dim, ShapeError, Term
@@ -27,31 +28,43 @@ def unknowns(*dims: Dim) -> list[str]:
     return [name for dim in dims for name, _ in dim.parts if name[0] == "?"]
 
 
+@cache
+def _unknown(number: int) -> tuple[str, Dim]:
+    return f"?{number}", Dim.of(f"?{number}")
+
+
 class Sizes:
     def __init__(self) -> None:
         self.values: dict[str, Dim] = {}
-        self.plain: set[Dim] = set()  # each unknown, as a size
+        self.plain: dict[Dim, str] = {}  # each unknown as a size, and its name
         self.roles: dict[str, str] = {}  # of each unknown: "soft" (1 unless it must be more), "rows", "columns" or ""
 
     def new(self, role: str = "") -> Dim:
-        name = f"?{len(self.roles)}"
-        self.roles[name] = role
-        self.plain.add(dim := Dim(0, ((name, 1),)))
+        name, dim = _unknown(len(self.roles))
+        self.roles[name], self.plain[dim] = role, name
         return dim
 
     def of(self, dim: Dim) -> Dim:
+        """A size, with what is known of the unknowns in it."""
+        while unknown := dim.parts and self.plain.get(dim):  # the usual case, made quick
+            if unknown not in self.values:
+                return dim
+            dim = self.values[unknown]
         for name, times in dim.parts:
             if name in self.values:
-                if times == 1 and len(dim.parts) == 1 and not dim.constant:
-                    return self.of(self.values[name])
                 dim = dim.plus(self.of(self.values[name]).minus(Dim.of(name)), times)
         return dim
 
     def unify(self, a: Dim, b: Dim) -> bool:
         a, b = self.of(a), self.of(b)
-        if all(dim == ONE or dim in self.plain for dim in (a, b)) and a != b:  # the usual case, made quick
-            old, new = sorted((a, b), key=lambda dim: (9, 0) if dim == ONE else self._firmness(dim.parts[0][0]))
-            self.values[old.parts[0][0]] = new
+        if a == b:
+            return True
+        first, second = self.plain.get(a), self.plain.get(b)
+        if first and (b == ONE or (second and self._firmness(first) < self._firmness(second))):
+            self.values[first] = b
+            return True
+        if second and (first or a == ONE):
+            self.values[second] = a
             return True
         gap = a.minus(b)
         names = [name for name, times in gap.parts if abs(times) == 1]
@@ -83,16 +96,17 @@ class Sizes:
 
     def current(self, term: Term) -> Term:
         """The term with the shape that it is now known to have. Its parts catch up in `final`."""
-        if term.shape == SCALAR and term.op != "index":
-            return term
-        shape = self.of(term.shape[0]), self.of(term.shape[1])
-        data = (term.data[0], self.of(term.data[1])) if term.op == "index" else term.data
-        return term if shape == term.shape and data == term.data else Term(term.op, term.args, data, shape)
+        if term.op == "index":
+            limit = self.of(term.data[1])
+            return term if limit is term.data[1] else Term("index", term.args, (term.data[0], limit))
+        rows, columns = term.shape
+        height, width = rows if rows is ONE else self.of(rows), columns if columns is ONE else self.of(columns)
+        return term if height is rows and width is columns else Term(term.op, term.args, term.data, (height, width))
 
     def make(self, constructor: Callable[..., T], *args: Any) -> T:
         while True:
             try:
-                return constructor(*(self.current(arg) if isinstance(arg, Term) else arg for arg in args))
+                return constructor(*[self.current(arg) if type(arg) is Term else arg for arg in args])
             except ShapeError as error:
                 if self.of(error.clash[0]) == self.of(error.clash[1]) or not self.unify(*error.clash):
                     raise MisfitError(str(error)) from None
@@ -107,7 +121,8 @@ class Sizes:
             if term not in done:
                 top = self.current(term)
                 data = self.of(top.data) if isinstance(top.data, Dim) else top.data
-                made = Term(top.op, tuple(map(visit, top.args)), data, top.shape)
+                args = tuple(map(visit, top.args))
+                made = top if data is top.data and args == top.args else Term(top.op, args, data, top.shape)
                 if made.op == "sym" and data in leaves:
                     made = leaves[data](made)
                 elif made.op == "size" and not data.parts:
