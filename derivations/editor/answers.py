@@ -107,7 +107,7 @@ def _account(finding: Finding) -> Iterator[str]:
     """A step's verdict and reading, and then its counterexample or its derivation."""
     yield f"{'query' if finding.severity == 'warning' else finding.verdict}: {finding.message}"
     model = [f"the model {finding.model}"] * (finding.model not in (None, "none"))
-    notes = {
+    notes: dict[str, Sequence[str | None]] = {
         "read as": [finding.read_as],
         "given": [*model, *finding.given],
         "provided": finding.conditions,

@@ -1,6 +1,7 @@
 """The language server. The event loop only takes messages; one thread does all checking, and drops stale work."""
 
 import asyncio
+import gc
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +14,7 @@ from pygls.uris import to_fs_path
 
 from derivations.documents.formats.kinds import LATEX, MARKDOWN, NAMED, guessed_suffix
 from derivations.documents.formats.source import Source
-from derivations.documents.workspace import Cancelled, Workspace, plain_newlines
+from derivations.documents.workspace import SELDOM, Cancelled, Workspace, plain_newlines
 from derivations.editor.answers import Answers
 from derivations.errors import InputError
 
@@ -111,6 +112,7 @@ class Server(LanguageServer):
 
 
 def serve(checker: Workspace) -> None:
+    gc.set_threshold(SELDOM)  # a full collection takes longer than an edit may
     server = Server(checker)
 
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
@@ -136,10 +138,9 @@ def serve(checker: Workspace) -> None:
     async def hover(params: types.HoverParams) -> types.Hover | None:
         answers, able = await server.answered(params.text_document.uri), server.client_capabilities.text_document
         as_markdown = types.MarkupKind.Markdown in ((able and able.hover and able.hover.content_format) or ())
-        loop = asyncio.get_running_loop()
-        return answers and await loop.run_in_executor(
-            server.thread_of_checks, answers.hover, params.position, as_markdown
-        )
+        if not answers:
+            return None
+        return await asyncio.wrap_future(server.thread_of_checks.submit(answers.hover, params.position, as_markdown))
 
     try:
         server.start_io(stdout=open(os.dup(sys.stdout.fileno()), "wb"))  # noqa: SIM115, since pygls closes it

@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -243,3 +245,21 @@ def test_exclude_takes_the_patterns_of_gitignore(write, tmp_path, patterns, kept
     for name in ("a.md", "old/b.md", "w/keep.md", "w/old/c.md"):
         write(name, "")
     assert check(tmp_path).files == [str(tmp_path / name) for name in kept]
+
+
+def test_the_report_is_written_though_the_output_is_closed(write, tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-u", "-c", "from derivations.cli.main import main; main()", "check"]
+    report = tmp_path / "report.html"
+    run = subprocess.run([*command, write("a.md", FALSE), "--report", report], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert not run.stderr
+    assert "</html>" in report.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["a.md", "data.csv", "index.html"])
+def test_the_report_replaces_no_other_file(write, name):
+    page, target = write("a.md", TRUE), write(name, TRUE)
+    assert main(["check", str(page), "--report", str(target)]) == 2
+    assert target.read_text(encoding="utf-8") == TRUE
