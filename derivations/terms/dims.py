@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 from math import prod
 from typing import NamedTuple
 
@@ -82,6 +82,7 @@ ZERO, ONE = Dim(0), Dim(1)
 SCALAR: Shape = (ONE, ONE)
 
 
+@lru_cache(maxsize=4096)
 def describe(shape: Shape) -> str:
     """Return a shape as people write it, such as ``n×(p + 1)``."""
     return "×".join(f"({dim})" if " " in str(dim) else str(dim) for dim in shape)
