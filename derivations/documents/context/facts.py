@@ -105,6 +105,7 @@ class Facts:
         self.sizes: dict[str, list[tuple[Statement, tuple[Expr, ...]]]] = defaultdict(list)
         self.described: dict[str, list[Statement]] = defaultdict(list)
         self.settings: list[tuple[Statement, Setting]] = []
+        self.bold: set[str] = set()
         self.first_seen: dict[str, int] = {}
         self.averaged: dict[str, list[Statement]] = defaultdict(list)  # where each symbol stands alone in a moment
         self.statements = page.statements
@@ -116,6 +117,7 @@ class Facts:
         for side in sides:
             for label, kind, weight in set(shapes.evidence(side)):
                 self.kinds[label].append(Shown(statement, kind, weight))
+            self.bold.update(part.label for part in side.parts if part.bold)
             for part in (part for part in side.parts if part.is_moment):
                 for arg in (arg for arg in part.arguments if arg.kind == "name"):
                     self.averaged[next(iter(arg.stems))].append(statement)

@@ -101,6 +101,9 @@ class Page:
                     yield sentence
                     sentence = _Sentence(sentence.paragraph + 1, section)
                 is_broken = False
+            elif is_prose and after_display and re.match(r"\s*[A-Z]", item.text):
+                yield sentence
+                sentence = _Sentence(sentence.paragraph, section)
             if isinstance(item, Part):
                 self._add(item, sentence)
                 after_display = item.display

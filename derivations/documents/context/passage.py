@@ -15,7 +15,9 @@ from derivations.documents.context.expressions import (
     ZERO,
     Expr,
     Name,
+    bare,
     call,
+    hatted,
     is_capital,
     letter_of,
     named,
@@ -38,6 +40,8 @@ class Passage:
     def __init__(self, page: Page, facts: Facts, step: Step, standing: Mapping[int, Standing]) -> None:
         self.page, self.facts, self.step, self.here, self.standing = page, facts, step, step.statement, standing
         self.definitions, self.kinds, self.traits = map(cache, (self._definitions, self._kinds, self._traits))
+        self.own = step.left.labels | step.right.labels
+        self.scores = cache(self._scores)
         self.conditions, self.reach = cache(self._conditions), cache(self._reach)
         self.options: dict[Hashable, list[tuple[Fact, Expr]]] = {}  # the definitions that fit each use of a symbol
 
@@ -87,15 +91,34 @@ class Passage:
 
     # ---- Shapes
 
-    def _kinds(self, label: str) -> tuple[str, ...]:
+    def _scores(self, label: str) -> dict[str, float]:
+        """The best evidence for each kind. On a page that sets a vector in bold, its plain letter is a scalar."""
         scores: dict[str, float] = {}
-        relatives = {label: 1.0, label.replace(r"\hat ", "").replace(r"\hat", ""): 0.7}
-        relatives |= {customs.hatted(label): 0.7, label: 1.0}
-        for relative, likeness in relatives.items():
+        is_bold = label in self.facts.bold and not is_capital(label)
+        for relative, likeness in ({bare(label): 0.7, hatted(label): 0.7} | {label: 1.0}).items():
             for statement, kind, weight in self.facts.kinds.get(relative, ()):
-                fading = 1 if statement is self.here else 0.9 / (1 + self.distance(statement) * 1.5)
+                if kind == "plain" and not (is_bold and statement is self.here and relative == label):
+                    continue
+                fading = 1 if statement is self.here else 0.8 / (1 + self.distance(statement) * 1.5)
+                kind = kind.replace("plain", "scalar")
                 scores[kind] = max(scores.get(kind, 0), weight * likeness * fading)
-        return shapes.ranked(label, scores)
+        return scores
+
+    def _kinds(self, label: str) -> tuple[str, ...]:
+        return shapes.ranked(label, self.scores(label))
+
+    def is_array(self, label: str) -> bool:
+        return shapes.is_shown(self.scores(label))
+
+    def may_be_scalar(self, label: str) -> bool:
+        """Whether nothing in this statement speaks against it. A capital must have been used as a scalar."""
+        shown = self.facts.kinds.get(label, ())
+        is_here = any(s.statement is self.here and s.kind in ("matrix", "column") and s.weight > 2 for s in shown)
+        is_declared = any(
+            s.weight == shapes.SURE and self.is_near(s.statement, 3) and s.kind != "scalar" for s in shown
+        )
+        is_small = "#" in label or not is_capital(label) or not {"soft", "scalar"}.isdisjoint(self.scores(label))
+        return is_small and not is_here and not is_declared
 
     def is_tall(self, label: str) -> bool:
         """Whether the page shows that this matrix need not be square."""
@@ -163,6 +186,10 @@ class Passage:
             is_circular = bool(fact.left.label) and fact.left.label in fact.right.labels and fact.left.kind == "name"
             is_example = not fact.right.labels and fact.left.kind == "name" and fact.right.kind != "matrix"
             is_fit = letter_of(fact.left.label) in "yY" and not is_fitted(fact.left) and is_fitted(fact.right)
+            is_layout = fact.right.kind in ("matrix", "unclear", "big", "opaque", "transpose") and fact.right.has(
+                "matrix", "opaque"
+            )
+            is_example |= is_layout and not self.is_near(fact.statement, 4) and self.own.isdisjoint(fact.right.labels)
             is_default = fact.is_default and not (is_example or is_fit or fact.left.is_moment)
             cost = fact.cost + self.distance(fact.statement) + self._rank(fact) + (not is_default) * 0.5
             if not is_circular:

@@ -26,8 +26,8 @@ LEADS = {
 
 MOODS = {
     # The text does not vouch for the formula, or not exactly.
-    "disowned": r"mistake\w*|wrong\w*|incorrect\w*|false(?! pos| neg| disc)\w*|erroneous\w*|fallac\w+|typo|pitfall"
-    r"|misconception|tempt\w+|might (?:think|expect|guess|hope)|(?:common|spot the|find the) error|disprove|whether"
+    "disowned": r"mistake\w*|wrong\w*|incorrect\w*|is false|erroneous\w*|fallac\w+|typo|pitfall"
+    r"|misconception|tempt\w+|might (?:think|expect|guess|hope)|(?:common|spot the|find the) error|disprove"
     r"|(?:not|\w+n't|never|no longer) (?:\w+ ){0,2}(?:true|hold|valid|correct|the case|follow|write|have|conclude)",
     "loose": r"approx\w*|asymptot\w+|roughly|large[ -]samples?|in the limit|heuristic\w*|abus\w+|up to|proportional"
     r"|ignor\w+|dropp?\w*|omitt?\w*|neglect\w*|absorb\w*|updat\w+|iterat\w+|without loss|equivalent\w*"

@@ -41,7 +41,11 @@ def evidence(e: Expr, kind: str = "", weight: float = 0) -> Iterator[Evidence]:
         label = e.label
         if (e if e.kind == "name" else e.args[0]).bold:
             yield label, _array(label), SHOWN
-        if kind and not (kind != "scalar" and weight < SHOWN and letter_of(label) in _SCALARS):
+        elif e.kind == "name":
+            yield label, "plain", SHOWN - 0.4
+        if e.kind == "apply":
+            yield label, "soft", HINTED
+        if kind and not (kind not in ("scalar", "soft") and weight < SHOWN and letter_of(label) in _SCALARS):
             yield label, _array(label) if kind == "array" else kind, weight
         for arg in e.args[1:]:
             yield from evidence(arg)
@@ -56,6 +60,8 @@ def evidence(e: Expr, kind: str = "", weight: float = 0) -> Iterator[Evidence]:
 
 def _expected(e: Expr, k: int, kind: str, weight: float) -> tuple[str, float]:
     name, arg = e.data[0] if e.kind == "call" else e.kind, e.args[k]
+    if e.is_moment and arg.kind == "name" and not kind:
+        return "soft", HINTED
     if name in ("neg", "unclear") or (name in ("div", "big", "mean") and k == 0):
         return kind, weight
     if name == "add":
@@ -88,6 +94,12 @@ def _of_product(e: Expr, kind: str, weight: float) -> Iterator[Evidence]:
             yield from evidence(factor, *((kind, min(weight, HINTED)) if kind == "scalar" or is_last else ("", 0)))
 
 
+def is_shown(scores: dict[str, float]) -> bool:
+    """Whether this evidence shows a symbol to be an array."""
+    array = max(scores.get(kind, 0) for kind in ("matrix", "column", "row"))
+    return array >= 1.9 and array > scores.get("scalar", 0)
+
+
 def ranked(label: str, scores: dict[str, float]) -> tuple[str, ...]:
     """The kinds that a symbol may have, the likeliest first. What is shown to be an array is never a scalar."""
     is_matrix = is_capital(label) and "#" not in label
@@ -97,8 +109,11 @@ def ranked(label: str, scores: dict[str, float]) -> tuple[str, ...]:
         prior["scalar"] = 0.6
     if letter_of(label) == "Y" and is_matrix:
         prior["soft"] = 0.6
-    total = {kind: max(prior.get(kind, 0), scores.get(kind, 0)) for kind in prior.keys() | scores.keys() - {"tall"}}
-    array = max(scores.get(kind, 0) for kind in ("matrix", "column", "row"))
-    if array >= 2.4 and array > scores.get("scalar", 0):
+    total = {
+        kind: max(prior.get(kind, 0), scores.get(kind, 0)) for kind in prior.keys() | scores.keys() - {"tall", "plain"}
+    }
+    if is_shown(scores):
         total = {kind: score for kind, score in total.items() if kind not in ("scalar", "soft")}
+    if "tall" in scores and is_shown(scores) and scores.get("column", 0) < LIKELY:
+        return ("matrix",)
     return tuple(sorted(total, key=lambda kind: (-total[kind], kind)))

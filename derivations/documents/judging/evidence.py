@@ -52,6 +52,7 @@ class Evidence:
     def repair(self, is_thorough: bool, subject: Expr | None) -> Repair | None:
         """One edit that mends the step. Without `is_thorough`, only the plain kinds of slip are looked for."""
         near = [reading for reading in self.failed if len(reading.unmatched) <= 3 and len(reading.strays) <= 2]
+        near = [reading for reading in near if self._is_natural(reading)]
         if subject is not None:  # nothing mends a definition of what has no meaning yet
             near = [r for r in near if subject not in r.origins.values() or r.equations or subject.is_moment]
         tiers = [(reading, True) for reading in near[:4] if not reading.strays]
@@ -65,6 +66,15 @@ class Evidence:
                 if judgement.verdict == "tested":
                     unproved = unproved or Repair(slip, reading, False)
         return unproved or self._retyped()
+
+    def _is_natural(self, reading: Reading) -> bool:
+        """With enough assumed, some edit mends anything. So a slip is sought only from the line before."""
+        latest = self.passage.here.number - 3
+        is_next = all(fact.statement and fact.statement.number >= latest for fact in reading.equations)
+        is_far_fetched = any(
+            not fact.is_default and (not fact.statement or not fact.right.labels) for fact in reading.facts
+        )
+        return len(reading.equations) <= 1 and is_next and not is_far_fetched
 
     def _retyped(self) -> Repair | None:
         """Slips that change a shape or a meaning, such as a lost transpose or hat, need the step to be read again."""

@@ -12,6 +12,9 @@ from fractions import Fraction
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from derivations.documents.context.customs import NOISES
+from derivations.documents.context.expressions import letter_of
+from derivations.documents.context.facts import ORDERS
 from derivations.documents.judging.trials import glance
 from derivations.documents.readings.reading import Reading
 from derivations.instances import NoValueError
@@ -19,7 +22,7 @@ from derivations.instances.budget import Budget
 from derivations.instances.checking import outcome
 from derivations.instances.evaluation import Scope
 from derivations.terms import ONE, Relation, Term, build, subterms
-from derivations.terms.operators import BINDERS, LAWS, VARYING
+from derivations.terms.operators import BINDERS, LAWS, MOMENTS, VARYING
 from derivations.terms.rewrite import substitute, summands, with_args
 
 MAX_EDITS, MAX_STEPS = 700, 60_000
@@ -68,6 +71,10 @@ def _places(
             yield from _places(arg, inside, "exponent" if term.op == "power" and k else term.op)
 
 
+def _is_in(term: Term, total: Term) -> bool:
+    return any(part is term or (part.op == "neg" and part.args[0] is term) for part in summands(total))
+
+
 def _without(term: Term, k: int) -> Term:
     rest = [*term.args[:k], *term.args[k + 1 :]]
     return build.add(*rest) if term.op == "add" else build.mul(*rest)
@@ -92,10 +99,10 @@ def _plain(t: Term, parent: str) -> Iterator[Edit]:
         yield "number", lambda: build.add(t, build.num(1))
         yield "number", lambda: build.sub(t, build.num(1))
     if t.op in ("power", "sqrt"):
-        yield "power", lambda: args[0]
+        yield "power" if t.is_scalar else "factor", lambda: args[0]
     if is_square and t.op != "eye":
         yield "inverse", lambda: args[0] if t.op == "inv" else build.div(*args[::-1]) if t.op == "div" else build.inv(t)
-    if t.is_scalar and t.op not in ("power", "sqrt"):
+    if t.is_scalar and t.op not in ("power", "sqrt") and (parent or t.op != "mul"):
         yield "power", lambda: build.power(t, _TWO)
         yield "power", lambda: build.sqrt(t)
     if is_square and not t.is_scalar:
@@ -151,7 +158,7 @@ def _other(t: Term, parent: str, pool: _Pool) -> Iterator[Edit]:
             "factor", lambda a: build.mul(t, a), [a for a in arrays if a.shape[0] == t.shape[1]] * (parent != "mul")
         )
     if parent not in ("add", "neg", "exponent") and (parent != "mul" or t.op == "add" or _is_atom(t)):
-        terms = [s for s in pool.terms if s.shape == t.shape and s is not t]
+        terms = [s for s in pool.terms if s.shape == t.shape and not _is_in(s, t)]
         yield from each("term", lambda s: build.add(t, s), terms)
         yield from each("term", lambda s: build.sub(t, s), terms)
     if t.random and parent != "mean":
@@ -179,16 +186,33 @@ def _atoms(term: Term) -> list[Term]:
     return [part for part, _, _ in _places(term, lambda t: t) if _is_atom(part)]
 
 
-def _is_telling(reading: Reading, side: int, old: Term, new: Term) -> bool:
-    """Any false step is mended by writing one side for the other. An edit tells of a slip only if it keeps most of
-    its side, and moves nothing whose meaning is unknown."""
+def _is_telling(reading: Reading, side: int, kind: str, old: Term, new: Term) -> bool:
+    """Whether an edit of the less plain kinds tells of a slip.
+
+    Any false step is mended by writing one side for the other, so it must keep most of its side. And it must not do
+    what an unsaid fact would: drop a term that may be 0 or a matrix that may be I, or explain an unknown symbol.
+    """
     before, after = Counter(_atoms(old)), Counter(_atoms(new))
-    lost, moved = (before - after).total(), (before - after) + (after - before)
-    kept = len(_atoms(reading.relation[side])) - lost  # type: ignore[arg-type]
-    is_unknown = any(part.data in reading.opaque for atom in moved for part in subterms(atom) if not part.args)
-    return kept >= max(1, lost, (after - before).total()) and (
-        not is_unknown or (kept >= 3 and not (lost and after - before))
+    lost, gained = before - after, after - before
+    kept = len(_atoms(reading.relation[side])) - lost.total()  # type: ignore[arg-type]
+    moved = [atom.args[0] if atom.op == "entry" else atom for atom in lost + gained]
+    free = [atom for atom in moved if atom.op in ("sym", "random")]
+    is_vague = any(atom.data in reading.vague for atom in free)
+    if kept < max(1, lost.total(), gained.total()) or (is_vague and (kept < 4 or kind == "symbol")):
+        return False
+    if kind == "symbol":
+        letters = {letter_of(str(atom.data)).lower() for atom in moved}
+        is_alias = letters <= NOISES or (len(letters) == 1 and len({str(atom.data).lower()[-1] for atom in moved}) < 2)
+        return not is_alias and not any(
+            reading.origins.get(atom.data) in reading.strays for atom in free if atom in lost
+        )
+    if kind == "factor":
+        return all(atom.is_scalar or atom.shape[0] != atom.shape[1] for atom in free) or len(_atoms(old)) + kept >= 6
+    is_noise = any(letter_of(atom.data) in NOISES for atom in free) and kept < 5
+    is_small = (lost + gained).total() <= 2 and not any(
+        t.op in MOMENTS for t in subterms(old, new) if t not in subterms(old) or t not in subterms(new)
     )
+    return kind != "term" or (is_small and not is_noise)
 
 
 def slips(reading: Reading, is_plain: bool, sides: tuple[int, ...] = (2, 1)) -> Iterator[Slip]:
@@ -203,14 +227,14 @@ def slips(reading: Reading, is_plain: bool, sides: tuple[int, ...] = (2, 1)) -> 
         (side, old, put, *edit)
         for side in sides
         for old, put, parent in _places(reading.relation[side], lambda new: new)  # type: ignore[arg-type]
-        if old.op not in LAWS
+        if old.op not in LAWS and (parent or reading.relation.op not in ORDERS)
         for edit in (_other(old, parent, pool) if pool else _plain(old, parent))
     )
     for side, old, put, kind, make in islice(edits, MAX_EDITS):
         with suppress(ValueError, TypeError, ArithmeticError, NoValueError):
             new = make()
             moved = {t.data for t in subterms(old)} ^ {t.data for t in subterms(new)} if strays else strays
-            if not is_plain and not _is_telling(reading, side, old, new):
+            if not is_plain and not _is_telling(reading, side, kind, old, new):
                 continue
             if new.shape != old.shape or new is old or not strays <= moved or not (whole := put(new)).indices <= free:
                 continue

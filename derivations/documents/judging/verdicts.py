@@ -9,7 +9,7 @@ from derivations.documents.context.expressions import ZERO, Expr
 from derivations.documents.context.facts import EQUALS, ORDERS, is_density, key_of, solved, target
 from derivations.documents.context.passage import Passage, Standing
 from derivations.documents.judging.evidence import Evidence, Repair, gather
-from derivations.documents.judging.slips import PLAIN
+from derivations.documents.judging.slips import PLAIN, slips
 from derivations.documents.judging.trials import settle
 from derivations.documents.readings import densities
 from derivations.documents.readings.goals import ways
@@ -111,6 +111,8 @@ class Judge:
                 gather(self.passage, goal, *([] if is_whole else [FEW_READINGS if k < 3 else 3])) for goal in goals
             ]
             unproved = [evidence for evidence in found if not evidence.proved]
+            if not unproved and (doubt := self._doubt(found[0])):
+                return doubt
             if not unproved:
                 return self._proved(found, is_whole)
             if is_whole:
@@ -180,6 +182,17 @@ class Judge:
 
     # ---- Whether a failure is a slip
 
+    def _doubt(self, evidence: Evidence) -> Outcome | None:
+        """An equation that makes a term 0 proves a step whatever the sign of that term. It should not be needed."""
+        is_leaning = evidence.proved and evidence.proved[0].equations and self.step.k and self.step.right != ZERO
+        for reading in [r for r in evidence.failed if not r.equations and not r.unmatched][:1] if is_leaning else ():
+            for slip in (slip for slip in slips(reading, True) if slip.kind == "sign"):
+                if settle(reading.context, reading.claim(slip.mended)).verdict == "proved":
+                    return Outcome(
+                        "undecided", "", "mistake", "false-claim", reading, Repair(slip, reading, True), fault=slip.side
+                    )
+        return None
+
     def _suspicion(self, evidence: Evidence, is_whole: bool) -> Outcome | None:
         goal = evidence.goal
         size = sum(part.kind == "name" for side in (goal.left, goal.right) for part in side.parts)
@@ -187,6 +200,8 @@ class Judge:
             p.kind == "number" and p.data.denominator > 4 for side in (goal.left, goal.right) for p in side.parts
         )
         if decimals or self.step.op in (":=", "=:") or (self.here.lead == "if" and self.step.k == 0):
+            return None
+        if goal.op in ORDERS and (self.is_stated or not evidence.failed or len(evidence.failed[0].unmatched) > 1):
             return None
         repair = evidence.repair(not self.is_stated and size >= 4, self.subject)
         odd = self._odd_side(evidence) if is_whole else None

@@ -46,6 +46,7 @@ class Reading(NamedTuple):
     unmatched: frozenset[str]  # the symbols that only one side has
     strays: tuple[Expr, ...]  # those of them that cannot cancel, so that the claim surely fails
     opaque: frozenset[str]
+    vague: frozenset[str]  # those, and the symbols that are left free although the page defines them
     origins: Mapping[str, Expr]
 
     def claim(self, relation: Relation | None = None) -> Relation:
@@ -86,7 +87,7 @@ class Reader(Chance):
             is_whole = label not in self.opaque.values() or self.origins[label].kind == "apply"
             for fact in self.passage.conditions(self.stem(label)) if is_whole else ():
                 hypotheses += self._optional(fact, self.leaves[label])
-        self._name_sizes()
+        self._name_sizes(random)
         changes: dict[str, Callable[[Term], Term]] = {label: partial(_as, "random") for label in random}
         final = self.sizes.final(changes | (counted := self._counts()))
         self._check_shapes()
@@ -109,7 +110,18 @@ class Reader(Chance):
             x for x in sides[0] ^ sides[1] if counts[x] == 1 and x not in tied and x not in _COUNTS[""] and is_exact
         ]
         stray = tuple(self.origins[label] for label in sorted(strays))
-        return Reading(context, relation, varied, facts, tuple(equations), keys, stray, opaque, self.origins)
+        return Reading(
+            context,
+            relation,
+            varied,
+            facts,
+            tuple(equations),
+            keys,
+            stray,
+            opaque,
+            opaque | self.passed_over,
+            self.origins,
+        )
 
     def _survey(self, goal: Goal) -> None:
         parts = [*goal.left.parts, *goal.right.parts]
@@ -154,21 +166,16 @@ class Reader(Chance):
 
     def _optional(self, fact: Fact, subject: Term | None = None) -> list[Relation]:
         """A hypothesis, if it fits the shapes as they are. A guess must not make a matrix square."""
-        before, shape = dict(self.sizes.values), subject and self.sizes.current(subject).shape
+        before, shape = self.state(), subject and self.sizes.current(subject).shape
         try:
             relation = self.hypothesis(fact)
         except (MisfitError, UnreadableError):
-            self.sizes.values = before
+            self.restore(before)
             return []
         after = subject and self.sizes.current(subject).shape
-        if (
-            shape
-            and after
-            and not fact.is_firm
-            and (after[0] == ONE or (after[0] == after[1] and shape[0] != shape[1]))
-        ):
-            self.sizes.values = before
-            self.used.pop()
+        is_forced = shape and after and (after[0] == ONE or (after[0] == after[1] and shape[0] != shape[1]))
+        if is_forced and not fact.is_firm and not (after and after[0] != ONE and fact.note.endswith("orthogonal")):
+            self.restore(before)
             return []
         return [relation]
 
@@ -210,7 +217,7 @@ class Reader(Chance):
             if self.sizes.current(self.leaves[label]).is_scalar
         }
 
-    def _name_sizes(self) -> None:
+    def _name_sizes(self, random: list[str]) -> None:
         """A size that nothing fixes is the count that the claim mentions, such as n or p; or else a new letter."""
         sizes = self.sizes
         for name, role in sizes.roles.items():
@@ -220,6 +227,7 @@ class Reader(Chance):
         taken = self._sizes_named()
         taken |= {"n", "N"} if taken & {"n", "N"} else set()
         scalars = [label for label, leaf in self.leaves.items() if sizes.current(leaf).is_scalar and len(label) == 1]
+        scalars = [label for label in scalars if label not in random]
         counts = [x for x in [*scalars, *self._sizes_named() - self._sizes_shaping()] if x not in taken - self._idle()]
         for name in sorted(loose, key=lambda name: not sizes.roles[name]):
             letter = next((x for x in _COUNTS[sizes.roles[name]] if x in counts), None)
@@ -245,9 +253,7 @@ class Reader(Chance):
         """No reading may shrink an array that the page shows, or make a design square, so that the shapes fit."""
         for label, shown_by in self.arrays.items():
             rows, columns = self.sizes.current(self.leaves[label]).shape
-            kinds = self.passage.kinds(shown_by)
-            is_shrunk = rows == columns == ONE and (shown_by != label or not {"scalar", "soft"} & {*kinds})
-            is_shrunk &= len(kinds) < 4 or shown_by != label
+            is_shrunk = rows == columns == ONE and (shown_by != label or self.passage.is_array(label))
             is_tall = self.passage.is_tall(label) and self.kind(label) == "matrix"
             is_turned = rows == ONE != columns and self.kind(shown_by) != "row"
             if is_shrunk or is_turned or (is_tall and ((rows == columns and rows.parts) or columns == ONE)):

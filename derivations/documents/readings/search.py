@@ -17,7 +17,7 @@ from derivations.documents.context.passage import Passage
 from derivations.documents.readings.choices import Choices, Met
 from derivations.documents.readings.reading import CONDITIONS, Goal, Reading, read
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
-from derivations.documents.readings.symbols import BAYES, GENERIC, UNFOLD, UNHATTED
+from derivations.documents.readings.symbols import BAYES, GENERIC, SCALARS, UNFOLD, UNHATTED
 
 MAX_READINGS, MAX_COST = 24, 4.5
 Outcome = Reading | MisfitError | UnreadableError
@@ -44,6 +44,8 @@ def _leaps(passage: Passage, goal: Goal) -> Iterator[tuple[Picks, float]]:
     yield {CONDITIONS: 1}, 0.7
     parts = [*goal.left.parts, *goal.right.parts]
     labels = goal.left.labels | goal.right.labels
+    if not any(part.kind in ("transpose", "norm") or part.bold for part in parts):
+        yield {SCALARS: 1}, 0.6
     if sum(map(is_density, parts)) > 2:
         yield {BAYES: 1, UNFOLD: 1}, 0.2
     if len({*goal.left.indices, *goal.right.indices}) <= 1 and not any(part.kind == "big" for part in parts):
@@ -93,17 +95,18 @@ def _changes(
     delays: dict[Hashable, float] = {}
     delay = 0.3
     if isinstance(outcome, MisfitError):
+        delay += 0.5 * sum(which[0] == "kind" for which in picks)  # type: ignore[index]
         for which in open_choices:
             kind, subject = which if isinstance(which, tuple) else (which, None)
             if kind != "assume" and (not isinstance(subject, str) or subject in outcome.labels):
-                delays[which] = 0 if kind in _OF_SHAPES else 0.6
+                delays[which] = 0.6 if kind in _OF_SHAPES else 0.3
     elif isinstance(outcome, Reading):
         delay, delays = _after_failure(passage, outcome, open_choices)
+    is_early = not any(isinstance(which, tuple) and which[0] != "kind" for which in picks)
     for change, price in leaps:
-        if change.keys().isdisjoint(picks) and (
-            UNFOLD in change or not getattr(outcome, "strays", ()) or UNHATTED in change
-        ):
-            yield change, price, min(delay, 1)
+        is_hopeful = UNFOLD in change or UNHATTED in change or not getattr(outcome, "strays", ())
+        if change.keys().isdisjoint(picks) and (is_early or UNFOLD in change) and is_hopeful:
+            yield change, price, 0.3 * bool(picks)
     for which, extra in delays.items():
         if not (goal.variables and goal.op == "=" and which[0] == "assume"):  # type: ignore[index]
             met = open_choices[which]

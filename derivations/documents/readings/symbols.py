@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from derivations.documents.context.expressions import (
     Expr,
@@ -30,6 +31,7 @@ from derivations.terms import ONE, Dim, Term, build
 
 MAX_UNFOLDING = 8  # definitions inside each other
 MAX_STATED_SIZE = 6  # a larger number is an example's, and the size is left free
+SCALARS = "scalars"
 UNFOLD, GENERIC, UNHATTED, BAYES = "unfold", "generic", "unhatted", "Bayes' rule"
 
 
@@ -45,6 +47,7 @@ class Symbols(ABC):
         self.free: dict[str, Term] = {}
         self.unfolding: list[Hashable] = []
         self.kept: set[str] = set()  # symbols that no definition may replace
+        self.passed_over: frozenset[str] = frozenset()
         self.used: list[Fact] = []
         self.own: frozenset[str] = frozenset()  # the labels of the claim
 
@@ -86,6 +89,8 @@ class Symbols(ABC):
         return is_single and bool(self.choices.picks.get(GENERIC))
 
     def kind(self, label: str) -> str:
+        if self.choices.picks.get(SCALARS) and self.passage.may_be_scalar(label):
+            return "scalar"
         kinds = self.passage.kinds(label)
         return kinds[self.choices.choose(("kind", label), [0.7 * k for k in range(len(kinds))])]
 
@@ -148,22 +153,40 @@ class Symbols(ABC):
             options = self.passage.options[asked] = self.options(e, key)
         if not options:
             return None
-        usable = (
-            k for k, (fact, body) in enumerate(options) if fact.is_default and body.labels.isdisjoint(self.unfolding)
-        )
-        default = next(usable, -1) + 1 if self.choices.picks.get(UNFOLD) else 0
-        which = key if not is_density(e) else template(e)
+        which = "means", key if not is_density(e) else template(e)
+        usable = [
+            k for k, (fact, body) in enumerate(options, 1) if fact.is_default and body.labels.isdisjoint(self.unfolding)
+        ]
         costs = [0.8, *(0.4 + fact.cost for fact, _ in options)]
-        taken = self.choices.choose(("means", which), costs, default, (e, *(body for _, body in options)))
-        if not taken:
-            return None
-        fact, body = options[taken - 1]
+        for default in [*usable[:3], 0] if self.choices.picks.get(UNFOLD) else [0]:
+            is_open = which not in self.choices.met and which not in self.choices.picks
+            taken = self.choices.choose(which, costs, default, (e, *(body for _, body in options)))
+            if not taken:
+                self.passed_over |= {e.label} if any(fact.is_default for fact, _ in options) else set()
+                return None
+            state = self.state() if is_open else None
+            try:
+                return self._unfolded(e, key, *options[taken - 1])
+            except MisfitError as misfit:
+                if not state:
+                    raise MisfitError(str(misfit), {*misfit.labels, e.label}) from None
+                self.restore(state)  # a default that does not fit is passed over
+                del self.choices.met[which]
+        return None
+
+    def state(self) -> tuple[dict[str, Any], dict[str, Dim]]:
+        held = {name: value.copy() for name, value in vars(self).items() if isinstance(value, dict | list)}
+        return held, dict(self.sizes.values)
+
+    def restore(self, state: tuple[dict[str, Any], dict[str, Dim]]) -> None:
+        vars(self).update(state[0])
+        self.sizes.values = state[1]
+
+    def _unfolded(self, e: Expr, key: Hashable, fact: Fact, body: Expr) -> Term:
         self.used.append(fact)
         self.unfolding.append(key)
         try:
             meant = self.term(body)
-        except MisfitError as misfit:
-            raise MisfitError(str(misfit), {*misfit.labels, e.label}) from None
         finally:
             self.unfolding.pop()
         if e.kind == "name" and not self.sizes.current(meant).is_scalar:
