@@ -120,10 +120,19 @@ class Expr:
     def latex(self) -> str:
         if self.kind in ("name", "number"):
             return self.data.latex if self.kind == "name" else str(self.data)
-        return self.written() if self.written else f"{self.kind}({', '.join(map(repr, self.args))})"
+        if self.written:
+            return self.written()
+        if self.kind == "apply":
+            lists = (", ".join(map(repr, items)) for items in (self.arguments, self.given) if items)
+            return repr(self.args[0]) + "(" + r" \mid ".join(lists) + ")"
+        return rf"\operatorname{{{self.kind}}}({', '.join(map(repr, self.args))})"
 
     def with_args(self, *args: Expr) -> Expr:
-        return self if args == self.args else Expr(self.kind, args, self.data, self.written)
+        return (
+            self
+            if args == self.args
+            else Expr(self.kind, args, self.data, None if self.kind == "apply" else self.written)
+        )
 
     @cached_property
     def parts(self) -> tuple[Expr, ...]:

@@ -49,7 +49,14 @@ class Fact:
 
 
 def is_density(e: Expr) -> bool:
-    return e.kind == "apply" and (letter_of(e.label) in _DENSITIES or (letter_of(e.label) in "fqg" and bool(e.given)))
+    return e.kind == "apply" and (
+        letter_of(e.label) in _DENSITIES or (letter_of(e.label) in "fqg" and bool(e.given)) or _is_likelihood(e)
+    )
+
+
+def _is_likelihood(e: Expr) -> bool:
+    """L(y | θ) is a density, and L(θ | y) a function of θ."""
+    return e.label == "L" and bool(e.given) and letter_of(e.args[1].label or "L") in "yY"
 
 
 def target(e: Expr) -> Expr:

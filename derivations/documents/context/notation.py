@@ -79,7 +79,7 @@ class Notation(NamedTuple):
         if kind in ("symbol", "sub", "product", "power", "either", "big", "optimum", "at", "scripted"):
             return getattr(self, "_" + kind)(node)
         args = tuple(map(self.expr, node.args))
-        if kind in _PLAIN or kind in ("ones", "density", "set"):
+        if kind in _PLAIN or kind in ("ones", "density", "set", "norm"):
             return Expr(kind, args)
         if kind in ("options", "unclear") and args:
             return Expr("unclear", args)
@@ -95,7 +95,7 @@ class Notation(NamedTuple):
             return Expr(kind, (named(key(node.args[0])), *args[1:]), data)
         if kind == "gradient" and args[0].kind == "apply" and args[0].data == 1 and args[0].args[1].kind == "name":
             return Expr("derivative", (args[0], *[args[0].args[1]] * data))
-        if kind in ("number", "norm", "matrix", "apply", "law", "accent", "relation"):
+        if kind in ("number", "matrix", "apply", "law", "accent", "relation"):
             return Expr(kind, args, data)
         if kind == "opaque":
             return Expr(kind, tuple(named(letter) for letter in sorted(letters(node))), key(node))

@@ -11,6 +11,7 @@ from typing import Literal
 from derivations.documents.context import customs, shapes
 from derivations.documents.context.customs import NOISES, Setting, formula
 from derivations.documents.context.expressions import (
+    ONE,
     TWO,
     ZERO,
     Expr,
@@ -24,7 +25,7 @@ from derivations.documents.context.expressions import (
     substituted,
     summands,
 )
-from derivations.documents.context.facts import Fact, Facts, is_fitted, key_of, loosely
+from derivations.documents.context.facts import Fact, Facts, is_fitted, key_of, loosely, solved
 from derivations.documents.context.page import Page, Statement, Step
 from derivations.documents.context.prose import Traits
 
@@ -105,30 +106,38 @@ class Passage:
         return scores
 
     def _kinds(self, label: str) -> tuple[str, ...]:
-        return shapes.ranked(label, self.scores(label))
+        kinds = shapes.ranked(label, self.scores(label))
+        return tuple(
+            dict.fromkeys(("scalar", *kinds) if label.count("#") > 1 else (*kinds, *["scalar"] * ("#" in label)))
+        )
 
     def is_array(self, label: str) -> bool:
         return shapes.is_shown(self.scores(label))
 
-    def may_be_scalar(self, label: str) -> bool:
-        """Whether nothing in this statement speaks against it. A capital must have been used as a scalar."""
-        shown = self.facts.kinds.get(label, ())
-        is_here = any(s.statement is self.here and s.kind in ("matrix", "column") and s.weight > 2 for s in shown)
-        is_declared = any(
-            s.weight == shapes.SURE and self.is_near(s.statement, 3) and s.kind != "scalar" for s in shown
+    def is_array_here(self, label: str) -> bool:
+        """Whether this statement shows that it is no scalar, or the words have just said so."""
+        arrays = (s for s in self.facts.kinds.get(label, ()) if s.kind in ("matrix", "column") and s.weight > 2)
+        return any(
+            s.statement is self.here or (s.weight != shapes.SHOWN and self.is_near(s.statement, 2)) for s in arrays
         )
+
+    def may_be_scalar(self, label: str) -> bool:
+        """A capital must have been used as a scalar."""
         is_small = "#" in label or not is_capital(label) or not {"soft", "scalar"}.isdisjoint(self.scores(label))
-        return is_small and not is_here and not is_declared
+        return is_small and not self.is_array_here(label)
 
     def is_tall(self, label: str) -> bool:
         """Whether the page shows that this matrix need not be square."""
-        return any(shown.kind == "tall" for shown in self.facts.kinds.get(label, ()))
+        return "tall" in self.scores(label) or (
+            len(set(self.sizes(label)) - {ONE}) == 2 and self.scores(label).get("matrix", 0) > 2.4
+        )
 
     def is_used(self, label: str) -> bool:
         return label in self.facts.first_seen
 
     def sizes(self, label: str) -> tuple[Expr, ...]:
         stated = [pair for pair in self.facts.sizes.get(label, ()) if pair[0].paragraph <= self.here.paragraph + 1]
+        stated = [pair for pair in stated if len(set(pair[1])) == 2 or "tall" not in self.scores(label)]
         return min(stated, key=lambda pair: self.distance(pair[0]))[1] if stated else ()
 
     @cached_property
@@ -190,6 +199,7 @@ class Passage:
                 "matrix", "opaque"
             )
             is_example |= is_layout and not self.is_near(fact.statement, 4) and self.own.isdisjoint(fact.right.labels)
+            is_example |= self._is_primitive(fact)
             is_default = fact.is_default and not (is_example or is_fit or fact.left.is_moment)
             cost = fact.cost + self.distance(fact.statement) + self._rank(fact) + (not is_default) * 0.5
             if not is_circular:
@@ -202,13 +212,30 @@ class Passage:
         known = {fact.right for fact in ranked}
         return tuple(sorted([*ranked, *(f for f in usual if f.right not in known)], key=lambda fact: fact.cost))
 
+    def _is_primitive(self, fact: Fact) -> bool:
+        """Whether this defines the data by something that the step does not speak of."""
+        setting, stem = self.setting, fact.left.data.stem if fact.left.kind == "name" else ""
+        if stem.lower() == setting.y.lower():
+            return not self.is_chancy and self.is_noise_in(fact.right) and not self._has_noise
+        is_design = stem.lower() == setting.x.lower() and fact.left.data.subscript in ((), ("#",))
+        return (
+            is_design and self.own.isdisjoint(fact.right.labels) and not fact.right.has("number") and fact.steps != ()
+        )
+
+    @cached_property
+    def _has_noise(self) -> bool:
+        return self.is_noise_in(self.step.left) or self.is_noise_in(self.step.right)
+
+    def is_noise_in(self, e: Expr) -> bool:
+        return any(map(self.is_noise, e.stems))
+
     def _reach(self, e: Expr) -> frozenset[str]:
         """The symbols that this may lead to, through a few definitions and laws."""
         found, latest = set(e.labels), e.labels
         for _ in range(3):
             kin = {each for label in latest for each in (label, label + "_{#}", label.removesuffix("_{#}"))}
             latest = (
-                frozenset().union(*(f.right.labels for x in kin for f in self.definitions(x) if f.is_default)) - found
+                frozenset().union(*(f.right.labels for x in kin for f in self.definitions(x) if f.cost < 2.5)) - found
             )
             found |= latest
         stems = {label.partition("_{#")[0] for label in found}
@@ -233,10 +260,15 @@ class Passage:
             meanings += [(Expr("sqrt", (body,)), False) for body, _ in customs.usual(label + "^2", setting)]
             for body, is_firm in meanings:
                 is_lone = len(label) == 1 or label in (setting.a, setting.b, setting.b.partition("_")[0])
-                is_default = not is_lone or label in "HMe" or (is_model and self.is_chancy)
-                is_default &= not is_model or self.is_chancy
+                is_default = self.is_chancy or self._has_noise if is_model else not is_lone or label in "HMe"
+                is_default &= setting is self.setting or letter_of(label) != setting.y
                 yield Fact(":=", head, body, cost + 0.5 * is_lone, is_default, is_firm and is_sound)
                 cost += 0.15
+        is_solving = self.step.k == 0 or self.step.right == ZERO
+        is_solving &= not (self.is_chancy or self._has_noise or hatted(label) in self.own or self.step.op != "=")
+        if label == self.setting.b and not self.setting.is_line and is_solving and self.setting.y in self.own:
+            estimate = customs.usual(hatted(label), self.setting)[0][0]
+            yield Fact(":=", head, estimate, 1, False, False, note=f"`{label}` solves the normal equations")
         if label in ("y", "Y") and self.is_used(label.swapcase()):
             yield Fact(":=", head, named(label.swapcase()), 1.5, False)
         for form in customs.FUNCTIONS.get(label, ()):
@@ -259,7 +291,7 @@ class Passage:
         for trait in sorted({*traits, *guessed}) if is_capital(stem) else ():
             for op, *sides in map(formula, customs.PROPERTIES[trait]):
                 left, right = (substituted(side, {named("Z"): named(stem)}) for side in sides)
-                found.append(Fact(op, left, right, note=f"{stem} is {trait}", is_firm=trait in traits))
+                found.append(Fact(op, left, right, note=f"`{stem}` is {trait}", is_firm=trait in traits))
         return tuple(found)
 
     @cached_property
@@ -272,7 +304,9 @@ class Passage:
             assert fact.statement
             shared = letters & {letter_of(stem) for stem in loosely(fact.left, fact.right)}
             is_idle = all(self.standing.get(number) == "identity" for number in fact.steps) and fact.steps
-            is_defining = fact.left.kind == "name" and fact.right.kind != "number" and fact.right.label != "I"
+            defined = solved(fact.left, fact.right)
+            is_defining = defined and defined[0].label and fact.right.kind != "number" and fact.right.label != "I"
+            is_defining = is_defining or any(side.has("optimum", "opaque") for side in (fact.left, fact.right))
             is_related = len(shared) >= min(2, len(letters)) or self.is_near(fact.statement, 1)
             if is_related and not is_idle and not is_defining and self.distance(fact.statement) < 0.8:
                 found.setdefault((fact.left, fact.right), replace(fact, cost=0.5 + 0.4 * len(found)))

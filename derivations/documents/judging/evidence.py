@@ -72,7 +72,7 @@ class Evidence:
         latest = self.passage.here.number - 3
         is_next = all(fact.statement and fact.statement.number >= latest for fact in reading.equations)
         is_far_fetched = any(
-            not fact.is_default and (not fact.statement or not fact.right.labels) for fact in reading.facts
+            not (fact.is_default or fact.note) and not (fact.statement and fact.right.labels) for fact in reading.facts
         )
         return len(reading.equations) <= 1 and is_next and not is_far_fetched
 

@@ -7,12 +7,13 @@ from fractions import Fraction
 
 from derivations.documents.context import expressions as ex
 from derivations.documents.context.expressions import Expr, call, is_greek, letter_of, named, operation
-from derivations.documents.context.facts import Fact, target
+from derivations.documents.context.facts import Fact, is_density, target
 from derivations.documents.context.passage import Passage
 from derivations.documents.readings import densities
 from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.operators import Operators
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
+from derivations.documents.readings.symbols import BAYES
 from derivations.latex import readers
 from derivations.terms import ONE, Term, build, subterms
 
@@ -27,10 +28,8 @@ class Chance(Operators):
         self.is_mixed = False  # whether the moments of the claim have different conditions
 
     def meanings(self, e: Expr) -> Sequence[Fact]:
-        found = list(densities.meanings(self.passage, e))
-        if self.choices.picks.get(densities.BAYES):
-            return [Fact(":=", e, fact.right, -1, note=fact.note) for fact in found if fact.note == densities.BAYES]
-        return found
+        is_joint = self.choices.picks.get(BAYES) and is_density(e)
+        return list((densities.by_joints if is_joint else densities.meanings)(self.passage, e))
 
     def _call(self, e: Expr) -> Term:
         name = e.data[0]
@@ -131,7 +130,11 @@ class Chance(Operators):
             labels = self.under(term)
             latin = [x for x in labels if not is_greek(x) and self.stem(x) not in self.held and x not in "nNpk"]
             latin = [x for x in latin if "fixed" not in self.passage.traits(self.stem(x))]
-            if is_design_random or not (set(labels) & set(found) or any(map(is_greek, labels))):
+            if is_design_random or not (
+                set(labels) & set(found)
+                or any(is_greek(x) and not self.sizes.current(self.leaves[x]).is_scalar for x in labels)
+                or not latin
+            ):
                 found += [x for x in latin if letter_of(self.stem(x)) in _VARIABLES] or latin * (not is_design_random)
         return list(dict.fromkeys(found))
 

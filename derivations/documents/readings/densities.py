@@ -11,6 +11,7 @@ from derivations.documents.context.expressions import (
     Name,
     bare,
     call,
+    is_greek,
     letter_of,
     named,
     operation,
@@ -57,9 +58,21 @@ def _of_density(passage: Passage, e: Expr) -> Iterator[Fact]:
         is_factor = is_density(each) and loosely(*each.arguments) == loosely(*e.arguments) and not e.indices
         if is_factor and each.arguments[0].indices and _letters(each.given) == _letters(e.given):
             yield Fact(":=", e, part, 1.0, note="the observations are independent")
-    joint = _joint(*e.args[1:])
+    point, response = target(e), loosely(named(passage.setting.y))
+    if any(map(is_greek, point.stems)) and response <= loosely(*e.given):
+        data = next(given for given in e.given if loosely(given) == response or given is e.given[-1])
+        rest = (*(given for given in e.given if given is not data), *e.arguments)
+        likelihood, prior = Expr("apply", (e.args[0], data, *rest), 1), Expr("apply", e.args[: 1 + e.data], e.data)
+        yield Fact(":=", e, operation("mul", Expr("constant", data=e), likelihood, prior), 1.0, note=BAYES)
+
+
+def by_joints(passage: Passage, e: Expr) -> Iterator[Fact]:
+    """p(a | b) is p(a, b) / p(b). A condition that no density of the step is about stays the same throughout."""
+    found = [part for side in (passage.step.left, passage.step.right) for part in side.parts if is_density(part)]
+    given = [each for each in e.given if any(each in other.arguments for other in found)]
+    joint = _joint(*e.arguments, *given)
     if e != joint:
-        yield Fact(":=", e, Expr("div", (joint, _joint(*e.given))) if e.given else joint, 2.5, False, note=BAYES)
+        yield Fact(":=", e, Expr("div", (joint, _joint(*given))) if given else joint, -1, note=BAYES)
 
 
 def _letters(given: tuple[Expr, ...]) -> set[str]:

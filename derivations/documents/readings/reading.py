@@ -14,6 +14,7 @@ from derivations.documents.context.passage import Passage
 from derivations.documents.readings.chance import Chance
 from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
+from derivations.documents.readings.symbols import SCALARS
 from derivations.terms import ONE, Context, Dim, Relation, Term, build, subterms
 from derivations.terms.rewrite import substitute
 
@@ -253,6 +254,8 @@ class Reader(Chance):
         """No reading may shrink an array that the page shows, or make a design square, so that the shapes fit."""
         for label, shown_by in self.arrays.items():
             rows, columns = self.sizes.current(self.leaves[label]).shape
+            if self.choices.picks.get(SCALARS) and shown_by == label and not self.passage.is_array_here(label):
+                continue
             is_shrunk = rows == columns == ONE and (shown_by != label or self.passage.is_array(label))
             is_tall = self.passage.is_tall(label) and self.kind(label) == "matrix"
             is_turned = rows == ONE != columns and self.kind(shown_by) != "row"

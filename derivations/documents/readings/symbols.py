@@ -111,7 +111,7 @@ class Symbols(ABC):
         is_small = all(
             not size.labels <= set() or size.kind != "number" or size.data <= MAX_STATED_SIZE for size in stated
         )
-        if stated and is_small and not self.choices.wants(("sizes", label), 2):
+        if stated and is_small and not self.choices.wants("sizes", 0.9):
             wanted = term.shape[::-1] if len(stated) == 1 and self.sizes.of(term.shape[0]) == ONE else term.shape
             try:
                 dims = [self.dim(size) for size in stated]
@@ -124,7 +124,8 @@ class Symbols(ABC):
 
     def options(self, e: Expr, key: Hashable) -> list[tuple[Fact, Expr]]:
         """The definitions that fit this use, each with its body as it reads here."""
-        facts = [*self.passage.definitions(key), *self.meanings(e)]
+        is_joint = self.choices.picks.get(BAYES) and is_density(e)
+        facts = [*(() if is_joint else self.passage.definitions(key)), *self.meanings(e)]
         if e.kind == "name" and not e.data.subscript:
             for fact in self.passage.definitions(Name(e.data.stem, ("#",)).label):
                 whole = over("vector", fact.left.indices[0], fact.right)
@@ -157,7 +158,7 @@ class Symbols(ABC):
         usable = [
             k for k, (fact, body) in enumerate(options, 1) if fact.is_default and body.labels.isdisjoint(self.unfolding)
         ]
-        costs = [0.8, *(0.4 + fact.cost for fact, _ in options)]
+        costs = [0.8, *(0.4 + fact.cost + 9 * (not body.labels.isdisjoint(self.unfolding)) for fact, body in options)]
         for default in [*usable[:3], 0] if self.choices.picks.get(UNFOLD) else [0]:
             is_open = which not in self.choices.met and which not in self.choices.picks
             taken = self.choices.choose(which, costs, default, (e, *(body for _, body in options)))
@@ -207,10 +208,8 @@ class Symbols(ABC):
         """The vector or the matrix that a family makes up. If its letter has another use, it is a symbol apart."""
         symbol = named(stem)
         kinds, existing = self.passage.kinds(stem), self.leaves.get(stem)
-        is_taken = kinds[0] != kind and self.passage.is_used(stem) and (stem in self.own or "scalar" == kinds[0])
-        is_taken &= not (kinds[0] == "soft" and stem not in self.own) and not (
-            kinds[0] == "matrix" and kind == "column" and stem in "YE"
-        )
+        is_taken = kinds[0] not in (kind, "soft") and self.passage.is_used(stem)
+        is_taken &= kinds[0] == "scalar" or (stem in self.own and not (kind == "column" and stem in "YE"))
         if not (is_taken or stem == "I" or (existing and self.sizes.current(existing).is_scalar)):
             found = self.sizes.settle(self.defined(symbol) or self.leaf(stem, symbol, kind, family), rows=False)
             if not found.is_scalar and (kind == "column") == (found.shape[1] == ONE or stem in "YE"):
@@ -220,7 +219,7 @@ class Symbols(ABC):
     def member(self, e: Expr) -> Term:
         """x_i is an entry of x; or, if it is a vector, a row of X. And x_{ij} is an entry of X."""
         name: Name = e.data
-        places, kind = name.places, self.kind(name.label)
+        places, kind = name.places, "scalar" if "*" in name.subscript else self.kind(name.label)
         is_plain = all(part in ("#", "*") or (part.isdigit() and part != "0") for part in name.subscript)
         if kind == "matrix" or not is_plain or len(places) > 2 or ("*" in places and len(places) != 2):
             return self.unknown(e)
@@ -235,7 +234,8 @@ class Symbols(ABC):
             a = self.whole(capital(name.stem), "matrix", name.label)
             return self.make(build.entry, a, *map(self.position, places))
         if kind in ("scalar", "soft"):
-            return self.make(build.entry, self.whole(name.stem, "column", name.label), self.index(places[0]))
+            entry = self.make(build.entry, self.whole(name.stem, "column", name.label), self.index(places[0]))
+            return entry if entry.args[0].data == name.stem else build.name(name.latex, entry)
         a, i = self.whole(capital(name.stem), "matrix", name.label), self.index(places[0])
         is_column = (places[0][0] in "jk") != self.choices.wants(("across", name.label), 1)
         line = self.make(build.column if is_column else build.row, a, i)
@@ -325,7 +325,7 @@ def _instance(fact: Fact, use: Expr) -> Expr | None:
 def _density_instance(head: Expr, body: Expr, use: Expr) -> Expr | None:
     """Authors drop conditions as they go, but p(θ) is never p(θ | y)."""
     before, now = loosely(*head.given), loosely(*use.given)
-    is_updated = not (before ^ now).isdisjoint({"y", "t", "d"})
+    is_updated = not (before ^ now).isdisjoint({"y", "t", "d"}) or any(map(is_greek, before)) != any(map(is_greek, now))
     if is_updated or bool(before) != bool(now) or not (before <= now or now <= before):
         return None
     members = {loosely(arg): arg for arg in map(target, use.args[1:]) if arg.kind == "name"}
