@@ -132,7 +132,7 @@ CUSTOMS = [
     Custom(rf"{_ANY}{_marked('IV')}", ("(Z^T <X>)^{-1} Z^T <y>",)),
     Custom(rf"{_ESTIMATE}(?:{_marked('MLE?|n')})?|<B>\^\*", (_OLS,), (_BOTH, _OLS), firm=True),
     Custom("b", (_OLS,), ()),
-    Custom(rf"<y^>{_marked('ridge')}", tuple(f"<X> {ridge}" for ridge in _RIDGE)),
+    Custom(rf"<y^>({_marked('ridge')})", (r"<X> <B^>\1",)),
     Custom("<y^>", ("<X> <B^>",), (), firm=True),
     Custom(r"<y^>_\{#\}", (), ("<a^> + <b^> <x>_i",), firm=True),
     Custom(r"<e^>|\\hat ?(?:e|u|\\varepsilon)", ("<y> - <y^>",), firm=True),

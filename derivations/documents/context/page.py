@@ -29,6 +29,7 @@ class Statement:
     is_display: bool = False
     follows: bool = False  # an arrow leads to it
     is_restricted: bool = False  # it holds only under a condition, as for i ≠ j
+    is_silenced: bool = False
     paragraph: int = 0
     section: int = 0
     lead: str = ""
@@ -132,8 +133,6 @@ class Page:
             self.problems.append((len(self.steps), piece))
 
     def _add(self, part: Part, sentence: _Sentence) -> None:
-        if self._directives.off or part.ignored:
-            return
         for given in (given for given in self._directives.stated if given not in self.givens):
             self.givens[given] = [
                 Statement(
@@ -148,6 +147,7 @@ class Page:
         )
         made.follows, made.paragraph, made.section = bool(part.arrow), sentence.paragraph, sentence.section
         made.is_restricted = any(condition.operators not in ((), ("in",)) for condition in part.conditions)
+        made.is_silenced = self._directives.off or part.ignored
         self.statements.append(made)
         self.steps += [Step(made, k) for k in range(len(operators))]
         is_size = sides[0].kind == "mul" and sides[0].data == (1,) and len(sides[0].args) == 2

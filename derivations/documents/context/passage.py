@@ -37,6 +37,12 @@ MAX_DEFINITIONS, MAX_EQUATIONS = 4, 5
 _ORDER = {"premise": 0, "departure": 0, "custom": 0, "open": 0.3, "derived": 1, "identity": 1}
 
 
+def _is_gathering(fact: Fact) -> bool:
+    """Whether it only says that y holds the y_i, as every reading takes for granted."""
+    is_vector = any(part.kind == "big" and part.data[0] == "vector" for part in fact.right.parts)
+    return is_vector and loosely(fact.left) == loosely(fact.right)
+
+
 class Passage:
     def __init__(self, page: Page, facts: Facts, step: Step, standing: Mapping[int, Standing]) -> None:
         self.page, self.facts, self.step, self.here, self.standing = page, facts, step, step.statement, standing
@@ -74,7 +80,9 @@ class Passage:
             elif fact.steps[-1] >= self.step.number:
                 is_live = ahead and statement is not self.here and self._is_explained(statement)
             else:
-                is_passing = statement.lead == "if" or (not fact.right.labels and fact.op == ":=")
+                is_passing = (statement.lead == "if" and not (statement.is_display and fact.op == ":=")) or (
+                    not fact.right.labels and fact.op == ":="
+                )
                 is_live = self.is_near(statement, 4) or not is_passing
             if is_live and all(self.standing.get(number) != "mistake" for number in fact.steps):
                 found.append(fact)
@@ -85,10 +93,12 @@ class Passage:
     def _rank(self, fact: Fact) -> float:
         return _ORDER[self.standing.get(fact.steps[0], "premise")] if fact.steps else 0
 
-    def says(self, mood: str, sections: int = 0) -> bool:
+    def says(self, mood: str, sections: int = 0, paragraphs: int = 10_000) -> bool:
         """Whether the page has this mood by now, in this section or so many before it."""
         places = self.page.moods.get(mood, ())
-        return any(p <= self.here.paragraph + 1 and 0 <= self.here.section - s <= sections for p, s in places)
+        return any(
+            -1 <= self.here.paragraph - p <= paragraphs and 0 <= self.here.section - s <= sections for p, s in places
+        )
 
     # ---- Shapes
 
@@ -100,22 +110,37 @@ class Passage:
             for statement, kind, weight in self.facts.kinds.get(relative, ()):
                 if kind == "plain" and not (is_bold and statement is self.here and relative == label):
                     continue
+                if kind in ("column", "row") and letter_of(label) in shapes.SCALARS and statement is not self.here:
+                    continue
                 fading = 1 if statement is self.here else 0.8 / (1 + self.distance(statement) * 1.5)
                 kind = kind.replace("plain", "scalar")
                 scores[kind] = max(scores.get(kind, 0), weight * likeness * fading)
+        if any(
+            s.statement is self.here and s.kind == "column" and s.weight > 2 for s in self.facts.kinds.get(label, ())
+        ):
+            scores.pop("scalar", None)
         return scores
 
     def _kinds(self, label: str) -> tuple[str, ...]:
         kinds = shapes.ranked(label, self.scores(label))
-        return tuple(
-            dict.fromkeys(("scalar", *kinds) if label.count("#") > 1 else (*kinds, *["scalar"] * ("#" in label)))
-        )
+        if label.count("#") > 1:
+            return tuple(dict.fromkeys(("scalar", *kinds)))
+        if "#" not in label and letter_of(label) not in shapes.SCALARS:  # a soft symbol is a scalar where it can be
+            kinds = tuple("soft" if kind == "scalar" else kind for kind in kinds)
+        is_open = "#" in label or not (is_capital(label) or self.is_array_here(label))
+        return tuple(dict.fromkeys((*kinds, *["scalar"] * (is_open and "soft" not in kinds))))
+
+    def is_scalar(self, label: str) -> bool:
+        """Whether the page shows it to be one."""
+        return shapes.ranked(label, self.scores(label))[0] == "scalar"
 
     def is_array(self, label: str) -> bool:
         return shapes.is_shown(self.scores(label))
 
     def is_array_here(self, label: str) -> bool:
         """Whether this statement shows that it is no scalar, or the words have just said so."""
+        if self.scores(label).get("scalar", 0) > shapes.SHOWN:
+            return False
         arrays = (s for s in self.facts.kinds.get(label, ()) if s.kind in ("matrix", "column") and s.weight > 2)
         return any(
             s.statement is self.here or (s.weight != shapes.SHOWN and self.is_near(s.statement, 2)) for s in arrays
@@ -131,6 +156,10 @@ class Passage:
         return "tall" in self.scores(label) or (
             len(set(self.sizes(label)) - {ONE}) == 2 and self.scores(label).get("matrix", 0) > 2.4
         )
+
+    def is_met(self, label: str) -> bool:
+        """Whether a relation before this statement has the symbol."""
+        return self.facts.first_seen.get(label, self.here.number) < self.here.number
 
     def is_used(self, label: str) -> bool:
         return label in self.facts.first_seen
@@ -192,7 +221,11 @@ class Passage:
         stated = self.live(self.facts.definitions.get(key, ()), ahead=not is_own)
         for fact in stated:
             assert fact.statement
-            is_circular = bool(fact.left.label) and fact.left.label in fact.right.labels and fact.left.kind == "name"
+            is_circular = fact.left.kind == "name" and (fact.left.label in fact.right.labels or fact.left.label == "I")
+            is_circular |= fact.right.has("matrix", "opaque") and loosely(fact.left) <= {
+                letter_of(s) for s in loosely(fact.right)
+            }
+            is_circular |= _is_gathering(fact)
             is_example = not fact.right.labels and fact.left.kind == "name" and fact.right.kind != "matrix"
             is_fit = letter_of(fact.left.label) in "yY" and not is_fitted(fact.left) and is_fitted(fact.right)
             is_layout = fact.right.kind in ("matrix", "unclear", "big", "opaque", "transpose") and fact.right.has(
@@ -308,6 +341,7 @@ class Passage:
             is_defining = defined and defined[0].label and fact.right.kind != "number" and fact.right.label != "I"
             is_defining = is_defining or any(side.has("optimum", "opaque") for side in (fact.left, fact.right))
             is_related = len(shared) >= min(2, len(letters)) or self.is_near(fact.statement, 1)
+            is_related &= self.is_chancy or not (fact.left.is_chancy or fact.right.is_chancy)
             if is_related and not is_idle and not is_defining and self.distance(fact.statement) < 0.8:
                 found.setdefault((fact.left, fact.right), replace(fact, cost=0.5 + 0.4 * len(found)))
         return (*islice(found.values(), MAX_EQUATIONS), *self._hedges())
@@ -329,9 +363,10 @@ class Passage:
 
     def _hedges(self) -> Iterator[Fact]:
         for mood, note, *forms in customs.HEDGES:
-            is_said = self.says(mood, 99 if mood == "intercept" else 0) and not (
-                mood == "intercept" and self.says("origin", 1)
-            )
+            if mood == "intercept":
+                is_said = self.says(mood, 99) and not self.says("origin", 1)
+            else:
+                is_said = self.says(mood, paragraphs=3) and (mood != "null" or self.is_chancy)
             for setting in self.settings[:1] if is_said else ():
                 if form := forms[setting.is_line]:
                     yield Fact(*formula(setting.filled(form)), cost=1.5, note=note)

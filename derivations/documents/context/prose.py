@@ -41,7 +41,7 @@ MOODS = {
     r"|through the origin",
     "centred": r"cent(?:er|r)(?:ed|ing|ad[ao]s?)|demeaned|standardi[sz]ed|standard units|deviations? form",
     "orthogonal": r"orthonormal|orthogonal (?:design|columns|regressors|predictors)",
-    "null": r"null|no (?:effect|difference|relationship)|means are (?:all )?(?:equal|the same)|equal means",
+    "null": r"null(?! ?space| vec)|no (?:effect|difference|relationship)|means are (?:all )?equal|equal means",
     "normal": r"normal(?:ly|ity|es)?(?! equation)|gauss(?!.markov)\w*",
     "independent": r"independen\w+(?! variable)|uncorrelated|i\.?i\.?d",
     "factors": r"svd|qr|singular[ -]value|(?:spectral|eigen\w*)[ -]?decompos\w+|eigenvectors?|diagonali[sz]\w+",

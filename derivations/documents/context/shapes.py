@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from derivations.documents.context.expressions import Expr, is_capital, is_greek, letter_of
 
 SURE, SHOWN, LIKELY, HINTED = 4.0, 3.0, 1.6, 0.9
-_SCALARS = frozenset({r"\sigma", r"\lambda", r"\tau", r"\rho", "n", "N", "k"})
+SCALARS = frozenset({r"\sigma", r"\lambda", r"\tau", r"\rho", "n", "N", "k"})
 _OF_MATRICES = frozenset({"trace", "det", "rank"})
 Evidence = tuple[str, str, float]  # a label, a kind or "tall", and the weight
 
@@ -42,10 +42,10 @@ def evidence(e: Expr, kind: str = "", weight: float = 0) -> Iterator[Evidence]:
         if (e if e.kind == "name" else e.args[0]).bold:
             yield label, _array(label), SHOWN
         elif e.kind == "name":
-            yield label, "plain", SHOWN - 0.4
+            yield label, "plain", SHOWN + 0.3
         if e.kind == "apply":
             yield label, "soft", HINTED
-        if kind and not (kind not in ("scalar", "soft") and weight < SHOWN and letter_of(label) in _SCALARS):
+        if kind and not (kind not in ("scalar", "soft") and weight < SHOWN and letter_of(label) in SCALARS):
             yield label, _array(label) if kind == "array" else kind, weight
         for arg in e.args[1:]:
             yield from evidence(arg)
@@ -103,7 +103,7 @@ def is_shown(scores: dict[str, float]) -> bool:
 def ranked(label: str, scores: dict[str, float]) -> tuple[str, ...]:
     """The kinds that a symbol may have, the likeliest first. What is shown to be an array is never a scalar."""
     is_matrix = is_capital(label) and "#" not in label
-    is_plain = letter_of(label) in _SCALARS or (len(letter_of(label)) > 1 and not is_greek(label))
+    is_plain = letter_of(label) in SCALARS or (len(letter_of(label)) > 1 and not is_greek(label))
     prior = {"matrix": 0.5, "column": 0.2, "row": 0.1} if is_matrix else {"soft": 0.5, "column": 0.2, "row": 0.1}
     if is_plain or "#" in label:
         prior["scalar"] = 0.6

@@ -10,6 +10,7 @@ from itertools import islice
 from derivations.documents.context import expressions as ex
 from derivations.documents.context.expressions import Expr, bare, hatted, is_greek, named
 from derivations.documents.context.passage import Passage
+from derivations.documents.judging.probe import probe
 from derivations.documents.judging.slips import Slip, slips
 from derivations.documents.judging.trials import glance, settle
 from derivations.documents.readings.choices import Choices
@@ -18,6 +19,7 @@ from derivations.documents.readings.search import MAX_READINGS, Attempt, Picks, 
 from derivations.documents.readings.sizes import MisfitError
 from derivations.documents.readings.symbols import UNFOLD
 from derivations.instances.matrices import cells
+from derivations.terms import Relation, build, subterms
 from derivations.verdicts.judgement import Judgement
 
 MAX_PROOFS = 4  # searches for a proof of one goal
@@ -52,9 +54,9 @@ class Evidence:
     def repair(self, is_thorough: bool, subject: Expr | None) -> Repair | None:
         """One edit that mends the step. Without `is_thorough`, only the plain kinds of slip are looked for."""
         near = [reading for reading in self.failed if len(reading.unmatched) <= 3 and len(reading.strays) <= 2]
-        near = [reading for reading in near if self._is_natural(reading)]
+        near = [reading for reading in near if self.is_natural(reading)]
         if subject is not None:  # nothing mends a definition of what has no meaning yet
-            near = [r for r in near if subject not in r.origins.values() or r.equations or subject.is_moment]
+            near = [r for r in near if r.equations or subject not in map(r.origins.get, r.unmatched)]
         tiers = [(reading, True) for reading in near[:4] if not reading.strays]
         tiers += [(reading, False) for reading in near[:2] if is_thorough]
         unproved, sides = None, (2,) if subject is not None and subject in self.goal.left.parts else (2, 1)
@@ -67,7 +69,7 @@ class Evidence:
                     unproved = unproved or Repair(slip, reading, False)
         return unproved or self._retyped()
 
-    def _is_natural(self, reading: Reading) -> bool:
+    def is_natural(self, reading: Reading) -> bool:
         """With enough assumed, some edit mends anything. So a slip is sought only from the line before."""
         latest = self.passage.here.number - 3
         is_next = all(fact.statement and fact.statement.number >= latest for fact in reading.equations)
@@ -80,10 +82,16 @@ class Evidence:
         """Slips that change a shape or a meaning, such as a lost transpose or hat, need the step to be read again."""
         goal = self.goal
         plans: list[Picks] = [{}, {UNFOLD: 1, CONDITIONS: 1}, *({("assume", f): 1} for f in self.passage.equations[:1])]
-        is_misfit = bool(self.misfits) and (not self.misfits[0].picks or not self.failures)
+        plans += [
+            {("means", self.passage.setting.b): k + 1}
+            for k, f in enumerate(self.passage.definitions(self.passage.setting.b))
+            if f.note
+        ]
+        is_misfit = bool(self.misfits) and (
+            not self.misfits[0].picks or not any(UNFOLD in each.picks for each in self.failures)
+        )
         unmatched = self.failed[0].unmatched if self.failed else frozenset()
         hats = {bare(label) for label in unmatched} if len(unmatched) <= 3 else set()
-        is_misfit &= not self.failed or not self.failed[0].strays
         for side, name in ((2, "right"), (1, "left")):
             for kind, new in islice(_retypings(hats, getattr(goal, name), is_misfit), MAX_RETYPINGS):
                 edited = goal._replace(**{name: new})
@@ -91,7 +99,7 @@ class Evidence:
                     reading = attempt(self.passage, edited, Choices(picks))
                     if not isinstance(reading, Reading) and not picks:
                         break
-                    if isinstance(reading, Reading) and edited.left != edited.right and _holds(reading):
+                    if isinstance(reading, Reading) and edited.left != edited.right and not _fails(reading):
                         judgement = settle(reading.context, reading.claim())
                         if judgement.verdict == "proved" and not is_vacuous(reading, judgement):
                             whole = reading.relation[side]
@@ -121,19 +129,33 @@ def _retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, 
             yield kind, e.with_args(*e.args[:k], new, *e.args[k + 1 :])
 
 
-def _holds(reading: Reading) -> bool:
+def _fails(reading: Reading) -> bool:
     if reading.strays:
-        return False
-    found = glance(reading.context, reading.claim())
-    return bool(found.witness) and not found.counterexample
+        return True
+    quick = probe(reading.context, reading.claim())
+    return not quick if quick is not None else bool(glance(reading.context, reading.claim()).counterexample)
 
 
 def is_vacuous(reading: Reading, judgement: Judgement) -> bool:
-    """Whether the equations that a reading assumes hold only by making a symbol 0 that they do not set to 0."""
+    """Whether what a reading assumes can hold only in a degenerate way: a symbol is 0, or a design is square."""
+    names = [t for t in subterms(*reading.relation[1:]) if t.op == "name" and t.args[0].args]
+    zeros = (Relation("=", name, build.sub(name, name)) for name in names if name not in reading.relation)
+    if len(reading.facts) > 3 and any(probe(reading.context, zero) for zero in zeros):
+        return True
+    if not any(h.op == "=" for h in reading.context.hypotheses):
+        return False
     witness = glance(reading.context, reading.claim()).witness or judgement.witness
-    zeroed = {fact.left.label for fact in reading.equations if fact.right == ex.ZERO}
-    values = witness.values.items() if witness and reading.equations else ()
-    return any(not any(cells(value)) for label, value in values if label not in zeroed and len(value) > 1)
+    if not witness:
+        return True
+    zeroed = {fact.left.label for fact in reading.facts if fact.right == ex.ZERO}
+    is_zero = any(not any(cells(v)) for label, v in witness.values.items() if label not in zeroed and len(v) > 1)
+    designs = (t.shape for t in subterms(*reading.relation[1:]) if t.op == "sym" and t.data in ("X", "Z"))  # type: ignore[arg-type]
+    is_square = any(r != c and r.value(witness.sizes) == c.value(witness.sizes) for r, c in designs)
+    return (
+        (is_zero or is_square or max(witness.sizes.values(), default=2) == 1)
+        and bool(reading.equations)
+        and not probe(reading.context, reading.claim())
+    )
 
 
 def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:
@@ -145,14 +167,16 @@ def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:
             evidence.misfits.append(each)
         elif not isinstance(reading, Reading):
             evidence.unread = evidence.unread or str(reading)
-        elif reading.strays or (found := glance(reading.context, reading.claim())).counterexample:
+        elif _fails(reading):
             evidence.failures.append(each)
-        elif found.witness or not reading.equations:
+        elif not reading.equations or glance(reading.context, reading.claim()).witness:
             judgement = settle(reading.context, reading.claim())
             if judgement.verdict == "proved" and not is_vacuous(reading, judgement):
                 evidence.proved = reading, judgement
                 break
-            if judgement.verdict == "tested" and not is_vacuous(reading, judgement):
+            if judgement.verdict == "refuted":
+                evidence.failures.append(each)
+            if judgement.verdict == "tested" and evidence.is_natural(reading) and not is_vacuous(reading, judgement):
                 evidence.held = evidence.held or (reading, judgement)
             if (proofs := proofs + 1) == MAX_PROOFS:
                 break

@@ -13,6 +13,7 @@ from derivations.documents.findings import Excerpt, Finding
 from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.source import Piece, Span
 from derivations.documents.judging import wording
+from derivations.documents.judging.memory import remembered
 from derivations.documents.judging.verdicts import Judge, Outcome
 from derivations.errors import InputError
 from derivations.latex import to_latex
@@ -30,7 +31,6 @@ def judge(
     model: str | None = None,
     given: Sequence[str] = (),
     ignore: Collection[str] = (),
-    proofs: bool = False,
     cache: dict[Hashable, Any] | None = None,
     tick: Callable[[int, int], None] | None = None,
 ) -> list[Finding]:
@@ -47,7 +47,7 @@ def judge(
     for step in page.steps:
         if tick:
             tick(step.number, len(page.steps))
-        outcome = _outcome(Passage(page, facts, step, standing), outcomes)
+        outcome = _outcome(Passage(page, facts, step, standing), outcomes, cache)
         if outcome.code in ignore:
             outcome = Outcome("assumed", f"the settings silence {outcome.code}", "premise")
         outcomes.append(outcome)
@@ -64,7 +64,7 @@ def _given(text: str, macros: Macros) -> Given:
         raise InputError(f"`{text}`: {error}") from error
 
 
-def _outcome(passage: Passage, earlier: list[Outcome]) -> Outcome:
+def _outcome(passage: Passage, earlier: list[Outcome], cache: dict[Hashable, Any] | None) -> Outcome:
     step = passage.step
     if any(
         fact.steps[0] == step.number
@@ -75,7 +75,7 @@ def _outcome(passage: Passage, earlier: list[Outcome]) -> Outcome:
     ):
         return Outcome("assumed", "an earlier step takes it as a premise", "premise")
     try:
-        outcome = Judge(passage).outcome()
+        outcome = remembered(passage, cache, lambda seen: Judge(seen).outcome())
     except Exception as error:  # whatever goes wrong costs this step only
         return Outcome("undecided", f"regproof failed on this step ({type(error).__name__}): please report it")
     before = earlier[-1] if step.k else None

@@ -9,12 +9,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import islice, pairwise
+from functools import lru_cache
+from itertools import combinations, islice, pairwise
 from typing import NamedTuple
 
 from derivations.documents.context.customs import NOISES
 from derivations.documents.context.expressions import letter_of
 from derivations.documents.context.facts import ORDERS
+from derivations.documents.judging.probe import probe
 from derivations.documents.judging.trials import glance
 from derivations.documents.readings.reading import Reading
 from derivations.instances import NoValueError
@@ -25,7 +27,7 @@ from derivations.terms import ONE, Relation, Term, build, subterms
 from derivations.terms.operators import BINDERS, LAWS, MOMENTS, VARYING
 from derivations.terms.rewrite import substitute, summands, with_args
 
-MAX_EDITS, MAX_STEPS = 700, 60_000
+MAX_EDITS, MAX_STEPS = 900, 25_000
 # The kinds of slip, by how little else could explain them. A lost term may be one that is 0 for an unsaid reason.
 PLAIN = ("sign", "number", "power", "inverse", "transpose", "order", "operator")
 OTHER = ("scalar", "symbol", "index", "factor", "term", "wrapper")
@@ -73,6 +75,12 @@ def _places(
 
 def _is_in(term: Term, total: Term) -> bool:
     return any(part is term or (part.op == "neg" and part.args[0] is term) for part in summands(total))
+
+
+def _swapped(term: Term, a: Term, b: Term) -> Term:
+    if _is_atom(term):
+        return b if term is a else a if term is b else term
+    return with_args(term, [_swapped(arg, a, b) for arg in term.args])
 
 
 def _without(term: Term, k: int) -> Term:
@@ -144,8 +152,14 @@ def _other(t: Term, parent: str, pool: _Pool) -> Iterator[Edit]:
         for k, arg in enumerate(t.args):
             kind = "term" if t.op == "add" else "scalar" if arg.is_scalar else "factor"
             yield kind, lambda k=k: _without(t, k)  # type: ignore[misc]
+    atoms = list(dict.fromkeys(_atoms(t)))
+    if t.op in ("add", "mul", "div") and len(atoms) <= 5:
+        for a, b in (pair for pair in combinations(atoms, 2) if pair[0].shape == pair[1].shape):
+            yield "swap", lambda a=a, b=b: _swapped(t, a, b)  # type: ignore[misc]
     if t.op in _WRAPPERS:
         yield "wrapper", lambda: t.args[-1]
+    if t.op == "add" and parent == "mul":
+        yield from each("term", lambda s: s.args[0] if s.op == "neg" else s, list(t.args))
     if t.op == "div":
         yield "scalar", lambda: t.args[0]
     if parent not in ("mul", "transpose"):
@@ -161,6 +175,8 @@ def _other(t: Term, parent: str, pool: _Pool) -> Iterator[Edit]:
         terms = [s for s in pool.terms if s.shape == t.shape and not _is_in(s, t)]
         yield from each("term", lambda s: build.add(t, s), terms)
         yield from each("term", lambda s: build.sub(t, s), terms)
+        if t.shape[0] == t.shape[1] and _is_atom(t):
+            yield "term", lambda: build.sub(build.num(1) if t.is_scalar else build.eye(t.shape[0]), t)
     if t.random and parent != "mean":
         yield from each("wrapper", lambda make: make(t), [build.mean, build.var])  # type: ignore[list-item,operator]
     if parent in ("", "add", "neg", "div"):
@@ -179,11 +195,19 @@ def _pool(reading: Reading) -> _Pool:
     terms = [part.args[0] if part.op == "neg" else part for t in written if t.op == "add" for part in summands(t)]
     terms = list(dict.fromkeys([*terms, *symbols, *squares, build.num(1)]))
     indices = [t.args[0] for t in written if t.op in BINDERS] + [i for side in sides for i in side.indices]
-    return _Pool([*symbols, *sizes], scalars[:10], terms[:16], list(dict.fromkeys(indices)))
+    scalars += [t for t in written if t.op in ("det", "sqrt")][:2]
+    return _Pool([*symbols, *sizes], scalars[:12], terms[:16], list(dict.fromkeys(indices)))
 
 
-def _atoms(term: Term) -> list[Term]:
-    return [part for part, _, _ in _places(term, lambda t: t) if _is_atom(part)]
+@lru_cache(maxsize=4096)
+def _atoms(term: Term) -> tuple[Term, ...]:
+    inner = term.args[:1] if term.op in VARYING or term.op == "entry" else term.args
+    return (term,) if _is_atom(term) else tuple(atom for arg in inner for atom in _atoms(arg))
+
+
+@lru_cache(maxsize=4096)
+def _labels(term: Term) -> frozenset[str]:
+    return frozenset({term.data} if term.op in ("sym", "random") else ()).union(*map(_labels, term.args))
 
 
 def _is_telling(reading: Reading, side: int, kind: str, old: Term, new: Term) -> bool:
@@ -209,18 +233,14 @@ def _is_telling(reading: Reading, side: int, kind: str, old: Term, new: Term) ->
     if kind == "factor":
         return all(atom.is_scalar or atom.shape[0] != atom.shape[1] for atom in free) or len(_atoms(old)) + kept >= 6
     is_noise = any(letter_of(atom.data) in NOISES for atom in free) and kept < 5
-    is_small = (lost + gained).total() <= 2 and not any(
-        t.op in MOMENTS for t in subterms(old, new) if t not in subterms(old) or t not in subterms(new)
-    )
+    moments = [sum(t.op in MOMENTS for t in subterms(each)) for each in (old, new)]
+    is_small = (lost + gained).total() <= 2 and moments[0] == moments[1]
     return kind != "term" or (is_small and not is_noise)
 
 
 def slips(reading: Reading, is_plain: bool, sides: tuple[int, ...] = (2, 1)) -> Iterator[Slip]:
     """Edits of these sides after which the claim holds on a few instances. They have yet to be proved."""
-    found = glance(reading.context, reading.claim()).counterexample
-    if not found:
-        return
-    scope = Scope(found.instance, reading.context, Budget(MAX_STEPS))
+    holds = _tester(reading)
     pool, free = None if is_plain else _pool(reading), reading.relation.left.indices | reading.relation.right.indices
     strays = {label for label in reading.unmatched if reading.origins[label] in reading.strays}
     edits = (
@@ -230,18 +250,34 @@ def slips(reading: Reading, is_plain: bool, sides: tuple[int, ...] = (2, 1)) -> 
         if old.op not in LAWS and (parent or reading.relation.op not in ORDERS)
         for edit in (_other(old, parent, pool) if pool else _plain(old, parent))
     )
-    for side, old, put, kind, make in islice(edits, MAX_EDITS):
-        with suppress(ValueError, TypeError, ArithmeticError, NoValueError):
+    for side, old, put, kind, make in islice(edits, MAX_EDITS if holds else 0):
+        with suppress(ValueError, TypeError, ArithmeticError):
             new = make()
-            moved = {t.data for t in subterms(old)} ^ {t.data for t in subterms(new)} if strays else strays
-            if not is_plain and not _is_telling(reading, side, kind, old, new):
+            if new.shape != old.shape or new is old or not strays <= _labels(old) ^ _labels(new):
                 continue
-            if new.shape != old.shape or new is old or not strays <= moved or not (whole := put(new)).indices <= free:
+            if not (is_plain or _is_telling(reading, side, kind, old, new)) or not (whole := put(new)).indices <= free:
                 continue
             mended = reading.relation._replace(**{"left" if side == 1 else "right": whole})
-            claim = reading.claim(mended)
-            result = outcome(scope, claim)
-            if result and result[0].status in ("holds", "agrees") and not glance(reading.context, claim).counterexample:
+            if holds and holds(reading.claim(mended)):
                 yield Slip(kind, side, old, new, mended)
-        if scope.budget.spent > MAX_STEPS:
-            return
+
+
+def _tester(reading: Reading) -> Callable[[Relation], bool] | None:
+    """A quick test of edited claims, on an instance that breaks the claim itself: in floats, or else exactly."""
+    context = reading.context
+    if probe(context, reading.claim()) is False:
+        return lambda claim: bool(probe(context, claim))
+    found = glance(context, reading.claim()).counterexample
+    if not found:
+        return None
+    scope = Scope(found.instance, context, Budget(MAX_STEPS))
+
+    def holds(claim: Relation) -> bool:
+        with suppress(NoValueError):
+            result = scope.budget.spent < MAX_STEPS and outcome(scope, claim)
+            return bool(
+                result and result[0].status in ("holds", "agrees") and not glance(context, claim).counterexample
+            )
+        return False
+
+    return holds

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from derivations.documents.context.expressions import ZERO, Expr
 from derivations.documents.context.facts import EQUALS, ORDERS, is_density, key_of, solved, target
@@ -47,13 +48,13 @@ class Judge:
     @cached_property
     def subject(self) -> Expr | None:
         """What the step would define, if it is a definition: only something that stands alone can be defined."""
-        step, seen = self.step, self.passage.facts.first_seen
+        step = self.step
         if step.right.kind == "law":
             return step.left if (step.k == 0 and target(step.left).kind == "name") or is_density(step.left) else None
         if step.op not in (*EQUALS, "propto"):
             return None
         left, right = solved(step.left, step.right), solved(step.right, step.left)
-        is_new = right and right[0].label and seen.get(right[0].label, 0) >= self.here.number
+        is_new = right and right[0].label and not self.passage.is_met(right[0].label)
         is_named = left and step.k == 0 and left[0].label
         if right and is_new and not (is_named or is_density(right[0]) or right[0].label in step.left.labels):
             return right[0]
@@ -79,7 +80,7 @@ class Judge:
             return False
         name = (subject if subject.kind == "name" else subject.args[0]).data
         labels = {subject.label, name.stem, name.stem + "_{#}", name.stem.upper()}
-        is_met = any(passage.facts.first_seen.get(label, self.here.number) < self.here.number for label in labels)
+        is_met = any(map(passage.is_met, labels))
         is_usual = any(map(passage.definitions, {key_of(subject), *labels})) or any(
             densities.meanings(passage, subject)
         )
@@ -96,6 +97,8 @@ class Judge:
 
     def outcome(self) -> Outcome:
         op = self.step.op
+        if self.here.is_silenced:
+            return Outcome("assumed", "a comment silences it", "premise")
         if "disowned" in self.here.moods:
             return Outcome("assumed", "the text does not vouch for it", "identity")
         if op in ("in", "!=", ":") or (op in ORDERS and self._is_bound()):
@@ -141,7 +144,12 @@ class Judge:
         standing: Standing = "derived" if stated or reading.equations else "custom" if facts else "identity"
         standing = "custom" if reading.equations and self.subject and self.subject.kind == "name" else standing
         is_model = any(not fact.statement and fact.left.label[:2] in ("y", "Y", "y_", "Y_") for fact in facts)
-        if self.subject and self.subject.label and (self.here.lead == "define" or is_model) and standing == "custom":
+        if (
+            self.subject
+            and self.subject.kind == "name"
+            and (self.here.lead == "define" or is_model)
+            and standing == "custom"
+        ):
             return Outcome("assumed", "it is taken as a definition", standing)
         reading = reading._replace(facts=tuple(facts))
         return Outcome("proved", "", standing, None, reading, conditions=judgement.conditions, is_whole=is_whole)
@@ -183,14 +191,18 @@ class Judge:
     # ---- Whether a failure is a slip
 
     def _doubt(self, evidence: Evidence) -> Outcome | None:
-        """An equation that makes a term 0 proves a step whatever the sign of that term. It should not be needed."""
-        is_leaning = evidence.proved and evidence.proved[0].equations and self.step.k and self.step.right != ZERO
-        for reading in [r for r in evidence.failed if not r.equations and not r.unmatched][:1] if is_leaning else ():
-            for slip in (slip for slip in slips(reading, True) if slip.kind == "sign"):
-                if settle(reading.context, reading.claim(slip.mended)).verdict == "proved":
-                    return Outcome(
-                        "undecided", "", "mistake", "false-claim", reading, Repair(slip, reading, True), fault=slip.side
-                    )
+        """An assumption that makes a term 0, or a matrix I, proves a slip in it too. It should not be needed."""
+        assert evidence.proved
+        proved = evidence.proved[0]
+        is_guessed = not evidence.is_natural(proved) or any(not f.is_firm and f.op != ":=" for f in proved.facts)
+        if not (is_guessed or (proved.equations and self.step.k and self.step.right != ZERO)):
+            return None
+        kinds = ("sign", "number", "inverse", "power", "order", "scalar") if is_guessed else ("sign",)
+        for reading in [r for r in evidence.failed if not r.equations and not r.unmatched][:2]:
+            for slip in chain(slips(reading, True), slips(reading, False, (2,)) if is_guessed else ()):
+                if slip.kind in kinds and settle(reading.context, reading.claim(slip.mended)).verdict == "proved":
+                    repair = Repair(slip, reading, True)
+                    return Outcome("undecided", "", "mistake", "false-claim", reading, repair, fault=slip.side)
         return None
 
     def _suspicion(self, evidence: Evidence, is_whole: bool) -> Outcome | None:
@@ -206,7 +218,7 @@ class Judge:
         repair = evidence.repair(not self.is_stated and size >= 4, self.subject)
         odd = self._odd_side(evidence) if is_whole else None
         if not repair and not odd:
-            return None
+            return self._closed(evidence) if size >= 6 and not self.is_stated else None
         reading = repair.reading if repair else evidence.failed[0]
         kind = repair.slip.kind if repair else "chain"
         is_plain = kind in (*PLAIN, "shape")
@@ -224,6 +236,26 @@ class Judge:
         return Outcome(
             "refuted" if is_sure else "undecided", "", "mistake", code, reading, repair, found, (), fault, is_whole
         )
+
+    def _closed(self, evidence: Evidence) -> Outcome | None:
+        """A link of a chain that fails although its sides have the same symbols, and all were understood."""
+        reading = next((r for r in evidence.failed if not (r.unmatched or r.vague or r.equations)), None)
+        is_link = self.step.k and self.passage.standing.get(self.step.number - 1) in (
+            "derived",
+            "identity",
+            "custom",
+            "premise",
+        )
+        if (
+            not reading
+            or not is_link
+            or self.passage.equations
+            or "loose" in self.here.moods
+            or self.step.right == ZERO
+        ):
+            return None
+        found = settle(reading.context, reading.claim()).counterexample
+        return found and Outcome("undecided", "", "mistake", "false-claim", reading, None, found)
 
     def _odd_side(self, evidence: Evidence) -> int | None:
         """The side of a chain without which the chain holds."""

@@ -16,7 +16,6 @@ from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
 from derivations.documents.readings.symbols import SCALARS
 from derivations.terms import ONE, Context, Dim, Relation, Term, build, subterms
-from derivations.terms.rewrite import substitute
 
 CONDITIONS = "conditions"
 _COUNTS = {"rows": "nNTm", "columns": "pkKdDMqr", "": "nNpkKdDTMm"}
@@ -55,9 +54,17 @@ class Reading(NamedTuple):
         op, left, right = relation or self.relation
         if op not in ("propto", "offset"):
             return Relation(op, left, right)
-        others = {v: Term(v.op, (), _other(v.data), v.shape) for v in self.varied}
         combine = build.mul if op == "propto" else build.add
-        return Relation("=", combine(left, substitute(right, others)), combine(substitute(left, others), right))
+        return Relation("=", combine(left, _moved(right, self.varied)), combine(_moved(left, self.varied), right))
+
+
+@lru_cache(maxsize=8192)
+def _moved(term: Term, varied: tuple[Term, ...]) -> Term:
+    """The term at other values of these variables."""
+    if term in varied:
+        return Term(term.op, (), _other(term.data), term.shape)
+    args = tuple(_moved(arg, varied) for arg in term.args)
+    return term if args == term.args else args[0] if term.op == "name" else Term(term.op, args, term.data, term.shape)
 
 
 @lru_cache(maxsize=20_000)
@@ -91,7 +98,7 @@ class Reader(Chance):
         self._name_sizes(random)
         changes: dict[str, Callable[[Term], Term]] = {label: partial(_as, "random") for label in random}
         final = self.sizes.final(changes | (counted := self._counts()))
-        self._check_shapes()
+        self.check_shapes()
         relation, *stated = (Relation(op, final(a), final(b)) for op, a, b in (relation, *hypotheses))
         distributed = {final(self.leaves[label]): final(law) for label, law in laws.items()}
         varied = tuple(final(self.leaves[label]) for label in self._varied(goal, sides[0] | sides[1]))
@@ -250,9 +257,9 @@ class Reader(Chance):
     def _idle(self) -> set[str]:
         return self._sizes_named() - self._sizes_shaping()
 
-    def _check_shapes(self) -> None:
+    def check_shapes(self) -> None:
         """No reading may shrink an array that the page shows, or make a design square, so that the shapes fit."""
-        for label, shown_by in self.arrays.items():
+        for label, shown_by in list(self.arrays.items()):
             rows, columns = self.sizes.current(self.leaves[label]).shape
             if self.choices.picks.get(SCALARS) and shown_by == label and not self.passage.is_array_here(label):
                 continue

@@ -46,6 +46,10 @@ def _leaps(passage: Passage, goal: Goal) -> Iterator[tuple[Picks, float]]:
     labels = goal.left.labels | goal.right.labels
     if not any(part.kind in ("transpose", "norm") or part.bold for part in parts):
         yield {SCALARS: 1}, 0.6
+    if any(part.is_moment for part in parts) and any(
+        p.kind == "big" for side in passage.here.sides for p in side.parts
+    ):
+        yield {"sample": 1, UNFOLD: 1, CONDITIONS: 1}, 1.0
     if sum(map(is_density, parts)) > 2:
         yield {BAYES: 1, UNFOLD: 1}, 0.2
     if len({*goal.left.indices, *goal.right.indices}) <= 1 and not any(part.kind == "big" for part in parts):
@@ -105,8 +109,14 @@ def _changes(
     is_early = not any(isinstance(which, tuple) and which[0] != "kind" for which in picks)
     for change, price in leaps:
         is_hopeful = UNFOLD in change or UNHATTED in change or not getattr(outcome, "strays", ())
-        if change.keys().isdisjoint(picks) and (is_early or UNFOLD in change) and is_hopeful:
-            yield change, price, 0.3 * bool(picks)
+        if (
+            not change.keys() <= picks.keys()
+            and (UNFOLD not in picks or len(change) == 1)
+            and (is_early or UNFOLD in change)
+            and is_hopeful
+        ):
+            is_idle = isinstance(outcome, MisfitError) and change.keys() <= {UNFOLD, CONDITIONS, UNHATTED}
+            yield change, price, 0.3 * bool(picks) + 2 * is_idle
     for which, extra in delays.items():
         if not (goal.variables and goal.op == "=" and which[0] == "assume"):  # type: ignore[index]
             met = open_choices[which]

@@ -61,6 +61,9 @@ class Symbols(ABC):
     def meanings(self, e: Expr) -> Sequence[Fact]:
         """The definitions of this that do not come from its label."""
 
+    @abstractmethod
+    def check_shapes(self) -> None: ...
+
     # ---- Names
 
     def name(self, e: Expr) -> Term:
@@ -190,8 +193,14 @@ class Symbols(ABC):
             meant = self.term(body)
         finally:
             self.unfolding.pop()
-        if e.kind == "name" and not self.sizes.current(meant).is_scalar:
-            self.declare(meant, e.label)
+        self.check_shapes()
+        if e.kind == "name" and not e.indices:
+            rows, columns = self.sizes.current(meant).shape
+            is_flat = columns == ONE and (rows == ONE or self.passage.kinds(e.label) == ("matrix",))
+            if is_flat and self.passage.is_array(e.label) and not self.choices.picks.get(SCALARS):
+                raise MisfitError(f"this definition of {e.label} has another shape", [e.label])
+            if (rows, columns) != (ONE, ONE):
+                self.declare(meant, e.label)
         return build.name(repr(e), meant)
 
     # ---- Entries
@@ -208,8 +217,8 @@ class Symbols(ABC):
         """The vector or the matrix that a family makes up. If its letter has another use, it is a symbol apart."""
         symbol = named(stem)
         kinds, existing = self.passage.kinds(stem), self.leaves.get(stem)
-        is_taken = kinds[0] not in (kind, "soft") and self.passage.is_used(stem)
-        is_taken &= kinds[0] == "scalar" or (stem in self.own and not (kind == "column" and stem in "YE"))
+        is_other = kinds[0] not in (kind, "soft") and stem in self.own and not (kind == "column" and stem in "YE")
+        is_taken = is_other or (self.passage.is_scalar(stem) and stem in self.own)
         if not (is_taken or stem == "I" or (existing and self.sizes.current(existing).is_scalar)):
             found = self.sizes.settle(self.defined(symbol) or self.leaf(stem, symbol, kind, family), rows=False)
             if not found.is_scalar and (kind == "column") == (found.shape[1] == ONE or stem in "YE"):
