@@ -207,8 +207,8 @@ def take(w: Workspace, op: str, p: Poly, symbol: Atom | None = None) -> None:
                 take(w, "=", z)
     if op == "=" and symbol is None:
         alone = [a for m, word in p.terms if len(m + word) == 1 and (a := (m + word)[0]).kind in ("sym", "rank")]
-        symbol = next((a for a in alone if a.shape == p.shape and _is_free(a, p)), None)
-    if symbol is not None and not indices and _is_free(symbol, p):
+        symbol = next((a for a in alone if a.shape == p.shape and _is_free(w, a, p)), None)
+    if symbol is not None and not indices and _is_free(w, symbol, p):
         w.given.append((op, p))
         w.equations.eliminate(p, symbol)
     else:
@@ -222,13 +222,14 @@ def _placing(p: Poly, indices: list[Atom]) -> list[tuple[Poly, Poly, Poly]]:
     return [(of(indices[0]), p, of(indices[1].T) if indices[1:] else UNIT)]
 
 
-def _is_free(a: Atom, p: Poly) -> bool:
+def _is_free(w: Workspace, a: Atom, p: Poly) -> bool:
     """Whether the equation p = 0 can be solved for the atom. One on the rival of an optimum is solved only for it."""
     [key] = of(a).terms
     rest = Poly({other: c for other, c in p.terms.items() if other != key}, p.shape)
     rival = any(v.kind == "sym" and v.data[0].startswith("#") for v in rest.leaves)
-    regression = a.kind == "sym" and any(b.kind == "mean_given" for b in atoms_in(rest))  # it is to be rewritten
-    return key in p.terms and not (rival or regression) and {a, a.T}.isdisjoint(atoms_in(rest, deep=True))
+    kept = ("mean_given", "mean") if w.state.goal.context.sequences else ("mean_given",)
+    gives_a_mean = a.kind == "sym" and any(b.kind in kept for b in atoms_in(rest))  # which is to be rewritten
+    return key in p.terms and not (rival or gives_a_mean) and {a, a.T}.isdisjoint(atoms_in(rest, deep=True))
 
 
 def _specialise(w: Workspace) -> None:

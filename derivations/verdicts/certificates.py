@@ -18,6 +18,7 @@ from derivations.kernel.theorem import check
 from derivations.latex import Claim, read_claim
 from derivations.models import BUILT_IN, find_model
 from derivations.terms import Context, Relation
+from derivations.verdicts.intent import as_meant
 from derivations.verdicts.judgement import Judgement, judge
 
 FORMAT, VERSION = "regproof certificate", 2
@@ -92,7 +93,7 @@ def replay(certificate: Mapping[str, Any] | str | Path) -> Replay:
         fault = _fault(read, proofs)
         return Replay(fault is None, fault or holds)
     for relation in read.relations:
-        if (found := judge(read.context, relation)).verdict != "proved":
+        if (found := as_meant(read, judge(read.context, relation))).verdict != "proved":
             why = f"its claim was tried afresh, and is {found.verdict}: {found.message}"
             return Replay(False, f"the certificate is of version {version}, so {why}")
     return Replay(True, f"{holds} (proved afresh, since the certificate is of version {version})")

@@ -34,6 +34,11 @@ def test_a_changed_certificate_of_version_1_is_not_migrated():
     assert "digest" in replay({**json.loads(STORED[0].read_text()), "proofs": []}).message
 
 
+def test_a_claim_that_held_only_as_version_1_misread_it_is_not_migrated():
+    old = {**json.loads(STORED[0].read_text()), "model": "none", "given": [r"v \in \mathbb{R}^n"]}
+    assert "undecided" in replay(resigned({**old, "claim": "(v v^T)^{-1} v v^T = I"})).message
+
+
 @pytest.mark.parametrize("path", FORGED, ids=lambda path: path.stem)
 def test_a_forged_certificate_is_rejected(path):
     assert "refuted" in replay(path).message

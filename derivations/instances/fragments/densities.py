@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from derivations.instances import calculus, chance, matrices, named, relations
+from derivations.instances import calculus, chance, matrices, named, polynomials, relations
 from derivations.instances.display import text
 from derivations.instances.errors import NoValueError, UndefinedError, UnsureError
 from derivations.instances.evaluation import Places, Scope, evaluates
@@ -61,12 +61,14 @@ def _divergence(scope: Scope, term: Term, at: Places) -> Matrix:
         if not first.is_scalar:
             raise UnsureError
         return [[gap([[0]]) + scope.scalar(first.args[0], at) * (gap([[1]]) - gap([[0]]))]]
-    if any(varies(x) for law in term.args for arg in law.args for x in cells(scope.value(arg, at))):
-        raise UnsureError
     x, axes = chance.located(scope, first, at)
-    for k, (_, axis) in enumerate(axes):
+    means = cells(x) + cells(scope.value(second.args[0], at))
+    used = 1 + max((k for mean in means if varies(mean) for m in polynomials.parts(mean)[0] for k in m), default=-1)
+    for k, (_, axis) in enumerate(axes, used):  # the variables of random means stay as they are
         x = matrices.add(x, matrices.scale(variable(k), axis))
-    return [[Gaussian([v for v, _ in axes], 0, scope.budget.spend).mean(gap(x))]]
+    if any(map(varies, cells(scope.value(second.args[1], at)))):
+        raise UnsureError
+    return [[Gaussian([0] * used + [v for v, _ in axes], used, scope.budget.spend).mean(gap(x))]]
 
 
 @evaluates("integral")

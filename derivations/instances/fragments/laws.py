@@ -168,6 +168,9 @@ def _below(gaussian: Gaussian, x: Powers, t: Scalar) -> Scalar:
     value = Powers.of(1, x.factors)
     if isinstance(value, Polynomial) and degree(value) == 1:
         return special.cdf("normal", (), t * reciprocal(sqrt(gaussian.mean_of_product(value, value))))
+    is_positive = all(exponent % 2 == 0 or base.is_positive for base, exponent in x.factors.items())
+    if is_positive and any(exponent.denominator > 1 for exponent in x.factors.values()):  # a root, such as |t|
+        return _below(gaussian, Powers(1, {b: 2 * e for b, e in x.factors.items()}), t * t) if sign(t) > 0 else 0
     law = identified(gaussian, value)
     if law is None or law.shift:
         raise UnsureError

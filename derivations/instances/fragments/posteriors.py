@@ -65,7 +65,7 @@ def _conjugate(scope: Scope, term: Term, at: Places) -> tuple[Gaussian, laws.Val
     prior, theta = given[symbol], variable(0) * variable(0)
     inner, numbers = scope.where({symbol: [[theta]]}, attrgetter("random")), named.parameters(scope, prior, at)
     for y in observed:
-        if y.op != "random" or any(map(varies, cells(scope.value(y, at)))):
+        if y.op != "random":
             raise UnsureError
         if y in given and symbol in given[y].depends:
             update = _update(prior.op, inner, given[y], scope.value(y, at), theta, at)
@@ -77,6 +77,7 @@ def _conjugate(scope: Scope, term: Term, at: Places) -> tuple[Gaussian, laws.Val
 def _conditional(scope: Scope, left: Term, at: Places) -> tuple[Gaussian, laws.Values]:
     """The law of the statistic, given the instance's own values of the conditions."""
     context, conditions = scope.context, conditions_of(left)
+    _fixed([x for value in scope.replaced.values() for x in cells(value)])  # or their variables would be taken for new
     held = settled(context.laws, conditions)
     rest = [c for c in conditions if c.op == "event" or not c.depends <= held]
     moving = tuple(s for s in context.sources(left.args[0], *rest) if s not in held)
@@ -96,9 +97,7 @@ def _conditional(scope: Scope, left: Term, at: Places) -> tuple[Gaussian, laws.V
 
 
 @chance.conditional_means.append
-def _mean(scope: Scope, term: Term, at: Places) -> Matrix | None:
-    if scope.whole or scope.unknowns:
-        return None  # the conditions may be variables, and not values
+def _mean(scope: Scope, term: Term, at: Places) -> Matrix:
     gaussian, values = _conditional(scope, term, at)
     means = [sum(p * gaussian.mean(entries[k]) for p, entries in values) for k in range(len(values[0][1]))]
     return matrices.folded(means, scope.shape(term)[1])

@@ -109,7 +109,8 @@ def by_densities(goal: Goal) -> tuple[Term, Term] | None:
 
 @lays_out("given")
 def _routes(goal: Goal, t: Term) -> tuple[Term, ...]:
-    return (t.args[0], *((t is goal.relation.left and (by_regression(goal) or by_densities(goal))) or ()))
+    need(goal.relation[:2] == ("~", t), "a conditional law only as what is claimed")
+    return (t.args[0], *(by_regression(goal) or by_densities(goal) or ()))
 
 
 @lowers("given")

@@ -57,12 +57,21 @@ def _form(gap: Term, spread: Term) -> Term:
     return mul(transpose(gap), inv(spread), gap)
 
 
+def _spherical(spread: Term) -> Term | None:
+    """The c of a covariance that is written as cI."""
+    factors = [f for f in (spread.args if spread.op == "mul" else (spread,)) if f.op != "eye"]
+    return spread if spread.is_scalar else mul(*factors or [_ONE]) if all(f.is_scalar for f in factors) else None
+
+
 def _log_at(x: Term, law: Term) -> Term | None:
     if entries := by_entries(law, x):
         i, one = entries
         return (body := _log_at(build.entry(x, i), one)) and build.sum(i, body)
     a, b = (*law.args, _ONE)[:2]
     match law.op:
+        case "normal" if (variance := _spherical(b)) is not None:
+            constant = mul(build.size(x.shape[0]), add(log(mul(_TWO, build.pi())), log(variance)))
+            return neg(mul(_HALF, add(constant, div(mul(transpose(sub(x, a)), sub(x, a)), variance))))
         case "normal":
             constant = mul(build.size(x.shape[0]), log(mul(_TWO, build.pi())))
             return neg(mul(_HALF, add(constant, log(det(positive(b))), _form(sub(x, a), positive(b)))))

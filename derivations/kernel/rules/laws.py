@@ -120,7 +120,7 @@ def support(state: State, number: int) -> list[tuple[str, Poly]]:
 def given_law(state: State, number: int, weights: Poly) -> Known:
     """⊢ a symbol has its given law. Of independent entries, the `weights` pick one, or add up all that are alike."""
     sources, (x, law) = Sources(state), _given(state, number)
-    need(sources.moving(x) and law.depends <= sources.held, "a law whose parameters are fixed")
+    need(state.goal.terms[number] not in sources.held and law.depends <= sources.held, "a law with fixed parameters")
     family, parameters = written(state, law)
     if entry_of(x, law) is x:
         return has(state, x, family, *parameters)
@@ -317,7 +317,7 @@ def two_moments(state: State) -> None:
 def independent(state: State) -> None:
     """⊢ the goal F ⊥ G."""
     op, left, right = state.goal.relation
-    need(op == "perp" and "given" not in (left.op, right.op), "a claim of independence")
+    need(op == "perp", "a claim of independence")
     Sources(state, frozenset()).need_independent(state.value(left), state.value(right))
     finish(state)
 
@@ -326,7 +326,7 @@ def independent(state: State) -> None:
 def share_independent(state: State, part: Poly, rest: Poly, c: Poly) -> None:
     """Q₁ and Q₂ are independent central χ² of one scale ⊢ the goal Q₁/(Q₁ + Q₂) ⊥ c(Q₁ + Q₂), either way round."""
     op, *sides = state.goal.relation
-    need(op == "perp" and "given" not in (side.op for side in sides), "a claim of independence")
+    need(op == "perp", "a claim of independence")
     laws, whole = [law_of(state, q, "chi2").parameters for q in (part, rest)], part + rest
     need(not any(map(randoms, (scalar(c), *laws[0], *laws[1]))), "fixed parameters")
     need(state.is_zero(laws[0][0] - _denominator(state, part, rest)[0]) and state.is_zero(laws[0][2]), "one scale")

@@ -10,7 +10,7 @@ from derivations.terms import Context, Dim, Relation, Term, build
 from derivations.terms.conditions import comparisons
 from derivations.terms.densities import density
 from derivations.terms.laws import DISCRETE, entry_law
-from derivations.terms.rewrite import unfolded
+from derivations.terms.rewrite import unfolded, with_args
 
 MAX_COUNT = 16
 _ONE = build.num(1)
@@ -60,6 +60,25 @@ def _counted(context: Context, relation: Relation) -> Term | None:
     return total if op in ("=", "<", "<=") else build.sub(_ONE, total)
 
 
+def _is_nonnegative(context: Context, t: Term) -> bool:
+    t = unfolded(t)
+    if t.op in ("mul", "div"):
+        return all(arg.is_scalar and _is_nonnegative(context, arg) for arg in t.args)
+    stated = any(h[:2] == (">", t) and h.right is build.num(0) for h in context.hypotheses)
+    return stated or t.op in ("sqrt", "abs", "norm", "exp") or (t.op == "num" and t.data >= 0)
+
+
+def _unsigned(context: Context, t: Term) -> Term | None:
+    """An a for which the term is |a|: it holds a random absolute value, and its other factors are not negative."""
+    t = unfolded(t)
+    if t.op == "abs":
+        return t.args[0] if t.random else None
+    for k, arg in enumerate(t.args if t.op in ("mul", "div") and _is_nonnegative(context, t) else ()):
+        if inner := _unsigned(context, arg):
+            return with_args(t, (*t.args[:k], inner, *t.args[k + 1 :]))
+    return None
+
+
 @defines("probability")
 def _probability(t: Term, context: Context) -> Term:
     """A `chance` is the probability that some gaps are ≥ 0, or > 0 where the number after one is 1."""
@@ -72,13 +91,11 @@ def _probability(t: Term, context: Context) -> Term:
     gaps: list[Term] = []
     for op, *sides in found:
         low, high = sides if op[0] == "<" else sides[::-1]
-        strict, inner = build.num(len(op) == 1), unfolded(high)
-        if inner.op == "abs" and len(found) == 1:
-            opposite = build.num(len(op) != 1)
-            ends = (build.sub(low, inner.args[0]), opposite, build.add(low, inner.args[0]), opposite)
-            return build.sub(_ONE, Term("chance", ends))
-        if (inner := unfolded(low)).op == "abs":
-            gaps += [build.sub(high, inner.args[0]), strict, build.add(high, inner.args[0]), strict]
+        strict, opposite = build.num(len(op) == 1), build.num(len(op) != 1)
+        if len(found) == 1 and high.random and (inner := _unsigned(context, high)):
+            return build.sub(_ONE, Term("chance", (build.sub(low, inner), opposite, build.add(low, inner), opposite)))
+        if low.random and (inner := _unsigned(context, low)):
+            gaps += [build.sub(high, inner), strict, build.add(high, inner), strict]
         else:
             gaps += [build.sub(high, low), strict]
     return Term("chance", tuple(gaps)) if len(gaps) <= 4 else build.mean(t.args[0])
