@@ -51,6 +51,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "sign": np.sign,
     "max": lambda *terms: reduce(np.maximum, terms),
     "min": lambda *terms: reduce(np.minimum, terms),
+    "largest": np.max,
     "spectrum": lambda a: np.linalg.eigvalsh(a)[::-1, None],
     "ginv": np.linalg.pinv,
     "where": lambda a, test: a if test.item() else a * np.nan,

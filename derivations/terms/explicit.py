@@ -94,6 +94,8 @@ class _Entries(Converter):
                 return _cofactors(self.matrix(a), adjugate=False)
             case "diag" if not a.is_scalar:
                 return sympy.diag(*self.of(a)) if a.shape[1] == ONE else self.of(a).diagonal().T
+            case "largest":
+                return sympy.Max(*self.matrix(a))
             case "trace":
                 return self.matrix(a).trace()
             case "norm":

@@ -1,4 +1,4 @@
-"""Functions of a scalar: its sign, the greater of two, and any smooth function."""
+"""Signs, the greatest of some scalars or of the entries of a column, and any smooth function."""
 
 from derivations.terms import build
 from derivations.terms.operators import declare
@@ -10,6 +10,7 @@ _C = build.sym("c")
 declare("sign", call=(r"\operatorname{sign}", "sign"), example=lambda: sign(_C))
 declare("max", call=(r"\max", "max"), example=lambda: greater(_C, build.num(0)))
 declare("min", call=(r"\min", "min"), example=lambda: lesser(_C, build.num(0)))
+declare("largest", example=lambda: largest(build.sym("x", "n")))
 declare("smooth", example=lambda: smooth(function_symbol(r"\psi"), _C, 1))
 
 
@@ -24,6 +25,12 @@ def greater(*terms: Term) -> Term:
 
 def lesser(*terms: Term) -> Term:
     return Term("min", tuple(build.scalar(a, "an argument of min") for a in terms))
+
+
+def largest(a: Term) -> Term:
+    """The greatest entry of a column."""
+    build.column_height(a, "a greatest entry")
+    return Term("largest", (a,))
 
 
 def function_symbol(label: str) -> Term:

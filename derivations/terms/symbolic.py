@@ -19,7 +19,7 @@ from derivations.terms.term import Term
 
 teach_lambdify()
 _LACKING = {"pinv": "the Moore–Penrose inverse", "ginv": "a generalised inverse", "rank": "the rank"}
-_LACKING |= {"spectrum": "an eigenvalue", "singular": "a singular value"}
+_LACKING |= {"spectrum": "an eigenvalue", "singular": "a singular value", "largest": "the greatest entry"}
 
 
 def to_sympy(term: Term, keep_names: bool = False) -> Any:
@@ -28,6 +28,14 @@ def to_sympy(term: Term, keep_names: bool = False) -> Any:
     Names are unfolded. With `keep_names`, those of scalars within the term, such as x̄, become symbols.
     """
     return Converter(keep_names).of(unfolded(term)).replace(_is_entry, _as_entry)
+
+
+def _slice(a: Any, *spans: tuple[Any, Any]) -> Any:
+    """SymPy cannot take a slice of a slice at symbolic places."""
+    if isinstance(a, sympy.MatrixSlice):
+        starts = (a.rowslice[0], a.colslice[0])
+        return _slice(a.parent, *((at + low, at + high) for at, (low, high) in zip(starts, spans, strict=True)))
+    return sympy.MatrixSlice(a, *spans)
 
 
 def _is_entry(expr: Any) -> bool:
@@ -73,7 +81,7 @@ class Converter:
             return MatrixElement(a, i, j)
         if isinstance(a, sympy.MatMul) and (parts := a.as_coeff_matrices())[0] != 1:
             return parts[0] * self.entry(sympy.MatMul(*parts[1]) if parts[1][1:] else parts[1][0], i, j)
-        return sympy.Trace(sympy.MatrixSlice(a, (i, i + 1), (j, j + 1)))
+        return sympy.Trace(_slice(a, (i, i + 1), (j, j + 1)))
 
     def table(self, term: Term, cell: Callable[[Any, Any], Any]) -> Any:
         """What has the shape of the term, and these entries, counted from 0."""
@@ -134,7 +142,7 @@ def _selection(c: Converter, term: Term) -> Any:
         places = [(c.size(term.data), c.size(term.data.plus(term.shape[0])))]
     rows = (sympy.S.Zero, a.rows) if term.op == "column" else places[0]
     columns = places[-1] if term.op == "column" or len(places) == 2 else (0, a.cols)
-    return c.entry(a, rows[0], columns[0]) if term.is_scalar else sympy.MatrixSlice(a, rows, columns)
+    return c.entry(a, rows[0], columns[0]) if term.is_scalar else _slice(a, rows, columns)
 
 
 def _unit(c: Converter, term: Term) -> Any:

@@ -26,7 +26,7 @@ from derivations.testing.tolerances import EPS
 DIRECTIONS = 3  # one alone may happen to leave the formula almost where it was
 #: Operations that do not round.
 _COPIES = frozenset({"name", "neg", "transpose", "entry", "row", "column", "part", "block", "diag", "vector", "vec"})
-_COPIES |= {"unvec", "cases", "where", "abs", "max", "min", "sign", "indicator"}
+_COPIES |= {"unvec", "cases", "where", "abs", "max", "min", "largest", "sign", "indicator"}
 _JUMPING = frozenset({"rank", "pinv"})  # at a singular matrix
 _DATA = frozenset({"sym", "random"})
 _as_fractions = np.frompyfunc(Fraction, 1, 1)

@@ -40,6 +40,7 @@ FORMULAS = [
     (r"\hat\beta_1", "partitioned"),
     ("SSE", "oneway"),
     ("X^T W X", "logistic"),
+    (r"\sum_{i=1}^n X_{i\cdot}", "linear"),
     (r"(\beta \otimes X) (\beta \odot \beta)", "linear"),
     (r"\operatorname{vec}(X)", "linear"),
     (r"\operatorname{sign}(\beta_2) \max(y_1, \sigma) + (\beta_2)_+", "linear"),

@@ -25,10 +25,10 @@ def _signum(scope: Scope, term: Term, at: Places) -> Matrix:
     return [[_sign(scope.scalar(term.args[0], at))]]
 
 
-@evaluates("max", "min")
+@evaluates("max", "min", "largest")
 def _extreme(scope: Scope, term: Term, at: Places) -> Matrix:
-    better = 1 if term.op == "max" else -1
-    return [[reduce(lambda x, y: y if _sign(y - x) == better else x, (scope.scalar(arg, at) for arg in term.args))]]
+    better, values = -1 if term.op == "min" else 1, (x for arg in term.args for x in cells(scope.value(arg, at)))
+    return [[reduce(lambda x, y: y if _sign(y - x) == better else x, values)]]
 
 
 @evaluates("smooth")

@@ -4,10 +4,11 @@ from fractions import Fraction
 from functools import reduce
 
 from derivations.kernel.algebra import UNIT, Atom, Poly, atom, declare_function, function, of, scalar
+from derivations.kernel.indices import is_generic
 from derivations.kernel.rewriting import Rewriter
-from derivations.kernel.state import State
+from derivations.kernel.state import State, need, rule
 from derivations.kernel.tables import defines, differentiates, lowers, simplifies
-from derivations.terms import Context, Term, build
+from derivations.terms import ONE, Context, Term, build
 from derivations.terms.pointwise import smooth
 
 
@@ -26,6 +27,29 @@ def _extreme(t: Term, context: Context) -> Term:
         return build.mul(build.num(Fraction(1, 2)), build.add(a, b, gap if t.op == "max" else build.neg(gap)))
 
     return reduce(of_two, t.args)
+
+
+@declare_function("largest")
+def _largest(p: Poly) -> Poly:
+    need(p.shape[1] == ONE, "a column")
+    return p if p.shape[0] == ONE else of(atom("largest", (p,)))
+
+
+@lowers("largest")
+def _lowered_largest(state: State, t: Term, parts: list[Poly]) -> Poly:
+    return function("largest", parts[0])
+
+
+@rule
+def greatest_entry(state: State, p: Poly, index: Poly, bound: Poly) -> Poly:
+    """c ≥ pᵢ for a generic i ⊢ c ≥ max p, strictly if c > pᵢ. With max p for c, it needs no premise."""
+    e, top = index.atom, function("largest", p)
+    need(e and is_generic(e) and e.shape == p.shape and e not in p.leaves | scalar(bound).leaves, "a fresh index")
+    gap = bound - index.T * p
+    if bound == top:
+        return state.learn(">=", gap)
+    need(state.holds(">=", gap), "a bound on every entry")
+    return state.learn(">" if state.sign(gap) else ">=", bound - top)
 
 
 @declare_function("smooth", arity=3)

@@ -19,7 +19,7 @@ _SPACES = {"colspace": r"\mathcal{C}", "nullspace": r"\mathcal{N}"}
 @readers.reads("ginv")
 def _generalised(m: Meaning, node: Node) -> Term:
     a = m.term(node.args[0])
-    if a.is_scalar:
+    if ONE in a.shape or (label_of(node.args[0]) or "").islower():
         raise fault("is this a generalised inverse, or a negative part?", node.start, node.end, Cause.AMBIGUOUS)
     return ginv(a)
 
@@ -31,6 +31,7 @@ def _end(head: Node) -> str | None:
 @readers.names_function
 def _is_spectral(m: Meaning, head: Node) -> bool:
     """λ_max(A) always is. λ_j(A) is not if λ is a column, or λ_j a name, which may multiply a bracket."""
+    head = head.args[0] if head.kind == "power" and head.args[1].kind == "number" else head
     if head.kind != "sub" or (letter := label_of(head.args[0])) not in (r"\lambda", r"\sigma"):
         return False
     known = m.scope.table.get(letter or "")
@@ -54,7 +55,10 @@ def _spectral(m: Meaning, node: Node) -> Term | None:
     head, *args = node.args
     if not _is_spectral(m, head) or len(args) != 1:
         return None
+    if head.kind == "power":  # as in σ_j²(X)
+        return m.term(head._replace(args=(node._replace(args=(head.args[0], *args)), head.args[1])))
     a, end = m.term(args[0]), _end(head)
+    m.scope.notes["spectral"] = (*m.scope.notes.get("spectral", ()), label_of(head))
     if ONE in a.shape and not end:
         raise fault(r"is this a function of the bracket? If not, write \cdot", node.start, node.end, Cause.AMBIGUOUS)
     if label_of(head.args[0]) == r"\lambda":
@@ -70,6 +74,13 @@ def _spectral(m: Meaning, node: Node) -> Term | None:
     if not (wide or _exceeds(m, *a.shape) or summed or position is build.num(1)):
         raise fault("how many singular values are there? Say which size is the greater", node.start, node.end)
     return m.make(node, singular, a, position, wide, lenient=True)
+
+
+@readers.reads("sub")
+def _not_also_a_factor(m: Meaning, node: Node) -> None:
+    if (label := label_of(node)) and label in m.scope.notes.get("spectral", ()):
+        message = rf"is `{label}` a function or a factor? Before a bracket, write \cdot after a factor"
+        raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
 
 
 @readers.reads("sub")
@@ -120,7 +131,7 @@ def _of_spaces(op: str) -> None:
             return None
         other = m.term(right)
         small, large = (other, left) if op == "supset" else (left, other)
-        if op == "perp" and not (left.random or other.random):
+        if op == "perp" and not any(side.random for side in (left, other) if _names_space(side)):
             crossed = m.make(node, build.mul, build.transpose(left), other)
             return build.relation("=", crossed, build.zero(*crossed.shape)), other
         if (op, spaces) == ("in", (False, True)) or (op in ("subset", "supset") and all(spaces)):

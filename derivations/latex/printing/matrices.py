@@ -51,6 +51,14 @@ def _smooth(p: Printer, term: Term, fitted: bool) -> Piece:
     return Piece(name + "'" * term.data + p.style.fence(p.bare(a)), Level.RAISED)
 
 
+@prints("largest")
+def _largest(p: Printer, term: Term, fitted: bool) -> Piece:
+    a = term.args[0]
+    i = a.args[0] if a.op == "vector" else fresh_index(build.index("j", a.shape[0]), a)
+    sign = p.style.script(p.style.either(r"\max", "max"), "_", p.bare(i))
+    return Piece(f"{sign} {p.at(Level.OPEN, a.args[1] if a.op == 'vector' else build.entry(a, i))}", Level.OPTIMUM)
+
+
 @prints("optimum")
 def _best_value(p: Printer, term: Term, fitted: bool) -> Piece:
     (f, variable), name = term.args[0].args, term.args[0].op.removeprefix("arg")
