@@ -255,7 +255,7 @@ evaluates |= {
     **dict.fromkeys(("sym", "random", "groups"), _symbol),
     "index": _index,
     "eye": lambda scope, term, at: matrices.identity(scope.shape(term)[0]),
-    "zero": lambda scope, term, at: matrices.table(*scope.shape(term), lambda i, j: 0),
+    "zero": lambda scope, term, at: [[0] * scope.shape(term)[1] for _ in range(scope.shape(term)[0])],
     "ones": lambda scope, term, at: [[1]] * scope.shape(term)[0],
     "unit": _unit,
     "name": lambda scope, term, at: scope.value(term.args[0], at),

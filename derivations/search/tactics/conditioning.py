@@ -52,7 +52,7 @@ def means_in(p: Poly) -> list[Atom]:
 
 def fields(w: Workspace) -> list[Field]:
     """The conditions of the goal's conditional means. One on a draw is taken on all draws, which tell no more."""
-    drawn, found = Expectation(w.state).drawn, {}
+    drawn, found = Expectation(w.state).drawn, dict[Field, None]()
     for t in w.state.goal.terms:
         if t.op == "mean_given" and t in w.state.values and t not in w.state.goal.rewritten:
             known = [w.lower(c) for c in t.args[1:]]

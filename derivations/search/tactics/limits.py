@@ -36,8 +36,8 @@ def _make_ready(w: Workspace, kind: str, p: Poly) -> None:
             signs.show(w, p, strict=True) or signs.show(w, p, depth=1)
         if kind == "pinv":
             inverses.pseudoinverse(w, p)
-        elif (kind != "inv" or inverses.inverse(w, p, 3) is not None) and (a := function(kind, p).atom):
-            preparation.normalise(w, a) if a.kind == kind else None
+        elif (kind != "inv" or inverses.inverse(w, p, 3) is not None) and (made := function(kind, p).atom):
+            preparation.normalise(w, made) if made.kind == kind else None
         w.equations.run(0)
 
 

@@ -62,7 +62,7 @@ def _operands(w: Workspace, t: Term) -> list[Poly]:
     inner = unfolded(parts[0])
     if t.op in MEANS and inner.op in ("power", "mul"):
         parts = inner.args[:1] if inner.op == "power" else inner.args if len(inner.args) == 2 else parts
-    parts = [part.args[0] if part.op in ("norm", "transpose") else part for part in parts]
+    parts = tuple(part.args[0] if part.op in ("norm", "transpose") else part for part in parts)
     found = [w.lower(part) for part in parts if part.random and part.shape[1] == ONE and part in w.state.values]
     is_higher = inner.op == "power" and inner.args[1].op == "num" and inner.args[1].data in (3, 4, 6, 8)
     return found + [
