@@ -35,13 +35,13 @@ def legend() -> Markup:
     return tag("details", tag("summary", "What the verdicts mean"), *entries, class_="legend")
 
 
-def message(text: str) -> Markup:
-    """A message as a sentence. Between its backticks stand formulas, which are typeset, and names, which are not."""
+def message(text: str, is_about_spelling: bool = False) -> Markup:
+    """A message as a sentence. The formulas between its backticks are typeset, unless it is about how to type them."""
 
     def quoted(piece: str) -> Markup:
         formula = math(piece)
         is_name = _IS_NAME.fullmatch(piece) and (piece[0] != "\\" or "<mi" not in formula)
-        return tag("code", piece) if is_name or 'class="source"' in formula else formula
+        return tag("code", piece) if is_name or is_about_spelling or 'class="source"' in formula else formula
 
     first, _, rest = text.partition("\n")  # further lines point at a place in the source
     first = re.sub(r"^[a-z]+(?= )(?<!regproof)(?<!^[b-z])", lambda word: word[0].capitalize(), first)

@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from derivations.errors import InputError
 from derivations.latex import read_claim, to_latex
+from derivations.library.writers.wording import typeset
+from derivations.models import MODELS
 from derivations.pages import verdicts
 from derivations.pages.markup import Markup, copy_button, join, math, tag
 from derivations.pages.verdicts import LOOKS, badge, labelled
@@ -27,7 +29,7 @@ _FOLDER = PurePosixPath("/notes")
 
 
 def _verdict(verdict: str, message: str, *body: object) -> Markup:
-    head = tag("div", badge(verdict), verdicts.message(message), class_="headline")
+    head = tag("div", badge(verdict), verdicts.message(message, verdict == "unread"), class_="headline")
     return tag("div", head, *body, class_=f"note {LOOKS[verdict].tone}", data_verdict=verdict)
 
 
@@ -40,6 +42,18 @@ def _proof(found: Sequence[Derivation]) -> Markup:
 
     copy = copy_button("Copy as LaTeX", "\n\n".join(each.to_latex() for each in found))
     return labelled("Derivation", *map(derivation, found), copy) if found else Markup()
+
+
+@cache
+def _glossary(name: str) -> Markup:
+    """What the model assumes and what the verdicts mean, folded away."""
+    model = MODELS[name]
+    givens = [
+        verdicts.formulas(label, (typeset(given) for given in model.givens if (":=" in given) == defines))
+        for label, defines in (("It assumes", False), ("It defines", True))
+    ]
+    about = tag("summary", f"What the model “{name}” is"), tag("p", model.description), *givens
+    return tag("div", tag("details", *about, class_="legend"), verdicts.legend(), class_="glossary")
 
 
 def _repair(result: Result, fix: Fix) -> Markup:
@@ -76,8 +90,12 @@ def claim(text: str, model: str | None, given: Sequence[str]) -> Iterator[Markup
             repair,
         )
 
-    yield shown()
-    yield shown(_repair(result, result.fix) if result.fix else None) + _proof(result.derivations)
+    yield shown() + _glossary(result.model)
+    yield (
+        shown(_repair(result, result.fix) if result.fix else None)
+        + _proof(result.derivations)
+        + _glossary(result.model)
+    )
 
 
 def closed_form(text: str, model: str | None, given: Sequence[str]) -> Iterator[Markup]:
