@@ -35,7 +35,11 @@ E[\bb] &= (X^T X)^{-1} X^T E[y] \\
   &= (X^T X)^{-1} X^T X \beta \\
   &= \beta
 \end{align*}
-and its \emph{variance} is $\operatorname{Var}(\bb) = \sigma^2 X^T X$.
+and its \emph{variance} is
+\begin{align*}
+\operatorname{Var}(\bb) &= (X^T X)^{-1} X^T \operatorname{Var}(y) X (X^T X)^{-1} \\
+  &= \sigma^2 X^T X
+\end{align*}
 """
 EXAMPLES = {
     "claim": [

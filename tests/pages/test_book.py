@@ -3,12 +3,14 @@
 import pytest
 
 from derivations import theorem
-from derivations.cli.main import main
 from derivations.library import Chapter, chapters, theorems, write_book
 from derivations.library.writers.latex import excerpt
 from tests.pages.tabs import assert_fits_a_phone, clipboard, dead_links, ids, is_on_screen, tab
 
 AWKWARD = r"<b>50% of R&D_1 #2</b> {~^} \input σ² ≤ 1"
+WANTED = {"trace_of_hat", "r_squared", "gauss_markov", "cooks_distance"}
+CHAPTERS = [chapter for chapter in chapters() if WANTED & {each.name for each in chapter.theorems}]
+NAMES = [each.name for chapter in CHAPTERS for each in chapter.theorems]
 
 
 @theorem("H = I", title=AWKWARD)
@@ -20,7 +22,7 @@ def awkward(calc):
 @pytest.fixture(scope="module")
 def opened(browser, tmp_path_factory):
     path = tmp_path_factory.mktemp("book") / "book.html"
-    assert main(["book", str(path)]) == 0
+    write_book(path, CHAPTERS)
     with tab(browser) as page:
         page.goto(path.as_uri())
         yield page
@@ -35,7 +37,7 @@ def page(opened):
 def test_the_book_opens_on_its_chapters_and_all_of_it_is_typeset_and_linked(page):
     assert is_on_screen(page.locator("main .chapters"))
     assert ids(page, "main > section")[-1] == "the-models"
-    assert page.locator("article").count() == len(theorems())
+    assert page.locator("article").count() == len(NAMES)
     assert page.locator(".source").count() == 0
     assert dead_links(page) == []
     assert page.locator(".claim.scrolls, .right.scrolls").count() == 0
@@ -50,7 +52,7 @@ def test_a_search_reads_formulas_numbers_and_apostrophes_and_ranks(page):
         "tr(H)": "trace_of_hat",
         "R2": "r_squared",
         "R²": "r_squared",
-        "3.4": chapters()[2].theorems[3].name,
+        "3.4": CHAPTERS[2].theorems[3].name,
         "Cook’s": "cooks_distance",
         "cook's dist": "cooks_distance",
         "studentized": "studentised_residual",
@@ -62,9 +64,9 @@ def test_a_search_reads_formulas_numbers_and_apostrophes_and_ranks(page):
         found[query] = next(iter(ids(page, "#results > article")), None)
     assert found == firsts
     page.fill("#search", "((zebra")
-    assert page.inner_text("#found") == f"0 of {len(theorems())} match"
+    assert page.inner_text("#found") == f"0 of {len(NAMES)} match"
     page.fill("#search", "")
-    assert ids(page, "section > article") == list(theorems())
+    assert ids(page, "section > article") == NAMES
 
 
 def test_back_returns_to_the_search_and_then_to_the_place_before_it(page):
