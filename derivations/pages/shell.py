@@ -60,7 +60,7 @@ def page(
     script = asset("page.js") + (f"const GREEK = {greek};\n{asset('search.js')}" if search else "") + script
     digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
-    policy += f" 'wasm-unsafe-eval' {sources}; connect-src {sources}; worker-src blob: {sources}" * bool(sources)
+    policy += f" 'wasm-unsafe-eval' {sources}; connect-src blob: {sources}; worker-src blob: {sources}" * bool(sources)
     head = tag(
         "head",
         tag("meta", charset="utf-8"),

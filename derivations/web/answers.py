@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
@@ -20,11 +21,12 @@ from derivations.terms.dims import describe
 from derivations.verdicts.prove import Result, prove
 
 if TYPE_CHECKING:
-    from derivations.documents.workspace import Progress, Workspace
+    from derivations.documents.workspace import Workspace
     from derivations.explain import Derivation
     from derivations.verdicts.repair import Fix
 
 MAX_CHARACTERS = 2_000_000  # in all the files of a request
+Progress = Callable[[int, int], bool]  # takes the work done and the whole, and says whether to go on
 _FOLDER = PurePosixPath("/notes")
 
 
@@ -119,7 +121,7 @@ class Host:
 
         return Workspace()
 
-    def answer(self, request: str, progress: Progress | None = None) -> Iterator[str]:
+    def answer(self, request: str, progress: Progress = lambda *_: True) -> Iterator[str]:
         asked = json.loads(request)
         try:
             yield from map(str, self._answers(asked, progress))
@@ -128,7 +130,7 @@ class Host:
         except Exception as error:  # a fault of ours costs this request, and not the page
             yield str(_verdict("undecided", f"regproof failed on this ({type(error).__name__}); please report it"))
 
-    def _answers(self, asked: dict[str, Any], progress: Progress | None) -> Iterator[Markup]:
+    def _answers(self, asked: dict[str, Any], progress: Progress) -> Iterator[Markup]:
         if asked["mode"] == "proof":
             from derivations.pages.findings import derivations_of
 
@@ -137,19 +139,27 @@ class Host:
             return
         model, given = asked["model"] or None, [line for line in asked["given"].splitlines() if line.strip()]
         if asked["mode"] == "notes":
-            yield self._notes(asked["files"], model, given, progress)
+            from derivations.documents.workspace import Cancelled
+
+            self.workspace.model, self.workspace.given = model, tuple(given)
+            with suppress(Cancelled):  # the verdicts so far stay in the workspace
+                yield self._notes(asked["files"], progress)
         else:
             ask: Callable[..., Iterator[Markup]] = claim if asked["mode"] == "claim" else closed_form
             yield from ask(asked["text"], model, given)
 
-    def _notes(self, files: list[dict[str, str]], model: str | None, given: list[str], tick: Progress | None) -> Markup:
+    def _notes(self, files: list[dict[str, str]], progress: Progress) -> Markup:
         from derivations.documents.formats.kinds import PACKAGES
         from derivations.pages.notes import Notes
 
         if sum(len(file["text"]) for file in files) > MAX_CHARACTERS:
             raise InputError(f"this page takes at most {MAX_CHARACTERS:,} characters; `regproof check` takes more")
         workspace, paths = self.workspace, [_FOLDER / PurePosixPath(file["name"]).name for file in files]
-        workspace.model, workspace.given = model, tuple(given)
+
+        def tick(done: int, total: int) -> None:
+            if not progress(done, total):
+                workspace.cancel()
+
         if not files[0]["name"]:
             checked = workspace.check(text=files[0]["text"], name="notes", progress=tick)
         else:

@@ -3,7 +3,7 @@
   const $ = (id) => document.getElementById(id);
   const SETTINGS = { ...JSON.parse($("app").dataset.settings), base: location.href.split("#")[0] };
   const PAUSE = { claim: 100, derive: 250, notes: 400 }; // ms after a key
-  const PATIENCE = 6000; // ms for which an answer that is no longer wanted may hold up the next
+  const PATIENCE = 6000; // ms for which an answer that is no longer wanted may hold up the next, if it cannot be cancelled
   const LONGEST_LINK = 500_000;
   const STORE = `regproof ${location.pathname.replace(/index\.html$/, "")}`;
 
@@ -19,7 +19,7 @@
   const complain = (text) => say((notice = text));
 
   // ---- The worker does one job at a time. A job is {message, show, isWanted}.
-  let worker, running, timer, pause;
+  let worker, running, ticket, timer, pause;
   const queue = [];
 
   function next() {
@@ -32,8 +32,11 @@
         return start();
       }
       running = job;
-      worker.postMessage(job.message);
+      URL.revokeObjectURL(ticket);
+      ticket = URL.createObjectURL(new Blob());
+      worker.postMessage({ ...job.message, ticket });
     }
+    if (running && !running.isWanted()) URL.revokeObjectURL(ticket);
     document.body.dataset.state = running || pause ? "busy" : "idle";
     if (!running) say();
     else if (!running.isWanted()) timer = setTimeout(() => (stop(), next()), PATIENCE);

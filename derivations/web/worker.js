@@ -1,5 +1,15 @@
 // Runs regproof in Pyodide. The first message holds the settings; each later one is a request or a file to decode.
 
+// Python cannot wait for a promise, and a worker may block.
+function fetchedNow(address) {
+  const request = new XMLHttpRequest();
+  request.open("GET", address, false);
+  request.responseType = "arraybuffer";
+  request.send();
+  if (request.status !== 200) throw new Error(`${address} could not be loaded.`);
+  return new Uint8Array(request.response);
+}
+
 async function start({ base, runtime, packages, sympy, examples }) {
   const say = (fraction, doing) => postMessage({ fraction, doing });
   const address = (name) => new URL(packages[name], base);
@@ -9,16 +19,7 @@ async function start({ base, runtime, packages, sympy, examples }) {
     return new Uint8Array(await response.arrayBuffer());
   };
   const early = {};
-  // An import cannot wait for a promise, and a worker may block.
-  const download = (name) => {
-    if (early[name]) return early[name];
-    const request = new XMLHttpRequest();
-    request.open("GET", address(name), false);
-    request.responseType = "arraybuffer";
-    request.send();
-    if (request.status !== 200) throw new Error(`${packages[name]} could not be loaded.`);
-    return new Uint8Array(request.response);
-  };
+  const download = (name) => early[name] ?? fetchedNow(address(name));
 
   say(0.1, "Loading Python…");
   const indexURL = new URL(runtime, base).href;
@@ -41,6 +42,15 @@ async function start({ base, runtime, packages, sympy, examples }) {
   return { host, pyodide };
 }
 
+// A busy worker gets no messages, but it can see that the page has revoked the address of a request's ticket.
+function isLive(ticket) {
+  try {
+    return Boolean(fetchedNow(ticket));
+  } catch {
+    return false;
+  }
+}
+
 let started;
 onmessage = async ({ data }) => {
   try {
@@ -51,9 +61,10 @@ onmessage = async ({ data }) => {
     } else if (data.mode) {
       let last = performance.now();
       const progress = (done, total) => {
-        if (performance.now() < last + 150) return;
+        if (performance.now() < last + 150) return true;
         last = performance.now();
         postMessage({ fraction: done / Math.max(total, 1), doing: "Checking…" });
+        return isLive(data.ticket);
       };
       for (const html of host.answer(JSON.stringify(data), progress)) postMessage({ result: html });
     }

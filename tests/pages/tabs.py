@@ -8,6 +8,10 @@ _SILENTLY_CUT = """[...document.querySelectorAll("main *")]
   .filter(e => e.checkVisibility() && !getComputedStyle(e, "::after").content.includes("scroll")).length == 0"""
 
 
+def _is_fault(message):
+    return message.type == "error" and not message.location["url"].startswith("blob:")  # a revoked ticket
+
+
 @contextmanager
 def tab(browser, home="file:"):
     """A tab in a profile of its own. It may raise no error, and ask for no address outside `home`."""
@@ -15,7 +19,7 @@ def tab(browser, home="file:"):
     context.set_default_timeout(60_000)
     page, faults = context.new_page(), []
     page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("console", lambda message: _is_fault(message) and faults.append(message.text))
     context.on("request", lambda request: request.url.removeprefix("blob:").startswith(home) or faults.append(request))
     yield page
     context.close()

@@ -121,6 +121,19 @@ def test_pasted_notes_get_the_commands_findings_and_a_mark_opens_its_proof(page)
     assert_fits_a_phone(page)
 
 
+def test_a_long_check_shows_its_progress_and_an_edit_cancels_it(page):
+    worker = page.workers[0]
+    page.click("[data-mode=notes]")
+    steps = "\n\n".join(f"$$ (a + {k} b)^2 = (a + {k} b) a + {k} (a + {k} b) b $$" for k in range(2, 300))
+    page.evaluate("text => navigator.clipboard.writeText(text)", steps)
+    page.press("#text", "ControlOrMeta+a")
+    page.press("#text", "ControlOrMeta+v")
+    page.wait_for_selector("#status :text('Checking')")
+    page.fill("#text", "(a + b)^2 = (a + b)(a + b) = a^2 + ab + b^2")
+    assert settled(page).locator(".step.refuted").count() == 1
+    assert page.workers == [worker]  # it was not started again
+
+
 def test_dropped_files_are_read_as_the_command_reads_them(page):
     files = {
         "week.tex": "\\usepackage{ours}\r\nVoilà, déjà vu: $2(\\both) = \\both + \\both = 2a + b$".encode("cp1252"),
