@@ -318,6 +318,7 @@ _READERS: dict[str, Callable[[_Lexer, TexToken, int, str], None]] = {
         (looks.SIZES, _Lexer.sized),
         (looks.BRACES, _Lexer.underbraced),
         (sp.commands("overset stackrel underset xrightarrow"), _Lexer.annotated),
+        (sp.commands("intertext shortintertext"), _Lexer.intertext),
         (sp.commands("substack"), _Lexer.substack),
         (sp.commands("begin end"), _Lexer.environment),
         (sp.commands("pmatrix matrix cases"), _Lexer.plain_matrix),

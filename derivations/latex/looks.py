@@ -46,8 +46,7 @@ _FONTS = {
     "sf": "mathsf mathsfit",
     "rm": "mathrm mathtt mathup symrm",
     "operator": "operatorname operatornamewithlimits",
-    "text": "text textrm textit textnormal textsf texttt textsc textup textsl textmd emph mbox hbox intertext"
-    " shortintertext",
+    "text": "text textrm textit textnormal textsf texttt textsc textup textsl textmd emph mbox hbox",
 }
 FONT_OF = {name: font for font, names in _FONTS.items() for name in commands(names)}
 UPRIGHT = frozenset({"sf", "rm", "operator", "text"})  # in these, letters in a row are a word

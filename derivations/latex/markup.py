@@ -169,6 +169,13 @@ class Markup(TexCursor, ABC):
         self.emit(r"\begin", token.start, note=name)
         return None
 
+    def intertext(self, token: TexToken, stop: int, font: str) -> None:
+        """Words between two rows."""
+        said = " ".join(self.skipped(stop).split())
+        self.emit("\\\\", token.start)
+        self.emit(f"{PROSE}{said}}}", token.start, "between", said)
+        self.emit("\\\\", token.start)
+
     def substack(self, token: TexToken, stop: int, font: str) -> None:
         mark = len(self.out)
         self.content(stop, font)

@@ -31,6 +31,8 @@ class Clause:
 
 def _is_remark(token: Token, before: Token | None, after: Token | None, is_open: bool) -> bool:
     """Whether upright text is prose about the formula, and no operand in it."""
+    if token.font == "between":
+        return True
     if token.font not in ("text", "rm") or not token.note or token.text in sp.OPERATORS or token.text in sp.FUNCTIONS:
         return False
     if (after and after.text in ("_", "^")) or (token.text in sp.LAWS and after and after.text == "("):

@@ -35,6 +35,7 @@ def parts(*texts):
         (r"a &= b & c &= d \\ &= e & &= f", ["a = b = e", "c = d = f"]),
         (r"a = b \to c = d \to 0", ["a = b", "c = d to 0"]),
         (r"c_{ij} = 0, \quad i \ne j", ["c_{i j} = 0"]),
+        (r"a &= b c \intertext{Multiplying out gives} &= d", ["a = b c = d"]),
         (r"a, b > 0", ["a > 0", "b > 0"]),
         (r"H_0: b_1 = \dots = b_k = 0", ["b_{1} = b_{k} = 0"]),
         (r"\left\{ \begin{aligned} a &= b \\ c &= d \end{aligned} \right.", ["a = b", "c = d"]),

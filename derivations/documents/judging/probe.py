@@ -25,7 +25,7 @@ from derivations.documents.judging.floats import (
 )
 from derivations.terms import Context, Relation, Term, build
 
-_MAX_UNKNOWNS, _MAX_ROUNDS, _MAX_KNOWN = 24, 12, 30_000
+_MAX_UNKNOWNS, _MAX_ROUNDS, _MAX_KNOWN = 24, 10, 30_000
 _NO_VALUE = (ArithmeticError, ValueError, IndexError)
 _SIGNS = {"<": -1, "<=": -1, ">": 1, ">=": 1, "prec": -1, "preceq": -1, "succ": 1, "succeq": 1}
 
