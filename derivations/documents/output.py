@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from derivations.documents.findings import Excerpt, Finding
 
 WIDTH = 110
+_REAL = r"\in \mathbb{R}"  # that a symbol is a scalar goes without saying
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -24,9 +25,11 @@ def _notes(finding: Finding) -> Iterator[tuple[str, list[str]]]:
     """Yield each labelled note of a finding, as lines."""
     if finding.severity and (finding.given or finding.model not in (None, "none")):
         model = [f"the model `{finding.model}`"] * (finding.model != "none")
-        joined = "; ".join(given.replace(" ", "\xa0") for given in (*model, *finding.given))
+        joined = "; ".join(
+            given.replace(" ", "\xa0") for given in (*model, *finding.given) if not given.endswith(_REAL)
+        )
         lines = textwrap.wrap(joined, WIDTH - 15, break_long_words=False, break_on_hyphens=False)
-        yield "read with", [line.replace("\xa0", " ") for line in lines]
+        yield from [("read with", [line.replace("\xa0", " ") for line in lines])] * bool(lines)
     if finding.example:
         yield "counterexample", list(finding.example)
     if finding.fix:

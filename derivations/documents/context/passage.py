@@ -170,6 +170,14 @@ class Passage:
         return min(stated, key=lambda pair: self.distance(pair[0]))[1] if stated else ()
 
     @cached_property
+    def counts_spare(self) -> bool:
+        """Whether the words have just counted p + 1 of something."""
+        counts = (
+            s.sides[0] for s in self.facts.statements[: self.here.number] if not s.operators and self.is_near(s, 1)
+        )
+        return any(count.kind == "add" and count.args[1:] == (ONE,) and count.args[0].label in "pk" for count in counts)
+
+    @cached_property
     def has_spare_column(self) -> bool:
         """Whether the design may have p + 1 columns."""
         others = (side for statement in self.facts.statements if statement is not self.here for side in statement.sides)
@@ -250,6 +258,8 @@ class Passage:
         setting, stem = self.setting, fact.left.data.stem if fact.left.kind == "name" else ""
         if stem.lower() == setting.y.lower():
             return not self.is_chancy and self.is_noise_in(fact.right) and not self._has_noise
+        if stem == setting.b.partition("_")[0] and (self.is_chancy or fact.left.indices):
+            return True
         is_design = stem.lower() == setting.x.lower() and fact.left.data.subscript in ((), ("#",))
         return (
             is_design and self.own.isdisjoint(fact.right.labels) and not fact.right.has("number") and fact.steps != ()
@@ -287,13 +297,18 @@ class Passage:
             yield Fact(":=", head, Expr("ones"))
         for setting in self.settings:
             is_model = letter_of(label) == label.partition("_")[0] and label.partition("_")[0] == setting.y
-            if is_model and (self.laws(label.partition("_")[0]) or self.moments(label.partition("_")[0])):
+            stem = label.partition("_")[0]
+            stated = (
+                [f for x in {stem, label} for f in self.live(self.facts.definitions.get(x, ()))] if is_model else []
+            )
+            if is_model and (self.laws(stem) or self.moments(stem) or any(self.is_noise_in(f.right) for f in stated)):
                 continue
             meanings = list(customs.usual(label, setting))
             meanings += [(Expr("sqrt", (body,)), False) for body, _ in customs.usual(label + "^2", setting)]
             for body, is_firm in meanings:
                 is_lone = len(label) == 1 or label in (setting.a, setting.b, setting.b.partition("_")[0])
                 is_default = self.is_chancy or self._has_noise if is_model else not is_lone or label in "HMe"
+                is_default &= not (label == "e" and self.is_noise(label))
                 is_default &= setting is self.setting or letter_of(label) != setting.y
                 yield Fact(":=", head, body, cost + 0.5 * is_lone, is_default, is_firm and is_sound)
                 cost += 0.15
@@ -396,6 +411,8 @@ class Passage:
         traits = self.traits(stem)
         if traits.keys() & {"random", "draws", "fixed"}:
             return bool(traits.keys() & {"random", "draws"})
+        if stem == self.setting.x and self.says("unconditional", paragraphs=0):
+            return True
         is_averaged = any(self.distance(statement) < 0.7 for statement in self.facts.averaged.get(stem, ()))
         has_law = any(law.left.stems == {stem} or stem in "yY" for law in self.laws(stem))
         is_usual = letter_of(stem) in "yY" or self.is_noise(stem) or stem.startswith(r"\hat")

@@ -47,6 +47,7 @@ MOODS = {
     "factors": r"svd|qr|singular[ -]value|(?:spectral|eigen\w*)[ -]?decompos\w+|eigenvectors?|diagonali[sz]\w+",
     # These take a custom away.
     "unequal": r"hetero[sc]\w+tic\w*|autocorrelat\w+|serial\w*|(?<!un)correlated errors|non-?spherical|cluster\w*",
+    "unconditional": r"unconditional\w*",
     "endogenous": r"endogen\w+|instrument\w*|misspecifi\w+|omitted|measurement error",
     "nonlinear": r"logistic|logit|probit|poisson|lasso|posterior|random[ -]effects?|mixed|panel|two-way",
 }
@@ -88,7 +89,7 @@ _IS_OBJECT = re.compile(
     r"\b(?:of|on|by|to|in|from|between|onto|than|at|over|rank|length|dimensions?|size|order|the|an?|any|every|has|have"
     r"|(?:with|has|have|and) (?:mean|(?:co)?variance)(?: matrix| vector)?) $"
 )
-_CLAUSE_ENDS = re.compile(r";|, (?:then|so)\b|\bwhere\b|(?<=[,d]) \$\d+\$ (?:is|are|be|denotes?)\b")
+_CLAUSE_ENDS = re.compile(r";|, (?:then|so)\b|\b(?:where|let|and write)\b|(?<=[,d]) \$\d+\$ (?:is|are|be|denotes?)\b")
 _PHRASE = re.compile(
     r"(?:\b(?:the|an?|any|every|for(?= [a-z-]+ $)|la|el|una?)\b "
     r"(?:(?!\b(?:the|an?|is|are|be|and|let|where|with|if)\b)[^,;:()])*)$"

@@ -105,6 +105,8 @@ def ranked(label: str, scores: dict[str, float]) -> tuple[str, ...]:
     is_matrix = is_capital(label) and "#" not in label
     is_plain = letter_of(label) in SCALARS or (len(letter_of(label)) > 1 and not is_greek(label))
     prior = {"matrix": 0.5, "column": 0.2, "row": 0.1} if is_matrix else {"soft": 0.5, "column": 0.2, "row": 0.1}
+    if "#" not in label:
+        del prior["row"]
     if is_plain or "#" in label:
         prior["scalar"] = 0.6
     if letter_of(label) == "Y" and is_matrix:

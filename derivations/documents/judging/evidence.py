@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import islice
 
 from derivations.documents.context import expressions as ex
-from derivations.documents.context.expressions import Expr, bare, hatted, is_greek, named
+from derivations.documents.context.expressions import Expr, bare, hatted, is_greek, letter_of, named
 from derivations.documents.context.passage import Passage
 from derivations.documents.judging.probe import probe
-from derivations.documents.judging.slips import Slip, slips
+from derivations.documents.judging.slips import Slip, moved, slips
 from derivations.documents.judging.trials import glance, settle
 from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.reading import CONDITIONS, Goal, Reading
@@ -23,6 +23,7 @@ from derivations.terms import Relation, build, subterms
 from derivations.verdicts.judgement import Judgement
 
 MAX_PROOFS = 4  # searches for a proof of one goal
+FEW_READINGS = 6  # for a part of a step
 MAX_RETYPINGS = 40
 
 
@@ -51,17 +52,35 @@ class Evidence:
         ranked = sorted(self.failures, key=lambda each: len(each.outcome.unmatched) + 0.6 * each.cost)  # type: ignore[union-attr]
         return [each.outcome for each in ranked if isinstance(each.outcome, Reading)]
 
+    @cached_property
+    def fullest(self) -> Reading | None:
+        """The reading that takes all definitions and conditions, so that a counterexample respects them."""
+        full = (each.outcome for each in self.failures if each.picks.keys() == {UNFOLD, CONDITIONS})
+        return next((reading for reading in full if isinstance(reading, Reading)), None)
+
     def repair(self, is_thorough: bool, subject: Expr | None) -> Repair | None:
         """One edit that mends the step. Without `is_thorough`, only the plain kinds of slip are looked for."""
         near = [reading for reading in self.failed if len(reading.unmatched) <= 3 and len(reading.strays) <= 2]
         near = [reading for reading in near if self.is_natural(reading)]
+        is_noisy = self.passage.is_noise_in(self.goal.right) and letter_of(self.goal.left.label or "x") in "yY"
         if subject is not None:  # nothing mends a definition of what has no meaning yet
+            near = [
+                r
+                for r in near
+                if not any(f.left == subject and self.passage.is_noise_in(f.right) for f in r.facts[:1]) or not is_noisy
+            ]
             near = [r for r in near if r.equations or subject not in map(r.origins.get, r.unmatched)]
         tiers = [(reading, True) for reading in near[:4] if not reading.strays]
         tiers += [(reading, False) for reading in near[:2] if is_thorough]
         unproved, sides = None, (2,) if subject is not None and subject in self.goal.left.parts else (2, 1)
         for reading, is_plain in tiers:
+            known = {*subterms(reading.relation.left)}
             for slip in islice(slips(reading, is_plain, sides), 3):
+                changed = moved(slip.old, slip.new)
+                is_circular = any(atom is reading.relation.left for atom in changed)
+                is_new = not all(atom in known or atom.op == "name" for atom in changed) and slip.kind != "symbol"
+                if subject is not None and subject.label and (is_circular or is_new):
+                    continue  # with an ingredient of its own, it is a new definition
                 judgement = settle(reading.context, reading.claim(slip.mended))
                 if judgement.verdict == "proved" and not is_vacuous(reading, judgement):
                     return Repair(slip, reading, True)
@@ -107,6 +126,10 @@ class Evidence:
         return None
 
 
+def _turned(e: Expr) -> Expr:
+    return e.args[0] if e.kind == "transpose" else Expr("transpose", (e,))
+
+
 def _retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, Expr]]:
     if e.kind == "name" and e.data.stem:
         for stem in (bare(e.data.stem), hatted(e.data.stem)):
@@ -114,13 +137,25 @@ def _retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, 
             if other != e and bare(e.data.stem) in hats and is_greek(stem):
                 yield "hat", other
     if is_misfit and e.kind in ("name", "transpose", "add", "apply"):
-        yield "shape", e.args[0] if e.kind == "transpose" else Expr("transpose", (e,))
+        yield "shape", _turned(e)
     if is_misfit and e.kind in ("inv", "transpose") and e.args[0].kind == "mul":
         yield "shape", Expr("inv" if e.kind == "transpose" else "transpose", e.args)
+    for symbol in dict.fromkeys(e.args) if is_misfit and e.kind == "mul" else ():
+        if symbol.kind == "name" and (turned := Expr("transpose", (symbol,))) in e.args:
+            yield "shape", e.with_args(*({symbol: turned, turned: symbol}.get(arg, arg) for arg in e.args))
     for k in range(len(e.args) - 1) if is_misfit and e.kind == "mul" else ():
         args = e.args
         yield "shape", Expr("mul", (*args[:k], args[k + 1], args[k], *args[k + 2 :]))
-        yield "shape", ex.operation("mul", *args[:k], *args[k + 1 :])
+        yield "shape", Expr("mul", (*args[:k], *map(_turned, args[k : k + 2]), *args[k + 2 :]))
+        if args[k + 1].kind == "inv":
+            yield (
+                "shape",
+                ex.operation(
+                    "mul", *args[:k], Expr("inv", (Expr("mul", (args[k], *args[k + 1].args)),)), *args[k + 2 :]
+                ),
+            )
+        if len(args) > 2:
+            yield "shape", ex.operation("mul", *args[:k], *args[k + 1 :])
         yield "shape", Expr("mul", (*args[:k], Expr("transpose", args[k : k + 1]), *args[k:]))
         if len(args) > 2 and not k:
             yield from (("shape", Expr("mul", args[j:] + args[:j])) for j in (1, -1))

@@ -180,7 +180,11 @@ def _other(t: Term, parent: str, pool: _Pool) -> Iterator[Edit]:
     if t.random and parent != "mean":
         yield from each("wrapper", lambda make: make(t), [build.mean, build.var])  # type: ignore[list-item,operator]
     if parent in ("", "add", "neg", "div"):
-        yield from each("wrapper", lambda i: build.sum(i, t), list(t.indices))
+        yield from each(
+            "wrapper",
+            lambda i: build.sum(i, t),
+            [i for i in t.indices if any(i in a.indices and a.op == "entry" for a in _atoms(t))],
+        )
 
 
 def _pool(reading: Reading) -> _Pool:
@@ -210,6 +214,12 @@ def _labels(term: Term) -> frozenset[str]:
     return frozenset({term.data} if term.op in ("sym", "random") else ()).union(*map(_labels, term.args))
 
 
+def moved(old: Term, new: Term) -> list[Term]:
+    """The symbols that an edit takes away or brings in."""
+    before, after = Counter(_atoms(old)), Counter(_atoms(new))
+    return [atom.args[0] if atom.op == "entry" else atom for atom in (before - after) + (after - before)]
+
+
 def _is_telling(reading: Reading, side: int, kind: str, old: Term, new: Term) -> bool:
     """Whether an edit of the less plain kinds tells of a slip.
 
@@ -219,17 +229,21 @@ def _is_telling(reading: Reading, side: int, kind: str, old: Term, new: Term) ->
     before, after = Counter(_atoms(old)), Counter(_atoms(new))
     lost, gained = before - after, after - before
     kept = len(_atoms(reading.relation[side])) - lost.total()  # type: ignore[arg-type]
-    moved = [atom.args[0] if atom.op == "entry" else atom for atom in lost + gained]
-    free = [atom for atom in moved if atom.op in ("sym", "random")]
+    changed = moved(old, new)
+    free = [atom for atom in changed if atom.op in ("sym", "random")]
     is_vague = any(atom.data in reading.vague for atom in free)
     if kept < max(1, lost.total(), gained.total()) or (is_vague and (kept < 4 or kind == "symbol")):
         return False
     if kind == "symbol":
-        letters = {letter_of(str(atom.data)).lower() for atom in moved}
-        is_alias = letters <= NOISES or (len(letters) == 1 and len({str(atom.data).lower()[-1] for atom in moved}) < 2)
+        letters = {letter_of(str(atom.data)).lower() for atom in changed}
+        is_alias = letters <= NOISES or (
+            len(letters) == 1 and len({str(atom.data).lower()[-1] for atom in changed}) < 2
+        )
         return not is_alias and not any(
             reading.origins.get(atom.data) in reading.strays for atom in free if atom in lost
         )
+    if kind == "swap":
+        return len(_atoms(reading.relation[side])) >= 4 and not reading.unmatched  # type: ignore[arg-type]
     if kind == "factor":
         return all(atom.is_scalar or atom.shape[0] != atom.shape[1] for atom in free) or len(_atoms(old)) + kept >= 6
     is_noise = any(letter_of(atom.data) in NOISES for atom in free) and kept < 5

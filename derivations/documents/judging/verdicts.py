@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 from derivations.documents.context.expressions import ZERO, Expr
 from derivations.documents.context.facts import EQUALS, ORDERS, is_density, key_of, solved, target
 from derivations.documents.context.passage import Passage, Standing
-from derivations.documents.judging.evidence import Evidence, Repair, gather
-from derivations.documents.judging.slips import PLAIN, slips
-from derivations.documents.judging.trials import settle
+from derivations.documents.judging.evidence import FEW_READINGS, Evidence, Repair, gather
+from derivations.documents.judging.suspicions import Suspect, Suspicion, doubt
 from derivations.documents.readings import densities
 from derivations.documents.readings.goals import ways
-from derivations.documents.readings.reading import Goal, Reading
+from derivations.documents.readings.reading import Reading
 from derivations.instances import Counterexample
 
-FEW_READINGS = 6  # for a part of a step
 _STATED = ("define", "assume", "if", "where")
 
 
@@ -59,7 +56,8 @@ class Judge:
         if right and is_new and not (is_named or is_density(right[0]) or right[0].label in step.left.labels):
             return right[0]
         is_simple = left and (left[0].label or all(arg.kind == "name" for arg in left[0].args[:1]))
-        return left[0] if left and is_simple and step.k == 0 else None
+        is_own = left and left[0] is not step.left and left[0].label in step.right.labels
+        return left[0] if left and is_simple and step.k == 0 and not is_own else None
 
     @cached_property
     def is_fresh(self) -> bool:
@@ -114,8 +112,8 @@ class Judge:
                 gather(self.passage, goal, *([] if is_whole else [FEW_READINGS if k < 3 else 3])) for goal in goals
             ]
             unproved = [evidence for evidence in found if not evidence.proved]
-            if not unproved and (doubt := self._doubt(found[0])):
-                return doubt
+            if not unproved and (suspicion := doubt(found[0])):
+                return _mistake(suspicion, is_whole)
             if not unproved:
                 return self._proved(found, is_whole)
             if is_whole:
@@ -161,8 +159,8 @@ class Judge:
             return Outcome("tested", held[1].message, "derived", reading=held[0], is_whole=bool(whole and whole.held))
         is_checked = self.step.op not in ("approx", "~", "perp") or self.step.right.kind == "law"
         for evidence in evidences[:2] if is_checked and not held else ():
-            if suspicion := self._suspicion(evidence, evidence is whole):
-                return suspicion
+            if suspicion := Suspect(evidence, self.subject, self.is_stated, evidence is whole).suspicion():
+                return _mistake(suspicion, evidence is whole)
         if self.subject and self.subject.label:
             is_departure = any(
                 not f.statement and f.left.label == self.subject.label
@@ -175,7 +173,8 @@ class Judge:
             if self.here.lead != "result" or self.step.op != "=":
                 return Outcome("assumed", "it is taken as a definition", standing)
             return Outcome("undecided", "it does not follow from the page as read; later steps may use it", "open")
-        if self.is_stated or self.subject or (self.step.right == ZERO and (self.step.k or self.here.lead == "solve")):
+        is_law = self.subject and self.step.right.kind == "law" and self.here.lead != "result"
+        if self.is_stated or is_law or (self.step.right == ZERO and (self.step.k or self.here.lead == "solve")):
             return Outcome("assumed", "it is taken as a condition", "premise")
         failed = whole.failed if whole else []
         if failed and not failed[0].opaque:
@@ -188,82 +187,9 @@ class Judge:
             return Outcome("undecided", "no instance was found that settles it")
         return Outcome("unread", whole.unread if whole else "a relation of this kind is not checked")
 
-    # ---- Whether a failure is a slip
 
-    def _doubt(self, evidence: Evidence) -> Outcome | None:
-        """An assumption that makes a term 0, or a matrix I, proves a slip in it too. It should not be needed."""
-        assert evidence.proved
-        proved = evidence.proved[0]
-        is_guessed = not evidence.is_natural(proved) or any(not f.is_firm and f.op != ":=" for f in proved.facts)
-        if not (is_guessed or (proved.equations and self.step.k and self.step.right != ZERO)):
-            return None
-        kinds = ("sign", "number", "inverse", "power", "order", "scalar") if is_guessed else ("sign",)
-        for reading in [r for r in evidence.failed if not r.equations and not r.unmatched][:2]:
-            for slip in chain(slips(reading, True), slips(reading, False, (2,)) if is_guessed else ()):
-                if slip.kind in kinds and settle(reading.context, reading.claim(slip.mended)).verdict == "proved":
-                    repair = Repair(slip, reading, True)
-                    return Outcome("undecided", "", "mistake", "false-claim", reading, repair, fault=slip.side)
-        return None
-
-    def _suspicion(self, evidence: Evidence, is_whole: bool) -> Outcome | None:
-        goal = evidence.goal
-        size = sum(part.kind == "name" for side in (goal.left, goal.right) for part in side.parts)
-        decimals = any(
-            p.kind == "number" and p.data.denominator > 4 for side in (goal.left, goal.right) for p in side.parts
-        )
-        if decimals or self.step.op in (":=", "=:") or (self.here.lead == "if" and self.step.k == 0):
-            return None
-        if goal.op in ORDERS and (self.is_stated or not evidence.failed or len(evidence.failed[0].unmatched) > 1):
-            return None
-        repair = evidence.repair(not self.is_stated and size >= 4, self.subject)
-        odd = self._odd_side(evidence) if is_whole else None
-        if not repair and not odd:
-            return self._closed(evidence) if size >= 6 and not self.is_stated else None
-        reading = repair.reading if repair else evidence.failed[0]
-        kind = repair.slip.kind if repair else "chain"
-        is_plain = kind in (*PLAIN, "shape")
-        if not odd and ((size < 3 and not reading.facts) or (not is_plain and (self.is_stated or size < 4))):
-            return None
-        found = settle(reading.context, reading.claim()).counterexample if kind not in ("shape", "hat") else None
-        is_sure = (is_plain or odd) and is_whole and not reading.opaque and "loose" not in self.here.moods
-        is_sure = is_sure and all(fact.is_firm for fact in reading.facts) and (found or kind == "shape")
-        is_sure = is_sure and not self.is_stated and (not repair or repair.is_proved)
-        code = "shape-mismatch" if kind == "shape" else "does-not-follow" if reading.equations else "false-claim"
-        if self.subject and any(f.left.label == self.subject.label and f.statement for f in reading.facts):
-            code = "changed-definition" if self.subject.label else code
-            is_sure = is_sure and (code != "changed-definition" or "recalled" in self.here.moods)
-        fault = odd or (repair.slip.side if repair else None)
-        return Outcome(
-            "refuted" if is_sure else "undecided", "", "mistake", code, reading, repair, found, (), fault, is_whole
-        )
-
-    def _closed(self, evidence: Evidence) -> Outcome | None:
-        """A link of a chain that fails although its sides have the same symbols, and all were understood."""
-        reading = next((r for r in evidence.failed if not (r.unmatched or r.vague or r.equations)), None)
-        is_link = self.step.k and self.passage.standing.get(self.step.number - 1) in (
-            "derived",
-            "identity",
-            "custom",
-            "premise",
-        )
-        if (
-            not reading
-            or not is_link
-            or self.passage.equations
-            or "loose" in self.here.moods
-            or self.step.right == ZERO
-        ):
-            return None
-        found = settle(reading.context, reading.claim()).counterexample
-        return found and Outcome("undecided", "", "mistake", "false-claim", reading, None, found)
-
-    def _odd_side(self, evidence: Evidence) -> int | None:
-        """The side of a chain without which the chain holds."""
-        sides, operators, k = self.here.sides, self.here.operators, self.step.k
-        if not evidence.failed or evidence.failed[0].opaque or len(evidence.failed[0].unmatched) > 1:
-            return None
-        if operators[k : k + 2] == ("=", "=") and sides[k] != sides[k + 2]:
-            skipped = gather(self.passage, Goal("=", sides[k], sides[k + 2]), FEW_READINGS)
-            if skipped.proved and not gather(self.passage, Goal("=", sides[k + 1], sides[k + 2]), FEW_READINGS).proved:
-                return 2
-        return None
+def _mistake(suspicion: Suspicion, is_whole: bool) -> Outcome:
+    code, is_sure, reading, repair, found, fault, note = suspicion
+    verdict = "refuted" if is_sure else "undecided"
+    message = f"this looks like a slip: the shapes do not fit: {note}" if note else ""
+    return Outcome(verdict, message, "mistake", code, reading, repair, found, (), fault, is_whole)

@@ -144,6 +144,8 @@ class Chance(Operators):
         stated = [f for f in passage.laws(stem) if f.right.data[0] in ("normal", "moments") and f.right.data[1] == 2]
         stated = [f for f in stated if target(f.left).kind == "name" and passage.is_premise(f)]
         stated.sort(key=lambda fact: fact.left.kind != "name" and not fact.left.stems - {stem} <= self.held | {"X"})
+        stated = [fact for k, fact in enumerate(stated) if all(fact.right != other.right for other in stated[:k])]
+        stated = stated[self.choices.choose(("law", stem), [0, 0.7, 1][: len(stated)]) :] if len(stated) > 1 else stated
         facts = [f for f in passage.moments(stem) if len(set(f.left.indices)) < 2 and f.left.data[0] != "sd"]
         own: dict[str, Fact] = {}
         for fact in facts:

@@ -16,6 +16,7 @@ from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
 from derivations.documents.readings.symbols import SCALARS
 from derivations.terms import ONE, Context, Dim, Relation, Term, build, subterms
+from derivations.terms.operators import MOMENTS
 
 CONDITIONS = "conditions"
 _COUNTS = {"rows": "nNTm", "columns": "pkKdDMqr", "": "nNpkKdDTMm"}
@@ -105,7 +106,8 @@ class Reader(Chance):
         terms = list(subterms(*(side for each in (relation, *stated) for side in each[1:]), *distributed.values()))
         signs = list(self._signs(terms, relation, varied))
         context = _context(tuple(distributed.items()), tuple(dict.fromkeys([*stated, *signs])))
-        lawful = {t.data for t in subterms(*distributed.values())} | laws.keys() if self.averaged else set()
+        moments = [side for each in stated for side in each[1:] if each.left.op in MOMENTS]
+        lawful = {t.data for t in subterms(*distributed.values(), *moments)} | laws.keys() if self.averaged else set()
         keys = frozenset(label for label in sides[0] ^ sides[1] if label not in counted and label not in lawful)
         opaque = frozenset(label for label in self.opaque.values() if self.origins.get(label, ex.ZERO).kind != "name")
         facts = tuple(dict.fromkeys(self.used))
@@ -243,7 +245,9 @@ class Reader(Chance):
                 spare = sizes.roles[name] == "columns" and self.passage.has_spare_column
                 counts.remove(letter)
                 taken.add(letter)
-                sizes.values[name] = Dim.of(letter).plus(ONE, spare and self.choices.wants("spare column", 0.6))
+                sizes.values[name] = Dim.of(letter).plus(
+                    ONE, spare and (self.passage.counts_spare or self.choices.wants("spare column", 0.6))
+                )
         used = taken | self.leaves.keys()
         for name in (name for name in loose if name not in sizes.values):
             letters = [*("np" if sizes.roles[name] != "columns" else "pq"), *"mqd", *(f"m_{k}" for k in range(99))]
@@ -289,9 +293,10 @@ class Reader(Chance):
             elif term.op == "inv" and not term.is_scalar and term.args[0].op == "mul":
                 design = term.args[0].args[-1]
                 is_counted = relation.op == "~" or any(t.op == "rank" for t in terms)
-                if is_counted and design.shape[0] != design.shape[1] != ONE and design.op in ("sym", "name"):
+                is_design = design.op in ("sym", "name") and term.args[0].args[0].args == (design,)
+                if is_design and design.shape[0] != design.shape[1] != ONE and design.shape[0].parts:
                     yield Relation(">", *map(build.size, design.shape))
-                    yield Relation("=", build.rank(design), build.size(design.shape[1]))
+                    yield from [Relation("=", build.rank(design), build.size(design.shape[1]))] * is_counted
         for leaf in dict.fromkeys(positive):
             for each in (leaf, Term("sym", (), _other(leaf.data), leaf.shape))[: 1 + (leaf in varied)]:
                 if each.is_scalar or each.shape[1] == ONE:

@@ -135,7 +135,7 @@ def _after_failure(
     if reading.strays:
         helpful = [concerning(loosely(stray)) for stray in reading.strays]
         delay += 1.5 * helpful.count([])
-        others = [which for which in choices if which == "sample" or which[0] == "entries"]  # type: ignore[index]
+        others = [which for which in choices if which == "sample" or which[0] in ("entries", "law")]  # type: ignore[index]
         return delay, dict.fromkeys([*min(filter(None, helpful), key=len, default=[]), *others], 0)
     unmatched = loosely(*(reading.origins[label] for label in reading.unmatched))
     delays: dict[Hashable, float] = {}

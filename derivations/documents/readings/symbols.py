@@ -134,6 +134,7 @@ class Symbols(ABC):
                 whole = over("vector", fact.left.indices[0], fact.right)
                 body = fact.right if self.choices.picks.get(GENERIC) else whole
                 is_column = self.passage.kinds(fact.left.label)[0] == "scalar" and fact.right.labels
+                is_column = is_column and (fact.statement or not any(not f.statement and f.is_default for f in facts))
                 facts += [replace(fact, left=e, right=body, cost=fact.cost + 0.3)] * bool(is_column)
         elif e.kind == "name" and self.is_generic(e.data):
             facts += [replace(fact, left=e) for fact in self.passage.definitions(e.data.stem)]
@@ -145,7 +146,7 @@ class Symbols(ABC):
 
     def defined(self, e: Expr) -> Term | None:
         key = key_of(e)
-        is_kept = e.kind == "name" and e.data.stem in self.kept
+        is_kept = e.kind == "name" and (e.data.stem in self.kept or self.choices.picks.get(UNHATTED))
         if key is None or is_kept or key in self.unfolding or len(self.unfolding) > MAX_UNFOLDING:
             return None
         asked = (
