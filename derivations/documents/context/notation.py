@@ -79,6 +79,8 @@ class Notation(NamedTuple):
         if kind in ("symbol", "sub", "product", "power", "either", "big", "optimum", "at", "scripted"):
             return getattr(self, "_" + kind)(node)
         args = tuple(map(self.expr, node.args))
+        if kind == "add" and (reaching := _reaching(args)):
+            return Expr("unclear", (reaching, Expr(kind, args)))
         if kind in _PLAIN or kind in ("ones", "density", "set", "norm"):
             return Expr(kind, args)
         if kind in ("options", "unclear") and args:
@@ -201,6 +203,17 @@ class Notation(NamedTuple):
         inner = self.expr(node.args[0])
         is_plain = not node.data[1] and (inner.is_moment or spell(node.data[0]) == "e")
         return inner if is_plain else Expr("opaque", inner.args, (inner.data, *map(spell, node.data)))
+
+
+def _reaching(terms: tuple[Expr, ...]) -> Expr | None:
+    """In Σ_i a + b x_i, the sum must be meant to reach as far as its index does."""
+    for k, term in enumerate(terms[:-1]):
+        *before, last = term.args if term.kind == "mul" else (term,)
+        if last.kind == "big" and last.data[0] == "sum" and last.index in terms[k + 1].indices and not terms[0].indices:
+            end = max(j for j, later in enumerate(terms) if last.index in later.indices) + 1
+            whole = last.with_args(Expr("add", (last.args[0], *terms[k + 1 : end])), *last.args[1:])
+            return operation("add", *terms[:k], operation("mul", *before, whole), *terms[end:])
+    return None
 
 
 def _told(node: Node) -> tuple[str, str]:

@@ -64,12 +64,13 @@ class Evidence:
         near = [reading for reading in near if self.is_natural(reading)]
         is_noisy = self.passage.is_noise_in(self.goal.right) and letter_of(self.goal.left.label or "x") in "yY"
         if subject is not None:  # nothing mends a definition of what has no meaning yet
+            near = [r for r in near if r.equations or subject not in map(r.origins.get, r.unmatched)]
             near = [
                 r
                 for r in near
-                if not any(f.left == subject and self.passage.is_noise_in(f.right) for f in r.facts[:1]) or not is_noisy
+                if all(f.is_firm or f.statement or f.note or f.left.label != subject.label for f in r.facts)
             ]
-            near = [r for r in near if r.equations or subject not in map(r.origins.get, r.unmatched)]
+            is_thorough &= not is_noisy
         tiers = [(reading, True) for reading in near[:4] if not reading.strays]
         tiers += [(reading, False) for reading in near[:2] if is_thorough]
         unproved, sides = None, (2,) if subject is not None and subject in self.goal.left.parts else (2, 1)
@@ -86,7 +87,7 @@ class Evidence:
                     return Repair(slip, reading, True)
                 if judgement.verdict == "tested":
                     unproved = unproved or Repair(slip, reading, False)
-        return unproved or self._retyped()
+        return unproved or self._retyped(subject is not None)
 
     def is_natural(self, reading: Reading) -> bool:
         """With enough assumed, some edit mends anything. So a slip is sought only from the line before."""
@@ -97,7 +98,7 @@ class Evidence:
         )
         return len(reading.equations) <= 1 and is_next and not is_far_fetched
 
-    def _retyped(self) -> Repair | None:
+    def _retyped(self, is_named: bool) -> Repair | None:
         """Slips that change a shape or a meaning, such as a lost transpose or hat, need the step to be read again."""
         goal = self.goal
         plans: list[Picks] = [{}, {UNFOLD: 1, CONDITIONS: 1}, *({("assume", f): 1} for f in self.passage.equations[:1])]
@@ -118,7 +119,8 @@ class Evidence:
                     reading = attempt(self.passage, edited, Choices(picks))
                     if not isinstance(reading, Reading) and not picks:
                         break
-                    if isinstance(reading, Reading) and edited.left != edited.right and not _fails(reading):
+                    is_new = isinstance(reading, Reading) and edited.left != edited.right and not reading.opaque
+                    if isinstance(reading, Reading) and is_new and not _fails(reading):
                         judgement = settle(reading.context, reading.claim())
                         if judgement.verdict == "proved" and not is_vacuous(reading, judgement):
                             whole = reading.relation[side]
@@ -156,7 +158,8 @@ def _retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, 
             )
         if len(args) > 2:
             yield "shape", ex.operation("mul", *args[:k], *args[k + 1 :])
-        yield "shape", Expr("mul", (*args[:k], Expr("transpose", args[k : k + 1]), *args[k:]))
+        if not k and args[0].kind == "name" and len(args) == 2:
+            yield "shape", Expr("mul", (_turned(args[0]), *args))
         if len(args) > 2 and not k:
             yield from (("shape", Expr("mul", args[j:] + args[:j])) for j in (1, -1))
     for k, arg in enumerate(e.args if e.kind != "transpose" or e.args[0].kind != "name" else ()):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from itertools import combinations, islice, pairwise
+from itertools import chain, combinations, islice, pairwise
 from typing import NamedTuple
 
 from derivations.documents.context.customs import NOISES
@@ -133,6 +133,16 @@ def _plain(t: Term, parent: str) -> Iterator[Edit]:
         yield "power", lambda: build.power(with_args(t, [*args[:-1], args[-1].args[0]]), args[-1].args[1])
 
 
+def _crossed(reading: Reading, side: int) -> Iterator[Edit]:
+    """The cross term of a square of two plain numbers. That of vectors or of a sum may well be 0."""
+    this, other = reading.relation[side], reading.relation[3 - side]
+    assert isinstance(this, Term) and isinstance(other, Term)
+    if other.op == "power" and other.args[1] is _TWO and other.args[0].op == "add" and other.is_scalar:
+        first, second, *rest = other.args[0].args
+        cross = build.mul(_TWO, first, second.args[0] if second.op == "neg" else second)
+        yield from [("power", lambda: (build.sub if second.op == "neg" else build.add)(this, cross))] * (not rest)
+
+
 def _other(t: Term, parent: str, pool: _Pool) -> Iterator[Edit]:
     def each(kind: str, make: Callable[[Term], Term], items: list[Term]) -> Iterator[Edit]:
         return ((kind, lambda item=item: make(item)) for item in items)  # type: ignore[misc]
@@ -154,7 +164,7 @@ def _other(t: Term, parent: str, pool: _Pool) -> Iterator[Edit]:
             yield kind, lambda k=k: _without(t, k)  # type: ignore[misc]
     atoms = list(dict.fromkeys(_atoms(t)))
     if t.op in ("add", "mul", "div") and len(atoms) <= 5:
-        for a, b in (pair for pair in combinations(atoms, 2) if pair[0].shape == pair[1].shape):
+        for a, b in (pair for pair in combinations(atoms, 2) if len({(a.shape, a.indices) for a in pair}) == 1):
             yield "swap", lambda a=a, b=b: _swapped(t, a, b)  # type: ignore[misc]
     if t.op in _WRAPPERS:
         yield "wrapper", lambda: t.args[-1]
@@ -177,7 +187,7 @@ def _other(t: Term, parent: str, pool: _Pool) -> Iterator[Edit]:
         yield from each("term", lambda s: build.sub(t, s), terms)
         if t.shape[0] == t.shape[1] and _is_atom(t):
             yield "term", lambda: build.sub(build.num(1) if t.is_scalar else build.eye(t.shape[0]), t)
-    if t.random and parent != "mean":
+    if t.random and parent != "mean" and (t.op == "name" or parent == "div"):
         yield from each("wrapper", lambda make: make(t), [build.mean, build.var])  # type: ignore[list-item,operator]
     if parent in ("", "add", "neg", "div"):
         yield from each(
@@ -217,7 +227,9 @@ def _labels(term: Term) -> frozenset[str]:
 def moved(old: Term, new: Term) -> list[Term]:
     """The symbols that an edit takes away or brings in."""
     before, after = Counter(_atoms(old)), Counter(_atoms(new))
-    return [atom.args[0] if atom.op == "entry" else atom for atom in (before - after) + (after - before)]
+    atoms = (before - after) + (after - before)
+    members = (atom.args[0] if atom.op == "name" and atom.args[0].op == "entry" else atom for atom in atoms)
+    return [atom.args[0] if atom.op == "entry" else atom for atom in members]
 
 
 def _is_telling(reading: Reading, side: int, kind: str, old: Term, new: Term) -> bool:
@@ -243,7 +255,7 @@ def _is_telling(reading: Reading, side: int, kind: str, old: Term, new: Term) ->
             reading.origins.get(atom.data) in reading.strays for atom in free if atom in lost
         )
     if kind == "swap":
-        return len(_atoms(reading.relation[side])) >= 4 and not reading.unmatched  # type: ignore[arg-type]
+        return not old.random and len(_atoms(reading.relation[side])) >= 4 and not reading.unmatched  # type: ignore[arg-type]
     if kind == "factor":
         return all(atom.is_scalar or atom.shape[0] != atom.shape[1] for atom in free) or len(_atoms(old)) + kept >= 6
     is_noise = any(letter_of(atom.data) in NOISES for atom in free) and kept < 5
@@ -264,7 +276,10 @@ def slips(reading: Reading, is_plain: bool, sides: tuple[int, ...] = (2, 1)) -> 
         if old.op not in LAWS and (parent or reading.relation.op not in ORDERS)
         for edit in (_other(old, parent, pool) if pool else _plain(old, parent))
     )
-    for side, old, put, kind, make in islice(edits, MAX_EDITS if holds else 0):
+    crossed = [
+        (side, reading.relation[side], lambda new: new, *edit) for side in sides for edit in _crossed(reading, side)
+    ]
+    for side, old, put, kind, make in islice(chain(crossed * is_plain, edits), MAX_EDITS if holds else 0):
         with suppress(ValueError, TypeError, ArithmeticError):
             new = make()
             if new.shape != old.shape or new is old or not strays <= _labels(old) ^ _labels(new):

@@ -13,6 +13,7 @@ from derivations.documents.judging.suspicions import Suspect, Suspicion, doubt
 from derivations.documents.readings import densities
 from derivations.documents.readings.goals import ways
 from derivations.documents.readings.reading import Reading
+from derivations.documents.readings.search import MAX_READINGS
 from derivations.instances import Counterexample
 
 _STATED = ("define", "assume", "if", "where")
@@ -109,7 +110,7 @@ class Judge:
             if whole and not is_whole and self._is_settled(whole):
                 break
             found = [
-                gather(self.passage, goal, *([] if is_whole else [FEW_READINGS if k < 3 else 3])) for goal in goals
+                gather(self.passage, goal, self._effort if is_whole else FEW_READINGS if k < 3 else 3) for goal in goals
             ]
             unproved = [evidence for evidence in found if not evidence.proved]
             if not unproved and (suspicion := doubt(found[0])):
@@ -121,6 +122,12 @@ class Judge:
             elif len(unproved) == 1:
                 parts += unproved
         return self._unproved(whole, parts)
+
+    @property
+    def _effort(self) -> int:
+        """How many readings to try. What is put forward as a premise, or is very short, seldom repays many."""
+        is_short = len(self.step.left.parts) + len(self.step.right.parts) < 5 and not self.here.is_display
+        return FEW_READINGS if is_short or (self.is_stated and not self.here.is_display) else MAX_READINGS
 
     def _is_bound(self) -> bool:
         sides = self.step.left, self.step.right

@@ -213,6 +213,8 @@ class Operators(Symbols, ABC):
         terms = [self.shaped(arg) for arg in e.args]
         if name in _OF_SCALARS and not all(term.is_scalar for term in terms) and not e.has("transpose", "abs"):
             raise UnreadableError  # it may be meant of each entry
+        if name in ("det", "rank") and terms[0].is_scalar and any(map(ex.is_capital, e.labels)):
+            raise MisfitError(f"{name} is of a matrix")
         if name == "diag" and len(terms) == 1 and terms[0].is_scalar and len(e.indices) == 1:
             return build.diag(self.term(ex.over("vector", e.indices[0], e.args[0])))
         if name == "log":

@@ -268,7 +268,7 @@ class Reader(Chance):
             if self.choices.picks.get(SCALARS) and shown_by == label and not self.passage.is_array_here(label):
                 continue
             is_shrunk = rows == columns == ONE and (shown_by != label or self.passage.is_array(label))
-            is_tall = self.passage.is_tall(label) and self.kind(label) == "matrix"
+            is_tall = (self.passage.is_tall(label) or self.usual.get(label) == "tall") and self.kind(label) == "matrix"
             is_turned = rows == ONE != columns and self.kind(shown_by) != "row"
             if is_shrunk or is_turned or (is_tall and ((rows == columns and rows.parts) or columns == ONE)):
                 what = (

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from derivations.documents.context import shapes
 from derivations.documents.context.expressions import (
     Expr,
     Name,
@@ -48,6 +49,7 @@ class Symbols(ABC):
         self.unfolding: list[Hashable] = []
         self.kept: set[str] = set()  # symbols that no definition may replace
         self.passed_over: frozenset[str] = frozenset()
+        self.usual: dict[str, str] = {}  # what the customs that are taken show of shapes
         self.used: list[Fact] = []
         self.own: frozenset[str] = frozenset()  # the labels of the claim
 
@@ -95,6 +97,8 @@ class Symbols(ABC):
         if self.choices.picks.get(SCALARS) and self.passage.may_be_scalar(label):
             return "scalar"
         kinds = self.passage.kinds(label)
+        if kinds[0] == "soft" and self.usual.get(label) == "column":
+            kinds = (self.usual[label], *kinds)
         return kinds[self.choices.choose(("kind", label), [0.7 * k for k in range(len(kinds))])]
 
     def leaf(self, label: str, origin: Expr, kind: str, shown_by: str = "") -> Term:
@@ -190,6 +194,9 @@ class Symbols(ABC):
     def _unfolded(self, e: Expr, key: Hashable, fact: Fact, body: Expr) -> Term:
         self.used.append(fact)
         self.unfolding.append(key)
+        for label, kind, _ in () if fact.statement else shapes.evidence(body):
+            if kind in ("column", "tall"):
+                self.usual[label] = kind
         try:
             meant = self.term(body)
         finally:
