@@ -1,0 +1,164 @@
+"""Whether a step that fails is a slip, and how sure that is.
+
+Most steps that fail as read are true under something unsaid. So a failure counts only with a reason: one edit mends it,
+the chain holds without one of its sides, or the page leaves nothing about it open.
+"""
+
+from __future__ import annotations
+
+from itertools import chain
+from typing import NamedTuple
+
+from derivations.documents.context.expressions import ZERO, Expr, letter_of
+from derivations.documents.context.facts import ORDERS, is_density
+from derivations.documents.context.shapes import SCALARS
+from derivations.documents.judging.evidence import FEW_READINGS, Evidence, Repair, gather
+from derivations.documents.judging.slips import PLAIN, moved, slips
+from derivations.documents.judging.trials import settle
+from derivations.documents.readings.reading import Goal, Reading
+from derivations.instances import Counterexample
+
+_STANDING = ("derived", "identity", "custom")
+_OF_MATRICES = ("order", "inverse", "transpose", "factor")
+_MASKED = ("sign", "number", "inverse", "power", "order", "scalar")  # the slips that an assumption may hide
+
+
+class Suspicion(NamedTuple):
+    code: str
+    is_sure: bool
+    reading: Reading | None
+    repair: Repair | None = None
+    counterexample: Counterexample | None = None
+    fault: int | None = None  # the side at fault: 1 for the left, 2 for the right
+    note: str = ""
+
+
+class Suspect:
+    """A goal that was not proved. `subject` is what its step would define, and `is_stated` that it is a premise."""
+
+    def __init__(self, evidence: Evidence, subject: Expr | None, is_stated: bool, is_whole: bool) -> None:
+        self.evidence, self.subject, self.is_stated, self.is_whole = evidence, subject, is_stated, is_whole
+        self.passage, self.goal = evidence.passage, evidence.goal
+        self.step, self.here = self.passage.step, self.passage.here
+        self.parts = (*self.goal.left.parts, *self.goal.right.parts)
+        self.size = sum(part.kind == "name" for part in self.parts)
+
+    def suspicion(self) -> Suspicion | None:
+        evidence = self.evidence
+        is_rounded = any(part.kind == "number" and part.data.denominator > 4 for part in self.parts)
+        is_supposed = self.step.op in (":=", "=:") or (self.here.lead in ("if", "assume", "define") and self.is_stated)
+        is_bound = self.goal.op in ORDERS and (self.is_stated or not evidence.failed or evidence.failed[0].unmatched)
+        is_supposed |= self.step.right.kind == "law" and self.subject is not None and self._is_modelled(self.subject)
+        if is_rounded or is_supposed or is_bound:
+            return None
+        repair = evidence.repair(not self.is_stated and self.size >= 3, self.subject)
+        if repair and not self._is_telling(repair):
+            repair = None
+        is_odd = self.is_whole and self._is_odd()
+        if not repair and not is_odd:
+            return self._unexplained() if self.is_whole and not self.is_stated else None
+        reading = repair.reading if repair else evidence.failed[0]
+        is_misfit = bool(repair and repair.slip.kind == "shape")
+        shown = reading if is_misfit or reading.equations else evidence.fullest or reading
+        is_reread = repair and repair.slip.old is repair.slip.new
+        found = None if is_reread else settle(shown.context, shown.claim()).counterexample
+        code = "shape-mismatch" if is_misfit else "does-not-follow" if reading.equations else "false-claim"
+        if self.subject and any(f.statement and f.left.label == self.subject.label != "" for f in reading.facts[:1]):
+            code = "changed-definition" if not is_misfit else code
+        is_explained = is_odd or (repair and repair.is_proved and self._is_plain(repair))
+        is_sure = is_explained and (found or is_misfit) and self._is_certain(reading, code)
+        return Suspicion(code, bool(is_sure), shown, repair, found, 2 if is_odd or not repair else repair.slip.side)
+
+    def _is_modelled(self, subject: Expr) -> bool:
+        """Whether a new law of this is a new model: it is defined by no formula."""
+        return subject.kind == "name" and not any(
+            f.left == subject and f.op == ":=" for r in self.evidence.failed for f in r.facts if f.is_default
+        )
+
+    def _is_telling(self, repair: Repair) -> bool:
+        """A short step, such as A = Aᵀ, is a condition unless the page has defined its symbols."""
+        is_alone = self.step.k == 0 and not (self.subject or self.here.follows or self.here.lead == "result")
+        if is_alone and len(self.goal.left.labels | self.goal.right.labels) < 2 and repair.slip.kind in _OF_MATRICES:
+            return False
+        size = self.size + sum(len(fact.right.labels) > 1 for fact in repair.reading.facts)
+        return size >= (3 if repair.slip.kind in (*PLAIN, "shape") else 4) and self.size + len(repair.reading.facts) > 2
+
+    def _is_plain(self, repair: Repair) -> bool:
+        """Whether no unsaid fact could do what this edit does."""
+        slip, reading = repair.slip, repair.reading
+        if slip.kind in (*PLAIN, "shape"):
+            return True
+        is_up_to = any(p.kind == "optimum" or is_density(p) or p.data == ("log", 1) for p in self.parts)
+        free = [atom for atom in moved(slip.old, slip.new) if atom.op in ("sym", "random")]
+        is_known = all(letter_of(atom.data) in SCALARS for atom in free) and not reading.opaque
+        is_linked = self.step.k or reading.facts
+        return slip.kind != "hat" and is_known and bool(is_linked) and not is_up_to and self.goal.op in ("=", "~")
+
+    def _is_certain(self, reading: Reading, code: str) -> bool:
+        """Whether the page supports no other reading."""
+        passage = self.passage
+        is_special = any("special" in passage.traits(stem) for stem in self.goal.left.stems | self.goal.right.stems)
+        is_firm = all(fact.is_firm for fact in reading.facts) and not reading.opaque and not is_special
+        is_short = self.size < 4 and not self.subject and not any(len(f.right.labels) > 1 for f in reading.facts)
+        is_meant = code != "changed-definition" or "recalled" in self.here.moods or not self._is_definable()
+        is_meant &= code != "shape-mismatch" or not (self.goal.left.is_chancy or self.goal.right.is_chancy)
+        is_loose = "loose" in self.here.moods or any(part.kind == "unclear" for part in self.parts)
+        return self.is_whole and is_firm and is_meant and not (self.is_stated or is_short or is_loose)
+
+    def _is_definable(self) -> bool:
+        return bool(self.subject and not self.here.follows)
+
+    def _is_odd(self) -> bool:
+        """Whether the chain holds without the right side of this step."""
+        sides, k, failed = self.here.sides, self.step.k, self.evidence.failed
+        if not failed or failed[0].vague or (self.subject and failed[0].unmatched) or len(failed[0].unmatched) > 1:
+            return False
+        if self.here.operators[k : k + 2] != ("=", "=") or sides[k] == sides[k + 2]:
+            return False
+        skipped = gather(self.passage, Goal("=", sides[k], sides[k + 2]), FEW_READINGS)
+        is_whole = skipped.proved and skipped.is_natural(skipped.proved[0])
+        return bool(is_whole) and not gather(self.passage, Goal("=", sides[k + 1], sides[k + 2])).proved
+
+    def _unexplained(self) -> Suspicion | None:
+        """A step with no mend, of which the page has nevertheless fixed every part."""
+        evidence, passage, step = self.evidence, self.passage, self.step
+        is_linked = step.k and passage.standing.get(step.number - 1) in _STANDING
+        if "loose" in self.here.moods or step.right == ZERO or self.goal.op != "=":
+            return None
+        if not evidence.failures and evidence.misfits and is_linked and self.size >= 5:
+            return Suspicion("shape-mismatch", False, None, fault=2, note=str(evidence.misfits[0].outcome))
+        for reading in evidence.failed[:3]:
+            if reading.unmatched or reading.vague or reading.equations or not evidence.is_natural(reading):
+                continue
+            defined = {fact.left for fact in reading.facts if fact.statement and fact.op == ":="}
+            is_defined = not self.subject and all(part in defined for part in self.parts if part.kind == "name")
+            is_lawful = any(fact.left == self.subject and fact.right.has("density") for fact in reading.facts)
+            is_plain = is_linked and self.size >= 6 and not passage.equations and self._is_scalar(reading)
+            is_fixed = is_defined or is_lawful or is_plain
+            if is_fixed and (found := settle(reading.context, reading.claim()).counterexample):
+                is_sure = is_defined and self.here.lead == "result" and self._is_certain(reading, "")
+                return Suspicion("false-claim", is_sure, reading, None, found, 2)
+        return None
+
+    def _is_scalar(self, reading: Reading) -> bool:
+        """Of matrices and vectors, much may be unsaid: that they are orthogonal, say."""
+        return not any(part.kind in ("transpose", "norm") or part.bold for part in self.parts) and all(
+            fact.statement for fact in reading.facts
+        )
+
+
+def doubt(evidence: Evidence) -> Suspicion | None:
+    """An assumption that makes a term 0, or a matrix I, proves a slip in that term too. It should not be needed."""
+    assert evidence.proved
+    proved, step = evidence.proved[0], evidence.passage.step
+    is_guessed = not evidence.is_natural(proved) or any(not f.is_firm and f.op != ":=" for f in proved.facts)
+    if not (is_guessed or (proved.equations and step.k and step.right != ZERO)):
+        return None
+    for reading in [each for each in evidence.failed if not each.equations and not each.unmatched][:2]:
+        for slip in chain(slips(reading, True), slips(reading, False, (2,)) if is_guessed else ()):
+            is_masked = slip.kind in (_MASKED if is_guessed else _MASKED[:1])
+            if is_masked and settle(reading.context, reading.claim(slip.mended)).verdict == "proved":
+                found = settle(reading.context, reading.claim()).counterexample
+                is_sure = slip.kind == "sign" and bool(step.k) and not any(f.statement for f in proved.equations)
+                return Suspicion("false-claim", is_sure, reading, Repair(slip, reading, True), found, slip.side)
+    return None
