@@ -11,7 +11,9 @@ from derivations.explain.levels import Reader, explain
 from derivations.explain.rules import brackets, table
 from derivations.explain.writer import suits_sums
 from derivations.search import closed_form, law_of
-from derivations.terms import ONE, Context, Relation, Term, build
+from derivations.search.limit_laws import limiting_law
+from derivations.terms import ONE, Context, Relation, Term, build, conditioning
+from derivations.terms.limits import dlim
 from derivations.terms.rewrite import with_args
 from derivations.terms.term import OPTIMA
 
@@ -53,6 +55,10 @@ def _searched(engine: Engine, term: Term) -> Iterator[Term | None]:
         yield from (short for _, short in engine.names_with_value(found))
 
 
+def _is_idle(term: Term, form: Term) -> bool:
+    return form is term and bool(forms.pending(term))
+
+
 def _closed_forms(engine: Engine, term: Term) -> Iterator[Term]:
     """Yield candidates, best first. The kernel's normal form comes last, and is all there is if the search fails."""
     with suppress(*FAULTS):
@@ -61,10 +67,14 @@ def _closed_forms(engine: Engine, term: Term) -> Iterator[Term]:
         if term.op == "name" and not forms.pending(forms.meaning(term)):
             yield forms.meaning(term)
         with engine.speaking(suits_sums(term)):
-            found = {form: effort_to_read(form) for form in _searched(engine, term) if form}
+            found = {
+                form: effort_to_read(engine, form)
+                for form in _searched(engine, term)
+                if form and not _is_idle(term, form)
+            }
         yield from sorted((form for form, effort in found.items() if effort is not None), key=lambda f: found[f] or 0)
-    if (form := closed_form(engine.context, term)) and not forms.pending(form):
-        yield form
+    if (form := closed_form(engine.context, term)) and not _is_idle(term, form):
+        yield from [form] * (not engine.unfinished(form))
 
 
 def _first(context: Context, claims: Iterator[Relation], reader: Reader) -> Derivation | None:
@@ -83,8 +93,11 @@ def work_out(context: Context, term: Term, reader: Reader | None = None) -> Deri
 
 
 def _laws(engine: Engine, term: Term) -> Iterator[Relation]:
-    if linear_forms.is_normal(engine, term):
-        moments = [next(_closed_forms(engine, moment(term)), None) for moment in (build.mean, build.var)]
+    inner = term.args if term.op == "given" else (term,)
+    if term.op == "given" or linear_forms.is_normal(engine, term):
+        moments = [
+            next(_closed_forms(engine, moment(*inner)), None) for moment in (conditioning.mean, conditioning.var)
+        ]
         if moments[0] and moments[1]:
             yield Relation("~", term, build.normal(moments[0], moments[1]))
     law = law_of(engine.context, term)
@@ -94,6 +107,16 @@ def _laws(engine: Engine, term: Term) -> Iterator[Relation]:
             law = law_of(engine.context, term := build.div(term, scale))
     if law is not None:
         yield Relation("~", term, with_args(law, [_tidied(engine, arg) or arg for arg in law.args]))
+
+
+def find_limit(context: Context, term: Term, reader: Reader | None = None) -> Derivation | None:
+    """Derive the normal or χ² law to which a term tends."""
+    if (law := limiting_law(context, term)) is None:
+        return None
+    engine, plain = _engine(context, term, reader or Reader()), law
+    with suppress(*FAULTS):
+        law = with_args(law, [_tidied(engine, arg) or arg for arg in law.args])
+    return _first(context, (Relation("~", dlim(term), each) for each in (law, plain)), reader or Reader())
 
 
 def find_law(context: Context, term: Term, reader: Reader | None = None) -> Derivation | None:

@@ -51,7 +51,8 @@ class Step:
         return phrase(citing(self.words, [*self.theorems.values()]), str, to_text)
 
     def continues(self, before: Step) -> bool:
-        chained = self.relation.left is before.relation.right and self.assuming == before.assuming
+        left = self.relation.left.args[0] if self.relation.op == before.relation.op == "propto" else self.relation.left
+        chained = left is before.relation.right and self.assuming == before.assuming
         return chained and "perp" not in (self.relation.op, before.relation.op)
 
     def to_json(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
 from itertools import chain, count, zip_longest
 
 from derivations.explain import forms
@@ -21,9 +22,9 @@ TURNS = 120  # of all the searches for one claim together
 Score = Callable[[Term], float | None]
 
 
-def effort_to_read(term: Term) -> float | None:
+def effort_to_read(setting: Setting, term: Term) -> float | None:
     """The size of a finished result, counting against it what one would want multiplied out."""
-    if forms.pending(term):
+    if setting.unfinished(term):
         return None
     rough = sum(sub.op in ("trace", "rank", "sum", "vector", "unit", "part") for sub in forms.visible(term))
     loose = sum(
@@ -144,7 +145,7 @@ class Engine(Setting):
             self.working.append(term)
             with self.unchecked():
                 self.rewrites = {}
-                self.paths[key] = self.best_path(term, effort_to_read, patience)
+                self.paths[key] = self.best_path(term, partial(effort_to_read, self), patience)
             self.working.pop()
         return path.term if (path := self.paths[key]) else None
 

@@ -6,11 +6,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derivations.terms import ONE, SCALAR, Dim, Shape, Term, build, subterms
+from derivations.terms.conditioning import PLAIN, conditions_of
 from derivations.terms.rewrite import substitute, summands, unfolded, with_args
 
 UNITY = build.num(1)
 HALF = Fraction(1, 2)
-PENDING = frozenset({"mean", "var", "cov", "grad", "hessian", "argmin", "argmax"})  # what is still to be worked out
+MOMENTS = ("mean", "var", "cov")
+PENDING = frozenset({*MOMENTS, *PLAIN, "grad", "hessian", "argmin", "argmax", "optimum", "plim", "lim"})
+"""What is still to be worked out."""
 LETTERS = frozenset({"name", "sym", "random"})
 
 
@@ -130,6 +133,8 @@ def _gather(factors: Sequence[Term], shape: Shape) -> Product:
 
     for factor in factors:
         (take_scalar if factor.is_scalar else take)(factor, 1)
+    for root in [base for base, count in scalars.items() if base.op == "sqrt" and count and count % 2 == 0]:
+        take_scalar(root, scalars.pop(root))
     return Product(number, tuple(pair for pair in scalars.items() if pair[1]), tuple(chain), shape)
 
 
@@ -215,6 +220,23 @@ def chain_of(term: Term) -> tuple[Term, ...]:
     return term.args if is_word(term) else split(term).chain
 
 
+def through_words(a: Term, moves: Callable[[Term], bool], total: Callable[[Term], Term]) -> Term | None:
+    """A mean or a sum of a product, with the fixed ends of its 1×1 words outside: Σ x(zᵀb) = (Σ xzᵀ)b."""
+    product, others, ends = split(a), list[Term](), list[tuple[Term, Term]]()
+    for base, count in product.scalars:
+        word = base.args if is_word(base) and moves(base.args[0]) else tuple(map(transposed, reversed(base.args)))
+        if is_word(base) and count > 0 and moves(word[0]) and not any(map(moves, word[1:])):
+            ends += [(word[0], times(*word[1:]))] * count
+        else:
+            others.append(raised(base, Fraction(count)))
+    if len(ends) == 1 and a.shape[1] == ONE:
+        return times(build.num(product.number), total(times(*others, *product.chain, ends[0][0])), ends[0][1])
+    if len(ends) == 2 and a.is_scalar:
+        (x, b), (z, c) = ends
+        return times(build.num(product.number), transposed(b), total(times(*others, transposed(x), z)), c)
+    return None
+
+
 def rebuild(term: Term, args: Sequence[Term]) -> Term:
     """The same operation on new arguments, without the clutter that the change would leave."""
     if all(new is old for new, old in zip(args, term.args, strict=True)):
@@ -233,7 +255,7 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
         return over(*args) if any(split(arg).number != 1 or arg.op in ("div", "mul") for arg in args) else _div(*args)
     if term.op == "transpose" and (args[0].op in ("transpose", "eye", "zero") or args[0].is_scalar):
         return transposed(args[0])
-    if term.op in ("sum", "trace", "norm", "entry", "row", "column", "part", "mean", "var") and is_zero(
+    if term.op in ("sum", "trace", "norm", "entry", "row", "column", "part", "mean", "var", "plim") and is_zero(
         args[term.op == "sum"]
     ):
         return zero(term.shape)
@@ -259,9 +281,11 @@ def _summands_of(new: Term, old: Term) -> list[Term]:
 
 def children(term: Term) -> tuple[Term, ...]:
     """The parts that are printed: a name hides its body, and indices and variables are not rewritten."""
-    if term.op in ("name", "index", "unit", "counts"):
+    if term.op in ("name", "index", "unit", "counts", "frozen", "implied", "indicator", "position", "cell", "optimum"):
         return ()
-    if term.op in ("entry", "row", "column", "grad", "hessian", "argmin", "argmax"):
+    if term.op in PLAIN:
+        return term.args[: -len(conditions_of(term))]
+    if term.op in ("entry", "row", "column", "grad", "hessian", "argmin", "argmax", "lim", "integral"):
         return term.args[:1]
     return term.args[1:] if term.op in ("sum", "prod", "vector") else term.args
 

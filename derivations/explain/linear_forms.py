@@ -76,7 +76,7 @@ def leaves(term: Term) -> set[Term]:
 
 def independent(setting: Setting, u: Term, v: Term) -> bool:
     """Whether they are made of different random symbols, of which the givens say that they are independent."""
-    left, right = leaves(u), leaves(v)
+    left, right = ({*setting.context.sources(*leaves(side))} for side in (u, v))
     return not left & right and (left <= setting.context.laws.keys() or right <= setting.context.laws.keys())
 
 
@@ -91,7 +91,7 @@ def stated_law(setting: Setting, term: Term) -> tuple[Term, Term] | None:
             [p for piece in pieces for p in summands(law[0] if piece.random else piece)], setting.same
         ), law[1]
     stated = setting.context.laws.get(term)
-    if stated is None:
+    if stated is None or stated.random or stated.op not in ("normal", "moments", "bernoulli"):
         return None
     if stated.op != "bernoulli":
         return stated.args[0], stated.args[1]

@@ -167,7 +167,8 @@ def _rows(i: Term, term: Term) -> Term:
         return _rows(i, term.args[0])
     if term.op in ("add", "neg"):
         return plus(*(_rows(i, arg) for arg in term.args)) if term.op == "add" else forms.minus(_rows(i, term.args[0]))
-    if term.op == "row" and term.args[1] is i and not _moves(i, term.args[0]):
+    unnamed = term.op == "row" and term.args[0].op == "random" and term.args[0].data.islower()  # a stack of draws
+    if term.op == "row" and term.args[1] is i and not _moves(i, term.args[0]) and not unnamed:
         return term.args[0]
     if term.op == "transpose":
         inner = term.args[0]

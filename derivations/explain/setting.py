@@ -15,7 +15,8 @@ from derivations.explain.normal_form import NormalForm
 from derivations.explain.values import Value, values_for
 from derivations.search import Proof, find_proof
 from derivations.search.prover import BUDGET
-from derivations.terms import ONE, SCALAR, Context, Dim, Relation, Shape, Term, build, subterms
+from derivations.terms import ONE, SCALAR, Context, Dim, Relation, Shape, Term, build, conditions, subterms
+from derivations.terms.conditioning import PLAIN
 from derivations.terms.rewrite import substitute
 
 MOST_REFUSALS = 8
@@ -26,6 +27,7 @@ class Setting(ABC):
 
     def __init__(self, context: Context, claim: Relation, known: tuple[Known, ...], tidying: bool) -> None:
         self.context, self.tidying = context, tidying
+        claim, self.conditions = conditions.split(claim)  # on its indices
         self.values = values_for(context, claim)
         self.same = NormalForm(False, self.symmetric)
         self.equal = NormalForm(True, self.symmetric)
@@ -64,17 +66,23 @@ class Setting(ABC):
             if self.goals and self._refusals >= MOST_REFUSALS:
                 return None
             known = replace(self.context, hypotheses=self.context.hypotheses + assuming) if assuming else self.context
-            found = find_proof(known, relation, BUDGET // 3 if self.goals else BUDGET)
+            found = find_proof(known, self._restricted(relation), BUDGET // 3 if self.goals else BUDGET)
             self._proofs[relation, assuming] = found
             self._refusals += found is None
         return self._proofs[relation, assuming]
+
+    def _restricted(self, relation: Relation) -> Relation:
+        indices = relation.left.indices | relation.right.indices
+        return conditions.restricted(
+            relation, *(c for c in self.conditions if c.left.indices | c.right.indices <= indices)
+        )
 
     def prove_together(self, equations: Sequence[Relation]) -> None:
         """Check the lines of a chain as one goal, which is quicker: Σ tₖ(leftₖ - rightₖ) = 0 for all numbers tₖ."""
         fresh = [equation for equation in equations if (equation, ()) not in self._proofs]
         weighted = [build.mul(build.sym(f"#t{k}"), build.sub(*equation[1:])) for k, equation in enumerate(fresh)]
         whole = weighted[1:] and Relation("=", build.add(*weighted), forms.zero(weighted[0].shape))
-        if whole and (found := find_proof(self.context, whole, BUDGET // 3)):
+        if whole and (found := find_proof(self.context, self._restricted(whole), BUDGET // 3)):
             self._proofs.update(dict.fromkeys(((equation, ()) for equation in fresh), found))
 
     @contextmanager
@@ -143,9 +151,12 @@ class Setting(ABC):
 
         for given in self.context.hypotheses:
             op, left, right = given
-            if op != "=" or left is build.transpose(right) or right is build.transpose(left):
+            if op != "=" or left.op == "where" or left is build.transpose(right) or right is build.transpose(left):
                 continue
             add(left, right, "by assumption, ", given)
+            if left.op in ("mean", "mean_given") and not left.is_scalar:
+                turned = Term(left.op, (forms.transposed(left.args[0]), *left.args[1:]), shape=left.shape[::-1])
+                add(turned, forms.transposed(right), "by assumption, ", given)
             chain = forms.split(left).chain
             if right.op == "eye" and len(chain) == 2 and all(factor.shape == right.shape for factor in chain):
                 add(build.mul(*chain[::-1]), right, given, ", and a one-sided inverse of a square matrix is two-sided")
@@ -220,6 +231,16 @@ class Setting(ABC):
     def agree(self, a: Term, b: Term) -> bool:
         """Whether two terms have the same value on the instance."""
         return a.shape == b.shape and (value := self.values(a)) is not None and value == self.values(b)
+
+    def unfinished(self, term: Term) -> bool:
+        """Whether something in it can still be worked out. A plain moment of symbols that have no law cannot."""
+
+        def is_basic(moment: Term) -> bool:
+            parts = [part for arg in forms.children(moment) for part in forms.visible(arg) if part.random]
+            hidden = any(part.op == "add" or (part.op == "name" and not forms.is_alias(part)) for part in parts)
+            return moment.op in (*forms.MOMENTS, *PLAIN) and not hidden and self.context.laws.keys().isdisjoint(parts)
+
+        return any(part.op in forms.PENDING and not is_basic(part) for part in forms.visible(term))
 
     def singular(self, term: Term) -> bool:
         return term.shape[0] != term.shape[1] or self.values(build.inv(term)) is None

@@ -29,7 +29,7 @@ def gradient(setting: Setting, f: Term, variable: Term) -> Term | None:
         buried = buried or any(
             calculus.moves(sub, variable.args[0].args[0]) for sub in holders if variable.op == "name"
         )
-        return None if forms.pending(t) or buried else 9 * ("sum" in forms.ops(t) and variable.op == "name")
+        return None if setting.unfinished(t) or buried else 9 * ("sum" in forms.ops(t) and variable.op == "name")
 
     return setting.guess(build.grad(f, variable), score, patience=2 * setting.in_sums)
 

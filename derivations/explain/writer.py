@@ -11,6 +11,7 @@ from derivations.explain.engine import Engine, connect
 from derivations.explain.paths import Meeting, Move, backwards, condensed, joined
 from derivations.explain.typesetting.lines import Words
 from derivations.terms import Relation, Term, subterms
+from derivations.terms.term import OPTIMA
 
 Way = Callable[[], list[Step]]
 """One way in which a claim might be argued. It returns its lines, or raises `Stuck`."""
@@ -30,7 +31,8 @@ class LemmaFailed(Stuck):
 def suits_sums(*terms: Term) -> bool:
     """Whether a first course would argue with sums: they print only scalars, and rest on no general matrix."""
     matrices = (part for part in subterms(*terms) if part.op in ("sym", "random") and all(d.parts for d in part.shape))
-    return all(map(forms.in_scalars, terms)) and next(matrices, None) is None
+    graduate = any(not forms.ops(term).isdisjoint(forms.PENDING - {*forms.MOMENTS, "grad", *OPTIMA}) for term in terms)
+    return all(map(forms.in_scalars, terms)) and not graduate and next(matrices, None) is None
 
 
 class Writer:

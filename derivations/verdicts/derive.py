@@ -10,17 +10,18 @@ from typing import Any
 
 from derivations.errors import InputError
 from derivations.explain import Derivation, Step
-from derivations.explain.closed import find_law, work_out
+from derivations.explain.closed import find_law, find_limit, work_out
 from derivations.latex import read_expression, to_latex, to_text
 from derivations.latex.choice import choose_model
 from derivations.terms import Relation, Term, build
 from derivations.terms.build import LAWS
+from derivations.terms.limits import GROWING, plim
 from derivations.verdicts.audience import Audience
 from derivations.verdicts.judgement import judge
 from derivations.verdicts.prove import as_latex
 from derivations.verdicts.report import with_conditions
 
-_QUESTION = re.compile(r"(\\sim|~|∼|=)(?:\s|\\[,;: ])*\{?\?\}?\s*$")
+_QUESTION = re.compile(r"(?:(?P<law>\\sim|~|∼)|=|\\xrightarrow\s*\{\s*(?P<mode>[pd])\s*\})(?:\s|\\[,;: ])*\{?\?\}?\s*$")
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,7 +47,9 @@ class Derived:
         if self.derivation is None:
             return None
         _, left, right = self.derivation.claim
-        return to_latex(right if left is self.subject else build.mul(left.args[1], right), fitted=True)
+        return to_latex(
+            build.mul(left.args[1], right) if left is not self.subject and left.op == "div" else right, fitted=True
+        )
 
     @property
     def steps(self) -> list[Step]:
@@ -139,7 +142,9 @@ def derive(
     known: Sequence[Any] | Any = (),
     matrices: bool = False,
 ) -> Derived:
-    r"""Find the closed form of an expression, in LaTeX or SymPy. End it with ``\sim ?`` to ask for its law.
+    r"""Find the closed form of an expression, in LaTeX or SymPy.
+
+    End it with ``\sim ?`` to ask for its law, or with ``\xrightarrow{p} ?`` or ``\xrightarrow{d} ?`` for its limit.
 
     >>> derive(r"\operatorname{Cov}(\hat\beta, \hat e)").result
     '0'
@@ -152,12 +157,16 @@ def derive(
     context, subject = read_expression(text, model, given)
     if subject.op in LAWS:
         raise InputError(r"this is a law already; to find the law of a statistic, write it and then \sim ?")
-    wants_law = question is not None and question[1] != "="
-    derivation = (find_law if wants_law else work_out)(context, subject, audience.reader(context, model, given))
+    mode = question and ("law" if question["law"] else question["mode"])
+    if mode in ("p", "d") and any(GROWING in size.names for size in subject.shape):
+        raise InputError("a limit needs a shape that does not grow with n")
+    subject = plim(subject) if mode == "p" else subject
+    find, wanted = {"law": (find_law, "named law"), "d": (find_limit, "limit in law")}.get(
+        mode or "", (work_out, "closed form")
+    )
+    derivation = find(context, subject, audience.reader(context, model, given))
     if derivation is None:
-        return Derived(
-            subject, "no normal, chi-squared, t or F law was found" if wants_law else "no closed form was found"
-        )
+        return Derived(subject, f"no {wanted} was found")
     judgement = judge(context, derivation.claim)
     if judgement.verdict != "proved":
         return Derived(subject, judgement.message)

@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 
 from derivations.explain import forms
-from derivations.explain.arguments import equations, inequalities, laws
+from derivations.explain.arguments import equations, inequalities, large_samples, laws, posteriors
 from derivations.explain.derivation import Derivation
 from derivations.explain.engine import LARGEST, TURNS, Engine
 from derivations.explain.paths import joined
 from derivations.explain.typesetting.lines import listed
 from derivations.explain.writer import Stuck, Way, Writer, left_to_the_kernel, suits_sums
-from derivations.terms import Relation
+from derivations.terms import Relation, conditions
 
 FAULTS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 """The search is untrusted, so a fault in it costs the argument and never the verdict."""
@@ -22,6 +22,8 @@ LIGHT = (False, False, 5)  # the burden of a derivation that is as good as any
 
 
 def _ways(writer: Writer, claim: Relation) -> Iterator[Way]:
+    if claim.op == "propto" or claim.left.op in ("given", "dlim"):
+        return (large_samples if claim.left.op == "dlim" else posteriors).ways(writer, claim)
     return {"=": equations, "~": laws, "perp": laws}.get(claim.op, inequalities).ways(writer, claim)
 
 
@@ -72,6 +74,11 @@ def _burden(derivation: Derivation, matrices: bool) -> tuple[bool, bool, int]:
 
 def argued(engine: Engine, claim: Relation, matrices: bool = False) -> Derivation | None:
     """Argue a claim as a lecturer would, or return None if the kernel cannot prove it."""
+    found = _argued(engine, conditions.split(claim)[0], matrices)
+    return found and replace(found, claim=claim)
+
+
+def _argued(engine: Engine, claim: Relation, matrices: bool) -> Derivation | None:
     if not engine.proof(claim):
         return None
     writer = Writer(engine, _ways, matrices)

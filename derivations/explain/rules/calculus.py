@@ -7,7 +7,7 @@ from derivations.explain.rules.rule import Rewrite, because, rule
 from derivations.explain.setting import Setting
 from derivations.kernel.algebra import RuleError
 from derivations.kernel.calculus import differential
-from derivations.terms import SCALAR, Term, build, mentions
+from derivations.terms import SCALAR, Relation, Term, build, mentions
 from derivations.terms.rewrite import summands, with_args
 
 _RULES = {
@@ -32,9 +32,11 @@ def _logit(setting: Setting, name: Term) -> Term | None:
     return None
 
 
-def _tidy(setting: Setting, term: Term) -> Term:
+def tidy(setting: Setting, term: Term) -> Term:
     """A term that the kernel built, as a person would write it."""
-    term = forms.mapped(term, lambda part: _tidy(setting, part))
+    term = forms.mapped(term, lambda part: tidy(setting, part))
+    if term.op == "positive":
+        return term.args[0]
     if term.op == "add":
         return expansion.collected(term.args, setting.same)
     if term.op in ("mul", "neg", "div") or (term.op == "inv" and term.is_scalar):
@@ -81,9 +83,9 @@ def _of_scalar(setting: Setting, carrier: Term, d: Term) -> Term:
 def _gradient(setting: Setting, f: Term, variable: Term) -> Term | None:
     symbol = variable.args[0] if variable.op == "power" else variable
     d = UNITY if variable.is_scalar else build.sym("#d", *variable.shape)
-    if (change := differential(f, symbol, d)) is None:
+    if (change := differential(f, symbol, d, setting.context)) is None:
         return None
-    change = _tidy(setting, change)
+    change = tidy(setting, change)
     for name in (sub for sub in forms.visible(f) if sub.op == "name"):
         if u := _logit(setting, name):  # its slope is π(1 - π)
             odds = (s for s in forms.visible(change) if s.op == "exp" and setting.agree(s.args[0], forms.minus(u)))
@@ -132,12 +134,24 @@ def _prepared(setting: Setting, f: Term, variable: Term) -> Rewrite | None:
     return None
 
 
+@rule("optimum")
+def best_values(setting: Setting, term: Term) -> Rewrite | None:
+    (f, variable), point = term.args[0].args, setting.worked_out(term.args[0])
+    lemma = point and Relation("=", term.args[0], point)
+    return (
+        point and lemma and because(forms.replaced(f, variable, point), "its value at the best point", lemmas=[lemma])
+    )
+
+
 @rule("grad", "hessian")
 def derivatives(setting: Setting, term: Term) -> Rewrite | None:
     f, variable = term.args
     if term.op == "hessian":
         return because(build.grad(build.grad(f, variable), variable), "the Hessian is the derivative of the gradient")
-    if forms.pending(f):
+    if any(
+        sub.op in (*forms.PENDING, "implied", "log_density", "density") and (moves(sub, variable) or sub.op != "mean")
+        for sub in forms.visible(f)
+    ):
         return None
     if prepared := _prepared(setting, f, variable):
         return prepared._replace(term=with_args(term, (prepared.term, variable)))

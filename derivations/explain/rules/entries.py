@@ -25,6 +25,8 @@ def entries(setting: Setting, term: Term) -> Rewrite | None:
         return because(a, "a scalar is its only entry")
     if listed := forms.listed_entry(term):
         return because(listed, "take the entry")
+    if a.op == "eye" and len(positions) == 2 and not diagonal and setting.conditions:
+        return because(build.num(0), "it is off the diagonal")
     if a.op == "ones" and term.op != "entry":
         return None
     if a.op == "ones" or (a.op == "eye" and diagonal):

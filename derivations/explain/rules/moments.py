@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations, permutations
 
 from derivations.explain import forms, linear_forms
-from derivations.explain.forms import UNITY, meaning, over, plus, split, times, transposed
+from derivations.explain.forms import MOMENTS, UNITY, meaning, over, plus, split, times, transposed
 from derivations.explain.linear_forms import affine, around, independent, quadratic_form, stated_law
 from derivations.explain.rules import brackets, names, results, sums
 from derivations.explain.rules.entries import entries, entry_in_scalars, line
@@ -12,13 +12,25 @@ from derivations.explain.rules.rule import Rewrite, Rule, because, combined, rul
 from derivations.explain.setting import Setting
 from derivations.terms import Relation, Term, build
 from derivations.terms.rewrite import as_dim, fresh_index, substitute, unfolded, with_args
-from derivations.terms.term import MOMENTS
 
 _A, _B, _Z, _W = build.sym("A", "m", "n"), build.sym("B", "m", "n"), build.random("z", "n"), build.random("w", "n")
 VARIANCE_RULE = Relation("=", build.var(build.mul(_A, _Z)), build.mul(_A, build.var(_Z), build.transpose(_A)))
 COVARIANCE_RULE = Relation(
     "=", build.cov(build.mul(_A, _Z), build.mul(_B, _W)), build.mul(_A, build.cov(_Z, _W), build.transpose(_B))
 )
+
+
+def _has_variance(setting: Setting, term: Term) -> bool:
+    """Whether the givens state the variance of each random symbol in it, so that a variance is progress."""
+    stated = (h.left.args[0] for h in setting.context.hypotheses if h.left.op in ("var", "var_given"))
+    visible = (part for part in forms.visible(term) if part.random and part.op in ("random", "name"))
+    known = set(setting.context.laws).union(*map(linear_forms.leaves, stated))
+    return all(linear_forms.leaves(part) & known for part in visible)
+
+
+def _mean(a: Term) -> Term:
+    """The mean of a row is written as that of a column."""
+    return transposed(build.mean(transposed(a))) if forms.is_column(transposed(a)) else build.mean(a)
 
 
 def _linear_mean(a: Term, in_sums: bool) -> Term:
@@ -29,7 +41,9 @@ def _linear_mean(a: Term, in_sums: bool) -> Term:
     if a.op in ("transpose", "trace", "part", "block", "sum") or (a.op == "entry" and not in_sums):
         return with_args(a, [_linear_mean(arg, in_sums) for arg in a.args])
     left, core, right = around(a)
-    return build.mean(a) if left is right is UNITY else times(left, _linear_mean(core, in_sums), right)
+    if left is right is UNITY:
+        return forms.through_words(a, lambda part: part.random, _mean) or _mean(a)
+    return times(left, _linear_mean(core, in_sums), right)
 
 
 @rule(*MOMENTS)
@@ -129,6 +143,8 @@ def assumptions(setting: Setting, term: Term) -> Rewrite | None:
         return because(forms.zero(term.shape), "by independence")
     if term.op == "cov" and all(laws := [stated_law(setting, arg) for arg in term.args]) and laws[0]:
         return because(laws[0][1], "by assumption, ", Relation("=", term, laws[0][1]))
+    if term.op == "cov" and setting.conditions and all(_law(setting, arg) for arg in term.args):
+        return because(forms.zero(term.shape), "different observations are uncorrelated")
     if term.op in ("mean", "var") and (law := _law(setting, term.args[0])):
         value = law[term.op == "var"]
         return (
@@ -141,7 +157,7 @@ def assumptions(setting: Setting, term: Term) -> Rewrite | None:
 
 @rule("mean", "var")
 def quadratics(setting: Setting, term: Term) -> Rewrite | None:
-    if not term.args[0].random:
+    if not term.args[0].random or not _has_variance(setting, term.args[0]):
         return None
     inner = term.args[0]
     if term.op == "mean" and len(chain := split(inner).chain) == 2 and forms.is_column(chain[0]):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import combinations
 
 from derivations.explain import forms, linear_forms, matrix_forms
-from derivations.explain.forms import meaning, split, times
+from derivations.explain.forms import MOMENTS, meaning, split, times
 from derivations.explain.rules import blocks, sums
 from derivations.explain.rules.entries import entry_in_scalars
 from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, proposal, rule, runs, spliced
@@ -12,13 +12,13 @@ from derivations.explain.setting import Setting
 from derivations.terms import Relation, Term, build, subterms
 from derivations.terms.dims import ZERO
 from derivations.terms.rewrite import summands, unfolded
-from derivations.terms.term import MOMENTS
 
 
 def definition(setting: Setting, term: Term) -> Term | None:
     """What a name stands for. With sums, that must be in scalars, and the entries of a named column have one too."""
     if not setting.in_sums:
-        return meaning(term) if term.op == "name" else None
+        is_draw = term.op == "name" and term.indices and term.random and forms.is_alias(term)
+        return meaning(term) if term.op == "name" and not is_draw else None
     if term.op == "entry" and len(term.args) == 2 and term.args[0].op == "name" and term.args[1].op == "index":
         body = entry_in_scalars(setting, meaning(term.args[0]), term.args[1])
     elif term.op == "name" and not forms.is_alias(unaliased(term)):

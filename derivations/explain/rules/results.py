@@ -5,11 +5,11 @@ from functools import lru_cache, partial
 
 from derivations.explain import facts, forms, linear_forms
 from derivations.explain.facts import Equation
-from derivations.explain.forms import plus, split, times
+from derivations.explain.forms import MOMENTS, plus, split, times
 from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, proposal, rule, run_rule, runs, spliced
 from derivations.explain.setting import Setting
 from derivations.terms import ONE, Relation, Term, build
-from derivations.terms.term import MOMENTS, OPTIMA
+from derivations.terms.term import OPTIMA
 
 SMALL = 4.5  # the size of I - H, and a little more
 
@@ -182,6 +182,7 @@ def known_values(setting: Setting, term: Term) -> Rewrite | None:
     named = term.op in ("mean", "var", "cov", "trace") and all(arg.op in ("name", "random") for arg in term.args)
     if term.op == "cov" and any(linear_forms.stated_law(setting, arg) for arg in term.args):
         return None
+    named = named and linear_forms.leaves(term) <= setting.context.laws.keys()
     if not (named or term.op in OPTIMA) or setting.is_goal(term):
         return None
     value = setting.worked_out(term)

@@ -1,6 +1,7 @@
 """Sums over an index, and the products of matrices that they are."""
 
 from collections.abc import Callable
+from functools import partial
 
 from derivations.explain import expansion, forms, matrix_forms
 from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
@@ -15,6 +16,8 @@ def summed(i: Term, body: Term) -> Term:
     """The sum of a product, with its constant factors outside."""
     if i not in body.indices:
         return times(forms.count(i), body)
+    if body.random and (found := forms.through_words(body, lambda part: i in part.indices, partial(summed, i))):
+        return found
     product = split(body)
     moving = [pair for pair in product.scalars if i in pair[0].indices]
     fixed = assemble(product.number, [pair for pair in product.scalars if pair not in moving], (), SCALAR)
