@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from derivations.explain import facts, forms, linear_forms
+from derivations.explain.arguments import large_samples
 from derivations.explain.arguments.choice import FAULTS
 from derivations.explain.derivation import Derivation
 from derivations.explain.engine import LARGEST, Engine, effort_to_read
@@ -72,6 +73,8 @@ def _closed_forms(engine: Engine, term: Term) -> Iterator[Term]:
                 for form in _searched(engine, term)
                 if form and not _is_idle(term, form)
             }
+        for name in (form for form in found if form.op == "name" and term.op in conditioning.PLAIN):
+            yield forms.meaning(name)  # the name of a posterior moment would only repeat the question
         yield from sorted((form for form, effort in found.items() if effort is not None), key=lambda f: found[f] or 0)
     if (form := closed_form(engine.context, term)) and not _is_idle(term, form):
         yield from [form] * (not engine.unfinished(form))
@@ -109,14 +112,20 @@ def _laws(engine: Engine, term: Term) -> Iterator[Relation]:
         yield Relation("~", term, with_args(law, [_tidied(engine, arg) or arg for arg in law.args]))
 
 
+def _limits(engine: Engine, term: Term) -> Iterator[Term | None]:
+    with suppress(*FAULTS):
+        yield large_samples.limit_law(engine, term)
+    law = limiting_law(engine.context, term)
+    with suppress(*FAULTS):
+        yield law and with_args(law, [_tidied(engine, arg) or arg for arg in law.args])
+    yield law
+
+
 def find_limit(context: Context, term: Term, reader: Reader | None = None) -> Derivation | None:
     """Derive the normal or χ² law to which a term tends."""
-    if (law := limiting_law(context, term)) is None:
-        return None
-    engine, plain = _engine(context, term, reader or Reader()), law
-    with suppress(*FAULTS):
-        law = with_args(law, [_tidied(engine, arg) or arg for arg in law.args])
-    return _first(context, (Relation("~", dlim(term), each) for each in (law, plain)), reader or Reader())
+    reader = reader or Reader()
+    laws = filter(None, _limits(_engine(context, term, reader), term)) if term.shape[1] == ONE else iter(())
+    return _first(context, (Relation("~", dlim(term), law) for law in laws), reader)
 
 
 def find_law(context: Context, term: Term, reader: Reader | None = None) -> Derivation | None:

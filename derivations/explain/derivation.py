@@ -114,8 +114,9 @@ class Derivation:
             cited = sorted({numbers[lemma.claim] for lemma in step.cites if lemma.name is None})
             note = f"Lemma{'s' * (len(cited) > 1)} {', '.join(map(str, cited))}"
             op, left, right = step.relation
-            shown = None if before and step.continues(before) else left
-            return Line(shown, op, right, citing(step.words, [note] * bool(cited)), step.theorems)
+            limit = left.op == "dlim"
+            shown = None if before and step.continues(before) else left.args[0] if limit else left
+            return Line(shown, op, right, citing(step.words, [note] * bool(cited)), step.theorems, limit)
 
         headings = ["", *(f"Lemma {k}" + f" ({each.title})" * bool(each.title) for k, each in enumerate(lemmas, 1))]
         return [

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from derivations.terms import ONE, SCALAR, Dim, Shape, Term, build, subterms
 from derivations.terms.conditioning import PLAIN, conditions_of
+from derivations.terms.operators import BINDERS
 from derivations.terms.rewrite import substitute, summands, unfolded, with_args
 
 UNITY = build.num(1)
 HALF = Fraction(1, 2)
 MOMENTS = ("mean", "var", "cov")
-PENDING = frozenset({*MOMENTS, *PLAIN, "grad", "hessian", "argmin", "argmax", "optimum", "plim", "lim"})
+DENSITIES = ("implied", "log_density", "kl")
+PENDING = frozenset({*MOMENTS, *PLAIN, "grad", "hessian", "argmin", "argmax", "optimum", "plim", "lim", *DENSITIES})
 """What is still to be worked out."""
 LETTERS = frozenset({"name", "sym", "random"})
 
@@ -287,13 +289,15 @@ def children(term: Term) -> tuple[Term, ...]:
         return term.args[: -len(conditions_of(term))]
     if term.op in ("entry", "row", "column", "grad", "hessian", "argmin", "argmax", "lim", "integral"):
         return term.args[:1]
-    return term.args[1:] if term.op in ("sum", "prod", "vector") else term.args
+    return term.args[1:] if term.op in BINDERS else term.args
 
 
 def mapped(term: Term, change: Callable[[Term], Term]) -> Term:
     """Change each of the printed parts."""
     parts = children(term)
-    return rebuild(term, [change(arg) if arg in parts else arg for arg in term.args]) if parts else term
+    bound = term.op in BINDERS  # its index is never rewritten, even where that is all of its body
+    args = [change(arg) if arg in parts and (k or not bound) else arg for k, arg in enumerate(term.args)]
+    return rebuild(term, args) if parts else term
 
 
 def replaced(term: Term, old: Term, new: Term) -> Term:

@@ -17,7 +17,7 @@ from derivations.search import Proof, find_proof
 from derivations.search.prover import BUDGET
 from derivations.terms import ONE, SCALAR, Context, Dim, Relation, Shape, Term, build, conditions, subterms
 from derivations.terms.conditioning import PLAIN
-from derivations.terms.rewrite import substitute
+from derivations.terms.rewrite import substitute, summands
 
 MOST_REFUSALS = 8
 
@@ -121,7 +121,9 @@ class Setting(ABC):
         if self._checking and (lemma in self.banned or self._is_circular(lemma)):
             return False
         known = self.values(lemma.left) is not None and self.values(lemma.right) is not None
-        return self.agree(*lemma[1:]) if known else self.proof(lemma) is not None
+        if known and not self.agree(*lemma[1:]):
+            return False
+        return (known and not self.values.degenerate) or self.proof(lemma) is not None
 
     def _is_circular(self, lemma: Relation) -> bool:
         return not self.citations.stating(lemma) and any(self._restates(lemma, goal) for goal in self.goals)
@@ -142,7 +144,7 @@ class Setting(ABC):
         """Each hypothesis that is an equation, read both ways, with what follows from it at a glance."""
         found: dict[tuple[Term, Term], Equation] = {}
 
-        def add(left: Term, right: Term, *words: str | Relation) -> None:
+        def add(left: Term, right: Term, *words: str | Term | Relation) -> None:
             turned = (self.flipped(left), self.flipped(right))
             for old, new in ((left, right), (right, left), turned, turned[::-1]):
                 if old.op not in ("zero", "eye", "num"):
@@ -171,6 +173,11 @@ class Setting(ABC):
                 with suppress(matrix_forms.NoMatrixForm):
                     columns = [matrix_forms.entries(next(iter(free)), side) for side in (left, right)]
                     add(columns[0], columns[1], "by assumption, ", given)
+        for name in (name for name in self.context.names if not (name.random or name.is_scalar or name.indices)):
+            pieces = summands(name.args[0])  # from V := A + B, that A = V - B
+            for piece, other in (pieces, pieces[::-1]) if len(pieces) == 2 else ():
+                if piece.op == "mul" and other.op == "sym":
+                    add(piece, forms.difference(name, other), "definition of ", name)
         for groups in (symbol for symbol in self.context.symbols if symbol.op == "groups"):
             add(build.mul(groups, build.ones(groups.shape[1])), build.ones(groups.shape[0]), "each row is in one group")
         return list(found.values())

@@ -18,7 +18,7 @@ Value = tuple[float, ...]
 
 class Values:
     def __init__(self, scope: Scope | None) -> None:
-        self._scope = scope
+        self._scope, self.degenerate = scope, False
         self._known: dict[Term, Value | None] = {}
 
     def __call__(self, term: Term) -> Value | None:
@@ -61,9 +61,11 @@ def _shared(context: Context) -> Values:
 
 
 def _is_degenerate(values: Values, problem: Problem) -> bool:
-    """Whether a symbol came out as a multiple of the identity, which makes false lemmas look true."""
-    squares = (s for s in problem.context.symbols if s.op == "sym" and s.shape[0] == s.shape[1] and not s.is_scalar)
-    return any(len({*map(abs, value)} | {0}) <= 2 for value in map(values, squares) if value)
+    """Whether a symbol came out as 0 or as a multiple of the identity, which makes false lemmas look true."""
+    assumed = {h.left for h in problem.context.hypotheses if h.op == "="}
+    fixed = [s for s in problem.context.symbols if s.op == "sym" and s not in assumed and values(s)]
+    distinct = {s: len({*map(abs, values(s) or ())} - {0}) for s in fixed}
+    return any(count <= (s.shape[0] == s.shape[1] and not s.is_scalar) for s, count in distinct.items())
 
 
 def _search(problem: Problem, sides: list[Term]) -> Values:
@@ -80,7 +82,8 @@ def _search(problem: Problem, sides: list[Term]) -> Values:
             )
             if scope := sizes is not None and builder.build(sizes, "generic" if attempt < 8 else "small"):
                 best = Values(Scope(scope.instance, problem.context, Budget()))
-                if (all(map(best, sides)) and not _is_degenerate(best, problem)) or budget.spent > STEPS:
+                best.degenerate = _is_degenerate(best, problem)
+                if (all(map(best, sides)) and not best.degenerate) or budget.spent > STEPS:
                     break
     except NoValueError:
         pass

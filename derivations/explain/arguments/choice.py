@@ -34,7 +34,7 @@ def _with_provisos(engine: Engine, derivation: Derivation) -> Derivation:
     by_size = sorted(needed, key=lambda c: forms.size(c.left), reverse=True)
     distinct = {(c.op, engine.values(c.left) or c.left): c for c in (*by_size, *own)}
     extra = [c for c in distinct.values() if c not in own and forms.size(c.left) < 12 and not engine.proof(c, own)]
-    if not extra:
+    if not extra or not forms.ops(derivation.claim.left).isdisjoint({"plim", "dlim"}):  # it need hold only in the end
         return derivation
     *steps, last = derivation.steps
     words = joined([last.words, ("these lines assume ", *listed(extra))])

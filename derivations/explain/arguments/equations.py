@@ -6,10 +6,11 @@ from functools import partial
 from derivations.explain import forms, linear_forms, signs
 from derivations.explain.arguments import optima
 from derivations.explain.derivation import Step
-from derivations.explain.forms import HALF, as_power, meaning, plus, split, times, transposed
+from derivations.explain.forms import HALF, as_power, meaning, over, plus, split, times, transposed
 from derivations.explain.setting import Setting
-from derivations.explain.writer import Writer
+from derivations.explain.writer import Stuck, Writer
 from derivations.terms import Relation, Term, build
+from derivations.terms.conditions import comparisons
 from derivations.terms.rewrite import summands
 from derivations.terms.term import OPTIMA
 
@@ -20,6 +21,8 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
         if a.op in OPTIMA:
             yield partial(optima.argue, writer, a, b)
             return
+    if claim.left.op == "probability":
+        yield partial(_by_quantile, writer, claim)
     if (response := linear_forms.binary_entry(setting, build.sub(*claim[1:]))) and not forms.pending(claim.left):
         yield partial(_by_cases, writer, claim, response)
     if setting.in_sums:
@@ -100,6 +103,17 @@ def _cross_multiplied(writer: Writer, claim: Relation, a: Term, b: Term, c: Term
         *steps,
         writer.line(claim, "multiply by ", build.inv(a), " on the left and ", build.inv(c), " on the right"),
     ]
+
+
+def _by_quantile(writer: Writer, claim: Relation) -> list[Step]:
+    """The chance that a statistic is within a multiple of a quantile of its law."""
+    for _, *sides in comparisons(claim.left.args[0]):
+        for bound, other in (sides, sides[::-1]):
+            for point in (base for base, count in split(bound).scalars if base.op == "quantile" and count == 1):
+                statistic = over(other.args[0] if other.op == "abs" else other, over(bound, point))
+                law = writer.fact(Relation("~", statistic, point.args[1]), "its law", longest=5)
+                return [*law, writer.line(claim, "definition of a quantile")]
+    raise Stuck
 
 
 def _by_cases(writer: Writer, claim: Relation, response: Term) -> list[Step]:

@@ -22,14 +22,14 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Way]:
     yield partial(_delta_method, writer, claim)
 
 
-def _central_limit(writer: Writer, total: Term) -> list[Step]:
+def _central_limit(setting: Setting, total: Term) -> Relation:
     """The law of a sum over the draws, centred and divided by √n."""
-    draw = limits.one_draw(writer.setting, total) or total
-    centre, second = (writer.setting.worked_out(build.mean(a)) for a in (draw, times(draw, forms.transposed(draw))))
-    spread = second if centre and forms.is_zero(centre) else writer.setting.worked_out(build.var(draw))
+    draw = limits.one_draw(setting, total) or total
+    centre, second = (setting.worked_out(build.mean(a)) for a in (draw, times(draw, forms.transposed(draw))))
+    spread = second if centre and forms.is_zero(centre) else setting.worked_out(build.var(draw))
     centred = difference(total, times(limits.SIZE, centre or build.mean(draw)))
     law = build.normal(forms.zero(draw.shape), spread or build.var(draw))
-    return [writer.line(Relation("~", dlim(times(over(UNITY, ROOT), centred)), law), "central limit theorem")]
+    return Relation("~", dlim(times(over(UNITY, ROOT), centred)), law)
 
 
 def _parts(setting: Setting, form: Term) -> tuple[Term, Term] | None:
@@ -43,15 +43,29 @@ def _parts(setting: Setting, form: Term) -> tuple[Term, Term] | None:
     return times(ROOT, *others, *(forms.raised(*pair) for pair in pieces[last + 1 :])), pieces[last][0]
 
 
+def _factored(setting: Setting, statistic: Term) -> tuple[Term, Term, Term] | None:
+    """The statistic as such a product, and its two parts."""
+    form = setting.guess(statistic, lambda t: forms.size(t) if _parts(setting, t) else None, patience=4)
+    return (form, *parts) if form and (parts := _parts(setting, form)) else None
+
+
+def limit_law(setting: Setting, statistic: Term) -> Term | None:
+    """The normal law that Slutsky's theorem gives."""
+    if (found := _factored(setting, statistic)) is None or (limit := setting.worked_out(plim(found[1]))) is None:
+        return None
+    spread = times(limit, _central_limit(setting, found[2]).right.args[1], setting.flipped(limit))
+    return build.normal(forms.zero(statistic.shape), setting.folded(spread))
+
+
 def _slutsky(writer: Writer, claim: Relation) -> list[Step]:
     setting, statistic = writer.setting, claim.left.args[0]
-    form = setting.guess(statistic, lambda t: forms.size(t) if _parts(setting, t) else None, patience=4)
-    if form is None or (parts := _parts(setting, form)) is None:
+    if (found := _factored(setting, statistic)) is None:
         raise Stuck
+    form, multiplier, total = found
     steps = writer.fact(Relation("=", statistic, form), longest=6) if form is not statistic else []
-    steps += _central_limit(writer, parts[1])
-    if parts[0].random and (limit := setting.worked_out(plim(parts[0]))):
-        steps += writer.fact(Relation("=", plim(parts[0]), limit), longest=4)
+    steps.append(writer.line(_central_limit(setting, total), "central limit theorem"))
+    if multiplier.random and (limit := setting.worked_out(plim(multiplier))):
+        steps += writer.fact(Relation("=", plim(multiplier), limit), longest=4)
     return [*steps, writer.line(claim, "Slutsky's theorem")]
 
 
@@ -67,7 +81,9 @@ def _delta_method(writer: Writer, claim: Relation) -> list[Step]:
     ]
     if len(totals) > 3 or not (given or totals):
         raise Stuck
-    steps = [writer.line(h, "by assumption") for h in given] + [s for t in totals for s in _central_limit(writer, t)]
+    steps = [writer.line(h, "by assumption") for h in given] + [
+        writer.line(_central_limit(setting, t), "central limit theorem") for t in totals
+    ]
     smooth = claim.right.op != "normal" or not any(h.left.op == "plim" for h in given)
     why = "the delta method" if claim.right.op == "normal" else "a quadratic form in a normal limit"
     return [*steps, writer.line(claim, why if smooth else "Slutsky's theorem")]

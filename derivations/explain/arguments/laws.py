@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import combinations
 
 from derivations.explain import forms, linear_forms, matrix_forms
 from derivations.explain.derivation import Step
@@ -15,7 +16,8 @@ from derivations.explain.typesetting.lines import listed
 from derivations.explain.writer import Stuck, Writer
 from derivations.search import closed_form
 from derivations.terms import SCALAR, Relation, Term, build, subterms
-from derivations.terms.rewrite import substitute
+from derivations.terms.laws import noncentral_chi2
+from derivations.terms.rewrite import substitute, summands
 
 
 def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
@@ -31,10 +33,13 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
         yield lambda: [writer.line(claim, "by assumption")]
     elif law.op in ("normal", "moments"):
         yield partial(_located, writer, claim)
-    elif law.op == "chi2":
+    elif law.op in ("chi2", "noncentral_chi2"):
+        pieces = summands(statistic)
+        if pieces[1:] and all(linear_forms.independent(writer.setting, *pair) for pair in combinations(pieces, 2)):
+            yield lambda: [writer.line(claim, "independent chi-squared variables add")]
         yield partial(_standardised, writer, claim)
         yield from (partial(_projected, writer, claim, z) for z in linear_forms.sources(writer.setting, statistic))
-    elif law.op in ("student", "fisher"):
+    elif law.op in ("student", "fisher", "noncentral_fisher"):
         if any(sub.op == "name" and sub.is_scalar and sub.args[0].op == "add" for sub in forms.visible(statistic)):
             yield partial(_in_sums_of_squares, writer, claim)
         yield partial(_student if law.op == "student" else _fisher, writer, claim)
@@ -157,7 +162,14 @@ def _projected(writer: Writer, claim: Relation, z: Term) -> list[Step]:
         if setting.same(form) == setting.same(core)
         else writer.fact(Relation("=", core, form), "a quadratic form", longest=4)
     )
-    if not forms.is_zero(centre) and z in forms.chain_of(form):
+    if law.op == "noncentral_chi2":
+        shift = Relation("=", times(scale, transposed(centre), matrix, centre), law.args[1])
+        steps += (
+            writer.fact(shift, "the non-centrality", longest=3)
+            if setting.same(shift.left) != setting.same(shift.right)
+            else []
+        )
+    elif not forms.is_zero(centre) and z in forms.chain_of(form):
         steps += writer.fact(Relation("=", times(matrix, centre), forms.zero(z.shape)), "it is central")
     p = setting.simplest(times(scale, matrix, spread))
     if not setting.agree(build.mul(p, p), p):
@@ -224,7 +236,9 @@ def _student(writer: Writer, claim: Relation) -> list[Step]:
 
 def _fisher(writer: Writer, claim: Relation) -> list[Step]:
     parts, degrees = _ratio(claim.left, 1), claim.right.args
-    laws = [_chi_squared(writer.setting, *pair) for pair in zip(parts, degrees, strict=True)]
+    laws = [_chi_squared(writer.setting, parts[1], degrees[1])]
+    above = times(claim.left, degrees[0], over(laws[0].left, degrees[1]))
+    laws.insert(0, Relation("~", above, noncentral_chi2(*degrees[::2]) if degrees[2:] else build.chi2(degrees[0])))
     steps = [step for law in laws for step in writer.fact(law, "a chi-squared law", longest=1)]
     steps += writer.fact(Relation("perp", *parts), "independence", longest=1)
     return [*steps, writer.line(claim, "definition of the F law: each is divided by its degrees of freedom")]

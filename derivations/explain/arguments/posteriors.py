@@ -37,7 +37,8 @@ def _kernel(writer: Writer, product: Term, variables: tuple[Term, ...]) -> Term:
         exponents.append(forms.times(build.num(count), base.args[0] if base.op == "exp" else build.log(base)))
     pieces = expansion.monomials(forms.plus(*exponents), lambda t: t.is_scalar and not forms.is_word(t), depth=1)
     moving = [p for piece in pieces for p in summands(piece) if any(mentions(p, v) for v in variables)]
-    return build.exp(setting.folded(forms.plus(build.num(0), *moving)))
+    *_, path = setting.walked(forms.plus(build.num(0), *moving), ((),))
+    return build.exp(path.term)
 
 
 def _proportional(writer: Writer, left: Term, right: Term, variables: tuple[Term, ...]) -> list[Step]:
@@ -50,9 +51,10 @@ def _proportional(writer: Writer, left: Term, right: Term, variables: tuple[Term
     links.append((right, ("complete the square in " if normal else "collect the terms in ", variables[0])))
     steps = []
     for after, words in links:
-        if after is not left:
-            steps.append(writer.line(densities.proportional(left, after, variables), *words))
-        left = after
+        line = densities.proportional(left, after, variables)
+        if after is not left and (after is right or writer.setting.proof(line)):
+            steps.append(writer.line(line, *words))
+            left = after
     return steps
 
 
@@ -60,8 +62,10 @@ def _bayes(writer: Writer, claim: Relation) -> list[Step]:
     a, *conditions = claim.left.args
     if not any(a in writer.setting.context.sources(c) and a not in linear_forms.leaves(c) for c in conditions):
         raise Stuck
-    with suppress(ValueError):
-        posterior = densities.implied(writer.setting.context.laws, [a], conditions)
+    posterior = densities.implied(writer.setting.context.laws, [a], conditions)
+    with suppress(Stuck):
         steps = _proportional(writer, posterior, densities.density(a, claim.right), (a,))
         return [*steps, writer.line(claim, "a density is fixed by its shape")]
-    raise Stuck
+    joint = densities.logarithm(posterior.args[0].args[0])
+    steps = writer.fact(Relation("=", joint, writer.setting.worked_out(joint) or joint), longest=4)
+    return [*steps, writer.line(claim, "Bayes's theorem: as a function of ", a, ", this is its log density")]

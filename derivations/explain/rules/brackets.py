@@ -46,13 +46,6 @@ def factor(setting: Setting, term: Term) -> Rewrite | None:
     return because(next(expansion.partly_factored(term, setting.same), term) if result is term else result, "factor")
 
 
-@rule("add", reversible=True)
-def factor_within(setting: Setting, term: Term) -> Rewrite | None:
-    """Factor the innermost sums."""
-    inner = any(sub.op == "add" and expansion.factored(sub, setting.same) is not sub for sub in forms.visible(term)[1:])
-    return None if inner else factor(setting, term)
-
-
 @run_rule(2, 3, 4)
 def absorb(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
     """(A + B)⁻¹A = I - (A + B)⁻¹B."""

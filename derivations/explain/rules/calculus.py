@@ -149,8 +149,7 @@ def derivatives(setting: Setting, term: Term) -> Rewrite | None:
     if term.op == "hessian":
         return because(build.grad(build.grad(f, variable), variable), "the Hessian is the derivative of the gradient")
     if any(
-        sub.op in (*forms.PENDING, "implied", "log_density", "density") and (moves(sub, variable) or sub.op != "mean")
-        for sub in forms.visible(f)
+        sub.op in (*forms.PENDING, "density") and (moves(sub, variable) or sub.op != "mean") for sub in forms.visible(f)
     ):
         return None
     if prepared := _prepared(setting, f, variable):

@@ -8,29 +8,44 @@ from derivations.explain.setting import Setting
 from derivations.kernel.calculus import simpler
 from derivations.search import closed_form
 from derivations.terms import Relation, Term, build, conditioning
-from derivations.terms.rewrite import summands
+from derivations.terms.rewrite import summands, with_args
 
 _DEFINITIONS = {
     "implied": "the laws that are given",
     "density": "write out the density",
     "log_density": "write out the log density",
     "kl": "definition of the divergence",
-    "mean_given": "conditional mean of jointly normal vectors",
-    "var_given": "conditional variance of jointly normal vectors",
-    "cov_given": "conditional covariance of jointly normal vectors",
 }
 
 
 @rule(*_DEFINITIONS, reversible=True)
 def definitions(setting: Setting, term: Term) -> Rewrite | None:
     """The kernel's own definition of an operation, a step at a time."""
-    laws = (setting.context.laws.get(symbol) for symbol in linear_forms.leaves(term))
-    if term.op in conditioning.PLAIN and not all(law and law.op == "normal" for law in laws):
-        return None
+    if term.op == "implied" and term.data == 1 and term.args[0].op == "density" and term.args[0].args[1].op == "normal":
+        a, *conditions = term.args[1:]
+        if term.args[0].args[1] is not setting.context.laws.get(a):
+            law = build.normal(conditioning.mean(a, *conditions), conditioning.var(a, *conditions))
+            return because(with_args(term.args[0], (a, law)), "it is linear in normal vectors")
     found = simpler(term, setting.context)
     if found and term.op == "density":
         found = (exponent := simpler(found.args[0], setting.context)) and build.exp(exponent)
     return found and because(tidy(setting, found), _DEFINITIONS[term.op])
+
+
+@rule(*conditioning.PLAIN, reversible=True)
+def regressions(setting: Setting, term: Term) -> Rewrite | None:
+    """The conditional moments of jointly normal vectors."""
+    (c, *others), operands = conditioning.conditions_of(term), forms.children(term)
+    laws = (setting.context.laws.get(symbol) for symbol in setting.context.sources(*linear_forms.leaves(term)))
+    if others or c.op == "event" or not all(law and law.op == "normal" for law in laws):
+        return None
+    slope = times(build.cov(operands[0], c), build.inv(build.var(c)))
+    if term.op == "mean_given":
+        result = plus(build.mean(operands[0]), times(slope, build.sub(c, build.mean(c))))
+    else:
+        plain = Term(conditioning.PLAIN[term.op], operands, shape=term.shape)
+        result = difference(plain, times(slope, build.cov(c, operands[-1])))
+    return because(result, "conditional moments of jointly normal vectors")
 
 
 @rule("mean_given", "var_given", cost=0.5)
@@ -59,7 +74,8 @@ def of_named_laws(setting: Setting, term: Term) -> Rewrite | None:
         return because(build.exp(plus(build.mean(z), forms.over(build.var(z), build.num(2)))), "the normal mgf")
     z = forms.as_power(times(a) if a.op != "div" or a.args[0] is not forms.UNITY else a.args[1])[0]
     law = setting.context.laws.get(z)
-    if law is None or law.random or law.op in ("normal", "moments", "bernoulli"):
+    declared = z.op == "name" and all(leaf.data.startswith(r"\vec") for leaf in linear_forms.leaves(z))  # as χ² is
+    if not z.random or not (declared or (law and not law.random and law.op not in ("normal", "moments", "bernoulli"))):
         return None
     value = closed_form(setting.context, term)
-    return value and because(value, "a moment of ", Relation("~", z, law))
+    return value and because(value, "a moment of the law of ", z)

@@ -87,8 +87,6 @@ def pseudoinverses(setting: Setting, term: Term) -> Rewrite | None:
 
 @run_rule(3)
 def penrose(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
-    if run[1].op == "ginv" and run[0] is run[2] is run[1].args[0]:
-        return because(run[0], "definition of a generalised inverse")
     for plus_sign in (factor for factor in run if factor.op == "pinv"):
         a = plus_sign.args[0]
         at = transposed(a)

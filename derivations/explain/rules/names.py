@@ -194,4 +194,8 @@ def _in_the_data(setting: Setting, name: Term) -> Rewrite:
 
 @rule("name", reversible=True)
 def in_the_data(setting: Setting, name: Term) -> Rewrite | None:
-    return _in_the_data(setting, name) if name.random and not linear_forms.stated_law(setting, name) else None
+    return (
+        _in_the_data(setting, name)
+        if name.random and definition(setting, name) and not linear_forms.stated_law(setting, name)
+        else None
+    )

@@ -19,6 +19,7 @@ from derivations.explain.rules import (
     moments,
     names,
     results,
+    spectra,
     sums,
 )
 from derivations.explain.rules.rule import Rewrite, Rule, rule
@@ -233,6 +234,8 @@ MATRICES = Table(
         results.short_products,
         matrices.pseudoinverses,
         matrices.penrose,
+        spectra.generalised_inverses,
+        spectra.eigenvalues,
         blocks.ones,
         brackets.collect,
         results.vanishing,
@@ -255,7 +258,6 @@ MATRICES = Table(
         brackets.expand,
         brackets.expand_outer,
         brackets.factor,
-        brackets.factor_within,
         brackets.absorb,
         brackets.common_inverse,
         brackets.push_through,
@@ -271,6 +273,7 @@ MATRICES = Table(
         results.stated,
         names.other_forms,
         densities.posteriors,
+        densities.regressions,
         densities.definitions,
         conditioning.tower,
         conditioning.as_means,

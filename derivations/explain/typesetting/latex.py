@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from derivations.explain.typesetting import widths
 from derivations.explain.typesetting.lines import Line, Section, Words, phrase
 from derivations.latex import to_latex
-from derivations.latex.styles import SIGNS
 from derivations.terms import Relation, Term
 
 PAGE = 33.0  # ems: the 345 pt of an article page, less a margin of error
@@ -36,7 +35,7 @@ def inline(formula: Term | Relation) -> str:
 def formula_rows(lines: Sequence[Line], page: float) -> tuple[list[list[str]], float]:
     """Return the rows of an alignment for each line, and the width of the whole."""
     lefts = ["" if line.left is None else to_latex(line.left) for line in lines]
-    bodies = [f"{SIGNS[line.op][0]} {to_latex(line.right, fitted=line.fitted)}" for line in lines]
+    bodies = [f"{line.sign[0]} {to_latex(line.right, fitted=line.fitted)}" for line in lines]
     widest = max(map(widths.width, bodies), default=0)
     spare = max(min(page - widest, page / 3), 4.5)
     indent = max((size for size in map(widths.width, lefts) if size <= spare), default=0)

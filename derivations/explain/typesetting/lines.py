@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from derivations.latex.styles import SIGNS
 from derivations.terms import Relation, Term
 
 Words = tuple[str | Term | Relation, ...]
@@ -34,6 +35,13 @@ class Line(NamedTuple):
     words: Words
     theorems: dict[str, str]
     """The title of each theorem that it cites, by the theorem's name."""
+
+    in_the_limit: bool = False
+
+    @property
+    def sign(self) -> tuple[str, str]:
+        """The relation, in LaTeX and in text."""
+        return (r"\xrightarrow{d}", "→ᵈ") if self.in_the_limit else SIGNS[self.op]
 
     @property
     def fitted(self) -> bool:

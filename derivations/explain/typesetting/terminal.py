@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from derivations.explain.typesetting.lines import Line, Section, phrase
 from derivations.latex import to_text
-from derivations.latex.styles import SIGNS
 
 
 def text(sections: Sequence[Section], width: int) -> str:
@@ -33,7 +32,7 @@ def _broken(row: str, width: int, indent: int, before: str = r" [-+=≤≥~] ") 
 def _rows(lines: Sequence[Line], width: int) -> list[str]:
     lefts = ["" if line.left is None else to_text(line.left) for line in lines]
     indent = max((size for size in map(_columns, lefts) if size <= width // 4), default=2)
-    bodies = [f"{SIGNS[line.op][1]} {to_text(line.right, fitted=line.fitted)}" for line in lines]
+    bodies = [f"{line.sign[1]} {to_text(line.right, fitted=line.fitted)}" for line in lines]
     reasons = [phrase(line.reason, str, to_text) for line in lines]
     room = width - indent - 4
     beside = [(_columns(b), _columns(r)) for b, r in zip(bodies, reasons, strict=True) if _columns(b + r) <= room]

@@ -9,7 +9,7 @@ _RELATIONS = {
     "=",
     "<",
     ">",
-    *(rf"\{name}" for name in ("le", "ge", "ne", "sim", "perp", "succ", "prec", "succeq", "preceq")),
+    *(rf"\{name}" for name in ("le", "ge", "ne", "sim", "perp", "succ", "prec", "succeq", "preceq", "propto")),
 }
 _SILENT = {"hat", "bar", "tilde", "widehat", "overline", "mathbf", "mathrm", "boldsymbol", "mathcal", "mathbb", "text"}
 _WIDTHS = {
