@@ -17,6 +17,7 @@ Way = Callable[[], list[Step]]
 """One way in which a claim might be argued. It returns its lines, or raises `Stuck`."""
 
 DEEPEST = 7  # lemmas within lemmas
+TEDIOUS = 10  # lines of sums, beyond which matrices are used if they halve the work
 MOST_LEMMAS = 45  # attempts at them, for one claim
 
 
@@ -62,12 +63,18 @@ class Writer:
         if self._attempts > MOST_LEMMAS:
             raise Stuck
         sides = claim[1:] if claim.op != "~" else (claim.left, *claim.right.args)
+        found: list[Derivation] = []
         with setting.proving(claim):
             for in_sums in (True, False) if not self._matrices and suits_sums(*sides) else (False,):
                 with setting.speaking(in_sums):
                     if steps := next(filter(None, map(self._attempt, self._ways(self, claim))), None):
-                        return self._done.setdefault(claim, Derivation(claim, tuple(steps)))
-        raise Stuck
+                        found.append(Derivation(claim, tuple(steps)))
+                if found and len(found[0].steps) <= TEDIOUS:
+                    break
+        if not found:
+            raise Stuck
+        shorter = 2 * len(list(found[-1].all_steps())) < len(found[0].steps)
+        return self._done.setdefault(claim, found[-1 if shorter else 0])
 
     def _attempt(self, way: Way) -> list[Step] | None:
         for _ in range(3):

@@ -44,7 +44,7 @@ def _as_if_fixed(setting: Setting, term: Term) -> Rewrite | None:
 @rule(*PLAIN)
 def given_conditions(setting: Setting, term: Term) -> Rewrite | None:
     conditions, operands = conditions_of(term), forms.children(term)
-    law = setting.context.laws.get(operands[0])
+    law = setting.context.laws.get(operands[0]) if len(operands) == 1 else None
     if law and law.op in ("normal", "moments") and law.random and all(is_determined(a, conditions) for a in law.args):
         return because(law.args[term.op != "mean_given"], "by assumption")
     if all(linear_forms.independent(setting, a, c) for a in operands for c in conditions):

@@ -47,8 +47,14 @@ class Rule:
     cost: float = 1.0
 
     def __call__(self, setting: Setting, term: Term) -> Rewrite | None:
-        """Apply it to the whole term."""
-        return self.local(setting, term) if self.local and (not self.ops or term.op in self.ops) else None
+        """Apply it to the whole term. A rule that builds something ill-shaped does not apply."""
+        if self.local is None or (self.ops and term.op not in self.ops):
+            return None
+        try:
+            found = self.local(setting, term)
+        except build.ShapeError:
+            return None
+        return found if found and found.term.shape == term.shape else None
 
     def everywhere(self, setting: Setting, term: Term) -> Rewrite | None:
         """Apply it at each outermost place where it fits."""

@@ -25,5 +25,10 @@ ORDER = (
     "generalised_least_squares",
     "robust_errors",
     "generalised_linear_models",
+    "random_regressors",
+    "large_samples",
     "econometrics",
+    "normal_densities",
+    "other_laws",
+    "structured_models",
 )
