@@ -68,7 +68,7 @@ def as_power(term: Term) -> tuple[Term, Fraction]:
     return (base, inner * count) if count.denominator == 1 or inner == -1 else (term.args[0], count)
 
 
-def raised(base: Term, count: Fraction) -> Term:
+def raised(base: Term, count: Fraction | int) -> Term:
     if count in (0, 1, -1):
         return build.inv(base) if count == -1 else base if count else identity(base.shape)
     return build.power(base, build.num(count))
@@ -149,7 +149,7 @@ def _place(factor: Term) -> int:
     if is_word(factor) or factor.op in ("sum", "grad", "mean", "var", "cov", "trace"):
         return 3
     base = factor.args[0] if factor.op == "power" else factor
-    return 0 if base.op == "size" and " " not in str(base.data) else 2 if base.op == "add" else 1
+    return 0 if base.op == "size" and " " not in str(base.data) else 2 if base.op == "add" or base.indices else 1
 
 
 def assemble(number: Fraction, scalars: Iterable[tuple[Term, int]], chain: Sequence[Term], shape: Shape) -> Term:
@@ -230,7 +230,7 @@ def through_words(a: Term, moves: Callable[[Term], bool], total: Callable[[Term]
         if is_word(base) and count > 0 and moves(word[0]) and not any(map(moves, word[1:])):
             ends += [(word[0], times(*word[1:]))] * count
         else:
-            others.append(raised(base, Fraction(count)))
+            others.append(raised(base, count))
     if len(ends) == 1 and a.shape[1] == ONE:
         return times(build.num(product.number), total(times(*others, *product.chain, ends[0][0])), ends[0][1])
     if len(ends) == 2 and a.is_scalar:

@@ -97,7 +97,7 @@ class NormalForm:
         if self._distribute and op in ("entry", "row", "column", "trace"):
             return self._part(t, bound)
         if self._distribute and op == "sum":
-            return self._total(*args, bound)
+            return self._total(args[0], args[1], bound)
         return self._atom(t, bound)
 
     def _total(self, i: Term, body: Term, bound: Bound) -> Poly:

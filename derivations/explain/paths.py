@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from derivations.explain import forms
@@ -105,7 +105,8 @@ def _algebra(setting: Setting, a: Term, b: Term) -> str:
 
 def joined(reasons: Iterable[Words]) -> Words:
     """One phrase for several reasons, with the definitions named together."""
-    reasons = list(dict.fromkeys(filter(None, reasons)))
+    parts = (groupby(words, lambda word: word == "; ") for words in reasons)
+    reasons = list(dict.fromkeys(tuple(part) for groups in parts for gap, part in groups if not gap))
     defined = [words[1] for words in reasons if words[:1] == ("definition of ",) and isinstance(words[1], Term)]
     assumed = [words for words in reasons if words[:1] == ("by assumption, ",)]
     phrases = []

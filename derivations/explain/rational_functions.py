@@ -73,6 +73,15 @@ def _positive(term: Term) -> Term:
     return forms.assemble(number, scalars, (), term.shape)
 
 
+def factored(term: Term, key: Key) -> Term:
+    """A scalar over one denominator, in factors."""
+    if not term.is_scalar or forms.size(term) > LARGEST:
+        return term
+    bridge = Bridge(key)
+    result = bridge.sympy.factor(bridge.there(term))
+    return term if result.has(bridge.sympy.zoo, bridge.sympy.nan) else bridge.back(result)
+
+
 def tidied(term: Term, key: Key) -> Term:
     """The shortest of a scalar's factored and expanded forms, or the term itself."""
     if forms.size(term) > LARGEST or not any(sub.op == "add" and sub.is_scalar for sub in forms.visible(term)):

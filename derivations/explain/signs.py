@@ -97,15 +97,16 @@ def _by_form(setting: Setting, t: Term, strict: bool) -> Sign | None:
         )
     if t.op in ("norm", "abs", "rank") or (t.op == "sqrt" and not strict):
         return None if strict else Sign()
-    if t.op == "trace" and len(chain := forms.split(t.args[0]).chain) == 2:
-        pair = (
-            [sign(setting, factor, strict) for factor in chain]
-            if forms.split(t.args[0]).coefficient() is forms.UNITY
-            else [None]
-        )
-        root = build.sqrt(chain[0]) if all(pair) else t
-        if root is not t:
-            return _all(pair, Relation("=", t, build.trace(build.mul(root, chain[1], root))))
+    if (
+        t.op == "trace"
+        and t.args[0].op == "mul"
+        and len(pair := t.args[0].args) == 2
+        and pair[0].shape == pair[1].shape
+    ):
+        root = build.sqrt(pair[0])
+        sandwich = Relation("=", t, build.trace(build.mul(root, pair[1], root)))
+        if found := _all([sign(setting, factor, strict) for factor in pair], sandwich):
+            return found
     if t.op in ("mean", "trace", "sqrt", "det") or (t.op == "entry" and len(t.args) == 3 and t.args[1] is t.args[2]):
         return sign(setting, t.args[0], strict)
     if t.op == "diag" and not t.is_scalar and t.args[0].op == "vector":

@@ -114,7 +114,7 @@ class Writer:
             words = (str(words[0]).removesuffix(", "),) if len(words) == 2 else words[:-1] if cites else words
         return Step(relation, words, tuple(dict.fromkeys(cites)), assuming, provided=proof.conditions)
 
-    def fact(self, relation: Relation, *words: str | Term, longest: int = 2) -> list[Step]:
+    def fact(self, relation: Relation, *words: str | Term | Relation, longest: int = 2) -> list[Step]:
         """The lines for a relation if they are few, and otherwise one that cites it as a lemma."""
         lemma = self.lemma(relation) if self.lenient else self.derivation(relation)
         forwards = lemma.steps[0].relation.left is not relation.right

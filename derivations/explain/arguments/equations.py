@@ -29,9 +29,9 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
         yield partial(writer.rewritten, *claim[1:], 12)
         return
     chains = [split(side).chain if side.op == "mul" else () for side in claim[1:]]
-    for a, b in (chains, chains[::-1]):
-        if len(a) == len(b) == 2 and a[0].op == b[1].op == "inv" and a[1] is b[0]:
-            yield partial(_cross_multiplied, writer, claim, a[0].args[0], a[1], b[1].args[0])
+    for u, v in (chains, chains[::-1]):
+        if len(u) == len(v) == 2 and u[0].op == v[1].op == "inv" and u[1] is v[0]:
+            yield partial(_cross_multiplied, writer, claim, u[0].args[0], u[1], v[1].args[0])
     multiplied = [partial(_multiplied, writer, claim, *found) for a, b in sides for found in _inverses(setting, a, b)]
     if multiplied and any(_is_inverse_of_sum(side) for side in claim[1:]):
         yield multiplied.pop(0)

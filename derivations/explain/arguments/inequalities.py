@@ -5,12 +5,14 @@ from fractions import Fraction
 from functools import partial
 from itertools import combinations, permutations, product
 
-from derivations.explain import expansion, forms, linear_forms, matrix_forms, signs
+from derivations.explain import expansion, forms, linear_forms, matrix_forms, rational_functions, signs
 from derivations.explain.derivation import Step
+from derivations.explain.engine import Engine
 from derivations.explain.forms import as_power, difference, meaning, over, plus, raised, split, times, transposed
 from derivations.explain.paths import joined
 from derivations.explain.rules import brackets, sums
 from derivations.explain.setting import Setting
+from derivations.explain.stationary_points import stationary
 from derivations.explain.typesetting.lines import Words
 from derivations.explain.writer import Stuck, Writer
 from derivations.terms import Relation, Term, build
@@ -37,7 +39,7 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
         yield lambda: [writer.line(claim, *why)]
     tried, undecided = set[Term](), dict[Term, Term]()
     for form in _guesses(setting, gap, more, less, strict):
-        if form in tried or not setting.agree(form, gap):
+        if form in tried or (setting.in_sums and not forms.in_scalars(form)) or not setting.agree(form, gap):
             continue
         if signs.sign(setting, form, strict):
             tried.add(form)
@@ -100,7 +102,7 @@ def _squared(writer: Writer, claim: Relation, more: Term, less: Term) -> list[St
     return [*writer.fact(squares, "compare the squares", longest=9), writer.line(claim, "take square roots")]
 
 
-def _guesses(setting: Setting, gap: Term, more: Term, less: Term, strict: bool) -> Iterator[Term]:
+def _guesses(setting: Engine, gap: Term, more: Term, less: Term, strict: bool) -> Iterator[Term]:
     """Forms that the gap might have. Most are wrong, and the instance rules those out."""
     names = [
         n for n in reversed(setting.context.names) if n.shape == gap.shape and not n.indices and n.args[0].op != "name"
@@ -112,7 +114,8 @@ def _guesses(setting: Setting, gap: Term, more: Term, less: Term, strict: bool) 
         yield from (times(a, b) for a, b in combinations(positive, 2))
     yield from _diagonal(setting, gap)
     if forms.in_scalars(gap) and not forms.pending(gap):
-        yield brackets.tidied(setting, gap)
+        yield rational_functions.factored(gap, setting.same)
+    yield from _factored(setting, gap) if "trace" in forms.ops(gap) else ()
     worked = setting.worked_out(gap) or gap
     yield worked
     yield expansion.expanded(worked, setting.same)
@@ -126,7 +129,11 @@ def _guesses(setting: Setting, gap: Term, more: Term, less: Term, strict: bool) 
     yield from _diagonal(setting, worked)
     yield from _pythagoras(setting, more, less)
     yield brackets.tidied(setting, worked)
+    if setting.in_sums:
+        *_, path = setting.walked(worked, next(setting.rules.routes(worked)))
+        yield rational_functions.factored(path.term, setting.same)
     yield from _factored(setting, worked)
+    yield from _completed_squares(setting, worked)
     yield from _sandwiches(setting, worked)
     if found := setting.guess(gap, lambda t: forms.size(t) if signs.sign(setting, t, strict) else None, patience=4):
         yield found
@@ -152,11 +159,19 @@ def _factored(setting: Setting, gap: Term) -> Iterator[Term]:
             yield build.mul(gap, inverse, gap)  # so it is, if the rest is a projection in this metric
 
 
+def _completed_squares(setting: Setting, gap: Term) -> Iterator[Term]:
+    """A quadratic in a vector is a square about its least point."""
+    for v in (sub for sub in forms.visible(gap) if sub.op == "sym" and forms.is_column(sub) and gap.is_scalar):
+        if (found := stationary(setting, build.argmin(gap, v))) and found.scale:
+            away = difference(v, found.point)
+            yield times(over(found.scale, build.num(2)), transposed(away), found.matrix, away)
+
+
 def _pythagoras(setting: Setting, more: Term, less: Term) -> Iterator[Term]:
     """A difference of two squares, or of two variances, is often that of the difference."""
     spreads = [[sub.args[0] for sub in forms.visible(side) if sub.op == "var"] for side in (more, less)]
     for u in spreads[0]:
-        others = spreads[1] or [*(n for n in setting.context.names if n.random and not n.indices), *_fits(setting, u)]
+        others = spreads[1] or [n for n in setting.context.names if n.random and not n.indices]
         yield from (build.var(build.sub(u, v)) for v in others if v.shape == u.shape and v is not u)
     for _, u, weight in brackets.squares(_as_matrices(setting, more), 2):
         for _, v, _ in brackets.squares(_as_matrices(setting, less), 2):
@@ -170,15 +185,6 @@ def _as_matrices(setting: Setting, term: Term) -> Term:
     if found is None:
         return term
     return found.term if forms.exponent(found.term) else setting.folded(found.term)
-
-
-def _fits(setting: Setting, u: Term) -> Iterator[Term]:
-    """Least-squares fits of the data on each fixed matrix that is as wide as u is long."""
-    for z in reversed(linear_forms.sources(setting, u)):
-        for x in setting.context.symbols:
-            if not x.random and x.shape == (z.shape[0], u.shape[0]):
-                yield times(build.inv(times(transposed(x), x)), transposed(x), z)
-        return
 
 
 def _diagonal(setting: Setting, gap: Term) -> Iterator[Term]:

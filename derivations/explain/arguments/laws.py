@@ -29,7 +29,7 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
         yield from (
             partial(_independent, writer, claim, flags) for flags in ((True, False), (False, True), (True, True))
         )
-    elif writer.setting.context.laws.get(statistic) is law:
+    elif _is_stated(writer.setting, statistic, law):
         yield lambda: [writer.line(claim, "by assumption")]
     elif law.op in ("normal", "moments"):
         yield partial(_located, writer, claim)
@@ -43,6 +43,12 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
         if any(sub.op == "name" and sub.is_scalar and sub.args[0].op == "add" for sub in forms.visible(statistic)):
             yield partial(_in_sums_of_squares, writer, claim)
         yield partial(_student if law.op == "student" else _fisher, writer, claim)
+
+
+def _is_stated(setting: Setting, statistic: Term, law: Term) -> bool:
+    """Whether the givens state this law, of the symbol or of a name such as ε that only shifts it."""
+    stated = stated_law(setting, setting.name_of(statistic) or statistic) if law.op in ("normal", "moments") else None
+    return setting.context.laws.get(statistic) is law or stated == law.args
 
 
 def _known_laws(setting: Setting, claim: Relation) -> Iterator[Relation]:
@@ -100,9 +106,8 @@ def _located(writer: Writer, claim: Relation) -> list[Step]:
     statistic, law = claim[1:]
     if law.op == "normal" and not linear_forms.is_normal(writer.setting, statistic):
         raise Stuck
-    longest = 4 if len(writer.setting.goals) == 1 else 2
-    steps = writer.fact(Relation("=", build.mean(statistic), law.args[0]), "its mean", longest=longest)
-    steps += writer.fact(Relation("=", build.var(statistic), law.args[1]), "its variance", longest=longest)
+    steps = writer.fact(Relation("=", build.mean(statistic), law.args[0]), "its mean", longest=5)
+    steps += writer.fact(Relation("=", build.var(statistic), law.args[1]), "its variance", longest=5)
     why = (
         ("it is linear in the normal ", *listed([sub for sub in subterms(statistic) if sub.op == "random"]))
         if law.op == "normal"

@@ -7,6 +7,7 @@ from functools import partial
 from derivations.explain import expansion, forms, linear_forms
 from derivations.explain.derivation import Step
 from derivations.explain.rules import densities as rules
+from derivations.explain.typesetting.lines import Words
 from derivations.explain.writer import Stuck, Way, Writer
 from derivations.terms import Relation, Term, build, conditioning, densities, mentions
 from derivations.terms.rewrite import summands
@@ -42,7 +43,7 @@ def _kernel(writer: Writer, product: Term, variables: tuple[Term, ...]) -> Term:
 
 
 def _proportional(writer: Writer, left: Term, right: Term, variables: tuple[Term, ...]) -> list[Step]:
-    links = []
+    links: list[tuple[Term, Words]] = []
     if left.op == "implied" and left.args[0].op == "div":
         links.append((left.args[0].args[0], ("Bayes's theorem",)))
     written = _kernel(writer, links[0][0] if links else left, variables)

@@ -137,10 +137,10 @@ def _prepared(setting: Setting, f: Term, variable: Term) -> Rewrite | None:
 @rule("optimum")
 def best_values(setting: Setting, term: Term) -> Rewrite | None:
     (f, variable), point = term.args[0].args, setting.worked_out(term.args[0])
-    lemma = point and Relation("=", term.args[0], point)
-    return (
-        point and lemma and because(forms.replaced(f, variable, point), "its value at the best point", lemmas=[lemma])
-    )
+    if point is None:
+        return None
+    lemma = Relation("=", term.args[0], point)
+    return because(forms.replaced(f, variable, point), "its value at the best point", lemmas=[lemma])
 
 
 @rule("grad", "hessian")

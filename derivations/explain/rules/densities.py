@@ -29,7 +29,7 @@ def definitions(setting: Setting, term: Term) -> Rewrite | None:
     found = simpler(term, setting.context)
     if found and term.op == "density":
         found = (exponent := simpler(found.args[0], setting.context)) and build.exp(exponent)
-    return found and because(tidy(setting, found), _DEFINITIONS[term.op])
+    return because(tidy(setting, found), _DEFINITIONS[term.op]) if found else None
 
 
 @rule(*conditioning.PLAIN, reversible=True)
@@ -78,4 +78,4 @@ def of_named_laws(setting: Setting, term: Term) -> Rewrite | None:
     if not z.random or not (declared or (law and not law.random and law.op not in ("normal", "moments", "bernoulli"))):
         return None
     value = closed_form(setting.context, term)
-    return value and because(value, "a moment of the law of ", z)
+    return because(value, "a moment of the law of ", z) if value else None

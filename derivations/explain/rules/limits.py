@@ -58,7 +58,7 @@ def leading(setting: Setting, t: Term) -> tuple[Fraction, Term]:
         return order, plus(*(limit for k, limit in parts if k == order))
     if t.op in ("mul", "div", "neg") and (pieces := factors(setting, t))[-1][0] is not t:
         parts = [leading(setting, base) for base, _ in pieces]
-        powers = (forms.raised(limit, Fraction(k)) for (_, limit), (_, k) in zip(parts, pieces, strict=True))
+        powers = (forms.raised(limit, k) for (_, limit), (_, k) in zip(parts, pieces, strict=True))
         return sum((order * k for (order, _), (_, k) in zip(parts, pieces, strict=True)), Fraction(0)), times(*powers)
     if t.op in ("sum", "mul") or N in t.shape or t.indices:
         raise NoLimit

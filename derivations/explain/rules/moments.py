@@ -143,8 +143,9 @@ def assumptions(setting: Setting, term: Term) -> Rewrite | None:
         return because(forms.zero(term.shape), "by independence")
     if term.op == "cov" and all(laws := [stated_law(setting, arg) for arg in term.args]) and laws[0]:
         return because(laws[0][1], "by assumption, ", Relation("=", term, laws[0][1]))
-    if term.op == "cov" and setting.conditions and all(_law(setting, arg) for arg in term.args):
-        return because(forms.zero(term.shape), "different observations are uncorrelated")
+    apart = setting.conditions and term.is_scalar and term.args[0].indices.isdisjoint(term.args[-1].indices)
+    if term.op == "cov" and apart and all(arg.indices for arg in term.args) and setting.agree(term, build.num(0)):
+        return because(build.num(0), "they use different observations")
     if term.op in ("mean", "var") and (law := _law(setting, term.args[0])):
         value = law[term.op == "var"]
         return (
@@ -293,9 +294,7 @@ def in_matrices(setting: Setting, term: Term) -> Rewrite | None:
     direct = inner.op == "name" and meaning(inner).op != "part" and len(affine(meaning(inner))) == 1
     if len(term.args) == 1 and (direct or (inner.op == "name" and term.op == "mean")):
         return because(with_args(term, [meaning(inner)]), "definition of ", inner)
-    return _inside(
-        setting, term, (names.in_the_data, sums.as_matrices, sums.group_totals, *[_as_product] * (term.op != "mean"))
-    )
+    return _inside(setting, term, (names.in_the_data, sums.as_matrices, *[_as_product] * (term.op != "mean")))
 
 
 @rule(*MOMENTS)

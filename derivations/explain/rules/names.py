@@ -1,17 +1,15 @@
 """Unfolding names, folding them back, and the other forms that a name is known to have."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import combinations
 
 from derivations.explain import forms, linear_forms, matrix_forms
 from derivations.explain.forms import MOMENTS, meaning, split, times
-from derivations.explain.rules import blocks, sums
+from derivations.explain.rules import blocks, results, sums
 from derivations.explain.rules.entries import entry_in_scalars
 from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, proposal, rule, runs, spliced
 from derivations.explain.setting import Setting
 from derivations.terms import Relation, Term, build, subterms
-from derivations.terms.dims import ZERO
-from derivations.terms.rewrite import summands, unfolded
+from derivations.terms.rewrite import summands
 
 
 def definition(setting: Setting, term: Term) -> Term | None:
@@ -99,17 +97,6 @@ def _written_out(setting: Setting, term: Term) -> Hashable:
     return setting.equal(matrix_forms.throughout(forms.spelled_out(term), setting.same))
 
 
-@rule("name", reversible=True)
-def totals(setting: Setting, name: Term) -> Rewrite | None:
-    """A sum of squares that is the sum of two others."""
-    squares = [n for n in setting.context.names if n.args[0].op in ("sum", "mul") and n.is_scalar and not n.indices]
-    for pair in combinations(squares if name.is_scalar and not name.indices else (), 2):
-        if setting.agree(name, total := build.add(*pair)) and not any(setting.agree(name, part) for part in pair):
-            barred = setting.is_goal(name) or Relation("=", name, total) in setting.banned
-            return None if barred else by_lemma(name, total)
-    return None
-
-
 @proposal(reversible=True, cost=1.2)
 def other_forms(setting: Setting, term: Term, goal: Term | None) -> Iterator[tuple[Rewrite, ...]]:
     wanted = set(forms.visible(goal)) if goal else set()
@@ -166,23 +153,11 @@ def updates(setting: Setting, name: Term) -> Rewrite | None:
     return by_lemma(name, form) if form and setting.may_cite(Relation("=", name, form)) else None
 
 
-def _partialled(setting: Setting, name: Term) -> Term | None:
-    """One of two blocks of a least-squares solution, with the other block of columns projected out."""
-    body = meaning(name)
-    chain = split(unfolded(body.args[0])).chain if body.op == "part" else ()
-    design = unfolded(forms.transposed(chain[1])) if len(chain) == 3 and chain[0].op == "inv" else body
-    if design.op != "block" or not design.data == len(design.args) == 2:
-        return None
-    own, other = design.args if body.data == ZERO else design.args[::-1]
-    projection = times(other, build.inv(times(forms.transposed(other), other)), forms.transposed(other))
-    weighted = times(forms.transposed(own), setting.folded(build.sub(build.eye(own.shape[0]), projection)))
-    return times(build.inv(times(weighted, own)), weighted, chain[2])
-
-
 def _in_the_data(setting: Setting, name: Term) -> Rewrite:
     """A statistic as a matrix times the data, as in ê = (I - H)y; or failing that, its definition."""
-    if (form := _partialled(setting, name)) and setting.may_cite(Relation("=", name, form)):
-        return by_lemma(name, form)
+    stated = results.uses(setting, name, lambda equation: equation.use == "formula")
+    if meaning(name).op == "part" and (found := next(stated, None)):  # a block of coefficients
+        return found
     cores = linear_forms.affine(meaning(name)) if forms.is_column(name) else {}
     if any(core.op == "name" and not linear_forms.stated_law(setting, core) for core in cores):
         for source in linear_forms.sources(setting, name):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
-from derivations.explain import facts, forms, linear_forms
+from derivations.explain import facts, forms, linear_forms, signs
 from derivations.explain.facts import Equation
 from derivations.explain.forms import MOMENTS, plus, split, times
 from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, proposal, rule, run_rule, runs, spliced
@@ -62,6 +62,12 @@ def formulas(setting: Setting, term: Term) -> Rewrite | None:
         return equation.use == "formula" and closed and all(map(forms.in_scalars, next(cells, [equation.new])))
 
     return next(uses(setting, term, explicit), None)
+
+
+@rule("name", reversible=True)
+def totals(setting: Setting, name: Term) -> Rewrite | None:
+    """A sum of squares that is the sum of two others."""
+    return next(uses(setting, name, lambda e: e.use == "formula" and forms.ops(e.new) == {"add", "name"}), None)
 
 
 @rule("sum", reversible=True, minor=True)
@@ -170,7 +176,7 @@ def vanishing(setting: Setting, term: Term) -> Rewrite | None:
             ):
                 return because(
                     forms.plus(zero, *(other for other in term.args if other is not piece)),
-                    "the cross term vanishes",
+                    "a sum of squares vanishes" if signs.sign(setting, base) else "the cross term vanishes",
                     lemmas=[lemma],
                 )
     return None

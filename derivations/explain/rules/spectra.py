@@ -21,7 +21,7 @@ def eigenvalues(setting: Setting, term: Term) -> Rewrite | None:
         shifts = [split(piece).coefficient() for piece in summands(a) if not split(piece).chain]
         rest = [piece for piece in summands(a) if split(piece).chain]
         shifted = plus(spectra.eigenvalue(plus(*rest), term.args[1]), *shifts) if shifts and rest else None
-        return shifted and because(shifted, "a multiple of the identity shifts each eigenvalue")
+        return because(shifted, "a multiple of the identity shifts each eigenvalue") if shifted else None
     base, power = forms.as_power(times(term.args[-1]))
     if term.op == "entry" or (a := _matrix_of(base)) is None or base.args[1] is not term.args[0]:
         return None

@@ -74,15 +74,7 @@ def in_deviations(setting: Setting, term: Term) -> Rewrite | None:
 @rule("sum", reversible=True)
 def as_matrices(setting: Setting, term: Term) -> Rewrite | None:
     found = matrix_forms.of_sum(term, setting.same)
-    return found and because(found, "write the sum with matrices")
-
-
-@rule("sum")
-def group_totals(setting: Setting, term: Term) -> Rewrite | None:
-    i, body = term.args
-    if not i.args or body.op != "entry" or body.args[1:] != (i,):
-        return None
-    return because(build.entry(times(transposed(i.args[0]), body.args[0]), i.args[1]), "write the sum with matrices")
+    return because(found, "write the sum with matrices") if found else None
 
 
 def written_out(setting: Setting, word: Term) -> Term | None:

@@ -141,7 +141,7 @@ def _fit_and_residual(setting: Setting, data: Term) -> Rewrite | None:
 
 _OPEN = (sums.as_matrices, matrices.norms, matrices.powers)
 _SUMMARIES = (_sums, results.summaries, results.formulas)
-TOTALS: Route = ((_ratios, names.totals),)  # so short that it is tried before any search
+TOTALS: Route = ((_ratios, results.totals),)  # so short that it is tried before any search
 _MATRICES: Route = (
     (names.updates, _squares, *_OPEN),
     (_matrices, _vectors, *_OPEN),
@@ -314,6 +314,7 @@ SUMS = Table(
 FOLDING = (
     matrices.transposes,
     matrices.inverses,
+    blocks.ones,
     matrices.cancel,
     results.short_products,
     brackets.collect,
