@@ -34,13 +34,17 @@ def _stated(engine: Engine, term: Term) -> Iterator[Term]:
             )
 
 
-def _entry_by_entry(engine: Engine, term: Term) -> Iterator[Term]:
-    """A small matrix of a design with a few columns, with each of its entries worked out."""
-    if table.has_few_columns(term) and not term.is_scalar and not any(size.parts for size in term.shape):
-        with engine.unchecked():
-            *_, path = engine.walked(term, table.COLUMNS)
-        if path.term.op == "block":
-            yield forms.mapped(path.term, lambda cell: brackets.tidied(engine, cell))
+def _in_summaries(engine: Engine, term: Term) -> Iterator[Term]:
+    """With a design of a few columns, a short formula in such names as x̄ and S_xx for a scalar or for each entry."""
+    if not table.has_few_columns(term) or any(size.parts for size in term.shape) or term.op in OPTIMA:
+        return
+    with engine.speaking(suits_sums(term)), engine.unchecked():
+        *_, path = engine.walked(term, table.IN_SUMMARIES if engine.in_sums else table.COLUMNS)
+    cells = [brackets.tidied(engine, cell) for cell in (path.term.args if path.term.op == "block" else [path.term])]
+    if path.moves and all(
+        forms.in_scalars(cell) and not forms.pending(cell) and forms.size(cell) < 22 for cell in cells
+    ):
+        yield with_args(path.term, cells) if path.term.op == "block" else cells[0]
 
 
 def _searched(engine: Engine, term: Term) -> Iterator[Term | None]:
@@ -63,8 +67,11 @@ def _is_idle(term: Term, form: Term) -> bool:
 def _closed_forms(engine: Engine, term: Term) -> Iterator[Term]:
     """Yield candidates, best first. The kernel's normal form comes last, and is all there is if the search fails."""
     with suppress(*FAULTS):
-        yield from _stated(engine, term)
-        yield from _entry_by_entry(engine, term)
+        stated = [form for form in _stated(engine, term) if term.op != "name" or "sum" not in forms.ops(form)]
+        plain = [form for form in stated if not any(sub.op == "name" and sub.random for sub in forms.visible(form))]
+        yield from (form for form in plain if forms.in_scalars(form) and not form.indices)
+        yield from _in_summaries(engine, term)
+        yield from stated
         if term.op == "name" and not forms.pending(forms.meaning(term)):
             yield forms.meaning(term)
         with engine.speaking(suits_sums(term)):

@@ -55,7 +55,8 @@ def unscaled(left: Term, right: Term) -> tuple[Term, Term]:
     random = [base for base, count in inner.scalars if base.random and count == 1] if inner else []
     if len(random) != 1 or (scale := forms.over(left.args[0], random[0])).random or scale is forms.UNITY:
         return left, right
-    return with_args(left, random), forms.over(right, scale if left.op == "mean" else forms.times(scale, scale))
+    divisor = scale if left.op == "mean" else forms.times(scale, scale)
+    return with_args(left, random), forms.plus(*(forms.over(piece, divisor) for piece in summands(right)))
 
 
 @lru_cache(maxsize=1 << 11)
@@ -136,6 +137,6 @@ def instances(known: Known, context: Context, symbols: Sequence[Term]) -> Iterat
     for chosen in islice((each for each in product(*choices) if len(set(each)) == len(each)), 3):
         values = dict(zip(known.variables, chosen, strict=True))
         op, *sides = known.relation
-        relation = Relation(op, *map(renamer(context, values), sides))
+        relation = Relation(op, *map(forms.untangled, map(renamer(context, values), sides)))
         if all(sub in symbols for sub in subterms(*relation[1:]) if sub.op in ("sym", "random")):
             yield Known(relation, known.name, known.title, (), known.written), values

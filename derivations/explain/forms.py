@@ -8,7 +8,7 @@ from typing import NamedTuple
 from derivations.terms import ONE, SCALAR, Dim, Shape, Term, build, subterms
 from derivations.terms.conditioning import PLAIN, conditions_of
 from derivations.terms.operators import BINDERS
-from derivations.terms.rewrite import substitute, summands, unfolded, with_args
+from derivations.terms.rewrite import fresh_index, substitute, summands, unfolded, with_args
 
 UNITY = build.num(1)
 HALF = Fraction(1, 2)
@@ -356,9 +356,19 @@ def same_range(i: Term, j: Term) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def is_tangled(term: Term) -> bool:
-    """Whether it has a sum inside another over the same letter, which nobody would write."""
+    """Whether it has a sum inside another that it does not vary with, where a person would use a name."""
     totals = [sub for sub in visible(term) if sub.op == "sum"]
-    return any(a is not b and a.args[0] is b.args[0] and b in visible(a) for a in totals for b in totals)
+    return any(b in visible(a.args[1]) and a.args[0] not in b.indices for a in totals for b in totals)
+
+
+def untangled(term: Term, taken: frozenset[Term] = frozenset()) -> Term:
+    """Give a sum another letter if its own is in use around it."""
+    if term.op != "sum":
+        inner = [untangled(arg, taken | term.indices) if arg in children(term) else arg for arg in term.args]
+        return with_args(term, inner) if "sum" in ops(term) else term
+    i, body = term.args
+    j = fresh_index(i, term, *taken) if i in taken else i
+    return build.sum(j, untangled(substitute(body, {i: j}), taken | {j}))
 
 
 def pending(term: Term) -> int:

@@ -263,6 +263,9 @@ class Setting(ABC):
 
     def names_with_value(self, term: Term) -> list[tuple[Term, Term]]:
         """(A name, a short expression in it) for each name that would do for the term."""
+        if self.values(term) is None:  # the instance is no guide, so go by the letters
+            alike = (name for name in self._foldable if name.args and name.shape == term.shape)
+            return [(name, name) for name in alike if forms.letters(name.args[0]) == forms.letters(term)]
         i = min(term.indices, key=lambda index: (-index.depth, repr(index)), default=None)
         if (term.shape, i) not in self._named:
             table = self._named[term.shape, i] = {}

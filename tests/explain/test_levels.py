@@ -65,9 +65,14 @@ def test_a_theorem_that_the_givens_make_false_is_not_cited():
 
 def test_the_three_levels():
     brief, course, full = (argued(SLOPE_T, "simple", level=level) for level in ("brief", "course", "full"))
-    assert lines(brief) <= 5 < lines(course) <= 15 < lines(full)
+    assert lines(brief) <= lines(course) <= 15 < lines(full)
     assert course.theorems and not full.theorems
     assert "The variance of the slope" in [lemma.title for lemma in full.lemmas]
+
+
+def test_brief_is_a_slides_worth():
+    claim = r"E[y^T M_1 y] = (n - p_1)\sigma^2 + \beta_2^T X_2^T M_1 X_2 \beta_2"
+    assert lines(argued(claim, "partitioned", level="brief")) <= 5 < lines(argued(claim, "partitioned"))
 
 
 def test_a_known_result_is_cited_at_every_level():

@@ -306,7 +306,8 @@ def in_the_observations(setting: Setting, term: Term) -> Rewrite | None:
         ways += [names.opened(setting, part, [part])] if names.definition(setting, part) else []
         if ways := [way for way in ways if forms.in_scalars(way.term) and part.is_scalar and not _law(setting, part)]:
             best = min(ways, key=lambda way: _distance(setting, way.term))
-            return best._replace(term=with_args(term, [forms.replaced(arg, part, best.term) for arg in term.args]))
+            opened = with_args(term, [forms.replaced(arg, part, best.term) for arg in term.args])
+            return best._replace(term=forms.untangled(opened))
     return _inside(setting, term, ())
 
 

@@ -36,7 +36,7 @@ def opened(setting: Setting, term: Term, chosen: Sequence[Term]) -> Rewrite:
     def visit(t: Term) -> Term:
         return definition(setting, t) or t if t in chosen else forms.mapped(t, visit)
 
-    return Rewrite(visit(term), tuple(("definition of ", name) for name in chosen))
+    return Rewrite(forms.untangled(visit(term)), tuple(("definition of ", name) for name in chosen))
 
 
 @proposal(reversible=True, cost=0.6)

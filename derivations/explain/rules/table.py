@@ -163,7 +163,7 @@ COLUMNS: Route = (
     (*_SUMMARIES, sums.termwise, blocks.inverse, blocks.determinant, blocks.spread),
     (brackets.tidy,),
 )
-_IN_SUMMARIES: Route = (
+IN_SUMMARIES: Route = (
     (_ratios, _sums),
     (_sums, _rows, sums.in_deviations),
     (*_SUMMARIES, _rows, sums.in_deviations),
@@ -309,7 +309,7 @@ SUMS = Table(
         results.stated,
         brackets.add_and_subtract,
     ),
-    routes=lambda *_: iter((_IN_SUMMARIES, _IN_OBSERVATIONS)),
+    routes=lambda *_: iter((IN_SUMMARIES, _IN_OBSERVATIONS)),
 )
 FOLDING = (
     matrices.transposes,
