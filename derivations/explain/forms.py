@@ -392,6 +392,11 @@ def is_alias(name: Term) -> bool:
     )
 
 
+def is_draw(name: Term) -> bool:
+    """Whether a name is one row of a sample, as x_i is."""
+    return name.random and bool(name.args[1:]) and is_alias(name)
+
+
 @lru_cache(maxsize=1 << 14)
 def letters(term: Term) -> frozenset[object]:
     """The labels that it prints, in one spelling each. Terms that differ only by rearrangement have the same."""

@@ -244,8 +244,9 @@ class Setting(ABC):
 
         def is_basic(moment: Term) -> bool:
             parts = [part for arg in forms.children(moment) for part in forms.visible(arg) if part.random]
-            hidden = any(part.op == "add" or (part.op == "name" and not forms.is_alias(part)) for part in parts)
-            return moment.op in (*forms.MOMENTS, *PLAIN) and not hidden and self.context.laws.keys().isdisjoint(parts)
+            hidden = any(part.op == "add" or (part.op == "name" and not forms.is_draw(part)) for part in parts)
+            lawless = self.context.laws.keys().isdisjoint(subterms(*parts))
+            return moment.op in (*forms.MOMENTS, *PLAIN) and lawless and not hidden
 
         return any(part.op in forms.PENDING and not is_basic(part) for part in forms.visible(term))
 

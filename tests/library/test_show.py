@@ -62,6 +62,8 @@ def test_other_formats(capsys, form, mark):
         (r"\hat\rho := \frac{u^T v}{e^T e}", "ρ̂ := uᵀv/(eᵀe)"),
         (r"\frac{a - b}{2c} + \frac{SSE}{\sigma^2}", "(a - b)/(2c) + SSE/σ²"),
         (r"-\sqrt{\mu} I_p", "-√μ Iₚ"),
+        (r"X \text{ is random}", "X is random"),
+        (r"y \mid z \overset{iid}{\sim} N(0, A \otimes B)", "y ∣ z ∼(iid) N(0, A ⊗ B)"),
         (r"\begin{bmatrix} 1 & x \\ 0 & 1 \end{bmatrix}", "[1, x; 0, 1]"),
     ],
 )

@@ -15,8 +15,7 @@ from derivations.terms.rewrite import summands
 def definition(setting: Setting, term: Term) -> Term | None:
     """What a name stands for. With sums, that must be in scalars, and the entries of a named column have one too."""
     if not setting.in_sums:
-        is_draw = term.op == "name" and term.indices and term.random and forms.is_alias(term)
-        return meaning(term) if term.op == "name" and not is_draw else None
+        return meaning(term) if term.op == "name" and not forms.is_draw(term) else None
     if term.op == "entry" and len(term.args) == 2 and term.args[0].op == "name" and term.args[1].op == "index":
         body = entry_in_scalars(setting, meaning(term.args[0]), term.args[1])
     elif term.op == "name" and not forms.is_alias(unaliased(term)):

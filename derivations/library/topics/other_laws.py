@@ -24,7 +24,7 @@ def noncentral_law_of_fit(calc: Calc) -> None:
     calc.eq(r"(y/\sigma)^T H (y/\sigma)", by=hat_idempotent)
     calc.sim(
         r"\chi^2_p\left(\frac{\|X\beta\|^2}{\sigma^2}\right)",
-        by=(r"a projection of \operatorname{rank} $p$", hat_fixes_design),
+        by=("a projection of rank $p$", hat_fixes_design),
     )
 
 

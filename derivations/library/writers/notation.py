@@ -11,14 +11,15 @@ from derivations.latex.looks import FONT_OF, LOOKS, SIZES
 from derivations.latex.styles import Text
 from derivations.terms.labels import ACCENTS, GREEK, LOWERED, RAISED
 
-_RELATIONS = {"le": "≤", "ge": "≥", "ne": "≠", "in": "∈", "sim": "∼", "perp": "⊥", "approx": "≈", "to": "→"}
-_RELATIONS |= {"succ": "≻", "succeq": "⪰", "prec": "≺", "preceq": "⪯"}
+_RELATIONS = {"le": "≤", "ge": "≥", "ne": "≠", "in": "∈", "sim": "∼", "perp": "⊥", "approx": "≈", "to": "→", "mid": "∣"}
+_RELATIONS |= {"succ": "≻", "succeq": "⪰", "prec": "≺", "preceq": "⪯", "propto": "∝", "otimes": "⊗", "odot": "⊙"}
 _SIGNS = {"times": "×", "cdot": "·", "sum": "∑", "prod": "∏", "nabla": "∇", "partial": "∂", "surd": "√", "|": "‖"}
+_SIGNS |= {"dots": "…", "infty": "∞"}
 _SYMBOLS = {"\\" + name: symbol for name, symbol in (GREEK | _RELATIONS | _SIGNS).items()}
 _COMMANDS = {symbol: command + " " for command, symbol in _SYMBOLS.items()} | {"−": "-"}
 SYMBOL = re.compile(f"[{''.join(c for c in [*_COMMANDS, *LOWERED.values(), *RAISED.values()] if not c.isascii())}]+")
 _SPACED = {*_RELATIONS.values(), "=", ":=", "<", ">"}
-_TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|:=|\S")
+_TOKEN = re.compile(r"\\text\{[^{}]*\}|\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|:=|\S")
 _TEXT = Text()
 
 
@@ -61,6 +62,11 @@ def _item(token: str, tokens: Iterator[str]) -> str:
         return _group(tokens)
     if token in (r"\frac", r"\tfrac", r"\dfrac"):
         return f" {enclosed('[ /]')}/{enclosed('..')} "
+    if token.startswith(r"\text{"):
+        return token[6:-1]
+    if token in (r"\overset", r"\xrightarrow"):
+        above, sign = argument(), argument().strip() if token == r"\overset" else "→"
+        return f" {sign}({above}) "
     if token == r"\sqrt":
         return f"√{enclosed('..')} "
     if token[0] == "\\" and token[1:] in ACCENTS:
