@@ -23,6 +23,7 @@ _PRIME = '<mi mathvariant="normal">′</mi>'
 _ENDS = ("}", "&", "\\\\", r"\cr", r"\end", r"\right", "")
 _ALIGNED = re.compile(r"(?:fl|x*)align(?:ed)?(?:at)?|split|\w*eqnarray")
 _WITH_COLUMNS = re.compile(r"(?:sub)?array|tabular|x*align(?:ed)?at|IEEEeqnarray")
+_TALL = re.compile("<m(?:frac|table|under|sqrt|root)|movablelimits|minsize")
 _LENGTH = re.compile(r"\*?\s*-?[\d.]+\s*(?:pt|em|ex|mm|cm|in|mu)")
 
 
@@ -92,7 +93,9 @@ def _upright(word: str) -> str:
 
 
 def _fenced(opening: str, body: str, closing: str) -> str:
-    left, right = (_operator(sign, 'stretchy="true" symmetric="true"') if sign else "" for sign in (opening, closing))
+    """Browsers leave room for the widest form of a bracket that may stretch, so it may only if it has to."""
+    stretchy = 'stretchy="true" symmetric="true"' if _TALL.search(body) else 'stretchy="false"'
+    left, right = (_operator(sign, stretchy) if sign else "" for sign in (opening, closing))
     return f"<mrow>{left}{body}{right}</mrow>"
 
 
