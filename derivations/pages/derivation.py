@@ -6,7 +6,6 @@ from derivations.explain import Derivation
 from derivations.explain.typesetting import widths
 from derivations.explain.typesetting.lines import Line, phrase
 from derivations.latex import to_latex
-from derivations.latex.styles import SIGNS
 from derivations.pages.markup import Markup, join, math, tag
 
 WIDEST_LEFT = 9.0  # ems; a wider left side takes a line of its own
@@ -21,7 +20,7 @@ def _rows(lines: Sequence[Line], linked: Container[str]) -> Iterator[Markup]:
         words = Markup(phrase(line.words, Markup.escape, lambda formula: math(to_latex(formula))))
         cited = (tag("a", title, href=f"#{name}") if name in linked else title for name, title in line.theorems.items())
         reason = tag("div", join([words or None, *cited], "; "), class_="reason scroll")
-        right = math(f"{SIGNS[line.op][0]} {to_latex(line.right, fitted=line.fitted)}", "large")
+        right = math(f"{line.sign[0]} {to_latex(line.right, fitted=line.fitted)}", "large")
         yield tag("div", math(left, "large") if left else None, class_="left")
         yield tag("div", tag("div", right, class_="right scroll"), reason, class_="line")
 
