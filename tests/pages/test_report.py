@@ -8,6 +8,7 @@ import pytest
 
 from derivations.cli.main import main
 from derivations.documents.workspace import Workspace
+from derivations.pages import report as reporting
 from derivations.pages.notes import Notes
 from derivations.pages.verdicts import LOOKS, message
 from tests.pages.tabs import assert_fits_a_phone, dead_links, ids, is_on_screen, tab
@@ -132,3 +133,10 @@ def test_a_message_has_its_formulas_typeset_and_its_names_as_code():
     html = message(r"in the model `linear`, `\hat\beta` is not `\foo`")
     assert html.startswith("<p>In the model <code>linear</code>") and "<mi>β</mi>" in html
     assert r"<code>\foo</code>" in html
+
+
+def test_several_processes_write_the_same_report(monkeypatch):
+    monkeypatch.setattr(reporting, "WORTH_A_CORE", 2)
+    workspace = Workspace()
+    checked = workspace.check(EXAMPLE)
+    assert reporting.report(checked, workspace.documents, jobs=2) == reporting.report(checked, workspace.documents)
