@@ -150,6 +150,7 @@ CUSTOMS = [
     Custom("J", (r"\mathbf{1} \mathbf{1}^T",)),
     Custom(r"\\iota", (r"\mathbf{1}",)),
     Custom(r"h_\{#\}", ("H_{ii}",)),
+    Custom("RSS|SSE", (_RSS,), firm=True),
     Custom(_word("RSS|SSE|SCE|SCR|SSR", "res.*|err.*|E"), (_RSS, _sum(r"<y>_i - <X>_{i \cdot} <B>")), (_RSS,)),
     Custom(_word("ESS|SSR|SSM|SSReg|SSE|MSS|SCR|SCE", "reg.*|mod.*|exp.*|R"), (_ESS,)),
     Custom(_word("TSS|SST|SSTO|SCT", "tot.*|T"), (_SYY,), firm=True),
@@ -216,7 +217,7 @@ def usual(label: str, setting: Setting) -> tuple[tuple[Expr, bool], ...]:
             for form in custom.line if setting.is_line and custom.line is not None else custom.matrix:
                 latex = setting.filled(form).replace(r"\1", match[1] if match.lastindex else "")
                 found.append((formula(latex)[1], custom.firm))
-    return tuple(found)
+    return tuple({body: (body, firm) for body, firm in reversed(found)}[body] for body in dict(found))
 
 
 @lru_cache(maxsize=64)

@@ -93,11 +93,13 @@ class Passage:
     def _rank(self, fact: Fact) -> float:
         return _ORDER[self.standing.get(fact.steps[0], "premise")] if fact.steps else 0
 
-    def says(self, mood: str, sections: int = 0, paragraphs: int = 10_000) -> bool:
+    def says(self, mood: str, sections: int = 0, paragraphs: int | None = None) -> bool:
         """Whether the page has this mood by now, in this section or so many before it."""
         places = self.page.moods.get(mood, ())
         return any(
-            -1 <= self.here.paragraph - p <= paragraphs and 0 <= self.here.section - s <= sections for p, s in places
+            -(paragraphs is None) <= self.here.paragraph - p <= (paragraphs if paragraphs is not None else 10_000)
+            and 0 <= self.here.section - s <= sections
+            for p, s in places
         )
 
     # ---- Shapes

@@ -61,6 +61,7 @@ TRAITS = {
     "row": r"row vector",
     "scalar": r"\b(?:e?scalars?|(?:real |a )numbers?(?! of)|random variables?)\b",
     "square": r"square matri",
+    "full rank": r"full[ -](?:column[ -])?rank|of rank",
     "definite": r"positive[ -]definite",
     "semidefinite": r"positive[ -]semi-?definite|non-?negative[ -]definite|covariance matri",
     "symmetric": r"(?<![-\w])symmetric|simétric|diagonal matri|(?:is|are|be) diagonal",

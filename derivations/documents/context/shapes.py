@@ -45,6 +45,8 @@ def evidence(e: Expr, kind: str = "", weight: float = 0) -> Iterator[Evidence]:
             yield label, "plain", SHOWN + 0.3
         if e.kind == "apply":
             yield label, "soft", HINTED
+        if label.startswith(r"\bar") and weight < SHOWN:  # a mean may be taken from every entry of a column
+            kind = ""
         if kind and not (kind not in ("scalar", "soft") and weight < SHOWN and letter_of(label) in SCALARS):
             yield label, _array(label) if kind == "array" else kind, weight
         for arg in e.args[1:]:

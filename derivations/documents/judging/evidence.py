@@ -24,7 +24,7 @@ from derivations.verdicts.judgement import Judgement
 
 MAX_PROOFS = 4  # searches for a proof of one goal
 FEW_READINGS = 6  # for a part of a step
-MAX_RETYPINGS = 40
+MAX_RETYPINGS = 60
 
 
 @dataclass
@@ -94,7 +94,9 @@ class Evidence:
         latest = self.passage.here.number - 3
         is_next = all(fact.statement and fact.statement.number >= latest for fact in reading.equations)
         is_far_fetched = any(
-            not (fact.is_default or fact.note) and not (fact.statement and fact.right.labels) for fact in reading.facts
+            not (fact.is_default or fact.note)
+            and not (fact.statement and (fact.right.labels or self.passage.is_near(fact.statement, 2)))
+            for fact in reading.facts
         )
         return len(reading.equations) <= 1 and is_next and not is_far_fetched
 
@@ -107,9 +109,8 @@ class Evidence:
             for k, f in enumerate(self.passage.definitions(self.passage.setting.b))
             if f.note
         ]
-        is_misfit = bool(self.misfits) and (
-            not self.misfits[0].picks or not any(UNFOLD in each.picks for each in self.failures)
-        )
+        is_misfit = bool(self.misfits) and (not self.misfits[0].picks or (is_named and not self.fullest))
+        plans = plans[2:] if goal.right == ex.ZERO else plans
         unmatched = self.failed[0].unmatched if self.failed else frozenset()
         hats = {bare(label) for label in unmatched} if len(unmatched) <= 3 else set()
         for side, name in ((2, "right"), (1, "left")):
@@ -140,6 +141,8 @@ def _retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, 
                 yield "hat", other
     if is_misfit and e.kind in ("name", "transpose", "add", "apply"):
         yield "shape", _turned(e)
+    if is_misfit and e.kind == "mul" and e.args[0].kind == "transpose" and len(e.args) == 2:
+        yield "shape", Expr("mul", (e.args[0], e.args[0].args[0], e.args[1]))
     if is_misfit and e.kind in ("inv", "transpose") and e.args[0].kind == "mul":
         yield "shape", Expr("inv" if e.kind == "transpose" else "transpose", e.args)
     for symbol in dict.fromkeys(e.args) if is_misfit and e.kind == "mul" else ():
@@ -186,7 +189,7 @@ def is_vacuous(reading: Reading, judgement: Judgement) -> bool:
     if not witness:
         return True
     zeroed = {fact.left.label for fact in reading.facts if fact.right == ex.ZERO}
-    is_zero = any(not any(cells(v)) for label, v in witness.values.items() if label not in zeroed and len(v) > 1)
+    is_zero = any(not any(cells(v)) for label, v in witness.values.items() if label not in zeroed)
     designs = (t.shape for t in subterms(*reading.relation[1:]) if t.op == "sym" and t.data in ("X", "Z"))  # type: ignore[arg-type]
     is_square = any(r != c and r.value(witness.sizes) == c.value(witness.sizes) for r, c in designs)
     return (
@@ -214,7 +217,13 @@ def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:
                 break
             if judgement.verdict == "refuted":
                 evidence.failures.append(each)
-            if judgement.verdict == "tested" and evidence.is_natural(reading) and not is_vacuous(reading, judgement):
+            is_telling = reading.relation.op == "=" and not any(h.op == "=" for h in reading.context.hypotheses)
+            if (
+                judgement.verdict == "tested"
+                and (is_telling or not evidence.failures)
+                and evidence.is_natural(reading)
+                and not is_vacuous(reading, judgement)
+            ):
                 evidence.held = evidence.held or (reading, judgement)
             if (proofs := proofs + 1) == MAX_PROOFS:
                 break

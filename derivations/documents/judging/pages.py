@@ -80,8 +80,7 @@ def _outcome(passage: Passage, earlier: list[Outcome], cache: dict[Hashable, Any
         return Outcome("undecided", f"regproof failed on this step ({type(error).__name__}): please report it")
     before = earlier[-1] if step.k else None
     is_after = before and before.is_mistake and before.fault != 1 and outcome.verdict not in ("proved", "assumed")
-    is_own = outcome.fault == 2 and outcome.code != "shape-mismatch" and before and before.repair
-    if is_after and not is_own:
+    if is_after:
         return Outcome("undecided", f"it involves the mistake at {step.statement.spans[step.k]}")
     return outcome
 

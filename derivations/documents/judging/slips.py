@@ -104,6 +104,8 @@ def _plain(t: Term, parent: str) -> Iterator[Edit]:
         yield "number", lambda: build.mul(_TWO, t)
         yield "number", lambda: build.div(t, _TWO)
     if t.op in ("size", "add") and t.is_scalar and not any(part.op in ("sym", "random") for part in subterms(t)):
+        for k, arg in enumerate(args if t.op == "add" else ()):
+            yield from [("number", lambda k=k: _without(t, k))] * (not _atoms(arg))  # type: ignore[misc]
         yield "number", lambda: build.add(t, build.num(1))
         yield "number", lambda: build.sub(t, build.num(1))
     if t.op in ("power", "sqrt"):
@@ -257,7 +259,9 @@ def _is_telling(reading: Reading, side: int, kind: str, old: Term, new: Term) ->
     if kind == "swap":
         return not old.random and len(_atoms(reading.relation[side])) >= 4 and not reading.unmatched  # type: ignore[arg-type]
     if kind == "factor":
-        return all(atom.is_scalar or atom.shape[0] != atom.shape[1] for atom in free) or len(_atoms(old)) + kept >= 6
+        return all(atom.is_scalar or atom.shape[0] != atom.shape[1] for atom in free) or len(_atoms(old)) + kept >= (
+            6 if reading.unmatched else 3
+        )
     is_noise = any(letter_of(atom.data) in NOISES for atom in free) and kept < 5
     moments = [sum(t.op in MOMENTS for t in subterms(each)) for each in (old, new)]
     is_small = (lost + gained).total() <= 2 and moments[0] == moments[1]

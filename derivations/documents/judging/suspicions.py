@@ -6,7 +6,7 @@ the chain holds without one of its sides, or the page leaves nothing about it op
 
 from __future__ import annotations
 
-from itertools import chain
+from itertools import chain, count
 from typing import NamedTuple
 
 from derivations.documents.context.expressions import ZERO, Expr, letter_of
@@ -49,12 +49,14 @@ class Suspect:
         is_supposed = self.step.op in (":=", "=:") or (self.here.lead in ("if", "assume", "define") and self.is_stated)
         is_bound = self.goal.op in ORDERS and (self.is_stated or not evidence.failed or evidence.failed[0].unmatched)
         is_supposed |= self.step.right.kind == "law" and self.subject is not None and self._is_modelled(self.subject)
+        if not self.size and self.is_whole and self.step.op == "=":
+            return self._miscalculated()
         if is_rounded or is_supposed or is_bound:
             return None
         repair = evidence.repair(not self.is_stated and self.size >= 3, self.subject)
         if repair and not self._is_telling(repair):
             repair = None
-        is_odd = self.is_whole and self._is_odd()
+        is_odd = self.is_whole and self.size > 2 and self._is_odd()
         if not repair and not is_odd:
             return self._unexplained() if self.is_whole and not self.is_stated else None
         reading = repair.reading if repair else evidence.failed[0]
@@ -69,6 +71,17 @@ class Suspect:
         is_sure = is_explained and (found or is_misfit) and self._is_certain(reading, code)
         return Suspicion(code, bool(is_sure), shown, repair, found, 2 if is_odd or not repair else repair.slip.side)
 
+    def _miscalculated(self) -> Suspicion | None:
+        """Arithmetic that is out by more than rounding could explain."""
+        reading = next((reading for reading in self.evidence.failed if not reading.opaque), None)
+        found = reading and settle(reading.context, reading.claim()).counterexample
+        if not found or isinstance(found.left, str) or isinstance(found.right, str) or self.goal.right.kind != "number":
+            return None
+        exact, shown = float(found.left[0][0]), self.goal.right.data
+        unit = next(10.0**-k for k in count() if (shown * 10**k).denominator == 1)
+        is_out = max(unit, 0.02 * abs(exact)) < abs(exact - shown) < 0.5 * abs(exact) and self.goal.left.args
+        return Suspicion("false-claim", False, reading, None, found) if is_out else None
+
     def _is_modelled(self, subject: Expr) -> bool:
         """Whether a new law of this is a new model: it is defined by no formula."""
         return subject.kind == "name" and not any(
@@ -80,6 +93,9 @@ class Suspect:
         is_alone = self.step.k == 0 and not (self.subject or self.here.follows or self.here.lead == "result")
         if is_alone and len(self.goal.left.labels | self.goal.right.labels) < 2 and repair.slip.kind in _OF_MATRICES:
             return False
+        is_variant = self.subject and self.subject.kind == "apply" and not is_density(self.subject)
+        if is_variant and repair.slip.kind in ("wrapper", "term", "symbol") and self.here.lead != "result":
+            return False
         size = self.size + sum(len(fact.right.labels) > 1 for fact in repair.reading.facts)
         return size >= (3 if repair.slip.kind in (*PLAIN, "shape") else 4) and self.size + len(repair.reading.facts) > 2
 
@@ -87,10 +103,14 @@ class Suspect:
         """Whether no unsaid fact could do what this edit does."""
         slip, reading = repair.slip, repair.reading
         if slip.kind in (*PLAIN, "shape"):
-            return True
+            entries = (t.args[0] if t.op == "power" else t for t in (slip.old, slip.new))
+            return slip.kind != "power" or not all(t.op == "entry" and t.args[0].op == "sym" for t in entries)  # 0 or 1
         is_up_to = any(p.kind == "optimum" or is_density(p) or p.data == ("log", 1) for p in self.parts)
         free = [atom for atom in moved(slip.old, slip.new) if atom.op in ("sym", "random")]
-        is_known = all(letter_of(atom.data) in SCALARS for atom in free) and not reading.opaque
+        is_known = all(letter_of(a.data) in SCALARS or (a.is_scalar and not reading.unmatched) for a in free)
+        is_known &= not reading.opaque and not any(str(a.data).startswith(r"\bar") for a in moved(slip.old, slip.new))
+        is_known &= not any(self.passage.definitions(atom.data) for atom in free if letter_of(atom.data) in SCALARS)
+        is_known &= bool(moved(slip.old, slip.new)) or slip.kind == "term"
         is_linked = self.step.k or reading.facts
         return slip.kind != "hat" and is_known and bool(is_linked) and not is_up_to and self.goal.op in ("=", "~")
 

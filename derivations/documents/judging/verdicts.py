@@ -73,6 +73,7 @@ class Judge:
             stem = next(iter(about.stems))
             before = [f for f in (*passage.laws(stem), *passage.moments(stem)) if f.steps[-1:] < (self.step.number,)]
             defined = [f for label in (about.label, stem) for f in passage.definitions(label) if f.is_default]
+            defined += densities.meanings(passage, about) if about.label.startswith(r"\bar") else []
             is_given = passage.is_noise(stem) or (about.data.stem in "yY" and not any(f.statement for f in defined))
             return not before and (is_given or not defined) and not self.step.right.is_chancy * subject.is_moment
         if not subject.label or self.step.right.labels & {subject.label}:

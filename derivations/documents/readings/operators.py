@@ -54,7 +54,7 @@ class Operators(Symbols, ABC):
             raise MisfitError(str(misfit), misfit.labels or e.labels) from None
         if made.depth > MAX_DEPTH or len(self.read) > MAX_NODES:
             raise MisfitError("with its definitions, this step is too large")
-        if e.labels - {"I"}:
+        if e.kind in ("name", "apply") and e.label != "I":  # each I and 0 has a size of its own
             self.read[key] = made
         return made
 
@@ -230,7 +230,7 @@ class Operators(Symbols, ABC):
 
     def _big(self, e: Expr) -> Term:
         (op, _), (body, first, *last) = e.data, e.args
-        letter = e.index if e.data[1] else next((i for i in body.indices if i not in self.bound), "")
+        letter = e.index
         if not letter:
             letter = ex.fresh_letter(body, set(self.bound))
             body = self.spread(body, letter)

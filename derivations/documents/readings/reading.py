@@ -86,6 +86,8 @@ class Reader(Chance):
         sides = [set(self.under(side)) for side in relation[1:]]
         equations = [f for f in self.passage.equations if self.choices.wants(("assume", f), f.cost, (f.left, f.right))]
         hypotheses = [self.hypothesis(fact) for fact in equations]
+        if equations and any(fact.note and fact.op == ":=" and not fact.is_default for fact in self.used):
+            raise UnreadableError  # two equations for one unknown
         for fact in self.passage.given_equations if self.choices.picks.get(CONDITIONS) else ():
             if fact.stems & set(map(self.stem, self.leaves)) and not fact.left.label:
                 hypotheses += self._optional(fact)
@@ -287,6 +289,10 @@ class Reader(Chance):
         leaves = [t for t in terms if t.op == "sym" and t.data in self.origins]
         positive = [t for t in leaves if letter_of(t.data) in _POSITIVE and t.is_scalar and is_signed]
         positive += [t for t in leaves if is_density(self.origins[t.data]) and is_signed]
+        for leaf in leaves:
+            is_design = leaf.data == self.passage.setting.x and leaf.shape[0] != leaf.shape[1] and leaf.shape[0].parts
+            if is_design and "full rank" in self.passage.traits(leaf.data):
+                yield Relation(">", *map(build.size, leaf.shape))
         for term in terms:
             if term.op in ("sqrt", "log") or (term.op == "power" and not _is_whole(term.args[1])):
                 positive += _factors(term.args[0])
