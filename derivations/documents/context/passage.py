@@ -40,7 +40,7 @@ _ORDER = {"premise": 0, "departure": 0, "custom": 0, "open": 0.3, "derived": 1, 
 def _is_gathering(fact: Fact) -> bool:
     """Whether it only says that y holds the y_i, as every reading takes for granted."""
     is_vector = any(part.kind == "big" and part.data[0] == "vector" for part in fact.right.parts)
-    return is_vector and loosely(fact.left) == loosely(fact.right)
+    return is_vector and loosely(fact.left) <= loosely(fact.right)
 
 
 class Passage:
@@ -130,7 +130,7 @@ class Passage:
         if "#" not in label and letter_of(label) not in shapes.SCALARS:  # a soft symbol is a scalar where it can be
             kinds = tuple("soft" if kind == "scalar" else kind for kind in kinds)
         is_open = "#" in label or not (is_capital(label) or self.is_array_here(label))
-        return tuple(dict.fromkeys((*kinds, *["scalar"] * (is_open and "soft" not in kinds))))
+        return tuple(dict.fromkeys((*kinds, *["scalar"] * is_open)))
 
     def is_scalar(self, label: str) -> bool:
         """Whether the page shows it to be one."""

@@ -91,8 +91,8 @@ class Evidence:
 
     def is_natural(self, reading: Reading) -> bool:
         """With enough assumed, some edit mends anything. So a slip is sought only from the line before."""
-        latest = self.passage.here.number - 3
-        is_next = all(fact.statement and fact.statement.number >= latest for fact in reading.equations)
+        latest = self.passage.here.first - 4
+        is_next = all(fact.steps and fact.steps[-1] >= latest for fact in reading.equations)
         is_far_fetched = any(
             not (fact.is_default or fact.note)
             and not (fact.statement and (fact.right.labels or self.passage.is_near(fact.statement, 2)))

@@ -96,7 +96,7 @@ class Suspect:
         is_variant = self.subject and self.subject.kind == "apply" and not is_density(self.subject)
         if is_variant and repair.slip.kind in ("wrapper", "term", "symbol") and self.here.lead != "result":
             return False
-        size = self.size + sum(len(fact.right.labels) > 1 for fact in repair.reading.facts)
+        size = self.size + sum(len(fact.right.parts) > 3 for fact in repair.reading.facts)
         return size >= (3 if repair.slip.kind in (*PLAIN, "shape") else 4) and self.size + len(repair.reading.facts) > 2
 
     def _is_plain(self, repair: Repair) -> bool:
@@ -119,7 +119,7 @@ class Suspect:
         passage = self.passage
         is_special = any("special" in passage.traits(stem) for stem in self.goal.left.stems | self.goal.right.stems)
         is_firm = all(fact.is_firm for fact in reading.facts) and not reading.opaque and not is_special
-        is_short = self.size < 4 and not self.subject and not any(len(f.right.labels) > 1 for f in reading.facts)
+        is_short = self.size < 4 and not self.subject and not any(len(f.right.parts) > 4 for f in reading.facts)
         is_meant = code != "changed-definition" or "recalled" in self.here.moods or not self._is_definable()
         is_meant &= code != "shape-mismatch" or not (self.goal.left.is_chancy or self.goal.right.is_chancy)
         is_loose = "loose" in self.here.moods or any(part.kind == "unclear" for part in self.parts)

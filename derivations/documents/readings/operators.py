@@ -128,7 +128,7 @@ class Operators(Symbols, ABC):
         for k in range(1, len(factors)):  # in A v, a soft v is a column
             before = self.sizes.current(factors[k - 1])
             is_met = before.shape[1] != ONE and not self.sizes.is_soft(before.shape[1]) and k + 1 == len(factors)
-            if is_met and e.args[k].kind in ("add", "number") and self.sizes.is_soft(factors[k].shape[0]):
+            if is_met and e.args[k].kind in ("add", "number", "name") and self.sizes.is_soft(factors[k].shape[0]):
                 self.sizes.settle(factors[k], rows=False)
         factors = [self.sizes.settle(factor) for factor in factors]
         if e.data and len(factors) == 2 and all(f.shape[1] == ONE != f.shape[0] for f in factors):
@@ -213,7 +213,7 @@ class Operators(Symbols, ABC):
         terms = [self.shaped(arg) for arg in e.args]
         if name in _OF_SCALARS and not all(term.is_scalar for term in terms) and not e.has("transpose", "abs"):
             raise UnreadableError  # it may be meant of each entry
-        if name in ("det", "rank") and terms[0].is_scalar and any(map(ex.is_capital, e.labels)):
+        if name in ("det", "rank", "trace") and terms[0].is_scalar and e.labels and all(map(ex.is_capital, e.labels)):
             raise MisfitError(f"{name} is of a matrix")
         if name == "diag" and len(terms) == 1 and terms[0].is_scalar and len(e.indices) == 1:
             return build.diag(self.term(ex.over("vector", e.indices[0], e.args[0])))
