@@ -155,7 +155,7 @@ class Workspace:
             if os.path.isdir(path) and all(file.suffix.lower() in FOREIGN for file in found):
                 errors.append(f"{path} holds no document ({NAMES})")
                 continue
-            files |= {file.resolve(): file for file in found if not settings(file).excludes(file)}
+            files |= {Path(os.path.realpath(file)): file for file in found if not settings(file).excludes(file)}
         read: dict[Path, Document] = {}
         included: set[Path] = set()
         for real, file in sorted(files.items(), key=lambda pair: not self._projects.is_main(pair[1])):

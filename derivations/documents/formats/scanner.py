@@ -26,7 +26,7 @@ class BeyondLimit(InputError):
 
 
 class Scanner:
-    """`is_checked` tells the files whose text is read from those that only lend their macros."""
+    """`is_checked` says if an included file's text is read. If not, it lends its macros: in silence, if None."""
 
     def __init__(self, disk: Disk, macros: Macros, is_checked: Callable[[Path], bool | None] = lambda _: True) -> None:
         self.disk, self.macros, self.is_checked = disk, macros, is_checked
@@ -121,9 +121,8 @@ class Scanner:
         here = self._open[-1].parent
         names = [name] if name.lower().endswith((*SUFFIXES, *PACKAGES)) else [f"{name}.tex", name]
         folders = [*reversed(self.folders), self._open[0].parent, *above(here)]
-        folders += [
-            folder / "_includes" for folder in folders if self._open[0].suffix in (".md", ".markdown")
-        ]  # Jekyll
+        if self._open[0].suffix in (".md", ".markdown"):  # where Jekyll keeps them
+            folders += [folder / "_includes" for folder in folders]
         paths = (Path(os.path.normpath(folder / each)) for folder in folders for each in names)
         return next((path for path in paths if self.disk.has(path)), None)
 
@@ -153,12 +152,9 @@ class Scanner:
             yield Piece("problem", span, f"{name} was not read, since it is not LaTeX or Markdown by its name")
         elif self._may_open(path):
             folders = self.folders
-            is_rooted = request.folder or span.text.startswith(r"\subfile")
-            self.folders = (
-                [*folders, path.parents[len(Path(request.name).parts) - 1 if request.folder else 0]]
-                if is_rooted
-                else folders
-            )
+            if request.folder or span.text.startswith(r"\subfile"):  # its own includes start from its folder
+                levels = len(Path(request.name).parts) if request.folder else 1
+                self.folders = [*folders, path.parents[:levels][-1]]
             self.on_include(path)
             try:
                 yield from self._included(path, span, name)
