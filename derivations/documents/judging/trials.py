@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from derivations.documents.judging.probe import probe
 from derivations.instances import Examination, examine
 from derivations.terms import Context, Relation
 from derivations.verdicts.judgement import Judgement, judge
@@ -19,4 +20,6 @@ def glance(context: Context, relation: Relation) -> Examination:
 
 @lru_cache(maxsize=REMEMBERED)
 def settle(context: Context, relation: Relation) -> Judgement:
+    if not glance(context, relation).witness and probe(context, relation) is None:  # the givens may clash
+        return Judgement(relation, "undecided", "no instance was found on which both sides are defined")
     return judge(context, relation, thorough=False, budget=BUDGET)
