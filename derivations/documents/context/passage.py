@@ -317,8 +317,9 @@ class Passage:
         is_solving = self.step.k == 0 or self.step.right == ZERO
         is_solving &= not (self.is_chancy or self._has_noise or hatted(label) in self.own or self.step.op != "=")
         if label == self.setting.b and not self.setting.is_line and is_solving and self.setting.y in self.own:
-            estimate = customs.usual(hatted(label), self.setting)[0][0]
-            yield Fact(":=", head, estimate, 1, False, False, note=f"`{label}` solves the normal equations")
+            note = f"`{label}` solves the normal equations"
+            for estimate, _ in customs.usual(hatted(label), self.setting)[:1]:
+                yield Fact(":=", head, estimate, 1, False, False, note=note)
         if label in ("y", "Y") and self.is_used(label.swapcase()):
             yield Fact(":=", head, named(label.swapcase()), 1.5, False)
         for form in customs.FUNCTIONS.get(label, ()):
