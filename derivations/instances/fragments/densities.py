@@ -16,6 +16,7 @@ from derivations.instances.problem import parts_of
 from derivations.instances.scalars import Number, Scalar, exp, reciprocal, sign
 from derivations.terms import Relation, Term
 from derivations.terms.densities import log_density, logarithm, selected
+from derivations.terms.labels import plain
 from derivations.terms.laws import by_entries
 
 
@@ -91,7 +92,7 @@ def _integral(scope: Scope, term: Term, at: Places) -> Matrix:
 # ---- Proportionality
 
 
-def _elsewhere(scope: Scope, variables: Sequence[Term], at: Places) -> Iterator[tuple[Matrix, Scope]]:
+def _elsewhere(scope: Scope, variables: Sequence[Term], at: Places) -> Iterator[tuple[str, Scope]]:
     """Scopes in which one variable has moved, and the hypotheses on it still hold."""
     for piece in variables:
         point, symbol = cells(scope.value(piece, at)), selected(piece)
@@ -101,16 +102,17 @@ def _elsewhere(scope: Scope, variables: Sequence[Term], at: Places) -> Iterator[
             with suppress(NoValueError):
                 inner = calculus.moved(scope, piece, entries, at)
                 if entries != point and all(relations.holds(inner, h) for h in stated):
-                    yield matrices.folded(entries, scope.shape(piece)[1]), inner
+                    name = plain(piece.data) if isinstance(piece.data, str) and not piece.indices else "the variable"
+                    yield f"{name} is {text(matrices.folded(entries, scope.shape(piece)[1]))}", inner
 
 
 def constant_in(
     scope: Scope, variables: Sequence[Term], at: Places, value: Callable[[Scope], Scalar], what: str
 ) -> Finding:
     here, found = value(scope), Finding()
-    for point, inner in _elsewhere(scope, variables, at):
+    for moved, inner in _elsewhere(scope, variables, at):
         with suppress(UndefinedError, UnsureError):
-            why = f"{what} is one number here, and another when the variable is {text(point)}"
+            why = f"{what} is one number here (left), and another when {moved} (right)"
             if (found := equal([[here]], [[value(inner)]], why)).status == "fails":
                 return found
             found = AGREES
@@ -124,4 +126,4 @@ def _proportional(scope: Scope, relation: Relation, at: Places) -> Finding:
 
     if sign(ratio(scope)) <= 0:
         return fails("the ratio of the sides is not positive", *(scope.value(side, at) for side in relation[1:]))
-    return constant_in(scope, relation.left.args[1:], at, ratio, "the ratio of the sides")
+    return constant_in(scope, relation.left.args[1:], at, ratio, "up to a constant, the ratio of the sides")
