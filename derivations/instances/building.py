@@ -54,6 +54,7 @@ class Builder:
             if term.op in MOMENTS and term.op not in SEQUENTIAL
         )
         self.plan: list[Group] = [(symbol,) for symbol in last]
+        self.proposed = {s: [kind for proposal in _PROPOSALS for kind in proposal(problem, s)] for s in problem.symbols}
         self.usual = {symbol: self._usual(symbol) for symbol in problem.symbols}
         self.steep = any(term.op == "exp" for term in problem.terms)  # large values would cost intervals their digits
         self.built = 0
@@ -68,8 +69,8 @@ class Builder:
             return [families.grouping]
         if symbol in laws and laws[symbol].op == "bernoulli":
             return [families.binary]
-        if proposed := [family for proposal in _PROPOSALS for family in proposal(self.problem, symbol)]:
-            return proposed
+        if self.proposed[symbol]:
+            return self.proposed[symbol]
         orders = {h.op for h in self.problem.context.hypotheses if h.left is symbol}
         orders.update("succeq" for law in laws.values() if law.args[-1] is symbol and law.op in _WITH_SPREAD)
         if Relation("=", build.transpose(symbol), symbol) in self.problem.context.hypotheses and not orders:
@@ -130,7 +131,9 @@ class Builder:
         for attempt in range(1 if not step.group else DRAWS if source.outcomes < 8 else DRAWS // 4):
             kinds = [self._family(symbol, attempt, degenerate, aligned) for symbol in step.group]
             self.budget.spend(sum(rows * columns * min(rows, columns) for rows, columns in step.shapes) // 8)
-            if step.fit([kind(source, *shape) for kind, shape in zip(kinds, step.shapes, strict=True)], source):
+            if step.fit(
+                [self._value(source, *drawn) for drawn in zip(step.group, kinds, step.shapes, strict=True)], source
+            ):
                 for symbol, kind in zip(step.group, kinds, strict=True):
                     if kind not in (*families.DEGENERATE, *self.worked[symbol]):
                         self.worked[symbol].append(kind)
@@ -138,6 +141,13 @@ class Builder:
             if step.hopeless:
                 break
         return False
+
+    def _value(self, source: Source, symbol: Term, kind: Family, shape: tuple[int, int]) -> Matrix:
+        """A random square matrix is drawn a case at a time, so that each case can be of its family."""
+        is_square = symbol.shape[0] == symbol.shape[1] and not symbol.is_scalar
+        if is_square and symbol in self.problem.lawless and kind not in self.proposed[symbol]:
+            return [row for _ in range(source.outcomes) for row in kind(source, shape[1], shape[1])]
+        return kind(source, *shape)
 
     def _family(self, symbol: Term, attempt: int, degenerate: bool, aligned: bool) -> Family:
         if self.usual[symbol] in ([families.grouping], [families.binary]):
@@ -147,7 +157,7 @@ class Builder:
         if aligned and attempt < 4:
             return families.aligned
         square = families.SQUARE if symbol.shape[0] == symbol.shape[1] and not symbol.is_scalar else ()
-        square = () if symbol in self.problem.lawless or symbol in self.problem.drawn else square
+        square = () if symbol in self.problem.drawn else square
         if attempt < 2 and symbol in self.blamed and self.rng.random() < 0.5:
             return self.rng.choice(families.GENERAL + square)
         if degenerate and attempt < 2 and self.rng.random() < 0.5:

@@ -11,6 +11,7 @@ from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, reduce
+from itertools import islice
 from itertools import product as combinations
 from math import prod
 
@@ -243,20 +244,14 @@ class LargeSample(Scope):
         return self.sequences[symbol]
 
     def _solved(self, symbol: Term) -> Matrix | None:
-        """A sequence with the limit that is given of some αs + b. Its value in the instance, over √n, is the error."""
+        """A sequence that has its given limit, or else its given mean and variance."""
         sides = [(unfolded(a), b) for h in self.context.hypotheses if h.op in ("=", "~") for a, b in (h[1:], h[:0:-1])]
         for side, other in sorted(sides, key=lambda pair: pair[0].op):
-            if (
-                side.op in SEQUENTIAL
-                and symbol in side.args[0].depends
-                and side.shape == symbol.shape
-                and not side.indices
-            ):
-                rows, columns = self.shape(symbol)
-                start, end = (self._at(side.args[0], symbol, [[x] * columns] * rows) for x in (0, 1))
-                target = self._with_law(other) if side.op == "dlim" else self.finite.value(other, {})
-                error = scale(Series.of({1: 1}, self.kind), self.finite.value(symbol, {}))
-                return scale(reciprocal(end[0][0] - start[0][0]), matrices.subtract(matrices.add(target, error), start))
+            if side.op in SEQUENTIAL and symbol in side.args[0].depends and not side.indices:
+                fresh = [s for s in self.context.sequences if s in side.args[0].depends and s not in self.sequences]
+                for group in ([symbol], [symbol, *fresh]):
+                    if sum(prod(self.shape(s)) for s in group) == prod(self.shape(side)):
+                        return self._fitted(group, side, other)
         stated = {a.op: b for a, b in sides if a.op in ("mean", "var") and a.args[0] is symbol and not b.indices}
         if "var" not in stated:
             return self.value(stated["mean"], {}) if stated else None
@@ -265,10 +260,26 @@ class LargeSample(Scope):
             value = matrices.add(value, scale(self.fresh(1) * scalars.sqrt(variance), matrices.transpose([axis])))
         return value
 
-    def _at(self, term: Term, symbol: Term, value: Matrix) -> Matrix:
-        trial = copy(self)
-        trial.known = {symbol: value}
-        return trial.value(term, {})
+    def _fitted(self, group: list[Term], side: Term, limit: Term) -> Matrix:
+        """Solve As + b = limit + v/√n for the entries s of some sequences, where v is their value in the instance."""
+        count = prod(self.shape(side))
+
+        def placed(entries: list[Scalar]) -> dict[Term, Matrix]:
+            rest = iter(entries)
+            return {s: matrices.folded(list(islice(rest, prod(self.shape(s)))), self.shape(s)[1]) for s in group}
+
+        def at(entries: list[Scalar]) -> Matrix:
+            trial = copy(self)
+            trial.known = {**placed(entries)}
+            return [cells(trial.value(side.args[0], {}))]
+
+        start = at([0] * count)
+        slopes = [matrices.subtract(at(unit), start)[0] for unit in matrices.identity(count)]
+        target = cells(self._with_law(limit) if side.op == "dlim" else self.finite.value(limit, {}))
+        error = scale(Series.of({1: 1}, self.kind), [[x for s in group for x in cells(self.finite.value(s, {}))]])
+        gap = matrices.subtract(matrices.add([target], error), start)
+        self.sequences |= placed(product(gap, matrices.inverse(slopes))[0])
+        return self.sequences[group[0]]
 
     def _with_law(self, law: Term) -> Matrix:
         used = iter(range(MAX_VALUES))

@@ -34,7 +34,7 @@ from derivations.kernel.expectation import Expectation
 from derivations.kernel.indices import generic, is_generic, is_unit, opened, summed
 from derivations.kernel.linearity import spliced, unsummed
 from derivations.kernel.rewriting import find
-from derivations.kernel.state import State, leaf, need
+from derivations.kernel.state import State, leaf, need, selectors
 from derivations.terms import SCALAR, Context, Dim, Term, build, subterms
 from derivations.terms.dims import factors
 from derivations.terms.limits import GROWING, N
@@ -259,7 +259,7 @@ class LargeSample(Expansion):
     # ---- Given limits
 
     def _take(self, number: int, term: Term, limit: Term) -> None:
-        """Solve the given for the one product in it whose series is not known."""
+        """A given limit of a stack of blocks is one of each block."""
         is_law = any(h.right is limit and h.op == "~" for h in self.state.goal.context.hypotheses)
         parameters = [self.state.value(t) for t in (limit.args if is_law else (limit,))]
         if not all(map(self.is_steady, parameters)):
@@ -267,7 +267,13 @@ class LargeSample(Expansion):
         if is_law:
             self.tending[z := atom("copy", (number,), term.shape)] = term, limit
         series = self._terms.setdefault(term, self.ring.tending(of(z) if is_law else parameters[0]))
-        p, open_terms = self.state.value(term), []
+        stacks = [t for t in subterms(term) if t.op == "block" and t.data == 1 and t.shape == term.shape and t.random]
+        for e in selectors([cell.shape[0] for cell in stacks[-1].args]) if stacks else [identity(term.shape[0])]:
+            self._solve(self.state.rewriter.reduce(e.T * self.state.value(term)), self.ring.exactly({0: e.T}) * series)
+
+    def _solve(self, p: Poly, series: Series) -> None:
+        """Solve for the one product in p whose series is not known."""
+        open_terms = []
         for (m, w), c in p.terms.items():
             carriers = [part for part in (w, *zip(m)) if support(part) and not self._has_series(part)]
             open_terms += [(m, w, c, part) for part in carriers]

@@ -6,6 +6,7 @@ from derivations.kernel.algebra import Poly, scalar
 from derivations.kernel.dependence import Knowledge
 from derivations.kernel.expectation import Expectation
 from derivations.kernel.rules.given import finish
+from derivations.kernel.rules.law_moments import known_mean
 from derivations.kernel.state import State, need, rule
 from derivations.kernel.tables import defines, lowers
 from derivations.terms import Context, Term, build, conditioning
@@ -73,7 +74,8 @@ def average(state: State, mean: Poly) -> Poly:
     need(a and a.kind in ("mean", "mean_given") and not a.flipped, "a mean")
     assert a is not None
     p, *conditions = map(state.rewriter.reduce, a.data)
-    return state.learn("=", mean - _expectation(state)(p, tuple(conditions)))
+    expect, found = _expectation(state), None if conditions else known_mean(state, p)
+    return state.learn("=", mean - (expect(p, tuple(conditions)) if found is None else found))
 
 
 @rule

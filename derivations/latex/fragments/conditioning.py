@@ -110,6 +110,11 @@ def _conditional(m: Meaning, node: Node) -> Term | None:
     return conditioning.of_first_draw(term, samples_of(m)) if m.scope.notes.get("defining") == m.scope.number else term
 
 
+@readers.reads("call")
+def _indicator(m: Meaning, node: Node) -> Term | None:
+    return _operand(m, "prob", node.args[0]) if node.data == ("indicator", 1) and len(node.args) == 1 else None
+
+
 # ---- Independent draws
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from derivations.kernel.algebra import BINDING, FUNCTIONS, UNIT, Atom, Poly, RuleError, Word, chain, function, of
@@ -10,9 +11,11 @@ from derivations.kernel.dependence import Knowledge, as_row, field, stretches, s
 from derivations.kernel.draws import MAX_ROWS, first_draw
 from derivations.kernel.expectation import Expectation
 from derivations.kernel.indices import generic, is_generic
+from derivations.kernel.moments import randoms
 from derivations.kernel.rules import conditioning, equations, functions
 from derivations.search.polynomials import argument
 from derivations.search.tables import begins, concludes, normalises, prepares
+from derivations.search.tactics import laws
 from derivations.terms import ONE, Term
 from derivations.terms.conditioning import conditions_of
 from derivations.terms.rewrite import unfolded
@@ -93,11 +96,7 @@ def _for_each_draw(w: Workspace) -> None:
 
 @prepares(*MEANS)
 def _prepare(w: Workspace, t: Term) -> None:
-    if ("hypotheses taken",) not in w.done:
-        is_stated = t.op == "mean_given" and any(h.op == "=" and unfolded(h.left) is t for h in w.state.goal.hypotheses)
-        for a in means_in(w.lower(t))[-1:] if is_stated else ():
-            w.equations.ages[a] = MAX_MEANS + len(w.equations.ages)  # so that it is what the hypothesis eliminates
-    elif is_conditional(w):
+    if ("hypotheses taken",) in w.done and is_conditional(w):
         w.lower(t)
         for p in (p for known in fields(w) for p in known if as_row(p) is None):
             _of_an_expression(w, p, t)
@@ -134,6 +133,7 @@ def _settle(w: Workspace, a: Atom) -> None:
     if sum(key[0] == "mean" for key in w.done) > MAX_MEANS:
         return
     is_stale = w.reduce(core) != core or bool(w.state.goal.context.samples and not outer)
+    is_stale = is_stale or (not outer and is_conditional(w) and _by_its_law(w, core))
     if is_stale and w.first_time("mean", a, w.reduce(core)) and (z := w.attempt(conditioning.average, of(a))):
         _use(w, z, a)
     for known in fields(w):
@@ -144,6 +144,15 @@ def _settle(w: Workspace, a: Atom) -> None:
     for p, inner in _unfolded(core, tuple(outer)):
         if w.is_live(a) and w.first_time("mean", a, p):
             _through(w, p, inner, tuple(outer), a)
+
+
+def _by_its_law(w: Workspace, core: Poly) -> bool:
+    """Work out the mean of a function of symbols with laws, which came out of a conditional mean."""
+    if not (set(randoms(core)) <= Expectation(w.state).lawful.keys() and w.first_time("by its law", core)):
+        return False
+    with suppress(RuleError):
+        return any(method(w, core) for method in (laws._of_wishart, laws._in_parts, laws._of_direction, laws._of_bell))
+    return False
 
 
 def _through(w: Workspace, p: Poly, inner: Field, outer: Field, a: Atom) -> None:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations, islice
+from itertools import combinations, islice, permutations
 from typing import TYPE_CHECKING
 
-from derivations.kernel.algebra import UNIT, Poly, RuleError, function, identity, product
+from derivations.kernel.algebra import UNIT, Poly, RuleError, chain, function, identity, of, product
 from derivations.kernel.dependence import Knowledge, field
 from derivations.kernel.expectation import Expectation
 from derivations.kernel.rules import conditioning, order
 from derivations.search import inverses, logarithms, roots, signs
-from derivations.search.tables import concludes
-from derivations.search.tactics.conditioning import MEANS, Field, fields, settle
+from derivations.search.polynomials import coefficients
+from derivations.search.tables import concludes, prepares
+from derivations.search.tactics.conditioning import MEANS, Field, fields, means_in, settle
 from derivations.terms import ONE, SCALAR, Term
 from derivations.terms.conditioning import PLAIN, conditions_of
 from derivations.terms.rewrite import unfolded
@@ -29,7 +30,7 @@ def _learn(w: Workspace, effort: int) -> bool:
     goal = w.state.goal
     if effort == 1 and goal.relation.op not in ("=", "~", "perp") and w.state.almost_surely:
         moments = [t for t in goal.terms if PLAIN.get(t.op, t.op) in ("mean", "var", "cov") and t in w.state.values]
-        for learn in (_of_signs, _of_squares, _of_products, _of_tangents) if moments else ():
+        for learn in (_of_signs, _of_weights, _of_squares, _of_products, _of_tangents) if moments else ():
             with suppress(RuleError):
                 learn(w, moments)
     return False
@@ -92,6 +93,32 @@ def _of_squares(w: Workspace, moments: list[Term]) -> None:
         square = order.positive(w.state, b.T * b, [((), b, identity(b.shape[0]))])
         for known in dict.fromkeys(_known(w, t) for t in moments):
             _give_mean(w, square, known)
+
+
+def _of_weights(w: Workspace, moments: list[Term]) -> None:
+    """For weights a > 0 and b of one xxᵀ: E[a xxᵀ] ⪰ E[b xxᵀ] E[b²/a xxᵀ]⁻¹ E[b xxᵀ], as the mean of a square."""
+    cores = [p for p in dict.fromkeys(w.lower(t.args[0]) for t in moments if t.op == "mean") if len(p.terms) == 1]
+    expect = Expectation(w.state)
+    for first, second in permutations(cores, 2):
+        [(word, a)], [(other, b)] = coefficients(first).items(), coefficients(second).items()
+        x = chain(word[: len(word) // 2])
+        if word and word == other and x * x.T == chain(word) and signs.show(w, a, True, 1):
+            z = w.reduce(b * (inverses.inverse(w, a) or UNIT) * x)
+            if (k := inverses.inverse(w, expect(w.reduce(a * z * z.T)), 0)) is not None:
+                d = x - expect(second) * k * z
+                _give_mean(w, order.positive(w.state, a * d * d.T, [((a,), d.T, UNIT)]), ())
+
+
+@prepares("mean")
+def _second_moment(w: Workspace, t: Term) -> None:
+    """E[xxᵀ] ⪰ 0, which an inverse or an optimum may need."""
+    if any(s not in w.state.goal.context.laws for s in t.args[0].depends) and w.state.almost_surely:
+        for a in (a for a in means_in(w.lower(t)) if a.kind == "mean" and a.T == a and w.state.sign(of(a)) is None):
+            word = next(iter(a.data[0].terms))[1]
+            x = chain(word[: len(word) // 2])
+            if word and x * x.T == a.data[0]:
+                square = order.positive(w.state, x * x.T, [((), x.T, identity(x.shape[1]))])
+                w.give(w.attempt(conditioning.monotone, ">=", square, ()))
 
 
 def _of_products(w: Workspace, moments: list[Term]) -> None:
