@@ -53,6 +53,7 @@ class Finding:
     excerpt: tuple[Excerpt, ...] = field(default=(), repr=False)
     example: tuple[str, ...] = field(default=(), repr=False)  # the counterexample, as lines of text
     typeset: str = field(default="", repr=False)  # the claim, with its macros expanded
+    read_with: tuple[str, ...] = field(default=(), repr=False)  # the givens, in the notation of the page
     extent: tuple[int, int] = field(default=(0, 0), repr=False)  # of the step, in the text of its file or cell
     edit: tuple[int, int, str] | None = field(default=None, repr=False)  # what to put where in that text, for the fix
     comment: str | None = field(default=None, repr=False)  # the words after `regproof:` that would settle the step
@@ -64,7 +65,7 @@ class Finding:
         return f"{self.file}:{f'cell {self.cell}:' if self.cell else ''}{line}:{column}"
 
     def to_json(self) -> dict[str, Any]:
-        hidden = ("excerpt", "example", "typeset", "extent", "edit", "comment")
+        hidden = ("excerpt", "example", "typeset", "read_with", "extent", "edit", "comment")
         shown = {
             key: list(value) if isinstance(value, tuple) else value
             for key, value in vars(self).items()

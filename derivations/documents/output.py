@@ -23,10 +23,10 @@ def marked(excerpt: Excerpt) -> tuple[str, int, int]:
 
 def _notes(finding: Finding) -> Iterator[tuple[str, list[str]]]:
     """Yield each labelled note of a finding, as lines."""
-    if finding.severity and (finding.given or finding.model not in (None, "none")):
+    if finding.severity and (finding.read_with or finding.model not in (None, "none")):
         model = [f"the model `{finding.model}`"] * (finding.model != "none")
         joined = "; ".join(
-            given.replace(" ", "\xa0") for given in (*model, *finding.given) if not given.endswith(_REAL)
+            given.replace(" ", "\xa0") for given in (*model, *finding.read_with) if not given.endswith(_REAL)
         )
         lines = textwrap.wrap(joined, WIDTH - 15, break_long_words=False, break_on_hyphens=False)
         yield from [("read with", [line.replace("\xa0", " ") for line in lines])] * bool(lines)

@@ -109,7 +109,7 @@ def _account(finding: Finding) -> Iterator[str]:
     model = [f"the model {finding.model}"] * (finding.model not in (None, "none"))
     notes: dict[str, Sequence[str | None]] = {
         "read as": [finding.read_as],
-        "given": [*model, *finding.given],
+        "given": [*model, *finding.read_with],
         "provided": finding.conditions,
         "instance": finding.example,
         "repair": [finding.fix and f"{finding.fix}  is proved"],

@@ -21,7 +21,7 @@ def test_the_example_shows_its_slip(capsys):
     assert lines[0].endswith("notes.md:16:6: error[false-claim]: this does not hold")
     assert lines[2:4] == [r"16 |   &= \sigma^2 (I + H)", "   |      ^^^^^^^^^^^^^^^^"]
     assert any(r"\sigma^2 (I - H)" in line and "help" in line for line in lines)
-    assert "8 proved, 1 refuted" in lines[-1]
+    assert "8 proved, 1 refuted" in lines[-2]
 
 
 def test_json_has_a_line_for_each_relation(capsys):
@@ -40,7 +40,7 @@ def test_exit_status(write, tmp_path, capsys):
 
 def test_an_annotation_is_one_line(write, capsys):
     main(["check", "--github", str(write("a,b.md", HOSTILE))])
-    annotation, _ = capsys.readouterr().out.splitlines()
+    annotation, _summary, _coverage = capsys.readouterr().out.splitlines()
     assert annotation.startswith("::error title=regproof (false-claim),file=")
     assert "a%2Cb.md,line=1" in annotation
     assert "%250A::warning" in annotation

@@ -16,7 +16,7 @@ from derivations.documents.judging import wording
 from derivations.documents.judging.memory import remembered
 from derivations.documents.judging.verdicts import Judge, Outcome
 from derivations.errors import InputError
-from derivations.latex import to_latex
+from derivations.latex import plain, to_latex
 from derivations.latex.tex import scan
 from derivations.models import find_model
 
@@ -59,7 +59,7 @@ def judge(
 
 def _given(text: str, macros: Macros) -> Given:
     try:
-        return read_given(macros.expand(scan(text)))
+        return read_given(macros.expand(plain.tex_tokens(text) if plain.is_plain(text) else scan(text)))
     except ValueError as error:
         raise InputError(f"`{text}`: {error}") from error
 
@@ -114,22 +114,15 @@ def _finding(step: Step, outcome: Outcome) -> Finding:
     marked = whole if not outcome.fault and left.line == right.line else marked
     op = wording.OPERATORS.get(step.op, step.op)
     claim = wording.as_written(left.text, step.op, right.text)
-    finding = _placed(whole, marked, outcome.verdict, claim, wording.message(outcome, step))
+    finding = _placed(whole, marked, outcome.verdict, claim, outcome.message)
     finding.typeset = f"{step.left!r} {op} {step.right!r}"
-    finding.conditions = tuple(map(to_latex, outcome.conditions))
     finding.extent = whole.start, whole.end
     if outcome.is_mistake:
-        finding.code, finding.help = outcome.code, wording.advice(outcome)
-        finding.severity = "error" if outcome.verdict == "refuted" else "warning"
-    if outcome.repair and outcome.repair.is_proved:
-        finding.fix, finding.edit = wording.mended(outcome, step)
-    if outcome.counterexample:
-        finding.counterexample = outcome.counterexample.to_json()
-        finding.example = tuple(outcome.counterexample.lines())
-    if reading := outcome.reading:
-        finding.read_as, finding.model, finding.given = (
-            to_latex(reading.claim()),
-            "none",
-            tuple(wording.givens(reading)),
-        )
+        finding.code, finding.severity = outcome.code, "error" if outcome.verdict == "refuted" else "warning"
+    try:
+        finding.message = wording.message(outcome, step)
+        finding.conditions = tuple(map(to_latex, outcome.conditions))
+        wording.describe(finding, outcome, step)
+    except Exception as error:  # the verdict stands without its details
+        finding.help = f"regproof failed to explain this ({type(error).__name__}): please report it"
     return finding

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
+from derivations.documents.context.facts import Fact
 from derivations.documents.context.page import Step
+from derivations.documents.findings import Finding
+from derivations.documents.formats.source import Span
 from derivations.documents.formulas.amendments import amend
+from derivations.documents.judging import advice
+from derivations.documents.judging.labels import Labels, is_balanced, quoted, terms_of
 from derivations.documents.judging.verdicts import Outcome
 from derivations.documents.readings.reading import Reading
+from derivations.documents.readings.symbols import BAYES
 from derivations.latex import to_latex
 from derivations.latex.trees import key
-from derivations.terms import ONE, Relation, Term, subterms
+from derivations.terms import ONE, Relation
 
 OPERATORS = {op: "\\" + op for op in ("propto", "approx", "perp", "in", "to", "succ", "succeq", "prec", "preceq")}
 OPERATORS |= {"offset": "=", "~": r"\sim", "iid": r"\sim", "<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
@@ -20,21 +27,8 @@ _MISTAKES = {
     "does-not-follow": "this does not follow from",
     "changed-definition": "this differs from",
 }
-# The rule that a slip of some kind breaks, by the operation that the other side starts from.
-RULES = {
-    ("order", "transpose"): "(AB)ᵀ = BᵀAᵀ",
-    ("order", "inv"): "(AB)⁻¹ = B⁻¹A⁻¹",
-    ("order", "mul"): "AB and BA differ in general",
-    ("transpose", "var"): "Var(Az) = A Var(z) Aᵀ",
-    ("order", "var"): "Var(Az) = A Var(z) Aᵀ",
-    ("shape", "var"): "Var(Az) = A Var(z) Aᵀ",
-    ("power", "var"): "Var(cz) = c² Var(z)",
-    ("sign", "var"): "Var(u ± v) = Var(u) + Var(v) ± 2 Cov(u, v)",
-    ("shape", "transpose"): "(AB)ᵀ = BᵀAᵀ",
-    ("sign", "log"): "log(a/b) = log a - log b",
-    ("scalar", "sum"): "a constant that is summed over n terms gives n times itself",
-    ("operator", "log"): "the logarithm of a product is the sum of the logarithms",
-}
+_TRAITS = {"definite": "positive definite", "semidefinite": "positive semidefinite", "projection": "a projection"}
+_LAYOUT = re.compile(r"%\*%|\\.|%.*|&")
 
 
 def latex(relation: Relation) -> str:
@@ -43,11 +37,17 @@ def latex(relation: Relation) -> str:
 
 
 def as_written(left: str, op: str, right: str) -> str:
-    sides = (side if r"\begin" in side else side.replace("&", " ").replace(r"\\", " ") for side in (left, right))
+    """The step on one line, without comments, or marks of alignment outside a matrix."""
+
+    def bare(side: str) -> str:
+        marks = () if r"\begin" in side else ("&", r"\\")
+        return _LAYOUT.sub(lambda m: " " if m[0] in marks or (m[0][0] == "%" and m[0] != "%*%") else m[0], side)
+
+    sides = bare(left), bare(right)
     return " ".join(f" {OPERATORS.get(op, op)} ".join(sides).split())
 
 
-def mended(outcome: Outcome, step: Step) -> tuple[str, tuple[int, int, str] | None]:
+def _mended(outcome: Outcome, step: Step, labels: Labels) -> tuple[str, tuple[int, int, str] | None]:
     """The repaired step, in the author's own text where that can be done, and then the edit that makes it."""
     assert outcome.repair
     slip, sides = outcome.repair.slip, step.statement.written[step.k : step.k + 2]
@@ -55,18 +55,20 @@ def mended(outcome: Outcome, step: Step) -> tuple[str, tuple[int, int, str] | No
     before = outcome.repair.reading.relation[slip.side]
     edit = amend(side, key(side.node) if before is after else to_latex(before, True), to_latex(after, True))
     if not edit or not outcome.is_whole:
-        return latex(slip.mended), None
+        return labels.written(latex(slip.mended)), None
     texts, whole = [each.span.text for each in sides], side.span.source.text
     texts[slip.side - 1] = whole[side.span.start : edit[0]] + edit[2] + whole[edit[1] : side.span.end]
     return as_written(texts[0], step.op, texts[1]), edit
 
 
 def givens(reading: Reading) -> Iterator[str]:
-    context = reading.context
-    sides = [side for each in (reading.claim(), *context.hypotheses) for side in each[1:]]
-    terms = list(subterms(*context.laws.values(), *sides))
+    context, terms = reading.context, terms_of(reading)
     for leaf in (term for term in terms if term.op in ("sym", "random")):
-        sizes = [str(dim) for dim in leaf.shape[: 1 + (leaf.shape[1] != ONE)] if not leaf.is_scalar]
+        sizes = [
+            f"({dim})" if " " in str(dim) and leaf.shape[1] != ONE else str(dim)
+            for dim in leaf.shape[: 1 + (leaf.shape[1] != ONE)]
+            if not leaf.is_scalar
+        ]
         yield rf"{leaf.data} \in \mathbb{{R}}" + ("^{" + r" \times ".join(sizes) + "}") * bool(sizes)
         if leaf.op == "random" and leaf not in context.laws:
             yield rf"{leaf.data} \text{{ is random}}"
@@ -75,37 +77,94 @@ def givens(reading: Reading) -> Iterator[str]:
     yield from map(to_latex, context.hypotheses)
 
 
-def _sources(reading: Reading, step: Step) -> list[str]:
-    spans = (fact.statement.spans[0] for fact in reading.facts if fact.statement and fact.statement.number >= 0)
-    here = step.statement.spans[0].source.file
-    return list(dict.fromkeys(f"{span.source.file}, " * (span.source.file != here) + str(span) for span in spans))
+def _listed(items: Iterable[str]) -> str:
+    *first, last = dict.fromkeys(items)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _lines(facts: Iterable[Fact], step: Step) -> str:
+    """Where these facts are stated, as in "lines 3 and 4"."""
+    here, places = step.statement.spans[0].source, dict[str, set[int]]()
+    statements = (fact.statement for fact in facts if fact.statement and fact.statement.number >= 0)
+    for statement in sorted(statements, key=lambda statement: statement.number):
+        source = statement.spans[0].source
+        where = f" of cell {source.cell}" * bool(source.cell) + f" of {source.file}" * (source.file != here.file)
+        places.setdefault(where, set()).add(statement.spans[0].line)
+    parts = [f"line{'s' * (len(n) > 1)} {_listed(map(str, sorted(n)))}{where}" for where, n in places.items()]
+    return ", and ".join(parts)
+
+
+def _taken(notes: Iterable[str]) -> Iterator[str]:
+    """What customs assume, with all that is said of one symbol in one clause."""
+    said: dict[str, list[str]] = {}
+    for note in dict.fromkeys(notes):
+        symbol, _, trait = note.partition("` is ")
+        said.setdefault(f"{symbol}` is " if trait else note, []).extend([_TRAITS.get(trait, trait)] * bool(trait))
+    for subject, traits in said.items():
+        yield subject + _listed(traits) if traits else f"{subject} applies" if subject == BAYES else subject
+
+
+def _grounds(reading: Reading, step: Step) -> Iterator[str]:
+    stated = [fact for fact in reading.facts if fact.statement]
+    if lines := _lines(stated, step):
+        yield f"given {lines}"
+    seen = step.left.stems.union(step.right.stems, *(fact.stems for fact in stated))
+    customs = (
+        f.left for f in reading.facts if not f.statement and f.op == ":=" and not f.note and f.left.stems <= seen
+    )
+    if usual := list(filter(None, (quoted(repr(symbol)) for symbol in customs))):
+        yield f"with the usual {_listed(usual)}"
+    if notes := list(_taken(fact.note for fact in reading.facts if fact.note)):
+        yield f"taking it that {', and that '.join(notes)}"
 
 
 def message(outcome: Outcome, step: Step) -> str:
     reading = outcome.reading
     if outcome.message or not reading:
-        return outcome.message
-    sources = _sources(reading, step)
+        return re.sub(r"`([^`]*)`", lambda found: quoted(_unbracketed(found[1])) or "one of its parts", outcome.message)
     if outcome.verdict == "proved":
-        usual = [f"`{f.left!r}`" for f in reading.facts if not f.statement and f.op == ":=" and not f.note]
-        notes = list(dict.fromkeys(fact.note for fact in reading.facts if fact.note))
-        rests = [f"given {', '.join(sources)}"] * bool(sources)
-        rests += [f"with the usual {', '.join(dict.fromkeys(usual))}"] * bool(usual)
-        rests += [f"taking it that {', and '.join(notes)}"] * bool(notes)
-        return ", ".join(["it holds for all sizes", *rests])
+        return ", ".join(["it holds for all sizes", *_grounds(reading, step)])
     said = _MISTAKES[outcome.code or "false-claim"]
     if said.endswith("from"):
-        stated = reading._replace(facts=reading.equations or reading.facts[:1])
-        said = f"{said} {next(iter(_sources(stated, step)), 'what is assumed')}"
+        said = f"{said} {_lines(reading.equations or reading.facts[:1], step) or 'what is assumed'}"
     return said if outcome.verdict == "refuted" else f"this looks like a slip: as read, {said.replace('this', 'it', 1)}"
 
 
-def advice(outcome: Outcome) -> str | None:
-    """The change that mends a mistake, and the rule behind it."""
-    if not outcome.repair:
-        return "the chain holds without this expression" if outcome.is_mistake and outcome.fault else None
-    kind, side, old, new, mended = outcome.repair.slip
-    other: Term = mended[3 - side]  # type: ignore[assignment]
-    rule = next((RULES[kind, t.op] for t in (other, *other.args) if (kind, t.op) in RULES), None)
-    change = f"write `{to_latex(new, True)}` for `{to_latex(old, True)}`" if old is not new else None
-    return "; ".join(filter(None, (change, rule and f"the rule is: {rule}"))) or None
+def _unbracketed(label: str) -> str:
+    """Take off the brackets that make a formula one symbol."""
+    return label[1:-1] if label[:1] + label[-1:] == "()" and is_balanced(label[1:-1]) else label
+
+
+def _in_context(edit: tuple[int, int, str], side: Span) -> tuple[str, str]:
+    """The old and the new text of an edit. A sign comes with its term, since a side may have several."""
+    start, end, new = edit
+    text = side.source.text
+    rest = text[end : min(side.end, end + 30)] if new.strip() in ("+", "-") else ""
+    cuts = [found.start() for found in re.finditer(r"[-+)\]}&%\n]|\\\\|\\right", rest)] + [len(rest)] * (len(rest) < 30)
+    term = next((rest[:cut] for cut in cuts if is_balanced(rest[:cut])), "")
+    return text[start:end] + term, new + term
+
+
+def describe(finding: Finding, outcome: Outcome, step: Step) -> None:
+    """Give a finding its reading, its counterexample, and whatever would mend or settle it."""
+    if outcome.is_mistake and outcome.fault and not outcome.repair:
+        finding.help = "the chain holds without this expression" if outcome.reading else None
+    if not (reading := outcome.reading):
+        return
+    labels = Labels(reading)
+    finding.read_as, finding.model, finding.given = to_latex(reading.claim()), "none", tuple(givens(reading))
+    finding.read_with = tuple(labels.givens(finding.given))
+    if outcome.counterexample:
+        example = labels.example(outcome.counterexample)
+        finding.counterexample, finding.example = example.to_json(), tuple(example.lines())
+    if repair := outcome.repair:
+        labels, texts = Labels(repair.reading), None
+        if repair.is_proved:
+            finding.fix, finding.edit = _mended(outcome, step, labels)
+        if edit := finding.edit:
+            texts = _in_context(edit, step.statement.spans[step.k + repair.slip.side - 1])
+        finding.help = advice.for_slip(repair.slip, labels, texts)
+    if outcome.verdict == "undecided" and outcome.is_whole and (found := advice.unsaid(reading)):
+        finding.comment = f"given {found[1]}"
+        offer = f"it holds if {found[0]}: if so, add the comment `regproof: {finding.comment}`"
+        finding.help = f"{finding.help}; or else {offer}" if finding.help else offer
