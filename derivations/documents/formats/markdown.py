@@ -164,7 +164,7 @@ class _Page:
         last = end - len(closer[0]) if closer else end
         argument = self.text.find("}", start, first) + 1 or first
         is_math, is_prose = re.match(r"(?:math|katex)$|\{\.?math\}", info), _PROSE.match(info)
-        is_prose = not is_math and (is_prose or _NOT_CODE.match(f"{info}\n{block.content}"))
+        is_prose = None if is_math else is_prose or _NOT_CODE.match(f"{info}\n{block.content}")
         if not (is_math or is_prose):
             names = (info[9:].strip(),) if info.startswith("{include}") else children(self.text[start:end])
             self.hide(start, end)

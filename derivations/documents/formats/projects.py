@@ -167,7 +167,7 @@ class Projects:
             folders += [folder for folder in beside if folder not in folders][:MAX_CANDIDATES]
         else:
             del folders[4:]
-        naming, others = [], []
+        naming, others = list[Path](), list[Path]()
         for folder in folders:
             for file, lines in self._includes(folder, LATEX) if is_latex else ():
                 (naming if path.stem in lines else others).append(file)

@@ -126,7 +126,7 @@ def _with_facts(value: Any, change: Callable[[Fact], Fact]) -> Any:
     if not names or not type(value).__module__.startswith("derivations.documents."):
         return value
     parts = {name: _with_facts(getattr(value, name), change) for name in names}
-    return value._replace(**parts) if isinstance(value, tuple) else replace(value, **parts)
+    return value._replace(**parts) if hasattr(value, "_replace") else replace(value, **parts)
 
 
 def _manner(statement: Statement) -> tuple[Hashable, ...]:

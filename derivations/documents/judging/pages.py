@@ -19,6 +19,7 @@ from derivations.errors import InputError
 from derivations.latex import plain, to_latex
 from derivations.latex.tex import scan
 from derivations.models import find_model
+from derivations.terms import Relation
 
 MAX_RELATIONS = 100_000  # in one document
 MAX_LINES = 25  # between the two sides of a step; beyond it, the finding covers the side at fault
@@ -121,7 +122,9 @@ def _finding(step: Step, outcome: Outcome) -> Finding:
         finding.code, finding.severity = outcome.code, "error" if outcome.verdict == "refuted" else "warning"
     try:
         finding.message = wording.message(outcome, step)
-        finding.conditions = tuple(map(to_latex, outcome.conditions))
+        finding.conditions = tuple(
+            to_latex(condition) for condition in outcome.conditions if isinstance(condition, Relation)
+        )
         wording.describe(finding, outcome, step)
     except Exception as error:  # the verdict stands without its details
         finding.help = f"regproof failed to explain this ({type(error).__name__}): please report it"

@@ -51,8 +51,8 @@ def _mended(outcome: Outcome, step: Step, labels: Labels) -> tuple[str, tuple[in
     """The repaired step, in the author's own text where that can be done, and then the edit that makes it."""
     assert outcome.repair
     slip, sides = outcome.repair.slip, step.statement.written[step.k : step.k + 2]
-    side, after = sides[slip.side - 1], slip.mended[slip.side]
-    before = outcome.repair.reading.relation[slip.side]
+    side, after = sides[slip.side - 1], slip.mended[1:][slip.side - 1]
+    before = outcome.repair.reading.relation[1:][slip.side - 1]
     edit = amend(side, key(side.node) if before is after else to_latex(before, True), to_latex(after, True))
     if not edit or not outcome.is_whole:
         return labels.written(latex(slip.mended)), None
