@@ -171,6 +171,10 @@ class _Lexer(Markup):
         """If a claim has none, its ~ is the relation, and no space."""
         return any(sp.SPELLING.get(text) in sp.STATEMENTS for text in self.texts)
 
+    @cached_property
+    def has_integral(self) -> bool:
+        return any(sp.SPELLING.get(text) == r"\int" for text in self.texts)
+
     def mark(self, token: TexToken, stop: int, font: str) -> None:
         text, after = sp.SPELLING.get(token.text, token.text), self.texts[self.k]
         note = _TELLING.get(token.text, "")
@@ -232,7 +236,8 @@ class _Lexer(Markup):
             return None if run == "IID" else self.emit("N", first.start)
         is_rest = bool(self.out) and self.out[-1].font == "bb" and (self.out[-1].text, run) in sp.PAIRS
         whole = end == k + 1 or is_rest or names_law or (font in looks.UPRIGHT and not re.fullmatch("d[^f]", run))
-        for name in (run,) if whole else names(run, after, self.words, self.page):
+        is_differential = run[0] == "d" and self.has_integral and re.fullmatch("(d[A-Za-z])+", run)
+        for name in run if is_differential else (run,) if whole else names(run, after, self.words, self.page):
             self.k = k + len(name)
             is_board = font == "bb" and name in ("R", "E", "V", "N")
             if is_board or (name == "E" and font in looks.UPRIGHT and not self.scripts):

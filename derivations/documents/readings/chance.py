@@ -11,6 +11,7 @@ from derivations.documents.context.facts import Fact, is_density, target
 from derivations.documents.context.passage import Passage
 from derivations.documents.readings import densities
 from derivations.documents.readings.choices import Choices
+from derivations.documents.readings.laws import shown
 from derivations.documents.readings.operators import Operators
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
 from derivations.documents.readings.symbols import BAYES
@@ -36,6 +37,11 @@ class Chance(Operators):
         if name == "itself" and len(e.arguments) == 1:
             self.held |= {stem for condition in e.given for stem in condition.stems}
             return self.term(e.args[0])
+        if name == "binom":
+            (n, k), rest = e.args, operation("add", e.args[0], Expr("neg", e.args[1:]))
+            return self.term(Expr("div", (_factorial(n), operation("mul", _factorial(k), _factorial(rest)))))
+        if name == "factorial" and e.labels and not self.choices.wants("factorials", 1):
+            return self.unknown(e)  # in a density it is only a constant, and few instances are whole numbers
         if not e.is_moment:
             return super()._call(e)
         if not e.given and not e.indices and (divisor := self.choices.choose("sample", (0, 2, 2.5))):
@@ -50,6 +56,10 @@ class Chance(Operators):
                 self.sizes.unify(term.shape[1], ONE)
         self.averaged += terms
         return self.make(readers.FUNCTIONS[name], *terms)
+
+    def kind(self, label: str) -> str:
+        is_customary = label in (r"\Gamma", "B") and label not in self.own and not self.passage.is_used(label)
+        return "scalar" if is_customary else super().kind(label)
 
     def is_design(self, stem: str) -> bool:
         return stem.lower() == self.passage.setting.x.lower()
@@ -179,6 +189,10 @@ class Chance(Operators):
         subject = named(self.origins[label].data) if self.origins[label].kind == "name" else self.origins[label]
         moments = [Fact("=", call(name, subject), _whole(value)) for name, value in features.items()]
         return None, [*moments, *crossed, *([own["square"]] if "square" in own and "var" not in features else [])]
+
+
+def _factorial(e: Expr) -> Expr:
+    return Expr("call", (e,), ("factorial", 1), lambda: f"({shown(e)})!" if e.args else f"{e!r}!")
 
 
 def _whole(e: Expr) -> Expr:

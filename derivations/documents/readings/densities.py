@@ -1,11 +1,13 @@
-"""What p(y | θ), a likelihood, a bar and a few named functions may stand for. Each is offered as a definition."""
+"""What p(y | θ), a likelihood, an integral, a bar and a few functions may stand for, each as a definition."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from derivations.documents.context import customs
 from derivations.documents.context.expressions import (
+    ONE,
     ZERO,
     Expr,
     Name,
@@ -20,14 +22,22 @@ from derivations.documents.context.expressions import (
     substituted,
     summands,
 )
-from derivations.documents.context.facts import Fact, is_density, loosely, target
+from derivations.documents.context.facts import Fact, is_density, key_of, loosely, target
+from derivations.documents.context.integrals import is_total
 from derivations.documents.context.passage import Passage
+from derivations.documents.readings.laws import NORMAL, Linear, densities_of
 from derivations.documents.readings.symbols import BAYES
+
+_DATA = frozenset({"y", "t", "d"})  # to condition on these is to learn from them
 
 
 def meanings(passage: Passage, e: Expr) -> Iterator[Fact]:
     if is_density(e):
         yield from _of_density(passage, e)
+    elif e.kind == "density" and e.args[1].kind == "law" and e.args[1].data != NORMAL:
+        yield from (Fact(":=", e, body, 0.3 + k) for k, body in enumerate(densities_of(*e.args)))
+    elif is_total(e):
+        yield from _of_total(passage, e)
     elif e.kind == "name" and e.label.startswith(r"\bar") and len(e.data.subscript) <= 1 and e.label[-1] != "*":
         stem, (_, subscript, indices) = e.data.stem.removeprefix(r"\bar").strip(), e.data
         i = "l" if "i" in indices else "i"
@@ -35,10 +45,9 @@ def meanings(passage: Passage, e: Expr) -> Iterator[Fact]:
         member = Name(stem, ("#", *subscript), (*indices, i) if is_grouped else (i, *indices))
         yield Fact(":=", e, over("average", i, named(member)), 0.5, is_firm=not subscript)
     elif e.label in ("L", r"\ell", "l") and not e.indices:
-        response = named(passage.setting.y)
-        for fact in _from_laws(passage, Expr("apply", (named("p"), response, named(r"\theta")), 1)):
-            for k, body in enumerate((fact.right, call("log", fact.right))[:: 1 if e.label == "L" else -1]):
-                yield Fact(":=", e, body, 1.2 + k, not k, False, statement=fact.statement, steps=fact.steps)
+        for fact in _likelihoods(passage, e):
+            for k, body in enumerate((fact.right, _logged(fact.right))[:: 1 if e.label == "L" else -1]):
+                yield replace(fact, left=e, right=body, cost=0.5 + fact.cost + k, is_default=not k, is_firm=False)
     elif e.kind == "call" and len(e.arguments) == 1:
         for form in customs.FUNCTIONS.get(e.data[0].lstrip("?").lower(), ()):
             estimated = named(bare(e.args[0].label) or "z")
@@ -46,30 +55,182 @@ def meanings(passage: Passage, e: Expr) -> Iterator[Fact]:
             yield Fact(":=", e, body, 0.9)
 
 
+def _p(points: tuple[Expr, ...], given: tuple[Expr, ...] = ()) -> Expr:
+    texts = (", ".join(map(repr, each)) for each in (points, given) if each)
+    written = "p({})".format(r" \mid ".join(texts))
+    return Expr("apply", (named("p"), *points, *given), len(points), lambda: written)
+
+
 def _joint(*members: Expr) -> Expr:
-    return Expr("apply", (named("p"), *sorted(set(members), key=repr)), len(set(members)))
+    return _p(tuple(sorted(set(members), key=repr)))
+
+
+def _parts(passage: Passage) -> Iterator[Expr]:
+    return (part for side in passage.here.sides[: passage.step.k + 2] for part in side.parts)
+
+
+def _logged(e: Expr) -> Expr:
+    """The logarithm of a density, as a sum."""
+    if e.kind == "big" and e.data[0] == "prod":
+        return over("sum", e.index, _logged(e.args[0]))
+    if e.kind in ("mul", "div"):
+        first, *others = map(_logged, e.args)
+        return operation("add", first, *(Expr("neg", (log,)) if e.kind == "div" else log for log in others))
+    if e.kind == "power":
+        return operation("mul", e.args[1], _logged(e.args[0]))
+    return e.args[0] if e.kind == "call" and e.data[0] == "exp" else ZERO if e == ONE else call("log", e)
+
+
+def _likelihoods(passage: Passage, e: Expr) -> list[Fact]:
+    """The density of the data: the response, or else a sample."""
+    found = (_from_laws(passage, _p((named(data),), (named(r"\theta"),))) for data in (passage.setting.y, "x"))
+    return next(filter(None, map(list, found)), [])
 
 
 def _of_density(passage: Passage, e: Expr) -> Iterator[Fact]:
     yield from _from_laws(passage, e)
-    sides = (*passage.here.sides[: passage.step.k + 2],)
-    for part in (part for side in sides for part in side.parts if part.kind == "big" and part.data[0] == "prod"):
-        each = part.args[0]
-        is_factor = is_density(each) and loosely(*each.arguments) == loosely(*e.arguments) and not e.indices
-        if is_factor and each.arguments[0].indices and _letters(each.given) == _letters(e.given):
-            yield Fact(":=", e, part, 1.0, note="the observations are independent")
-    point, response = target(e), loosely(named(passage.setting.y))
-    if any(map(is_greek, point.stems)) and response <= loosely(*e.given):
-        data = next(given for given in e.given if loosely(given) == response or given is e.given[-1])
-        rest = (*(given for given in e.given if given is not data), *e.arguments)
-        likelihood, prior = Expr("apply", (e.args[0], data, *rest), 1), Expr("apply", e.args[: 1 + e.data], e.data)
-        yield Fact(":=", e, operation("mul", Expr("constant", data=e), likelihood, prior), 1.0, note=BAYES)
+    for part in (part for part in _parts(passage) if part.kind == "big" and not e.indices):
+        is_logged = part.data[0] == "sum" and part.args[0].kind == "call" and part.args[0].data == ("log", 1)
+        each = part.args[0].args[0] if is_logged else part.args[0]
+        is_factor = is_density(each) and loosely(*each.arguments) == loosely(*e.arguments)
+        is_factor = is_factor and each.arguments[0].indices and _letters(each.given) == _letters(e.given)
+        if is_factor and (is_logged or part.data[0] == "prod"):
+            yield Fact(":=", e, call("exp", part) if is_logged else part, 1.0, note="the observations are independent")
+    if e.data == 1 and target(e).kind == "name":
+        yield from _by_bayes(passage, e)
+        yield from _marginals(passage, e)
+
+
+def _stated(passage: Passage, e: Expr) -> list[Fact]:
+    """What the page gives as this density, with just these points and with or without the data."""
+
+    def is_alike(other: Expr) -> bool:
+        differing = loosely(*other.given) ^ loosely(*e.given)
+        is_conditioned = not e.given or loosely(e.given[0]) <= loosely(*other.given)
+        return other.arguments == e.arguments and is_conditioned and differing.isdisjoint(_DATA)
+
+    defined = [fact for fact in passage.definitions(key_of(e)) if is_density(fact.left) and is_alike(fact.left)]
+    return [*defined, *_from_laws(passage, e)][:2]
+
+
+def _from(e: Expr, body: Expr, cost: float, *sources: Fact) -> Fact:
+    steps = tuple(sorted(step for source in sources for step in source.steps))
+    is_firm = len(sources) == 1 and (body.args[0] if body.kind == "big" else body).kind == "density"
+    return Fact(":=", e, body, cost, True, is_firm, "", sources[0].statement, steps)
+
+
+def _by_bayes(passage: Passage, e: Expr) -> Iterator[Fact]:
+    """A posterior is in proportion to the likelihood times the prior."""
+    point, observed = target(e), [given for given in e.given if given.kind == "name" and not is_greek(given.label)]
+    learnt = _DATA | loosely(named(passage.setting.y))
+    data = next((given for given in observed if loosely(given) <= learnt), observed[0] if observed else None)
+    is_unknown = any(map(is_greek, point.stems)) or (data and loosely(data) <= learnt and point.label in "wfz")
+    if not (data and is_unknown):
+        return
+    rest = tuple(given for given in e.given if given is not data)
+    likelihood, prior, constant = _p((data,), (point, *rest)), _p((point,)), Expr("constant", data=e)
+    priors = _stated(passage, prior)
+    for each in _stated(passage, likelihood)[:1] if priors else ():
+        linear = Linear.of(each.right, priors[0].right)
+        if linear and any(part.kind == "law" for part in passage.step.right.parts):
+            yield _from(e, linear.posterior(), 0.5 if passage.step.op == "=" else 1.5, each, priors[0])
+        yield from (_from(e, operation("mul", constant, each.right, f.right), 0.2 + f.cost, each, f) for f in priors)
+    for fact in priors[:1]:
+        yield _from(e, operation("mul", constant, likelihood, fact.right), 1.1, fact)
+    written = next((part for part in _parts(passage) if is_density(part) and part.args[1:] == (point,)), prior)
+    yield Fact(":=", e, operation("mul", constant, likelihood, written), 1.2 if priors else 1.0, note=BAYES)
+
+
+def implied_laws(passage: Passage, subject: Expr) -> list[Expr]:
+    """The normal laws that the page's likelihood and prior give to β | y, or to p(y) with β summed out."""
+    point = target(subject)
+    if point.kind != "name" or subject.kind == "name":
+        return []
+    e = _p((point,), subject.given)
+    found = (fact.right for fact in (*_by_bayes(passage, e), *_marginals(passage, e)))
+    return [density.args[1] for density in found if density.kind == "density"]
+
+
+def _marginals(passage: Passage, e: Expr) -> Iterator[Fact]:
+    """The density of y, where a normal symbol in its mean is not given."""
+    point = target(e)
+    candidates = [*passage.definitions(key_of(e)), *_from_laws(passage, _p((point,), (ONE,)))]
+    for fact in (fact for fact in candidates if fact.right.kind == "density" and fact.right.args[0] == point):
+        for hidden in dict.fromkeys(part for part in fact.right.args[1].args[0].parts if part.kind == "name"):
+            if loosely(hidden).isdisjoint(loosely(*e.given)) and loosely(*e.given).isdisjoint(_DATA):
+                for prior in _stated(passage, _p((hidden,)))[:1]:
+                    if linear := Linear.of(fact.right, prior.right):
+                        yield _from(e, linear.marginal(), 0.6, fact, prior)
+
+
+def _of_total(passage: Passage, e: Expr) -> Iterator[Fact]:
+    """An integral or a sum over all values of a variable is a marginal density, or a mean."""
+    variable = named(e.index) if e.kind == "big" else e.args[1]
+    factors = e.args[0].args if e.args[0].kind == "mul" else e.args[:1]
+    moving = [factor for factor in factors if variable.stems & factor.stems]
+    fixed = [factor for factor in factors if factor not in moving]
+
+    def times(value: Expr) -> Expr:
+        return operation("mul", *fixed, value)
+
+    own = [f for f in moving if (f.kind == "density" or is_density(f) or f.label in ("f", "q")) and f.args[1:]]
+    own = [f for f in own if variable in (f.args[:1] if f.kind == "density" else f.arguments)]
+    is_half = e.kind != "big" and e.data[1] == "0"  # which is all only for a variable that is positive
+    if len(own) != 1 or (is_half and not is_greek(variable.label)):
+        return
+    weight, others = own[0], [factor for factor in moving if factor is not own[0]]
+    rest = () if weight.kind == "density" else tuple(point for point in weight.arguments if point != variable)
+    if not others:
+        if is_density(weight) or weight.kind == "density":
+            yield Fact(":=", e, times(_as_written(passage, _p(rest, weight.given)) if rest else ONE), 0.3)
+        return
+    if rest:
+        return
+    if len(others) == 1 and is_density(others[0]) and is_density(weight) and variable in others[0].given:
+        points, given = others[0].arguments, dict.fromkeys((*weight.given, *others[0].given))
+        if variable not in points and set(points).isdisjoint(given):
+            marginal = _p(points, tuple(each for each in given if each != variable))
+            yield Fact(":=", e, times(_as_written(passage, marginal)), 0.3, note="the law of total probability")
+    if len(others) == 1 and (is_density(others[0]) or others[0].kind == "density"):
+        pair = [[Fact(":=", f, f)] if f.kind == "density" else _stated(passage, f) for f in (others[0], weight)]
+        if all(pair) and (linear := Linear.of(pair[0][0].right, pair[1][0].right)):
+            yield _from(e, times(linear.marginal()), 0.4, pair[0][0], pair[1][0])
+    elif e.kind != "big" and (mean := _as_mean(passage, operation("mul", *others), variable, weight)):
+        yield Fact(":=", e, times(mean), 0.4, is_firm=False)
+
+
+def _as_written(passage: Passage, e: Expr) -> Expr:
+    """The step's own spelling of a density. Authors drop inputs and hyperparameters as they go, but not the data."""
+    for part in (*passage.step.left.parts, *passage.step.right.parts):
+        if is_density(part) and set(part.arguments) == set(e.arguments):
+            differing = set(part.given) ^ set(e.given)
+            is_nested = differing <= set(part.given) or differing <= set(e.given)
+            hidden = {each.args[1] for each in _parts(passage) if is_total(each) and each.kind != "big"}
+            if is_nested and loosely(*differing).isdisjoint(_DATA) and hidden.isdisjoint(part.given):
+                return part
+    return e
+
+
+def _as_mean(passage: Passage, body: Expr, variable: Expr, weight: Expr) -> Expr | None:
+    """A mean averages over all that is random, under one law. So there must be no other variable, or other density."""
+    letters = loosely(body) & set("xyzuvwt")
+    totals = [part for part in _parts(passage) if is_total(part)]
+    if letters != loosely(variable) or weight.kind == "density" or any(weight not in total.parts for total in totals):
+        return None
+    capital = named(variable.label.upper())
+    is_capital = any(capital in part.parts for part in _parts(passage) if part.is_moment)
+    return call("mean", substituted(body, {variable: capital}) if is_capital else body)
 
 
 def by_joints(passage: Passage, e: Expr) -> Iterator[Fact]:
     """p(a | b) is p(a, b) / p(b). A condition that no density of the step is about stays the same throughout."""
     found = [part for side in (passage.step.left, passage.step.right) for part in side.parts if is_density(part)]
-    given = [each for each in e.given if any(each in other.arguments for other in found)]
+    is_summed = any(map(_parts(passage)))
+    given = [
+        each
+        for each in e.given
+        if any(each in other.arguments for other in found) or (is_summed and loosely(each) <= _DATA)
+    ]
     joint = _joint(*e.arguments, *given)
     if e != joint:
         yield Fact(":=", e, Expr("div", (joint, _joint(*given))) if given else joint, -1, note=BAYES)
@@ -82,17 +243,24 @@ def _letters(given: tuple[Expr, ...]) -> set[str]:
 def _from_laws(passage: Passage, e: Expr) -> Iterator[Fact]:
     """The density of a symbol whose law is stated, or that is a mean plus a normal error."""
     point = target(e)
-    if point.kind != "name":
+    symbol = point.args[0] if point.kind == "power" else point  # as σ² is
+    if symbol.kind != "name":
         return
-    stem = point.data.stem if point.indices else point.label
-    for cost, (subject, law, source) in enumerate(list(_laws(passage, stem, bool(e.given)))[:2]):
+    event = e.arguments[0] if e.arguments[0].kind == "relation" else None
+    if event and event.data != ("=",):
+        return
+    stem = symbol.data.stem if symbol.indices else symbol.label
+    stated = [each for each in _laws(passage, stem, bool(e.given)) if each[0].kind == point.kind]
+    for cost, (subject, law, source) in enumerate(stated[:2]):
         if subject.indices and point.indices:
             law = reindexed(law, dict(zip(subject.indices, point.indices, strict=False)))
-        is_each = subject.indices and not point.indices
-        density = Expr("density", (named(Name(stem, ("#",), subject.indices[:1])) if is_each else point, law))
-        body = over("prod", subject.indices[0], density) if is_each else density
-        if not point.indices or subject.indices or not law.has("mul"):
-            yield Fact(":=", e, body, 0.7 + cost, statement=source.statement, steps=source.steps)
+        is_each = bool(subject.indices and not point.indices and not event)
+        place = event.args[1] if event else named(Name(stem, ("#",), subject.indices[:1])) if is_each else point
+        is_read = not point.indices or subject.indices or not law.has("mul")
+        for k, density in enumerate(densities_of(place, law) if is_read and law.kind == "law" else ()):
+            yield _from(
+                e, over("prod", subject.indices[0], density) if is_each else density, 0.7 + cost + k / 2, source
+            )
 
 
 def _laws(passage: Passage, stem: str, is_given: bool) -> Iterator[tuple[Expr, Expr, Fact]]:
