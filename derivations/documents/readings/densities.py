@@ -225,7 +225,7 @@ def _as_mean(passage: Passage, body: Expr, variable: Expr, weight: Expr) -> Expr
 def by_joints(passage: Passage, e: Expr) -> Iterator[Fact]:
     """p(a | b) is p(a, b) / p(b). A condition that no density of the step is about stays the same throughout."""
     found = [part for side in (passage.step.left, passage.step.right) for part in side.parts if is_density(part)]
-    is_summed = any(map(_parts(passage)))
+    is_summed = any(map(is_total, _parts(passage)))
     given = [
         each
         for each in e.given
