@@ -139,6 +139,7 @@ CUSTOMS = [
     Custom("e|r", ("<y> - <y^>",)),
     Custom("<y>", ("<X> <B> + <e>",), ()),
     Custom(r"<y>_\{#\}", (r"<X>_{i \cdot} <B> + <e>_i",), ("<a> + <b> <x>_i + <e>_i",)),
+    Custom(r"<y>_\{##\}", (r"\mu_i + <e>_{ij}",)),
     Custom("<X>", (), (r"\begin{bmatrix} \mathbf{1} & <x> \end{bmatrix}",)),
     Custom("<B>", (), (r"\begin{bmatrix} <a> \\ <b> \end{bmatrix}",)),
     Custom("H|P|P_X", (_HAT,)),

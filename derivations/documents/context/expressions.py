@@ -75,7 +75,7 @@ def capital(stem: str) -> str:
 
 
 def hatted(label: str, accent: str = r"\hat") -> str:
-    return accent + " " * (label[0] != "\\") + label
+    return accent + " " * (label[:1] != "\\") + label
 
 
 def bare(label: str) -> str:

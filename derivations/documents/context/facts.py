@@ -59,6 +59,15 @@ def _is_likelihood(e: Expr) -> bool:
     return e.label == "L" and bool(e.given) and letter_of(e.args[1].label or "L") in "yY"
 
 
+def is_total(e: Expr) -> bool:
+    """Whether this is an integral or a sum of densities over all values of one variable."""
+    if e.kind == "big":
+        is_whole = e.data[0] == "sum" and any(part.label == e.index for part in e.args[0].parts)
+    else:
+        is_whole = e.kind == "opaque" and e.data[0] == "integral" and len(e.args) == 2 and e.data[2] in ("", r"\infty")
+    return is_whole and any(is_density(part) or part.kind == "density" or part.label == "f" for part in e.parts)
+
+
 def target(e: Expr) -> Expr:
     """What a density, a conditioned symbol or an event such as Y = y is about."""
     if is_density(e) or (e.kind == "call" and e.data[0] == "itself") or e.kind == "relation":
@@ -79,6 +88,8 @@ def key_of(e: Expr) -> Hashable | None:
         return "density", loosely(*e.arguments)
     if e.kind in ("name", "apply"):
         return e.label or None
+    if is_total(e) or (e.kind == "density" and e.args[1].data != ("normal", 2)):
+        return template(e)
     is_simple = e.kind == "call" and all(arg.kind in ("name", "apply") for arg in e.args)
     is_opaque = e.kind == "call" and e.data[0] not in ("log", "exp", "trace", "det", "rank", "diag") and not e.is_moment
     return template(e) if is_simple or is_opaque or e.is_moment or e.kind in ("derivative", "accent") else None
@@ -112,6 +123,7 @@ class Facts:
         self.sizes: dict[str, list[tuple[Statement, tuple[Expr, ...]]]] = defaultdict(list)
         self.described: dict[str, list[Statement]] = defaultdict(list)
         self.settings: list[tuple[Statement, Setting]] = []
+        self.group_sizes: list[tuple[Statement, Expr]] = []  # the n_i to which sums run
         self.bold: set[str] = set()
         self.first_seen: dict[str, int] = {}
         self.averaged: dict[str, list[Statement]] = defaultdict(list)  # where each symbol stands alone in a moment
@@ -124,6 +136,8 @@ class Facts:
         for side in sides:
             for label, kind, weight in set(shapes.evidence(side)):
                 self.kinds[label].append(Shown(statement, kind, weight))
+            limits = (part.args[2] for part in side.parts if part.kind == "big" and len(part.args) == 3)
+            self.group_sizes += [(statement, n) for n in limits if n.kind == "name" and n.data.subscript == ("#",)]
             self.bold.update(part.label for part in side.parts if part.bold)
             for part in (part for part in side.parts if part.is_moment):
                 for arg in (arg for arg in part.arguments if arg.kind == "name"):

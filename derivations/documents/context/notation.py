@@ -18,7 +18,7 @@ PAGE = Grammar(page=True)
 _INDICES = frozenset("ijklt")
 _FUNCTIONS = frozenset({"f", "g", r"\ell", r"\psi", r"\Gamma", "softmax"})
 _PLAIN = frozenset({"add", "neg", "sqrt", "abs", "inv", "pinv", "transpose", "derivative"})
-_MARKS = ("T", r"\top", "H")  # a superscript such as (i)T ends in one
+_MARKS: tuple[str, ...] = ("T", r"\top", "H")
 
 
 def _head(node: Node) -> str | None:
@@ -39,19 +39,23 @@ def _inside(tokens: Tokens) -> Chain | None:
 class Notation(NamedTuple):
     indices: frozenset[str] = _INDICES
     functions: frozenset[str] = _FUNCTIONS
+    marks: tuple[str, ...] = _MARKS  # the superscripts that transpose
 
     @staticmethod
     def of(sides: Iterable[Node]) -> Notation:
         """A letter is an index if a sum binds it, and a function if it has a list or a lone symbol in its brackets."""
         indices, functions = set(_INDICES), set(_FUNCTIONS)
+        marks = _MARKS
         for node in (node for side in sides for node in walk(side)):
             if node.kind == "big" and node.data[1] and node.data[1][0].text.isalpha():
                 indices.add(node.data[1][0].text)
+            elif node.kind == "power" and key(node.args[1]) == "t" and (_head(node.args[0]) or "").isupper():
+                marks = (*_MARKS, "t")
             elif node.kind == "apply":
                 functions.add(_head(node.args[0]) or "")
             elif node.kind == "product":
                 functions.update(_head(a) or "" for a, b in pairwise(node.args) if _is_applied(a, b))
-        return Notation(frozenset(indices), frozenset(functions))
+        return Notation(frozenset(indices), frozenset(functions), marks)
 
     def read(self, node: Node) -> Expr:
         return self.expr(self._called(node))
@@ -168,8 +172,7 @@ class Notation(NamedTuple):
         base, high = map(self.expr, node.args)
         if base == named("e") and not base.bold and high.kind != "number" and high != named("t"):
             return call("exp", high)
-        is_mark = high.label in _MARKS or (high.label == "t" and (base.bold or base.kind != "number"))
-        if is_mark and (high.label != "t" or base.bold or base.kind != "name" or is_capital(base.label)):
+        if high.label in self.marks or (high.label == "t" and base.bold):
             return Expr("transpose", (base,))
         return Expr("inv", (base,)) if high == Expr("neg", (ONE,)) else Expr("power", (base, high))
 

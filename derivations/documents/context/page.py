@@ -151,7 +151,7 @@ class Page:
         self.statements.append(made)
         self.steps += [Step(made, k) for k in range(len(operators))]
         is_size = sides[0].kind == "mul" and sides[0].data == (1,) and len(sides[0].args) == 2
-        sentence.text += f" {prose.words(part.words)} " * bool(part.words)
+        sentence.text += f" {prose.words(part.words.replace('H_{0}', 'null'))} " * bool(part.words)
         start = len(sentence.text)
         sentence.text += f"${made.number}{'x' * is_size}$"
         sentence.held.append((made, start, len(sentence.text)))

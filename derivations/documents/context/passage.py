@@ -114,6 +114,8 @@ class Passage:
                     continue
                 if kind in ("column", "row") and letter_of(label) in shapes.SCALARS and statement is not self.here:
                     continue
+                if kind in ("column", "row") and statement is not self.here and self._is_entry(label, weight):
+                    continue
                 fading = 1 if statement is self.here else 0.8 / (1 + self.distance(statement) * 1.5)
                 kind = kind.replace("plain", "scalar")
                 scores[kind] = max(scores.get(kind, 0), weight * likeness * fading)
@@ -122,6 +124,12 @@ class Passage:
         ):
             scores.pop("scalar", None)
         return scores
+
+    def _is_entry(self, label: str, weight: float) -> bool:
+        """Whether a member of a family is a scalar here, whatever other statements show with this weight."""
+        stem, is_family, _ = label.partition("_{#")
+        is_data = letter_of(stem) in "yY" or (self.setting.is_line and stem.lower() == self.setting.x.lower())
+        return bool(is_family) and (weight < 2 or (is_data and weight < shapes.SURE))
 
     def _kinds(self, label: str) -> tuple[str, ...]:
         kinds = shapes.ranked(label, self.scores(label))
@@ -172,6 +180,11 @@ class Passage:
         return min(stated, key=lambda pair: self.distance(pair[0]))[1] if stated else ()
 
     @cached_property
+    def group_sizes(self) -> Expr | None:
+        """The n_i, if this section sums within groups."""
+        return next((n for statement, n in self.facts.group_sizes if self.distance(statement) < 0.35), None)
+
+    @cached_property
     def counts_spare(self) -> bool:
         """Whether the words have just counted p + 1 of something."""
         counts = (
@@ -212,9 +225,14 @@ class Passage:
         for _, setting in sorted(self.facts.settings, key=remoteness):
             nearest.setdefault(setting.is_line, setting)
         stems = self.step.left.stems | self.step.right.stems
-        is_line = any(stem.endswith(("_0", "_1", "xx}", "xy}")) or stem == r"\bar x" for stem in stems)
+        is_line = any(
+            stem.endswith(("_0", "_1", "xx}", "xy}", "XX", "XY", "SSX")) or stem == r"\bar x" for stem in stems
+        )
         for family in (is_line, not is_line):
             nearest.setdefault(family, Setting(family, x="x" if family else "X", b=r"\beta" + "_1" * family))
+        is_matrical = self.step.left.has("transpose") or self.step.right.has("transpose")
+        if is_line or is_matrical:
+            nearest = {not is_matrical: nearest[not is_matrical]} | nearest
         letters = {letter_of(stem) for stem in stems}
         swapped = [s._replace(y=s.y.swapcase()) if s.y.swapcase() in letters - {s.y} else s for s in nearest.values()]
         kept = [old if old.y in letters else new for old, new in zip(nearest.values(), swapped, strict=True)]
@@ -292,7 +310,8 @@ class Passage:
         return loosely(*map(named, stems))
 
     def _usual(self, label: str) -> Iterator[Fact]:
-        head = named(Name(label.removesuffix("_{#}"), ("#",), ("i",)) if label.endswith("_{#}") else label)
+        count = label.count("#")
+        head = named(Name(label.partition("_{#")[0], ("#",) * count, ("i", "j")[:count]) if count else label)
         is_sound = not self.says("nonlinear")
         cost = 0.95
         if "ones" in self.traits(label):
@@ -380,6 +399,8 @@ class Passage:
                 yield fact
 
     def _hedges(self) -> Iterator[Fact]:
+        if self.group_sizes and self.is_chancy and self.says("null"):
+            yield Fact(*formula(r"\mu_i = \mu_0"), cost=0.5, note="the means are equal")
         for mood, note, *forms in customs.HEDGES:
             if mood == "intercept":
                 is_said = self.says(mood, 99) and not self.says("origin", 1)

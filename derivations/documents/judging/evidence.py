@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import islice
 
 from derivations.documents.context import expressions as ex
-from derivations.documents.context.expressions import Expr, bare, hatted, is_greek, letter_of, named
+from derivations.documents.context.customs import NOISES
+from derivations.documents.context.expressions import Expr, Name, bare, hatted, is_greek, letter_of, named
 from derivations.documents.context.passage import Passage
 from derivations.documents.judging.probe import probe
 from derivations.documents.judging.slips import Slip, moved, slips
@@ -78,7 +79,7 @@ class Evidence:
             known = {*subterms(reading.relation.left)}
             for slip in islice(slips(reading, is_plain, sides), 3):
                 changed = moved(slip.old, slip.new)
-                is_circular = any(atom is reading.relation.left for atom in changed)
+                is_circular = not set(changed).isdisjoint((reading.relation.left, *reading.relation.left.args))
                 is_new = not all(atom in known or atom.op == "name" for atom in changed) and slip.kind != "symbol"
                 if subject is not None and subject.label and (is_circular or is_new):
                     continue  # with an ingredient of its own, it is a new definition
@@ -112,8 +113,9 @@ class Evidence:
         is_misfit = bool(self.misfits) and (not self.misfits[0].picks or (is_named and not self.fullest))
         plans = plans[2:] if goal.right == ex.ZERO else plans
         unmatched = self.failed[0].unmatched if self.failed else frozenset()
-        hats = {bare(label) for label in unmatched} if len(unmatched) <= 3 else set()
+        hats = {bare(label) for label in unmatched} if len(unmatched) <= 3 or goal.op == "~" else set()
         for side, name in ((2, "right"), (1, "left")):
+            hats = hats if side == 2 or not is_named else set()
             for kind, new in islice(_retypings(hats, getattr(goal, name), is_misfit), MAX_RETYPINGS):
                 edited = goal._replace(**{name: new})
                 for picks in plans:
@@ -129,16 +131,26 @@ class Evidence:
         return None
 
 
+def _with_other_data(name: Name) -> Name | None:
+    """The same summary of the other variable: S_xx for S_yy, or x̄ for ȳ."""
+    other = str.maketrans("xyXY", "yxYX")
+    if name.stem[:-1] == r"\bar " and name.stem[-1] in "xyXY":
+        return name._replace(stem=name.stem.translate(other))
+    is_summary = name.subscript and len(set(name.subscript)) == 1 and name.subscript[0] in tuple("xyXY")
+    return name._replace(subscript=tuple(part.translate(other) for part in name.subscript)) if is_summary else None
+
+
 def _turned(e: Expr) -> Expr:
     return e.args[0] if e.kind == "transpose" else Expr("transpose", (e,))
 
 
 def _retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, Expr]]:
     if e.kind == "name" and e.data.stem:
-        for stem in (bare(e.data.stem), hatted(e.data.stem)):
-            other = named(e.data._replace(stem=stem), e.bold)
-            if other != e and bare(e.data.stem) in hats and is_greek(stem):
-                yield "hat", other
+        stem = e.data.stem
+        if (other := _with_other_data(e.data)) and hats:
+            yield "data", named(other, e.bold)
+        if bare(stem) in hats and is_greek(stem) and letter_of(stem) not in NOISES:
+            yield "hat", named(e.data._replace(stem=hatted(stem) if stem == bare(stem) else bare(stem)), e.bold)
     if is_misfit and e.kind in ("name", "transpose", "add", "apply"):
         yield "shape", _turned(e)
     if is_misfit and e.kind == "mul" and e.args[0].kind == "transpose" and len(e.args) == 2:

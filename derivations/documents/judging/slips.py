@@ -52,6 +52,7 @@ class _Pool(NamedTuple):
     scalars: list[Term]
     terms: list[Term]
     indices: list[Term]
+    inverses: list[Term]
 
 
 def _is_atom(term: Term) -> bool:
@@ -178,7 +179,7 @@ def _other(t: Term, parent: str, pool: _Pool) -> Iterator[Edit]:
         yield from each("scalar", lambda c: build.mul(c, t), pool.scalars)
         yield from each("scalar", lambda c: build.div(t, c), pool.scalars)
     if not t.is_scalar and t.op != "mul":
-        arrays = [s for s in pool.symbols if s.shape[0] == s.shape[1] != ONE]
+        arrays = [s for s in (*pool.symbols, *pool.inverses) if s.shape[0] == s.shape[1] != ONE]
         yield from each("factor", lambda a: build.mul(a, t), [a for a in arrays if a.shape[1] == t.shape[0]])
         yield from each(
             "factor", lambda a: build.mul(t, a), [a for a in arrays if a.shape[0] == t.shape[1]] * (parent != "mul")
@@ -210,9 +211,10 @@ def _pool(reading: Reading) -> _Pool:
     scalars = list(dict.fromkeys([*(t for t in symbols if t.is_scalar), *squares, *sizes]))
     terms = [part.args[0] if part.op == "neg" else part for t in written if t.op == "add" for part in summands(t)]
     terms = list(dict.fromkeys([*terms, *symbols, *squares, build.num(1)]))
+    inverses = [t for t in hidden if t.op == "inv" and _is_atom(t.args[0])]
     indices = [t.args[0] for t in written if t.op in BINDERS] + [i for side in sides for i in side.indices]
     scalars += [t for t in written if t.op in ("det", "sqrt")][:2]
-    return _Pool([*symbols, *sizes], scalars[:12], terms[:16], list(dict.fromkeys(indices)))
+    return _Pool([*symbols, *sizes], scalars[:12], terms[:16], list(dict.fromkeys(indices)), inverses[:2])
 
 
 @lru_cache(maxsize=4096)

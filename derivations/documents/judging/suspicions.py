@@ -63,7 +63,12 @@ class Suspect:
         is_misfit = bool(repair and repair.slip.kind == "shape")
         shown = reading if is_misfit or reading.equations else evidence.fullest or reading
         is_reread = repair and repair.slip.old is repair.slip.new
-        found = None if is_reread else settle(shown.context, shown.claim()).counterexample
+        shown = evidence.fullest or shown if is_reread and not is_misfit else shown
+        found = (
+            None
+            if is_misfit or (is_reread and shown is reading)
+            else settle(shown.context, shown.claim()).counterexample
+        )
         code = "shape-mismatch" if is_misfit else "does-not-follow" if reading.equations else "false-claim"
         if self.subject and any(f.statement and f.left.label == self.subject.label != "" for f in reading.facts[:1]):
             code = "changed-definition" if not is_misfit else code
@@ -91,28 +96,44 @@ class Suspect:
     def _is_telling(self, repair: Repair) -> bool:
         """A short step, such as A = Aᵀ, is a condition unless the page has defined its symbols."""
         is_alone = self.step.k == 0 and not (self.subject or self.here.follows or self.here.lead == "result")
+        is_alone |= self.here.lead == "if"
         if is_alone and len(self.goal.left.labels | self.goal.right.labels) < 2 and repair.slip.kind in _OF_MATRICES:
+            return False
+        if repair.slip.kind in ("symbol", "hat") and repair.reading.opaque:
             return False
         is_variant = self.subject and self.subject.kind == "apply" and not is_density(self.subject)
         if is_variant and repair.slip.kind in ("wrapper", "term", "symbol") and self.here.lead != "result":
             return False
         size = self.size + sum(len(fact.right.parts) > 3 for fact in repair.reading.facts)
-        return size >= (3 if repair.slip.kind in (*PLAIN, "shape") else 4) and self.size + len(repair.reading.facts) > 2
+        return (
+            size >= (3 if repair.slip.kind in (*PLAIN, "shape", "data") else 4)
+            and self.size + len(repair.reading.facts) > 2
+        )
 
     def _is_plain(self, repair: Repair) -> bool:
         """Whether no unsaid fact could do what this edit does."""
         slip, reading = repair.slip, repair.reading
+        if slip.kind in ("hat", "data"):  # authors drop hats freely, but do not add them
+            return bool(reading.facts) and (slip.kind == "data" or self.goal.op == "~")
         if slip.kind in (*PLAIN, "shape"):
             entries = (t.args[0] if t.op == "power" else t for t in (slip.old, slip.new))
-            return slip.kind != "power" or not all(t.op == "entry" and t.args[0].op == "sym" for t in entries)  # 0 or 1
+            return slip.kind != "power" or not all(
+                t.op == "entry" and letter_of(t.args[0].data) in "xzdDT" for t in entries
+            )  # 0 or 1
         is_up_to = any(p.kind == "optimum" or is_density(p) or p.data == ("log", 1) for p in self.parts)
         free = [atom for atom in moved(slip.old, slip.new) if atom.op in ("sym", "random")]
         is_known = all(letter_of(a.data) in SCALARS or (a.is_scalar and not reading.unmatched) for a in free)
         is_known &= not reading.opaque and not any(str(a.data).startswith(r"\bar") for a in moved(slip.old, slip.new))
         is_known &= not any(self.passage.definitions(atom.data) for atom in free if letter_of(atom.data) in SCALARS)
-        is_known &= bool(moved(slip.old, slip.new)) or slip.kind == "term"
+        is_known &= bool(moved(slip.old, slip.new)) or slip.kind == "term" or slip.new.op == "var"
         is_linked = self.step.k or reading.facts
-        return slip.kind != "hat" and is_known and bool(is_linked) and not is_up_to and self.goal.op in ("=", "~")
+        return (
+            slip.kind not in ("symbol", "swap")
+            and is_known
+            and bool(is_linked)
+            and not is_up_to
+            and self.goal.op in ("=", "~")
+        )
 
     def _is_certain(self, reading: Reading, code: str) -> bool:
         """Whether the page supports no other reading."""
@@ -122,6 +143,10 @@ class Suspect:
         is_short = self.size < 4 and not self.subject and not any(len(f.right.parts) > 4 for f in reading.facts)
         is_meant = code != "changed-definition" or "recalled" in self.here.moods or not self._is_definable()
         is_meant &= code != "shape-mismatch" or not (self.goal.left.is_chancy or self.goal.right.is_chancy)
+        sections = {fact.statement.section for fact in reading.facts if fact.statement and fact.steps}
+        is_firm &= len(sections) < 2 or not any(
+            fact.op == "~" and not self.passage.is_near(fact.statement, 40) for fact in reading.facts if fact.statement
+        )
         is_loose = "loose" in self.here.moods or any(part.kind == "unclear" for part in self.parts)
         return self.is_whole and is_firm and is_meant and not (self.is_stated or is_short or is_loose)
 
@@ -136,7 +161,9 @@ class Suspect:
         if self.here.operators[k : k + 2] != ("=", "=") or sides[k] == sides[k + 2]:
             return False
         skipped = gather(self.passage, Goal("=", sides[k], sides[k + 2]), FEW_READINGS)
-        is_whole = skipped.proved and skipped.is_natural(skipped.proved[0])
+        is_whole = (
+            skipped.proved and skipped.is_natural(skipped.proved[0]) and not (self.subject and len(failed[0].facts) > 2)
+        )
         return bool(is_whole) and not gather(self.passage, Goal("=", sides[k + 1], sides[k + 2])).proved
 
     def _unexplained(self) -> Suspicion | None:

@@ -89,6 +89,8 @@ class Judge:
     @property
     def is_stated(self) -> bool:
         """Whether the author puts it forward as a premise."""
+        if self.here.lead == "where" and not self.subject and self.here.is_display:
+            return self.step.op in (":=", "=:")
         return self.step.op in (":=", "=:") or (
             self.step.k == 0 and self.here.lead in _STATED and not self.here.follows
         )

@@ -13,6 +13,7 @@ from derivations.documents.context.facts import ORDERS, Fact, is_density
 from derivations.documents.context.passage import Passage
 from derivations.documents.readings.chance import Chance
 from derivations.documents.readings.choices import Choices
+from derivations.documents.readings.groups import Groups
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
 from derivations.documents.readings.symbols import SCALARS
 from derivations.terms import ONE, Context, Dim, Relation, Term, build, subterms
@@ -78,7 +79,7 @@ def _other(label: str) -> str:
     return ex.hatted(label, r"\check")
 
 
-class Reader(Chance):
+class Reader(Groups, Chance):
     def reading(self, goal: Goal) -> Reading:
         self._survey(goal)
         relation = self.relation(goal.op, goal.left, goal.right)
@@ -258,7 +259,7 @@ class Reader(Chance):
 
     def _sizes_shaping(self) -> set[str]:
         dims = (dim for leaf in self.leaves.values() for dim in self.sizes.current(leaf).shape)
-        return {name for dim in dims for name, _ in dim.parts}
+        return {name for dim in (*dims, *map(self.sizes.of, self.sizes.values.values())) for name, _ in dim.parts}
 
     def _idle(self) -> set[str]:
         return self._sizes_named() - self._sizes_shaping()
@@ -289,6 +290,7 @@ class Reader(Chance):
         leaves = [t for t in terms if t.op == "sym" and t.data in self.origins]
         positive = [t for t in leaves if letter_of(t.data) in _POSITIVE and t.is_scalar and is_signed]
         positive += [t for t in leaves if is_density(self.origins[t.data]) and is_signed]
+        yield from (Relation(">", *map(build.size, t.shape)) for t in terms if t.op == "groups" and relation.op == "~")
         for leaf in leaves:
             is_design = leaf.data == self.passage.setting.x and leaf.shape[0] != leaf.shape[1] and leaf.shape[0].parts
             if is_design and "full rank" in self.passage.traits(leaf.data):
