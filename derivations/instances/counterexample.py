@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -54,7 +55,7 @@ class Counterexample:
         lines: list[str] = []
         for setting in self.settings:
             if lines and len(lines[-1]) + len(setting) + 2 <= WIDTH:
-                lines[-1] += f", {setting}"
+                lines[-1] += f" {setting}" if setting.startswith("or ") else f", {setting}"
             else:
                 lines.append(setting)
         left, right = contrasted(self.left, self.right)
@@ -81,9 +82,9 @@ def _shown(problem: Problem, relation: Relation) -> tuple[set[Term], set[Term]]:
         elif term.op in LEAVES:
             values.add(term)
         for condition in conditions_of(term):
-            visit(condition, averaged, bound)
+            visit(condition, averaged and term.op != "given", bound)
         for arg in term.args:
-            visit(arg, averaged or term.op in MOMENTS, term.args[1] if term.op in OPTIMA else bound)
+            visit(arg, averaged or term.op in MOMENTS, term.args[1] if term.op in (*OPTIMA, "lim") else bound)
 
     for side in relation[1:]:
         visit(side, relation.op in ("~", "perp"), None)
@@ -116,6 +117,18 @@ def _shows_n(problem: Problem) -> bool:
     return problem.relation is not None and any(map(visit, problem.relation[1:]))
 
 
+def _joint_law(scope: Scope, symbols: list[Term], are_drawn: bool) -> list[str]:
+    """Each case of some symbols, or of one draw of them."""
+
+    def listed(items: Iterable[str]) -> str:
+        return f"({', '.join(items)})" if symbols[1:] else "".join(items)
+
+    cases = zip(*(chance.outcomes(scope, symbol) for symbol in symbols), strict=True)
+    first, *others = (listed(text(transpose(value) if are_drawn else value) for value in case) for case in cases)
+    found = [f"{listed(plain(s.data) + 'ᵢ' * are_drawn for s in symbols)} = {first}", *(f"or {c}" for c in others)]
+    return [*found[:-1], found[-1] + (" (equally likely cases)" if others else " always")]
+
+
 def _settings(problem: Problem, scope: Scope, values: set[Term], laws: set[Term], at: Places) -> tuple[str, ...]:
     of_a_limit = any(t.op in SEQUENTIAL for side in (problem.relation or ())[1:] for t in parts_of(side))
     growing = GROWING if of_a_limit and not _shows_n(problem) else None
@@ -127,10 +140,9 @@ def _settings(problem: Problem, scope: Scope, values: set[Term], laws: set[Term]
         elif symbol in values:
             found.append(f"{label} = {text(scope.value(symbol, {}))}")
         if symbol in laws and law is None:
-            cases = chance.outcomes(scope, symbol)
-            if symbol in problem.drawn:
-                label, cases = label + "ᵢ", [transpose(case) for case in cases]
-            found.append(f"{label} = {' or '.join(map(text, cases))} (equally likely cases)")
+            together = next((sample for sample in problem.context.samples if symbol in sample), problem.lawless)
+            shown = [s for s in problem.symbols if s in together and s in laws]
+            found += _joint_law(scope, shown, symbol in problem.drawn) if symbol is shown[0] else []
         elif symbol in laws and law and law.op == "moments":
             found += [f"P({label} = {text(case[symbol])}) = {number(p)}" for p, case in chance.atoms(scope, symbol)]
     for index, place in at.items():

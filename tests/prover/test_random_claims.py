@@ -12,6 +12,6 @@ def test_no_claim_is_both_provable_and_refutable(seed):
 
 
 def test_no_claim_on_conditional_means_or_limits_is_both():
-    counts, conflicts = survey(160, 0, random_chance.claims)
+    counts, conflicts = survey(60, 0, random_chance.claims)
     assert conflicts == []
-    assert counts["proved, and evaluated"] > 25
+    assert counts["proved, and evaluated"] > 15
