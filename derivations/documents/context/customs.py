@@ -68,7 +68,14 @@ def setting_of(terms: Iterable[Expr]) -> Setting | None:
     others = [stem for stem in lone if stem != y]
     intercepts = [stem for stem in others if stem not in NOISES]
     found = found._replace(y=y, e=next((stem for stem in others if stem in NOISES - {"r"}), found.e))
-    if len(products) == 1 and intercepts and not is_matrix and len(y) == 1 and x.data.subscript in ((), ("#",)):
+    if (
+        len(products) == 1
+        and intercepts
+        and not is_matrix
+        and y in (*_RESPONSES, "w", "W")
+        and y != _stem(x)
+        and x.data.subscript in ((), ("#",))
+    ):
         return found._replace(is_line=True, x=_stem(x), b=bare(b.label), a=intercepts[0])
     is_shown = y in _RESPONSES and (is_matrix or len(products) > 1) and bare(b.data.stem) not in (y, "x")
     return found._replace(x=x.data.stem, b=bare(b.data.stem)) if is_shown else None

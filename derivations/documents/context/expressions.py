@@ -147,7 +147,10 @@ class Expr:
     def stems(self) -> frozenset[str]:
         """The labels, with each family under the name of its whole."""
         names = (part.data for part in self.parts if part.kind == "name")
-        return frozenset(name.stem if name.indices else name.label for name in names)
+        return frozenset(
+            name.stem if name.indices or name.subscript[:1] == ("*",) != name.subscript else name.label
+            for name in names
+        )
 
     @cached_property
     def indices(self) -> tuple[str, ...]:

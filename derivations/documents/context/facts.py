@@ -59,15 +59,6 @@ def _is_likelihood(e: Expr) -> bool:
     return e.label == "L" and bool(e.given) and letter_of(e.args[1].label or "L") in "yY"
 
 
-def is_total(e: Expr) -> bool:
-    """Whether this is an integral or a sum of densities over all values of one variable."""
-    if e.kind == "big":
-        is_whole = e.data[0] == "sum" and any(part.label == e.index for part in e.args[0].parts)
-    else:
-        is_whole = e.kind == "opaque" and e.data[0] == "integral" and len(e.args) == 2 and e.data[2] in ("", r"\infty")
-    return is_whole and any(is_density(part) or part.kind == "density" or part.label == "f" for part in e.parts)
-
-
 def target(e: Expr) -> Expr:
     """What a density, a conditioned symbol or an event such as Y = y is about."""
     if is_density(e) or (e.kind == "call" and e.data[0] == "itself") or e.kind == "relation":
@@ -88,8 +79,6 @@ def key_of(e: Expr) -> Hashable | None:
         return "density", loosely(*e.arguments)
     if e.kind in ("name", "apply"):
         return e.label or None
-    if is_total(e) or (e.kind == "density" and e.args[1].data != ("normal", 2)):
-        return template(e)
     is_simple = e.kind == "call" and all(arg.kind in ("name", "apply") for arg in e.args)
     is_opaque = e.kind == "call" and e.data[0] not in ("log", "exp", "trace", "det", "rank", "diag") and not e.is_moment
     return template(e) if is_simple or is_opaque or e.is_moment or e.kind in ("derivative", "accent") else None

@@ -277,7 +277,9 @@ class Passage:
         """Whether this defines the data by something that the step does not speak of."""
         setting, stem = self.setting, fact.left.data.stem if fact.left.kind == "name" else ""
         if stem.lower() == setting.y.lower():
-            return not self.is_chancy and self.is_noise_in(fact.right) and not self._has_noise
+            if self.is_noise_in(fact.right):
+                return not self.is_chancy and not self._has_noise
+            return bool(fact.statement and not self.is_near(fact.statement, 2) and setting.b in fact.right.labels)
         if stem == setting.b.partition("_")[0] and (self.is_chancy or fact.left.indices):
             return True
         is_design = stem.lower() == setting.x.lower() and fact.left.data.subscript in ((), ("#",))
@@ -322,10 +324,12 @@ class Passage:
             stated = (
                 [f for x in {stem, label} for f in self.live(self.facts.definitions.get(x, ()))] if is_model else []
             )
-            if is_model and (self.laws(stem) or self.moments(stem) or any(self.is_noise_in(f.right) for f in stated)):
+            stated = [*self.laws(stem), *self.moments(stem), *(f for f in stated if self.is_noise_in(f.right))]
+            if is_model and any(not setting.is_line or setting.b in fact.right.labels for fact in stated):
                 continue
             meanings = list(customs.usual(label, setting))
-            meanings += [(Expr("sqrt", (body,)), False) for body, _ in customs.usual(label + "^2", setting)]
+            is_scalar = not self.is_array(label) and not (is_capital(label) and self.step.left.has("transpose"))
+            meanings += is_scalar * [(Expr("sqrt", (body,)), False) for body, _ in customs.usual(label + "^2", setting)]
             for body, is_firm in meanings:
                 is_lone = len(label) == 1 or label in (setting.a, setting.b, setting.b.partition("_")[0])
                 is_default = self.is_chancy or self._has_noise if is_model else not is_lone or label in "HMe"
@@ -385,7 +389,7 @@ class Passage:
 
     @cached_property
     def given_equations(self) -> list[Fact]:
-        return self.live(fact for fact in self.facts.equations if not fact.steps)
+        return self.live(fact for fact in self.facts.equations if not fact.steps and fact.left.kind != "power")
 
     def _equations(self) -> Iterator[Fact]:
         """With each derivative that is worked out comes the equation that sets it to 0."""

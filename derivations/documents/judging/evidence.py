@@ -11,6 +11,7 @@ from derivations.documents.context import expressions as ex
 from derivations.documents.context.customs import NOISES
 from derivations.documents.context.expressions import Expr, Name, bare, hatted, is_greek, letter_of, named
 from derivations.documents.context.passage import Passage
+from derivations.documents.context.shapes import SCALARS
 from derivations.documents.judging.probe import probe
 from derivations.documents.judging.slips import Slip, moved, slips
 from derivations.documents.judging.trials import glance, settle
@@ -61,7 +62,11 @@ class Evidence:
 
     def repair(self, is_thorough: bool, subject: Expr | None) -> Repair | None:
         """One edit that mends the step. Without `is_thorough`, only the plain kinds of slip are looked for."""
-        near = [reading for reading in self.failed if len(reading.unmatched) <= 3 and len(reading.strays) <= 2]
+        near = [
+            reading
+            for reading in self.failed
+            if len(reading.unmatched) <= (3 if self.goal.op != "~" else 6) and len(reading.strays) <= 2
+        ]
         near = [reading for reading in near if self.is_natural(reading)]
         is_noisy = self.passage.is_noise_in(self.goal.right) and letter_of(self.goal.left.label or "x") in "yY"
         if subject is not None:  # nothing mends a definition of what has no meaning yet
@@ -93,7 +98,7 @@ class Evidence:
     def is_natural(self, reading: Reading) -> bool:
         """With enough assumed, some edit mends anything. So a slip is sought only from the line before."""
         latest = self.passage.here.first - 4
-        is_next = all(fact.steps and fact.steps[-1] >= latest for fact in reading.equations)
+        is_next = all(fact.steps[-1] >= latest if fact.steps else fact.cost < 1 for fact in reading.equations)
         is_far_fetched = any(
             not (fact.is_default or fact.note)
             and not (fact.statement and (fact.right.labels or self.passage.is_near(fact.statement, 2)))
@@ -149,7 +154,7 @@ def _retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, 
         stem = e.data.stem
         if (other := _with_other_data(e.data)) and hats:
             yield "data", named(other, e.bold)
-        if bare(stem) in hats and is_greek(stem) and letter_of(stem) not in NOISES:
+        if bare(stem) in hats and is_greek(stem) and letter_of(stem) not in NOISES | SCALARS:
             yield "hat", named(e.data._replace(stem=hatted(stem) if stem == bare(stem) else bare(stem)), e.bold)
     if is_misfit and e.kind in ("name", "transpose", "add", "apply"):
         yield "shape", _turned(e)
@@ -163,7 +168,8 @@ def _retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, 
     for k in range(len(e.args) - 1) if is_misfit and e.kind == "mul" else ():
         args = e.args
         yield "shape", Expr("mul", (*args[:k], args[k + 1], args[k], *args[k + 2 :]))
-        yield "shape", Expr("mul", (*args[:k], *map(_turned, args[k : k + 2]), *args[k + 2 :]))
+        if args[k].kind != "number":
+            yield "shape", Expr("mul", (*args[:k], *map(_turned, args[k : k + 2]), *args[k + 2 :]))
         if args[k + 1].kind == "inv":
             yield (
                 "shape",

@@ -95,7 +95,7 @@ def _plain(t: Term, parent: str) -> Iterator[Edit]:
     if is_whole:
         yield "sign", lambda: args[0] if t.op == "neg" else build.neg(t)
     if t.op == "num":
-        values = (t.data + 1, t.data - 1, t.data * 2, t.data / 2, 1 / (t.data or Fraction(1)))
+        values = (t.data + 1, t.data - 1, t.data * 2, t.data / 2, t.data**2, 1 / (t.data or Fraction(1)))
         kind = "power" if parent == "exponent" else "number"
         yield from ((kind, lambda v=v: build.num(v)) for v in dict.fromkeys(values) if v and v != t.data)  # type: ignore[misc]
         return
@@ -169,6 +169,10 @@ def _other(t: Term, parent: str, pool: _Pool) -> Iterator[Edit]:
     if t.op in ("add", "mul", "div") and len(atoms) <= 5:
         for a, b in (pair for pair in combinations(atoms, 2) if len({(a.shape, a.indices) for a in pair}) == 1):
             yield "swap", lambda a=a, b=b: _swapped(t, a, b)  # type: ignore[misc]
+    if parent in ("chi2", "student", "fisher"):
+        sizes = [build.num(0), build.num(1), *(s for s in pool.symbols if s.op == "size")]
+        counts = [a if b is sizes[0] else build.sub(a, b) for a in sizes[2:] for b in sizes if a is not b]
+        yield from each("number", lambda count: count, counts)
     if t.op in _WRAPPERS:
         yield "wrapper", lambda: t.args[-1]
     if t.op == "add" and parent == "mul":
@@ -290,7 +294,10 @@ def slips(reading: Reading, is_plain: bool, sides: tuple[int, ...] = (2, 1)) -> 
             new = make()
             if new.shape != old.shape or new is old or not strays <= _labels(old) ^ _labels(new):
                 continue
-            if not (is_plain or _is_telling(reading, side, kind, old, new)) or not (whole := put(new)).indices <= free:
+            if (
+                not (kind in PLAIN or _is_telling(reading, side, kind, old, new))
+                or not (whole := put(new)).indices <= free
+            ):
                 continue
             mended = reading.relation._replace(**{"left" if side == 1 else "right": whole})
             if holds and holds(reading.claim(mended)):

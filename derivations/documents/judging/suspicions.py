@@ -41,7 +41,7 @@ class Suspect:
         self.passage, self.goal = evidence.passage, evidence.goal
         self.step, self.here = self.passage.step, self.passage.here
         self.parts = (*self.goal.left.parts, *self.goal.right.parts)
-        self.size = sum(part.kind == "name" for part in self.parts)
+        self.size = sum(part.kind == "name" for part in self.parts) + any(part.is_moment for part in self.parts)
 
     def suspicion(self) -> Suspicion | None:
         evidence = self.evidence
@@ -124,7 +124,7 @@ class Suspect:
         free = [atom for atom in moved(slip.old, slip.new) if atom.op in ("sym", "random")]
         is_known = all(letter_of(a.data) in SCALARS or (a.is_scalar and not reading.unmatched) for a in free)
         is_known &= not reading.opaque and not any(str(a.data).startswith(r"\bar") for a in moved(slip.old, slip.new))
-        is_known &= not any(self.passage.definitions(atom.data) for atom in free if letter_of(atom.data) in SCALARS)
+        is_known &= not any(fact.statement for atom in free for fact in self.passage.definitions(atom.data))
         is_known &= bool(moved(slip.old, slip.new)) or slip.kind == "term" or slip.new.op == "var"
         is_linked = self.step.k or reading.facts
         return (
@@ -139,7 +139,9 @@ class Suspect:
         """Whether the page supports no other reading."""
         passage = self.passage
         is_special = any("special" in passage.traits(stem) for stem in self.goal.left.stems | self.goal.right.stems)
-        is_firm = all(fact.is_firm for fact in reading.facts) and not reading.opaque and not is_special
+        is_firm = (
+            all(fact.is_firm or fact.op != ":=" for fact in reading.facts) and not reading.opaque and not is_special
+        )
         is_short = self.size < 4 and not self.subject and not any(len(f.right.parts) > 4 for f in reading.facts)
         is_meant = code != "changed-definition" or "recalled" in self.here.moods or not self._is_definable()
         is_meant &= code != "shape-mismatch" or not (self.goal.left.is_chancy or self.goal.right.is_chancy)
