@@ -21,6 +21,7 @@ from derivations.documents.context.expressions import (
     summands,
     template,
 )
+from derivations.documents.context.integrals import is_total
 from derivations.documents.context.page import Page, Statement
 
 EQUALS = ("=", ":=", "=:")
@@ -79,6 +80,8 @@ def key_of(e: Expr) -> Hashable | None:
         return "density", loosely(*e.arguments)
     if e.kind in ("name", "apply"):
         return e.label or None
+    if is_total(e) or (e.kind == "density" and e.args[1].data != ("normal", 2)):
+        return template(e)
     is_simple = e.kind == "call" and all(arg.kind in ("name", "apply") for arg in e.args)
     is_opaque = e.kind == "call" and e.data[0] not in ("log", "exp", "trace", "det", "rank", "diag") and not e.is_moment
     return template(e) if is_simple or is_opaque or e.is_moment or e.kind in ("derivative", "accent") else None

@@ -17,6 +17,7 @@ from derivations.latex.trees import key, letters, walk, with_calls
 PAGE = Grammar(page=True)
 _INDICES = frozenset("ijklt")
 _FUNCTIONS = frozenset({"f", "g", r"\ell", r"\psi", r"\Gamma", "softmax"})
+_VARIANCES = (r"\sigma^{2}", r"\tau^{2}")
 _PLAIN = frozenset({"add", "neg", "sqrt", "abs", "inv", "pinv", "transpose", "derivative"})
 _MARKS: tuple[str, ...] = ("T", r"\top", "H")
 
@@ -235,6 +236,7 @@ def _is_applied(head: Node, after: Node) -> bool:
     """Nobody puts a lone factor in brackets."""
     bracket = _bracket(after)
     is_lone = bracket is not None and bracket.args[0].kind in ("symbol", "sub") and _head(bracket.args[0])
+    is_lone = is_lone or (bracket is not None and key(bracket.args[0]) in _VARIANCES and _head(head) in ("p", r"\pi"))
     return bool(_head(head) and is_lone) and not (head.kind == "transpose" and head.data != "'")
 
 

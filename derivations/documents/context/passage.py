@@ -358,7 +358,7 @@ class Passage:
         """What the page says of this symbol alone."""
         stated = self.live(self.facts.conditions.get(stem, ()), ahead=True)
         kept = [f for f in stated if f.statement and self.distance(f.statement) < 1 and self._rank(f) < 1]
-        found = [fact for fact in kept if fact.left.kind != "name" or fact.op != "=" or fact.right.labels][:3]
+        found = [fact for fact in kept if fact.left.kind != "name" or fact.op != "=" or fact.right.kind != "number"][:3]
         traits = list(self.traits(stem).keys() & customs.PROPERTIES.keys())
         usual = customs.LETTERS | (customs.FACTORS if self.says("factors", 2) else {})
         guessed = [usual[letter_of(stem)]] if letter_of(stem) in usual and stem[0] != "K" * (stem != "K") else []

@@ -10,6 +10,7 @@ from derivations.documents.context.customs import formula
 from derivations.documents.context.expressions import Expr, letter_of, operation, summands
 from derivations.documents.context.facts import EQUALS, ORDERS, is_density, loosely, target
 from derivations.documents.context.passage import Passage
+from derivations.documents.readings.densities import implied_laws
 from derivations.documents.readings.reading import Goal
 
 Goals = tuple[Goal, ...]  # all of them together
@@ -45,7 +46,7 @@ def _of_law(passage: Passage, subject: Expr, law: Expr) -> Iterator[tuple[Goals,
         earlier = [f.right for f in stated if f.left == subject and f.steps and f.steps[-1] < passage.step.number]
     if subject.kind != "law" and not is_density(subject):
         yield (Goal("~", subject, law),), True
-    for before in earlier[:1]:
+    for before in (*earlier[:1], *implied_laws(passage, subject)[:1]):
         if before.data == law.data and len(before.args) == len(law.args):
             yield tuple(Goal("=", a, b) for a, b in zip(before.args, law.args, strict=True)), False
 
