@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING
 
 from derivations.latex import readers
 from derivations.latex.errors import Cause, fault
+from derivations.latex.givens import Givens
 from derivations.latex.names import family_key, label_of
 from derivations.latex.nodes import Node
 from derivations.latex.scope import Definition
 from derivations.latex.shapes import unknowns
 from derivations.latex.tokens import spell
+from derivations.latex.trees import walk
 from derivations.terms import ONE, Relation, Term, build, conditioning, conditions, subterms
 from derivations.terms.limits import GROWING, N
 from derivations.terms.operators import MOMENTS
 from derivations.terms.rewrite import unfolded
 
 if TYPE_CHECKING:
-    from derivations.latex.givens import Givens
     from derivations.latex.meaning import Meaning
     from derivations.latex.statements import Chain
 
@@ -54,6 +55,42 @@ def _all_draws(m: Meaning, first: Node, last: Node) -> list[Term]:
     raise fault("dots here are read only for all the draws, as in x_1, ..., x_n", first.start, last.end)
 
 
+def _event(m: Meaning, node: Node) -> Term:
+    left, right = map(m.term, node.args)
+    if left is right:
+        return left
+    if not (left.random or right.random):
+        raise fault("both sides of this condition are fixed, so it is no event", node.start, node.end, Cause.NOT_RANDOM)
+    if right.op == "sym" and isinstance(m, Givens):
+        m.scope.unsure = f"a given was taken at one value `{right.data}`, and may be meant for every value"
+    return m.make(node, conditioning.event, left, right, lenient=True)
+
+
+@readers.states
+def _for_every_value(g: Givens, chain: Chain) -> bool:
+    """A given on E[Y | X = x], where x is a new letter, holds for every x: it is one on E[Y | X]."""
+    calls = [node for side in chain.sides for node in walk(side) if node.kind == "call" and node.data[0] in _OPERANDS]
+    events = [c for call in calls for c in call.args[call.data[1] :] if c.kind == "relation" and c.data == ("=",)]
+    values = {label_of(e.args[1]) or "": e.args[0] for e in events if e.args[1].kind == "symbol"}
+    if chain.operators[:1] == (":=",) or not (values := {x: node for x, node in values.items() if not g.known(x)}):
+        return False
+    g.scope.table |= {x: Definition(g.term(node)) for x, node in values.items()}
+    g.state(chain, g.own)
+    g.scope.table = {label: definition for label, definition in g.scope.table.items() if label not in values}
+    return True
+
+
+@readers.reads("sub")
+def _mean_of_n(m: Meaning, node: Node) -> Term | None:
+    """x̄ₙ is x̄, for random draws."""
+    base, label = node.args[0], label_of(node.args[0]) or ""
+    if not label.startswith(r"\bar") or spell(node.data) != GROWING or m.known(label_of(node)):
+        return None
+    under = m.scope.table.get(label.removeprefix(r"\bar").strip())
+    is_sample = under and under.term.op == "random" and under.term.shape[0] == N and not m.scope.grouping
+    return m.term(base) if is_sample else None
+
+
 def conditions_in(m: Meaning, nodes: tuple[Node, ...]) -> list[Term]:
     """What follows the bar."""
     found: list[Term] = []
@@ -68,9 +105,7 @@ def conditions_in(m: Meaning, nodes: tuple[Node, ...]) -> list[Term]:
                 raise fault(
                     "of events, only an equation is read as a condition", node.start, node.end, Cause.UNSUPPORTED
                 )
-            left = m.term(node.args[0])
-            if left.random:
-                found.append(m.make(node, conditioning.event, left, m.term(node.args[1]), lenient=True))
+            found.append(_event(m, node))
         else:
             found += [m.term(part) for part in (node.args if node.kind == "matrix" else (node,))]
     return [condition for condition in found if condition.random or condition.op == "event"]

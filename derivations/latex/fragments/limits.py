@@ -52,7 +52,7 @@ def _growing(m: Meaning, a: Term, node: Node) -> Term:
     elif seeming:
         message = rf"say what `{seeming[0].data}` is, as in `{seeming[0].data} \text{{ is a random sequence}}`"
         raise fault(message, node.start, node.end, Cause.NOT_RANDOM)
-    if not (a.random or any(t.op == "size" or GROWING in t.shape[0].names for t in subterms(a))):
+    if not (a.random or any(t.op in ("size", "random") or GROWING in t.shape[0].names for t in subterms(a))):
         raise fault("nothing here changes with n", node.start, node.end, Cause.NOT_RANDOM)
     return a
 
@@ -72,6 +72,10 @@ def _in_probability(m: Meaning, left: Term, right: Node, node: Node) -> tuple[Re
 def _in_law(m: Meaning, left: Term, right: Node, node: Node) -> tuple[Relation, Term]:
     if right.kind == "law":
         relation, law = m.relate("~", _growing(m, left, node), right, node)
+        is_scaled = left.op == "mul" and not left.args[0].random and _has_n(left.args[0])
+        if _has_n(law) and not is_scaled:  # as in x̄ → N(μ, σ²/n), which is meant as an approximation
+            message = r"a limit cannot depend on n: scale the left side, as in \sqrt{n}(a - c)"
+            raise fault(message, right.start, right.end, Cause.AMBIGUOUS)
         return relation._replace(left=m.make(node, limits.dlim, relation.left)), law
     c, laws = m.term(right), dict(m.scope.laws)
     if not c.random:
@@ -90,6 +94,10 @@ def _plainly(m: Meaning, left: Term, right: Node, node: Node) -> tuple[Relation,
     if right.kind != "law" and _has_other_scalars(left):
         return None  # it might be any of them that moves
     return (_in_law if right.kind == "law" else _in_probability)(m, left, right, node)
+
+
+def _has_n(term: Term) -> bool:
+    return any(t.op == "size" and GROWING in t.data.names for t in subterms(term))
 
 
 def _sizes(t: Term) -> tuple[Dim, ...]:

@@ -117,7 +117,7 @@ def _as_one_letter(w: Workspace, t: Term) -> None:
 @normalises(*MEANS)
 def _normalise(w: Workspace, a: Atom) -> None:
     if w.state.almost_surely:
-        _settle(w, a)
+        _settle(w, a, is_stale=True)
 
 
 def settle(w: Workspace, p: Poly) -> None:
@@ -127,12 +127,12 @@ def settle(w: Workspace, p: Poly) -> None:
         _settle(w, a)
 
 
-def _settle(w: Workspace, a: Atom) -> None:
+def _settle(w: Workspace, a: Atom, is_stale: bool = False) -> None:
     a = a.T if a.flipped else a
     core, *outer = a.data
     if sum(key[0] == "mean" for key in w.done) > MAX_MEANS:
         return
-    is_stale = w.reduce(core) != core or bool(w.state.goal.context.samples and not outer)
+    is_stale = is_stale or w.reduce(core) != core or bool(w.state.goal.context.samples and not outer)
     is_stale = is_stale or (not outer and is_conditional(w) and _by_its_law(w, core))
     if is_stale and w.first_time("mean", a, w.reduce(core)) and (z := w.attempt(conditioning.average, of(a))):
         _use(w, z, a)
