@@ -161,7 +161,7 @@ class Chance(Operators):
         for fact in facts:
             own.setdefault(_feature(fact.left), fact)
         crossed = [fact for fact in facts if len(frozenset().union(*(a.stems for a in fact.left.arguments))) > 1]
-        features = {name: own[name].right for name in ("mean", "var") if name in own}
+        features: dict[str, Expr] = {name: own[name].right for name in ("mean", "var") if name in own}
         used = [own[name] for name in features]
         is_normal = passage.step.right.kind == "law" or passage.says("normal", 99)
         if stated and not any(fact.steps > stated[0].steps for fact in used):
