@@ -133,8 +133,9 @@ def _settle(w: Workspace, a: Atom, is_stale: bool = False) -> None:
     if sum(key[0] == "mean" for key in w.done) > MAX_MEANS:
         return
     is_stale = is_stale or w.reduce(core) != core or bool(w.state.goal.context.samples and not outer)
-    is_stale = is_stale or (not outer and is_conditional(w) and _by_its_law(w, core))
-    if is_stale and w.first_time("mean", a, w.reduce(core)) and (z := w.attempt(conditioning.average, of(a))):
+    is_known = not outer and is_conditional(w) and _by_its_law(w, core)
+    is_due = is_known or (is_stale and w.first_time("mean", a, w.reduce(core)) and _comes_to_more(w, a))
+    if is_due and (z := w.attempt(conditioning.average, of(a))):
         _use(w, z, a)
     for known in fields(w):
         inner = field([*known, *outer])
@@ -144,6 +145,13 @@ def _settle(w: Workspace, a: Atom, is_stale: bool = False) -> None:
     for p, inner in _unfolded(core, tuple(outer)):
         if w.is_live(a) and w.first_time("mean", a, p):
             _through(w, p, inner, tuple(outer), a)
+
+
+def _comes_to_more(w: Workspace, a: Atom) -> bool:
+    core, *outer = map(w.reduce, a.data)
+    with suppress(RuleError):
+        return Expectation(w.state)(core, tuple(outer)) != w.reduce(of(a))
+    return False
 
 
 def _by_its_law(w: Workspace, core: Poly) -> bool:
