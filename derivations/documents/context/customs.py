@@ -147,6 +147,7 @@ CUSTOMS = [
     Custom("<y>", ("<X> <B> + <e>",), ()),
     Custom(r"<y>_\{#\}", (r"<X>_{i \cdot} <B> + <e>_i",), ("<a> + <b> <x>_i + <e>_i",)),
     Custom(r"<y>_\{##\}", (r"\mu_i + <e>_{ij}",)),
+    Custom(r"(?i:<x>)_\{#0\}|<x>_0", ("1",), ()),
     Custom("<X>", (), (r"\begin{bmatrix} \mathbf{1} & <x> \end{bmatrix}",)),
     Custom("<B>", (), (r"\begin{bmatrix} <a> \\ <b> \end{bmatrix}",)),
     Custom("H|P|P_X", (_HAT,)),

@@ -55,7 +55,7 @@ def _lowered(stem: str, parts: tuple[str, ...]) -> str:
 def letter_of(label: str) -> str:
     """The letter or the word under the accents and scripts."""
     found = _LETTER.match(label)
-    return found[1] if found else label
+    return found[1] if found else label or "?"
 
 
 def is_capital(label: str) -> bool:

@@ -236,7 +236,8 @@ class Passage:
         letters = {letter_of(stem) for stem in stems}
         swapped = [s._replace(y=s.y.swapcase()) if s.y.swapcase() in letters - {s.y} else s for s in nearest.values()]
         kept = [old if old.y in letters else new for old, new in zip(nearest.values(), swapped, strict=True)]
-        return tuple(kept)
+        noise = next((stem for stem in stems if stem == r"\varepsilon"), None)
+        return tuple(s._replace(e=noise) if noise and s.e not in stems else s for s in kept)
 
     @property
     def setting(self) -> Setting:
@@ -324,14 +325,18 @@ class Passage:
             stated = (
                 [f for x in {stem, label} for f in self.live(self.facts.definitions.get(x, ()))] if is_model else []
             )
-            stated = [*self.laws(stem), *self.moments(stem), *(f for f in stated if self.is_noise_in(f.right))]
+            stated = [
+                *self.laws(stem),
+                *self.moments(stem),
+                *(f for f in stated if any(stem == setting.e for stem in f.right.stems)),
+            ]
             if is_model and any(not setting.is_line or setting.b in fact.right.labels for fact in stated):
                 continue
             meanings = list(customs.usual(label, setting))
             is_scalar = not self.is_array(label) and not (is_capital(label) and self.step.left.has("transpose"))
             meanings += is_scalar * [(Expr("sqrt", (body,)), False) for body, _ in customs.usual(label + "^2", setting)]
             for body, is_firm in meanings:
-                is_lone = len(label) == 1 or label in (setting.a, setting.b, setting.b.partition("_")[0])
+                is_lone = len(label) == 1 or body == ONE or label in (setting.a, setting.b, setting.b.partition("_")[0])
                 is_default = self.is_chancy or self._has_noise if is_model else not is_lone or label in "HMe"
                 is_default &= not (label == "e" and self.is_noise(label))
                 is_default &= setting is self.setting or letter_of(label) != setting.y
@@ -358,7 +363,10 @@ class Passage:
         """What the page says of this symbol alone."""
         stated = self.live(self.facts.conditions.get(stem, ()), ahead=True)
         kept = [f for f in stated if f.statement and self.distance(f.statement) < 1 and self._rank(f) < 1]
-        found = [fact for fact in kept if fact.left.kind != "name" or fact.op != "=" or fact.right.kind != "number"][:3]
+        kept = [f for f in kept if not (f.op == "=" and f.left.kind == "name" and f.right.has("number", "matrix"))]
+        is_design = stem == self.setting.x  # what is said of a design alone is a special case
+        special = [replace(f, is_firm=False) for f in kept if f.statement and self.is_near(f.statement, 4)]
+        found = [*(f for f in kept if not f.steps), *(f for f in (special if is_design else kept) if f.steps)][:3]
         traits = list(self.traits(stem).keys() & customs.PROPERTIES.keys())
         usual = customs.LETTERS | (customs.FACTORS if self.says("factors", 2) else {})
         guessed = [usual[letter_of(stem)]] if letter_of(stem) in usual and stem[0] != "K" * (stem != "K") else []

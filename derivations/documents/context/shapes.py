@@ -62,6 +62,8 @@ def evidence(e: Expr, kind: str = "", weight: float = 0) -> Iterator[Evidence]:
 
 def _expected(e: Expr, k: int, kind: str, weight: float) -> tuple[str, float]:
     name, arg = e.data[0] if e.kind == "call" else e.kind, e.args[k]
+    if name == "big" and e.data[0] == "vector" and k == 0:
+        return "", 0
     if e.is_moment and arg.kind == "name" and not kind:
         return "soft", HINTED
     if name in ("neg", "unclear") or (name in ("div", "big", "mean") and k == 0):

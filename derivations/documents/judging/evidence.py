@@ -177,8 +177,7 @@ def _retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, 
                     "mul", *args[:k], Expr("inv", (Expr("mul", (args[k], *args[k + 1].args)),)), *args[k + 2 :]
                 ),
             )
-        if len(args) > 2:
-            yield "shape", ex.operation("mul", *args[:k], *args[k + 1 :])
+        yield "shape", ex.operation("mul", *args[:k], *args[k + 1 :])
         if not k and args[0].kind == "name" and len(args) == 2:
             yield "shape", Expr("mul", (_turned(args[0]), *args))
         if len(args) > 2 and not k:

@@ -251,6 +251,9 @@ class Operators(Symbols, ABC):
         finally:
             self.bound = outer
         if op == "vector" and not inner.is_scalar:
+            row = unfolded(inner.args[0]).args[0] if inner.op == "transpose" and unfolded(inner.args[0]).args else inner
+            if row.op == "row" and row.args[1].data[0] == letter:  # the rows x_iᵀ, one under another
+                return row.args[0]
             raise UnreadableError
         if op == "average":
             return build.div(self.make(build.sum, i, inner), build.size(limit))
@@ -289,6 +292,14 @@ class Operators(Symbols, ABC):
             if not f.is_scalar and (written.kind == "transpose") != self.choices.wants("layout", 1.2):
                 f = build.transpose(f)
         return f
+
+    def _opaque(self, e: Expr) -> Term:
+        """A ∇ with no variable is by the coefficients."""
+        b = self.passage.setting.b
+        if e.data[0] != "gradient" or (not e.args[0].labels & {b, hatted(b)} and e.args[0].kind != "name"):
+            raise UnreadableError
+        self.kept = self.kept | {b}
+        return self.term(Expr("derivative", (e.args[0], *[named(b)] * (1 + e.data[1].startswith(r"\nabla^2")))))
 
     def _optimum(self, e: Expr) -> Term:
         if e.data not in ("argmin", "argmax") or len(e.args) != 2:

@@ -270,6 +270,12 @@ class Reader(Groups, Chance):
             rows, columns = self.sizes.current(self.leaves[label]).shape
             if self.choices.picks.get(SCALARS) and shown_by == label and not self.passage.is_array_here(label):
                 continue
+            if (
+                self.origins[label].kind == "apply"
+                and shown_by == self.origins[label].label
+                and not self.origins[label].args[0].bold
+            ):
+                continue
             is_shrunk = rows == columns == ONE and (shown_by != label or self.passage.is_array(label))
             is_tall = (self.passage.is_tall(label) or self.usual.get(label) == "tall") and self.kind(label) == "matrix"
             is_turned = rows == ONE != columns and self.kind(shown_by) != "row"
