@@ -80,7 +80,7 @@ def test_a_users_text_stays_text_and_what_is_too_wide_says_so(report, tmp_path):
     assert page.locator("main :is(script, img, b, i, [href]:not([href^='#']))").count() == 0
     assert page.locator(".notes h2").all_inner_texts() == ["notes.md", "<i>.md"]
     assert_fits_a_phone(page)
-    assert page.locator("#file-1 .scrolls").count() == 1
+    assert page.locator("#file-1 .display.scrolls", has_text="39").count() == 1
 
 
 def test_a_file_outside_the_checked_paths_never_reaches_a_report(tmp_path):
