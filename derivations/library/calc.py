@@ -1,16 +1,19 @@
 """The blackboard on which a theorem's derivation is written. It only records: `Theorem` reads and checks the lines."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
 from derivations.errors import InputError
 
-if TYPE_CHECKING:
-    from derivations.library.statement import Theorem
 
-    Reason = str | Theorem | tuple[str | Theorem, ...]
+class Citable(Protocol):
+    """An earlier theorem."""
+
+    @property
+    def title(self) -> str: ...
+
+
+Reason = str | Citable | tuple[str | Citable, ...]
 
 
 class Chain(NamedTuple):

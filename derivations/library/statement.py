@@ -14,12 +14,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from derivations.errors import InputError
 from derivations.explain.derivation import Derivation, Step
 from derivations.latex import Claim, ReadError, read_claim, read_expression, to_latex, to_text
-from derivations.library.calc import Calc
+from derivations.library.calc import Calc, Citable, Reason
 from derivations.terms import Relation, Term
 
 if TYPE_CHECKING:
     from derivations.instances import Counterexample
-    from derivations.library.calc import Reason
     from derivations.verdicts import Judgement
 
 WEAKEST_FIRST = ("refuted", "undecided", "tested", "proved")
@@ -217,7 +216,7 @@ def theorem(
     return make
 
 
-def _parts(reason: Reason) -> tuple[str | Theorem, ...]:
+def _parts(reason: Reason) -> tuple[str | Citable, ...]:
     return reason if isinstance(reason, tuple) else (reason,)
 
 

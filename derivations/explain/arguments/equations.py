@@ -33,7 +33,7 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
         if len(u) == len(v) == 2 and u[0].op == v[1].op == "inv" and u[1] is v[0]:
             yield partial(_cross_multiplied, writer, claim, u[0].args[0], u[1], v[1].args[0])
     multiplied = [partial(_multiplied, writer, claim, *found) for a, b in sides for found in _inverses(setting, a, b)]
-    if multiplied and any(_is_inverse_of_sum(side) for side in claim[1:]):
+    if multiplied and any(map(_is_inverse_of_sum, claim[1:])) and not any(map(forms.pending, claim[1:])):
         yield multiplied.pop(0)
     if wider := _widened(setting, claim):
         yield lambda: [

@@ -14,7 +14,7 @@ from derivations.terms.labels import ACCENTS, GREEK, LOWERED, RAISED
 _RELATIONS = {"le": "≤", "ge": "≥", "ne": "≠", "in": "∈", "sim": "∼", "perp": "⊥", "approx": "≈", "to": "→", "mid": "∣"}
 _RELATIONS |= {"succ": "≻", "succeq": "⪰", "prec": "≺", "preceq": "⪯", "propto": "∝", "otimes": "⊗", "odot": "⊙"}
 _SIGNS = {"times": "×", "cdot": "·", "sum": "∑", "prod": "∏", "nabla": "∇", "partial": "∂", "surd": "√", "|": "‖"}
-_SIGNS |= {"dots": "…", "infty": "∞"}
+_SIGNS |= {"dots": "…", "infty": "∞", "pm": "±"}
 _SYMBOLS = {"\\" + name: symbol for name, symbol in (GREEK | _RELATIONS | _SIGNS).items()}
 _COMMANDS = {symbol: command + " " for command, symbol in _SYMBOLS.items()} | {"−": "-"}
 SYMBOL = re.compile(f"[{''.join(c for c in [*_COMMANDS, *LOWERED.values(), *RAISED.values()] if not c.isascii())}]+")
@@ -94,13 +94,16 @@ def as_latex(value: str) -> str:
 
     >>> print(as_latex("X₁ = [1; 0]"))
     X_{1} = \begin{bmatrix} 1 \\ 0 \end{bmatrix}
+    >>> print(as_latex("z = 1 or 0 (equally likely cases)"))
+    z = 1\text{ or }0\text{ (equally likely cases)}
     """
 
     def matrix(match: re.Match[str]) -> str:
         rows = r" \\ ".join(" & ".join(row.split()) for row in match[1].split(";"))
         return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
 
-    text = re.sub(r"[A-Za-z]{2,}(?: [a-z]+)*", r"\\text{\g<0>}", unicodedata.normalize("NFD", value))
+    words = r" or | \([a-z ]{4,}\)|[A-Za-z]{2,}(?: [a-z]+)*"
+    text = re.sub(words, r"\\text{\g<0>}", unicodedata.normalize("NFD", value))
     text = re.sub(r"\[(.*?)\]", matrix, text)
     for name, accent in ACCENTS.items():
         text = re.sub(f"(.){accent}", rf"\\{name}{{\1}}", text)
