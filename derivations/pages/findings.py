@@ -108,7 +108,7 @@ class Step:
             verdicts.counterexample(finding.counterexample) if finding.counterexample else None,
             proof(reading) if reading else None,
             verdicts.formulas("Provided that", finding.conditions),
-            verdicts.formulas("Read with", finding.given, *model) if self.kind != "unread" else None,
+            verdicts.formulas("Read with", finding.read_with, *model) if self.kind != "unread" else None,
             self._source() if self.kind == "unread" and finding.excerpt else None,
         ]
         place = tag("a", self.place, href=f"#{self.id}", title="A link to this step", class_="place")
