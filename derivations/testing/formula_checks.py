@@ -62,7 +62,7 @@ class _Breach(NamedTuple):
 def check_formula(
     function: Callable[..., Any],
     formula: Any,
-    model: str = "linear",
+    model: str | None = None,
     given: Sequence[Any] | str = (),
     *,
     hard: bool = False,

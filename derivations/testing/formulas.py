@@ -9,6 +9,7 @@ import numpy as np
 
 from derivations.errors import InputError
 from derivations.latex import read_claim, read_expression, to_latex
+from derivations.latex.choice import choose_model
 from derivations.latex.errors import ReadError
 from derivations.terms import Context, Term, subterms
 from derivations.terms.build import LAWS
@@ -24,9 +25,9 @@ class Formula:
     One with a moment or an optimum stands for its closed form, where `derive` finds one.
     """
 
-    def __init__(self, formula: Any, model: str = "linear", given: Sequence[Any] | str = ()) -> None:
-        self.model = model
-        self.text, self.given = as_latex(formula, model, given)
+    def __init__(self, formula: Any, model: str | None = None, given: Sequence[Any] | str = ()) -> None:
+        self.text, self.given = as_latex(formula, model or "linear", given)
+        self.model = model = model or choose_model(self.text, self.given)
         self.context, self.term = _last_side(self.text, model, self.given)
         if self.term.op in LAWS:
             raise InputError("this is a law; a formula for a number, a vector or a matrix is wanted")
