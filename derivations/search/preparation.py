@@ -205,6 +205,11 @@ def take(w: Workspace, op: str, p: Poly, symbol: Atom | None = None) -> None:
                 z = z and w.attempt(equations.sum_over, "=", z, of(e))
             if z and not any(a.kind in ("diag", "sum") for a in atoms_in(z)):
                 take(w, "=", z)
+    if op == "=" and symbol is None and (mean := _stated_mean(w, p)):
+        w.given.append((op, p))
+        w.equations.eliminate(p, mean)
+        w.equations.run(0)
+        return
     if op == "=" and symbol is None:
         alone = [a for m, word in p.terms if len(m + word) == 1 and (a := (m + word)[0]).kind in ("sym", "rank")]
         symbol = next((a for a in alone if a.shape == p.shape and _is_free(w, a, p)), None)
@@ -216,6 +221,12 @@ def take(w: Workspace, op: str, p: Poly, symbol: Atom | None = None) -> None:
     if op == ">" and (whole := w.attempt(order.whole, p)) is not None:
         w.assume(">=", whole)
     w.equations.run(0)
+
+
+def _stated_mean(w: Workspace, p: Poly) -> Atom | None:
+    """The mean whose value a given states: of those that stand alone, a conditional one first, then the longest."""
+    alone = [a for a in atoms_in(p) if a.kind in ("mean", "mean_given") and a.shape == p.shape and _is_free(w, a, p)]
+    return max(alone, key=lambda a: (a.kind == "mean_given", len(repr(a)), a), default=None)
 
 
 def _placing(p: Poly, indices: list[Atom]) -> list[tuple[Poly, Poly, Poly]]:

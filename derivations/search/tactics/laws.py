@@ -90,13 +90,18 @@ def _mean(w: Workspace, t: Term) -> None:
     try:
         if _is_plain(w, p) or _is_plain(w, rest := law_moments.residue(w.state, p)):
             return
-        if any(method(w, rest) for method in (_of_wishart, _in_parts, _of_direction, _of_bell)):
+        if find_mean(w, rest):
             return
         factors = t.args[0].args if t.args[0].op == "mul" and p.shape == SCALAR else ()
         if not _of_power(w, p, p, 2) and len(factors) == 2 and factors[0].is_scalar:
             _of_power(w, p, w.lower(factors[0]), 4)
     except RuleError:
         return
+
+
+def find_mean(w: Workspace, p: Poly) -> bool:
+    """Make the kernel know the mean of p, from the laws of its parts."""
+    return any(method(w, p) for method in (_of_wishart, _in_parts, _of_direction, _of_bell))
 
 
 def _of_direction(w: Workspace, p: Poly) -> bool:
