@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from derivations.kernel.algebra import UNIT, Atom, Poly, RuleError, atom, of, total, trace
-from derivations.kernel.expansion import Expansion, LargeSample, NearAPoint, Notice, given_limits
+from derivations.kernel.expansion import Expansion, NearAPoint, Notice
 from derivations.kernel.goal import Goal
 from derivations.kernel.indices import substitute
+from derivations.kernel.large_samples import LargeSample, given_limits
 from derivations.kernel.moments import degree, derivative, paired, randoms
 from derivations.kernel.rules.given import finish
 from derivations.kernel.state import State, leaf, need, rule

@@ -8,7 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from derivations.kernel.algebra import Poly, RuleError, function
-from derivations.kernel.expansion import Notice, given_limits
+from derivations.kernel.expansion import Notice
+from derivations.kernel.large_samples import given_limits
 from derivations.kernel.rules import limits
 from derivations.search import inverses, preparation, signs
 from derivations.search.tables import begins, concludes, prepares
