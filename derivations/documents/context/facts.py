@@ -77,7 +77,7 @@ def loosely(*expressions: Expr) -> frozenset[str]:
 def key_of(e: Expr) -> Hashable | None:
     """Under what a definition of this is filed, if it can have one."""
     if is_density(e):
-        return "density", loosely(*e.arguments)
+        return "density", e.label if e.label[-1].isdigit() else "", loosely(*e.arguments)
     if e.kind in ("name", "apply"):
         return e.label or None
     if is_total(e) or (e.kind == "density" and e.args[1].data != ("normal", 2)):
@@ -116,6 +116,7 @@ class Facts:
         self.described: dict[str, list[Statement]] = defaultdict(list)
         self.settings: list[tuple[Statement, Setting]] = []
         self.group_sizes: list[tuple[Statement, Expr]] = []  # the n_i to which sums run
+        self.covariances: set[str] = set()
         self.bold: set[str] = set()
         self.first_seen: dict[str, int] = {}
         self.averaged: dict[str, list[Statement]] = defaultdict(list)  # where each symbol stands alone in a moment
@@ -130,6 +131,8 @@ class Facts:
                 self.kinds[label].append(Shown(statement, kind, weight))
             limits = (part.args[2] for part in side.parts if part.kind == "big" and len(part.args) == 3)
             self.group_sizes += [(statement, n) for n in limits if n.kind == "name" and n.data.subscript == ("#",)]
+            spreads = (part.args[1] for part in side.parts if part.kind == "law" and part.data == ("normal", 2))
+            self.covariances.update(label for spread in spreads if len(spread.labels) < 3 for label in spread.labels)
             self.bold.update(part.label for part in side.parts if part.bold)
             for part in (part for part in side.parts if part.is_moment):
                 for arg in (arg for arg in part.arguments if arg.kind == "name"):

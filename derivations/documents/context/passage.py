@@ -320,6 +320,8 @@ class Passage:
         if "ones" in self.traits(label):
             yield Fact(":=", head, Expr("ones"))
         for setting in self.settings:
+            if setting.is_line and label[0] == "b" and not any(each.is_line for _, each in self.facts.settings):
+                continue
             is_model = letter_of(label) == label.partition("_")[0] and label.partition("_")[0] == setting.y
             stem = label.partition("_")[0]
             stated = (
@@ -370,6 +372,7 @@ class Passage:
         traits = list(self.traits(stem).keys() & customs.PROPERTIES.keys())
         usual = customs.LETTERS | (customs.FACTORS if self.says("factors", 2) else {})
         guessed = [usual[letter_of(stem)]] if letter_of(stem) in usual and stem[0] != "K" * (stem != "K") else []
+        guessed += ["symmetric"] * (stem in self.facts.covariances and stem != "I")
         for trait in sorted({*traits, *guessed}) if is_capital(stem) else ():
             for op, *sides in map(formula, customs.PROPERTIES[trait]):
                 left, right = (substituted(side, {named("Z"): named(stem)}) for side in sides)

@@ -40,7 +40,7 @@ MOODS = {
     "origin": r"(?:no|without(?: an?| the)?|not (?:\w+ )?(?:an?|the)) (?:intercept|constant|column of (?:ones|1))"
     r"|through the origin",
     "centred": r"cent(?:er|r)(?:ed|ing|ad[ao]s?)|demeaned|standardi[sz]ed|standard units|deviations? form",
-    "orthogonal": r"orthonormal|orthogonal (?:design|columns|regressors|predictors)",
+    "orthogonal": r"ortho(?:normal|gonal) (?:design|regressors|predictors|inputs|features|case)",
     "null": r"null(?! ?space| vec)|no (?:effect|difference|relationship)|means are (?:all )?equal|equal means",
     "normal": r"normal(?:ly|ity|es)?(?! equation)|gauss(?!.markov)\w*",
     "independent": r"independen\w+(?! variable)|uncorrelated|i\.?i\.?d",

@@ -129,7 +129,7 @@ def _plain(t: Term, parent: str) -> Iterator[Edit]:
         if len(arrays) > 2:
             yield "order", lambda: build.mul(*args[::-1])
     if t.op in _SWAPS:
-        yield "operator", lambda: getattr(build, _SWAPS[t.op])(*args)
+        yield "wrapper" if t.op in MOMENTS else "operator", lambda: getattr(build, _SWAPS[t.op])(*args)
     if t.op == "power" and args[0].op in ("sum", "mean"):
         yield "power", lambda: with_args(args[0], [*args[0].args[:-1], build.power(args[0].args[-1], args[1])])
     if t.op in ("sum", "mean") and args[-1].op == "power":

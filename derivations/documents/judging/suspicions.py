@@ -17,6 +17,7 @@ from derivations.documents.judging.slips import PLAIN, moved, slips
 from derivations.documents.judging.trials import settle
 from derivations.documents.readings.reading import Goal, Reading
 from derivations.instances import Counterexample
+from derivations.terms import ONE, subterms
 
 _STANDING = ("derived", "identity", "custom")
 _OF_MATRICES = ("order", "inverse", "transpose", "factor")
@@ -47,7 +48,9 @@ class Suspect:
         evidence = self.evidence
         is_rounded = any(part.kind == "number" and part.data.denominator > 4 for part in self.parts)
         is_supposed = self.step.op in (":=", "=:") or (self.here.lead in ("if", "assume", "define") and self.is_stated)
-        is_bound = self.goal.op in ORDERS and (self.is_stated or not evidence.failed or evidence.failed[0].unmatched)
+        is_bound = self.goal.op in ORDERS and (
+            self.is_stated or self.size < 4 or not evidence.failed or evidence.failed[0].unmatched
+        )
         is_supposed |= self.step.right.kind == "law" and self.subject is not None and self._is_modelled(self.subject)
         if not self.size and self.is_whole and self.step.op == "=":
             return self._miscalculated()
@@ -101,8 +104,11 @@ class Suspect:
             return False
         if repair.slip.kind in ("symbol", "hat") and repair.reading.opaque:
             return False
-        is_variant = self.subject and self.subject.kind == "apply" and not is_density(self.subject)
-        if is_variant and repair.slip.kind in ("wrapper", "term", "symbol") and self.here.lead != "result":
+        is_restated = self.subject and self.subject.label and any(f.statement for f in repair.reading.facts[:1])
+        is_derived = self.here.follows or "recalled" in self.here.moods or repair.reading.equations
+        if is_restated and not is_derived and not self._is_same_thing(repair):
+            return False
+        if repair.slip.kind == "transpose" and not _is_asymmetric(repair):
             return False
         size = self.size + sum(len(fact.right.parts) > 3 for fact in repair.reading.facts)
         return (
@@ -110,12 +116,25 @@ class Suspect:
             and self.size + len(repair.reading.facts) > 2
         )
 
+    def _is_same_thing(self, repair: Repair) -> bool:
+        """Whether a name that the page has defined is meant as before. A letter is often used anew."""
+        fact = repair.reading.facts[0]
+        assert fact.statement and self.subject
+        is_same_use = fact.left.args[1:] == self.subject.args[1:] or not fact.left.args or not self.subject.args
+        is_close = self.passage.is_near(fact.statement, 8) or is_density(self.subject)
+        is_slight = repair.slip.kind in (*PLAIN, "shape", "data") or (is_close and repair.slip.kind != "wrapper")
+        return (
+            (is_same_use or is_density(self.subject))
+            and is_slight
+            and (is_close or fact.left.kind == "name" or self.here.lead == "result")
+        )
+
     def _is_plain(self, repair: Repair) -> bool:
         """Whether no unsaid fact could do what this edit does."""
         slip, reading = repair.slip, repair.reading
         if slip.kind in ("hat", "data"):  # authors drop hats freely, but do not add them
             return bool(reading.facts) and (slip.kind == "data" or self.goal.op == "~")
-        if slip.kind in (*PLAIN, "shape"):
+        if slip.kind in (*PLAIN, "shape") and slip.kind != "transpose":
             entries = (t.args[0] if t.op == "power" else t for t in (slip.old, slip.new))
             return slip.kind != "power" or not all(
                 t.op == "entry" and letter_of(t.args[0].data) in "xzdDT" for t in entries
@@ -128,7 +147,7 @@ class Suspect:
         is_known &= bool(moved(slip.old, slip.new)) or slip.kind == "term" or slip.new.op == "var"
         is_linked = self.step.k or reading.facts
         return (
-            slip.kind not in ("symbol", "swap")
+            slip.kind not in ("symbol", "swap", "transpose")
             and is_known
             and bool(is_linked)
             and not is_up_to
@@ -174,7 +193,7 @@ class Suspect:
         is_linked = step.k and passage.standing.get(step.number - 1) in _STANDING
         if "loose" in self.here.moods or step.right == ZERO or self.goal.op != "=":
             return None
-        if not evidence.failures and evidence.misfits and is_linked and self.size >= 5:
+        if not evidence.failures and evidence.misfits and is_linked and self.size >= 5 and self._is_algebra():
             return Suspicion("shape-mismatch", False, None, fault=2, note=str(evidence.misfits[0].outcome))
         for reading in evidence.failed[:3]:
             if reading.unmatched or reading.vague or reading.equations or not evidence.is_natural(reading):
@@ -189,11 +208,22 @@ class Suspect:
                 return Suspicion("false-claim", is_sure, reading, None, found, 2)
         return None
 
+    def _is_algebra(self) -> bool:
+        return not any(
+            part.kind in ("big", "matrix", "opaque", "power", "entry") or part.indices for part in self.parts
+        )
+
     def _is_scalar(self, reading: Reading) -> bool:
         """Of matrices and vectors, much may be unsaid: that they are orthogonal, say."""
         return not any(part.kind in ("transpose", "norm") or part.bold for part in self.parts) and all(
             fact.statement for fact in reading.facts
         )
+
+
+def _is_asymmetric(repair: Repair) -> bool:
+    """Whether the matrix that a repair transposes could not be symmetric for a reason that was left unsaid."""
+    squares = [t.data for t in subterms(repair.slip.old) if t.op == "sym" and t.shape[0] == t.shape[1] != ONE]
+    return not squares or any(letter_of(label) in "UVQRLCT" for label in squares)
 
 
 def doubt(evidence: Evidence) -> Suspicion | None:
@@ -203,7 +233,9 @@ def doubt(evidence: Evidence) -> Suspicion | None:
     is_guessed = not evidence.is_natural(proved) or any(not f.is_firm and f.op != ":=" for f in proved.facts)
     if not (is_guessed or (proved.equations and step.k and step.right != ZERO)):
         return None
-    for reading in [each for each in evidence.failed if not each.equations and not each.unmatched][:2]:
+    for reading in [
+        each for each in evidence.failed if not each.equations and not each.strays and len(each.unmatched) < 4
+    ][:3]:
         for slip in chain(slips(reading, True), slips(reading, False, (2,)) if is_guessed else ()):
             is_masked = slip.kind in (_MASKED if is_guessed else _MASKED[:1])
             if is_masked and settle(reading.context, reading.claim(slip.mended)).verdict == "proved":

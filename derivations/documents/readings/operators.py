@@ -231,6 +231,11 @@ class Operators(Symbols, ABC):
     def _big(self, e: Expr) -> Term:
         (op, _), (body, first, *last) = e.data, e.args
         letter = e.index
+        if op == "prod" and body.kind == "mul" and body.args[-1].kind == "big" and letter not in body.args[-1].indices:
+            own = e.with_args(
+                ex.operation("mul", *body.args[:-1]), first, *last
+            )  # a product ends where the next starts
+            return self.term(ex.operation("mul", own, body.args[-1]))
         if not letter:
             letter = ex.fresh_letter(body, set(self.bound))
             body = self.spread(body, letter)
