@@ -328,8 +328,7 @@ class Passage:
                 [f for x in {stem, label} for f in self.live(self.facts.definitions.get(x, ()))] if is_model else []
             )
             stated = [
-                *self.laws(stem),
-                *self.moments(stem),
+                *(() if self._has_noise else (*self.laws(stem), *self.moments(stem))),
                 *(f for f in stated if any(stem == setting.e for stem in f.right.stems)),
             ]
             if is_model and any(not setting.is_line or setting.b in fact.right.labels for fact in stated):

@@ -145,7 +145,7 @@ def _with_other_data(name: Name) -> Name | None:
     return name._replace(subscript=tuple(part.translate(other) for part in name.subscript)) if is_summary else None
 
 
-def _turned(e: Expr) -> Expr:
+def turned(e: Expr) -> Expr:
     return e.args[0] if e.kind == "transpose" else Expr("transpose", (e,))
 
 
@@ -157,19 +157,19 @@ def _retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, 
         if bare(stem) in hats and is_greek(stem) and letter_of(stem) not in NOISES | SCALARS:
             yield "hat", named(e.data._replace(stem=hatted(stem) if stem == bare(stem) else bare(stem)), e.bold)
     if is_misfit and e.kind in ("name", "transpose", "add", "apply"):
-        yield "shape", _turned(e)
+        yield "shape", turned(e)
     if is_misfit and e.kind == "mul" and e.args[0].kind == "transpose" and len(e.args) == 2:
         yield "shape", Expr("mul", (e.args[0], e.args[0].args[0], e.args[1]))
     if is_misfit and e.kind in ("inv", "transpose") and e.args[0].kind == "mul":
         yield "shape", Expr("inv" if e.kind == "transpose" else "transpose", e.args)
     for symbol in dict.fromkeys(e.args) if is_misfit and e.kind == "mul" else ():
-        if symbol.kind == "name" and (turned := Expr("transpose", (symbol,))) in e.args:
-            yield "shape", e.with_args(*({symbol: turned, turned: symbol}.get(arg, arg) for arg in e.args))
+        if symbol.kind == "name" and (other := turned(symbol)) in e.args:
+            yield "shape", e.with_args(*({symbol: other, other: symbol}.get(arg, arg) for arg in e.args))
     for k in range(len(e.args) - 1) if is_misfit and e.kind == "mul" else ():
         args = e.args
         yield "shape", Expr("mul", (*args[:k], args[k + 1], args[k], *args[k + 2 :]))
         if args[k].kind != "number":
-            yield "shape", Expr("mul", (*args[:k], *map(_turned, args[k : k + 2]), *args[k + 2 :]))
+            yield "shape", Expr("mul", (*args[:k], *map(turned, args[k : k + 2]), *args[k + 2 :]))
         if args[k + 1].kind == "inv":
             yield (
                 "shape",
@@ -179,7 +179,7 @@ def _retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, 
             )
         yield "shape", ex.operation("mul", *args[:k], *args[k + 1 :])
         if not k and args[0].kind == "name" and len(args) == 2:
-            yield "shape", Expr("mul", (_turned(args[0]), *args))
+            yield "shape", Expr("mul", (turned(args[0]), *args))
         if len(args) > 2 and not k:
             yield from (("shape", Expr("mul", args[j:] + args[:j])) for j in (1, -1))
     for k, arg in enumerate(e.args if e.kind != "transpose" or e.args[0].kind != "name" else ()):

@@ -11,16 +11,19 @@ from typing import NamedTuple
 
 from derivations.documents.context.expressions import ZERO, Expr, letter_of
 from derivations.documents.context.facts import ORDERS, is_density
+from derivations.documents.context.passage import Passage
 from derivations.documents.context.shapes import SCALARS
-from derivations.documents.judging.evidence import FEW_READINGS, Evidence, Repair, gather
+from derivations.documents.judging.evidence import FEW_READINGS, Evidence, Repair, gather, turned
 from derivations.documents.judging.slips import PLAIN, moved, slips
 from derivations.documents.judging.trials import settle
 from derivations.documents.readings.reading import Goal, Reading
+from derivations.documents.readings.search import readings
 from derivations.instances import Counterexample
 from derivations.terms import ONE, subterms
 
 _STANDING = ("derived", "identity", "custom")
 _OF_MATRICES = ("order", "inverse", "transpose", "factor")
+_ALGEBRA = ("name", "number", "mul", "add", "neg", "transpose", "inv")
 _MASKED = ("sign", "number", "inverse", "power", "order", "scalar")  # the slips that an assumption may hide
 
 
@@ -218,6 +221,25 @@ class Suspect:
         return not any(part.kind in ("transpose", "norm") or part.bold for part in self.parts) and all(
             fact.statement for fact in reading.facts
         )
+
+
+def misshapen(passage: Passage) -> Suspicion | None:
+    """A product that cannot be formed, though it could with one transpose more or less. Even a premise can have one."""
+
+    def fits(e: Expr, limit: int) -> bool:
+        return any(isinstance(each.outcome, Reading) for each in readings(passage, Goal("=", e, e), limit))
+
+    step = passage.step
+    for fault, side in ((2, step.right), (1, step.left))[: 1 + (not step.k)]:
+        for product in (part for part in side.parts if part.kind == "mul"):
+            is_plain = all(part.kind in _ALGEBRA and not part.indices for part in product.parts)
+            if not is_plain or not any(map(passage.is_tall, product.labels)) or fits(product, FEW_READINGS):
+                continue
+            for k, factor in enumerate(product.args):
+                if fits(product.with_args(*product.args[:k], turned(factor), *product.args[k + 1 :]), 1):
+                    note = f"`{product!r}` cannot be formed; it could with `{factor!r}` transposed"
+                    return Suspicion("shape-mismatch", False, None, fault=fault, note=note)
+    return None
 
 
 def _is_asymmetric(repair: Repair) -> bool:

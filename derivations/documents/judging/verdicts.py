@@ -9,7 +9,7 @@ from derivations.documents.context.expressions import ZERO, Expr
 from derivations.documents.context.facts import EQUALS, ORDERS, is_density, key_of, solved, target
 from derivations.documents.context.passage import Passage, Standing
 from derivations.documents.judging.evidence import FEW_READINGS, Evidence, Repair, gather
-from derivations.documents.judging.suspicions import Suspect, Suspicion, doubt
+from derivations.documents.judging.suspicions import Suspect, Suspicion, doubt, misshapen
 from derivations.documents.readings import densities
 from derivations.documents.readings.goals import ways
 from derivations.documents.readings.reading import Reading
@@ -105,8 +105,11 @@ class Judge:
             return Outcome("assumed", "the text does not vouch for it", "identity")
         if op in ("in", "!=", ":") or (op in ORDERS and self._is_bound()):
             return Outcome("assumed", "it is taken as a condition", "premise")
-        if self.is_fresh:
-            return Outcome("assumed", "it is taken as a definition", "premise")
+        outcome = Outcome("assumed", "it is taken as a definition", "premise") if self.is_fresh else self._tried()
+        is_open = outcome.verdict in ("assumed", "undecided", "unread") and not outcome.is_mistake
+        return _mistake(suspicion, True) if is_open and (suspicion := misshapen(self.passage)) else outcome
+
+    def _tried(self) -> Outcome:
         whole: Evidence | None = None
         parts: list[Evidence] = []
         for k, (goals, is_whole) in enumerate(ways(self.passage)):

@@ -219,7 +219,10 @@ class Operators(Symbols, ABC):
             return build.diag(self.term(ex.over("vector", e.indices[0], e.args[0])))
         if name == "log":
             return self.undone("log", build.log, terms[0])
-        return self.make(readers.FUNCTIONS[name], *terms)
+        made = self.make(readers.FUNCTIONS[name], *terms)
+        if any("·" in size and "?" in size for dim in made.shape for size, _ in dim.parts):
+            raise UnreadableError  # a product of unknown sizes cannot be solved for
+        return made
 
     # ---- Sums
 

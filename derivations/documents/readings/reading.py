@@ -20,7 +20,7 @@ from derivations.terms import ONE, Context, Dim, Relation, Term, build, subterms
 from derivations.terms.operators import MOMENTS
 
 CONDITIONS = "conditions"
-_COUNTS = {"rows": "nNTm", "columns": "pkKdDMqr", "": "nNpkKdDTMm"}
+_COUNTS = {"rows": "nNTmM", "columns": "pkKdDMqr", "": "nNpkKdDTMm"}
 _FAITHFUL = frozenset(
     {"name", "add", "neg", "mul", "div", "transpose", "inv", "sqrt", "power", "log", "exp", "norm", "sum", "prod"}
     | {"entry", "row", "column", "abs", "trace", "det", "vector", "diag"}

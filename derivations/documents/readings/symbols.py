@@ -278,6 +278,8 @@ class Symbols(ABC):
         is_family = 0 < len(indices) <= (2 if kind in ("scalar", "soft") else kind != "matrix")
         if not is_family and any(i in self.bound for i in indices):
             raise UnreadableError(f"`{e!r}` is not read under a sum")
+        if is_family and (basis := self.of_basis(e, kind)):
+            return basis
         identity = template(e) if is_family else e
         if identity not in self.opaque:
             label = repr(e) if e.kind in ("name", "apply", "call") and not is_family else f"({e!r})"
@@ -290,6 +292,19 @@ class Symbols(ABC):
             return build.name(repr(e), self.make(build.entry, a, *map(self.index, indices)))
         row = self.make(build.row, self.leaf(label, e, "matrix"), self.index(indices[0]))
         return build.name(repr(e), row if kind == "row" else build.transpose(row))
+
+    def of_basis(self, e: Expr, kind: str) -> Term | None:
+        """On a page with a matrix Φ, φ(x_i) is its row i, and φ_j(x_i) an entry."""
+        if e.kind != "apply" or len(e.args) != 2 or e.args[1].kind != "name" or e.args[1].data.subscript != ("#",):
+            return None
+        head: Name = e.args[0].data
+        is_member = head.subscript == ("#",) or (not head.subscript and kind == "column")
+        if not is_member or is_capital(head.stem) or not self.passage.is_array(capital(head.stem)):
+            return None
+        a, i = self.whole(capital(head.stem), "matrix", head.label), self.index(e.args[1].indices[0])
+        if head.indices:
+            return build.name(repr(e), self.make(build.entry, a, i, self.index(head.indices[0])))
+        return build.name(repr(e), build.transpose(self.make(build.row, a, i)))
 
     def spread(self, e: Expr, index: str) -> Expr:
         """Put the index on the data in a sum such as Σ xy."""
