@@ -216,5 +216,11 @@ def _facts(statement: Statement, seen: dict[str, int]) -> Iterator[Fact]:
             yield fact(":=", last, operation("add", sides[0], *rest), 0, 1, 0.5, is_fitted(sides[1]))
 
 
+def is_gathering(name: Expr, value: Expr) -> bool:
+    """Whether this only says that y holds the y_i, as every reading takes for granted."""
+    is_listed = value.has("matrix", "opaque") or any(p.kind == "big" and p.data[0] == "vector" for p in value.parts)
+    return is_listed and loosely(name) <= {*loosely(value), *map(letter_of, loosely(value))}
+
+
 def is_fitted(e: Expr) -> bool:
     return any(label.startswith(r"\hat") for label in e.labels)

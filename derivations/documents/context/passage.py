@@ -25,7 +25,7 @@ from derivations.documents.context.expressions import (
     substituted,
     summands,
 )
-from derivations.documents.context.facts import Fact, Facts, is_fitted, key_of, loosely, solved
+from derivations.documents.context.facts import Fact, Facts, is_fitted, is_gathering, key_of, loosely, solved
 from derivations.documents.context.page import Page, Statement, Step
 from derivations.documents.context.prose import Traits
 
@@ -35,12 +35,6 @@ Standing = Literal["premise", "departure", "custom", "derived", "identity", "ope
 MEMORY = 60  # how many facts on one symbol are looked at
 MAX_DEFINITIONS, MAX_EQUATIONS = 4, 5
 _ORDER = {"premise": 0, "departure": 0, "custom": 0, "open": 0.3, "derived": 1, "identity": 1}
-
-
-def _is_gathering(fact: Fact) -> bool:
-    """Whether it only says that y holds the y_i, as every reading takes for granted."""
-    is_vector = any(part.kind == "big" and part.data[0] == "vector" for part in fact.right.parts)
-    return is_vector and loosely(fact.left) <= loosely(fact.right)
 
 
 class Passage:
@@ -251,10 +245,7 @@ class Passage:
         for fact in stated:
             assert fact.statement
             is_circular = fact.left.kind == "name" and (fact.left.label in fact.right.labels or fact.left.label == "I")
-            is_circular |= fact.right.has("matrix", "opaque") and loosely(fact.left) <= {
-                letter_of(s) for s in loosely(fact.right)
-            }
-            is_circular |= _is_gathering(fact)
+            is_circular |= is_gathering(fact.left, fact.right)
             is_example = not fact.right.labels and fact.left.kind == "name" and fact.right.kind != "matrix"
             is_fit = letter_of(fact.left.label) in "yY" and not is_fitted(fact.left) and is_fitted(fact.right)
             is_layout = fact.right.kind in ("matrix", "unclear", "big", "opaque", "transpose") and fact.right.has(
@@ -270,7 +261,7 @@ class Passage:
         latest = next((fact for fact in stated if fact.is_default and self._rank(fact) < 1), None)
         is_withdrawn = latest and latest.statement and self.distance(latest.statement) < 0.5 and latest.steps
         is_withdrawn = is_withdrawn and latest and self.standing.get(latest.steps[0]) == "departure"
-        usual = [] if is_withdrawn or not isinstance(key, str) else list(self._usual(key))
+        usual = [] if is_withdrawn or not key or not isinstance(key, str) else list(self._usual(key))
         known = {fact.right for fact in ranked}
         return tuple(sorted([*ranked, *(f for f in usual if f.right not in known)], key=lambda fact: fact.cost))
 
@@ -313,46 +304,52 @@ class Passage:
         return loosely(*map(named, stems))
 
     def _usual(self, label: str) -> Iterator[Fact]:
+        """What custom offers for a label, the likeliest first."""
         count = label.count("#")
         head = named(Name(label.partition("_{#")[0], ("#",) * count, ("i", "j")[:count]) if count else label)
-        is_sound = not self.says("nonlinear")
-        cost = 0.95
         if "ones" in self.traits(label):
             yield Fact(":=", head, Expr("ones"))
-        for setting in self.settings:
-            if setting.is_line and label[0] == "b" and not any(each.is_line for _, each in self.facts.settings):
-                continue
-            is_model = letter_of(label) == label.partition("_")[0] and label.partition("_")[0] == setting.y
-            stem = label.partition("_")[0]
-            stated = (
-                [f for x in {stem, label} for f in self.live(self.facts.definitions.get(x, ()))] if is_model else []
-            )
-            stated = [
-                *(() if self._has_noise else (*self.laws(stem), *self.moments(stem))),
-                *(f for f in stated if any(stem == setting.e for stem in f.right.stems)),
-            ]
-            if is_model and any(not setting.is_line or setting.b in fact.right.labels for fact in stated):
-                continue
-            meanings = list(customs.usual(label, setting))
-            is_scalar = not self.is_array(label) and not (is_capital(label) and self.step.left.has("transpose"))
-            meanings += is_scalar * [(Expr("sqrt", (body,)), False) for body, _ in customs.usual(label + "^2", setting)]
-            for body, is_firm in meanings:
-                is_lone = len(label) == 1 or body == ONE or label in (setting.a, setting.b, setting.b.partition("_")[0])
-                is_default = self.is_chancy or self._has_noise if is_model else not is_lone or label in "HMe"
-                is_default &= not (label == "e" and self.is_noise(label))
-                is_default &= setting is self.setting or letter_of(label) != setting.y
-                yield Fact(":=", head, body, cost + 0.5 * is_lone, is_default, is_firm and is_sound)
-                cost += 0.15
-        is_solving = self.step.k == 0 or self.step.right == ZERO
-        is_solving &= not (self.is_chancy or self._has_noise or hatted(label) in self.own or self.step.op != "=")
-        if label == self.setting.b and not self.setting.is_line and is_solving and self.setting.y in self.own:
-            note = f"`{label}` solves the normal equations"
+        offers = (offer for setting in self.settings for offer in self._offers(label, setting))
+        for k, (body, is_firm, is_common, is_default) in enumerate(offers):
+            cost = 0.95 + 0.15 * k + 0.5 * is_common
+            yield Fact(":=", head, body, cost, is_default, is_firm and not self.says("nonlinear"))
+        if label == self.setting.b and self._may_be_normal_equations():
             for estimate, _ in customs.usual(hatted(label), self.setting)[:1]:
-                yield Fact(":=", head, estimate, 1, False, False, note=note)
+                yield Fact(":=", head, estimate, 1, False, False, note=f"`{label}` solves the normal equations")
         if label in ("y", "Y") and self.is_used(label.swapcase()):
             yield Fact(":=", head, named(label.swapcase()), 1.5, False)
         for form in customs.FUNCTIONS.get(label, ()):
             yield Fact(":=", Expr("apply", (named(label), named("z")), 1), formula(form)[1], 1)
+
+    def _offers(self, label: str, setting: Setting) -> Iterator[tuple[Expr, bool, bool, bool]]:
+        """Each usual meaning in a setting, with whether it is firm, of a letter in common use, and a default."""
+        is_model = label.partition("_")[0] == setting.y
+        is_invented = setting.is_line and label[0] == "b" and not any(each.is_line for _, each in self.facts.settings)
+        if is_invented or (is_model and self._has_model(label, setting)):
+            return
+        meanings = list(customs.usual(label, setting))
+        if not self.is_array(label) and not (is_capital(label) and self.step.left.has("transpose")):
+            meanings += [(Expr("sqrt", (body,)), False) for body, _ in customs.usual(label + "^2", setting)]
+        for body, is_firm in meanings:
+            is_common = len(label) == 1 or body == ONE or label in (setting.a, setting.b, setting.b.partition("_")[0])
+            is_settled = label in "HM" or (label == "e" and not self.is_noise(label))
+            is_default = self.is_chancy or self._has_noise if is_model else is_settled or not is_common
+            is_rival = setting is not self.setting and letter_of(label) == setting.y
+            yield body, is_firm, is_common, is_default and not is_rival
+
+    def _has_model(self, label: str, setting: Setting) -> bool:
+        """Whether the page states its own model for the response, which then replaces the usual one."""
+        equations = [fact for key in {setting.y, label} for fact in self.live(self.facts.definitions.get(key, ()))]
+        stated = [fact for fact in equations if setting.e in fact.right.stems]
+        stated += [] if self._has_noise else [*self.laws(setting.y), *self.moments(setting.y)]
+        return any(not setting.is_line or setting.b in fact.right.labels for fact in stated)
+
+    def _may_be_normal_equations(self) -> bool:
+        step, setting = self.step, self.setting
+        is_equation = step.op == "=" and (step.k == 0 or step.right == ZERO) and setting.y in self.own
+        return is_equation and not (
+            setting.is_line or self.is_chancy or self._has_noise or hatted(setting.b) in self.own
+        )
 
     @cached_property
     def is_chancy(self) -> bool:

@@ -122,6 +122,8 @@ class Evidence:
         for side, name in ((2, "right"), (1, "left")):
             hats = hats if side == 2 or not is_named else set()
             for kind, new in islice(_retypings(hats, getattr(goal, name), is_misfit), MAX_RETYPINGS):
+                if new == turned(getattr(goal, name)):
+                    continue  # a row for a column is a matter of layout
                 edited = goal._replace(**{name: new})
                 for picks in plans:
                     reading = attempt(self.passage, edited, Choices(picks))

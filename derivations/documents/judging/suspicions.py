@@ -108,7 +108,11 @@ class Suspect:
         if repair.slip.kind in ("symbol", "hat") and repair.reading.opaque:
             return False
         is_restated = self.subject and self.subject.label and any(f.statement for f in repair.reading.facts[:1])
-        is_derived = self.here.follows or "recalled" in self.here.moods or repair.reading.equations
+        is_derived = (
+            self.here.follows
+            or ("recalled" in self.here.moods and not repair.reading.unmatched)
+            or repair.reading.equations
+        )
         if is_restated and not is_derived and not self._is_same_thing(repair):
             return False
         if repair.slip.kind == "transpose" and not _is_asymmetric(repair):
@@ -125,7 +129,9 @@ class Suspect:
         assert fact.statement and self.subject
         is_same_use = fact.left.args[1:] == self.subject.args[1:] or not fact.left.args or not self.subject.args
         is_close = self.passage.is_near(fact.statement, 8) or is_density(self.subject)
-        is_slight = repair.slip.kind in (*PLAIN, "shape", "data") or (is_close and repair.slip.kind != "wrapper")
+        is_slight = repair.slip.kind in (*PLAIN, "shape", "data") or (
+            is_close and repair.slip.kind != "wrapper" and (self.subject.kind == "name" or is_density(self.subject))
+        )
         return (
             (is_same_use or is_density(self.subject))
             and is_slight
@@ -148,7 +154,7 @@ class Suspect:
         is_known &= not reading.opaque and not any(str(a.data).startswith(r"\bar") for a in moved(slip.old, slip.new))
         is_known &= not any(fact.statement for atom in free for fact in self.passage.definitions(atom.data))
         is_known &= bool(moved(slip.old, slip.new)) or slip.kind == "term" or slip.new.op == "var"
-        is_linked = self.step.k or reading.facts
+        is_linked = self.step.k or (reading.facts and not (self.subject and self.subject.label))
         return (
             slip.kind not in ("symbol", "swap", "transpose")
             and is_known
@@ -166,7 +172,7 @@ class Suspect:
         )
         is_short = self.size < 4 and not self.subject and not any(len(f.right.parts) > 4 for f in reading.facts)
         is_meant = code != "changed-definition" or "recalled" in self.here.moods or not self._is_definable()
-        is_meant &= code != "shape-mismatch" or not (self.goal.left.is_chancy or self.goal.right.is_chancy)
+        is_meant &= code != "shape-mismatch" or not any(p.is_moment or p.kind in ("matrix", "big") for p in self.parts)
         sections = {fact.statement.section for fact in reading.facts if fact.statement and fact.steps}
         is_firm &= len(sections) < 2 or not any(
             fact.op == "~" and not self.passage.is_near(fact.statement, 40) for fact in reading.facts if fact.statement

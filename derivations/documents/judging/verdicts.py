@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from derivations.documents.context.expressions import ZERO, Expr
-from derivations.documents.context.facts import EQUALS, ORDERS, is_density, key_of, solved, target
+from derivations.documents.context.facts import EQUALS, ORDERS, is_density, is_gathering, key_of, solved, target
 from derivations.documents.context.passage import Passage, Standing
 from derivations.documents.judging.evidence import FEW_READINGS, Evidence, Repair, gather
 from derivations.documents.judging.suspicions import Suspect, Suspicion, doubt, misshapen
@@ -76,6 +76,8 @@ class Judge:
             defined += densities.meanings(passage, about) if about.label.startswith(r"\bar") else []
             is_given = passage.is_noise(stem) or (about.data.stem in "yY" and not any(f.statement for f in defined))
             return not before and (is_given or not defined) and not self.step.right.is_chancy * subject.is_moment
+        if subject.kind == "name" and is_gathering(subject, self.step.right):
+            return True
         if not subject.label or self.step.right.labels & {subject.label}:
             return False
         name = (subject if subject.kind == "name" else subject.args[0]).data
