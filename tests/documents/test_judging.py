@@ -33,6 +33,19 @@ LINE = r"Let $y_i = \beta_0 + \beta_1 x_i + \varepsilon_i$."
         r"$$ \operatorname{Bias}(\hat\beta) = 0 $$",
         r"Let $Z_1, \dots, Z_n$ be iid with mean $m$ and variance $v$. $$ \operatorname{Var}(\bar Z) = v / n $$",
         r"Let $\hat\sigma^2 = y^T y / 7$. Then $$ 7 \hat\sigma^2 = y^T y $$",
+        r"$$ K = I + \frac{1}{n^2} J J = I + \frac{1}{n} J $$",
+        r"$$ q = v^T P X + y^T P X = v^T X + y^T P X $$",
+        r"Let $Z$ be $n \times l$. In the square case, $$ b = (Z'X)^{-1} Z'y = \beta + (Z'X)^{-1} Z'\varepsilon $$",
+        r"$$ E[(y - X'\beta)^2] = E[y^2] - 2 \beta' E[X y] + \beta' E[X X'] \beta $$",
+        r"$$ \operatorname{Var}(y) = \frac{1}{n} \sum_i (y_i - \bar y)^2 $$",
+        r"$$ \nabla \frac12 \|y - X\beta\|^2 = X^T (X\beta - y) $$",
+        r"$$ \frac1n \sum_{i=1}^n a + b u_i = a + b \bar u $$",
+        r"$$ \mu_1 = w u + (1 - w) m = m + \frac{t}{t + s} (u - m) $$ where $w = t / (t + s)$. $$ w (t + s) = t $$",
+        r"$$ \int g(u) (u + 1)^2 \, du = \int g(u) (u^2 + 2u + 1) \, du $$",
+        r"$$ \arg\min_b \frac{1}{2n} \|y - Xb\|^2 = \arg\min_b \|y - Xb\|^2 $$",
+        r"$$ p(m) \propto \exp(-\tau (m - a)^2 / 2) \propto \exp(-\tau m^2 / 2 + \tau a m) $$",
+        r"$$ \sum_{g=1}^G \sum_{j=1}^{n_g} (u_{gj} - \bar u_g) = 0 $$",
+        r"Let $S(b) = \|y - Xb\|^2$. Then $$ S(\hat\beta) = y^T y - y^T X \hat\beta $$",
     ],
 )
 def test_a_true_step_is_proved(last, text):
@@ -52,7 +65,8 @@ def test_a_true_step_is_proved(last, text):
         r"$$ \operatorname{Var}(\hat\beta) = \sigma^2 X^T X $$ But this is wrong.",
         r"$$ L(a) = (a - 1)^2 $$ Another loss is $$ L(a) = |a - 1| $$",
         r"$$ \hat\sigma^2 = \frac{RSS}{n} $$ or else $$ \hat\sigma^2 = \frac{RSS}{n - p} $$",
-        r"$$ w_i = \frac{y_i^2}{1 - y_i^4} $$ A larger weight is $$ w_i = \frac{y_i^2}{(1 - y_i^4)^2} $$",
+        r"Write $v = (v_1, \dots, v_p)$.",
+        r"For ridge regression, $$ \hat\beta = (X^T X + \lambda I)^{-1} X^T y $$",
         r"We find $\sigma^2 = 3.14$.",
     ],
 )
@@ -68,14 +82,9 @@ def test_what_is_no_claim_is_not_refuted(last, text):
         r"$$ \nabla_v v^T A v = 2 A v $$",
         r"$$ t = X w = Z w $$",
         r"$$ q = \sum_i z_i^2 - n \bar z^2 = \sum_i z_i - n \bar z^2 $$",
-        r"$$ K = I + \frac{1}{n^2} J J = I + \frac{1}{n} J $$",
         r"$$ K = A G A G = A G $$",
-        r"$$ q = v^T P X + y^T P X = v^T X + y^T P X $$",
         r"The model has an intercept. When the null hypothesis is true, $E(SSR) = p \sigma^2$.",
-        r"Let $Z$ be $n \times l$. In the square case, $$ b = (Z'X)^{-1} Z'y = \beta + (Z'X)^{-1} Z'\varepsilon $$",
-        r"$$ E[(y - X'\beta)^2] = E[y^2] - 2 \beta' E[X y] + \beta' E[X X'] \beta $$",
         "$$ \\sum_i \\hat\\beta^T x_i = 0 $$\n\nWhen the columns are centred, all is simple.",
-        r"$$ \operatorname{Var}(y) = \frac{1}{n} \sum_i (y_i - \bar y)^2 $$",
         r"$$ f(a + b) = f(a) + f(b) $$",
         r"$$ X^T (X X^T)^{-1} X X^T = X^T $$",
         r"The constant can be dropped. $$ \|y - X\beta\|^2 = \beta^T X^T X \beta - 2 y^T X \beta $$",
@@ -109,7 +118,7 @@ def test_a_slip_has_a_code_and_a_repair_in_the_notation_of_the_page(last, text, 
         (r"$$ q = c (a - b)^2 = c a^2 - 2 c a b + c b $$", "c b^2"),
         (r"$$ q = c (a - b)^2 = c a^2 - 2 a b + c b^2 $$", "c b^2"),
         (r"$$ q = \sum_{i=1}^n (z_i + c) = \sum_{i=1}^n z_i + c $$", "n c"),
-        (r"For symmetric $W$, $$ \nabla_v (v^T W v - 2 v^T W u) = 2 W v - 2 u $$", "2 W u"),
+        (r"$$ (u + v)^2 = u^2 + v^2 $$", "2 u v"),
         (r"$$ X^T X \beta = X^T y $$ $$ \beta = (X^T X)^{-1} X y $$", "X^T y"),
         (r"$$ E[(Z - E[Z])^2] = E[Z^2] - 2 E[Z]^2 + E[Z] = E[Z^2] - E[Z]^2 $$", "+ E[Z]^2"),
     ],
@@ -140,10 +149,64 @@ def test_an_assumption_ends_with_its_section(last):
     assert last(text).verdict == "undecided"
 
 
-def test_an_unread_relation_says_what_would_help(last):
-    finding = last(r"$$ \operatorname{tr}(Q) = \operatorname{tr}(Q Q) = \operatorname{tr}(Q Q Q) $$")
-    assert finding.verdict == "unread"
-    assert "regproof: given Q" in finding.help
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        (r"For symmetric $W$, $$ \nabla_v (v^T W v - 2 v^T W u) = 2 W v - 2 u $$", "2 W u"),
+        (r"$$ w_i = \frac{y_i^2}{1 - y_i^4} $$ A larger weight is $$ w_i = \frac{y_i^2}{(1 - y_i^4)^2} $$", "y_i^4"),
+        (r"$$ q = \sum_i z_i^2 - n \bar z^2 = \sum_i z_i - n \bar z^2 $$", "z_i^2"),
+        (r"$$ k = (X V^{-1} X)^{-1} X^T y $$", None),
+        (r"$$ k = 100 / 28 = 3.45 $$", None),
+    ],
+)
+def test_a_likely_slip_under_an_uncertain_reading_is_a_query(checked, text, fix):
+    found = checked(text)
+    (query,) = found.queries
+    assert (query.verdict, query.to_json()["severity"], found.refuted) == ("undecided", "warning", [])
+    assert fix in query.fix if fix else query.fix is None
+    assert "0 errors and 1 query" in found.coverage
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $A$ and $B$ be square matrices. Then $$ A B = B A $$",
+        r"For vectors $u$ and $v$, $$ \det(I + u v^T) = 1 + u v^T $$",
+        r"Let $H = X (X^T X + \lambda I)^{-1} X^T$. Then $$ H^2 = H $$",
+        r"In truth $E[y] = X\beta + Z\gamma$. Then $$ E[\hat\beta] = \beta - (X^T X)^{-1} X^T Z \gamma $$",
+    ],
+)
+def test_no_reading_shrinks_or_overrides_the_page_until_a_step_is_true(last, text):
+    assert last(text).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("words", "claim"),
+    [
+        ("The errors are heteroskedastic.", r"\operatorname{Var}(\hat\beta) = \sigma^2 (X^T X)^{-1}"),
+        ("The regressors are endogenous.", r"E[\hat\beta] = \beta"),
+    ],
+)
+def test_words_withdraw_a_custom(words, claim):
+    page = r"Consider $y = X\beta + \varepsilon$. "
+    assert check(text=f"{page} $$ {claim} $$")[-1].verdict == "proved"
+    assert check(text=f"{page}{words} $$ {claim} $$")[-1].verdict == "undecided"
+
+
+def test_two_wrong_lines_do_not_prove_each_other(checked):
+    *_, first, second = checked(r"$$ X^T X \hat\beta = -X^T y $$ and so $$ \hat\beta = -(X^T X)^{-1} X^T y $$")
+    assert first.severity and second.verdict != "proved"
+
+
+def test_a_condition_that_makes_a_term_zero_does_not_prove_its_sign(last):
+    condition = r"Suppose that $$ u^T v = 0 $$ Then "
+    assert last(condition + r"$$ q = \|u + v\|^2 = u^T u + v^T v $$").verdict == "proved"
+    assert last(condition + r"$$ q = \|u + v\|^2 = u^T u - 2 u^T v + v^T v $$").severity
+
+
+def test_advice_settles_its_step(last):
+    text = r"$$ \nabla_v v^T A v = 2 A v $$"
+    assert last(f"<!-- regproof: {last(text).comment} -->\n{text}").verdict == "proved"
 
 
 def test_a_model_that_changes_in_words_raises_no_alarm():

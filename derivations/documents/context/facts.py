@@ -14,6 +14,7 @@ from derivations.documents.context.expressions import (
     TWO,
     ZERO,
     Expr,
+    Name,
     bare,
     call,
     letter_of,
@@ -121,8 +122,9 @@ class Facts:
         self.first_seen: dict[str, int] = {}
         self.averaged: dict[str, list[Statement]] = defaultdict(list)  # where each symbol stands alone in a moment
         self.statements = page.statements
-        for statement in (*page.statements, *(each for stated in page.givens.values() for each in stated)):
+        for statement in (*(each for stated in page.givens.values() for each in stated), *page.statements):
             self.add(statement)
+        self.has_line = any(setting.is_line for _, setting in self.settings)
 
     def add(self, statement: Statement) -> None:
         sides = statement.sides
@@ -160,7 +162,9 @@ class Facts:
         for kind in traits.keys() & {"matrix", "column", "row", "scalar"}:
             self.kinds[label].append(Shown(statement, kind, 2.6))
         if traits:
-            self.described[next(iter(statement.sides[0].stems))].append(statement)
+            name, before = statement.sides[0].data, self.statements[statement.number - 1].sides[0]
+            is_last = before.kind == "name" and before.data == Name(name.stem, ("1",))  # of a list Z_1, ..., Z_n
+            self.described[name.stem if is_last else next(iter(statement.sides[0].stems))].append(statement)
 
     def _file(self, fact: Fact) -> None:
         left, stems = fact.left, fact.stems

@@ -96,13 +96,14 @@ class Page:
         sentence, section, is_broken, after_display = _Sentence(0, 0), 0, False, False
         for item in items:
             is_prose = isinstance(item, Piece) and item.kind == "prose" and bool(item.text.strip())
-            runs_on = item.display if isinstance(item, Part) else after_display and re.match(r"\s*[a-z,]", item.text)
+            words = item.text if isinstance(item, Piece) else ""
+            runs_on = item.display if isinstance(item, Part) else after_display and re.match(r"\s*[a-z,]", words)
             if (is_prose or isinstance(item, Part)) and is_broken:
                 if not runs_on or section != sentence.section:
                     yield sentence
                     sentence = _Sentence(sentence.paragraph + 1, section)
                 is_broken = False
-            elif is_prose and after_display and re.match(r"\s*[A-Z]", item.text):
+            elif is_prose and after_display and re.match(r"\s*[A-Z]", words):
                 yield sentence
                 sentence = _Sentence(sentence.paragraph, section)
             if isinstance(item, Part):

@@ -13,8 +13,10 @@ from derivations.documents.context.expressions import ZERO, Expr, letter_of
 from derivations.documents.context.facts import ORDERS, is_density
 from derivations.documents.context.passage import Passage
 from derivations.documents.context.shapes import SCALARS
-from derivations.documents.judging.evidence import FEW_READINGS, Evidence, Repair, gather, turned
-from derivations.documents.judging.slips import PLAIN, moved, slips
+from derivations.documents.judging.edits import PLAIN
+from derivations.documents.judging.evidence import FEW_READINGS, Evidence, gather
+from derivations.documents.judging.repairs import Repair, find_repair, turned
+from derivations.documents.judging.slips import moved, slips
 from derivations.documents.judging.trials import settle
 from derivations.documents.readings.reading import Goal, Reading
 from derivations.documents.readings.search import readings
@@ -59,7 +61,7 @@ class Suspect:
             return self._miscalculated()
         if is_rounded or is_supposed or is_bound:
             return None
-        repair = evidence.repair(not self.is_stated and self.size >= 3, self.subject)
+        repair = find_repair(evidence, self.subject, not self.is_stated and self.size >= 3)
         if repair and not self._is_telling(repair):
             repair = None
         is_odd = self.is_whole and self.size > 2 and self._is_odd()
@@ -129,6 +131,9 @@ class Suspect:
         assert fact.statement and self.subject
         is_same_use = fact.left.args[1:] == self.subject.args[1:] or not fact.left.args or not self.subject.args
         is_close = self.passage.is_near(fact.statement, 8) or is_density(self.subject)
+        is_same_use &= not (
+            self.subject.kind == "apply" and repair.slip.kind == "power" and not is_density(self.subject)
+        )
         is_slight = repair.slip.kind in (*PLAIN, "shape", "data") or (
             is_close and repair.slip.kind != "wrapper" and (self.subject.kind == "name" or is_density(self.subject))
         )

@@ -7,8 +7,10 @@ from functools import cached_property
 
 from derivations.documents.context.expressions import ZERO, Expr
 from derivations.documents.context.facts import EQUALS, ORDERS, is_density, is_gathering, key_of, solved, target
-from derivations.documents.context.passage import Passage, Standing
-from derivations.documents.judging.evidence import FEW_READINGS, Evidence, Repair, gather
+from derivations.documents.context.passage import Passage
+from derivations.documents.context.surroundings import Standing
+from derivations.documents.judging.evidence import FEW_READINGS, Evidence, gather
+from derivations.documents.judging.repairs import Repair
 from derivations.documents.judging.suspicions import Suspect, Suspicion, doubt, misshapen
 from derivations.documents.readings import densities
 from derivations.documents.readings.goals import ways
@@ -185,7 +187,10 @@ class Judge:
             )
             is_plain = not any(reading.opaque for e in evidences for reading in e.failed[:1])
             standing: Standing = "departure" if is_departure and is_plain else "premise"
-            if self.here.lead != "result" or self.step.op != "=":
+            is_result = (
+                self.here.lead == "result" or self.here.follows or (is_density(self.subject) and self.subject.given)
+            )
+            if self.is_stated or not is_result:
                 return Outcome("assumed", "it is taken as a definition", standing)
             return Outcome("undecided", "it does not follow from the page as read; later steps may use it", "open")
         is_law = self.subject and self.step.right.kind == "law" and self.here.lead != "result"

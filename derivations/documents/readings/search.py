@@ -54,9 +54,8 @@ def _leaps(passage: Passage, goal: Goal) -> Iterator[tuple[Picks, float]]:
         yield {BAYES: 1, UNFOLD: 1}, 0.2
     if len({*goal.left.indices, *goal.right.indices}) <= 1 and not any(part.kind == "big" for part in parts):
         is_apart = all(passage.kinds(label[:-4])[0] in ("scalar", "soft") for label in labels if label[:-4] in labels)
-        yield from [
-            ({GENERIC: 1, UNFOLD: 1, CONDITIONS: 1}, 0.9 if goal.left.indices or goal.right.indices else 1.8)
-        ] * is_apart
+        if is_apart:
+            yield {GENERIC: 1, UNFOLD: 1, CONDITIONS: 1}, 0.9 if goal.left.indices or goal.right.indices else 1.8
     is_solved = not (passage.is_chancy or any(label != bare(label) in labels for label in labels))
     for fact in [f for f in passage.equations if f.steps][:2] if is_solved and not goal.variables else ():
         hats = [

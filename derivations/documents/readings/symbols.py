@@ -137,9 +137,10 @@ class Symbols(ABC):
             for fact in self.passage.definitions(Name(e.data.stem, ("#",)).label):
                 whole = over("vector", fact.left.indices[0], fact.right)
                 body = fact.right if self.choices.picks.get(GENERIC) else whole
-                is_column = self.passage.kinds(fact.left.label)[0] == "scalar" and fact.right.labels
-                is_column = is_column and (fact.statement or not any(not f.statement and f.is_default for f in facts))
-                facts += [replace(fact, left=e, right=body, cost=fact.cost + 0.3)] * bool(is_column)
+                is_column = self.passage.kinds(fact.left.label)[0] == "scalar" and bool(fact.right.labels)
+                is_needed = fact.statement or not any(f.is_default and not f.statement for f in facts)
+                if is_column and is_needed:
+                    facts.append(replace(fact, left=e, right=body, cost=fact.cost + 0.3))
         elif e.kind == "name" and self.is_generic(e.data):
             facts += [replace(fact, left=e) for fact in self.passage.definitions(e.data.stem)]
         elif e.kind == "name" and not e.indices and all(part.isdigit() for part in e.data.subscript):

@@ -1,0 +1,152 @@
+"""What stands round one step: which facts are still live, what the words say, and which regression it is in."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import Literal, TypeVar
+
+from derivations.documents.context.customs import Setting
+from derivations.documents.context.expressions import (
+    ZERO,
+    Expr,
+    letter_of,
+)
+from derivations.documents.context.facts import Fact, Facts
+from derivations.documents.context.page import Page, Statement, Step
+from derivations.documents.context.prose import Traits
+
+# How a judged step stands. An `identity` needs no fact; a `custom` holds by custom alone; a `departure` is a premise
+# that goes against custom; what is `open` was not settled, and a `mistake` is refuted or queried.
+Standing = Literal["premise", "departure", "custom", "derived", "identity", "open", "mistake"]
+MEMORY = 60  # how many statements on one symbol are looked at, on each side of a step
+_RANKS = {"premise": 0, "departure": 0, "custom": 0, "open": 0.3, "derived": 1, "identity": 1}
+_OF_A_LINE = ("_0", "_1", "xx}", "xy}", "XX", "XY", "SSX", r"\bar x")  # how the names of a straight line end
+T = TypeVar("T")
+
+
+def _source(fact: Fact) -> Statement:
+    assert fact.statement
+    return fact.statement
+
+
+class Surroundings:
+    def __init__(self, page: Page, facts: Facts, step: Step, standing: Mapping[int, Standing]) -> None:
+        self.page, self.facts, self.step, self.here, self.standing = page, facts, step, step.statement, standing
+        self.own = step.left.labels | step.right.labels
+        self.stems = step.left.stems | step.right.stems
+        self.is_chancy = step.left.is_chancy or step.right.is_chancy
+        self.traits = cache(self._traits)
+
+    def around(self, items: Sequence[T], source: Callable[[T], Statement]) -> list[T]:
+        """Of a list in the order of the page, the givens and those near the step. So a long page costs no more."""
+        givens, k = (bisect_left(items, n, key=lambda item: source(item).number) for n in (0, self.here.number))
+        return [*items[:givens], *items[max(givens, k - MEMORY) : k + MEMORY]]
+
+    def distance(self, statement: Statement) -> float:
+        if statement.number < 0:  # a given
+            return 0
+        sections, formulas = abs(self.here.section - statement.section), abs(self.here.number - statement.number)
+        return min(sections, 3) * 0.3 + min(formulas, 200) / 400
+
+    def is_near(self, statement: Statement, paragraphs: int) -> bool:
+        is_within = abs(self.here.paragraph - statement.paragraph) <= paragraphs
+        return statement.number < 0 or (statement.section == self.here.section and is_within)
+
+    def _is_explained(self, statement: Statement) -> bool:
+        """Whether a later statement says what the symbols of this one are, as in "where w = ..."."""
+        is_clause = statement.lead in ("where", "define") or not (statement.is_display or statement.lead)
+        return self.is_near(statement, 1) and statement.number <= self.here.number + 14 and is_clause
+
+    def live(self, facts: Sequence[Fact], ahead: bool = False) -> list[Fact]:
+        """Those that come before the step and still stand: the givens, and then the nearest first."""
+        found = [fact for fact in self.around(facts, _source) if self._is_live(fact, ahead)]
+        return [*(f for f in reversed(found) if not f.steps), *(f for f in reversed(found) if f.steps)]
+
+    def _is_live(self, fact: Fact, ahead: bool) -> bool:
+        statement = _source(fact)
+        if not fact.steps:
+            return statement.directives.given[0] in self.here.directives.stated
+        if any(self.standing.get(number) == "mistake" for number in fact.steps):
+            return False
+        if fact.steps[-1] >= self.step.number:
+            return ahead and statement is not self.here and self._is_explained(statement)
+        is_case = statement.lead == "if" and not (statement.is_display and fact.op == ":=")
+        is_example = fact.op == ":=" and not fact.right.labels
+        return self.is_near(statement, 4) or not (is_case or is_example)
+
+    def rank(self, fact: Fact) -> float:
+        """0 for a premise, and 1 for what follows from premises."""
+        return _RANKS[self.standing.get(fact.steps[0], "premise")] if fact.steps else 0
+
+    def is_premise(self, fact: Fact) -> bool:
+        return self.rank(fact) < 1
+
+    def is_met(self, label: str) -> bool:
+        """Whether a relation before this statement has the symbol."""
+        return self.facts.first_seen.get(label, self.here.number) < self.here.number
+
+    def is_used(self, label: str) -> bool:
+        return label in self.facts.first_seen
+
+    # ---- Words
+
+    def says(self, mood: str, sections: int = 0, paragraphs: int | None = None) -> bool:
+        """Whether the page has had this mood within so many sections, and paragraphs. If no paragraphs are counted,
+        the next one may have it too."""
+        places = self.page.moods.get(mood, [])
+        latest = bisect_left(places, (self.here.paragraph + 1 + (paragraphs is None), 0))
+        return any(
+            0 <= self.here.section - section <= sections
+            and (paragraphs is None or self.here.paragraph - p <= paragraphs)
+            for p, section in places[max(0, latest - MEMORY) : latest]
+        )
+
+    def _traits(self, stem: str) -> Traits:
+        said: Traits = {}
+        for statement in self.around(self.facts.described.get(stem, []), lambda statement: statement):
+            if statement.paragraph <= self.here.paragraph + 1 and self.here.section - statement.section <= 2:
+                said = said | statement.traits
+        return said
+
+    def formula(self, number: str) -> Expr:
+        return self.facts.statements[int(number)].sides[-1] if number.isdigit() and number != "0" else ZERO
+
+    # ---- The regression
+
+    @cached_property
+    def settings(self) -> tuple[Setting, ...]:
+        """The nearest regression of each family, in the step's own letters. The one that the step shows comes first."""
+
+        def remoteness(pair: tuple[Statement, Setting]) -> tuple[bool, int]:
+            return pair[0].number > self.here.number, abs(pair[0].number - self.here.number)
+
+        nearest: dict[bool, Setting] = {}
+        for _, setting in sorted(self.around(self.facts.settings, lambda pair: pair[0]), key=remoteness):
+            nearest.setdefault(setting.is_line, setting)
+        is_line = any(stem.endswith(_OF_A_LINE) for stem in self.stems)
+        for family in (is_line, not is_line):
+            nearest.setdefault(family, Setting(family, x="x" if family else "X", b=r"\beta" + "_1" * family))
+        is_matrical = self.step.left.has("transpose") or self.step.right.has("transpose")
+        if is_line or is_matrical:
+            nearest = {not is_matrical: nearest[not is_matrical]} | nearest
+        return tuple(map(self._as_typed, nearest.values()))
+
+    def _as_typed(self, setting: Setting) -> Setting:
+        """Authors pass between y and Y, and between u and ε."""
+        letters = set(map(letter_of, self.stems))
+        if setting.y not in letters and setting.y.swapcase() in letters:
+            setting = setting._replace(y=setting.y.swapcase())
+        is_other = r"\varepsilon" in self.stems and setting.e not in self.stems
+        return setting._replace(e=r"\varepsilon") if is_other else setting
+
+    @property
+    def setting(self) -> Setting:
+        return self.settings[0]
+
+    def is_noise(self, stem: str) -> bool:
+        return stem.partition("_")[0].partition("^")[0] in {r"\varepsilon", *(s.e for s in self.settings)}
+
+    def is_noise_in(self, e: Expr) -> bool:
+        return any(map(self.is_noise, e.stems))
