@@ -317,6 +317,8 @@ def size(term: Term) -> float:
     own = {"mul": 0, "add": 0.4 * len(term.args), "neg": 0.1, "transpose": 0.3, "power": 0, "num": 0.5, "div": 0.5}
     if term.op == "size":
         return 1.4 * (len(term.data.parts) + bool(term.data.constant)) - 0.4
+    if term.op == "power" and not term.is_scalar and "power" in ops(term.args[0]):
+        return 2 * size(term.args[0])  # powers of powers grow exponentially when they are multiplied out
     return own.get(term.op, 1) + sum(map(size, children(term)))
 
 

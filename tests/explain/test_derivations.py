@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from derivations.explain import Reader, explain, paths
+from derivations.explain import Reader, engine, explain, forms, paths
 from derivations.explain.rules.moments import COVARIANCE_RULE, VARIANCE_RULE
 from derivations.explain.typesetting import widths
 from derivations.instances import examine
@@ -134,3 +134,10 @@ def test_a_line_that_the_kernel_refuses_is_never_printed(monkeypatch):
 def test_an_optimum_over_a_matrix_is_argued_without_a_hessian():
     derivation = derivation_of(r"\arg\min_B \|A - B\|_F^2 = A", "none", (r"A \in \mathbb{R}^{n \times n}",))
     assert not derivation.by_normalisation
+
+
+def test_a_tower_of_squares_is_too_large_to_be_a_line():
+    tower = read_claim("H = H").relations[0].left
+    for _ in range(9):
+        tower = build.power(tower, build.num(2))
+    assert forms.size(tower) > engine.LARGEST
