@@ -81,6 +81,8 @@ class Passage(Kinds):
             if self.is_noise_in(fact.right):
                 return not self.is_chancy and not self._has_noise
             return bool(fact.statement and not self.is_near(fact.statement, 2) and setting.b in fact.right.labels)
+        if stem and self.is_noise(stem) and not is_fitted(fact.right) and setting.y not in fact.right.stems:
+            return bool(fact.statement and not self.is_near(fact.statement, 6))
         if stem == setting.b.partition("_")[0] and (self.is_chancy or fact.left.indices):
             return True
         is_design = stem.lower() == setting.x.lower() and fact.left.data.subscript in ((), ("#",))
@@ -131,6 +133,7 @@ class Passage(Kinds):
         """Each usual meaning in a setting, with whether it is firm, of a letter in common use, and a default."""
         is_model = label.partition("_")[0] == setting.y
         is_invented = setting.is_line and label[0] in "bX" and not self.facts.has_line
+        is_invented |= is_model and not self.facts.settings and setting.y in self.stems
         if is_invented or (is_model and self._has_model(label, setting)):
             return
         meanings = list(customs.usual(label, setting))
@@ -163,7 +166,11 @@ class Passage(Kinds):
         """What the page says of this symbol alone."""
         stated = self.live(self.facts.conditions.get(stem, []), ahead=True)
         kept = [f for f in stated if f.statement and self.distance(f.statement) < 1 and self.is_premise(f)]
-        kept = [f for f in kept if not (f.op == "=" and f.left.kind == "name" and f.right.has("number", "matrix"))]
+        kept = [
+            f
+            for f in kept
+            if not (f.op == "=" and (f.right.has("matrix") or (f.left.kind == "name" and f.right.has("number"))))
+        ]
         is_design = stem == self.setting.x  # what is said of a design alone is a special case
         special = [replace(f, is_firm=False) for f in kept if f.statement and self.is_near(f.statement, 4)]
         found = [*(f for f in kept if not f.steps), *(f for f in (special if is_design else kept) if f.steps)][:3]

@@ -42,6 +42,7 @@ MOODS = {
     "centred": r"cent(?:er|r)(?:ed|ing|ad[ao]s?)|demeaned|standardi[sz]ed|standard units|deviations? form",
     "orthogonal": r"ortho(?:normal|gonal) (?:design|regressors|predictors|inputs|features|case)",
     "null": r"null(?! ?space| vec)|no (?:effect|difference|relationship)|means are (?:all )?equal|equal means",
+    "unit": r"unit variance|variance (?:of |is |equal to )?(?:one|1)|standard (?:normal|gaussian)|standardi[sz]ed",
     "normal": r"normal(?:ly|ity|es)?(?! equation)|gauss(?!.markov)\w*",
     "independent": r"independen\w+(?! variable)|uncorrelated|i\.?i\.?d",
     "factors": r"svd|qr|singular[ -]value|(?:spectral|eigen\w*)[ -]?decompos\w+|eigenvectors?|diagonali[sz]\w+",

@@ -124,7 +124,7 @@ def plain_edits(t: Term, parent: str) -> Iterator[Edit]:
         if t.op in ("transpose", "inv"):
             yield "inverse", lambda: (build.inv if t.op == "transpose" else build.transpose)(args[0])
         if t.op == "inv":
-            yield "power", lambda: build.mul(t, t)
+            yield "factor", lambda: build.mul(t, t)
     if t.op == "mul":
         arrays = [k for k, arg in enumerate(args) if not arg.is_scalar]
         for j, k in pairwise(arrays):
@@ -194,8 +194,10 @@ def _insertions(t: Term, parent: str, pool: Pool) -> Iterator[Edit]:
         yield from _each("term", lambda s: build.sub(t, s), terms)
         if t.shape[0] == t.shape[1] and _is_atom(t):
             yield "term", lambda: build.sub(build.num(1) if t.is_scalar else build.eye(t.shape[0]), t)
-    if t.random and parent != "mean" and (t.op == "name" or parent == "div"):
-        yield from (("wrapper", partial(moment, t)) for moment in (build.mean, build.var))
+    if t.random and parent == "div":
+        yield "wrapper", partial(build.var, t)
+    if t.random and t.op == "name" and not parent:
+        yield "wrapper", partial(build.mean, t)
     if parent in ("", "add", "neg", "div"):
         running = (i for i in t.indices if any(i in atom.indices and atom.op == "entry" for atom in atoms(t)))
         yield from _each("wrapper", lambda i: build.sum(i, t), running)

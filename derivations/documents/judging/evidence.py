@@ -72,11 +72,17 @@ def is_vacuous(reading: Reading, judgement: Judgement) -> bool:
         return True
     if not any(h.op == "=" for h in reading.context.hypotheses):
         return False
+    if len(reading.facts) == 1 and reading.facts[0].left.is_chancy | reading.facts[0].right.is_chancy:
+        return False  # one equation between moments cannot clash
     witness = glance(reading.context, reading.claim()).witness or judgement.witness
     if not witness:
         return True
     zeroed = {fact.left.label for fact in reading.facts if fact.right == ex.ZERO}
-    is_zero = any(not any(cells(v)) for label, v in witness.values.items() if label not in zeroed)
+    is_zero = any(
+        not any(cells(v))
+        for label, v in witness.values.items()
+        if label not in zeroed and (len(reading.facts) > 1 or len(v) > 1)
+    )
     designs = (t.shape for t in subterms(*reading.relation[1:]) if t.op == "sym" and t.data in ("X", "Z"))
     is_square = any(r != c and r.value(witness.sizes) == c.value(witness.sizes) for r, c in designs)
     return (

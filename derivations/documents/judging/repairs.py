@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 from derivations.documents.context import expressions as ex
-from derivations.documents.context.customs import NOISES
 from derivations.documents.context.expressions import Expr, Name, bare, hatted, is_greek, letter_of, named
 from derivations.documents.context.passage import Passage
 from derivations.documents.context.shapes import SCALARS
@@ -39,9 +38,10 @@ def find_repair(evidence: Evidence, subject: Expr | None, is_thorough: bool) -> 
         (reading, False) for reading in near[: 4 if goal.op == "~" else 2] if is_thorough and not (subject and is_model)
     ]
     unproved, sides = None, (2,) if subject and subject in goal.left.parts else (2, 1)
+    may_define = subject and (subject.label or (subject.is_moment and letter_of(subject.args[0].label) in "yY"))
     for reading, is_plain in tiers:
         for slip in islice(slips(reading, is_plain, sides), 3):
-            if subject and subject.label and _defines_anew(reading, slip):
+            if may_define and _defines_anew(reading, slip):
                 continue
             judgement = settle(reading.context, reading.claim(slip.mended))
             if judgement.verdict == "proved" and not is_vacuous(reading, judgement):
@@ -122,7 +122,7 @@ def _retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, 
         stem = e.data.stem
         if (other := _with_other_data(e.data)) and hats:
             yield "data", named(other, e.bold)
-        if bare(stem) in hats and is_greek(stem) and letter_of(stem) not in NOISES | SCALARS:
+        if bare(stem) in hats and is_greek(stem) and letter_of(stem) not in SCALARS:
             yield "hat", named(e.data._replace(stem=hatted(stem) if stem == bare(stem) else bare(stem)), e.bold)
     if is_misfit and e.kind in ("name", "transpose", "add", "apply"):
         yield "shape", turned(e)

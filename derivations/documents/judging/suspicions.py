@@ -24,7 +24,6 @@ from derivations.instances import Counterexample
 from derivations.terms import ONE, subterms
 
 _STANDING = ("derived", "identity", "custom")
-_OF_MATRICES = ("order", "inverse", "transpose", "factor")
 _ALGEBRA = ("name", "number", "mul", "add", "neg", "transpose", "inv")
 _MASKED = ("sign", "number", "inverse", "power", "order", "scalar")  # the slips that an assumption may hide
 
@@ -57,6 +56,11 @@ class Suspect:
             self.is_stated or self.size < 4 or not evidence.failed or evidence.failed[0].unmatched
         )
         is_supposed |= self.step.right.kind == "law" and self.subject is not None and self._is_modelled(self.subject)
+        is_supposed |= self.here.lead in ("if", "assume") and self.step.right == ZERO
+        conditions = {frozenset(part.given) for part in self.parts if part.is_moment}
+        is_supposed |= len(conditions - {frozenset()}) > 1 or any(
+            letter_of(x.label) in "yYD" or x.kind == "relation" for given in conditions for x in given
+        )
         if not self.size and self.is_whole and self.step.op == "=":
             return self._miscalculated()
         if is_rounded or is_supposed or is_bound:
@@ -105,7 +109,19 @@ class Suspect:
         """A short step, such as A = Aᵀ, is a condition unless the page has defined its symbols."""
         is_alone = self.step.k == 0 and not (self.subject or self.here.follows or self.here.lead == "result")
         is_alone |= self.here.lead == "if"
-        if is_alone and len(self.goal.left.labels | self.goal.right.labels) < 2 and repair.slip.kind in _OF_MATRICES:
+        if (
+            is_alone
+            and len(self.goal.left.labels | self.goal.right.labels) < 2
+            and not repair.reading.facts
+            and not self.goal.left.is_chancy
+        ):
+            return False
+        is_vanishing = self.step.right == ZERO and repair.slip.kind in ("scalar", "factor", "term", "wrapper")
+        if is_vanishing or (
+            repair.slip.kind == "wrapper"
+            and "mean" in (repair.slip.old.op, repair.slip.new.op)
+            and not repair.reading.facts
+        ):
             return False
         if repair.slip.kind in ("symbol", "hat") and repair.reading.opaque:
             return False
@@ -146,27 +162,33 @@ class Suspect:
     def _is_plain(self, repair: Repair) -> bool:
         """Whether no unsaid fact could do what this edit does."""
         slip, reading = repair.slip, repair.reading
-        if slip.kind in ("hat", "data"):  # authors drop hats freely, but do not add them
-            return bool(reading.facts) and (slip.kind == "data" or self.goal.op == "~")
-        if slip.kind in (*PLAIN, "shape") and slip.kind != "transpose":
-            entries = (t.args[0] if t.op == "power" else t for t in (slip.old, slip.new))
-            return slip.kind != "power" or not all(
-                t.op == "entry" and letter_of(t.args[0].data) in "xzdDT" for t in entries
-            )  # 0 or 1
-        is_up_to = any(p.kind == "optimum" or is_density(p) or p.data == ("log", 1) for p in self.parts)
-        free = [atom for atom in moved(slip.old, slip.new) if atom.op in ("sym", "random")]
+        match slip.kind:
+            case "hat" | "data":  # authors drop hats freely, but do not add them
+                return bool(reading.facts) and (slip.kind == "data" or self.goal.op == "~")
+            case "shape":
+                is_algebra = not any(part.is_moment or part.kind in ("matrix", "big") for part in self.parts)
+                return is_algebra and not self.evidence.misfits[0].picks
+            case "power":  # a variable that is 0 or 1 is its own square
+                bases = (t.args[0] if t.op == "power" else t for t in (slip.old, slip.new))
+                is_binary = all(t.op == "entry" and letter_of(t.args[0].data) in "xzdDT" for t in bases)
+                return not is_binary and (slip.old.op != "power" or slip.old.args[1].op == "num")
+            case "scalar" | "factor" | "term" | "wrapper":
+                return self._is_lost(repair)
+        return slip.kind in PLAIN and slip.kind != "transpose"
+
+    def _is_lost(self, repair: Repair) -> bool:
+        """Whether the right side has lost something whose value the page fixes, or that is on both sides."""
+        slip, reading, passage = repair.slip, repair.reading, self.passage
+        changed = moved(slip.old, slip.new)
+        free = [atom for atom in changed if atom.op in ("sym", "random")]
+        is_put_back = slip.side == 2 and slip.old in slip.new.args and (changed or slip.new.op in ("add", "var"))
         is_known = all(letter_of(a.data) in SCALARS or (a.is_scalar and not reading.unmatched) for a in free)
-        is_known &= not reading.opaque and not any(str(a.data).startswith(r"\bar") for a in moved(slip.old, slip.new))
-        is_known &= not any(fact.statement for atom in free for fact in self.passage.definitions(atom.data))
-        is_known &= bool(moved(slip.old, slip.new)) or slip.kind == "term" or slip.new.op == "var"
+        may_be_fixed = passage.says("unit", 1) or any(f.statement for a in free for f in passage.definitions(a.data))
+        may_be_zero = any(str(atom.data).startswith(r"\bar") for atom in changed)
+        is_up_to = any(p.kind in ("optimum", "apply") or p.data == ("log", 1) for p in self.parts)
         is_linked = self.step.k or (reading.facts and not (self.subject and self.subject.label))
-        return (
-            slip.kind not in ("symbol", "swap", "transpose")
-            and is_known
-            and bool(is_linked)
-            and not is_up_to
-            and self.goal.op in ("=", "~")
-        )
+        is_exact = self.goal.op in ("=", "~") and self.step.right != ZERO and not is_up_to
+        return bool(is_put_back and is_known and is_linked and is_exact) and not (may_be_fixed or may_be_zero)
 
     def _is_certain(self, reading: Reading, code: str) -> bool:
         """Whether the page supports no other reading."""
@@ -177,12 +199,12 @@ class Suspect:
         )
         is_short = self.size < 4 and not self.subject and not any(len(f.right.parts) > 4 for f in reading.facts)
         is_meant = code != "changed-definition" or "recalled" in self.here.moods or not self._is_definable()
-        is_meant &= code != "shape-mismatch" or not any(p.is_moment or p.kind in ("matrix", "big") for p in self.parts)
         sections = {fact.statement.section for fact in reading.facts if fact.statement and fact.steps}
         is_firm &= len(sections) < 2 or not any(
             fact.op == "~" and not self.passage.is_near(fact.statement, 40) for fact in reading.facts if fact.statement
         )
         is_loose = "loose" in self.here.moods or any(part.kind == "unclear" for part in self.parts)
+        is_loose |= any(arg.kind == "transpose" for part in self.parts if part.kind == "apply" for arg in part.args)
         return self.is_whole and is_firm and is_meant and not (self.is_stated or is_short or is_loose)
 
     def _is_definable(self) -> bool:

@@ -194,7 +194,11 @@ class Judge:
                 return Outcome("assumed", "it is taken as a definition", standing)
             return Outcome("undecided", "it does not follow from the page as read; later steps may use it", "open")
         is_law = self.subject and self.step.right.kind == "law" and self.here.lead != "result"
-        if self.is_stated or is_law or (self.step.right == ZERO and (self.step.k or self.here.lead == "solve")):
+        if (
+            self.is_stated
+            or is_law
+            or (self.step.right == ZERO and self.step.op == "=" and (self.step.k or self.here.lead == "solve"))
+        ):
             return Outcome("assumed", "it is taken as a condition", "premise")
         failed = whole.failed if whole else []
         if failed and not failed[0].opaque:

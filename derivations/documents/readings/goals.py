@@ -53,8 +53,8 @@ def _of_law(passage: Passage, subject: Expr, law: Expr) -> Iterator[tuple[Goals,
 
 def _up_to_constants(passage: Passage, left: Expr, right: Expr) -> Iterator[tuple[Goals, bool]]:
     head = passage.here.sides[0]
-    function = next((part for part in head.parts if part.kind == "apply"), None)
-    variables = tuple(map(target, function.arguments)) if function else ()
+    points = [target(each) for part in head.parts if part.kind == "apply" for each in part.arguments]
+    variables = tuple(each for each in points if letter_of(each.label) not in "yYt") or tuple(points)
     is_logarithm = head.kind in ("call", "neg") or letter_of(head.label or "p") in (r"\ell", "l")
     sides = [_without_constants(side) for side in (left, right)]
     ops = ["offset"] if passage.step.op != "propto" else ["offset", "propto"] if is_logarithm else ["propto"]

@@ -200,7 +200,7 @@ class Reader(Groups, Chance):
             if label in random:
                 law, facts = self.distribution(label, len(random) == 1)
                 parameters = set(self.under(law)) & set(random) if law else set()
-                if law and not parameters & (subjects | {label}):
+                if law and not law.indices and not parameters & (subjects | {label}):
                     laws[label] = law
                     random = [other for other in random if other not in parameters]
                 for fact in facts:

@@ -18,6 +18,7 @@ from derivations.documents.readings.choices import Choices, Met
 from derivations.documents.readings.reading import CONDITIONS, Goal, Reading, read
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
 from derivations.documents.readings.symbols import BAYES, GENERIC, SCALARS, UNFOLD, UNHATTED
+from derivations.terms import ShapeError
 
 MAX_READINGS, MAX_COST = 24, 4.5
 Outcome = Reading | MisfitError | UnreadableError
@@ -36,6 +37,8 @@ def attempt(passage: Passage, goal: Goal, choices: Choices) -> Outcome:
         return read(passage, goal, choices)
     except (MisfitError, UnreadableError) as failure:
         return failure.with_traceback(None)
+    except ShapeError as error:  # met only once the sizes were settled
+        return MisfitError(str(error))
 
 
 def _leaps(passage: Passage, goal: Goal) -> Iterator[tuple[Picks, float]]:

@@ -279,6 +279,16 @@ class Symbols(ABC):
         is_family = 0 < len(indices) <= (2 if kind in ("scalar", "soft") else kind != "matrix")
         if not is_family and any(i in self.bound for i in indices):
             raise UnreadableError(f"`{e!r}` is not read under a sum")
+        if (
+            e.kind == "apply"
+            and e.args[0].data.subscript == ("#",)
+            and e.args[0].data.stem in self.own
+            and len(indices) == 1
+        ):
+            vector = self.term(Expr("apply", (named(e.args[0].data.stem), *e.args[1:]), e.data))  # φ_j(x) is in φ(x)
+            return build.name(
+                repr(e), self.make(build.entry, self.sizes.settle(vector, rows=False), self.index(indices[0]))
+            )
         if is_family and (basis := self.of_basis(e, kind)):
             return basis
         identity = template(e) if is_family else e
