@@ -116,7 +116,7 @@ class Binders(Ranges, ABC):
         self.varied = outer
         self.check_data_fixed(f, variable, node)
         f, variable = self.freed(f, variable, symbol, limits, node)
-        return self.make(node, build.argmin if op == "argmin" else build.argmax, f, variable)
+        return self.make(node, getattr(build, op), f, variable)
 
     def constrain(self, limits: list[Relation], symbol: Term, new: bool, node: Node) -> None:
         """A constraint under an optimum becomes a hypothesis, so it must be on a symbol that is used nowhere else."""

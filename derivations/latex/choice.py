@@ -32,6 +32,13 @@ def _understands(scope: Scope) -> bool:
     return not any(label.startswith(r"\hat") or label in _names() for label in named)
 
 
+def _is_whole(scope: Scope, model: str) -> bool:
+    """Whether a model keeps its design, and lacks no symbol that the linear model would have supplied."""
+    linear = read(None, "linear", ())
+    lacking = scope.inferred.keys() & linear.table.keys()
+    return model == "none" or not (lacking or "X" in read(None, model, ()).modelled - scope.modelled)
+
+
 def choose_model(text: str, given: Sequence[str] = ()) -> str:
     """`linear`, unless this claim or expression fits only another model. None excuses a misfit of X."""
     try:
@@ -48,7 +55,7 @@ def choose_model(text: str, given: Sequence[str] = ()) -> str:
             scope = read(text, model, given)
         except ReadError:
             continue
-        if _understands(scope):
+        if _understands(scope) and _is_whole(scope, model):
             fitting, x = model, scope.inferred.get("x")
             if x is None or x.is_scalar or given:  # else x_i may be the predictor of a straight line
                 break

@@ -98,7 +98,22 @@ class Givens(Revisions):
             if label_of(name) and self.redefines(term, body):
                 self.name(self.usual(name), body, ())
                 return True
+            if self.rearranged_equation(term, body, node) or self.solves_for_estimate(name, term, body):
+                return True
+        self.check_estimating(relation, node)
         return False
+
+    def solves_for_estimate(self, side: Node, term: Term, body: Term) -> bool:
+        """Take Aβ̂ = c, with A square and c in the data, as a new formula for β̂."""
+        if side.kind != "product" or term.op != "mul" or label_of(side.args[-1]) != r"\hat\beta":
+            return False
+        *factors, estimate = term.args
+        if estimate.op != "name" or body.shape != estimate.shape or not body.random:
+            return False
+        if any(factor.random for factor in factors) or not self.redefines(estimate, body):
+            return False
+        self.name(side.args[-1], build.mul(build.inv(build.mul(*factors)), body), ())
+        return True
 
     def label(self, node: Node) -> str:
         label = label_of(node)
@@ -109,6 +124,7 @@ class Givens(Revisions):
     def hypothesis(self, relation: Relation, node: Node) -> None:
         """An equation between sizes goes into the shapes, for which everything is read again."""
         self.check_law(relation, node)
+        self.check_rank(relation, node)
         self.end_independence(relation)
         optima = (t for t in subterms(*self.scope.written) if t.op in OPTIMA)
         if any(constrains(relation, t.args[1]) for t in optima):
@@ -229,8 +245,6 @@ class Givens(Revisions):
         self.scope.modelled |= modelled if old and old.term.shape == term.shape else set()
         self.scope.table[family_key(label)] = Definition(term, indices, arguments, first)
         self.scope.written += (term,) * (own and not arguments and not self.scope.limits)
-        if arguments and head:
-            self.scope.grammar = self.scope.grammar._replace(functions=self.scope.grammar.functions | {head})
         if not any(t.op in ("position", "where") for t in subterms(body) if t.indices & set(indices)) and first == 1:
             self.companions(label, head or label, term, indices)
 

@@ -285,12 +285,11 @@ class Meaning(Binders):
             if self.term(condition).random:
                 raise fault("conditioning is read only on what is fixed", condition.start, condition.end)
         if name in ("mean", "bare mean", "var", "cov", "corr", "sd") and not any(arg.random for arg in args):
-            if unknown := [t.data for t in subterms(*args) if t in self.scope.inferred.values()]:
-                message = rf"nothing here is random: give `{unknown[0]}` a law, or declare it fixed with \in"
-                raise fault(message, node.start, node.end)
+            self.check_declared(args, node)
             if name == "bare mean":
                 raise fault("is E a matrix here? Declare it, or write E[...]", node.start, node.end)
-        data = [a for a in args if a.op == "sym" and a.data == "x" and "x" in self.scope.modelled]
+        columns = [a.args[0] if a.op == "entry" and name in ("var", "cov", "corr", "sd") else a for a in args]
+        data = [a for a in columns if a.op == "sym" and a.data == "x" and "x" in self.scope.modelled]
         if data and name in ("mean", "var", "cov", "corr", "sd"):
             message = r"x is fixed; for a moment of the sample, write \bar x, S_{xx}/(n - 1), S_{xy}/(n - 1) or r"
             raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
@@ -305,6 +304,12 @@ class Meaning(Binders):
                 raise fault(f"the shapes fit only if `{squeezed[0]}` is 1×1; declare it", node.start, node.end)
             self.scope.roles |= {(dim, "counted") for dim in a.shape if unknowns(dim)}
         return self.make(node, constructor, *args, lenient=name not in ("trace", "det"))
+
+    def check_declared(self, fixed: list[Term], node: Node) -> None:
+        """What has a moment or a law is seldom meant as fixed, unless it was declared so."""
+        if unknown := [t.data for t in subterms(*fixed) if t in self.scope.inferred.values()]:
+            message = rf"nothing here is random: give `{unknown[0]}` a law, or declare it fixed with \in"
+            raise fault(message, node.start, node.end)
 
     def law(self, node: Node) -> Term:
         name, count = node.data
@@ -331,6 +336,7 @@ class Meaning(Binders):
         term = self.term(right)
         if right.kind == "law" and op in ("=", "~"):
             op = "~"
+            self.check_declared([] if left.random else [left], node)
             for scale in right.args[right.data[1] :]:
                 left = self.make(node, build.div, left, self.term(scale), lenient=True)
         if op == "perp" and not (left.random or term.random):  # only orthogonality can be meant

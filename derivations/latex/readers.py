@@ -4,22 +4,14 @@ A reader returns None (or False) to decline, and the next is asked; the built-in
 is refused.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from derivations.terms import Relation, Term, build
-
-if TYPE_CHECKING:
-    from derivations.latex.givens import Givens
-    from derivations.latex.meaning import Meaning
-    from derivations.latex.nodes import Node
-    from derivations.latex.statements import Chain
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -68,11 +60,10 @@ LAWS: dict[str, Callable[..., Term]] = {
 }
 """The constructor for each name of a `law` node."""
 
-NODES: defaultdict[str, list[Callable[[Meaning, Node], Term | None]]] = defaultdict(list)
-RELATIONS: defaultdict[str, list[Callable[[Meaning, Term, Node, Node], tuple[Relation, Term] | None]]]
-RELATIONS = defaultdict(list)
-GIVENS: list[Callable[[Givens, Chain], bool]] = []
-HEADS: list[Callable[[Meaning, Node], bool]] = []
+NODES: defaultdict[str, list[Callable[..., Term | None]]] = defaultdict(list)
+RELATIONS: defaultdict[str, list[Callable[..., tuple[Relation, Term] | None]]] = defaultdict(list)
+GIVENS: list[Callable[..., bool]] = []
+HEADS: list[Callable[..., bool]] = []
 
 
 def _adding(tables: Sequence[list[Any]]) -> Callable[[F], F]:

@@ -7,17 +7,16 @@ from itertools import pairwise
 from math import inf
 from typing import Any
 
-from derivations.latex.customs import Use, strain, usage
+from derivations.latex.customs import Use, strain
 from derivations.latex.errors import Misfit, ReadError
 from derivations.latex.givens import Givens
 from derivations.latex.meaning import PLAIN, Meaning
-from derivations.latex.nodes import Grammar, Node
-from derivations.latex.ranges import compared_letters
+from derivations.latex.nodes import Node
+from derivations.latex.parsed import Parsed, Question, grammar_after, parsed, parsed_givens
 from derivations.latex.readers import RELATIONS, load_fragments
 from derivations.latex.revisions import join
 from derivations.latex.scope import Hints, Restart, Scope
 from derivations.latex.shapes import Binding, Options, owner, solve
-from derivations.latex.statements import Chain, declared_words, parse
 from derivations.models import find_model
 from derivations.terms import ONE, Context, Dim, Relation, Term, build
 
@@ -39,13 +38,14 @@ class Claim:
 
 def read_claim(claim: str, model: str = "linear", given: Sequence[str] = ()) -> Claim:
     """Read a relation, or a chain of them. Raises `Misfit` if no shapes fit, and `ReadError` for any other fault."""
-    scope = read(claim, model, given)
+    asked = question(claim, model, given)
+    scope = _read(asked)
     if not scope.relations:
         raise ReadError("a claim needs a relation, such as = or \\sim", claim, 0, len(claim))
-    spans = tuple(((a.start, a.end), (b.start, b.end)) for a, b in _pairs(claim, scope.grammar))
+    spans = tuple(((a.start, a.end), (b.start, b.end)) for a, b in _pairs(asked))
     inferred = tuple(scope.inferred.values())
     sides = [side for relation in scope.relations for side in relation[1:]]
-    strained = strain(sides, inferred, _usage((*given, claim))) if inferred else None
+    strained = strain(sides, inferred, asked.uses) if inferred else None
     return Claim(scope.context, scope.relations, spans, inferred, strained, scope.unsure)
 
 
@@ -62,37 +62,47 @@ def read_context(model: str = "linear", given: Sequence[str] = ()) -> Context:
 
 def read_sides(claim: str, model: str = "linear", given: Sequence[str] = ()) -> list[tuple[Node, Node]]:
     """The syntax of the two sides of each relation, whether or not their shapes fit."""
-    return _pairs(claim, read(None, model, given).grammar)
+    return _pairs(question(claim, model, given))
 
 
-def _pairs(claim: str, grammar: Grammar) -> list[tuple[Node, Node]]:
-    return [pair for chain in _statements(claim, grammar) for pair in pairwise(chain.sides)]
+def _pairs(asked: Question) -> list[tuple[Node, Node]]:
+    return [pair for chain in (asked.subject.chains if asked.subject else ()) for pair in pairwise(chain.sides)]
+
+
+def question(text: str | None, model: str, given: Sequence[str]) -> Question:
+    if len(given) > MAX_GIVENS:
+        raise ReadError(f"there may be at most {MAX_GIVENS} givens")
+    modelled = parsed_givens(find_model(model).givens)
+    own = parsed_givens(tuple(given), modelled)
+    return Question(modelled, own, None if text is None else parsed(text, grammar_after(modelled + own)))
 
 
 def read(text: str | None, model: str, given: Sequence[str]) -> Scope:
-    if len(given) > MAX_GIVENS:
-        raise ReadError(f"there may be at most {MAX_GIVENS} givens")
+    return _read(question(text, model, given))
+
+
+def _read(asked: Question) -> Scope:
     load_fragments()
-    modelled, hints = find_model(model).givens, Hints()
-    uses, words = _usage((*given, text or "")), _words(given)
+    hints, uses = Hints(), asked.uses
 
     def attempt(binding: Binding) -> Scope:
-        scope = _model(modelled, hints)
+        scope = _model(asked.model, hints)
         owned: dict[int, list[tuple[str, Dim]]] = {}
         for item in binding.items():
             owned.setdefault(owner(item[0]), []).append(item)
 
-        def run(read: Callable[..., None], source: str, *what: Any) -> Scope:
-            here = frozenset((label, uses[label]) for label in _used_in(source, words))
+        def run(read: Callable[..., None], source: Parsed, *what: Any) -> Scope:
+            here = frozenset((label, uses[label]) for label in source.uses)
             return _raised(_step(read, scope, frozenset(owned.get(scope.number + 1, ())), here, source, *what))
 
-        for statement in given:
+        for statement in asked.given:
             scope = run(_given, statement, True)
         if scope.crossed:
-            scope = run(_join, "")
-        for k, chain in enumerate(_statements(text, scope.grammar) if text is not None else ()):
-            for j in range(len(chain.sides)):
-                scope = run(_side, text or "", k, j)
+            scope = run(_join, asked.given[-1] if asked.given else asked.model[-1])
+        if subject := asked.subject:
+            for k, chain in enumerate(subject.chains):
+                for j in range(len(chain.sides)):
+                    scope = run(_side, subject, k, j)
         return scope
 
     for _ in range(MAX_GIVENS):
@@ -115,17 +125,17 @@ def _start(hints: Hints) -> Scope:
 
 
 @lru_cache(maxsize=64)
-def _model(givens: tuple[str, ...], hints: Hints) -> Scope:
+def _model(givens: tuple[Parsed, ...], hints: Hints) -> Scope:
     """The shapes of a model are settled by the model alone, a given at a time."""
     scope = _start(hints)
-    for text in givens:
-        scope = solve(partial(_modelled, scope, text))
+    for given in givens:
+        scope = solve(partial(_modelled, scope, given))
     scope.inferred, scope.cost, scope.modelled = {}, 0, frozenset(scope.table)
     return scope
 
 
-def _modelled(scope: Scope, text: str, binding: Binding) -> Scope:
-    return _raised(_step(_given, scope, frozenset(binding.items()), frozenset(), text, False))
+def _modelled(scope: Scope, given: Parsed, binding: Binding) -> Scope:
+    return _raised(_step(_given, scope, frozenset(binding.items()), frozenset(), given, False))
 
 
 def _raised(outcome: Scope | Exception) -> Scope:
@@ -140,14 +150,14 @@ def _step(
     before: Scope,
     binding: frozenset[tuple[str, Dim]],
     uses: frozenset[tuple[str, Use]],
-    text: str,
+    source: Parsed,
     *what: Any,
 ) -> Scope | Options | Restart:
     """Read one given, or one side of a claim. Each outcome is remembered, so another attempt repeats little."""
     scope = before.following()
-    scope.uses = dict(uses)
+    scope.uses, scope.grammar, text = dict(uses), source.grammar, source.text
     try:
-        read(scope, dict(binding), text, *what)
+        read(scope, dict(binding), source, *what)
     except Restart as restart:
         return restart
     except (Options, ReadError) as failure:
@@ -165,52 +175,17 @@ def _step(
     return scope
 
 
-def _words(texts: Sequence[str]) -> frozenset[str]:
-    return frozenset().union(*map(declared_words, texts))
-
-
-@lru_cache(maxsize=2048)
-def _used_in(text: str, words: frozenset[str]) -> dict[str, Use]:
-    try:
-        return usage((chain.sides, chain.operators) for chain in _statements(text, Grammar(words)))
-    except ReadError:  # it is reported when its turn comes
-        return {}
-
-
-def _usage(texts: Sequence[str]) -> dict[str, Use]:
-    found, words = dict[str, Use](), _words(texts[:-1])
-    for text in texts:
-        for label, use in _used_in(text, words).items():
-            found[label] = found.get(label, Use.NONE) | use
-    return found
-
-
-@lru_cache(maxsize=2048)
-def _statements(text: str, grammar: Grammar) -> list[Chain]:
-    """In `A_ij = 0, i ≠ j`, the second chain is a condition of the first."""
-    found = parse(text, grammar)
-    uses = usage((chain.sides, chain.operators) for chain in found) if len(found) > 1 else {}
-    free = {label for label in "ijklst" if Use.FREE in uses.get(label, Use.NONE)}
-    limits = tuple(chain for chain in found if compared_letters(chain) & free)
-    return (
-        [chain._replace(conditions=chain.conditions + limits) for chain in found if chain not in limits]
-        if limits
-        else found
-    )
-
-
-def _join(scope: Scope, binding: Binding, text: str) -> None:
+def _join(scope: Scope, binding: Binding, last: Parsed) -> None:
     join(scope)
 
 
-def _given(scope: Scope, binding: Binding, text: str, own: bool) -> None:
-    scope.grammar = scope.grammar._replace(words=scope.grammar.words | declared_words(text))
-    for chain in _statements(text, scope.grammar):
+def _given(scope: Scope, binding: Binding, given: Parsed, own: bool) -> None:
+    for chain in given.chains:
         Givens(scope, binding).state(chain, own)
 
 
-def _side(scope: Scope, binding: Binding, text: str, k: int, j: int) -> None:
-    chain, meaning = _statements(text, scope.grammar)[k], Meaning(scope, binding)
+def _side(scope: Scope, binding: Binding, subject: Parsed, k: int, j: int) -> None:
+    chain, text, meaning = subject.chains[k], subject.text, Meaning(scope, binding)
     side: Node = chain.sides[j]
     if len(chain.sides) == len(chain.operators) or chain.qualifiers:
         raise ReadError("a declaration belongs in a given", text, side.start, side.end)

@@ -11,6 +11,7 @@ from derivations.latex.meaning import Meaning
 from derivations.latex.names import family_key
 from derivations.latex.nodes import Node
 from derivations.latex.scope import Scope
+from derivations.latex.shapes import unknowns
 from derivations.models import DISPUTED, TIES
 from derivations.terms import ONE, Dim, Relation, Term, build, mentions, subterms
 from derivations.terms.rewrite import substitute, summands, unfolded, with_args
@@ -375,6 +376,35 @@ class Revisions(Meaning):
         scope.laws += ((noise, with_args(law, (centre, law.args[1]))),)
         replace(scope, y, build.name(y.data, self.make(node, column_of, i, body) if i else body))
         return True
+
+    def rearranged_equation(self, left: Term, body: Term, node: Node) -> bool:
+        """y - Xβ = Zγ + ε is an equation for y."""
+        s, error = self.shifted(left), self.scope.table.get(r"\varepsilon")
+        if not (s and s.offset and error and left.op == "add" and s.leaf in left.args and body is not error.term):
+            return False
+        return mentions(body, error.term) and self.new_equation(s.leaf, s.less_offset(body), node)
+
+    def check_estimating(self, relation: Relation, node: Node) -> None:
+        """As many equations in the residuals as there are coefficients, as Zᵀê = 0, usually define the estimate."""
+        if r"\hat\beta" not in self.scope.modelled:
+            return
+        estimate, rows = self.scope.table[r"\hat\beta"].term, relation.left.shape[0]
+        if relation.left.shape[1] != ONE or not (rows == estimate.shape[0] or unknowns(rows)):
+            return
+        sides = list(map(replacing(estimate, unknown := build.sym("?", *estimate.shape)), relation[1:]))
+        foreign = _leaves(*sides) - _leaves(estimate) - {unknown}
+        if foreign and unknown in _leaves(*sides) and _leaves(*sides) & {t for t in _leaves(estimate) if t.random}:
+            message = r"does this define a new `\hat\beta`? Then write `\hat\beta := ...`; if not, write it without it"
+            raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
+
+    def check_rank(self, relation: Relation, node: Node) -> None:
+        """By custom r is a rank that may fall short, so it must not be forced to the full rank of a model."""
+        op, left, right = relation
+        if op == "=" and left.op == "rank" and left.args[0].data == "X" and "X" in self.scope.modelled:
+            stated = any(h.left is left and h.right is not right for h in self.scope.hypotheses)
+            if stated and right in (build.size("r"), self.scope.inferred.get("r")):
+                message = "in this model X has full rank; for a rank that may be less, use the model `none`"
+                raise fault(message, node.start, node.end, Cause.CONFLICT)
 
     def check_one_or_all(self, relation: Relation, node: Node) -> None:
         """β_j = 0 is a null hypothesis on one coefficient, yet a free index means "for every"."""

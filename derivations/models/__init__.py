@@ -48,7 +48,7 @@ _SIMPLE = (
     *_PARAMETERS,
     _SPHERICAL,
     *_FIT,
-    _DELETED.replace("x_i^T", r"X_{i\cdot}").replace("x_i", r"(X_{i\cdot})^T"),
+    r"\hat\beta_{(i)} := (X^T X - (X_{i\cdot})^T X_{i\cdot})^{-1} (X^T y - (X_{i\cdot})^T y_i)",
     r"\beta_0 := (\beta)_1",
     r"\beta_1 := (\beta)_2",
     r"\hat\beta_0 := (\hat\beta)_1",
@@ -57,9 +57,9 @@ _SIMPLE = (
     r"S_{xx} := \sum_{i=1}^n (x_i - \bar x)^2",
     r"S_{xy} := \sum_{i=1}^n (x_i - \bar x)(y_i - \bar y)",
     r"S_{yy} := \sum_{i=1}^n (y_i - \bar y)^2",
-    *(f"{alias} := S_{{xx}}" for alias in ("SXX", "SSX", "S_{XX}")),
-    *(f"{alias} := S_{{xy}}" for alias in ("SXY", "S_{XY}", "S_{yx}")),
-    *(f"{alias} := S_{{yy}}" for alias in ("SYY", "S_{YY}")),
+    *("SXX := S_{xx}", "SSX := S_{xx}", "S_{XX} := S_{xx}"),
+    *("SXY := S_{xy}", "S_{XY} := S_{xy}", "S_{yx} := S_{xy}"),
+    *("SYY := S_{yy}", "S_{YY} := S_{yy}"),
     r"r := \frac{S_{xy}}{\sqrt{S_{xx} S_{yy}}}",
 )
 _PARTITIONED = (
@@ -138,7 +138,6 @@ _MIXED = (
     r"\hat u := G Z^T V^{-1} (y - X\hat\beta)",
     "P := V^{-1} - V^{-1} X (X^T V^{-1} X)^{-1} X^T V^{-1}",
 )
-_CELLS = r"\sum_{i=1}^a \sum_{j=1}^b"
 _TWOWAY = (
     r"\mu \in \mathbb{R}",
     r"\alpha \in \mathbb{R}^a",
@@ -155,8 +154,8 @@ _TWOWAY = (
     r"\hat e_{ij} := y_{ij} - \hat y_{ij}",
     r"SSA := b \sum_{i=1}^a \hat\alpha_i^2",
     r"SSB := a \sum_{j=1}^b \hat\beta_j^2",
-    rf"SSE := {_CELLS} \hat e_{{ij}}^2",
-    rf"SST := {_CELLS} (y_{{ij}} - \hat\mu)^2",
+    r"SSE := \sum_{i=1}^a \sum_{j=1}^b \hat e_{ij}^2",
+    r"SST := \sum_{i=1}^a \sum_{j=1}^b (y_{ij} - \hat\mu)^2",
     *_ALIASES[:2],
 )
 

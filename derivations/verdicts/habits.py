@@ -1,22 +1,80 @@
-"""Letters that other books use for what the models name otherwise."""
+"""What other books mean by the same letters. A verdict that depends on which book is meant is withheld."""
 
+import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from derivations.latex import Claim
-from derivations.terms import Term, subterms
+from derivations.latex.customs import Use, label_of
+from derivations.latex.parsed import Question
+from derivations.latex.reading import read
+from derivations.latex.trees import walk
+from derivations.terms import Relation, Term, build, subterms
 from derivations.terms.operators import VARYING
 
-_ESTIMATES = {"b": r"\hat\beta", "b_0": r"\hat\beta_0", "b_1": r"\hat\beta_1"}
-_MEANINGS = {
-    **_ESTIMATES,
-    **dict.fromkeys((r"\beta_{OLS}", r"\beta^{OLS}", r"\beta_{LS}"), r"\hat\beta"),
-    **dict.fromkeys(("P", "P_X"), "H"),
-    **dict.fromkeys(("M", "M_X"), "I - H"),
-    **dict.fromkeys(("k", "K"), "p"),
-    "N": "n",
-    "u": r"\varepsilon",
-    "r": r"\hat e",
+_ESTIMATES = {"b": r"b := \hat\beta", "b_0": r"b_0 := \hat\beta_0", "b_1": r"b_1 := \hat\beta_1"}
+_PARAMETERS = {"b": r"b := \beta", "b_0": r"b_0 := \beta_0", "b_1": r"b_1 := \beta_1"}
+_LETTERS = {
+    "P": "P := H",
+    "P_X": "P_X := H",
+    "M": "M := I - H",
+    "M_X": "M_X := I - H",
+    "k": "k := p",
+    "K": "K := p",
+    "N": "N := n",
+    "u": r"u := \varepsilon",
+    "r": r"r := \hat e",
 }
+_DISTINCT = {frozenset("ij"): r"i \ne j", frozenset("st"): r"s \ne t", frozenset("jk"): r"j \ne k"}
+
+# Sets of the linear model's letters
+_COMMON = frozenset("psS")  # elsewhere a chance, or any number
+_NEUTRAL = frozenset({"n", r"\sigma"})
+_SAMPLE = frozenset({"s", "S", "y", r"\bar y", "x", *_NEUTRAL})  # these need no regression
+_SCALARS = frozenset({"y", "Y", r"\hat y", r"\varepsilon", r"\beta", r"\hat\beta"})  # in a book on straight lines
+
+
+class Rival(NamedTuple):
+    """Another reading of a claim: a model, and more givens."""
+
+    model: str
+    given: tuple[str, ...] = ()
+
+
+def _borrowed(question: Question) -> set[str]:
+    """The letters of the linear model that the author writes, without their subscripts."""
+    scope = read(None, "linear", ())
+    known = {re.split("[_^]", label)[0] for label in (*scope.table, *scope.sizes, "Y")}
+    return {label.split("_")[0] for label in question.uses} & known
+
+
+def is_general(question: Question) -> bool:
+    """Whether this may have nothing to do with regression, though it has letters of the linear model."""
+    chains = [chain for each in question.own for chain in each.chains]
+    free = {*_COMMON, *(label_of(chain.sides[0]) for chain in chains if chain.operators == ("in",))}
+    nodes = [node for chain in chains for side in chain.sides for node in walk(side)]
+    varies = any(n.kind == "derivative" or (n.kind == "call" and n.data[0] in ("mean", "var", "cov")) for n in nodes)
+    borrowed = _borrowed(question) - _NEUTRAL
+    return bool(borrowed) and borrowed <= free | ({"X", "Y"} if varies or "Y" in borrowed else set())
+
+
+def other_shapes(question: Question) -> str | None:
+    """Why a misfit in the linear model, which nobody named, may be no slip."""
+    borrowed, uses = _borrowed(question), question.uses
+    if "x" in borrowed and "x_" in uses and borrowed - {"x", *_NEUTRAL}:
+        return "`x_i` is a column there, and elsewhere a row or a scalar"
+    vectors = sorted(borrowed - _NEUTRAL - {"p", "S", "s", "x", r"\bar y"})
+    if vectors and _SCALARS.issuperset(vectors) and not any(Use.WIDE in use for use in uses.values()):
+        return f"`{vectors[0]}` is a vector there, and elsewhere a scalar"
+    return None
+
+
+def other_meaning(question: Question) -> str | None:
+    """Why a failure in a model that nobody named may be no slip."""
+    borrowed = _borrowed(question)
+    if borrowed & {"s", "S"} and "n" in borrowed and borrowed <= _SAMPLE and not question.given:
+        return "`S^2` is SSE/(n - p) there, and elsewhere the variance of a sample"
+    return None
 
 
 def _written(*terms: Term) -> Iterator[Term]:
@@ -25,18 +83,59 @@ def _written(*terms: Term) -> Iterator[Term]:
         yield from (t, *(() if t.op == "name" else _written(*t.args)))
 
 
-def usual_meanings(reading: Claim) -> Iterator[list[str]]:
-    """Each list of definitions for the claim's arbitrary symbols, as some books would have them."""
+def _arbitrary(reading: Claim) -> list[Term]:
+    """The undeclared symbols of which no given says anything."""
     context = reading.context
-    stated = set(
-        subterms(*(side for h in context.hypotheses for side in h[1:]), *context.laws.values(), *context.written)
+    stated = [side for h in context.hypotheses for side in h[1:]]
+    bound = set(subterms(*stated, *context.laws, *context.laws.values(), *context.written))
+    return [t for t in reading.inferred if t not in bound]
+
+
+def rivals(reading: Claim, question: Question, model: str, named: bool) -> Iterator[Rival]:
+    """The other usual readings of a claim that fails."""
+    sides = [side for relation in reading.relations for side in relation[1:]]
+    free = [t.data for t in _arbitrary(reading)] if all(r.op in ("=", "~") for r in reading.relations) else []
+    parts = list(_written(*sides)) if free else []
+    has_estimate = any(t.op in VARYING or (t.op == "name" and t.data.startswith(r"\hat\beta")) for t in parts)
+    tables = [_LETTERS] if has_estimate else [_LETTERS | _ESTIMATES, _LETTERS | _PARAMETERS]
+    for given in dict.fromkeys(tuple(table[label] for label in free if label in table) for table in tables):
+        yield from [Rival(model, given)] * (bool(given) and model != "none")
+    indices = frozenset(i.data[0] for side in sides for i in side.indices)
+    unrelated = all(
+        r.op == "perp" or (r.right is build.num(0) and r.left.op in ("mean", "cov")) for r in reading.relations
     )
-    free = [t.data for t in reading.inferred if t.data in _MEANINGS and t not in stated]
-    parts = list(_written(*(side for relation in reading.relations for side in relation[1:]))) if free else []
-    rival = any(t.op in VARYING or (t.op == "name" and t.data.startswith(r"\hat\beta")) for t in parts)
-    equations = all(relation.op in ("=", "~") for relation in reading.relations)
-    usual = [f"{label} := {_MEANINGS[label]}" for label in free if not (rival and label in _ESTIMATES)]
-    if usual and equations:
-        yield usual
-        if not _ESTIMATES.keys().isdisjoint(free):  # b may also be the parameter
-            yield [text.replace(r"\hat\beta", r"\beta") for text in usual]
+    if indices in _DISTINCT and unrelated:
+        yield Rival(model, (_DISTINCT[indices],))
+    if not named and "SSR" in question.uses and not question.given:
+        yield Rival(model, ("SSR := SSE",))
+    counts_two = any(t is build.num(2) for s in _written(*sides) if s.op in ("add", "neg") for t in s.args)
+    if not named and model == "linear" and counts_two and not _borrowed(question) & {"p", "X"}:  # as in n - 2
+        yield Rival("simple")
+
+
+def _stranger(relation: Relation, arbitrary: list[Term]) -> Term | None:
+    """A symbol that this equation seems to introduce, as w = (XᵀX)⁻¹Xᵀy and y = mx + b do."""
+    left, right = ({t for t in subterms(side) if t.op in ("sym", "random", "size")} for side in relation[1:])
+    strangers = [t for t in arbitrary if (t in left) != (t in right)]
+    name = relation.left.args[0] if relation.left.op == "entry" else relation.left
+    introduces = name.op in ("sym", "random", "name") or left <= set(strangers) or right <= set(strangers)
+    return strangers[0] if relation.op == "=" and strangers and left and right and introduces else None
+
+
+def undefined(reading: Claim, failing: list[Relation]) -> str | None:
+    """Why these steps may fail only because a symbol has a meaning that was not given."""
+    found = [_stranger(relation, _arbitrary(reading)) for relation in failing]
+    if not (all(found) and found[0]):
+        return None
+    return rf"it fails for an arbitrary `{found[0].data}`; say what that is in a given, or declare it with \in"
+
+
+def unused_errors(reading: Claim) -> str | None:
+    """A law for u or e that the claim never meets was likely meant for the errors of the model."""
+    context = reading.context
+    met = set(subterms(*(side for relation in (*reading.relations, *context.hypotheses) for side in relation[1:])))
+    has_errors = any(name.data == r"\varepsilon" and name.args[0].random for name in context.names)
+    for leaf in context.laws if has_errors and any(t.op == "random" and t.data == "y" for t in met) else ():
+        if leaf.data in ("u", "e") and leaf not in met:
+            return rf"the law of `{leaf.data}` plays no part; if it is that of the errors, write `\varepsilon`"
+    return None

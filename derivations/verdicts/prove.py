@@ -1,117 +1,22 @@
 """`prove`: from the text of a claim to its verdict."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 from derivations.errors import InputError
-from derivations.instances import Counterexample, satisfy
-from derivations.latex import Claim, Misfit, ReadError, read_claim, to_latex
+from derivations.instances import satisfy
+from derivations.latex import Misfit, ReadError, read_claim
 from derivations.latex.choice import choose_model
-from derivations.verdicts import certificates, report
+from derivations.latex.reading import question
+from derivations.verdicts import habits
 from derivations.verdicts.audience import Audience
-from derivations.verdicts.habits import usual_meanings
 from derivations.verdicts.intent import as_meant
-from derivations.verdicts.judgement import Judgement, Verdict, judge
+from derivations.verdicts.judgement import Verdict, judge
+from derivations.verdicts.report import Result as Result
 
-if TYPE_CHECKING:
-    from derivations.explain import Derivation, Step
-    from derivations.verdicts.repair import Fix
-
-GRAVITY: tuple[Verdict, ...] = (
-    "refuted",
-    "unread",
-    "undecided",
-    "tested",
-    "proved",
-)  # a chain is as good as its worst step
-
-
-@dataclass(frozen=True, repr=False)
-class Result:
-    """The verdict on a claim. Its derivation, repair and certificate are worked out when they are first asked for."""
-
-    claim: str
-    model: str
-    given: tuple[str, ...]
-    verdict: Verdict
-    message: str
-    reading: Claim | None = None
-    judgements: tuple[Judgement, ...] = ()
-    """One for each step of the chain."""
-    audience: Audience = field(default_factory=Audience)
-
-    @property
-    def first_bad_step(self) -> int | None:
-        """The number, from 1, of the first step that has the claim's verdict, unless that is "proved"."""
-        bad = (k for k, j in enumerate(self.judgements, 1) if j.verdict == self.verdict != "proved")
-        return next(bad, None)
-
-    @property
-    def counterexample(self) -> Counterexample | None:
-        return next((j.counterexample for j in self.judgements if j.counterexample), None)
-
-    @property
-    def conditions(self) -> list[str]:
-        """What the proof takes for granted because the claim writes an inverse, a root or a logarithm, in LaTeX."""
-        return list(dict.fromkeys(to_latex(c) for j in self.judgements for c in j.conditions))
-
-    @cached_property
-    def derivations(self) -> list[Derivation]:
-        """A textbook derivation of each step of a proved claim."""
-        if self.reading is None or self.verdict != "proved":
-            return []
-        return self.audience.derivations(self.reading, self.model, self.given)
-
-    @property
-    def steps(self) -> list[Step]:
-        return [step for derivation in self.derivations for step in derivation.steps]
-
-    @cached_property
-    def fix(self) -> Fix | None:
-        """A nearby claim that is proved, if this one is refuted."""
-        if self.verdict != "refuted":
-            return None
-        from derivations.verdicts.repair import repair
-
-        with suppress(Exception):  # the verdict stands without its repair
-            return repair(self.claim, self.model, self.given)
-        return None
-
-    @cached_property
-    def certificate(self) -> dict[str, Any] | None:
-        """The proof as JSON data, for `replay`."""
-        proved = self.verdict == "proved"
-        return certificates.make(self.claim, self.model, self.given, self.judgements) if proved else None
-
-    def to_json(self) -> dict[str, Any]:
-        return report.as_json(self)
-
-    def to_text(self, explain: bool = False) -> str:
-        return report.as_text(self, explain)
-
-    def to_latex(self) -> str:
-        return report.as_latex(self)
-
-    def to_beamer(self) -> str:
-        return "\n\n".join(d.to_beamer(self.conditions) for d in self.derivations) or report.as_latex(self)
-
-    def to_markdown(self) -> str:
-        return report.as_markdown(self)
-
-    def __bool__(self) -> bool:
-        """Only a proved claim is true, so that `assert prove(...)` tests something."""
-        return self.verdict == "proved"
-
-    def __repr__(self) -> str:
-        return self.to_text()
-
-    def _repr_markdown_(self) -> str:
-        return self.to_markdown()
+# A chain is as good as its worst step.
+GRAVITY: tuple[Verdict, ...] = ("refuted", "unread", "undecided", "tested", "proved")
 
 
 def prove(
@@ -136,22 +41,66 @@ def prove(
     audience = Audience.of(level, known, matrices)
     claim, given = as_latex(claim, model or "linear", given)
     try:
-        chosen = model or choose_model(claim, given)
-        result = _prove(claim, chosen, given)
+        result = _as_any_book(_as_written(claim, model, given), True) if model else _in_no_model(claim, given)
     except InputError:
         raise
     except Exception as error:  # a fault of ours costs this claim, and no other
         message = f"regproof failed on this claim ({type(error).__name__}: {error}); please report it"
         return Result(claim, model or "linear", given, "undecided", message)
     if result:
-        audience.check(chosen, given)
+        audience.check(result.model, given)
         result = replace(result, audience=audience)
-    if model or chosen == "linear":
+    if model or result.model == "linear":
         return result
-    return replace(result, message=f"{result.message} (in the model `{chosen}`, since it does not fit `linear`)")
+    return replace(result, message=f"{result.message} (in the model `{result.model}`, since it does not fit `linear`)")
 
 
-def _prove(claim: str, model: str, given: tuple[str, ...]) -> Result:
+def _withheld(result: Result, why: str) -> Result:
+    return Result(result.claim, result.model, result.given, "unread", why)
+
+
+def _in_no_model(claim: str, given: tuple[str, ...]) -> Result:
+    """What may be no claim on regression, as p² ≥ p, is also judged with nothing assumed."""
+    result = _as_any_book(_as_written(claim, choose_model(claim, given), given), False)
+    try:
+        if result.model != "linear" or not habits.is_general(question(claim, "linear", given)):
+            return result
+    except ReadError:
+        return result
+    bare = _as_written(claim, "none", given)
+    if not result.reading or result.verdict == "undecided":
+        return _as_any_book(bare, False) if bare.reading or result.verdict == "refuted" else result
+    if (
+        bare.reading
+        and (result.verdict == "refuted") == (bare.verdict in ("proved", "tested"))
+        and bare.verdict != "undecided"
+    ):
+        holds, fails = ("none", "linear") if result.verdict == "refuted" else ("linear", "none")
+        return _withheld(result, f"it holds in the model `{holds}`, but not in `{fails}`; name the one that is meant")
+    return result
+
+
+def _as_any_book(result: Result, named: bool) -> Result:
+    """The result, unless it rests on a meaning that the author may not have known of."""
+    claim, model, given, reading = result.claim, result.model, result.given, result.reading
+    if reading and result.verdict in ("proved", "tested") and (why := habits.unused_errors(reading)):
+        return _withheld(result, why)
+    if result.verdict != "refuted":
+        return result
+    asked, assumed = question(claim, model, given), not named and model != "none"
+    if assumed and (why := habits.other_meaning(asked) if reading else habits.other_shapes(asked)):
+        return _withheld(result, f"it fails in the model `{model}`, but {why}; name the model, or define the symbol")
+    if not reading:
+        return result
+    for rival in habits.rivals(reading, asked, model, named):
+        if _as_written(claim, rival.model, given + rival.given):
+            how = f"given {', '.join(f'`{text}`' for text in rival.given)}" if rival.given else f"in `{rival.model}`"
+            return _withheld(result, f"it fails as it was read, but holds {how}; say so if that is meant")
+    why = habits.undefined(reading, [j.relation for j in result.judgements if j.verdict == "refuted"])
+    return _withheld(result, why) if why else result
+
+
+def _as_written(claim: str, model: str, given: tuple[str, ...]) -> Result:
     try:
         reading = read_claim(claim, model, given)
     except Misfit as misfit:
@@ -162,10 +111,6 @@ def _prove(claim: str, model: str, given: tuple[str, ...]) -> Result:
         return Result(claim, model, given, "unread", str(error))
     judgements = tuple(as_meant(reading, judge(reading.context, relation)) for relation in reading.relations)
     worst = min(judgements, key=lambda j: GRAVITY.index(j.verdict))
-    meanings = usual_meanings(reading) if worst.verdict == "refuted" and model != "none" else ()
-    if usual := next((each for each in meanings if _prove(claim, model, (*given, *each))), None):
-        message = f"it fails for arbitrary values, but holds given {', '.join(f'`{text}`' for text in usual)}"
-        return Result(claim, model, given, "unread", f"{message}; add that if it is meant, or else declare the symbol")
     return Result(claim, model, given, worst.verdict, worst.message, reading, judgements)
 
 

@@ -1,19 +1,110 @@
-"""A verdict on a claim, as text, LaTeX, Markdown and JSON."""
+"""The verdict on a claim, and its forms as text, LaTeX, Markdown and JSON."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
 from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
-from derivations.latex import to_latex, to_text
+from derivations.instances import Counterexample
+from derivations.latex import Claim, to_latex, to_text
 from derivations.terms import Relation, Term
 from derivations.terms.dims import describe
+from derivations.verdicts import certificates
+from derivations.verdicts.audience import Audience
+from derivations.verdicts.judgement import Judgement, Verdict
 
 if TYPE_CHECKING:
-    from derivations.verdicts.prove import Result
+    from derivations.explain import Derivation, Step
+    from derivations.verdicts.repair import Fix
 
 Write = Callable[[Term | Relation], str]
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """The verdict on a claim. Its derivation, repair and certificate are worked out when they are first asked for."""
+
+    claim: str
+    model: str
+    given: tuple[str, ...]
+    verdict: Verdict
+    message: str
+    reading: Claim | None = None
+    judgements: tuple[Judgement, ...] = ()
+    """One for each step of the chain."""
+    audience: Audience = field(default_factory=Audience)
+
+    @property
+    def first_bad_step(self) -> int | None:
+        """The number, from 1, of the first step that has the claim's verdict, unless that is "proved"."""
+        bad = (k for k, j in enumerate(self.judgements, 1) if j.verdict == self.verdict != "proved")
+        return next(bad, None)
+
+    @property
+    def counterexample(self) -> Counterexample | None:
+        return next((j.counterexample for j in self.judgements if j.counterexample), None)
+
+    @property
+    def conditions(self) -> list[str]:
+        """What the proof takes for granted because the claim writes an inverse, a root or a logarithm, in LaTeX."""
+        return list(dict.fromkeys(to_latex(c) for j in self.judgements for c in j.conditions))
+
+    @cached_property
+    def derivations(self) -> list[Derivation]:
+        """A textbook derivation of each step of a proved claim."""
+        if self.reading is None or self.verdict != "proved":
+            return []
+        return self.audience.derivations(self.reading, self.model, self.given)
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for derivation in self.derivations for step in derivation.steps]
+
+    @cached_property
+    def fix(self) -> Fix | None:
+        """A nearby claim that is proved, if this one is refuted."""
+        if self.verdict != "refuted":
+            return None
+        from derivations.verdicts.repair import repair
+
+        with suppress(Exception):  # the verdict stands without its repair
+            return repair(self.claim, self.model, self.given)
+        return None
+
+    @cached_property
+    def certificate(self) -> dict[str, Any] | None:
+        """The proof as JSON data, for `replay`."""
+        proved = self.verdict == "proved"
+        return certificates.make(self.claim, self.model, self.given, self.judgements) if proved else None
+
+    def to_json(self) -> dict[str, Any]:
+        return as_json(self)
+
+    def to_text(self, explain: bool = False) -> str:
+        return as_text(self, explain)
+
+    def to_latex(self) -> str:
+        return as_latex(self)
+
+    def to_beamer(self) -> str:
+        return "\n\n".join(d.to_beamer(self.conditions) for d in self.derivations) or as_latex(self)
+
+    def to_markdown(self) -> str:
+        return as_markdown(self)
+
+    def __bool__(self) -> bool:
+        """Only a proved claim is true, so that `assert prove(...)` tests something."""
+        return self.verdict == "proved"
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_markdown_(self) -> str:
+        return self.to_markdown()
 
 
 def _headline(result: Result) -> str:
