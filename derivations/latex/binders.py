@@ -39,6 +39,11 @@ class Binders(Ranges, ABC):
         if _order(f) + len(node.args[1:]) > MAX_ORDER:
             raise fault(f"a derivative may be of order {MAX_ORDER} at most", node.start, node.end)
         variables = [self.term(arg) for arg in node.args[1:]]
+        subject = f.data if f.op in ("sym", "random") and not any(mentions(v, f) for v in variables) else "c"
+        undeclared = any(t in self.scope.inferred.values() for t in subterms(f, *variables))
+        if undeclared and subject.lower() not in ("a", "b", "c"):  # those are constants by custom
+            message = f"is `{subject}` a function here? Define it, as in `{subject} := ...`, or declare it fixed"
+            raise fault(message, node.start, node.end, Cause.FUNCTION, subject)
         bare = [v.args[0] if v.op == "transpose" else v for v in variables]
         if len(bare) == 2 and bare[0] is bare[1] and self.is_variable(bare[0]):
             self.check_data_fixed(f, bare[0], node)

@@ -25,7 +25,11 @@ class Givens(Revisions):
         node = first._replace(end=last.end)
         self.scope.indices = {}
         self.own, self.scope.limits, self.above = own, (), ["given"]
+        before, has_errors = self.scope.symbols, {"y", r"\varepsilon"} <= self.scope.modelled
         if any(reader(self, chain) for reader in readers.GIVENS):
+            drawn = [t for t in self.scope.symbols if t.op == "random" and t not in before]
+            if has_errors and head_of(first) == r"\varepsilon" and drawn and "y" in self.scope.modelled:
+                self.check_reaches_response(drawn, node)
             self.scope.indices = {}
             return
         self.set_conditions(chain)
@@ -62,6 +66,11 @@ class Givens(Revisions):
                         self.check_one_or_all(relation, node)
                     self.hypothesis(self.restricted(relation), node)
         self.scope.indices = {}
+
+    def check_reaches_response(self, errors: list[Term], node: Node) -> None:
+        if not any(mentions(self.scope.table["y"].term, leaf) for leaf in errors):
+            message = "this law cannot replace that of the model's errors; state the whole model in `none`"
+            raise fault(message, node.start, node.end, Cause.CONFLICT)
 
     def is_definition(self, name: Node, formula: Node) -> bool:
         """Whether an equation gives a new letter in terms of other symbols, as b = (X'X)^{-1}X'y does."""
@@ -101,6 +110,7 @@ class Givens(Revisions):
             if self.rearranged_equation(term, body, node) or self.solves_for_estimate(name, term, body):
                 return True
         self.check_estimating(relation, node)
+        self.check_structural(relation, node)
         return False
 
     def solves_for_estimate(self, side: Node, term: Term, body: Term) -> bool:

@@ -30,6 +30,11 @@ def _is_hidden_sum(node: Node) -> bool:
     return node.kind == "group" and node.data == "{" and node.args[0].kind == "add"
 
 
+def _signless(total: Node) -> list[Node]:
+    """The terms of a sum. A letter that is one of them, as in p(1 - p), is no function of the sum."""
+    return [term.args[0] if term.kind == "neg" else term for term in total.args]
+
+
 def _constant(term: Term) -> Fraction | None:
     values = [value for arg in term.args if (value := _constant(arg)) is not None] if term.op in ("neg", "div") else []
     if term.op == "neg" and values:
@@ -115,6 +120,8 @@ class Meaning(Binders):
 
     def is_function(self, head: Node) -> bool:
         label = label_of(head) if head.kind in ("symbol", "sub") else None
+        if label in (r"\sigma_u", r"\sigma_v") and not self.known(label):  # the spread of an error u or v
+            return False
         unknown = label and not self.known(label) and is_function(self.use(label)) and not self.has_entries(head)
         return bool(unknown) or head.kind == "opaque" or any(test(self, head) for test in readers.HEADS)
 
@@ -208,7 +215,7 @@ class Meaning(Binders):
             message = "braces are invisible: put brackets round this sum"
         elif child.kind == "number" and child.data == 1 and not last.is_scalar:
             message = r"write a column of ones as \mathbf{1}"
-        elif before and head:
+        elif before and head and not (child.args[0].kind == "add" and head in map(label_of, _signless(child.args[0]))):
             plain = before.kind in ("symbol", "sub") and child.data == "(" and head not in self.scope.sizes
             usual = head in _USUAL_FUNCTIONS and head in self.scope.inferred and child.data == "("
             if (
@@ -290,6 +297,9 @@ class Meaning(Binders):
                 raise fault("is E a matrix here? Declare it, or write E[...]", node.start, node.end)
         columns = [a.args[0] if a.op == "entry" and name in ("var", "cov", "corr", "sd") else a for a in args]
         data = [a for a in columns if a.op == "sym" and a.data == "x" and "x" in self.scope.modelled]
+        fixed_mean = any(a.op == "name" and a.data == r"\bar x" and not a.random for a in args)
+        if fixed_mean and "X" in self.scope.modelled and name in ("var", "sd"):
+            raise fault("in this model x is fixed; for a sample, give the x_i a law", node.start, node.end)
         if data and name in ("mean", "var", "cov", "corr", "sd"):
             message = r"x is fixed; for a moment of the sample, write \bar x, S_{xx}/(n - 1), S_{xy}/(n - 1) or r"
             raise fault(message, node.start, node.end, Cause.AMBIGUOUS)

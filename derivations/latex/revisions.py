@@ -389,13 +389,27 @@ class Revisions(Meaning):
         if r"\hat\beta" not in self.scope.modelled:
             return
         estimate, rows = self.scope.table[r"\hat\beta"].term, relation.left.shape[0]
-        if relation.left.shape[1] != ONE or not (rows == estimate.shape[0] or unknowns(rows)):
+        summed = any(side.op == "sum" for side in relation[1:])
+        if relation.left.shape[1] != ONE or not (rows == estimate.shape[0] or unknowns(rows) or summed):
             return
         sides = list(map(replacing(estimate, unknown := build.sym("?", *estimate.shape)), relation[1:]))
         foreign = _leaves(*sides) - _leaves(estimate) - {unknown}
         if foreign and unknown in _leaves(*sides) and _leaves(*sides) & {t for t in _leaves(estimate) if t.random}:
             message = r"does this define a new `\hat\beta`? Then write `\hat\beta := ...`; if not, write it without it"
             raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
+
+    def check_structural(self, relation: Relation, node: Node) -> None:
+        """An equation that makes the design random, or has the response on both sides, is a new model."""
+        table, left, right = self.scope.table, relation.left, relation.right
+        if not {"X", "y", r"\varepsilon"} <= self.scope.modelled:
+            return
+        design, response, error = (table[label].term for label in ("X", "y", r"\varepsilon"))
+        sides = list(map(replacing(error, noise := build.random("?", *error.shape)), (left, right)))
+        foreign = _leaves(*sides) - _leaves(design, response, error) - {noise}
+        implicit = foreign and response.op == "random" and {noise, response} <= _leaves(*sides)
+        if (implicit and (left.random or right.random)) or (left is design and right.random and not design.random):
+            message = r"this would change the model: solve it for `y`, or state the whole model in `none`"
+            raise fault(message, node.start, node.end, Cause.CONFLICT)
 
     def check_rank(self, relation: Relation, node: Node) -> None:
         """By custom r is a rank that may fall short, so it must not be forced to the full rank of a model."""

@@ -64,6 +64,9 @@ class Sizing(ABC):
                 scalars: list[Equations] = [[(dim, ONE) for dim in factor.shape] for factor in loose]
                 options = scalars + options if ONE in error.clash else options + scalars
             message = UNKNOWN.sub("?", str(error))
+            if constructor is build.add and "y" in self.scope.modelled and ONE in error.clash:
+                columns = all(term.shape[1] == ONE for term in args)  # as in y - ȳ, it may be meant entry by entry
+                lenient, message = lenient or columns, message + r"; for each entry, use \mathbf{1}" * columns
             failure = (ReadError if lenient else Misfit)(message, "", node.start, node.end)
             if isinstance(failure, Misfit):
                 failure.clash = error.clash

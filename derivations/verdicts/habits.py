@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from derivations.latex import Claim
+from derivations.latex.choice import choose_model
 from derivations.latex.customs import Use, label_of
 from derivations.latex.parsed import Question
 from derivations.latex.reading import read
 from derivations.latex.trees import walk
 from derivations.terms import Relation, Term, build, subterms
 from derivations.terms.operators import VARYING
+from derivations.terms.term import MOMENTS
 
 _ESTIMATES = {"b": r"b := \hat\beta", "b_0": r"b_0 := \hat\beta_0", "b_1": r"b_1 := \hat\beta_1"}
 _PARAMETERS = {"b": r"b := \beta", "b_0": r"b_0 := \beta_0", "b_1": r"b_1 := \beta_1"}
@@ -25,6 +27,8 @@ _LETTERS = {
     "u": r"u := \varepsilon",
     "r": r"r := \hat e",
 }
+_COVARIANCES = {r"\Sigma": r"\Sigma \succeq 0", r"\Omega": r"\Omega \succeq 0"}
+_ONE = build.num(1)
 _DISTINCT = {frozenset("ij"): r"i \ne j", frozenset("st"): r"s \ne t", frozenset("jk"): r"j \ne k"}
 
 # Sets of the linear model's letters
@@ -51,7 +55,8 @@ def _borrowed(question: Question) -> set[str]:
 def is_general(question: Question) -> bool:
     """Whether this may have nothing to do with regression, though it has letters of the linear model."""
     chains = [chain for each in question.own for chain in each.chains]
-    free = {*_COMMON, *(label_of(chain.sides[0]) for chain in chains if chain.operators == ("in",))}
+    declaring = [chain for each in question.given for chain in each.chains if chain.operators in (("in",), ("=",))]
+    free = {*_COMMON, *(label_of(chain.sides[0]) for chain in chains if chain in declaring)}
     nodes = [node for chain in chains for side in chain.sides for node in walk(side)]
     varies = any(n.kind == "derivative" or (n.kind == "call" and n.data[0] in ("mean", "var", "cov")) for n in nodes)
     borrowed = _borrowed(question) - _NEUTRAL
@@ -72,7 +77,7 @@ def other_shapes(question: Question) -> str | None:
 def other_meaning(question: Question) -> str | None:
     """Why a failure in a model that nobody named may be no slip."""
     borrowed = _borrowed(question)
-    if borrowed & {"s", "S"} and "n" in borrowed and borrowed <= _SAMPLE and not question.given:
+    if borrowed & {"s", "S"} and borrowed & {"n", r"\bar y"} and borrowed <= _SAMPLE and not question.given:
         return "`S^2` is SSE/(n - p) there, and elsewhere the variance of a sample"
     return None
 
@@ -100,6 +105,8 @@ def rivals(reading: Claim, question: Question, model: str, named: bool) -> Itera
     tables = [_LETTERS] if has_estimate else [_LETTERS | _ESTIMATES, _LETTERS | _PARAMETERS]
     for given in dict.fromkeys(tuple(table[label] for label in free if label in table) for table in tables):
         yield from [Rival(model, given)] * (bool(given) and model != "none")
+    if covariances := tuple(_COVARIANCES[t.data] for t in _arbitrary(reading) if t.data in _COVARIANCES):
+        yield Rival(model, covariances)
     indices = frozenset(i.data[0] for side in sides for i in side.indices)
     unrelated = all(
         r.op == "perp" or (r.right is build.num(0) and r.left.op in ("mean", "cov")) for r in reading.relations
@@ -108,26 +115,44 @@ def rivals(reading: Claim, question: Question, model: str, named: bool) -> Itera
         yield Rival(model, (_DISTINCT[indices],))
     if not named and "SSR" in question.uses and not question.given:
         yield Rival(model, ("SSR := SSE",))
+    if named and model == "linear" and free and question.subject:  # S_{xx}, say, belongs to another model
+        fitting = choose_model(question.subject.text, [each.text for each in question.given])
+        yield from [Rival(fitting)] * (fitting not in ("linear", "none"))
     counts_two = any(t is build.num(2) for s in _written(*sides) if s.op in ("add", "neg") for t in s.args)
     if not named and model == "linear" and counts_two and not _borrowed(question) & {"p", "X"}:  # as in n - 2
         yield Rival("simple")
 
 
-def _stranger(relation: Relation, arbitrary: list[Term]) -> Term | None:
-    """A symbol that this equation seems to introduce, as w = (XᵀX)⁻¹Xᵀy and y = mx + b do."""
-    left, right = ({t for t in subterms(side) if t.op in ("sym", "random", "size")} for side in relation[1:])
-    strangers = [t for t in arbitrary if (t in left) != (t in right)]
+def _letters(*terms: Term) -> set[str]:
+    """The labels of the symbols and the sizes in these terms."""
+    parts = list(subterms(*terms))
+    sizes = [t.data for t in parts if t.op == "size"] + [size for t in parts for size in t.shape]
+    return {t.data for t in parts if t.op in ("sym", "random")} | {name for size in sizes for name in size.names}
+
+
+def _strangers(relation: Relation, reading: Claim) -> set[str]:
+    """The symbols that a step seems to take from its page, as w = (XᵀX)⁻¹Xᵀy and Var(β̂) = σ²C do.
+
+    Each is arbitrary and on one side only. That on the left of a moment, as in Var(Ay), is part of the question.
+    """
+    context, left, right = reading.context, _letters(relation.left), _letters(relation.right)
+    sized = _letters(*context.symbols, *(side for h in context.hypotheses for side in h[1:] if h.right is not _ONE))
+    strangers = ({t.data for t in _arbitrary(reading)} | (right - sized)) & (left ^ right)
+    symbols = [{t for t in subterms(side) if t.op in ("sym", "random")} for side in relation[1:]]
+    of_model = any(t.op == "name" for t in subterms(*relation[1:])) or set.union(*symbols) - set(reading.inferred)
     name = relation.left.args[0] if relation.left.op == "entry" else relation.left
-    introduces = name.op in ("sym", "random", "name") or left <= set(strangers) or right <= set(strangers)
-    return strangers[0] if relation.op == "=" and strangers and left and right and introduces else None
+    if relation.op not in ("=", "~") or not (of_model or (name.op == "sym" and symbols[1])):
+        return set()
+    asks = relation.op == "~" or any(t.op in MOMENTS or t.op in VARYING for t in _written(relation.left))
+    return strangers & right if asks else strangers
 
 
 def undefined(reading: Claim, failing: list[Relation]) -> str | None:
     """Why these steps may fail only because a symbol has a meaning that was not given."""
-    found = [_stranger(relation, _arbitrary(reading)) for relation in failing]
-    if not (all(found) and found[0]):
+    found = [_strangers(relation, reading) for relation in failing]
+    if not all(found):
         return None
-    return rf"it fails for an arbitrary `{found[0].data}`; say what that is in a given, or declare it with \in"
+    return rf"it fails for an arbitrary `{min(found[0])}`; say what that is in a given, or declare it with \in"
 
 
 def unused_errors(reading: Claim) -> str | None:

@@ -34,7 +34,10 @@ def test_a_repair_takes_a_spare_number_away(claim, mended):
 
 
 @pytest.mark.parametrize(
-    ("claim", "model"), [(r"\hat\beta_1 = S_{xy}/S_{xx}", "simple"), (r"\operatorname{Var}(y) = \sigma^2 V", "gls")]
+    ("claim", "model"), [(r"\hat\beta_1 = S_{xy}/S_{xx}", "simple"), (r"H_1 H_1 = H_1", "partitioned")]
 )
-def test_a_repair_names_the_model_whose_symbols_are_used(claim, model):
-    assert prove(claim).fix == (claim, model, ())
+def test_a_claim_in_the_symbols_of_another_model_is_not_refuted(claim, model):
+    assert prove(claim).model == model
+    found = prove(claim, "linear")
+    assert found.verdict == "unread"
+    assert f"holds in `{model}`" in found.message
