@@ -120,7 +120,7 @@ class Meaning(Binders):
 
     def is_function(self, head: Node) -> bool:
         label = label_of(head) if head.kind in ("symbol", "sub") else None
-        if label in (r"\sigma_u", r"\sigma_v") and not self.known(label):  # the spread of an error u or v
+        if (label_of(head) or "").removesuffix("^2") in (r"\sigma_u", r"\sigma_v"):  # the spread of an error
             return False
         unknown = label and not self.known(label) and is_function(self.use(label)) and not self.has_entries(head)
         return bool(unknown) or head.kind == "opaque" or any(test(self, head) for test in readers.HEADS)

@@ -136,7 +136,8 @@ def _strangers(relation: Relation, reading: Claim) -> set[str]:
     Each is arbitrary and on one side only. That on the left of a moment, as in Var(Ay), is part of the question.
     """
     context, left, right = reading.context, _letters(relation.left), _letters(relation.right)
-    sized = _letters(*context.symbols, *(side for h in context.hypotheses for side in h[1:] if h.right is not _ONE))
+    declared = (*context.symbols, *context.laws.values(), *context.written)
+    sized = _letters(*declared, *(side for h in context.hypotheses for side in h[1:] if h.right is not _ONE))
     strangers = ({t.data for t in _arbitrary(reading)} | (right - sized)) & (left ^ right)
     symbols = [{t for t in subterms(side) if t.op in ("sym", "random")} for side in relation[1:]]
     of_model = any(t.op == "name" for t in subterms(*relation[1:])) or set.union(*symbols) - set(reading.inferred)
@@ -144,7 +145,8 @@ def _strangers(relation: Relation, reading: Claim) -> set[str]:
     if relation.op not in ("=", "~") or not (of_model or (name.op == "sym" and symbols[1])):
         return set()
     asks = relation.op == "~" or any(t.op in MOMENTS or t.op in VARYING for t in _written(relation.left))
-    return strangers & right if asks else strangers
+    compares = relation.right.op == "name" and name.op != "sym"  # as an estimator with weights does with β̂
+    return strangers & right if asks or compares else strangers
 
 
 def undefined(reading: Claim, failing: list[Relation]) -> str | None:
