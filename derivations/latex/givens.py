@@ -26,10 +26,18 @@ class Givens(Revisions):
         self.scope.indices = {}
         self.own, self.scope.limits, self.above = own, (), ["given"]
         before, has_errors = self.scope.symbols, {"y", r"\varepsilon"} <= self.scope.modelled
+        response = self.scope.table["y"].term if has_errors else None
         if any(reader(self, chain) for reader in readers.GIVENS):
             drawn = [t for t in self.scope.symbols if t.op == "random" and t not in before]
             if has_errors and head_of(first) == r"\varepsilon" and drawn and "y" in self.scope.modelled:
                 self.check_reaches_response(drawn, node)
+            if (
+                response
+                and head_of(first) == "y"
+                and drawn
+                and not any(mentions(t, response) for t in self.responses())
+            ):
+                self.scope.stale[response] = "y"  # the fit is still that of the old y
             self.scope.indices = {}
             return
         self.set_conditions(chain)
@@ -67,8 +75,11 @@ class Givens(Revisions):
                     self.hypothesis(self.restricted(relation), node)
         self.scope.indices = {}
 
+    def responses(self) -> list[Term]:
+        return [self.scope.table[key].term for key in ("y", "y_{#}") if key in self.scope.table]
+
     def check_reaches_response(self, errors: list[Term], node: Node) -> None:
-        if not any(mentions(self.scope.table["y"].term, leaf) for leaf in errors):
+        if not any(mentions(y, leaf) for y in self.responses() for leaf in errors):
             message = "this law cannot replace that of the model's errors; state the whole model in `none`"
             raise fault(message, node.start, node.end, Cause.CONFLICT)
 

@@ -393,7 +393,7 @@ class Revisions(Meaning):
         if relation.left.shape[1] != ONE or not (rows == estimate.shape[0] or unknowns(rows) or summed):
             return
         sides = list(map(replacing(estimate, unknown := build.sym("?", *estimate.shape)), relation[1:]))
-        foreign = _leaves(*sides) - _leaves(estimate) - {unknown}
+        foreign = _leaves(*sides) - _leaves(estimate) - {unknown} or any(t.op == "eye" for t in subterms(*sides))
         if foreign and unknown in _leaves(*sides) and _leaves(*sides) & {t for t in _leaves(estimate) if t.random}:
             message = r"does this define a new `\hat\beta`? Then write `\hat\beta := ...`; if not, write it without it"
             raise fault(message, node.start, node.end, Cause.AMBIGUOUS)

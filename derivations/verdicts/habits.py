@@ -29,7 +29,8 @@ _LETTERS = {
 }
 _COVARIANCES = {r"\Sigma": r"\Sigma \succeq 0", r"\Omega": r"\Omega \succeq 0"}
 _ONE = build.num(1)
-_DISTINCT = {frozenset("ij"): r"i \ne j", frozenset("st"): r"s \ne t", frozenset("jk"): r"j \ne k"}
+_DECLARING = (("in",), ("=",), (">",), (">=",))
+_DISTINCT = {frozenset("ij"): r"i \ne j", frozenset("st"): r"t \ne s", frozenset("jk"): r"j \ne k"}
 
 # Sets of the linear model's letters
 _COMMON = frozenset("psS")  # elsewhere a chance, or any number
@@ -55,11 +56,11 @@ def _borrowed(question: Question) -> set[str]:
 def is_general(question: Question) -> bool:
     """Whether this may have nothing to do with regression, though it has letters of the linear model."""
     chains = [chain for each in question.own for chain in each.chains]
-    declaring = [chain for each in question.given for chain in each.chains if chain.operators in (("in",), ("=",))]
+    declaring = [chain for each in question.given for chain in each.chains if chain.operators in _DECLARING]
     free = {*_COMMON, *(label_of(chain.sides[0]) for chain in chains if chain in declaring)}
     nodes = [node for chain in chains for side in chain.sides for node in walk(side)]
     varies = any(n.kind == "derivative" or (n.kind == "call" and n.data[0] in ("mean", "var", "cov")) for n in nodes)
-    borrowed = _borrowed(question) - _NEUTRAL
+    borrowed = _borrowed(question) - (_NEUTRAL - free)
     return bool(borrowed) and borrowed <= free | ({"X", "Y"} if varies or "Y" in borrowed else set())
 
 
@@ -111,7 +112,8 @@ def rivals(reading: Claim, question: Question, model: str, named: bool) -> Itera
     unrelated = all(
         r.op == "perp" or (r.right is build.num(0) and r.left.op in ("mean", "cov")) for r in reading.relations
     )
-    if indices in _DISTINCT and unrelated:
+    paired = not named and all(r.left.op in ("mean", "cov") for r in reading.relations)
+    if indices in _DISTINCT and (unrelated or paired):
         yield Rival(model, (_DISTINCT[indices],))
     if not named and "SSR" in question.uses and not question.given:
         yield Rival(model, ("SSR := SSE",))
