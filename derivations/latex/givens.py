@@ -29,15 +29,9 @@ class Givens(Revisions):
         response = self.scope.table["y"].term if has_errors else None
         if any(reader(self, chain) for reader in readers.GIVENS):
             drawn = [t for t in self.scope.symbols if t.op == "random" and t not in before]
-            if has_errors and head_of(first) == r"\varepsilon" and drawn and "y" in self.scope.modelled:
-                self.check_reaches_response(drawn, node)
-            if (
-                response
-                and head_of(first) == "y"
-                and drawn
-                and not any(mentions(t, response) for t in self.responses())
-            ):
-                self.scope.stale[response] = "y"  # the fit is still that of the old y
+            whole = first.kind == "symbol" or (first.kind == "sub" and self.is_family(first))
+            if response and drawn and whole and head_of(first) in ("y", r"\varepsilon"):
+                self.check_reaches_response(drawn, response, node)
             self.scope.indices = {}
             return
         self.set_conditions(chain)
@@ -75,13 +69,14 @@ class Givens(Revisions):
                     self.hypothesis(self.restricted(relation), node)
         self.scope.indices = {}
 
-    def responses(self) -> list[Term]:
-        return [self.scope.table[key].term for key in ("y", "y_{#}") if key in self.scope.table]
-
-    def check_reaches_response(self, errors: list[Term], node: Node) -> None:
-        if not any(mentions(y, leaf) for y in self.responses() for leaf in errors):
-            message = "this law cannot replace that of the model's errors; state the whole model in `none`"
+    def check_reaches_response(self, drawn: list[Term], old: Term, node: Node) -> None:
+        """A new law for the response or the errors must not leave the fit to the old one."""
+        now = [self.scope.table[key].term for key in ("y", "y_{#}") if key in self.scope.table]
+        if not any(mentions(y, leaf) for y in now for leaf in drawn):
+            message = "this law cannot replace that of the model; state the whole model in `none`"
             raise fault(message, node.start, node.end, Cause.CONFLICT)
+        if not any(mentions(y, old) for y in now):
+            self.scope.stale[old] = "y"
 
     def is_definition(self, name: Node, formula: Node) -> bool:
         """Whether an equation gives a new letter in terms of other symbols, as b = (X'X)^{-1}X'y does."""
