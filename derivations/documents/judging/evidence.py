@@ -70,26 +70,19 @@ def is_vacuous(reading: Reading, judgement: Judgement) -> bool:
     zeros = (Relation("=", name, build.sub(name, name)) for name in names if name not in reading.relation)
     if len(reading.facts) > 3 and any(probe(reading.context, zero) for zero in zeros):
         return True
-    if not any(h.op == "=" for h in reading.context.hypotheses):
+    is_alone = len(reading.equations) == 1 and not any(fact.op == ":=" for fact in reading.facts)
+    if not reading.equations or (is_alone and any(fact.right.is_chancy for fact in reading.equations)):
         return False
-    if len(reading.facts) == 1 and reading.facts[0].left.is_chancy | reading.facts[0].right.is_chancy:
-        return False  # one equation between moments cannot clash
     witness = glance(reading.context, reading.claim()).witness or judgement.witness
     if not witness:
         return True
     zeroed = {fact.left.label for fact in reading.facts if fact.right == ex.ZERO}
-    is_zero = any(
-        not any(cells(v))
-        for label, v in witness.values.items()
-        if label not in zeroed and (len(reading.facts) > 1 or len(v) > 1)
-    )
+    values = (value for label, value in witness.values.items() if label not in zeroed)
+    is_zero = any(not any(cells(value)) for value in values if len(value) > 1 or not is_alone)
     designs = (t.shape for t in subterms(*reading.relation[1:]) if t.op == "sym" and t.data in ("X", "Z"))
     is_square = any(r != c and r.value(witness.sizes) == c.value(witness.sizes) for r, c in designs)
-    return (
-        (is_zero or is_square or max(witness.sizes.values(), default=2) == 1)
-        and bool(reading.equations)
-        and not probe(reading.context, reading.claim())
-    )
+    is_degenerate = is_zero or is_square or max(witness.sizes.values(), default=2) == 1
+    return is_degenerate and not probe(reading.context, reading.claim())
 
 
 def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:

@@ -70,7 +70,7 @@ class Judge:
             return False
         if self.step.right.kind == "law" or subject.is_moment:
             about = target(subject) if not subject.is_moment else subject.args[0]
-            if about.kind != "name" or len(set(subject.args[: 2 * subject.is_moment])) > 1:
+            if about.kind != "name" or (subject.is_moment and len(set(subject.arguments)) > 1):
                 return False
             stem = next(iter(about.stems))
             before = [f for f in (*passage.laws(stem), *passage.moments(stem)) if f.steps[-1:] < (self.step.number,)]
