@@ -19,7 +19,7 @@ def slips(file):
 
 
 @pytest.mark.parametrize(
-    ("page", "proved"), [("course", 26), ("straight-line.Rmd", 18), ("learning.qmd", 13), ("weights.ipynb", 9)]
+    ("page", "proved"), [("course", 25), ("straight-line.Rmd", 18), ("learning.qmd", 13), ("weights.ipynb", 9)]
 )
 def test_only_the_slip_is_refuted_and_it_is_repaired(page, proved):
     checked = check(PAGES / page)

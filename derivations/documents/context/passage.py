@@ -27,7 +27,6 @@ from derivations.documents.context.kinds import Kinds
 from derivations.documents.context.page import Page, Step
 from derivations.documents.context.surroundings import Standing
 
-__all__ = ["Passage", "Standing"]
 MAX_DEFINITIONS, MAX_EQUATIONS = 4, 5
 
 
@@ -178,7 +177,8 @@ class Passage(Kinds):
         usual = customs.LETTERS | (customs.FACTORS if self.says("factors", 2) else {})
         guessed = [usual[letter_of(stem)]] if letter_of(stem) in usual and stem[0] != "K" * (stem != "K") else []
         guessed += ["symmetric"] * (stem in self.facts.covariances and stem != "I")
-        for trait in sorted({*traits, *guessed}) if is_capital(stem) else ():
+        unlikely = {"symmetric", "idempotent"} if is_design and self.facts.settings else set()  # said of XᵀX
+        for trait in sorted({*traits, *guessed} - unlikely) if is_capital(stem) else ():
             for op, *sides in map(formula, customs.PROPERTIES[trait]):
                 left, right = (substituted(side, {named("Z"): named(stem)}) for side in sides)
                 found.append(Fact(op, left, right, note=f"`{stem}` is {trait}", is_firm=trait in traits))
@@ -199,6 +199,8 @@ class Passage(Kinds):
             is_defining = is_defining or any(side.has("optimum", "opaque") for side in (fact.left, fact.right))
             is_related = len(shared) >= min(2, len(letters)) or self.is_near(fact.statement, 1)
             is_related &= self.is_chancy or not (fact.left.is_chancy or fact.right.is_chancy)
+            labels = fact.left.labels | fact.right.labels  # in the normal equations, β is not the β of the model
+            is_related &= not (self._has_noise and fact.right == ZERO and {self.setting.y, self.setting.b} <= labels)
             if is_related and not is_idle and not is_defining and self.distance(fact.statement) < 0.8:
                 found.setdefault((fact.left, fact.right), replace(fact, cost=0.5 + 0.4 * len(found)))
         return (*islice(found.values(), MAX_EQUATIONS), *self._hedges())

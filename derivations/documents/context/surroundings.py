@@ -146,7 +146,13 @@ class Surroundings:
         return self.settings[0]
 
     def is_noise(self, stem: str) -> bool:
-        return stem.partition("_")[0].partition("^")[0] in {r"\varepsilon", *(s.e for s in self.settings)}
+        return stem.partition("_")[0].partition("^")[0] in self._noises
+
+    @cached_property
+    def _noises(self) -> set[str]:
+        """The letters of the errors. An e of a regression further off may be a residual here."""
+        further = {setting.e for _, setting in self.around(self.facts.settings, lambda pair: pair[0])} - {"e"}
+        return {r"\varepsilon", *further, *(setting.e for setting in self.settings)}
 
     def is_noise_in(self, e: Expr) -> bool:
         return any(map(self.is_noise, e.stems))

@@ -9,7 +9,7 @@ from __future__ import annotations
 from itertools import chain, count
 from typing import NamedTuple
 
-from derivations.documents.context.expressions import ZERO, Expr, letter_of
+from derivations.documents.context.expressions import ZERO, Expr, is_capital, letter_of
 from derivations.documents.context.facts import ORDERS, is_density
 from derivations.documents.context.passage import Passage
 from derivations.documents.context.shapes import SCALARS
@@ -205,6 +205,8 @@ class Suspect:
         )
         is_loose = "loose" in self.here.moods or any(part.kind == "unclear" for part in self.parts)
         is_loose |= any(arg.kind == "transpose" for part in self.parts if part.kind == "apply" for arg in part.args)
+        blocks = (p for p in self.parts if p.kind == "name" and p.bold and p.indices and is_capital(p.label))
+        is_loose |= any(letter_of(block.label) not in "XYZ" for block in blocks)  # each may be a matrix, not a row
         return self.is_whole and is_firm and is_meant and not (self.is_stated or is_short or is_loose)
 
     def _is_definable(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from derivations.documents.context.expressions import ZERO, Expr
-from derivations.documents.context.facts import EQUALS, ORDERS, is_density, is_gathering, key_of, solved, target
+from derivations.documents.context.facts import EQUALS, ORDERS, Fact, is_density, is_gathering, key_of, solved, target
 from derivations.documents.context.passage import Passage
 from derivations.documents.context.surroundings import Standing
 from derivations.documents.judging.evidence import FEW_READINGS, Evidence, gather
@@ -166,8 +166,19 @@ class Judge:
             and standing == "custom"
         ):
             return Outcome("assumed", "it is taken as a definition", standing)
+        if self._restates_custom(stated, reading):
+            return Outcome("assumed", "it is taken as a definition", "premise")
         reading = reading._replace(facts=tuple(facts))
         return Outcome("proved", "", standing, None, reading, conditions=judgement.conditions, is_whole=is_whole)
+
+    def _restates_custom(self, stated: list[Fact], reading: Reading) -> bool:
+        """Whether the step gives the errors a moment that only custom could prove."""
+        subject = self.step.left
+        if self.step.k or reading.equations or self.step.right.is_chancy:
+            return False
+        stems = {stem for argument in subject.arguments for stem in argument.stems} if subject.is_moment else set()
+        is_of_noise = len(stems) == 1 and self.passage.is_noise(*stems) and self.step.right != ZERO
+        return is_of_noise and self.here.lead != "result" and all(fact.right == ZERO for fact in stated)
 
     def _unproved(self, whole: Evidence | None, parts: list[Evidence]) -> Outcome:
         evidences = [whole, *parts] if whole else parts

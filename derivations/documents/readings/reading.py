@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, partial
+from itertools import chain, count
 from typing import NamedTuple
 
 from derivations.documents.context import expressions as ex
@@ -253,7 +254,7 @@ class Reader(Groups, Chance):
                 )
         used = taken | self.leaves.keys()
         for name in (name for name in loose if name not in sizes.values):
-            letters = [*("np" if sizes.roles[name] != "columns" else "pq"), *"mqd", *(f"m_{k}" for k in range(99))]
+            letters = chain("np" if sizes.roles[name] != "columns" else "pq", "mqd", (f"m_{k}" for k in count()))
             sizes.values[name] = Dim.of(next(letter for letter in letters if letter not in used))
             used.add(sizes.values[name].parts[0][0])
 
