@@ -124,6 +124,10 @@ def _retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, 
             yield "data", named(other, e.bold)
         if bare(stem) in hats and is_greek(stem) and letter_of(stem) not in SCALARS:
             yield "hat", named(e.data._replace(stem=hatted(stem) if stem == bare(stem) else bare(stem)), e.bold)
+    twice = {arg: None for k, arg in enumerate(e.args) if e.kind == "mul" and turned(arg) in e.args[:k]}
+    for arg in twice if hats else ():  # both ends of a quadratic form
+        for kind, new in _retypings(hats, arg, False):
+            yield kind, e.with_args(*({arg: new, turned(arg): turned(new)}.get(each, each) for each in e.args))
     if is_misfit and e.kind in ("name", "transpose", "add", "apply"):
         yield "shape", turned(e)
     if is_misfit and e.kind == "mul" and e.args[0].kind == "transpose" and len(e.args) == 2:

@@ -173,7 +173,8 @@ class Suspect:
                 is_binary = all(t.op == "entry" and letter_of(t.args[0].data) in "xzdDT" for t in bases)
                 return not is_binary and (slip.old.op != "power" or slip.old.args[1].op == "num")
             case "scalar" | "factor" | "term" | "wrapper":
-                return self._is_lost(repair)
+                is_recalled = "recalled" in self.here.moods and self.subject and not reading.unmatched
+                return bool(is_recalled and all(fact.statement for fact in reading.facts[:1])) or self._is_lost(repair)
         return slip.kind in PLAIN and slip.kind != "transpose"
 
     def _is_lost(self, repair: Repair) -> bool:
