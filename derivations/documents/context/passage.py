@@ -27,6 +27,7 @@ from derivations.documents.context.kinds import Kinds
 from derivations.documents.context.page import Page, Step
 from derivations.documents.context.surroundings import Standing
 
+__all__ = ["Passage", "Standing"]
 MAX_DEFINITIONS, MAX_EQUATIONS = 4, 5
 
 

@@ -13,8 +13,7 @@ from typing import Any, NamedTuple, cast
 
 from derivations.documents.context.facts import Fact
 from derivations.documents.context.page import Statement
-from derivations.documents.context.passage import Passage
-from derivations.documents.context.surroundings import Standing
+from derivations.documents.context.passage import Passage, Standing
 from derivations.documents.judging.verdicts import Outcome
 
 MAX_VERSIONS = 6  # of one step, which a page may also repeat

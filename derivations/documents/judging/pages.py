@@ -8,8 +8,7 @@ from typing import Any
 from derivations.documents.context.directives import Directives, Given, read_given
 from derivations.documents.context.facts import Facts
 from derivations.documents.context.page import Page, Step
-from derivations.documents.context.passage import Passage
-from derivations.documents.context.surroundings import Standing
+from derivations.documents.context.passage import Passage, Standing
 from derivations.documents.findings import Excerpt, Finding
 from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.source import Piece, Span
