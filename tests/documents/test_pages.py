@@ -77,3 +77,8 @@ def test_steps_that_rest_on_words_raise_no_alarm():
     checked = check(PAGES / "unsaid.tex")
     assert not checked.refuted
     assert not [finding for finding in checked if "please report" in finding.message]
+
+
+def test_a_direct_sum_is_opaque():
+    (finding,) = check(text=r"Hence $$ W W = \bigoplus_{i=1}^m W_i W_i $$")
+    assert finding.verdict == "unread"

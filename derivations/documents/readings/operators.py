@@ -239,7 +239,9 @@ class Operators(Symbols, ABC):
                 ex.operation("mul", *body.args[:-1]), first, *last
             )  # a product ends where the next starts
             return self.term(ex.operation("mul", own, body.args[-1]))
-        if not letter or op not in ("sum", "prod", "vector", "average"):
+        if op not in ("sum", "prod", "vector", "average"):
+            raise UnreadableError
+        if not letter:
             letter = ex.fresh_letter(body, set(self.bound))
             body = self.spread(body, letter)
         start = constant(first)
