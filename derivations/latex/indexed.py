@@ -14,8 +14,8 @@ Range = tuple[Any, Any]  # the first and the last value of an index
 def with_entries(item: Any) -> Any:
     """Make each `IndexedBase` a matrix. It has no first index of its own, so the sums over it give its range."""
     ranges: dict[Any, dict[int, set[Range]]] = {entry.base: {} for entry in item.atoms(sympy.Indexed)}
-    for entry, axis, limits in _summed(item, {}):
-        ranges[entry.base].setdefault(axis, set()).add(limits)
+    for entry, axis, run in _summed(item, {}):
+        ranges[entry.base].setdefault(axis, set()).add(run)
     entries = {}
     for entry in item.atoms(sympy.Indexed):
         axes = [ranges[entry.base].get(axis, set()) for axis in range(entry.rank)]

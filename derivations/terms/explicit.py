@@ -119,7 +119,8 @@ class _Entries(Converter):
             self.at = outer
 
     def _product(self, term: Term) -> Any:
-        scale, run = sympy.S.One, []
+        scale = sympy.S.One
+        run: list[Any] = []
         for factor in term.args:
             if factor.is_scalar:
                 scale *= self.of(factor)
