@@ -91,7 +91,8 @@ class Scope:
 
     def places(self, *terms: Term) -> Iterator[Places]:
         """Every way to place the free indices of the terms."""
-        indices = sorted({i for term in terms for i in term.indices}, key=lambda i: (i.depth, i.data))
+        free = {i for term in terms for i in term.indices}
+        indices = sorted(free.union(*(i.indices for i in free)), key=lambda i: (i.depth, i.data))
 
         def extend(at: dict[Term, int]) -> Iterator[Places]:
             if len(at) == len(indices):

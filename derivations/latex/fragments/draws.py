@@ -13,7 +13,7 @@ from derivations.latex.nodes import Node
 from derivations.latex.scope import Definition
 from derivations.latex.shapes import unknowns
 from derivations.latex.tokens import spell
-from derivations.terms import ONE, Relation, Term, build, conditioning, subterms
+from derivations.terms import Relation, Term, build, conditioning, subterms
 from derivations.terms.limits import N
 from derivations.terms.operators import MOMENTS
 from derivations.terms.rewrite import unfolded
@@ -71,7 +71,7 @@ def _draws(g: Givens, chain: Chain) -> bool:
         g.scope.notes["listed draws"] = g.scope.number, symbols
         _join(g, symbols)
         return True
-    if chain.operators not in (("iid",), ("~",)) or last.kind != "law" or last.data[0] not in ("moments", "normal"):
+    if chain.operators not in (("iid",), ("~",)) or last.kind != "law" or last.data[0] != "moments":
         return False
     return _with_two_moments(g, chain)
 
@@ -137,11 +137,6 @@ def _with_two_moments(g: Givens, chain: Chain) -> bool:
     has_law = old is not None and (old.term.op == "name" or old.term in dict(g.scope.laws))
     if has_law or "independently" in chain.qualifiers or not (is_drawn or chain.operators == ("iid",)):
         return False
-    is_normal = last.data[0] == "normal"
-    if is_normal and not (old and ONE not in old.term.shape):  # normal scalars have a law of their own
-        return False
-    if is_normal:
-        g.scope.unsure = "of the law of the draws, only the mean and the covariance were used"
     g.set_conditions(chain)
     draw, symbol = _drawn(g, first)
     law = g.term(last)

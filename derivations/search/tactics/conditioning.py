@@ -159,7 +159,7 @@ def _by_its_law(w: Workspace, core: Poly) -> bool:
     if not (set(randoms(core)) <= Expectation(w.state).lawful.keys() and w.first_time("by its law", core)):
         return False
     with suppress(RuleError):
-        return any(method(w, core) for method in (laws._of_wishart, laws._in_parts, laws._of_direction, laws._of_bell))
+        return laws.find_mean(w, core)
     return False
 
 
