@@ -11,6 +11,7 @@ import shutil
 
 from derivations.cli.options import add_output
 from derivations.library import catalogue
+from derivations.library.catalogue import chapters
 from derivations.library.writers import latex, markdown, text
 
 
@@ -32,5 +33,5 @@ def run(args: argparse.Namespace) -> int:
         write = {"latex": latex.excerpt, "beamer": latex.frames}.get(args.format, markdown.theorem)
         print("\n\n".join(map(write, found)))
     else:
-        print(text.theorem(found[0], width) if len(found) == 1 else text.listing(found, width))
+        print(text.theorem(found[0], width) if len(found) == 1 else text.listing(chapters(), found, width))
     return 0

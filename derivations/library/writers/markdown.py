@@ -1,12 +1,17 @@
 """Theorems as Markdown, for KaTeX, MathJax, Quarto and Jupyter."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
 from derivations.explain.typesetting import widths
 from derivations.explain.typesetting.latex import PAGE
-from derivations.library.statement import Theorem
 from derivations.library.writers import wording
 from derivations.library.writers.wording import Book
+
+if TYPE_CHECKING:
+    from derivations.library.statement import Theorem
 
 
 def prose(text: str) -> str:

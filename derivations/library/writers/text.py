@@ -1,14 +1,19 @@
 """Theorems as Unicode text, for a terminal."""
 
+from __future__ import annotations
+
 import re
 import textwrap
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from derivations.latex import to_text
-from derivations.library.catalogue import chapters
-from derivations.library.statement import Theorem
 from derivations.library.writers import wording
 from derivations.library.writers.notation import as_unicode
+
+if TYPE_CHECKING:
+    from derivations.library.catalogue import Chapter
+    from derivations.library.statement import Theorem
 
 _TIE = "\N{NO-BREAK SPACE}"
 
@@ -45,7 +50,7 @@ def theorem(theorem: Theorem, width: int = 100) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def listing(theorems: Collection[Theorem], width: int = 100) -> str:
+def listing(chapters: Collection[Chapter], theorems: Collection[Theorem], width: int = 100) -> str:
     """A line for each of these library theorems, by chapter: its claim if that fits, or else its title."""
     column = max(len(theorem.name) for theorem in theorems) + 4
 
@@ -53,6 +58,6 @@ def listing(theorems: Collection[Theorem], width: int = 100) -> str:
         claim = wording.claim(theorem, to_text)
         return f"  {theorem.name}".ljust(column) + (claim if column + len(claim) <= width else theorem.title)
 
-    groups = ([chapter.title, *(row(t) for t in chapter.theorems if t in theorems)] for chapter in chapters())
+    groups = ([chapter.title, *(row(t) for t in chapter.theorems if t in theorems)] for chapter in chapters)
     blocks = ["\n".join(group) for group in groups if group[1:]]
     return "\n\n".join([*blocks, "`regproof show NAME` prints one with its assumptions and its derivation."])

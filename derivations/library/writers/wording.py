@@ -6,15 +6,18 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from derivations.errors import InputError
 from derivations.instances.display import contrasted
 from derivations.latex import to_latex
-from derivations.library.catalogue import Chapter
-from derivations.library.statement import Failure, Theorem
 from derivations.library.writers.notation import as_latex
 from derivations.models import MODELS
 from derivations.terms import Relation, Term
+
+if TYPE_CHECKING:
+    from derivations.library.catalogue import Chapter
+    from derivations.library.statement import Failure, Theorem
 
 Format = Callable[[str], str]
 
