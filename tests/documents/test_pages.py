@@ -82,3 +82,16 @@ def test_steps_that_rest_on_words_raise_no_alarm():
 def test_a_direct_sum_is_opaque():
     (finding,) = check(text=r"Hence $$ W W = \bigoplus_{i=1}^m W_i W_i $$")
     assert finding.verdict == "unread"
+
+
+def test_an_estimate_is_not_independent_of_the_errors():
+    text = r"""
+    Let $y = X\beta + \varepsilon$ for an $n \times k$ matrix $X$, with $\varepsilon \sim N(0, \sigma^2 I)$.
+    We know that $E[\hat\beta] = \beta$ and $\operatorname{Var}(\hat\beta) = \sigma^2 (X^T X)^{-1}$.
+    Hence $$ E[(y - X\hat\beta)^T (y - X\hat\beta)] = (n + k) \sigma^2 $$
+    """
+    assert list(check(text=dedent(text)))[-1].verdict != "proved"
+
+
+def test_a_value_under_the_null_refutes_no_moment():
+    assert not check(text=r"Suppose $R^2 = 0$. Then $$ E(R^2) = \frac{p - 1}{n - 1} $$").refuted

@@ -123,6 +123,9 @@ class Suspect:
             and not repair.reading.facts
         ):
             return False
+        is_example = any(fact.op == ":=" and not fact.right.labels and fact.steps for fact in repair.reading.facts)
+        if is_example and repair.slip.kind in ("scalar", "factor"):  # any factor mends 0
+            return False
         if repair.slip.kind in ("symbol", "hat") and repair.reading.opaque:
             return False
         is_restated = self.subject and self.subject.label and any(f.statement for f in repair.reading.facts[:1])

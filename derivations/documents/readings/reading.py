@@ -197,11 +197,15 @@ class Reader(Groups, Chance):
         """What is a parameter in the law of another symbol is held fixed."""
         random, laws = self.random_symbols(), {}
         subjects = {t.data for t in self.averaged if t.op == "sym"}
+        whole = [label for label in random if "_" not in label]  # a new observation has a subscript
+        data = {label for label in whole if label in ("y", "Y") or self.passage.is_noise(label)}
+        estimates = {label for label in whole if label.startswith(r"\hat")}
+        tied = data | estimates if data and estimates else set()  # a law would make them independent
         for label in list(random):
             if label in random:
                 law, facts = self.distribution(label, len(random) == 1)
                 parameters = set(self.under(law)) & set(random) if law else set()
-                if law and not law.indices and not parameters & (subjects | {label}):
+                if law and label not in tied and not law.indices and not parameters & (subjects | {label}):
                     laws[label] = law
                     random = [other for other in random if other not in parameters]
                 for fact in facts:
