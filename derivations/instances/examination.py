@@ -141,6 +141,7 @@ class _Hunt:
     def at_the_extremes(self) -> _Failure | None:
         """Huge and tiny values, and one long size at a time: what a bound such as tr(H) ≤ 10 needs to fail."""
         near = self.chooser.near
+        self.budget.steps = self.budget.spent + STEPS  # however much the ordinary instances took
         trials: list[tuple[Sizes, str]] = [({}, "extreme")] * 16
         trials += [({name: n}, "small") for n in (12, 25) for name in self.chooser.names[:3]]
         for wanted, style in trials if self.relation.op not in ("=", "~", "perp") else ():
