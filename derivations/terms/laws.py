@@ -25,7 +25,7 @@ declare("cdf", example=lambda: cdf(_Q, STANDARD))
 declare("quantile", example=lambda: quantile(_Q, build.chi2(_D)))
 declare("probability", averages=1, example=lambda: probability(indicator(Relation("<=", build.random("x"), _Q))))
 
-STANDARD = build.normal(build.num(0), build.num(1))
+STANDARD: Term = build.normal(build.num(0), build.num(1))
 
 
 def _law(op: str, *parameters: Term) -> Term:
