@@ -199,7 +199,7 @@ class Reader(Groups, Chance):
         subjects = {t.data for t in self.averaged if t.op == "sym"}
         whole = [label for label in random if "_" not in label]  # a new observation has a subscript
         data = {label for label in whole if label in ("y", "Y") or self.passage.is_noise(label)}
-        estimates = {label for label in whole if label.startswith(r"\hat")}
+        estimates = {label for label in whole if label.startswith(r"\hat") and ex.letter_of(label) not in "yY"}
         tied = data | estimates if data and estimates else set()  # a law would make them independent
         for label in list(random):
             if label in random:
