@@ -235,7 +235,7 @@ def _bracket(node: Node) -> Node | None:
 def _is_applied(head: Node, after: Node) -> bool:
     """Nobody puts a lone factor in brackets."""
     bracket = _bracket(after)
-    is_lone = bracket is not None and bracket.args[0].kind in ("symbol", "sub") and _head(bracket.args[0])
+    is_lone = bracket is not None and bracket.args[0].kind in ("symbol", "sub") and bool(_head(bracket.args[0]))
     is_lone = is_lone or (bracket is not None and key(bracket.args[0]) in _VARIANCES and _head(head) in ("p", r"\pi"))
     return bool(_head(head) and is_lone) and not (head.kind == "transpose" and head.data != "'")
 

@@ -20,12 +20,12 @@ _PARSER = Parser((), Grammar(page=True))
 
 class _Run(NamedTuple):
     item: Node
-    index: str
+    letter: str
     first: int
     last: Node
 
     def under(self, op: str, start: int, end: int) -> Node:
-        low = tuple(Token(text, start, end) for text in (self.index, "=", *str(self.first)))
+        low = tuple(Token(text, start, end) for text in (self.letter, "=", *str(self.first)))
         body = _around("group", self.item, "(") if op == "vector" else self.item
         return Node("big", (body, self.last), start, end, (op, low))
 

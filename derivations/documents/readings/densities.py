@@ -93,7 +93,7 @@ def _of_density(passage: Passage, e: Expr) -> Iterator[Fact]:
         is_logged = part.data[0] == "sum" and part.args[0].kind == "call" and part.args[0].data == ("log", 1)
         each = part.args[0].args[0] if is_logged else part.args[0]
         is_factor = is_density(each) and loosely(*each.arguments) == loosely(*e.arguments)
-        is_factor = is_factor and each.arguments[0].indices and _letters(each.given) == _letters(e.given)
+        is_factor = is_factor and bool(each.arguments[0].indices) and _letters(each.given) == _letters(e.given)
         if is_factor and (is_logged or part.data[0] == "prod"):
             yield Fact(":=", e, call("exp", part) if is_logged else part, 1.0, note="the observations are independent")
     if e.data == 1 and target(e).kind == "name":

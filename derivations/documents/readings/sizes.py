@@ -123,8 +123,8 @@ class Sizes:
                 data = self.of(top.data) if isinstance(top.data, Dim) else top.data
                 args = tuple(map(visit, top.args))
                 made = top if data is top.data and args == top.args else Term(top.op, args, data, top.shape)
-                if made.op == "sym" and data in leaves:
-                    made = leaves[data](made)
+                if made.op == "sym" and made.data in leaves:
+                    made = leaves[made.data](made)
                 elif made.op == "size" and not data.parts:
                     made = Term("num", data=Fraction(data.constant))
                 elif made.op in ("zero", "eye", "ones") and made.is_scalar:
