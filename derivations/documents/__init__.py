@@ -5,7 +5,8 @@ of relations. `context` gathers what the page says: its models, definitions and 
 into claims that `regproof prove` would take, and `judging` weighs their verdicts into one finding.
 """
 
-from derivations.documents.findings import Checked, Finding
+from derivations.documents.checked import Checked
+from derivations.documents.findings import Finding
 from derivations.documents.running import check
 
 __all__ = ["Checked", "Finding", "check"]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from derivations.documents.findings import Checked
+from derivations.documents.checked import Checked
 from derivations.documents.workspace import Progress, Workspace
 
 

@@ -10,7 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from derivations.documents.findings import Checked, Finding
+from derivations.documents.checked import Checked
+from derivations.documents.findings import Finding
 from derivations.documents.formats.disk import Disk
 from derivations.documents.formats.kinds import FOREIGN, NAMED, NAMES, SUFFIXES, guessed_suffix
 from derivations.documents.formats.projects import Document, Projects, passed_over

@@ -9,7 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from derivations.documents.findings import Checked, Finding
+from derivations.documents.checked import Checked
+from derivations.documents.findings import Finding
 from derivations.documents.formats.kinds import LATEX, SUFFIXES, guessed_suffix
 from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.projects import Document

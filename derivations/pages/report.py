@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from derivations.documents.findings import Checked
+from derivations.documents.checked import Checked
 from derivations.documents.formats.projects import Document
 from derivations.library import theorem_sections, theorems
 from derivations.pages.derivation import derivation
