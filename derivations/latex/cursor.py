@@ -5,7 +5,7 @@ from typing import Any
 from derivations.latex import spellings as sp
 from derivations.latex.errors import Cause, ReadError, fault
 from derivations.latex.nodes import Grammar, Node
-from derivations.latex.tokens import Token, Tokens, is_digit, step
+from derivations.latex.tokens import Token, Tokens, is_digit, outermost, step
 
 
 class Cursor:
@@ -67,7 +67,10 @@ class Cursor:
     def argument(self) -> Tokens:
         """What TeX takes as an argument: a group, or one token with its accents."""
         if self.next.text == "{":
-            return self.bracketed()
+            tokens = self.bracketed()
+            while tokens and tokens[0].text == "{" and outermost(tokens) == [0]:
+                tokens = tokens[1:-1]
+            return tokens
         if step(self.next):
             raise self.error("put braces round this argument")
         taken = [self.take()]

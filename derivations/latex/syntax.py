@@ -208,6 +208,8 @@ class Parser(Operators):
         if base.kind != "symbol" or (len(high) == 1 and (is_digit(high[0].text) or high[0].text in _TRANSPOSES)):
             return base, high
         label = base.data[0]
+        if spell(high[:2]) == "*^" and spell(high[2:]) in _TRANSPOSES:  # as in X^{*^T}
+            high = (high[0], *(token for token in high[2:] if token.text not in ("{", "}")))
         for cut in (len(high), len(high) - 1):
             text, rest = spell(high[:cut]), high[cut:]
             is_word = text.isalpha() and ((len(text) > 2 and text.isupper()) or (cut == 1 and len(text) > 1))

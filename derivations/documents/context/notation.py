@@ -7,7 +7,17 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from derivations.documents.context.expressions import ONE, Expr, Name, call, is_capital, named, operation
+from derivations.documents.context.expressions import (
+    ONE,
+    Expr,
+    Name,
+    bare,
+    call,
+    is_capital,
+    named,
+    operation,
+    reindexed,
+)
 from derivations.latex import ReadError
 from derivations.latex.nodes import Grammar, Node
 from derivations.latex.statements import Chain, chains
@@ -18,6 +28,7 @@ PAGE = Grammar(page=True)
 _INDICES = frozenset("ijklt")
 _FUNCTIONS = frozenset({"f", "g", r"\ell", r"\psi", r"\Gamma", "softmax"})
 _VARIANCES = (r"\sigma^{2}", r"\tau^{2}")
+_FEATURES, _UNKNOWNS = (r"\phi", r"\psi"), (r"\beta", r"\theta", "w", "b")
 _PLAIN = frozenset({"add", "neg", "sqrt", "abs", "inv", "pinv", "transpose", "derivative"})
 _MARKS: tuple[str, ...] = ("T", r"\top", "H")
 
@@ -98,10 +109,14 @@ class Notation(NamedTuple):
             return Expr(kind, args, (data[0].removeprefix("bare "), data[1]))
         if kind == "infix":
             return call(data, *args)
+        if kind == "apply" and args[0].kind == "transpose" and node.args[0].data != "'":  # as in φᵀ(x)
+            return Expr("transpose", (self.expr(node._replace(args=(node.args[0].args[0], *node.args[1:]))),))
         if kind == "apply" and args[0].kind != "name":
             return Expr(kind, (named(key(node.args[0])), *args[1:]), data)
         if kind == "gradient" and args[0].kind == "apply" and args[0].data == 1 and args[0].args[1].kind == "name":
             return Expr("derivative", (args[0], *[args[0].args[1]] * data))
+        if kind == "gradient" and len(unknowns := _unknowns(args[0])) == 1:
+            return Expr("derivative", (args[0], *unknowns * data))
         if kind in ("number", "matrix", "apply", "law", "accent", "relation"):
             return Expr(kind, args, data)
         if kind == "opaque":
@@ -180,6 +195,8 @@ class Notation(NamedTuple):
     def _big(self, node: Node) -> Expr:
         (op, lower), (body, *last) = node.data, map(self.expr, node.args)
         ends = split(lower, "=")
+        if op == "sum" and (few := self._few(body, lower, last)):
+            return few
         names = [spell(index) for index in split(ends[0], ",")]
         is_plain = all(name.rstrip("'") in self.indices or not name for name in names) and len(ends) <= 2
         first = _inside(ends[1]) if len(ends) == 2 else None
@@ -188,6 +205,18 @@ class Notation(NamedTuple):
         for name in reversed(names):
             body = Expr("big", (body, self.expr(first.sides[0]) if first else ONE, *last), (op, name))
         return body
+
+    def _few(self, body: Expr, lower: Tokens, last: list[Expr]) -> Expr | None:
+        """A sum over j ≠ i is the whole less one term, and one over k = 0, 1 is its terms."""
+        index, sign, *rest = [token.text for token in lower] + [""] * (len(lower) < 2) * 2
+        if index not in body.indices or body.has("div", "inv", "call", "sqrt"):
+            return None
+        if sign == "!=" and len(rest) == 1 and rest[0] in "ijk" and index not in ("i", rest[0]):
+            whole = Expr("big", (body, ONE, *last), ("sum", index))
+            return Expr("add", (whole, Expr("neg", (reindexed(body, {index: rest[0]}),))))
+        if sign == "=" and rest[1:] and {*rest[1::2]} == {","} and all(map(str.isdigit, rest[::2])) and not last:
+            return Expr("add", tuple(reindexed(body, {index: value}) for value in rest[::2]))
+        return None
 
     def _optimum(self, node: Node) -> Expr:
         op, lower = node.data
@@ -220,6 +249,11 @@ def _reaching(terms: tuple[Expr, ...]) -> Expr | None:
     return None
 
 
+def _unknowns(e: Expr) -> list[Expr]:
+    """The symbols by which a bare ∇ may be taken."""
+    return list(dict.fromkeys(part for part in e.parts if part.kind == "name" and bare(part.label) in _UNKNOWNS))
+
+
 def _told(node: Node) -> tuple[str, str]:
     """What tells a node that has no meaning here from others with the same parts."""
     blank = Node("empty", (), 0, 0)
@@ -243,5 +277,5 @@ def _is_applied(head: Node, after: Node) -> bool:
 def _is_argument(head: Node, bracket: Node) -> bool:
     label, body = _head(head) or "", bracket.args[0]
     if label in letters(body) or head.kind == "transpose":
-        return label in _FUNCTIONS
+        return label in _FUNCTIONS or (label in _FEATURES and body.kind in ("symbol", "sub"))
     return label in _FUNCTIONS or (body.kind != "add" and not is_capital(label))
