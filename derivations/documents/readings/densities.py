@@ -176,7 +176,7 @@ def _of_total(passage: Passage, e: Expr) -> Iterator[Fact]:
     own = [f for f in moving if (f.kind == "density" or is_density(f) or f.label in ("f", "q")) and f.args[1:]]
     own = [f for f in own if variable in (f.args[:1] if f.kind == "density" else f.arguments)]
     is_half = e.kind != "big" and e.data[1] == "0"  # which is all only for a variable that is positive
-    if len(own) != 1 or (is_half and not is_greek(variable.label)):
+    if len(own) != 1 or (is_half and not any(map(is_greek, variable.stems))):
         return
     weight, others = own[0], [factor for factor in moving if factor is not own[0]]
     rest = () if weight.kind == "density" else tuple(point for point in weight.arguments if point != variable)
@@ -216,6 +216,8 @@ def _as_mean(passage: Passage, body: Expr, variable: Expr, weight: Expr) -> Expr
     letters = loosely(body) & set("xyzuvwt")
     totals = [part for part in _parts(passage) if is_total(part)]
     if letters != loosely(variable) or weight.kind == "density" or any(weight not in total.parts for total in totals):
+        return None
+    if variable.kind != "name":
         return None
     capital = named(variable.label.upper())
     is_capital = any(capital in part.parts for part in _parts(passage) if part.is_moment)

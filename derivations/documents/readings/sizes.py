@@ -25,7 +25,7 @@ class MisfitError(Exception):
 
 
 def unknowns(*dims: Dim) -> list[str]:
-    return [name for dim in dims for name, _ in dim.parts if name[0] == "?"]
+    return [name for dim in dims for name in sorted(dim.names) if name[0] == "?"]
 
 
 @cache
@@ -51,6 +51,8 @@ class Sizes:
                 return dim
             dim = self.values[unknown]
         for name, times in dim.parts:
+            if "·" in name:  # a product, as the height of vec(A) is
+                return dim.substitute({factor: self.of(Dim.of(factor)) for factor in dim.names})
             if name in self.values:
                 dim = dim.plus(self.of(self.values[name]).minus(Dim.of(name)), times)
         return dim
@@ -67,13 +69,13 @@ class Sizes:
             self.values[second] = a
             return True
         gap = a.minus(b)
-        names = [name for name, times in gap.parts if abs(times) == 1]
+        names = [name for name, times in gap.parts if abs(times) == 1 and "·" not in name]
         loose = sorted((name for name in names if name[0] == "?"), key=self._firmness)
         is_misspelt = len(names) == 2 and names[0].lower() == names[1] and not gap.constant  # N and n
         for name in loose or names[:is_misspelt]:
             times = dict(gap.parts)[name]
             value = Dim().plus(gap.plus(Dim.of(name), -times), -times)
-            if value.constant >= 1 or any(k > 0 for _, k in value.parts):
+            if name not in value.names and (value.constant >= 1 or any(k > 0 for _, k in value.parts)):
                 self.values[name] = value
                 return True
         return gap == Dim()
