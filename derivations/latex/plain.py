@@ -79,7 +79,7 @@ _ITEM = re.compile(
     rf"|(?P<shape>(?<=\s)(?:is|are|in\s+[Rℝ]\s?\^)\s?[({{]?\s?(?P<rows>{_SIZE}?) ?(?:x|by|×) ?(?P<columns>{_SIZE})"
     rf"(?(rows)(?:(?<![)}}]) ?[)}}])?)(?!\w))|(?P<words>(?:{_WORDS})\b)|"
     + "".join(f"(?P<phrase{k}>{pattern})|" for k, pattern in enumerate(_PHRASES))
-    + r"(?P<number>(?:\d+\.?\d*|\.\d+)[eE][-+]?\d+\b)|(?P<script>\*\*|\.?\^|_)"
+    + r"(?P<number>(?:(?<!\d)\d++\.?\d*+|\.\d++)[eE][-+]?\d+\b)|(?P<script>\*\*|\.?\^|_)"
     r"|(?P<word>as\.[a-z]+|lambda_\b|[a-z]+_(?:rank|power|stack)\b|b(?:eta)?(?:_?hat)?_(?i:ols|gls|ridge)\b"
     r"|[A-Za-z]+[ _-](?i:sq|squared?)\b|"
     r"(?:hat_)?[A-Za-z][A-Za-z\d]*"

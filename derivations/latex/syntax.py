@@ -181,7 +181,7 @@ class Parser(Operators):
         if prime := self.accept("'"):
             scripts = {"^": (prime,), "_": self.script()} if self.accept("_") else {"^": (prime,)}
         else:
-            scripts = self.scripts()  # type: ignore[assignment]
+            scripts = self.scripts()
         low, high = scripts.get("_"), scripts.get("^", ())
         if high:
             base, high = self.labelled(base, high)
@@ -305,7 +305,7 @@ class Parser(Operators):
         return _accented(first.text, self.inner(tokens))._replace(start=first.start, end=self.end)
 
     def digits(self, font: str) -> str:
-        found = []
+        found: list[str] = []
         while is_digit(self.next.text) and self.next.font == font and not (found and self.next.spaced + self.next.gap):
             found.append(self.take().text)
         return "".join(found)

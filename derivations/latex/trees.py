@@ -195,7 +195,8 @@ def key(node: Node) -> str:
         case "accent":
             return f"{data}{{{first}}}"
         case "apply":
-            return f"{first}({_listed(parts[1:], data)})"
+            head = first.replace(r"\text{", r"\operatorname{", first.startswith(r"\text{"))
+            return f"{head}({_listed(parts[1:], data)})"
         case "call":
             return _call(data[0], parts, data[1])
         case "scripted":

@@ -29,7 +29,7 @@ def broken(seed):
             new = rng.choice([[], [rng.choice(pieces)], [rng.choice(pieces)], [rng.choice(ODD)], parts[j : j + 3] * 2])
             parts[j : j + rng.randint(0, 2)] = new
         texts[k] = "".join(parts)
-        yield texts[-1], claim["model"], texts[:-1]
+        yield texts[-1], claim["model"] or "linear", texts[:-1]
 
 
 def crashes(count, seed):
