@@ -32,9 +32,9 @@ from numeric.diagnostics.influence import Influence as Influence
 from numeric.diagnostics.influence import deleted_residuals as deleted_residuals
 from numeric.diagnostics.influence import influence as influence
 from numeric.diagnostics.influence import leverage as leverage
-from numeric.econometrics.correlated import GlsFit as GlsFit
-from numeric.econometrics.correlated import gls as gls
-from numeric.econometrics.correlated import gls_ar1 as gls_ar1
+from numeric.econometrics.generalised_least_squares import GlsFit as GlsFit
+from numeric.econometrics.generalised_least_squares import gls as gls
+from numeric.econometrics.generalised_least_squares import gls_ar1 as gls_ar1
 from numeric.econometrics.instruments import IvFit as IvFit
 from numeric.econometrics.instruments import two_stage as two_stage
 from numeric.econometrics.sandwich import RobustEstimates as RobustEstimates

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import takewhile
 
-from derivations.explain import facts, forms
+from derivations.explain import forms, premises
 from derivations.explain.derivation import Known, Step
 from derivations.explain.expansion import Key
 from derivations.terms import Context, Relation, Term, build, subterms
@@ -22,7 +22,7 @@ def _variants(relation: Relation, like: Relation) -> Iterator[Relation]:
     """Yield the relation in the indices of another, either way round, and transposed."""
     op, left, right = relation
     whole = Term("pair", (left, right))
-    for _, a, b in facts.reindexed((whole, left, right), like.left.indices | like.right.indices):
+    for _, a, b in premises.reindexed((whole, left, right), like.left.indices | like.right.indices):
         pairs = [(a, b), (build.transpose(a), build.transpose(b))] if op == "=" and not a.is_scalar else [(a, b)]
         for pair in pairs:
             yield from (Relation(op, *pair[::turn]) for turn in ((1, -1) if op in ("=", "perp") else (1,)))
@@ -40,7 +40,7 @@ class Citations:
         own_symbols = (sub for sub in subterms(*claim[1:]) if sub.op in ("sym", "random"))
         symbols = list(dict.fromkeys([*own_symbols, *context.symbols]))
         for each in known:
-            self._values.update(facts.instances(each, context, symbols))
+            self._values.update(premises.instances(each, context, symbols))
         restating = [each for each in self._values if self._is_claim(each.relation)]
         self.own = next((each for each in restating if each.written), None)  # the theorem that the claim is
         earlier = set(takewhile(lambda each: not self.own or each.name != self.own.name, self._values))
@@ -74,7 +74,7 @@ class Citations:
         """Whether it says what the claim does, in the same names or with them written out."""
         related = _skeleton(relation) == _skeleton(self._claim)
         pair = [
-            Relation("=", *facts.unscaled(*r[1:])) if r.op == "=" else r for r in (relation, self._claim) if related
+            Relation("=", *premises.unscaled(*r[1:])) if r.op == "=" else r for r in (relation, self._claim) if related
         ]
         return related and any(self._alike(pair[0], pair[1], spelled) for spelled in (False, True))
 
@@ -103,7 +103,7 @@ class Citations:
     def written(self, known: Known) -> Sequence[Step]:
         """The author's derivation of a theorem, in the symbols and the names of this context."""
         steps = known.written() if known.written else ()
-        renamed = facts.renamer(self._context, self._values[known])
+        renamed = premises.renamer(self._context, self._values[known])
 
         def word(piece: str | Term | Relation) -> str | Term | Relation:
             if isinstance(piece, Relation):

@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from derivations.explain import facts, forms, matrix_forms
+from derivations.explain import forms, matrix_forms, premises
 from derivations.explain.citations import Citations
 from derivations.explain.derivation import Known
-from derivations.explain.facts import Equation
 from derivations.explain.normal_form import NormalForm
-from derivations.explain.values import Value, values_for
+from derivations.explain.premises import Equation
+from derivations.explain.sample_values import Value, values_for
 from derivations.search import Proof, find_proof
 from derivations.search.prover import BUDGET
 from derivations.terms import ONE, SCALAR, Context, Dim, Relation, Shape, Term, build, conditions, subterms
@@ -148,7 +148,7 @@ class Setting(ABC):
             turned = (self.flipped(left), self.flipped(right))
             for old, new in ((left, right), (right, left), turned, turned[::-1]):
                 if old.op not in ("zero", "eye", "num"):
-                    use: facts.Use = "always" if facts.shortens(old, new) or old.op in forms.PENDING else "choice"
+                    use: premises.Use = "always" if premises.shortens(old, new) or old.op in forms.PENDING else "choice"
                     found.setdefault((old, new), Equation(old, new, use, words))
 
         for given in self.context.hypotheses:
@@ -183,10 +183,12 @@ class Setting(ABC):
         return list(found.values())
 
     @cached_property
-    def equations(self) -> facts.Equations:
+    def equations(self) -> premises.Equations:
         """The hypotheses, and then the theorems that may be cited."""
         theorems = (known.relation for known in self.citations.results if known.relation.op == "=")
-        return facts.Equations([*self.assumed, *(each for theorem in theorems for each in facts.readings(theorem))])
+        return premises.Equations(
+            [*self.assumed, *(each for theorem in theorems for each in premises.readings(theorem))]
+        )
 
     # ---- Properties of terms
 

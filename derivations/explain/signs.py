@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from derivations.explain import expansion, facts, forms
+from derivations.explain import expansion, forms, premises
 from derivations.explain.forms import as_power
 from derivations.explain.setting import Setting
 from derivations.explain.typesetting.lines import Words
@@ -59,7 +59,7 @@ def _stated(setting: Setting, t: Term, strict: bool) -> Sign | None:
         sides = ordered(given) if given.op in STRICT or not strict else None
         if not sides or sides[0].shape != t.shape or forms.letters(gap := forms.difference(*sides)) != forms.letters(t):
             continue
-        if any(setting.equal(each) == setting.equal(t) for (each,) in facts.reindexed([gap], t.indices)):
+        if any(setting.equal(each) == setting.equal(t) for (each,) in premises.reindexed([gap], t.indices)):
             if given in setting.context.hypotheses:
                 return Sign(() if t.op == "sym" and t.is_scalar else ((given,),))
             if setting.citations.stating(given) and setting.proof(given):

@@ -45,7 +45,7 @@ def derivations_of(reading: Reading) -> list[Derivation]:
 
 
 @dataclass(eq=False)
-class Step:
+class MarkedStep:
     finding: Finding
     id: str
     file: str  # as the page names it, or "" if the page has only one

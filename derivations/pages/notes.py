@@ -16,7 +16,7 @@ from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.projects import Document
 from derivations.documents.formats.source import Piece, Source
 from derivations.pages import latex_prose, markdown_prose, verdicts
-from derivations.pages.findings import Proof, Step
+from derivations.pages.findings import MarkedStep, Proof
 from derivations.pages.markup import Markup, join, tag, typeset
 from derivations.pages.mathml import Mark
 from derivations.pages.shell import Entry
@@ -47,7 +47,7 @@ def _extent(finding: Finding, starts: Sequence[int]) -> range:
     return range(start, max(starts[last.number - 1] + last.end, start + 1))
 
 
-def _formula(piece: Piece, steps: Sequence[tuple[Step, range]]) -> Markup:
+def _formula(piece: Piece, steps: Sequence[tuple[MarkedStep, range]]) -> Markup:
     """Where steps overlap, a mistake is marked, or else the first. One that gets no mark has its sign at the end."""
     owners: dict[int, Mark] = {}
     for step, extent in sorted(steps, key=lambda pair: (pair[0].is_flagged, -pair[1].start)):
@@ -61,7 +61,7 @@ def _formula(piece: Piece, steps: Sequence[tuple[Step, range]]) -> Markup:
     return drawn + join(Markup("<span{}>{}</span>").format(Markup(step.mark.attributes), step.kind) for step in missed)
 
 
-def _text(source: Source, pieces: list[Piece], steps: list[Step], proof: Proof) -> Markup:
+def _text(source: Source, pieces: list[Piece], steps: list[MarkedStep], proof: Proof) -> Markup:
     """A file or a cell. A step's card follows its display, or the paragraph of its formula."""
     slotted = [piece for piece in pieces if piece.kind in ("inline", "display", "problem")]
     slotted.sort(key=lambda piece: piece.span.start)
@@ -72,7 +72,7 @@ def _text(source: Source, pieces: list[Piece], steps: list[Step], proof: Proof) 
     else:
         html = markdown_prose.rendered(source.text, [piece.span for piece in slotted], by_lines=suffix == ".txt")
     lines, starts = [0, *(found.end() for found in re.finditer("\n", source.text))], [p.span.start for p in slotted]
-    inside = defaultdict[int, list[tuple[Step, range]]](list)
+    inside = defaultdict[int, list[tuple[MarkedStep, range]]](list)
     for step in steps:
         extent = _extent(step.finding, lines)
         number = bisect_right(starts, extent.start) - 1
@@ -105,14 +105,14 @@ class Notes:
                     self.pieces[source.file, source.cell].append(piece)
                     macros.setdefault(source.file, document.macros)
         self.names = _short_names(list(macros))
-        taken, self.steps = Counter[str](), list[Step]()
+        taken, self.steps = Counter[str](), list[MarkedStep]()
         for finding in checked:
             name = self.names[finding.file] * (len(self.names) > 1)
             line = finding.excerpt[0].number if finding.excerpt else finding.line
             address = re.sub(r"[^A-Za-z0-9]+", "-", f"{name} {f'cell {finding.cell}' * bool(finding.cell)} line {line}")
             taken[address := address.lstrip("-")] += 1
             address += f".{taken[address]}" * (taken[address] > 1)
-            self.steps.append(Step(finding, address, name, macros[finding.file]))
+            self.steps.append(MarkedStep(finding, address, name, macros[finding.file]))
 
     @property
     def contents(self) -> list[Entry]:
@@ -151,7 +151,7 @@ class Notes:
         )
 
     def sections(self, proof: Proof) -> Iterator[Markup]:
-        steps, texts = defaultdict[_Key, list[Step]](list), defaultdict[str, list[Markup]](list)
+        steps, texts = defaultdict[_Key, list[MarkedStep]](list), defaultdict[str, list[Markup]](list)
         for step in self.steps:
             steps[step.finding.file, step.finding.cell].append(step)
         for key, pieces in self.pieces.items():

@@ -17,7 +17,7 @@ from derivations.testing.rational import Rational
 
 
 @dataclass(frozen=True)
-class Scope:
+class Domain:
     """The problems that an estimator can fairly be asked to solve."""
 
     like: str
@@ -63,10 +63,10 @@ class Scope:
 
 
 class Maker:
-    """Seeded problems in a scope. Each table below maps the name of a kind of data to a way of making it."""
+    """Seeded problems in a domain. Each table below maps the name of a kind of data to a way of making it."""
 
-    def __init__(self, scope: Scope, seed: int) -> None:
-        self.scope = scope
+    def __init__(self, domain: Domain, seed: int) -> None:
+        self.domain = domain
         self.rng = np.random.default_rng(seed)
         self.turns: dict[str, list[float]] = {}
 
@@ -80,7 +80,7 @@ class Maker:
         return self.turns[what].pop()
 
     def designs(self, n: int, p: int) -> dict[str, Callable[[], Array]]:
-        rng, gentle, like = self.rng, self.scope.gentle, self.scope.like
+        rng, gentle, like = self.rng, self.domain.gentle, self.domain.like
 
         def built(design: Design) -> Array:
             columns = max(p, design.least_rank)
@@ -103,7 +103,7 @@ class Maker:
             return X
 
         def with_ones(X: Array, ones: float = 1) -> Array:
-            return X if self.scope.intercept else np.column_stack([np.full(len(X), ones), X])
+            return X if self.domain.intercept else np.column_stack([np.full(len(X), ones), X])
 
         tiny = (-12, -9, -6, -3) if like == "ridge" else (-20, -14, -9, -6, -3)
         table = {
@@ -111,7 +111,7 @@ class Maker:
             "reals": reals,
             "intercept": lambda: with_ones(reals()),
             "constant last": lambda: with_ones(reals(), rng.choice([1, 1, 2, -3]))[:, ::-1],
-            "dummies": lambda: built(Design(intercept=not self.scope.intercept, dummies=int(rng.integers(1, 3)))),
+            "dummies": lambda: built(Design(intercept=not self.domain.intercept, dummies=int(rng.integers(1, 3)))),
             "repeated rows": lambda: built(Design(repeated_rows=True)),
             "high leverage": lambda: built(Design(high_leverage=True)),
             "far row": lambda: reals() * np.r_[power("far", (0.7, 1), (2, 3, 4, 5)), np.ones(n - 1)][:, None],
@@ -120,7 +120,7 @@ class Maker:
             "balanced": lambda: np.tile(np.eye(p + 1)[:, 1:], (2 + n // (p + 1) // 2, 1)),
             "one sign": lambda: np.abs(reals()) * rng.choice([-1, 1]),
             "orthonormal": lambda: np.linalg.qr(reals())[0],
-            "polynomial": lambda: np.vander(np.arange(1.0, n + 1), p + 1, increasing=True)[:, self.scope.intercept :],
+            "polynomial": lambda: np.vander(np.arange(1.0, n + 1), p + 1, increasing=True)[:, self.domain.intercept :],
             "offset": lambda: with_ones(reals() + power("offset", (0.3, 1, 1.5), (1, 2, 3, 4, 5))),
             "collinear": collinear,
             "one column scaled": one_column_scaled,
@@ -129,7 +129,7 @@ class Maker:
                 reals() * power("huge", (1, 2, 3) if like == "logistic" else (2, 4, 6, 6.5), (3, 6, 10, 20))
             ),
         }
-        if self.scope.deficient_rank:
+        if self.domain.deficient_rank:
             table["deficient"] = lambda: rng.permutation(Design(rank=p).build(self.supply, n, p + 2), axis=1)
             table["all dummies"] = lambda: with_ones(np.eye(p + 1)[np.arange(n + 2) % (p + 1)])
             table["wide"] = lambda: Design(rank=p).build(self.supply, p + 1, p + 3)
@@ -140,7 +140,7 @@ class Maker:
         lengths = np.linalg.norm(X, axis=0) / np.sqrt(n)
         signal = X @ (rng.normal(size=p) / np.where(lengths > 0, lengths, 1))
         noise = rng.standard_normal(size=(n,))
-        if self.scope.like == "logistic":
+        if self.domain.like == "logistic":
             centred = (signal - signal.mean()) / (signal.std() or 1)
             return {
                 "integers": lambda: (noise > 0).astype(float),
@@ -149,7 +149,7 @@ class Maker:
                 "steep": lambda: 1.0 * (signal > 0),
                 "rare": lambda: 1.0 * ((rng.random(n) < 0.15) == (noise[0] > 0)),
             }
-        exponents = (-2, 1.5) if self.scope.gentle else (-20, -12, -7, 7, 12, 20)
+        exponents = (-2, 1.5) if self.domain.gentle else (-20, -12, -7, 7, 12, 20)
         table = {
             "integers": lambda: self.supply(-9, 9, n).astype(float),
             "noisy": lambda: signal + noise,
@@ -159,7 +159,7 @@ class Maker:
         }
         return table | (
             {}
-            if self.scope.gentle
+            if self.domain.gentle
             else {
                 "nearly exact": lambda: signal + noise * 10.0 ** self.in_turn("noise", -3, -6, -9),
                 "offset": lambda: signal + noise + rng.choice([-1, 1]) * 10.0 ** self.in_turn("level", 2, 5, 8),
@@ -171,7 +171,7 @@ class Maker:
 
     def weights(self, X: Array) -> Array:
         rng, n = self.rng, len(X)
-        reals, spread = rng.uniform(0.1, 3, n), 1 if self.scope.gentle else 6
+        reals, spread = rng.uniform(0.1, 3, n), 1 if self.domain.gentle else 6
         kinds: list[Callable[[], Array]] = [
             lambda: builders.weights(self.supply, X),
             lambda: reals,
@@ -188,7 +188,7 @@ class Maker:
         if n > 16:  # exact arithmetic on a large V is quick only if it is sparse
             beside = np.diag(self.supply(-1, 1, n - 1), 1)
             return np.diag(self.supply(3, 6, n).astype(float)) + beside + beside.T
-        spread = 1 if self.scope.gentle else 4
+        spread = 1 if self.domain.gentle else 4
         kinds: list[Callable[[], Array]] = [
             lambda: builders.covariance(self.supply, n),
             lambda: builders.ar1_covariance(self.supply, n),
@@ -201,9 +201,9 @@ class Maker:
 
     def penalty(self, X: Array, y: Array) -> float:
         """A penalty on the scale at which it matters."""
-        if self.scope.intercept:
+        if self.domain.intercept:
             X = X[:, 1:] - X[:, 1:].mean(axis=0)
-        if self.scope.like == "ridge":
+        if self.domain.like == "ridge":
             size, share = (X**2).sum(axis=0).max(), self.in_turn("lam", 0, 1e-10, 1e-6, 1e-3, 0.03, 0.3, 1, 30, 1e6)
         else:
             size, share = 2 * np.abs(X.T @ y).max(), self.in_turn("lam", 1e-4, 0.003, 0.02, 0.1, 0.3, 0.6, 0.9, 1.5)
@@ -211,9 +211,9 @@ class Maker:
         return float(f"{size * share:.2g}")
 
     def problem(self, n: int, p: int, design: str, response: str) -> Problem:
-        """A problem with about n rows and p columns, which the scope may not admit."""
+        """A problem with about n rows and p columns, which the domain may not admit."""
         X = np.array(self.designs(n, p)[design](), order="C")
-        if self.scope.intercept:
+        if self.domain.intercept:
             X = np.column_stack([np.ones(len(X)), X])
         y = self.responses(X)[response]()
         if design == "repeated rows" and self.rng.random() < 0.5:
@@ -223,7 +223,7 @@ class Maker:
 
     def completed(self, X: Array, y: Array) -> Problem:
         """Add to X and y whatever else this kind of estimator takes."""
-        like = self.scope.like
+        like = self.domain.like
         if like == "logistic" and newton(X, y, steps=12, largest_logit=18) is None:
             X, y = builders.overlapping(X, y)
         return Problem(
@@ -233,22 +233,22 @@ class Maker:
             weights=self.weights(X) if like == "wls" else None,
             V=self.covariance(len(X)) if like == "gls" else None,
             lam=self.penalty(X, y) if like in ("ridge", "lasso") else 0.0,
-            intercept=self.scope.intercept,
+            intercept=self.domain.intercept,
         )
 
     def admitted(self, n: int, p: int, design: str, response: str) -> Iterator[Problem]:
-        """One problem of this kind, unless a few tries find none in scope."""
+        """One problem of this kind, unless a few tries find none in domain."""
         tries = (self.problem(n, p, design, response) for _ in range(4))
-        return itertools.islice(filter(self.scope.admits, tries), 1)
+        return itertools.islice(filter(self.domain.admits, tries), 1)
 
     def problems(self) -> Iterator[Problem]:
-        like, extra = self.scope.like, self.scope.intercept
+        like, extra = self.domain.like, self.domain.intercept
         for p, response in itertools.product((1, 2, 3), ("integers", "noisy")):
             yield from self.admitted(p + 1 + extra, p, "integers", response)
         responses = self.responses(np.ones((1, 1)))
-        pairs = list(itertools.product(responses, self.designs(1, 1))) * (1 if self.scope.gentle else 2)
+        pairs = list(itertools.product(responses, self.designs(1, 1))) * (1 if self.domain.gentle else 2)
         # Ill-conditioning hides a fault unless the residual is small, so these get more tries.
-        if like in LEAST_SQUARES and not self.scope.gentle:
+        if like in LEAST_SQUARES and not self.domain.gentle:
             pairs += 9 * [("exact", "collinear"), ("nearly exact", "one column scaled")]
         elif like in ITERATIVE:
             pairs += 6 * [("noisy", "collinear"), ("steep" if like == "logistic" else "exact", "integers")]
@@ -263,7 +263,7 @@ class Maker:
         if like != "gls":  # its V would have n² entries
             sizes += [(300, 4), (1100, 3), (5100, 2)]
         if like not in ("gls", "lasso"):  # an exact method for the lasso can take 3ᵖ steps
-            sizes += [(120, 22) if self.scope.gentle else (70, 34)]
+            sizes += [(120, 22) if self.domain.gentle else (70, 34)]
         for n, p in sizes:
             design = "intercept" if p < 4 else "integers"
             yield from self.admitted(n + int(self.rng.integers(4)), p, design, "noisy")
@@ -274,25 +274,25 @@ class Maker:
 
 
 @lru_cache(maxsize=8)
-def cases(scope: Scope, seed: int) -> tuple[Problem, ...]:
-    return tuple(Maker(scope, seed).problems())
+def cases(domain: Domain, seed: int) -> tuple[Problem, ...]:
+    return tuple(Maker(domain, seed).problems())
 
 
 @lru_cache(maxsize=8)
-def typical(scope: Scope) -> Problem:
+def typical(domain: Domain) -> Problem:
     """An ordinary problem in which nothing coincides (n − 1 is not n − p, for one), to tell causes apart."""
     rng = np.random.default_rng(0)
     n, p = 17, 3
     X = rng.normal(0.3, size=(n, p))
-    if scope.intercept:
+    if domain.intercept:
         X[:, 0] = 1
     y = X @ [1.0, -1.5, 2] + 2 * rng.normal(size=n)
     return Problem(
-        scope.like,
+        domain.like,
         X,
-        1.0 * (y > 0) if scope.like == "logistic" else y,
-        weights=rng.uniform(0.3, 4, n) if scope.like == "wls" else None,
-        V=builders.ar1_covariance(Maker(scope, 0).supply, n, 0.5) + np.eye(n) if scope.like == "gls" else None,
-        lam=0.7 if scope.like in ("ridge", "lasso") else 0.0,
-        intercept=scope.intercept,
+        1.0 * (y > 0) if domain.like == "logistic" else y,
+        weights=rng.uniform(0.3, 4, n) if domain.like == "wls" else None,
+        V=builders.ar1_covariance(Maker(domain, 0).supply, n, 0.5) + np.eye(n) if domain.like == "gls" else None,
+        lam=0.7 if domain.like in ("ridge", "lasso") else 0.0,
+        intercept=domain.intercept,
     )

@@ -12,8 +12,8 @@ import numpy as np
 
 from derivations.errors import InputError
 from derivations.testing.adapters import BadAnswer, adapt
-from derivations.testing.cases import Scope, cases, typical
-from derivations.testing.causes import guess_cause
+from derivations.testing.cases import Domain, cases, typical
+from derivations.testing.known_mistakes import guess_cause
 from derivations.testing.laws import Law, checked_results, laws_for
 from derivations.testing.problems import ITERATIVE, Array, Problem
 from derivations.testing.shrinking import shrink
@@ -114,20 +114,22 @@ class _Run:
         if deficient_rank and like in ITERATIVE:
             raise InputError(f"deficient_rank is for ols, wls, gls and ridge, not {like}")
         self.estimator = adapt(estimator, like, tol)
-        self.scope = Scope(like, self.estimator.intercept, like in ITERATIVE or self.estimator.tol > 0, deficient_rank)
-        self.laws, self.problems = laws, cases(self.scope, seed)
+        self.domain = Domain(
+            like, self.estimator.intercept, like in ITERATIVE or self.estimator.tol > 0, deficient_rank
+        )
+        self.laws, self.problems = laws, cases(self.domain, seed)
         self.tested: set[str] = set()
         self.failed: dict[str, LawFailure] = {}
 
     def survey(self) -> Survey:
         names = [law.name for law in self.laws if law.name not in self.failed]
         held = tuple(name for name in names if name in self.tested)
-        unchecked = tuple(name for name in self.estimator.returned if name not in checked_results(self.scope.like))
+        unchecked = tuple(name for name in self.estimator.returned if name not in checked_results(self.domain.like))
         untested = tuple(name for name in names if name not in held)
         return Survey(held, self.failed, untested, len(self.problems), unchecked)
 
     def trial(self, problem: Problem) -> Trial:
-        return Trial(self.estimator, self.scope, problem)
+        return Trial(self.estimator, self.domain, problem)
 
     def failures(self) -> Iterator[LawFailure]:
         """Try the laws of one fit on every data set, since they give the plainest examples, and then the others."""
@@ -172,10 +174,10 @@ class _Run:
             smallest, breach = trial, found
             return True
 
-        shrink(first.problem, self.scope.admits, fails)
+        shrink(first.problem, self.domain.admits, fails)
         cause = None
         if isinstance(breach, Comparison) and law.name not in ("inputs_unchanged", "repeatable"):
-            cause = guess_cause(first, smallest, self.trial(typical(self.scope)), breach.what)
+            cause = guess_cause(first, smallest, self.trial(typical(self.domain)), breach.what)
         if law.name == "double_precision":
             cause = cause or "works in single precision, or rounds its answer"
         failure = LawFailure(_message(self.estimator.name, law, smallest.problem, breach, cause))

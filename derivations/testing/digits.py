@@ -10,7 +10,7 @@ import numpy as np
 
 from derivations.testing import builders
 from derivations.testing.adapters import BadAnswer, adapt
-from derivations.testing.cases import Maker, Scope
+from derivations.testing.cases import Domain, Maker
 from derivations.testing.extras import require
 from derivations.testing.oracle import sigmoid
 from derivations.testing.problems import ITERATIVE, Array, Problem
@@ -60,15 +60,15 @@ def accuracy(estimator: Any, like: str = "ols", *, seed: int = 0) -> Accuracy:
     loses only log₁₀ κ digits. An exception counts as no correct digit.
     """
     adapted = adapt(estimator, like)
-    scope = Scope(like, adapted.intercept)
-    maker = Maker(scope, seed)
+    domain = Domain(like, adapted.intercept)
+    maker = Maker(domain, seed)
     conditions = 10.0 ** np.arange(7 if like in ITERATIVE else 15)
-    digits = [[_digits(Trial(adapted, scope, _problem(maker, kappa))) for _ in range(7)] for kappa in conditions]
+    digits = [[_digits(Trial(adapted, domain, _problem(maker, kappa))) for _ in range(7)] for kappa in conditions]
     return Accuracy(adapted.name, conditions, np.array(digits))
 
 
 def _problem(maker: Maker, condition: float) -> Problem:
-    like, intercept, rng = maker.scope.like, maker.scope.intercept, maker.rng
+    like, intercept, rng = maker.domain.like, maker.domain.intercept, maker.rng
     n, p = 40 if like == "logistic" else 12, 4
     X = builders.Design(condition=condition, intercept=intercept).build(maker.supply, n, p)
     y: Array = X @ rng.normal(size=p)

@@ -20,8 +20,8 @@ from derivations.terms.keywords import Array, Keywords, as_python, keyword
 from derivations.testing.adapters import BadAnswer, name_of, real_array, require_signature
 from derivations.testing.drawing import WELL_CONDITIONED, Drawer, Wish
 from derivations.testing.extras import require
+from derivations.testing.formula_slips import matching_slip
 from derivations.testing.formulas import Formula, arguments
-from derivations.testing.matching import matching_slip
 from derivations.testing.sensitivity import Point
 from derivations.testing.trials import Comparison
 

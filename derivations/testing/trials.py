@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from derivations.testing.adapters import BadAnswer, Estimator
-from derivations.testing.cases import Scope
+from derivations.testing.cases import Domain
 from derivations.testing.oracle import Solution, solve
 from derivations.testing.problems import Array, Problem
 from derivations.testing.tolerances import allowances
@@ -52,8 +52,8 @@ _KNOWN: WeakKeyDictionary[Problem, _Known] = WeakKeyDictionary()
 
 
 class Trial:
-    def __init__(self, estimator: Estimator, scope: Scope, problem: Problem) -> None:
-        self.estimator, self.scope, self.problem = estimator, scope, problem
+    def __init__(self, estimator: Estimator, domain: Domain, problem: Problem) -> None:
+        self.estimator, self.domain, self.problem = estimator, domain, problem
         #: Copies of the data, which the estimator gets and might change.
         self.inputs = self.fresh_inputs()
 
@@ -113,4 +113,4 @@ class Trial:
 
     def on(self, problem: Problem) -> Trial | None:
         """The same estimator on other data, if it can fairly be asked to fit them."""
-        return Trial(self.estimator, self.scope, problem) if self.scope.admits(problem) else None
+        return Trial(self.estimator, self.domain, problem) if self.domain.admits(problem) else None

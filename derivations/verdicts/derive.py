@@ -10,7 +10,7 @@ from typing import Any
 
 from derivations.errors import InputError
 from derivations.explain import Derivation, Step
-from derivations.explain.closed import find_law, find_limit, work_out
+from derivations.explain.closed_forms import find_law, find_limit, work_out
 from derivations.latex import read_expression, to_latex, to_text
 from derivations.latex.choice import choose_model
 from derivations.terms import Relation, Term, build

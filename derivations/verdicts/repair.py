@@ -79,7 +79,7 @@ def _candidates(slip: Fix) -> Iterator[Fix]:
         yield from _in_other_models(slip, reading)
     context = reading.context if reading else read_context(slip.model, slip.given)
     step = (_false_step(reading) or 0) if reading else None
-    stock = _stock(context)
+    stock = stock_of(context)
     equation = reading is None or reading.relations[step or 0].op in ("=", "~")
     slips = (Slips(slip.claim, *pair, stock) for pair in (pairs if step is None else [pairs[step]]))
     for text in islice((text for each in slips for text in each.claims(equation)), MAX_EDITS):
@@ -115,7 +115,7 @@ def _is_about_the_same(new: Claim, old: Claim) -> bool:
     return set(new.inferred) <= set(old.inferred) and all(chance(a) >= chance(b) for a, b in sides)
 
 
-def _stock(context: Context) -> Stock:
+def stock_of(context: Context) -> Stock:
     labels = {term.data for term in (*context.symbols, *context.names)} | {"I"}
     letters = {name for symbol in context.symbols for dim in symbol.shape for name, _ in dim.parts}
     counts = ["p"] if {"p", "p_1"} & letters else ["k"] if "k" in letters else []
@@ -133,7 +133,7 @@ def _worked_out(context: Context, relation: Relation) -> str | None:
     asks = any(t.op in ("mean", "var", "cov", "grad", "hessian", "argmin", "argmax") for t in subterms(relation.left))
     if relation.op != "~" and not (relation.op == "=" and asks):
         return None
-    from derivations.explain.closed import find_law, work_out
+    from derivations.explain.closed_forms import find_law, work_out
 
     derivation = (find_law if relation.op == "~" else work_out)(context, relation.left)
     return to_latex(derivation.claim.right) if derivation else None

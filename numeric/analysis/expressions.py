@@ -14,7 +14,7 @@ import numpy as np
 
 from numeric.analysis import functions
 from numeric.analysis.errors import AnalysisError, closest, listing
-from numeric.analysis.learning import learnt, remembering
+from numeric.analysis.stateful_transforms import learnt, remembering
 from numeric.analysis.table import Table
 from numeric.analysis.tokens import Token, deparse
 from numeric.analysis.values import Block, Column, Factor, Value

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from numeric.analysis.errors import listing
-from numeric.analysis.learning import learnt
+from numeric.analysis.stateful_transforms import learnt
 from numeric.analysis.values import TRUTH, Block, Factor, Numbers, is_missing, level_text
 from numeric.errors import optional
 

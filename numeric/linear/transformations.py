@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from numeric.algorithms.profiles import highest
+from numeric.algorithms.maximisation import highest
 from numeric.common.inputs import Vector, as_floats, as_vector, dropped_note
 from numeric.common.tables import Result, Table, one_row
 from numeric.errors import ConvergenceError, require, require_between, require_probability

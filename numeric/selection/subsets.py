@@ -19,7 +19,7 @@ from numeric.common.tables import Result, Table
 from numeric.errors import require, require_choice, require_count
 from numeric.linear.inference import ratio
 from numeric.linear.least_squares import normal_loglik
-from numeric.selection.branching import best_of_each_size
+from numeric.selection.branch_and_bound import best_of_each_size
 from numeric.shrinkage.centring import INTERCEPT, Centred, Path, centre
 from numeric.shrinkage.spectrum import reduced
 

@@ -10,7 +10,7 @@ from scipy import linalg, special, stats
 
 import numeric
 from numeric.algorithms import compensated, qr
-from numeric.algorithms.profiles import highest
+from numeric.algorithms.maximisation import highest
 from numeric.common.inputs import prepare
 
 rng = np.random.default_rng(0)

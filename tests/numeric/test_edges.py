@@ -8,7 +8,7 @@ import numeric as nm
 from numeric.comparisons import factorial, mixed
 from numeric.diagnostics import autocorrelation
 from numeric.resampling import permutation
-from numeric.selection import branching
+from numeric.selection import branch_and_bound
 
 t = np.arange(24.0)
 X, y = np.column_stack([np.ones(24), np.sin(t), np.cos(2 * t)]), np.exp(np.sin(t**2))
@@ -143,9 +143,9 @@ def test_the_edge_of_what_is_answered(cause, call, taken, refused):
 
 SIZES = [
     (autocorrelation, "MOST_EXACT_ROWS", 24, lambda: nm.durbin_watson(fit, exact=True)),
-    (branching, "MOST_COLUMNS", 2, lambda: nm.best_subsets(Z, y)),
-    (branching, "MOST_BASES", 3, lambda: nm.best_subsets(Z[:, [0, 0, 0]], y)),
-    (branching, "MOST_NODES", 1, lambda: nm.best_subsets(Z[:, 0], y)),
+    (branch_and_bound, "MOST_COLUMNS", 2, lambda: nm.best_subsets(Z, y)),
+    (branch_and_bound, "MOST_BASES", 3, lambda: nm.best_subsets(Z[:, [0, 0, 0]], y)),
+    (branch_and_bound, "MOST_NODES", 1, lambda: nm.best_subsets(Z[:, 0], y)),
     (factorial, "MOST_UNBALANCED_CELLS", 6, lambda: nm.twoway(y[1:], a[1:], b[1:])),
     (mixed, "MOST_LEVELS", 5, lambda: nm.reml(fit, {"a": a, "b": b})),
     (permutation, "MOST_SPLITS", 35, lambda: nm.permutation_test(y[:3], y[3:7])),

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import numeric
-from numeric.selection import branching
+from numeric.selection import branch_and_bound
 from tests.numeric.test_penalties import DESIGNS, gaussian
 
 
@@ -29,7 +29,7 @@ def test_best_subsets_agree_with_brute_force(design, seed):
 
 
 def test_thirty_columns_need_a_sliver_of_the_subsets(monkeypatch):
-    monkeypatch.setattr(branching, "MOST_NODES", 2**30 // 2000)
+    monkeypatch.setattr(branch_and_bound, "MOST_NODES", 2**30 // 2000)
     rng = np.random.default_rng(0)
     X = rng.normal(size=(100, 30))
     X[:, 1] = X[:, 0] + X[:, 1] / 50  # a pair that matters only together, which forward selection misses
@@ -41,7 +41,7 @@ def test_thirty_columns_need_a_sliver_of_the_subsets(monkeypatch):
 
 
 def test_a_search_that_is_too_large_is_refused(monkeypatch):
-    monkeypatch.setattr(branching, "MOST_NODES", 5)
+    monkeypatch.setattr(branch_and_bound, "MOST_NODES", 5)
     with pytest.raises(numeric.DataError, match="gave up"):
         numeric.best_subsets(*gaussian(np.random.default_rng(0)))
 

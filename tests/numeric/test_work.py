@@ -14,7 +14,7 @@ from numeric.common.inputs import prepare
 from numeric.generalized import fitting as generalized
 from numeric.resampling import bootstrap as resampling
 from numeric.resampling import validation
-from numeric.selection import branching
+from numeric.selection import branch_and_bound
 from numeric.shrinkage import homotopy, spectrum, tuning
 
 rng = np.random.default_rng(0)
@@ -143,7 +143,7 @@ def test_the_first_records_are_those_of_forward_selection():
     chosen = []
     for _ in range(8):
         chosen.append(min(set(range(8)) - set(chosen), key=lambda j: numeric.ols(A[:, [*chosen, j]], A[:, -1]).rss))
-    assert branching._forward_order(A) == chosen
+    assert branch_and_bound._forward_order(A) == chosen
 
 
 @pytest.mark.parametrize("unit", [1e-14, 1e14])

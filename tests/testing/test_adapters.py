@@ -8,7 +8,7 @@ import pytest
 from derivations.errors import InputError
 from derivations.testing import LawFailure, check_estimator
 from derivations.testing.adapters import adapt
-from derivations.testing.cases import Scope, typical
+from derivations.testing.cases import Domain, typical
 from derivations.testing.oracle import solve
 from tests.testing.sound_estimators import by_centring
 
@@ -36,7 +36,7 @@ sm = pytest.importorskip("statsmodels.api")
 )
 def test_intercepts_and_penalties_are_translated(like, estimator, results):
     adapted = adapt(estimator, like)
-    problem = typical(Scope(like, adapted.intercept))
+    problem = typical(Domain(like, adapted.intercept))
     got, right = adapted(problem.arguments), solve(problem)
     assert len(got) == results
     for name, value in got.items():

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from derivations.documents.formats import lines, markdown
+from derivations.documents.formats import markdown, plain_text
 from derivations.documents.formats.source import Mark, Marked, Source, blank
 from derivations.errors import InputError
 
@@ -36,7 +36,7 @@ def parts(name: str, text: str, suffix: str) -> Iterator[Part]:
     if suffix == ".ipynb":
         yield from _cells(name, text)
     elif suffix in NAMED:
-        yield Part(Source(name, text), "plain", lines.marked(text))
+        yield Part(Source(name, text), "plain", plain_text.marked(text))
     elif suffix in MARKDOWN:
         yield Part(Source(name, text), "markdown", markdown.marked(text))
     else:

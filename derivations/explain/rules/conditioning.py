@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from derivations.explain import facts, forms, linear_forms
+from derivations.explain import forms, linear_forms, premises
 from derivations.explain.forms import MOMENTS, plus
 from derivations.explain.rules import brackets, moments, names
 from derivations.explain.rules.rule import Rewrite, because, rule
@@ -70,7 +70,7 @@ def _conditions_for(setting: Setting, term: Term) -> Sequence[Term]:
         if symbol in own and law.random:
             return sorted(law.depends, key=repr)
     for stated in (h.left for h in setting.context.hypotheses if h.left.op in PLAIN):
-        for (moment,) in facts.reindexed([stated], term.indices):
+        for (moment,) in premises.reindexed([stated], term.indices):
             if own & linear_forms.leaves(moment.args[0]) and not is_determined(term.args[0], conditions_of(moment)):
                 return conditions_of(moment)
     return ()

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
-from derivations.explain import facts, forms, linear_forms, signs
-from derivations.explain.facts import Equation
+from derivations.explain import forms, linear_forms, premises, signs
 from derivations.explain.forms import MOMENTS, plus, split, times
+from derivations.explain.premises import Equation
 from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, proposal, rule, run_rule, runs, spliced
 from derivations.explain.setting import Setting
 from derivations.terms import ONE, Relation, Term, build
@@ -17,7 +17,7 @@ SMALL = 4.5  # the size of I - H, and a little more
 def _fitted(setting: Setting, equation: Equation, term: Term) -> Term | None:
     """What an equation makes of a term: of all of it, of a run of its factors, or of some of its summands."""
     same = setting.same
-    for old, new in facts.reindexed(equation[:2], term.indices):
+    for old, new in premises.reindexed(equation[:2], term.indices):
         if term.shape == old.shape and same(term) == same(old):
             return new
         length = len(forms.chain_of(old)) if forms.exponent(old) != 2 else 2

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from numeric.algorithms.profiles import highest
+from numeric.algorithms.maximisation import highest
 from numeric.algorithms.qr import factorise, quick_triangle
 from numeric.common.inputs import EPS, Data, Matrix, Vector, as_floats, blocks, prepare
 from numeric.errors import ConvergenceError, DataError, require, require_between, require_choice

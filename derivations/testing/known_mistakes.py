@@ -202,6 +202,6 @@ def _by_size(trial: Trial, smallest: Trial, ordinary: Trial, name: str) -> str |
     squared = min(kappa, smallest.problem.condition) > 100 and 1e-4 < error / (EPS * kappa**2) < 10 and error < 0.5
     if trial.problem.like in LEAST_SQUARES and usual < 1e-13 and squared:
         return "loses digits as κ² rather than κ, as happens when XᵀX is formed"
-    if name == "coef" and trial.scope.gentle and usual < 1e-3 and (usual > 1e-13 or error < 0.05):
+    if name == "coef" and trial.domain.gentle and usual < 1e-3 and (usual > 1e-13 or error < 0.05):
         return "stops before it has converged (if that is meant, pass tol= to state its tolerance)"
     return None

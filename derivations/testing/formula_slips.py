@@ -10,7 +10,7 @@ from derivations.latex.reading import read_sides
 from derivations.terms import Term, build, subterms
 from derivations.terms.rewrite import substitute
 from derivations.testing.formulas import Formula
-from derivations.verdicts.repair import _stock
+from derivations.verdicts.repair import stock_of
 from derivations.verdicts.slips import Slips
 
 MAX_SLIPS = 150  # of each form of the formula
@@ -71,7 +71,7 @@ def _in_writing(formula: Formula, form: Term) -> Iterator[Slip]:
         old = read_expression(claim[4:], formula.model, formula.given)[1]
     except ReadError:
         return
-    for edited in islice(Slips(claim, left, right, _stock(formula.context)).claims(True), MAX_SLIPS):
+    for edited in islice(Slips(claim, left, right, stock_of(formula.context)).claims(True), MAX_SLIPS):
         with suppress(ReadError):
             new = read_expression(edited.removeprefix("0 = "), formula.model, formula.given)[1]
             yield _change(*_difference(new, old)), new
@@ -103,7 +103,7 @@ def _in_a_symbol(form: Term) -> Iterator[Slip]:
 def _in_scale(formula: Formula) -> Iterator[Slip]:
     """A divisor that the formula hides, as when a variance has n − 1 and a covariance n."""
     sizes = []
-    for text in _stock(formula.context).sizes[:4]:
+    for text in stock_of(formula.context).sizes[:4]:
         with suppress(ReadError):
             sizes.append(read_expression(text, formula.model, formula.given)[1])
     for above, below in permutations(sizes, 2):

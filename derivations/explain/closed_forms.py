@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from derivations.explain import facts, forms, linear_forms
+from derivations.explain import forms, linear_forms, premises
 from derivations.explain.arguments import large_samples
 from derivations.explain.arguments.choice import FAULTS
 from derivations.explain.derivation import Derivation
@@ -28,7 +28,7 @@ def _stated(engine: Engine, term: Term) -> Iterator[Term]:
     for equation in engine.equations.about(term):
         explicit = equation.use == "formula" and (forms.in_scalars(equation.new) or "block" in forms.ops(equation.new))
         if equation.lemma and (equation.use == "always" or explicit) and equation.old.shape == term.shape:
-            fitting = facts.reindexed(equation[:2], term.indices)
+            fitting = premises.reindexed(equation[:2], term.indices)
             yield from (
                 new for old, new in fitting if engine.same(old) == engine.same(term) and engine.agree(term, new)
             )
