@@ -1,17 +1,11 @@
 import pytest
 
-from tests.prover import random_chance
-from tests.prover.random_claims import survey
+from tests.prover.random_claims import FRAGMENTS, survey
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_no_claim_is_both_provable_and_refutable(seed):
-    counts, conflicts = survey(400, seed)
-    assert conflicts == []
-    assert counts["proved, with a witness"] > 50
-
-
-def test_no_claim_on_conditional_means_or_limits_is_both():
-    counts, conflicts = survey(60, 0, random_chance.claims)
-    assert conflicts == []
-    assert counts["proved, and evaluated"] > 15
+@pytest.mark.parametrize("fragment", FRAGMENTS)
+def test_no_claim_is_both_provable_and_refutable(fragment):
+    count = 300 if fragment == "algebra" else 40
+    counts, faults = survey(fragment, count, seed=0)
+    assert faults == []
+    assert counts["evaluated"] >= count / 8

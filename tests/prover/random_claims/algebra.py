@@ -1,19 +1,11 @@
-"""Random claims, to check that none is both provable and refutable.
-
-A random term is compared with its closed form (a claim that the prover believes), with mutants of that, and with other
-random terms. `python -m tests.prover.random_claims COUNT [SEED]` makes a long run.
-"""
+"""Random terms of matrix algebra, each compared with its closed form, with mutants of that, and with other terms."""
 
 import contextlib
-import sys
-from collections import Counter
 from fractions import Fraction
-from itertools import islice
 from random import Random
 
-from derivations.instances import examine
-from derivations.latex import read_context, to_latex
-from derivations.search import closed_form, find_proof, law_of
+from derivations.latex import read_context
+from derivations.search import closed_form, law_of
 from derivations.terms import ONE, SCALAR, Relation, build, subterms
 from derivations.terms.rewrite import substitute
 
@@ -131,36 +123,11 @@ def _about(context, maker):
         yield Relation("=", left, maker.mutant(right))
 
 
-def claims(seed):
+def claims(seed, settings=SETTINGS, maker=Maker):
     rng = Random(seed)
     while True:
-        model, given = rng.choice(SETTINGS)
+        model, given = rng.choice(settings)
         context = read_context(model, given)
         with contextlib.suppress(ValueError):  # a mutant may put something in the place of a derivative's variable
-            for relation in _about(context, Maker(context, rng)):
+            for relation in _about(context, maker(context, rng)):
                 yield model, given, context, relation
-
-
-def survey(count, seed, source=claims):
-    """Return how many claims were proved, and those of them that the evaluator refutes."""
-    counts, conflicts = Counter(), []
-    for model, given, context, relation in islice(source(seed), count):
-        proved = find_proof(context, relation, BUDGET) is not None
-        counts["proved" if proved else "not proved"] += 1
-        if proved:
-            found = examine(context, relation, "thorough" if counts["proved"] % 10 == 0 else "quick")
-            counts["proved, with a witness"] += found.witness is not None
-            counts["proved, and evaluated"] += found.tried > 0
-            if found.counterexample:
-                conflicts.append(f"{model} | {' ;; '.join(given)} | {to_latex(relation)}")
-    return counts, conflicts
-
-
-def main(source):
-    counts, conflicts = survey(int(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 1, source)
-    print(dict(counts), *conflicts, f"{len(conflicts)} both proved and refuted", sep="\n")
-    sys.exit(bool(conflicts))
-
-
-if __name__ == "__main__":
-    main(claims)

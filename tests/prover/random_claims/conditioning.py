@@ -1,7 +1,4 @@
-"""Random claims on conditional means, independent draws and limits, as `random_claims` makes them for the rest.
-
-`python -m tests.prover.random_chance COUNT [SEED]` makes a long run.
-"""
+"""Random claims on conditional means, independent draws and limits."""
 
 import contextlib
 from random import Random
@@ -11,7 +8,7 @@ from derivations.search import closed_form
 from derivations.search.limit_laws import limiting_law
 from derivations.terms import ONE, Dim, Relation, build, conditioning, limits, subterms
 from derivations.terms.rewrite import substitute
-from tests.prover.random_claims import BUDGET, main
+from tests.prover.random_claims.algebra import BUDGET
 
 K, N = Dim.of("k"), limits.N
 FIXED = [r"a \in \mathbb{R}", r"b \in \mathbb{R}^k", "a > 0"]
@@ -142,16 +139,12 @@ def _about(context, maker):
             yield Relation("~", limits.dlim(square), build.chi2(build.num(1)))
 
 
-def claims(seed):
+def claims(seed, kinds):
     rng = Random(seed)
     while True:
-        kind = rng.choice(["joint", "joint", "draws", "draws", "limits", "limits", "limits", "points"])
+        kind = rng.choice(kinds)
         given = rng.choice(SETTINGS[kind])
         context = read_context("none", given)
         with contextlib.suppress(ValueError):  # a mutant may put something in the place of a limit's variable
             for relation in _about(context, Maker(context, rng, kind)):
                 yield "none", given, context, relation
-
-
-if __name__ == "__main__":
-    main(claims)

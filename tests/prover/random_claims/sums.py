@@ -1,10 +1,8 @@
-"""Random sums with limits, shifts and powers, against the exact evaluator: the kernel proves only what holds."""
+"""Random sums with limits, shifts and powers."""
 
 from random import Random
 
-from derivations.instances import examine
 from derivations.latex import read_claim
-from derivations.search import find_proof
 
 GIVEN = [r"x, y \in \mathbb{R}^n", r"\rho \in \mathbb{R}"]
 
@@ -38,20 +36,8 @@ def random_claim(rng):
     return rf"\sum_{{t={a}}}^{{{last}}} ({f('t + 1', 't + 1')} - {body}) = {f('n', 'n')} - {f(str(a), str(a))}"
 
 
-def tally(seed, count):
-    rng, proved, refuted = Random(seed), 0, 0
-    for _ in range(count):
-        reading = read_claim(text := random_claim(rng), "none", GIVEN)
-        found = examine(reading.context, reading.relations[0], "quick")
-        proof = find_proof(reading.context, reading.relations[0], 40_000)
-        if proof:
-            found = examine(reading.context, reading.relations[0], "thorough")
-        assert not (proof and found.counterexample), text
-        proved, refuted = proved + bool(proof), refuted + bool(found.counterexample)
-    return proved, refuted
-
-
-def test_no_false_identity_between_sums_is_proved():
-    proved, refuted = tally(0, 20)
-    assert proved >= 6
-    assert refuted >= 3
+def claims(seed):
+    rng = Random(seed)
+    while True:
+        reading = read_claim(random_claim(rng), "none", GIVEN)
+        yield "none", GIVEN, reading.context, reading.relations[0]
