@@ -3,7 +3,7 @@
 import argparse
 
 from derivations.models import MODELS
-from derivations.verdicts.audience import LEVELS
+from derivations.verdicts.derivation_options import LEVELS
 
 
 def add_assumptions(parser: argparse.ArgumentParser) -> None:

@@ -18,7 +18,7 @@ from time import perf_counter
 from derivations.cli.options import add_assumptions, add_audience, add_output
 from derivations.errors import InputError
 from derivations.files import CERTIFICATE, check_output, write_output
-from derivations.verdicts.claim_files import Entry, read_claims
+from derivations.verdicts.claim_files import ClaimLine, read_claims
 from derivations.verdicts.prove import Result, prove
 
 
@@ -40,7 +40,9 @@ def run(args: argparse.Namespace) -> int:
         check_output(args.certificate, CERTIFICATE)
     single = args.file is None
     entries = (
-        [Entry(None, args.claim, args.model, args.given)] if single else read_claims(args.file, args.model, args.given)
+        [ClaimLine(None, args.claim, args.model, args.given)]
+        if single
+        else read_claims(args.file, args.model, args.given)
     )
     explain = args.explain or bool(args.level or args.known or args.matrices)
     verdicts: Counter[str] = Counter()
@@ -65,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
     return 1 if verdicts["refuted"] else 2 if verdicts["unread"] else 0 if verdicts.keys() <= {"proved"} else 3
 
 
-def _judged(entry: Entry, args: argparse.Namespace) -> Result:
+def _judged(entry: ClaimLine, args: argparse.Namespace) -> Result:
     """In a file, a faulty entry costs that entry only."""
     try:
         if entry.fault:

@@ -6,9 +6,9 @@ from random import Random
 from derivations.instances import NoValueError
 from derivations.instances.building import Builder
 from derivations.instances.checking import conditions
-from derivations.instances.evaluation import Budget, Places, Scope
+from derivations.instances.evaluation import Budget, Places, Valuation
 from derivations.instances.matrices import cells
-from derivations.instances.problem import Problem
+from derivations.instances.problem import InstanceProblem
 from derivations.instances.sizes import SizeChooser
 from derivations.terms import Context, Relation, Term
 
@@ -17,7 +17,7 @@ Value = tuple[float, ...]
 
 
 class Values:
-    def __init__(self, scope: Scope | None) -> None:
+    def __init__(self, scope: Valuation | None) -> None:
         self._scope, self.degenerate = scope, False
         self._known: dict[Term, Value | None] = {}
 
@@ -27,7 +27,7 @@ class Values:
             self._known[term] = self._evaluate(self._scope, term) if self._scope else None
         return self._known[term]
 
-    def _evaluate(self, scope: Scope, term: Term) -> Value | None:
+    def _evaluate(self, scope: Valuation, term: Term) -> Value | None:
         scope.budget.steps = scope.budget.spent + STEPS
         try:
             return tuple(float(f"{round(float(x), 30):.11e}") for x in cells(scope.value(term, _places(scope, term))))
@@ -35,7 +35,7 @@ class Values:
             return None
 
 
-def _places(scope: Scope, term: Term) -> Places:
+def _places(scope: Valuation, term: Term) -> Places:
     """An index has the same place in every term, and neighbouring letters have different places."""
     at: dict[Term, int] = {}
     for i in sorted(term.indices, key=lambda index: index.depth):
@@ -46,7 +46,7 @@ def _places(scope: Scope, term: Term) -> Places:
 
 def values_for(context: Context, claim: Relation) -> Values:
     """Claims that add no symbol and no size to their context share its instance, if they are defined there."""
-    whole, own = Problem(context, claim), Problem(context)
+    whole, own = InstanceProblem(context, claim), InstanceProblem(context)
     sides = [side for side in claim[1:] if claim.op != "~" or side is claim.left]
     if (whole.symbols, whole.sizes) == (own.symbols, own.sizes) and not whole.lawless:
         shared = _shared(context)
@@ -57,10 +57,10 @@ def values_for(context: Context, claim: Relation) -> Values:
 
 @lru_cache(maxsize=16)
 def _shared(context: Context) -> Values:
-    return _search(Problem(context), [])
+    return _search(InstanceProblem(context), [])
 
 
-def _is_degenerate(values: Values, problem: Problem) -> bool:
+def _is_degenerate(values: Values, problem: InstanceProblem) -> bool:
     """Whether a symbol came out as 0 or as a multiple of the identity, which makes false lemmas look true."""
     assumed = {h.left for h in problem.context.hypotheses if h.op == "="}
     fixed = [s for s in problem.context.symbols if s.op == "sym" and s not in assumed and values(s)]
@@ -68,7 +68,7 @@ def _is_degenerate(values: Values, problem: Problem) -> bool:
     return any(count <= (s.shape[0] == s.shape[1] and not s.is_scalar) for s, count in distinct.items())
 
 
-def _search(problem: Problem, sides: list[Term]) -> Values:
+def _search(problem: InstanceProblem, sides: list[Term]) -> Values:
     """Sizes that differ from each other and from their differences come first, since they hide no coincidence."""
     needs, best = list(conditions(problem)), Values(None)
     try:
@@ -81,7 +81,7 @@ def _search(problem: Problem, sides: list[Term]) -> Values:
                 chooser.near(wishes, 2) if attempt < 10 else chooser.near({name: rng.randint(1, 3) for name in wishes})
             )
             if scope := sizes is not None and builder.build(sizes, "generic" if attempt < 8 else "small"):
-                best = Values(Scope(scope.instance, problem.context, Budget()))
+                best = Values(Valuation(scope.instance, problem.context, Budget()))
                 best.degenerate = _is_degenerate(best, problem)
                 if (all(map(best, sides)) and not best.degenerate) or budget.spent > STEPS:
                     break

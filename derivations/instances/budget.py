@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from derivations.instances.errors import LimitError
+from derivations.instances.errors import WorkLimitError
 from derivations.instances.matrices import Matrix, is_diagonal
 from derivations.instances.scalars import Number, bounded
 
@@ -17,7 +17,7 @@ class Budget:
     def spend(self, steps: int) -> None:
         self.spent += steps
         if self.spent > self.steps:
-            raise LimitError("the steps of exact arithmetic")
+            raise WorkLimitError("the steps of exact arithmetic")
 
     @contextmanager
     def at_most(self, steps: int) -> Iterator[None]:

@@ -7,16 +7,16 @@ then moved onto the solutions of the equations that are linear in it. When that 
 from collections.abc import Callable
 from random import Random
 
-from derivations.instances import families
+from derivations.instances import matrix_families
 from derivations.instances.budget import Budget
 from derivations.instances.checking import Condition
-from derivations.instances.evaluation import Scope
-from derivations.instances.families import Family, Source
+from derivations.instances.evaluation import Valuation
 from derivations.instances.instance import Instance
 from derivations.instances.matrices import Matrix
-from derivations.instances.problem import Problem
+from derivations.instances.matrix_families import Family, ValueSource
+from derivations.instances.problem import InstanceProblem
 from derivations.instances.sizes import Sizes
-from derivations.instances.solving import Group, Step, may_be_linear
+from derivations.instances.solving import Group, SymbolGroup, may_be_linear
 from derivations.terms import ONE, Relation, Term, build
 from derivations.terms.conditioning import conditions_of, rows_used
 from derivations.terms.limits import SEQUENTIAL
@@ -25,7 +25,7 @@ from derivations.terms.rewrite import unfolded
 
 DRAWS, MAX_SAMPLES = 24, 64
 _WITH_SPREAD = ("normal", "moments", "wishart")  # laws whose last parameter is ⪰ 0
-Proposal = Callable[[Problem, Term], list[Family]]
+Proposal = Callable[[InstanceProblem, Term], list[Family]]
 _PROPOSALS: list[Proposal] = []
 
 
@@ -36,7 +36,7 @@ def proposes(proposal: Proposal) -> Proposal:
 
 
 class Builder:
-    def __init__(self, problem: Problem, conditions: list[Condition], rng: Random, budget: Budget) -> None:
+    def __init__(self, problem: InstanceProblem, conditions: list[Condition], rng: Random, budget: Budget) -> None:
         self.problem, self.conditions, self.rng, self.budget = problem, conditions, rng, budget
         defined = {unfolded(h.left) for h in problem.context.hypotheses if h.op == "="}
         self.known = known = {
@@ -66,27 +66,30 @@ class Builder:
         """The families that the hypotheses on this symbol alone suggest."""
         laws = self.problem.context.laws
         if symbol.op == "groups":
-            return [families.grouping]
+            return [matrix_families.grouping]
         if symbol in laws and laws[symbol].op == "bernoulli":
-            return [families.binary]
+            return [matrix_families.binary]
         if self.proposed[symbol]:
             return self.proposed[symbol]
         orders = {h.op for h in self.problem.context.hypotheses if h.left is symbol}
         orders.update("succeq" for law in laws.values() if law.args[-1] is symbol and law.op in _WITH_SPREAD)
         if Relation("=", build.transpose(symbol), symbol) in self.problem.context.hypotheses and not orders:
-            return [families.symmetric]
+            return [matrix_families.symmetric]
         if symbol.is_scalar or not orders & {"succ", "succeq"}:
-            return [families.positive if orders & {">", "succ"} else Source.any]
+            return [matrix_families.positive if orders & {">", "succ"} else ValueSource.any]
         if any(map(_is_matrix_root, self.problem.terms)):
-            return [families.squared]
-        return [families.definite, families.dominant if "succ" in orders else families.semidefinite]
+            return [matrix_families.squared]
+        return [
+            matrix_families.definite,
+            matrix_families.dominant if "succ" in orders else matrix_families.semidefinite,
+        ]
 
-    def build(self, sizes: Sizes, style: str, degenerate: bool = False) -> Scope | None:
+    def build(self, sizes: Sizes, style: str, degenerate: bool = False) -> Valuation | None:
         """Try once to build an instance of these sizes. The scope that is returned satisfies every condition."""
-        source = Source(self.rng, "fine" if self.steep and style in ("generic", "wide") else style)
+        source = ValueSource(self.rng, "fine" if self.steep and style in ("generic", "wide") else style)
         source.outcomes = outcomes = self._outcomes(sizes)
         values: dict[str, Matrix] = {}
-        scope = Scope(Instance(sizes, values, self.rng.randint(1, 3)), self.problem.context, self.budget)
+        scope = Valuation(Instance(sizes, values, self.rng.randint(1, 3)), self.problem.context, self.budget)
         waiting, placed = self.conditions, set[Term]()
         aligned = bool(self.blamed) and self.rng.random() < 0.25
         if aligned:
@@ -100,7 +103,7 @@ class Builder:
             due = [condition for condition in waiting if condition.symbols <= placed]
             waiting = [condition for condition in waiting if not condition.symbols <= placed]
             shapes = [self._stored(symbol, *scope.shape(symbol), outcomes) for symbol in group]
-            step = Step(scope, values, group, shapes, due, self.problem.almost_surely)
+            step = SymbolGroup(scope, values, group, shapes, due, self.problem.almost_surely)
             if not self._draw(step, source, degenerate, aligned):
                 self._replan(group, due)
                 return None
@@ -125,7 +128,7 @@ class Builder:
             return outcomes, columns
         return rows * (outcomes if symbol in self.problem.lawless else 1), columns
 
-    def _draw(self, step: Step, source: Source, degenerate: bool, aligned: bool) -> bool:
+    def _draw(self, step: SymbolGroup, source: ValueSource, degenerate: bool, aligned: bool) -> bool:
         """Draw from one family after another, until a value can be made to fit."""
         source.begin_symbol()
         for attempt in range(1 if not step.group else DRAWS if source.outcomes < 8 else DRAWS // 4):
@@ -135,14 +138,14 @@ class Builder:
                 [self._value(source, *drawn) for drawn in zip(step.group, kinds, step.shapes, strict=True)], source
             ):
                 for symbol, kind in zip(step.group, kinds, strict=True):
-                    if kind not in (*families.DEGENERATE, *self.worked[symbol]):
+                    if kind not in (*matrix_families.DEGENERATE, *self.worked[symbol]):
                         self.worked[symbol].append(kind)
                 return True
             if step.hopeless:
                 break
         return False
 
-    def _value(self, source: Source, symbol: Term, kind: Family, shape: tuple[int, int]) -> Matrix:
+    def _value(self, source: ValueSource, symbol: Term, kind: Family, shape: tuple[int, int]) -> Matrix:
         """A random square matrix is drawn a case at a time, so that each case can be of its family."""
         is_square = symbol.shape[0] == symbol.shape[1] and not symbol.is_scalar
         if is_square and symbol in self.problem.lawless and kind not in self.proposed[symbol]:
@@ -150,23 +153,23 @@ class Builder:
         return kind(source, *shape)
 
     def _family(self, symbol: Term, attempt: int, degenerate: bool, aligned: bool) -> Family:
-        if self.usual[symbol] in ([families.grouping], [families.binary]):
+        if self.usual[symbol] in ([matrix_families.grouping], [matrix_families.binary]):
             return self.usual[symbol][0]
         if symbol is self.zeroed and not attempt:
-            return families.zero
+            return matrix_families.zero
         if aligned and attempt < 4:
-            return families.aligned
-        square = families.SQUARE if symbol.shape[0] == symbol.shape[1] and not symbol.is_scalar else ()
+            return matrix_families.aligned
+        square = matrix_families.SQUARE if symbol.shape[0] == symbol.shape[1] and not symbol.is_scalar else ()
         square = () if symbol in self.problem.drawn else square
         if attempt < 2 and symbol in self.blamed and self.rng.random() < 0.5:
-            return self.rng.choice(families.GENERAL + square)
+            return self.rng.choice(matrix_families.GENERAL + square)
         if degenerate and attempt < 2 and self.rng.random() < 0.5:
-            return self.rng.choice(families.DEGENERATE * 2 + families.GENERAL + square)
+            return self.rng.choice(matrix_families.DEGENERATE * 2 + matrix_families.GENERAL + square)
         if attempt < 2 or attempt % 4 == 0:
             return self.rng.choice(self.usual[symbol])
         if attempt % 4 == 2 and self.worked[symbol]:
             return self.rng.choice(self.worked[symbol])
-        return self.rng.choice(families.GENERAL + square + (families.DEGENERATE if attempt > 15 else ()))
+        return self.rng.choice(matrix_families.GENERAL + square + (matrix_families.DEGENERATE if attempt > 15 else ()))
 
     def _replan(self, group: Group, due: list[Condition]) -> None:
         """Let another symbol of these conditions come after the group, or be solved for together with it."""

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from derivations.instances import matrices, polynomials, relations
-from derivations.instances.duals import Dual, split
+from derivations.instances.dual_numbers import Dual, split
 from derivations.instances.errors import NoValueError, UndefinedError, UnsureError
 from derivations.instances.gaussian import varies
 from derivations.instances.matrices import Matrix, cells, folded, product, transpose
@@ -19,7 +19,7 @@ from derivations.terms.rewrite import unfolded
 from derivations.terms.term import MOMENTS
 
 if TYPE_CHECKING:
-    from derivations.instances.evaluation import Places, Scope
+    from derivations.instances.evaluation import Places, Valuation
 
 _SELECTIONS = ("entry", "row", "column", "part", "transpose", "name")
 _STEPS = (1, Fraction(1, 2), Fraction(1, 10), Fraction(1, 1000), Fraction(1, 10**9))
@@ -45,11 +45,11 @@ def _source(variable: Term) -> Term:
     return variable
 
 
-def moved(scope: Scope, variable: Term, entries: list[Scalar], at: Places) -> Scope:
+def moved(scope: Valuation, variable: Term, entries: list[Scalar], at: Places) -> Valuation:
     """The scope in which the variable has these entries."""
     source = _source(variable)
 
-    def placing(values: list[Scalar]) -> Scope:
+    def placing(values: list[Scalar]) -> Valuation:
         return scope.where({source: folded(values, scope.shape(source)[1])}, lambda term: _follows(term, source))
 
     if source is variable:
@@ -64,7 +64,7 @@ def moved(scope: Scope, variable: Term, entries: list[Scalar], at: Places) -> Sc
     return placing(values)
 
 
-def gradient(scope: Scope, f: Term, variable: Term, at: Places) -> Matrix:
+def gradient(scope: Valuation, f: Term, variable: Term, at: Places) -> Matrix:
     point, level = cells(scope.value(variable, at)), scope.level + 1
     slopes = []
     for k, x in enumerate(point):
@@ -81,12 +81,12 @@ def second_gradient(hessian: Term) -> Term:
     return build.grad(build.grad(f, variable), variable)
 
 
-def _constraints(scope: Scope, variable: Term) -> list[Relation]:
+def _constraints(scope: Valuation, variable: Term) -> list[Relation]:
     source = _source(variable)
     return [h for h in scope.context.hypotheses if source in parts_of(h.left) or source in parts_of(h.right)]
 
 
-def _allows(inner: Scope, variable: Term) -> bool:
+def _allows(inner: Valuation, variable: Term) -> bool:
     return all(relations.holds(inner, constraint) for constraint in _constraints(inner, variable))
 
 
@@ -95,7 +95,7 @@ def _is_far_from_quadratic(term: Term, symbol: Term) -> bool:
     return (is_hard and symbol in parts_of(term)) or (term.op in ("rank", "pinv") and _follows(term, symbol))
 
 
-def optimum(scope: Scope, term: Term, at: Places) -> Matrix:
+def optimum(scope: Valuation, term: Term, at: Places) -> Matrix:
     """The optimum of a quadratic under linear equations, if the other hypotheses on the variable allow it."""
     f, variable = term.args
     count = len(cells(scope.value(variable, at)))
@@ -139,7 +139,7 @@ def _neighbours(point: list[Scalar], other: list[Scalar]) -> Iterator[list[Scala
                 yield [*point[:k], y, *point[k + 1 :]]
 
 
-def better_point(scope: Scope, term: Term, claimed: Matrix, at: Places) -> tuple[Matrix, Scalar, Scalar] | None:
+def better_point(scope: Valuation, term: Term, claimed: Matrix, at: Places) -> tuple[Matrix, Scalar, Scalar] | None:
     """Look for an allowed point that beats the claimed optimum; return it, its objective and that of the claim."""
     f, variable = term.args
     there = moved(scope, variable, cells(claimed), at)

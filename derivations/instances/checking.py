@@ -4,21 +4,21 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from derivations.instances import calculus, chance, laws, relations
+from derivations.instances import calculus, joint_laws, laws, relations
 from derivations.instances.budget import Budget
 from derivations.instances.display import contrasted, text
-from derivations.instances.errors import LimitError, NoValueError, UndefinedError, UnsureError
-from derivations.instances.evaluation import Places, Scope
-from derivations.instances.findings import AGREES, HOLDS, Finding, fails
+from derivations.instances.errors import NoValueError, UndefinedError, UnsureError, WorkLimitError
+from derivations.instances.evaluation import Places, Valuation
+from derivations.instances.evidence import AGREES, HOLDS, Evidence, fails
 from derivations.instances.instance import Instance
-from derivations.instances.problem import Problem, is_polynomial, parts_of, speaks_of_chance
+from derivations.instances.problem import InstanceProblem, is_polynomial, parts_of, speaks_of_chance
 from derivations.terms import Context, Relation, Term
 from derivations.terms.operators import LAWS
 from derivations.terms.rewrite import unfolded
 from derivations.terms.term import MOMENTS, OPTIMA
 
 CHANCE_STEPS = 400_000
-_SKIPPED = Finding(why="too much work")
+_SKIPPED = Evidence(why="too much work")
 _WORST_FIRST = ("fails", "open", "agrees", "holds")
 
 
@@ -26,18 +26,18 @@ class Condition(NamedTuple):
     """Something that every instance must satisfy, and the symbols on which that depends."""
 
     symbols: set[Term]
-    test: Callable[[Scope], bool]
+    test: Callable[[Valuation], bool]
     relation: Relation | None = None
 
-    def holds(self, scope: Scope) -> bool:
+    def holds(self, scope: Valuation) -> bool:
         try:
             return self.test(scope)
         except (UndefinedError, UnsureError):
             return False
 
 
-Requirement = Callable[[Problem], Iterator[Condition]]
-Caution = Callable[[Scope, Relation, Places, Callable[[], Finding]], Finding]
+Requirement = Callable[[InstanceProblem], Iterator[Condition]]
+Caution = Callable[[Valuation, Relation, Places, Callable[[], Evidence]], Evidence]
 _REQUIREMENTS: list[Requirement] = []
 _CAUTIONS: list[Caution] = []
 
@@ -54,9 +54,9 @@ def claims(caution: Caution) -> Caution:
     return caution
 
 
-def conditions(problem: Problem) -> Iterator[Condition]:
+def conditions(problem: InstanceProblem) -> Iterator[Condition]:
     def grouping(symbol: Term) -> Condition:
-        def test(scope: Scope) -> bool:
+        def test(scope: Valuation) -> bool:
             rows = scope.value(symbol, {})
             single = all(sorted(row) == [0] * (len(row) - 1) + [1] for row in rows)
             return single and all(map(any, zip(*rows, strict=True)))
@@ -68,7 +68,7 @@ def conditions(problem: Problem) -> Iterator[Condition]:
         return Condition(symbols, lambda scope: relations.holds(scope, stated, problem.almost_surely), stated)
 
     def law(symbol: Term) -> Condition:
-        return Condition(problem.needs(symbol), lambda scope: chance.is_possible(scope, symbol))
+        return Condition(problem.needs(symbol), lambda scope: joint_laws.is_possible(scope, symbol))
 
     def written(term: Term) -> Condition:
         return Condition(problem.needs(term), lambda scope: all(scope.value(term, at) for at in scope.places(term)))
@@ -80,7 +80,7 @@ def conditions(problem: Problem) -> Iterator[Condition]:
     yield from (condition for requirement in _REQUIREMENTS for condition in requirement(problem))
 
 
-def _require_defined(scope: Scope, term: Term, at: Places) -> None:
+def _require_defined(scope: Valuation, term: Term, at: Places) -> None:
     """Raise unless the term is defined, without working out the moments of polynomials in normal symbols."""
     given = [scope.context.laws.get(part) for part in parts_of(term) if part.op == "random"]
     finite = (
@@ -95,21 +95,21 @@ def _require_defined(scope: Scope, term: Term, at: Places) -> None:
         scope.value(term, at)
 
 
-def _decide_or_skip(scope: Scope, relation: Relation, at: Places) -> Finding:
+def _decide_or_skip(scope: Valuation, relation: Relation, at: Places) -> Evidence:
     """Where laws and moments are too much work, as with n = 100, the instance may still be a witness."""
     if not speaks_of_chance(relation):
         return _decide(scope, relation, at)
     try:
         with scope.budget.at_most(CHANCE_STEPS):
             return _decide(scope, relation, at)
-    except LimitError:
+    except WorkLimitError:
         with scope.budget.at_most(CHANCE_STEPS):
             for side in relation[1:]:
                 _require_defined(scope, side, at)
         return _SKIPPED
 
 
-def _decide(scope: Scope, relation: Relation, at: Places) -> Finding:
+def _decide(scope: Valuation, relation: Relation, at: Places) -> Evidence:
     """As `relations.decide`; but a claimed optimum that cannot be worked out is compared with other points."""
     try:
         return relations.decide(scope, relation, at)
@@ -127,7 +127,7 @@ def _decide(scope: Scope, relation: Relation, at: Places) -> Finding:
         raise
 
 
-def outcome(scope: Scope, relation: Relation) -> tuple[Finding, Places] | None:
+def outcome(scope: Valuation, relation: Relation) -> tuple[Evidence, Places] | None:
     """The worst finding over the places of the free indices; None if the sides are nowhere known to be defined."""
     found = []
     for at in scope.places(relation.left, relation.right):
@@ -146,10 +146,10 @@ def outcome(scope: Scope, relation: Relation) -> tuple[Finding, Places] | None:
 
 def check_witness(context: Context, relation: Relation, instance: Instance) -> bool:
     """Whether the instance satisfies the givens and makes both sides defined. Nothing is searched."""
-    problem = Problem(context, relation)
+    problem = InstanceProblem(context, relation)
     if not problem.fits(instance.sizes, instance.values):
         return False
-    scope = Scope(instance, problem.context, Budget())
+    scope = Valuation(instance, problem.context, Budget())
     try:
         return all(c.holds(scope) for c in conditions(problem)) and outcome(scope, relation) is not None
     except NoValueError:

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from derivations.instances import chance
+from derivations.instances import joint_laws
 from derivations.instances.display import contrasted, number, text
 from derivations.instances.errors import NoValueError
-from derivations.instances.evaluation import Places, Scope
-from derivations.instances.findings import Finding
+from derivations.instances.evaluation import Places, Valuation
+from derivations.instances.evidence import Evidence
 from derivations.instances.instance import Instance
 from derivations.instances.matrices import Matrix, table, transpose
-from derivations.instances.problem import LEAVES, Problem, parts_of
+from derivations.instances.problem import LEAVES, InstanceProblem, parts_of
 from derivations.instances.relations import decide
 from derivations.terms import Relation, Term
 from derivations.terms.conditioning import conditions_of
@@ -40,7 +40,9 @@ class Counterexample:
     """The sizes, values and indices that matter, such as ``X = [1; 0]``."""
 
     @staticmethod
-    def of(problem: Problem, relation: Relation, scope: Scope, finding: Finding, at: Places) -> Counterexample:
+    def of(
+        problem: InstanceProblem, relation: Relation, scope: Valuation, finding: Evidence, at: Places
+    ) -> Counterexample:
         values, laws = _shown(problem, relation)
         direct = {part for side in relation[1:] for part in parts_of(side)}
         constrained = {s for h in problem.context.hypotheses if len(found := problem.needs(*h[1:])) > 1 for s in found}
@@ -66,7 +68,7 @@ class Counterexample:
         return {**self.instance.to_json(), "left": left, "right": right, "why": self.why, "lines": self.lines()}
 
 
-def _shown(problem: Problem, relation: Relation) -> tuple[set[Term], set[Term]]:
+def _shown(problem: InstanceProblem, relation: Relation) -> tuple[set[Term], set[Term]]:
     """The symbols whose values matter, and the random ones whose laws do."""
     values: set[Term] = set()
     laws: set[Term] = set()
@@ -95,18 +97,18 @@ def _shown(problem: Problem, relation: Relation) -> tuple[set[Term], set[Term]]:
     return values, laws
 
 
-def _is_idle(symbol: Term, scope: Scope, relation: Relation, finding: Finding, at: Places) -> bool:
+def _is_idle(symbol: Term, scope: Valuation, relation: Relation, finding: Evidence, at: Places) -> bool:
     """Whether a parameter of a law, such as the mean in a claim about a variance, leaves the finding as it is."""
     value = scope.value(symbol, {})
     other = table(len(value), len(value[0]), lambda i, j: value[i][j] + 3 + (i + j) ** 2 + 97 * (i == j))
     instance = replace(scope.instance, values={**scope.instance.values, symbol.data: other})
     try:
-        return decide(Scope(instance, scope.context, scope.budget), relation, at) == finding
+        return decide(Valuation(instance, scope.context, scope.budget), relation, at) == finding
     except NoValueError:
         return False
 
 
-def _shows_n(problem: Problem) -> bool:
+def _shows_n(problem: InstanceProblem) -> bool:
     """Whether n is a number in the claim, outside its limits."""
 
     def visit(term: Term) -> bool:
@@ -117,19 +119,21 @@ def _shows_n(problem: Problem) -> bool:
     return problem.relation is not None and any(map(visit, problem.relation[1:]))
 
 
-def _joint_law(scope: Scope, symbols: list[Term], are_drawn: bool) -> list[str]:
+def _joint_law(scope: Valuation, symbols: list[Term], are_drawn: bool) -> list[str]:
     """Each case of some symbols, or of one draw of them."""
 
     def listed(items: Iterable[str]) -> str:
         return f"({', '.join(items)})" if symbols[1:] else "".join(items)
 
-    cases = zip(*(chance.outcomes(scope, symbol) for symbol in symbols), strict=True)
+    cases = zip(*(joint_laws.outcomes(scope, symbol) for symbol in symbols), strict=True)
     first, *others = (listed(text(transpose(value) if are_drawn else value) for value in case) for case in cases)
     found = [f"{listed(plain(s.data) + 'ᵢ' * are_drawn for s in symbols)} = {first}", *(f"or {c}" for c in others)]
     return [*found[:-1], found[-1] + (" (equally likely cases)" if others else " always")]
 
 
-def _settings(problem: Problem, scope: Scope, values: set[Term], laws: set[Term], at: Places) -> tuple[str, ...]:
+def _settings(
+    problem: InstanceProblem, scope: Valuation, values: set[Term], laws: set[Term], at: Places
+) -> tuple[str, ...]:
     of_a_limit = any(t.op in SEQUENTIAL for side in (problem.relation or ())[1:] for t in parts_of(side))
     growing = GROWING if of_a_limit and not _shows_n(problem) else None
     found = [f"{plain(name)} = {scope.instance.sizes[name]}" for name in problem.sizes if name != growing]
@@ -144,7 +148,7 @@ def _settings(problem: Problem, scope: Scope, values: set[Term], laws: set[Term]
             shown = [s for s in problem.symbols if s in together and s in laws]
             found += _joint_law(scope, shown, symbol in problem.drawn) if symbol is shown[0] else []
         elif symbol in laws and law and law.op == "moments":
-            found += [f"P({label} = {text(case[symbol])}) = {number(p)}" for p, case in chance.atoms(scope, symbol)]
+            found += [f"P({label} = {text(case[symbol])}) = {number(p)}" for p, case in joint_laws.atoms(scope, symbol)]
     for index, place in at.items():
         found.append(f"{plain(index.data[0])} = {list(scope.range(index, at)).index(place) + 1}")
     return tuple(found)

@@ -21,5 +21,5 @@ class NoLimitError(UnsureError):
     """A limit certainly does not exist, so a claim about it fails. The message says what happens instead."""
 
 
-class LimitError(NoValueError):
+class WorkLimitError(NoValueError):
     """The work would pass the limit that the message names."""

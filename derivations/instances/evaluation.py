@@ -8,16 +8,16 @@ from functools import reduce
 from math import prod
 from typing import Any
 
-from derivations.instances import calculus, chance, matrices, scalars
+from derivations.instances import calculus, joint_laws, matrices, scalars
 from derivations.instances.budget import STEPS, Budget, weight
-from derivations.instances.duals import FIRST_LEVEL
-from derivations.instances.errors import LimitError, OutsideError, UndefinedError, UnsureError
+from derivations.instances.dual_numbers import FIRST_LEVEL
+from derivations.instances.errors import OutsideError, UndefinedError, UnsureError, WorkLimitError
 from derivations.instances.gaussian import varies
 from derivations.instances.instance import Instance
 from derivations.instances.matrices import Matrix, cells, product
 from derivations.instances.roots import square_root
 from derivations.instances.scalars import Number, Scalar
-from derivations.instances.tables import Table
+from derivations.instances.tables import OperatorTable
 from derivations.terms import Context, Term
 from derivations.terms.layouts import is_whole
 from derivations.terms.rewrite import unfolded
@@ -27,7 +27,7 @@ Places = Mapping[Term, int]  # where each index stands, counted from 0
 MAX_EXPONENT, MAX_DERIVATIVES = 10_000, 6
 
 
-class Scope:
+class Valuation:
     """An instance, the values already worked out in it, and any terms that have been given other values."""
 
     def __init__(self, instance: Instance, context: Context, budget: Budget) -> None:
@@ -36,13 +36,13 @@ class Scope:
         self.unknowns = 0  # how many variables of polynomials are in use
         self.replaced: dict[Term, Matrix] = {}
         self.known: dict[Any, Matrix] = {}
-        self.ensembles: dict[Any, chance.Ensemble] = {}
-        self.whole: Scope | None = None  # the scope of which this is one case
-        self._outer: tuple[Scope, Callable[[Term], bool]] | None = None
+        self.ensembles: dict[Any, joint_laws.Ensemble] = {}
+        self.whole: Valuation | None = None  # the scope of which this is one case
+        self._outer: tuple[Valuation, Callable[[Term], bool]] | None = None
 
-    def where(self, values: Mapping[Term, Matrix], changes: Callable[[Term], bool]) -> Scope:
+    def where(self, values: Mapping[Term, Matrix], changes: Callable[[Term], bool]) -> Valuation:
         """A scope in which some terms have other values. It shares those of the terms that this does not change."""
-        inner = Scope(self.instance, self.context, self.budget)
+        inner = Valuation(self.instance, self.context, self.budget)
         if any(term.op == "name" and term not in values and changes(term) for term in self.replaced):
             raise UnsureError  # a name cannot both vary freely and follow its definition
         inner.replaced = {**self.replaced, **values}
@@ -110,31 +110,31 @@ def evaluate(term: Term, instance: Instance, context: Context | None = None) -> 
 
     Entries are ints and Fractions, or else of `scalars.Surd` or `scalars.Interval`; `float` takes them all.
     """
-    return Scope(instance, context or Context(), Budget(1000 * STEPS)).value(term, {})
+    return Valuation(instance, context or Context(), Budget(1000 * STEPS)).value(term, {})
 
 
-Evaluation = Callable[[Scope, Term, Places], Matrix]
+Evaluation = Callable[[Valuation, Term, Places], Matrix]
 
 
-def _symbol(scope: Scope, term: Term, at: Places) -> Matrix:
+def _symbol(scope: Valuation, term: Term, at: Places) -> Matrix:
     rows, height = scope.instance.values[term.data], scope.shape(term)[0]
     return rows[:height] if len(rows) >= height else (rows * height)[:height]  # a sample runs through its law
 
 
-def _index(scope: Scope, term: Term, at: Places) -> Matrix:
+def _index(scope: Valuation, term: Term, at: Places) -> Matrix:
     if term.args:
         raise UnsureError
     return [[at[term] + 1]]
 
 
-def _unit(scope: Scope, term: Term, at: Places) -> Matrix:
+def _unit(scope: Valuation, term: Term, at: Places) -> Matrix:
     place, height = scope.place(term.args[0], at), scope.shape(term)[0]
     if place >= height:
         raise OutsideError
     return [[int(k == place)] for k in range(height)]
 
 
-def _product(scope: Scope, factors: list[Matrix]) -> Matrix:
+def _product(scope: Valuation, factors: list[Matrix]) -> Matrix:
     def times(a: Matrix, b: Matrix) -> Matrix:
         scope.budget.spend(len(a) * len(b) * len(b[0]) * weight(a) * weight(b) // 8)
         return product(a, b)
@@ -145,7 +145,7 @@ def _product(scope: Scope, factors: list[Matrix]) -> Matrix:
 
 
 def _cubic(operation: Callable[[Matrix], Matrix], passes: int = 1) -> Evaluation:
-    def apply(scope: Scope, term: Term, at: Places) -> Matrix:
+    def apply(scope: Valuation, term: Term, at: Places) -> Matrix:
         a = scope.value(term.args[0], at)
         scope.budget.eliminate(a, passes)
         return operation(a)
@@ -160,11 +160,11 @@ def _squared_norm(a: Matrix) -> Scalar:
     return sum(x * x for x in cells(a))
 
 
-def _power(scope: Scope, term: Term, at: Places) -> Matrix:
+def _power(scope: Valuation, term: Term, at: Places) -> Matrix:
     base, written = term.args
     exponent = scope.scalar(written, at)
     if not isinstance(exponent, Number) and abs(exponent) > MAX_EXPONENT:
-        raise LimitError("exponents")
+        raise WorkLimitError("exponents")
     repeated = (written.op == "num" and exponent.denominator <= 2) or (
         is_whole(written) and not isinstance(exponent, Number)
     )
@@ -193,7 +193,7 @@ def _power(scope: Scope, term: Term, at: Places) -> Matrix:
     return result
 
 
-def _selection(scope: Scope, term: Term, at: Places) -> Matrix:
+def _selection(scope: Valuation, term: Term, at: Places) -> Matrix:
     a, places = scope.value(term.args[0], at), [scope.place(position, at) for position in term.args[1:]]
     try:
         if term.op == "column":
@@ -203,11 +203,11 @@ def _selection(scope: Scope, term: Term, at: Places) -> Matrix:
         raise OutsideError from None
 
 
-def _part(scope: Scope, term: Term, at: Places) -> Matrix:
+def _part(scope: Valuation, term: Term, at: Places) -> Matrix:
     return scope.value(term.args[0], at)[term.data.value(scope.instance.sizes) :][: scope.shape(term)[0]]
 
 
-def _block(scope: Scope, term: Term, at: Places) -> Matrix:
+def _block(scope: Valuation, term: Term, at: Places) -> Matrix:
     bands = matrices.folded([scope.value(arg, at) for arg in term.args], term.data)
     return [cells(list(pieces)) for band in bands for pieces in zip(*band, strict=True)]
 
@@ -216,16 +216,16 @@ def _diag(a: Matrix) -> Matrix:
     return matrices.diagonal(cells(a)) if len(a[0]) == 1 else [[row[k]] for k, row in enumerate(a)]
 
 
-def _bound(scope: Scope, term: Term, at: Places) -> list[Matrix]:
+def _bound(scope: Valuation, term: Term, at: Places) -> list[Matrix]:
     index, body = term.args
     if term.op == "vector" and index.args:
         raise UnsureError
     return [scope.value(body, {**at, index: k}) for k in scope.range(index, at)]
 
 
-def _derivative(scope: Scope, term: Term, at: Places) -> Matrix:
+def _derivative(scope: Valuation, term: Term, at: Places) -> Matrix:
     if scope.level > FIRST_LEVEL + MAX_DERIVATIVES:
-        raise LimitError("nested derivatives")
+        raise WorkLimitError("nested derivatives")
     return calculus.gradient(scope, term.args[0], term.args[1], at)
 
 
@@ -248,7 +248,7 @@ _PLAIN: dict[str, Callable[..., Matrix]] = {
     "norm": lambda a: [[scalars.sqrt(_squared_norm(a))]],
     "diag": _diag,
 }
-evaluates: Table[Evaluation] = Table()
+evaluates: OperatorTable[Evaluation] = OperatorTable()
 """How each operator is worked out that needs more than the values of its arguments."""
 evaluates |= {
     "num": lambda scope, term, at: [[scalars.ratio(term.data.numerator, term.data.denominator)]],
@@ -273,9 +273,13 @@ evaluates |= {
     "vector": lambda scope, term, at: [a[0] for a in _bound(scope, term, at)],
     "sum": lambda scope, term, at: reduce(matrices.add, _bound(scope, term, at)),
     "prod": lambda scope, term, at: [[prod(a[0][0] for a in _bound(scope, term, at))]],
-    "mean": lambda scope, term, at: chance.ensemble(scope, *term.args, at=at).mean(term.args[0], at),
-    "var": lambda scope, term, at: chance.ensemble(scope, *term.args, at=at).covariance(term.args[0], term.args[0], at),
-    "cov": lambda scope, term, at: chance.ensemble(scope, *term.args, at=at).covariance(term.args[0], term.args[1], at),
+    "mean": lambda scope, term, at: joint_laws.ensemble(scope, *term.args, at=at).mean(term.args[0], at),
+    "var": lambda scope, term, at: joint_laws.ensemble(scope, *term.args, at=at).covariance(
+        term.args[0], term.args[0], at
+    ),
+    "cov": lambda scope, term, at: joint_laws.ensemble(scope, *term.args, at=at).covariance(
+        term.args[0], term.args[1], at
+    ),
     "grad": _derivative,
     "hessian": lambda scope, term, at: scope.value(calculus.second_gradient(term), at),
     **dict.fromkeys(OPTIMA, calculus.optimum),

@@ -11,13 +11,13 @@ from derivations.instances.budget import STEPS, Budget
 from derivations.instances.building import Builder
 from derivations.instances.checking import conditions, outcome
 from derivations.instances.counterexample import Counterexample
-from derivations.instances.errors import LimitError
-from derivations.instances.evaluation import Places, Scope
-from derivations.instances.families import POOLS
-from derivations.instances.findings import Finding
+from derivations.instances.errors import WorkLimitError
+from derivations.instances.evaluation import Places, Valuation
+from derivations.instances.evidence import Evidence
 from derivations.instances.instance import Instance
 from derivations.instances.matrices import cells
-from derivations.instances.problem import Problem
+from derivations.instances.matrix_families import POOLS
+from derivations.instances.problem import InstanceProblem
 from derivations.instances.shrinking import cost, simpler
 from derivations.instances.sizes import SizeChooser, Sizes
 from derivations.terms import Context, Dim, Relation, build
@@ -57,8 +57,8 @@ class Examination:
 
 
 class _Failure(NamedTuple):
-    scope: Scope
-    finding: Finding
+    scope: Valuation
+    finding: Evidence
     at: Places
 
     def complexity(self) -> tuple[int, int]:
@@ -69,7 +69,7 @@ class _Failure(NamedTuple):
 
 class _Hunt:
     def __init__(self, context: Context, relation: Relation) -> None:
-        self.relation, self.problem = relation, Problem(context, relation)
+        self.relation, self.problem = relation, InstanceProblem(context, relation)
         self.conditions = list(conditions(self.problem))
         self.rng, self.budget = Random(0), Budget(STEPS)
         self.chooser = SizeChooser(self.problem, self.conditions, self.budget)
@@ -116,7 +116,7 @@ class _Hunt:
             try:
                 scope = None if sizes is None else self.builder.build(sizes, style, degenerate)
                 found = outcome(scope, self.relation) if scope else None
-            except LimitError as error:
+            except WorkLimitError as error:
                 limit, scope, found = str(error), None, None
                 self.budget.spent += effort.patience // 100
             if scope and found:
@@ -145,14 +145,14 @@ class _Hunt:
         trials: list[tuple[Sizes, str]] = [({}, "extreme")] * 16
         trials += [({name: n}, "small") for n in (12, 25) for name in self.chooser.names[:3]]
         for wanted, style in trials if self.relation.op not in ("=", "~", "perp") else ():
-            with suppress(LimitError), self.budget.at_most(60_000):
+            with suppress(WorkLimitError), self.budget.at_most(60_000):
                 if (sizes := near(wanted)) is not None and (
                     found := self.failure(self.builder.build(sizes, style, False))
                 ):
                     return found
         return None
 
-    def failure(self, scope: Scope | None) -> _Failure | None:
+    def failure(self, scope: Valuation | None) -> _Failure | None:
         found = outcome(scope, self.relation) if scope else None
         return _Failure(scope, *found) if scope and found and found[0].status == "fails" else None
 
@@ -160,10 +160,10 @@ class _Hunt:
         """Look for a failure of smaller sizes, and then simplify its values one at a time."""
         if not effort.shrinking:
             return best
-        with suppress(LimitError), self.budget.at_most(effort.shrinking):
+        with suppress(WorkLimitError), self.budget.at_most(effort.shrinking):
             for found in self.rebuilt(dict(best.scope.instance.sizes), effort.rounds):
                 best = min(best, found, key=_Failure.complexity)
-        with suppress(LimitError), self.budget.at_most(effort.shrinking):
+        with suppress(WorkLimitError), self.budget.at_most(effort.shrinking):
             while simple := next(filter(None, map(self.checked, simpler(self.problem, best.scope.instance))), None):
                 best = simple
         self.budget.steps = self.budget.spent + STEPS  # for showing it
@@ -185,7 +185,7 @@ class _Hunt:
                 return
 
     def checked(self, instance: Instance) -> _Failure | None:
-        scope = Scope(instance, self.problem.context, self.budget)
+        scope = Valuation(instance, self.problem.context, self.budget)
         return self.failure(scope) if all(condition.holds(scope) for condition in self.conditions) else None
 
 
@@ -193,7 +193,7 @@ def examine(context: Context, relation: Relation, effort: Literal["glance", "qui
     """Try a claim on instances of its givens. The result is the same on every run and every machine."""
     try:
         return _Hunt(context, relation).run(_EFFORTS[effort])
-    except LimitError as error:
+    except WorkLimitError as error:
         return Examination(limit=str(error))
 
 

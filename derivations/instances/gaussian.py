@@ -8,13 +8,13 @@ from math import prod
 from typing import NamedTuple
 
 from derivations.instances import matrices, polynomials
-from derivations.instances.duals import Dual
+from derivations.instances.dual_numbers import Dual
 from derivations.instances.errors import UndefinedError, UnsureError
 from derivations.instances.matrices import Matrix, cells, product
+from derivations.instances.moment_variables import Opaque, Unknown
 from derivations.instances.polynomials import HALF, Monomial, Polynomial, Powers, substituted, variable
 from derivations.instances.scalars import PI, Scalar, exp, is_zero, power, ratio, reciprocal, sqrt
-from derivations.instances.special import gamma
-from derivations.instances.variables import Opaque, Unknown
+from derivations.instances.special_functions import gamma
 
 MAX_EXPANSION, MAX_ROOT_TERMS = 5_000, 40
 

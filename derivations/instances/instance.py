@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from derivations.instances.matrices import Matrix
-from derivations.instances.problem import MAX_OUTCOMES, MAX_SIZE, Problem
+from derivations.instances.problem import MAX_OUTCOMES, MAX_SIZE, InstanceProblem
 from derivations.instances.scalars import Scalar, ratio
 from derivations.terms import Context, Relation
 
@@ -48,7 +48,7 @@ class Instance:
             raise ValueError("an instance must have sizes and values")
         if not all(type(n) is int and 1 <= n <= MAX_SIZE for n in (*data["sizes"].values(), data.get("skew"))):
             raise ValueError(f"the sizes and the skew of an instance must be whole numbers from 1 to {MAX_SIZE}")
-        problem = Problem(context, relation)
+        problem = InstanceProblem(context, relation)
         if data["sizes"].keys() != set(problem.sizes) or data["values"].keys() != {s.data for s in problem.symbols}:
             raise ValueError("the instance does not have the sizes and symbols of the claim")
         instance = Instance(data["sizes"], {k: _read(rows) for k, rows in data["values"].items()}, data["skew"])

@@ -15,15 +15,15 @@ from itertools import islice
 from itertools import product as combinations
 from math import prod
 
-from derivations.instances import chance, matrices, scalars
+from derivations.instances import joint_laws, matrices, scalars
 from derivations.instances.errors import UnsureError
-from derivations.instances.evaluation import Places, Scope
+from derivations.instances.evaluation import Places, Valuation
 from derivations.instances.gaussian import Gaussian
 from derivations.instances.matrices import Matrix, cells, product, scale
 from derivations.instances.polynomials import variable
 from derivations.instances.problem import is_polynomial, parts_of
 from derivations.instances.scalars import Scalar, is_zero, ratio, reciprocal, sign
-from derivations.instances.series import Kind, Series
+from derivations.instances.truncated_series import Kind, TruncatedSeries
 from derivations.terms import SCALAR, Context, Dim, Term, build
 from derivations.terms.conditioning import of_first_draw
 from derivations.terms.limits import GROWING, SEQUENTIAL, N
@@ -93,14 +93,14 @@ def _quadrature(nodes: range, moments: list[Scalar]) -> list[tuple[Scalar, int]]
     return [(c, x) for c, x in zip(chances, nodes, strict=True) if c]
 
 
-def _law_of_a_row(scope: Scope, symbol: Term, terms: list[Term]) -> Draw:
+def _law_of_a_row(scope: Valuation, symbol: Term, terms: list[Term]) -> Draw:
     """The limit of a polynomial of degree d in the draws depends only on their moments up to 2d."""
     law = scope.context.laws[symbol]
     is_each = law.op == "each" and not involves_n(law.args[1])
     if law.random or not (is_each or (law.op in ("normal", "bernoulli") and all(map(_is_alike, law.args)))):
         raise UnsureError
     if law.op == "bernoulli":
-        return [(c, {symbol: [bit]}) for c, (bit,) in chance.coin_tosses([scope.scalar(law.args[0], {})])]
+        return [(c, {symbol: [bit]}) for c, (bit,) in joint_laws.coin_tosses([scope.scalar(law.args[0], {})])]
     degree = max(1, *(_degree(term, symbol)[1] for term in terms))
     if degree > MAX_DEGREE:
         raise UnsureError
@@ -122,7 +122,7 @@ def _is_alike(parameter: Term) -> bool:
     return len(factors) == 1 and factors[0].op in ("ones", "eye", "zero")
 
 
-def _law_of_a_draw(scope: Scope, terms: list[Term]) -> Draw:
+def _law_of_a_draw(scope: Valuation, terms: list[Term]) -> Draw:
     symbols = {s for term in terms for s in term.depends if s.shape[0] == N}
     parts = [_law_of_a_row(scope, s, terms) for s in sorted(symbols & scope.context.laws.keys(), key=repr)]
     for sample in scope.context.samples:
@@ -136,10 +136,10 @@ def _law_of_a_draw(scope: Scope, terms: list[Term]) -> Draw:
     ]
 
 
-class LargeSample(Scope):
+class GrowingSample(Valuation):
     """Values as series in h, whose coefficients are polynomials in normal variables that have these `variances`."""
 
-    def __init__(self, finite: Scope, terms: list[Term], depth: int) -> None:
+    def __init__(self, finite: Valuation, terms: list[Term], depth: int) -> None:
         self.finite, self.kind, self.draw = finite, Kind(depth, 6), _law_of_a_draw(finite, terms)
         sizes = {**finite.instance.sizes, GROWING: len(self.draw)}
         super().__init__(replace(finite.instance, sizes=sizes), finite.context, finite.budget)
@@ -150,14 +150,14 @@ class LargeSample(Scope):
         for p, _ in self.draw:  # each count is binomial, given those before it
             share = p * reciprocal(left)
             z = rest * share + (self.fresh(p * (1 - share)) if depth > 1 and not is_zero(1 - share) else 0)
-            self.counts.append(Series.of({-2: p, -1: z}, self.kind, -1 if depth == 1 else float("inf")))
+            self.counts.append(TruncatedSeries.of({-2: p, -1: z}, self.kind, -1 if depth == 1 else float("inf")))
             left, rest = left - p, rest - z
 
     def fresh(self, variance: Scalar) -> Scalar:
         self.variances.append(variance)
         return variable(len(self.variances) - 1)
 
-    def where(self, values: Mapping[Term, Matrix], changes: Callable[[Term], bool]) -> Scope:
+    def where(self, values: Mapping[Term, Matrix], changes: Callable[[Term], bool]) -> Valuation:
         raise UnsureError
 
     def work_out(self, term: Term, at: Places) -> Matrix:
@@ -175,10 +175,10 @@ class LargeSample(Scope):
         if term.op == "random":
             return self._symbol(term)
         if term.op == "size":
-            n = Series.of({-2: 1}, self.kind)
+            n = TruncatedSeries.of({-2: 1}, self.kind)
             return [[term.data.value({**self.instance.sizes, GROWING: n})]]
         if term.op == "power" and term.args[0] is build.size(N) and term.args[1].op == "num":
-            return [[Series.of({-2 * term.args[1].data: 1}, self.kind)]]
+            return [[TruncatedSeries.of({-2 * term.args[1].data: 1}, self.kind)]]
         if term.op == "power" and (unfolded(term.args[0]).op == "norm" or involves_n(term.args[1])):
             return self.value(_plain_power(term), at)
         if not grows(*(dim for t in (term, *term.args) if t.op != "size" for dim in _dims(t))):
@@ -224,9 +224,9 @@ class LargeSample(Scope):
         gaussian = Gaussian(self.variances, self.finite.unknowns, self.budget.spend)
 
         def mean(x: Scalar) -> Scalar:
-            if not isinstance(x, Series):
+            if not isinstance(x, TruncatedSeries):
                 return gaussian.mean(x)
-            return Series.of({k: gaussian.mean(c) for k, c in x.terms.items()}, self.kind, x.error)
+            return TruncatedSeries.of({k: gaussian.mean(c) for k, c in x.terms.items()}, self.kind, x.error)
 
         return [[mean(x) for x in row] for row in value]
 
@@ -235,7 +235,7 @@ class LargeSample(Scope):
             return [rows[symbol] for _, rows in self.draw]
         law = self.context.laws.get(symbol)
         if law and law.op == "normal" and not (law.random or involves_n(law)):  # it is the same for all n
-            return self.sequences.setdefault(symbol, chance.draws[law.op](self.finite, law, self.fresh))
+            return self.sequences.setdefault(symbol, joint_laws.draws[law.op](self.finite, law, self.fresh))
         if symbol not in self.context.sequences:
             raise UnsureError
         if symbol not in self.sequences:
@@ -276,7 +276,9 @@ class LargeSample(Scope):
         start = at([0] * count)
         slopes = [matrices.subtract(at(unit), start)[0] for unit in matrices.identity(count)]
         target = cells(self._with_law(limit) if side.op == "dlim" else self.finite.value(limit, {}))
-        error = scale(Series.of({1: 1}, self.kind), [[x for s in group for x in cells(self.finite.value(s, {}))]])
+        error = scale(
+            TruncatedSeries.of({1: 1}, self.kind), [[x for s in group for x in cells(self.finite.value(s, {}))]]
+        )
         gap = matrices.subtract(matrices.add([target], error), start)
         self.sequences |= placed(product(gap, matrices.inverse(slopes))[0])
         return self.sequences[group[0]]
@@ -289,9 +291,9 @@ class LargeSample(Scope):
                 self.shared.append(self.fresh(1))
             return self.shared[k] * scalars.sqrt(variance)
 
-        if law.op not in chance.draws or law.random:
+        if law.op not in joint_laws.draws or law.random:
             raise UnsureError
-        return chance.draws[law.op](self.finite, law, dependent if self.instance.skew == 2 else self.fresh)
+        return joint_laws.draws[law.op](self.finite, law, dependent if self.instance.skew == 2 else self.fresh)
 
 
 def _plain_norm(a: Term) -> Term:

@@ -9,57 +9,57 @@ from itertools import product as pairs
 from math import factorial, prod
 from typing import TYPE_CHECKING
 
-from derivations.instances import chance, named, ratios
-from derivations.instances.chance import Ensemble
+from derivations.instances import joint_laws, named_laws, ratios
 from derivations.instances.display import text
 from derivations.instances.errors import UndefinedError, UnsureError
-from derivations.instances.findings import AGREES, HOLDS, Finding, equal, fails
-from derivations.instances.forms import Form, identified
+from derivations.instances.evidence import AGREES, HOLDS, Evidence, equal, fails
 from derivations.instances.gaussian import Gaussian, varies
+from derivations.instances.joint_laws import Ensemble
 from derivations.instances.matrices import Matrix, cells, table
+from derivations.instances.moment_variables import raw_moment
 from derivations.instances.polynomials import Polynomial, Powers, degree
+from derivations.instances.sampling_laws import Form, identified
 from derivations.instances.scalars import Number, Scalar, differs, is_zero, power, reciprocal
-from derivations.instances.variables import raw_moment
 from derivations.terms import Term
 
 if TYPE_CHECKING:
-    from derivations.instances.evaluation import Places, Scope
+    from derivations.instances.evaluation import Places, Valuation
 
 Values = list[tuple[Scalar, list[Scalar]]]  # the chance of each case, and the entries in it
 _ORDINALS = {1: "means", 2: "variances", 3: "third central moments", 4: "fourth central moments"}
 
 
-def _defined(scope: Scope, terms: tuple[Term, ...], at: Places, judge: Callable[[Ensemble], Finding]) -> Finding:
+def _defined(scope: Valuation, terms: tuple[Term, ...], at: Places, judge: Callable[[Ensemble], Evidence]) -> Evidence:
     """Judge on all outcomes. Where that is out of reach, the terms must at least be defined at the instance's own."""
     try:
-        return judge(chance.ensemble(scope, *terms))
+        return judge(joint_laws.ensemble(scope, *terms))
     except UnsureError:
         for term in terms:
             scope.value(term, at)
-        return Finding()
+        return Evidence()
 
 
-def parameters(scope: Scope, law: Term, at: Places) -> list[Matrix]:
+def parameters(scope: Valuation, law: Term, at: Places) -> list[Matrix]:
     """The values of a law's arguments. It raises unless they make it a law."""
     if law.op == "bernoulli":
-        chance.chances(scope, law, at)
+        joint_laws.chances(scope, law, at)
     elif law.op in ("normal", "moments"):
-        chance.located(scope, law, at)
+        joint_laws.located(scope, law, at)
     elif law.op == "wishart":
-        named.wishart(scope, law, at)
+        named_laws.wishart(scope, law, at)
     else:
-        return [[[x]] for x in named.parameters(scope, law, at)]
+        return [[[x]] for x in named_laws.parameters(scope, law, at)]
     return [scope.value(arg, at) for arg in law.args]
 
 
-def has_law(scope: Scope, term: Term, law: Term, at: Places) -> Finding:
+def has_law(scope: Valuation, term: Term, law: Term, at: Places) -> Evidence:
     if law.random:
         raise UnsureError
     given = parameters(scope, law, at)
     return _defined(scope, (term,), at, lambda joint: compare(joint.gaussian, joint.values(term, at), law, given))
 
 
-def compare(gaussian: Gaussian, values: Values, law: Term, given: list[Matrix]) -> Finding:
+def compare(gaussian: Gaussian, values: Values, law: Term, given: list[Matrix]) -> Evidence:
     """Whether the values have the law, at these `parameters`."""
     if law.op in ("normal", "moments"):
         return _located(gaussian, values, law.op, *given)
@@ -67,7 +67,7 @@ def compare(gaussian: Gaussian, values: Values, law: Term, given: list[Matrix]) 
         return _bernoulli(values, cells(given[0]))
     if law.op == "wishart":
         return _wishart(gaussian, values, given[0][0][0], given[1])
-    kind, numbers = named.family(law), [x for [[x]] in given]
+    kind, numbers = named_laws.family(law), [x for [[x]] in given]
     if kind in ratios.NAMES and is_zero(numbers[-1]) and not any(isinstance(d, Number) for d in numbers):
         return _sampling(gaussian, values, kind, numbers[:-1])
     return _named(gaussian, values, kind, numbers)
@@ -92,7 +92,7 @@ def _central(gaussian: Gaussian, values: Values, k: int, order: int) -> Scalar:
     return sum(w * gaussian.mean_of_product(power(x, halves[0]), power(x, halves[1])) for w, x in centred)
 
 
-def _by_moments(gaussian: Gaussian, values: Values, k: int, expected: dict[int, Scalar]) -> Finding:
+def _by_moments(gaussian: Gaussian, values: Values, k: int, expected: dict[int, Scalar]) -> Evidence:
     for order, moment in expected.items():
         found = equal([[_central(gaussian, values, k, order)]], [[moment]], f"the {_ORDINALS[order]} differ")
         if found.status == "fails":
@@ -100,7 +100,7 @@ def _by_moments(gaussian: Gaussian, values: Values, k: int, expected: dict[int, 
     return AGREES
 
 
-def _two_moments(gaussian: Gaussian, values: Values, centre: Matrix, spread: Matrix) -> Finding:
+def _two_moments(gaussian: Gaussian, values: Values, centre: Matrix, spread: Matrix) -> Evidence:
     count = len(centre)
     gaussian.spend(4 * count * count * len(values))
     means = equal([[_mean(gaussian, values, k)] for k in range(count)], centre, "the means differ")
@@ -111,7 +111,7 @@ def _two_moments(gaussian: Gaussian, values: Values, centre: Matrix, spread: Mat
     return means if spreads is HOLDS else spreads
 
 
-def _located(gaussian: Gaussian, values: Values, kind: str, centre: Matrix, spread: Matrix) -> Finding:
+def _located(gaussian: Gaussian, values: Values, kind: str, centre: Matrix, spread: Matrix) -> Evidence:
     if kind == "normal" and len(values) == 1:
         for x in values[0][1]:
             if isinstance(x, Powers) and (shape := ratios.extremes(gaussian, x * x)):
@@ -127,17 +127,17 @@ def _located(gaussian: Gaussian, values: Values, kind: str, centre: Matrix, spre
             return found
         if differs(row[k]) and not any(varies(case[k]) for _, case in values):
             return fails("a normal law is continuous", "finitely many values", "a normal law")
-    return Finding()
+    return Evidence()
 
 
-def _wishart(gaussian: Gaussian, values: Values, n: Scalar, spread: Matrix) -> Finding:
+def _wishart(gaussian: Gaussian, values: Values, n: Scalar, spread: Matrix) -> Evidence:
     places = list(pairs(range(len(spread)), repeat=2))
     between = [[n * (spread[i][k] * spread[j][m] + spread[i][m] * spread[j][k]) for k, m in places] for i, j in places]
     found = _two_moments(gaussian, values, [[n * x] for x in cells(spread)], between)
     return AGREES if found is HOLDS else found
 
 
-def _sampling(gaussian: Gaussian, values: Values, kind: str, degrees: list[Scalar]) -> Finding:
+def _sampling(gaussian: Gaussian, values: Values, kind: str, degrees: list[Scalar]) -> Evidence:
     law = f"{ratios.NAMES[kind]}({', '.join(map(str, degrees))})"
     entries = [case[0] for _, case in values]
     if not any(map(varies, entries)):
@@ -151,7 +151,7 @@ def _sampling(gaussian: Gaussian, values: Values, kind: str, degrees: list[Scala
     return _named(gaussian, values, kind, [*degrees, 0])
 
 
-def _named(gaussian: Gaussian, values: Values, kind: str, given: list[Scalar]) -> Finding:
+def _named(gaussian: Gaussian, values: Values, kind: str, given: list[Scalar]) -> Evidence:
     """By its form if it is a known function of χ² variables, and otherwise by its first moments."""
     x = values[0][1][0]
     with suppress(UnsureError):
@@ -162,7 +162,7 @@ def _named(gaussian: Gaussian, values: Values, kind: str, given: list[Scalar]) -
     if kind == "chi2":
         cumulants = [2**j * factorial(j) * (given[0] + (j + 1) * given[1]) for j in range(4)]
         return _by_moments(gaussian, values, 0, dict(enumerate([*cumulants[:3], raw_moment([0, *cumulants[1:]])], 1)))
-    found, (reference, other) = Finding(), named.realised(kind, given, gaussian.spend)
+    found, (reference, other) = Evidence(), named_laws.realised(kind, given, gaussian.spend)
     for order in (1, 2, 3):
         try:
             expected = _central(reference, [(1, [other])], 0, order)
@@ -184,23 +184,23 @@ def _table(values: Values) -> dict[tuple[Scalar, ...], Scalar]:
     return chances
 
 
-def _bernoulli(values: Values, ones: list[Scalar]) -> Finding:
+def _bernoulli(values: Values, ones: list[Scalar]) -> Evidence:
     if any(differs(x * (x - 1)) for _, entries in values for x in entries):
         return fails("the values differ", "values other than 0 and 1", "only 0 and 1")
-    chances, tosses = _table(values), chance.coin_tosses(ones)
+    chances, tosses = _table(values), joint_laws.coin_tosses(ones)
     return equal([[chances[bits] for _, bits in tosses]], [[weight for weight, _ in tosses]], "the chances differ")
 
 
-def independent(scope: Scope, a: Term, b: Term, at: Places) -> Finding:
+def independent(scope: Valuation, a: Term, b: Term, at: Places) -> Evidence:
     return _defined(scope, (a, b), at, lambda joint: _independent(joint, joint.values(a, at), joint.values(b, at)))
 
 
-def _independent(joint: Ensemble, first: Values, second: Values) -> Finding:
+def _independent(joint: Ensemble, first: Values, second: Values) -> Evidence:
     gaussian = joint.gaussian
     with suppress(UnsureError):
         if len(first) == 1 and gaussian.independent(first[0][1], second[0][1]):
             return HOLDS
-    found = Finding()
+    found = Evidence()
     for (j, k), i, m in pairs(((1, 1), (2, 1), (1, 2), (2, 2)), range(len(first[0][1])), range(len(second[0][1]))):
         try:
             cases = [(w, power(u[i], j), power(v[m], k)) for (w, u), (_, v) in zip(first, second, strict=True)]
@@ -219,7 +219,7 @@ def _independent(joint: Ensemble, first: Values, second: Values) -> Finding:
     return _finitely_independent(first, second)
 
 
-def _finitely_independent(first: Values, second: Values) -> Finding:
+def _finitely_independent(first: Values, second: Values) -> Evidence:
     both = _table([(w, u + v) for (w, u), (_, v) in zip(first, second, strict=True)])
     gaps = []
     for (u, a), (v, b) in pairs(_table(first).items(), _table(second).items()):

@@ -11,7 +11,7 @@ from functools import cached_property
 from math import prod
 
 from derivations.instances import matrices, scalars
-from derivations.instances.errors import LimitError, UndefinedError, UnsureError
+from derivations.instances.errors import UndefinedError, UnsureError, WorkLimitError
 from derivations.instances.matrices import Matrix
 from derivations.instances.scalars import Number, Scalar, differs, ratio
 
@@ -62,7 +62,7 @@ class Polynomial(Number):
         if not isinstance(other, Polynomial):
             return Polynomial({m: weight * others[()] for m, weight in self.terms.items()}, self.below * below)
         if len(self.terms) * len(others) > MAX_PRODUCTS or degree(self) + degree(other) > MAX_DEGREE:
-            raise LimitError("the size of a polynomial")
+            raise WorkLimitError("the size of a polynomial")
         terms: dict[Monomial, Scalar] = {}
         for first, a in self.terms.items():
             for second, b in others.items():
@@ -171,7 +171,7 @@ class Exponentials(Number):
     @staticmethod
     def _of(pairs: list[tuple[Scalar, Scalar]]) -> Scalar:
         if len(pairs) ** 2 > MAX_PRODUCTS:
-            raise LimitError("the size of a polynomial")
+            raise WorkLimitError("the size of a polynomial")
         weights: dict[Scalar, Scalar] = {}
         for exponent, weight in pairs:
             weights[exponent] = weights.get(exponent, 0) + weight

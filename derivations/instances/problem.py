@@ -42,7 +42,7 @@ def _with_draws(context: Context, symbols: list[Term]) -> Context:
     return replace(context, samples=(*context.samples, rest)) if rest else context
 
 
-class Problem:
+class InstanceProblem:
     def __init__(self, context: Context, relation: Relation | None = None) -> None:
         self.context, self.relation = context, relation
         claims = (relation,) if relation else ()

@@ -5,30 +5,30 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from derivations.instances import chance, laws, matrices, polynomials
+from derivations.instances import joint_laws, laws, matrices, polynomials
 from derivations.instances.errors import OutsideError, UnsureError
-from derivations.instances.findings import AGREES, HOLDS, Finding, equal, fails, is_tiny
+from derivations.instances.evidence import AGREES, HOLDS, Evidence, equal, fails, is_tiny
 from derivations.instances.matrices import Matrix, cells, subtract, transpose
 from derivations.instances.problem import parts_of
 from derivations.instances.scalars import Scalar, differs, sign
-from derivations.instances.tables import Table
+from derivations.instances.tables import OperatorTable
 from derivations.terms import Relation
 
 if TYPE_CHECKING:
-    from derivations.instances.evaluation import Places, Scope
+    from derivations.instances.evaluation import Places, Valuation
 
 _SIGNS = {"<": (-1,), "<=": (-1, 0), ">=": (0, 1), ">": (1,)}
 LOEWNER = {"prec": -1, "preceq": -1, "succeq": 1, "succ": 1}
 
 
-judges: Table[Callable[[Scope, Relation, Places], Finding]] = Table()
+judges: OperatorTable[Callable[[Valuation, Relation, Places], Evidence]] = OperatorTable()
 """How a relation is judged, by the operator of its left side."""
 
-decides: Table[Callable[[Scope, Relation, Places], Finding]] = Table()
+decides: OperatorTable[Callable[[Valuation, Relation, Places], Evidence]] = OperatorTable()
 """How a relation is judged, by its sign."""
 
 
-def decide(scope: Scope, relation: Relation, at: Places) -> Finding:
+def decide(scope: Valuation, relation: Relation, at: Places) -> Evidence:
     """Judge a relation at one place of its indices. It raises `NoValueError` if a side has no value."""
     if judge := judges.get(relation.left.op) or decides.get(relation.op):
         return judge(scope, relation, at)
@@ -45,14 +45,14 @@ def decide(scope: Scope, relation: Relation, at: Places) -> Finding:
     try:
         if relation.op == "!=":
             same = equal(left, right, "")
-            return {"holds": fails("the two sides are equal", left, right), "fails": HOLDS}.get(same.status, Finding())
+            return {"holds": fails("the two sides are equal", left, right), "fails": HOLDS}.get(same.status, Evidence())
         if relation.op in _SIGNS:
             return HOLDS if sign(gap[0][0]) in _SIGNS[relation.op] else fails("the inequality fails", left, right)
         scope.budget.eliminate(gap)
         why = _indefinite(matrices.scale(LOEWNER[relation.op], gap), strict=not relation.op.endswith("eq"))
     except UnsureError:
         return (
-            AGREES if relation.op in ("<=", ">=", "preceq", "succeq") and all(map(is_tiny, cells(gap))) else Finding()
+            AGREES if relation.op in ("<=", ">=", "preceq", "succeq") and all(map(is_tiny, cells(gap))) else Evidence()
         )
     difference = "left − right" if LOEWNER[relation.op] > 0 else "right − left"
     return fails(f"{difference} is not {why}", left, right) if why else HOLDS
@@ -68,18 +68,18 @@ def _indefinite(gap: Matrix, strict: bool) -> str | None:
     return None
 
 
-def cases(scope: Scope, relation: Relation, almost_surely: bool) -> Iterator[tuple[Scope, Places]]:
+def cases(scope: Valuation, relation: Relation, almost_surely: bool) -> Iterator[tuple[Valuation, Places]]:
     """Every place of the indices; and, if the relation is to hold almost surely, every case of the random symbols."""
     sides = relation.left, relation.right
     surely = almost_surely and relation.op != "perp" and (relation.op != "~" or relation.left.op == "given")
     for at in places(scope, relation):
         if surely and any(side.random for side in sides):
-            yield from ((inner, at) for _, inner in chance.ensemble(scope, *sides, at=at).cases)
+            yield from ((inner, at) for _, inner in joint_laws.ensemble(scope, *sides, at=at).cases)
         else:
             yield scope, at
 
 
-def places(scope: Scope, relation: Relation) -> Iterator[Places]:
+def places(scope: Valuation, relation: Relation) -> Iterator[Places]:
     """The places of the free indices that the relation's conditions allow, and at which its entries exist."""
     every = scope.places(relation.left, relation.right)
     parts = [part for side in relation[1:] for part in parts_of(side)]
@@ -97,12 +97,12 @@ def places(scope: Scope, relation: Relation) -> Iterator[Places]:
     return filter(exists, every)
 
 
-def holds(scope: Scope, relation: Relation, almost_surely: bool = False) -> bool:
+def holds(scope: Valuation, relation: Relation, almost_surely: bool = False) -> bool:
     """Whether a hypothesis certainly holds."""
     return all(decide(inner, relation, at) is HOLDS for inner, at in cases(scope, relation, almost_surely))
 
 
-def equations(scope: Scope, relation: Relation, count: int, almost_surely: bool = False) -> list[list[Scalar]]:
+def equations(scope: Valuation, relation: Relation, count: int, almost_surely: bool = False) -> list[list[Scalar]]:
     """An equation, or the symmetry in a Loewner order, as linear equations in the scope's `count` unknowns."""
     rows = []
     for inner, at in cases(scope, relation, almost_surely):

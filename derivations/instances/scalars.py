@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import gcd, isqrt
 from typing import Any
 
-from derivations.instances.errors import LimitError, UndefinedError, UnsureError
+from derivations.instances.errors import UndefinedError, UnsureError, WorkLimitError
 
 Scalar = Any  # int | Fraction | Number
 DIGITS = 50
@@ -122,7 +122,7 @@ class Interval(Number):
 
     def __init__(self, low: Decimal, high: Decimal) -> None:
         if max(abs(low.adjusted()) if low else 0, abs(high.adjusted()) if high else 0) > MAX_BITS // 4:
-            raise LimitError("the size of a number")
+            raise WorkLimitError("the size of a number")
         self.low, self.high = low, high
 
     @staticmethod
@@ -161,7 +161,7 @@ class Interval(Number):
 
     def exp(self) -> Scalar:
         if self.high > MAX_BITS or self.low < -MAX_BITS:
-            raise LimitError("the size of a number")
+            raise WorkLimitError("the size of a number")
         return Interval.around(_DOWN.exp(self.low), _UP.exp(self.high))
 
 
@@ -233,7 +233,7 @@ def exp(x: Scalar) -> Scalar:
 def bounded(x: Scalar) -> Scalar:
     for part in x.parts.values() if isinstance(x, Surd) else () if isinstance(x, Number) else (x,):
         if part.numerator.bit_length() + part.denominator.bit_length() > MAX_BITS:
-            raise LimitError("the size of a number")
+            raise WorkLimitError("the size of a number")
     return x
 
 

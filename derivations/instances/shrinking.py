@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from derivations.instances.instance import Instance
 from derivations.instances.matrices import Matrix, cells, folded, table
-from derivations.instances.problem import Problem
+from derivations.instances.problem import InstanceProblem
 from derivations.instances.scalars import Number, Scalar, Surd
 
 
@@ -41,7 +41,7 @@ def _entrywise(value: Matrix) -> Iterator[Matrix]:
                     yield changed
 
 
-def _smaller(problem: Problem, instance: Instance) -> Iterator[Instance]:
+def _smaller(problem: InstanceProblem, instance: Instance) -> Iterator[Instance]:
     """Lower one size, by striking the same row and column out of every value that has that size."""
     for name, n in instance.sizes.items():
         for k in range(n) if n > 1 else ():
@@ -55,7 +55,7 @@ def _smaller(problem: Problem, instance: Instance) -> Iterator[Instance]:
                 yield replace(instance, sizes=sizes, values=values)
 
 
-def _fewer_cases(problem: Problem, instance: Instance) -> Iterator[Instance]:
+def _fewer_cases(problem: InstanceProblem, instance: Instance) -> Iterator[Instance]:
     """Strike some cases out of a law that is a list of them: a half, every other one, or one."""
     for symbols in (
         problem.lawless,
@@ -78,7 +78,7 @@ def _revalued(instance: Instance, changes: Callable[[Matrix], Iterator[Matrix]])
                 yield replace(instance, values={**instance.values, label: changed})
 
 
-def simpler(problem: Problem, instance: Instance) -> Iterator[Instance]:
+def simpler(problem: InstanceProblem, instance: Instance) -> Iterator[Instance]:
     yield from _smaller(problem, instance)
     yield from _fewer_cases(problem, instance)
     if instance.skew > 1:

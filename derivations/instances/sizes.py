@@ -6,10 +6,10 @@ from random import Random
 
 from derivations.instances.budget import Budget
 from derivations.instances.checking import Condition
-from derivations.instances.errors import LimitError
-from derivations.instances.evaluation import Scope
+from derivations.instances.errors import WorkLimitError
+from derivations.instances.evaluation import Valuation
 from derivations.instances.instance import Instance
-from derivations.instances.problem import MAX_SIZE, Problem, parts_of
+from derivations.instances.problem import MAX_SIZE, InstanceProblem, parts_of
 from derivations.terms import ONE, Dim, Relation, Term
 from derivations.terms.rewrite import as_dim, unfolded
 
@@ -44,13 +44,13 @@ def _positions(term: Term) -> Iterator[Dim]:
 
 
 class SizeChooser:
-    def __init__(self, problem: Problem, conditions: list[Condition], budget: Budget) -> None:
+    def __init__(self, problem: InstanceProblem, conditions: list[Condition], budget: Budget) -> None:
         self.problem, self.budget = problem, budget
         margins = {dim.minus(ONE) for dim in problem.dims}
         margins.update(m for stated in problem.context.hypotheses for m in _margins(stated))
         margins.update(m for term in problem.terms for m in _positions(term))
         if any(abs(margin.constant) >= MAX_SIZE for margin in margins if margin.constant < 0 or not margin.parts):
-            raise LimitError(f"sizes ({MAX_SIZE})")
+            raise WorkLimitError(f"sizes ({MAX_SIZE})")
         gaps = [part for margin in margins if any(count < 0 for _, count in margin.parts) for part in margin.parts]
         below, above = ({name for name, count in gaps if count * side > 0} for side in (-1, 1))
         self.names = sorted(problem.sizes, key=lambda name: (name not in below, name in above))  # the smaller first
@@ -73,7 +73,7 @@ class SizeChooser:
         if any(margin.value(sizes) < 0 for margin in self.margins[len(sizes)]):
             return False
         tests = self.tests[len(sizes)]
-        return not tests or all(t.holds(Scope(Instance(sizes), self.problem.context, self.budget)) for t in tests)
+        return not tests or all(t.holds(Valuation(Instance(sizes), self.problem.context, self.budget)) for t in tests)
 
     def near(self, wishes: Mapping[str, int], slack: int = 0) -> Sizes | None:
         """Allowed sizes close to the wishes. A size that others push up goes `slack` further, if it may."""

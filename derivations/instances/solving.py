@@ -5,12 +5,12 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import chain
 
-from derivations.instances import families, matrices, relations
+from derivations.instances import matrices, matrix_families, relations
 from derivations.instances.checking import Condition
 from derivations.instances.errors import UndefinedError, UnsureError
-from derivations.instances.evaluation import Scope
-from derivations.instances.families import Source
+from derivations.instances.evaluation import Valuation
 from derivations.instances.matrices import Matrix, cells, folded, product, transpose
+from derivations.instances.matrix_families import ValueSource
 from derivations.instances.polynomials import HALF, rational_roots, variable
 from derivations.instances.scalars import Scalar
 from derivations.terms import Relation, Term, build
@@ -23,10 +23,10 @@ System = tuple[Matrix, list[int]]  # linear equations in echelon form, with the 
 MAX_UNKNOWNS, MAX_PROJECTED = 1_000, 40
 
 
-class Step:
+class SymbolGroup:
     def __init__(
         self,
-        scope: Scope,
+        scope: Valuation,
         values: dict[str, Matrix],
         group: Group,
         shapes: list[tuple[int, int]],
@@ -52,7 +52,7 @@ class Step:
         self.place(entries)
         return all(condition.holds(self.scope) for condition in self.due)
 
-    def fit(self, drawn: list[Matrix], source: Source) -> bool:
+    def fit(self, drawn: list[Matrix], source: ValueSource) -> bool:
         guess = [x for value in drawn for x in cells(value)]
         if self._accepts(guess):
             return True
@@ -71,7 +71,7 @@ class Step:
         others = chain(special, self._with_slack(guess, source), self._on_a_line(self.system, guess, source))
         return not self.hopeless and any(map(self._accepts, others))
 
-    def _on_a_line(self, system: System, guess: list[Scalar], source: Source) -> Iterator[list[Scalar]]:
+    def _on_a_line(self, system: System, guess: list[Scalar], source: ValueSource) -> Iterator[list[Scalar]]:
         """Points at which an equation that is not linear holds, on a line of solutions of those that are."""
         curved = [c.relation for c in self.due if c.relation and c.relation.op == "="]
         curved = [h for h in curved if not may_be_linear(h, self.group) and self.scope.shape(h.left) == (1, 1)]
@@ -134,7 +134,7 @@ class Step:
             shifts = product(matrices.inverse(product(normals, transpose(normals))), misses)
             yield [x - shift for x, [shift] in zip(guess, product(transpose(normals), shifts), strict=True)]
 
-    def _with_slack(self, guess: list[Scalar], source: Source) -> Iterator[list[Scalar]]:
+    def _with_slack(self, guess: list[Scalar], source: ValueSource) -> Iterator[list[Scalar]]:
         """Solutions in which one inequality is an equation, but for a gap that is drawn."""
         orders = [c.relation for c in self.due if c.relation and c.relation.op in _DIRECTIONS]
         orders = [h for h in orders if h.right.op != "zero" or h.left not in self.group]
@@ -142,13 +142,13 @@ class Step:
             return
         op, left, right = source.rng.choice(orders)
         n = self.scope.shape(left)[0]
-        gap = source.rng.choice((families.semidefinite, families.definite))(source, n, n)
+        gap = source.rng.choice((matrix_families.semidefinite, matrix_families.definite))(source, n, n)
         slack = Term("sym", data="", shape=left.shape)
         self.known[slack] = matrices.scale(_DIRECTIONS[op], gap)
         yield from self._solutions(self._reduced([Relation("=", left, build.add(right, slack))], self.system[0]), guess)
 
 
-Solver = Callable[[Step, list[Scalar], Source], Iterator[list[Scalar]]]
+Solver = Callable[[SymbolGroup, list[Scalar], ValueSource], Iterator[list[Scalar]]]
 _SOLVERS: list[Solver] = []
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 Entry = TypeVar("Entry", bound=Callable[..., Any])
 
 
-class Table(dict[str, Entry]):
+class OperatorTable(dict[str, Entry]):
     """Functions by operator. The table itself is the decorator that enters one."""
 
     def __call__(self, *ops: str) -> Callable[[Entry], Entry]:

@@ -163,6 +163,8 @@ class Poly:
 
     def __mul__(self, other: Poly | Number) -> Poly:
         if not isinstance(other, Poly):
+            if other == 1 and all(type(c) is int for c in self.terms.values()):
+                return self
             scaled = {key: c * other for key, c in self.terms.items()} if other else {}
             return Poly({key: c.numerator if c.denominator == 1 else c for key, c in scaled.items()}, self.shape)
         if SCALAR in (self.shape, other.shape):
@@ -183,6 +185,8 @@ class Poly:
 
     @property
     def T(self) -> Poly:
+        if self.shape == SCALAR:
+            return self
         return Poly({(m, flip(w)): c for (m, w), c in self.terms.items()}, self.shape[::-1])
 
     @property
@@ -225,6 +229,7 @@ def identity(n: Dim) -> Poly:
 UNIT = identity(ONE)
 
 
+@lru_cache(maxsize=1 << 14)
 def of(a: Atom) -> Poly:
     return Poly({((a,), ()) if a.shape == SCALAR else ((), (a,)): 1}, a.shape)
 
@@ -275,6 +280,7 @@ def trace(p: Poly) -> Poly:
     return total((Poly({(m, ()): c}) * (_trace_of(w) if w else size(n)) for (m, w), c in p.terms.items()), SCALAR)
 
 
+@lru_cache(maxsize=1 << 14)
 def function(kind: str, p: Poly, *more: Poly) -> Poly:
     """Apply one of FUNCTIONS. ``symmetric`` is (P + Pᵀ)/2, and ``power`` a product of as many factors as a size."""
     if kind in _DECLARED and _DECLARED[kind].arity in (None, 1 + len(more)):

@@ -139,6 +139,7 @@ class Knowledge:
         return frozenset(row for part in parts for row in support(part) if not self.has_row(row))
 
 
+@lru_cache(maxsize=1 << 12)
 def _essence(p: Poly) -> Poly:
     """p without its fixed terms and its numerical factor, which tell nothing."""
     terms = {key: c for key, c in sorted(p.terms.items()) if support_of(Poly({key: 1}, p.shape))}

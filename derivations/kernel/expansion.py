@@ -16,7 +16,7 @@ from derivations.kernel.algebra import (
     total,
     trace,
 )
-from derivations.kernel.asymptotic_series import Ring, Series
+from derivations.kernel.asymptotic_series import AsymptoticSeries, Ring
 from derivations.kernel.dependence import stretches
 from derivations.kernel.indices import is_generic, opened, summed
 from derivations.kernel.state import State, need
@@ -36,8 +36,8 @@ class Expansion:
 
     def __init__(self, state: State, notice: Notice = unnoticed) -> None:
         self.state, self.ring = state, Ring(state, notice)
-        self._terms: dict[Term, Series] = {}
-        self._segments: dict[Word, Series] = {}
+        self._terms: dict[Term, AsymptoticSeries] = {}
+        self._segments: dict[Word, AsymptoticSeries] = {}
 
     def grows(self, *dims: Dim) -> bool:
         return False
@@ -46,23 +46,23 @@ class Expansion:
         """Whether a product has the same value, or at least the same law, all along."""
         raise NotImplementedError
 
-    def moving(self, letters: Word) -> Series:
+    def moving(self, letters: Word) -> AsymptoticSeries:
         """The series of a symbol that does not stay, or of a product whose inner sizes grow."""
         raise NotImplementedError
 
-    def special(self, t: Term) -> Series | None:
+    def special(self, t: Term) -> AsymptoticSeries | None:
         """The series of a term that is not to be taken apart."""
         return None
 
     def is_constant(self, p: Poly) -> bool:
         return all(self.stays(part) for m, w in p.terms for part in (*zip(m), *stretches(w)))
 
-    def of_term(self, t: Term) -> Series:
+    def of_term(self, t: Term) -> AsymptoticSeries:
         if t not in self._terms:
             self._terms[t] = self._of_term(t)
         return self._terms[t]
 
-    def _of_term(self, t: Term) -> Series:
+    def _of_term(self, t: Term) -> AsymptoticSeries:
         goal = self.state.goal
         parts = goal.parts[t]
         if (special := self.special(t)) is not None:
@@ -82,7 +82,7 @@ class Expansion:
                 return self.ring.linear(t.shape, lambda cs: self.state.lowered(t, cs + rest), [self.of_term(parts[0])])
         return self.of_poly(self.state.value(t))
 
-    def _factors(self, parts: tuple[Term, ...]) -> Iterator[Series]:
+    def _factors(self, parts: tuple[Term, ...]) -> Iterator[AsymptoticSeries]:
         """A run of factors whose inner sizes grow is lowered as a whole."""
         run: list[Poly] = []
         for part in parts:
@@ -95,7 +95,7 @@ class Expansion:
                 run = []
         need(not run, "a shape that does not grow")
 
-    def of_poly(self, p: Poly, as_it_is: bool = False) -> Series:
+    def of_poly(self, p: Poly, as_it_is: bool = False) -> AsymptoticSeries:
         p = p if as_it_is else self.state.rewriter.reduce(p)
         need(not self.grows(*p.shape), "a shape that does not grow")
         if self.is_constant(p):
@@ -106,14 +106,14 @@ class Expansion:
             terms.append(reduce(mul, [*map(self._of_scalar, m), scale, *([self.of_word(w)] if w else [])]))
         return self.ring.linear(p.shape, lambda cs: total(cs, p.shape), terms)
 
-    def _of_scalar(self, a: Atom) -> Series:
+    def _of_scalar(self, a: Atom) -> AsymptoticSeries:
         if a.kind == "trace":
             turns = [a.data[k:] + a.data[:k] for k, letter in enumerate(a.data) if not self.grows(letter.shape[0])]
             need(turns, "a trace over a size that does not grow")
             return self.ring.linear(SCALAR, lambda cs: trace(cs[0]), [self.of_word(turns[0])])
         return self.of_word(a.data if a.kind == "word" else (a,))
 
-    def of_word(self, word: Word) -> Series:
+    def of_word(self, word: Word) -> AsymptoticSeries:
         end = next(k for k, letter in enumerate(word, 1) if not self.grows(letter.shape[1]))
         if end < len(word):
             return self.of_word(word[:end]) * self.of_word(word[end:])
@@ -121,7 +121,7 @@ class Expansion:
             self._segments[word] = self._of_segment(word)
         return self._segments[word]
 
-    def _of_segment(self, letters: Word) -> Series:
+    def _of_segment(self, letters: Word) -> AsymptoticSeries:
         a = letters[0]
         if self.stays(letters):
             return self.ring.exactly({0: product(map(of, letters))})
@@ -146,7 +146,7 @@ class Expansion:
             return self.ring.linear(a.shape, lambda cs: summed(cs[0], e), [inner])
         return self.moving(letters)
 
-    def transposed(self, a: Series) -> Series:
+    def transposed(self, a: AsymptoticSeries) -> AsymptoticSeries:
         return self.ring.linear(a.shape[::-1], lambda cs: cs[0].T, [a])
 
 
@@ -161,6 +161,6 @@ class NearAPoint(Expansion):
     def stays(self, letters: Word) -> bool:
         return all(self.symbol not in letter.leaves for letter in letters)
 
-    def moving(self, letters: Word) -> Series:
+    def moving(self, letters: Word) -> AsymptoticSeries:
         need(letters == (self.symbol,), "a function that has a series")
         return self.path

@@ -25,7 +25,7 @@ from derivations.kernel.algebra import (
     of,
     product,
 )
-from derivations.kernel.asymptotic_series import Series
+from derivations.kernel.asymptotic_series import AsymptoticSeries
 from derivations.kernel.dependence import relabelled, row_of, stretches, support, support_of
 from derivations.kernel.draws import first_draw, over_draw
 from derivations.kernel.expansion import Expansion, Notice, unnoticed
@@ -57,14 +57,14 @@ class LargeSample(Expansion):
         self.drawn = {z for z in self.expect.drawn if z.shape[0] == N}
         self.drawn.update([leaf(symbol) for symbol, law in context.laws.items() if self._is_iid(law)])
         self.tending: dict[Atom, tuple[Term, Term]] = {}  # the letter for each term that has a given limiting law
-        self._solved: dict[Word, Callable[[], Series]] = {}
+        self._solved: dict[Word, Callable[[], AsymptoticSeries]] = {}
         for k, (term, limit) in enumerate(given_limits(context)):
             self._take(k, term, limit)
 
     def grows(self, *dims: Dim) -> bool:
         return any(GROWING in dim.names for dim in dims)
 
-    def special(self, t: Term) -> Series | None:
+    def special(self, t: Term) -> AsymptoticSeries | None:
         """A power of n that is no power of h is o(h^k) for the k below it. A given limit may have no rate, so what
         cancels in a sum must do so before it is expanded."""
         if t.op == "power" and t.args[0] is build.size(N) and t.args[1].op == "num" and t.args[1].data.denominator > 2:
@@ -127,7 +127,7 @@ class LargeSample(Expansion):
         for e in selectors([cell.shape[0] for cell in stacks[-1].args]) if stacks else [identity(term.shape[0])]:
             self._solve(self.state.rewriter.reduce(e.T * self.state.value(term)), self.ring.exactly({0: e.T}) * series)
 
-    def _solve(self, p: Poly, series: Series) -> None:
+    def _solve(self, p: Poly, series: AsymptoticSeries) -> None:
         """Solve for the one product in p whose series is not known."""
         open_terms = []
         for (m, w), c in p.terms.items():
@@ -138,7 +138,7 @@ class LargeSample(Expansion):
             rest = p - Poly({(m, w): c}, p.shape)
             scale = Poly({(m if part is w else tuple(a for a in m if a != part[0]), ()): c})
 
-            def solved() -> Series:
+            def solved() -> AsymptoticSeries:
                 gap = self.ring.linear(p.shape, lambda cs: cs[0] - cs[1], [series, self.of_poly(rest)])
                 return self.ring.function("inv", self.of_poly(scale)) * gap
 
@@ -150,7 +150,7 @@ class LargeSample(Expansion):
         is_solved = word in self._solved or flip(word) in self._solved
         return is_solved or all(z in self.drawn for z, _ in support(word))
 
-    def of_word(self, word: Word) -> Series:
+    def of_word(self, word: Word) -> AsymptoticSeries:
         for part, solved in self._solved.items():
             for turned in dict.fromkeys((part, flip(part))):
                 if (k := find(word, turned)) >= 0:
@@ -163,7 +163,7 @@ class LargeSample(Expansion):
 
     # ---- Sums over the draws
 
-    def moving(self, letters: Word) -> Series:
+    def moving(self, letters: Word) -> AsymptoticSeries:
         a, p = letters[0], product(map(of, letters))
         if a.kind == "size":
             need(a.data[0] == GROWING, "a plain size")
@@ -181,7 +181,7 @@ class LargeSample(Expansion):
             shaken = self._over(body[k - 1], e, lambda core: self.mean(core) + self._fluctuation(core))
             return self._over(body[k], e, self.mean) + shaken - self._over(body[k - 1], e, self.mean)
 
-        return Series(self.ring, p.shape, body.low, average).shifted(-2)
+        return AsymptoticSeries(self.ring, p.shape, body.low, average).shifted(-2)
 
     def _over(self, p: Poly, e: Atom, average: Callable[[Poly], Poly]) -> Poly:
         def of_first(core: Poly) -> Poly:

@@ -30,7 +30,7 @@ bases: Hooks[Callable[[Poly, Atom, frozenset[Atom]], tuple[Poly, list[Atom]] | N
 """Another way to run through the unit columns of a symbol in a polynomial: a column, and its new indices."""
 
 
-class Law(NamedTuple):
+class MomentLaw(NamedTuple):
     normal: bool
     mean: Poly
     covariance: Poly
@@ -98,7 +98,7 @@ def paired(p: Poly, z: Atom, w: Atom, covariance: Poly) -> Poly:
     return reduce(summed, indices, derivative(derivative(p, w, unit), z, covariance * unit))
 
 
-def mean(p: Poly, laws: Mapping[Atom, Law], spend: Callable[[int], None]) -> Poly:
+def mean(p: Poly, laws: Mapping[Atom, MomentLaw], spend: Callable[[int], None]) -> Poly:
     """E[p]. Each symbol with a law is independent of the rest, so they are averaged out one at a time."""
     for z in randoms(p):
         if z in laws:
@@ -106,12 +106,12 @@ def mean(p: Poly, laws: Mapping[Atom, Law], spend: Callable[[int], None]) -> Pol
     return total((_unknown(Poly({key: c}, p.shape)) for key, c in p.terms.items()), p.shape)
 
 
-def mean_over(p: Poly, z: Atom, law: Law, spend: Callable[[int], None]) -> Poly:
+def mean_over(p: Poly, z: Atom, law: MomentLaw, spend: Callable[[int], None]) -> Poly:
     """Average one symbol out of each term in which its law's moments allow that."""
     return total((_averaged(Poly({key: c}, p.shape), z, law, spend) for key, c in p.terms.items()), p.shape)
 
 
-def _averaged(term: Poly, z: Atom, law: Law, spend: Callable[[int], None]) -> Poly:
+def _averaged(term: Poly, z: Atom, law: MomentLaw, spend: Callable[[int], None]) -> Poly:
     """Isserlis's theorem, as E f(z) = Σₖ (Δ/2)ᵏ f(μ) / k!. Up to degree 2 it needs no normality."""
     order = degree(term, frozenset({z}))
     if not 0 < order <= (12 if law.normal else 2):

@@ -29,7 +29,7 @@ from derivations.kernel.algebra import (
 )
 from derivations.kernel.goal import Goal
 from derivations.kernel.indices import bind, generic, substitute, summed
-from derivations.kernel.moments import Law, degree, mean, mean_over, randoms
+from derivations.kernel.moments import MomentLaw, degree, mean, mean_over, randoms
 from derivations.kernel.rewriting import Rewriter
 from derivations.kernel.tables import compares, has_moments, locates, lowers
 from derivations.terms import ONE, Dim, Relation, Term
@@ -38,7 +38,7 @@ from derivations.terms.dims import ZERO
 Arguments = ParamSpec("Arguments")
 Outcome = TypeVar("Outcome")
 RULES: dict[str, Callable[..., Any]] = {}
-# What each operation needs of its argument. The last two do nothing else; see `families`.
+# What each operation needs of its argument. The last two do nothing else; see `law_families`.
 CONDITIONS = {"inv": "!=", "sqrt": ">=", "log": ">", "positive": ">", "nonnegative": ">="}
 ORDERS = {">=": ">=", "succeq": ">=", ">": ">", "succ": ">", "<=": ">=", "preceq": ">=", "<": ">", "prec": ">"}
 
@@ -133,7 +133,7 @@ class State:
         need(relation.op == "=" or relation.op in ORDERS, "an equation or an inequality")
         return ORDERS.get(relation.op, "="), -p if relation.op[0] in "<p" else p
 
-    def laws(self, *polys: Poly) -> dict[Atom, Law]:
+    def laws(self, *polys: Poly) -> dict[Atom, MomentLaw]:
         """The laws of the random symbols in these polynomials."""
         found, wanted = {}, {z for p in polys for z in randoms(p)}
         for symbol, law in self.goal.context.laws.items():
@@ -141,11 +141,11 @@ class State:
                 found[z] = known
         return found
 
-    def two_moments(self, law: Term) -> Law | None:
+    def two_moments(self, law: Term) -> MomentLaw | None:
         if law.op in ("normal", "moments"):
-            return Law(law.op == "normal", *map(self.value, law.args))
+            return MomentLaw(law.op == "normal", *map(self.value, law.args))
         if law.op == "bernoulli":
-            return Law(False, centre := self.value(law.args[0]), _bernoulli_spread(centre))
+            return MomentLaw(False, centre := self.value(law.args[0]), _bernoulli_spread(centre))
         return has_moments.ask(law.op, self, law)
 
     def averaged(self, p: Poly, symbol: Term) -> Poly | None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 if TYPE_CHECKING:
     from derivations.kernel.algebra import Atom, Poly
     from derivations.kernel.goal import Goal
-    from derivations.kernel.moments import Law
+    from derivations.kernel.moments import MomentLaw
     from derivations.kernel.rewriting import Rewriter
     from derivations.kernel.state import State
     from derivations.terms import Context, Dim, Relation, Term
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 
-class Table(Generic[Handler]):
+class HandlerTable(Generic[Handler]):
     """Handlers by name. The table itself is the decorator that enters one."""
 
     def __init__(self) -> None:
@@ -51,34 +51,34 @@ class Hooks(list[Handler]):
         return handler
 
 
-defines: Table[Callable[[Term, Context], Term | None]] = Table()
+defines: HandlerTable[Callable[[Term, Context], Term | None]] = HandlerTable()
 """A more basic term that is equal to this one, and defined wherever it is."""
 
-lays_out: Table[Callable[[Goal, Term], tuple[Term, ...] | None]] = Table()
+lays_out: HandlerTable[Callable[[Goal, Term], tuple[Term, ...] | None]] = HandlerTable()
 """The terms from which this one is computed, if they are not its arguments."""
 
-lowers: Table[Callable[[State, Term, list[Poly]], Poly | None]] = Table()
+lowers: HandlerTable[Callable[[State, Term, list[Poly]], Poly | None]] = HandlerTable()
 """The polynomial of a term, from those of its parts."""
 
-locates: Table[Callable[[State, Term, Dim], Poly | None]] = Table()
+locates: HandlerTable[Callable[[State, Term, Dim], Poly | None]] = HandlerTable()
 """The unit column of a subscript."""
 
-differentiates: Table[Callable[[Term, list[Term | None]], Term | None]] = Table()
+differentiates: HandlerTable[Callable[[Term, list[Term | None]], Term | None]] = HandlerTable()
 """The change of a term, from those of its arguments."""
 
-compares: Table[Callable[[State, Relation], tuple[str, Poly] | None]] = Table()
+compares: HandlerTable[Callable[[State, Relation], tuple[str, Poly] | None]] = HandlerTable()
 """A relation as "p op 0"."""
 
-has_moments: Table[Callable[[State, Term], Law | None]] = Table()
+has_moments: HandlerTable[Callable[[State, Term], MomentLaw | None]] = HandlerTable()
 """The mean and the covariance of a law."""
 
-simplifies: Table[Callable[[Rewriter, Atom], Poly | None]] = Table()
+simplifies: HandlerTable[Callable[[Rewriter, Atom], Poly | None]] = HandlerTable()
 """A simpler value of a letter or a scalar atom that is not transposed, by its kind."""
 
-meets: Table[Callable[[Atom, Atom], Poly | None]] = Table()
+meets: HandlerTable[Callable[[Atom, Atom], Poly | None]] = HandlerTable()
 """The product of two neighbouring letters, by the kind of either."""
 
-letter: Table[Callable[[Atom], bool]] = Table()
+letter: HandlerTable[Callable[[Atom], bool]] = HandlerTable()
 """Whether a letter in a certificate is well formed."""
 
 extends: Hooks[Callable[[Goal], None]] = Hooks()

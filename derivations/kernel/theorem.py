@@ -22,7 +22,7 @@ assert rules  # importing them fills RULES
 
 
 @dataclass(frozen=True, eq=False)
-class Theorem:
+class KernelTheorem:
     """A relation that holds in a context for all sizes and values. It counts only if `check` made it."""
 
     context: Context
@@ -36,16 +36,18 @@ class Theorem:
         return json.loads(self.steps)
 
 
-_made: WeakSet[Theorem] = WeakSet()
+_made: WeakSet[KernelTheorem] = WeakSet()
 
 
 def establishes(theorem: object, context: Context, relation: Relation) -> bool:
     """Whether this is a theorem that `check` made, of just this claim."""
-    genuine = type(theorem) is Theorem and theorem in _made
-    return genuine and isinstance(theorem, Theorem) and theorem.context is context and theorem.relation == relation
+    genuine = type(theorem) is KernelTheorem and theorem in _made
+    return (
+        genuine and isinstance(theorem, KernelTheorem) and theorem.context is context and theorem.relation == relation
+    )
 
 
-def check(context: Context, relation: Relation, proof: Any) -> Theorem:
+def check(context: Context, relation: Relation, proof: Any) -> KernelTheorem:
     """Apply the steps to the goal; raise RuleError unless they all apply and prove it."""
     place = "the goal"
     try:
@@ -67,7 +69,7 @@ def check(context: Context, relation: Relation, proof: Any) -> Theorem:
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise RuleError(f"{place} is malformed") from error
     need(state.proved, "a last step that concludes the goal")
-    theorem = Theorem(context, relation, conditions_of(state), steps)
+    theorem = KernelTheorem(context, relation, conditions_of(state), steps)
     _made.add(theorem)
     return theorem
 

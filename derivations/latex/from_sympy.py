@@ -10,9 +10,9 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from sympy.stats.rv import RandomSymbol
 
 from derivations.errors import InputError
-from derivations.latex.indexed import with_entries
 from derivations.latex.printer import to_latex
 from derivations.latex.reading import read_claim, read_context, read_expression
+from derivations.latex.sympy_indexed import with_entries
 from derivations.terms import ONE, Dim, Relation, Term, build, subterms
 from derivations.terms.dims import describe
 from derivations.terms.identifiers import identifier, label_for

@@ -7,10 +7,10 @@ from inspect import signature
 
 from derivations.latex import readers, trees
 from derivations.latex.binders import Binders
-from derivations.latex.customs import is_function, is_small
 from derivations.latex.errors import Cause, fault
 from derivations.latex.names import label_of
 from derivations.latex.nodes import Node, head_of
+from derivations.latex.shape_conventions import is_function, is_small
 from derivations.latex.shapes import unknowns
 from derivations.latex.tokens import spell
 from derivations.terms import ONE, SCALAR, Relation, Term, build, subterms

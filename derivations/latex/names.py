@@ -4,11 +4,11 @@ import re
 from abc import ABC
 
 from derivations.latex import spellings as sp
-from derivations.latex.customs import DATA, Use, is_small, letter_of
-from derivations.latex.customs import label_of as label_of
 from derivations.latex.errors import Cause, fault
 from derivations.latex.nodes import Node
 from derivations.latex.scope import Definition
+from derivations.latex.shape_conventions import DATA, Use, is_small, letter_of
+from derivations.latex.shape_conventions import label_of as label_of
 from derivations.latex.shapes import FAR_FETCHED, Options, unknowns
 from derivations.latex.sizing import Sizing
 from derivations.latex.tokens import Tokens, spell

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from derivations.latex.customs import Use, usage
 from derivations.latex.nodes import Grammar, head_of
 from derivations.latex.ranges import compared_letters
+from derivations.latex.shape_conventions import Use, usage
 from derivations.latex.statements import Chain, declared_words, parse
 
 

@@ -31,12 +31,12 @@ class Level(IntEnum):
     ATOM = 7
 
 
-class Piece(NamedTuple):
+class Printed(NamedTuple):
     text: str
     level: Level
 
 
-Form = Callable[["Printer", Term, bool], Piece]
+Form = Callable[["Printer", Term, bool], Printed]
 _FORMS: dict[str, Form] = {}
 
 
@@ -103,7 +103,7 @@ class Printer:
     def bare(self, term: Term, fitted: bool = False) -> str:
         return self.piece(term, fitted).text
 
-    def _piece(self, term: Term, fitted: bool) -> Piece:
+    def _piece(self, term: Term, fitted: bool) -> Printed:
         style, args = self.style, term.args
         if form := _forms().get(term.op):
             return form(self, term, fitted)
@@ -114,9 +114,9 @@ class Printer:
                 level = Level.SUM if " " in str(term.data) else Level.PRODUCT
                 named = term.data.parts[0][0]
                 single = term.data == Dim.of(named) and len(factors(named)) == 1
-                return self.label(named) if single else Piece(self.dim(term.data), level)
+                return self.label(named) if single else Printed(self.dim(term.data), level)
             case "pi":
-                return Piece(style.form("pi"), Level.ATOM)
+                return Printed(style.form("pi"), Level.ATOM)
             case "sym" | "random" | "groups":
                 return self.label(term.data)
             case "index":
@@ -130,102 +130,102 @@ class Printer:
             case "add":
                 return self.add(term, fitted)
             case "neg":
-                return Piece("-" + self.at(Level.OPEN, args[0], fitted), Level.SIGNED)
+                return Printed("-" + self.at(Level.OPEN, args[0], fitted), Level.SIGNED)
             case "mul":
                 return self.mul(term, fitted)
             case "div" if style.stacks:
                 above, below = (self.slashed(a, fitted) if a.op == "div" else self.piece(a, fitted) for a in args)
-                return Piece(rf"\frac{{{above.text}}}{{{below.text}}}", Level.RAISED)
+                return Printed(rf"\frac{{{above.text}}}{{{below.text}}}", Level.RAISED)
             case "div":
                 return self.slashed(term, fitted)
             case "sqrt" if term.is_scalar:
                 under = self.bare(args[0]) if style.typeset else self.at(Level.LOWERED, args[0])
-                return Piece(style.form("sqrt", under), Level.RAISED)
+                return Printed(style.form("sqrt", under), Level.RAISED)
             case "transpose" | "inv" | "pinv" | "sqrt" | "power":
                 return self.raised(term, fitted)
             case "entry" | "row" | "column" | "part":
                 return self.selection(term)
             case "abs":
-                return Piece(style.fence(self.bare(args[0]), "|", "|"), Level.ATOM)
+                return Printed(style.fence(self.bare(args[0]), "|", "|"), Level.ATOM)
             case "norm":
                 bars = style.fence(self.bare(args[0]), "‖", "‖")
-                return Piece(bars if ONE in args[0].shape else style.script(bars, "_", "F"), Level.LOWERED)
+                return Printed(bars if ONE in args[0].shape else style.script(bars, "_", "F"), Level.LOWERED)
             case "mean":
-                return Piece("E" + style.fence(self.bare(args[0], fitted), "[", "]"), Level.ATOM)
+                return Printed("E" + style.fence(self.bare(args[0], fitted), "[", "]"), Level.ATOM)
             case "block":
                 return self.block(term)
             case "chi2" | "student" | "fisher":
-                return Piece(style.script(style.form(term.op), "_", ", ".join(map(self.bare, args))), Level.RAISED)
+                return Printed(style.script(style.form(term.op), "_", ", ".join(map(self.bare, args))), Level.RAISED)
             case "sum" | "prod" | "vector":
                 return self.ranged(term)
             case "grad" | "hessian" | "argmin" | "argmax":
                 return self.operator(term)
         return self.call(term, fitted)
 
-    def call(self, term: Term, fitted: bool) -> Piece:
+    def call(self, term: Term, fitted: bool) -> Printed:
         """f(a, ...). That is also how an operator is written that has no form of its own."""
         op = term.op
         names = (op in OPERATORS and OPERATORS[op].call) or (rf"\operatorname{{{op.replace('_', '-')}}}", op)
         listed = ", ".join(self.bare(arg, op in ("normal", "moments") and fitted) for arg in term.args)
         level = Level.RAISED if op in ("log", "exp") else Level.ATOM
-        return Piece(self.style.either(*names) + self.style.fence(listed), level)
+        return Printed(self.style.either(*names) + self.style.fence(listed), level)
 
     # ---- Leaves
 
-    def number(self, value: Fraction) -> Piece:
+    def number(self, value: Fraction) -> Printed:
         if value < 0:
-            return Piece("-" + self.number(-value).text, Level.SIGNED)
+            return Printed("-" + self.number(-value).text, Level.SIGNED)
         if value.denominator == 1:
-            return Piece(str(value), Level.ATOM)
+            return Printed(str(value), Level.ATOM)
         places = next((k for k in range(2, 30) if 10**k % value.denominator == 0), 0)
         if places and value.denominator >= 20 and value.denominator % 5 == 0:
             digits = str(int(value * 10**places)).rjust(places + 1, "0")
-            return Piece(f"{digits[:-places]}.{digits[-places:]}", Level.ATOM)
+            return Printed(f"{digits[:-places]}.{digits[-places:]}", Level.ATOM)
         return self.piece(build.div(build.num(value.numerator), build.num(value.denominator)), False)
 
-    def label(self, label: str) -> Piece:
+    def label(self, label: str) -> Printed:
         level = Level.RAISED if "^" in label else Level.LOWERED if "_" in label else Level.ATOM
-        return Piece(self.style.label(label), level)
+        return Printed(self.style.label(label), level)
 
     def dim(self, dim: Dim) -> str:
         gap = self.style.either(" ", "")
         text = re.sub(r"[^-+\d\s]\S*", lambda name: gap.join(map(self.style.label, factors(name[0]))), str(dim))
         return text.replace("- ", "-", 1) if text[0] == "-" else text
 
-    def name(self, term: Term) -> Piece:
+    def name(self, term: Term) -> Printed:
         places = [_LATEX.bare(arg) for arg in term.args[1:]]
         label = term.data if all(len(place) == 1 for place in places) else re.sub(r"(#\d)(?=#)", r"\1,", term.data)
         label = re.sub(r"#(\d)", lambda mark: places[int(mark[1]) - 1], label)
         return self.label(re.sub(r"_\{(\w)\}", r"_\1", label))
 
-    def constant(self, term: Term, fitted: bool) -> Piece:
+    def constant(self, term: Term, fitted: bool) -> Printed:
         style, (rows, columns) = self.style, term.shape
         if term.op == "unit":
-            return Piece(style.script(style.form("unit"), "_", self.bare(term.args[0])), Level.LOWERED)
+            return Printed(style.script(style.form("unit"), "_", self.bare(term.args[0])), Level.LOWERED)
         letter = {"eye": "I", "zero": "0"}.get(term.op) or style.form("ones")
         if (term.op == "zero" and term.is_scalar) or (rows == _N if term.op == "ones" else fitted and rows != ONE):
-            return Piece(letter, Level.ATOM)
+            return Printed(letter, Level.ATOM)
         if term.op == "zero" and columns != ONE:
             sides = (self.at(Level.PRODUCT, build.size(dim)) for dim in term.shape)
-            return Piece(letter if fitted else style.script(letter, "_", style.form("by", *sides)), Level.LOWERED)
-        return Piece(style.script(letter, "_", self.dim(rows)), Level.LOWERED)
+            return Printed(letter if fitted else style.script(letter, "_", style.form("by", *sides)), Level.LOWERED)
+        return Printed(style.script(letter, "_", self.dim(rows)), Level.LOWERED)
 
     # ---- Arithmetic
 
-    def add(self, term: Term, fitted: bool) -> Piece:
+    def add(self, term: Term, fitted: bool) -> Printed:
         fitted, text = fitted or _shows_shape(term), ""
         for arg in term.args:
             level = Level.SUM if arg.op == "size" and not text else Level.SIGNED
             piece = self.at(level, arg, fitted or bool(text))
             text += piece if not text else f" - {piece[1:]}" if piece[0] == "-" else f" + {piece}"
-        return Piece(text, Level.SUM)
+        return Printed(text, Level.SUM)
 
-    def slashed(self, term: Term, fitted: bool) -> Piece:
-        return Piece(
+    def slashed(self, term: Term, fitted: bool) -> Printed:
+        return Printed(
             f"{self.at(Level.PRODUCT, term.args[0], fitted)}/{self.at(Level.RAISED, term.args[1])}", Level.OPEN
         )
 
-    def mul(self, term: Term, fitted: bool) -> Piece:
+    def mul(self, term: Term, fitted: bool) -> Printed:
         style, factors = self.style, [self.factor(term, k, fitted) for k in range(len(term.args))]
         text = factors[0].text
         for before, (left, _), (right, _) in zip(term.args, factors, factors[1:], strict=False):
@@ -235,19 +235,21 @@ class Printer:
                 text = style.form("times", text, right)
             else:
                 text += style.gap(left, right) + right
-        return Piece(text, min(Level.PRODUCT, *(factor.level for factor in factors)))
+        return Printed(text, min(Level.PRODUCT, *(factor.level for factor in factors)))
 
-    def factor(self, product: Term, k: int, fitted: bool) -> Piece:
+    def factor(self, product: Term, k: int, fitted: bool) -> Printed:
         arg, matrices = product.args[k], [arg for arg in product.args if not arg.is_scalar]
         anchored = arg.shape[0] == arg.shape[1] and arg.op != "zero" and any(map(_shows_shape, matrices))
         piece = self.piece(arg, fitted if len(matrices) == 1 else anchored)
         leads = k == 0 and arg.op == "num" and (self.style.stacks or arg.data.denominator == 1)
         trails = k == len(product.args) - 1 and piece.level == Level.OPEN and arg.op not in ("mul", "div", "num")
         return (
-            piece if piece.level >= Level.RAISED or leads or trails else Piece(self.style.fence(piece.text), Level.ATOM)
+            piece
+            if piece.level >= Level.RAISED or leads or trails
+            else Printed(self.style.fence(piece.text), Level.ATOM)
         )
 
-    def raised(self, term: Term, fitted: bool) -> Piece:
+    def raised(self, term: Term, fitted: bool) -> Printed:
         base = term.args[0]
         high = {"transpose": "T", "inv": "-1", "pinv": "+", "sqrt": "1/2"}.get(term.op)
         if high is None:
@@ -256,11 +258,11 @@ class Printer:
         text = self.at(Level.LOWERED, base, fitted)
         if (text == "e" and high != "T" and not high.isdigit()) or (text, high) == ("1", "T"):  # not exp, nor ones
             text = self.style.fence(text)
-        return Piece(self.style.script(text, "^", high), Level.RAISED)
+        return Printed(self.style.script(text, "^", high), Level.RAISED)
 
     # ---- Parts of matrices
 
-    def selection(self, term: Term) -> Piece:
+    def selection(self, term: Term) -> Printed:
         style, (base, *positions) = self.style, term.args
         places = [self.bare(i) for position in positions for i in (*position.args[1:], position)]
         if term.op == "part":
@@ -278,9 +280,9 @@ class Printer:
         ):
             text, lettered = style.fence(text), False
         plain = lettered and text == self.bare(base)
-        return Piece(style.script(text, "_", style.places(places)), Level.LOWERED if plain else Level.RAISED)
+        return Printed(style.script(text, "_", style.places(places)), Level.LOWERED if plain else Level.RAISED)
 
-    def block(self, term: Term) -> Piece:
+    def block(self, term: Term) -> Printed:
         rows = [term.args[k : k + term.data] for k in range(0, len(term.args), term.data)]
 
         def cell(row: tuple[Term, ...], k: int) -> str:
@@ -289,15 +291,15 @@ class Printer:
                 row[k], (height and width) or (row[k].op == "eye" and (height or width))
             )
 
-        return Piece(self.style.matrix([[cell(row, k) for k in range(term.data)] for row in rows]), Level.ATOM)
+        return Printed(self.style.matrix([[cell(row, k) for k in range(term.data)] for row in rows]), Level.ATOM)
 
     # ---- What has a variable of its own
 
-    def ranged(self, term: Term) -> Piece:
+    def ranged(self, term: Term) -> Printed:
         style, (i, body) = self.style, term.args
         limit = self.bare(build.entry(build.counts(i.args[0]), i.args[1]) if i.args else build.size(i.data[1]))
         if term.op == "vector":
-            return Piece(style.ranged(style.fence(self.bare(body)), self.bare(i), limit), Level.RAISED)
+            return Printed(style.ranged(style.fence(self.bare(body)), self.bare(i), limit), Level.RAISED)
         neutral = build.zero(*body.shape) if term.op == "sum" else build.num(1)
         conditions = comparisons(body.args[0]) if body.op == "cases" and body.args[2] is neutral else []
         ends = {op: self.bare(end) for op, index, end in conditions if index is i and op in (">=", "<=")}
@@ -306,15 +308,15 @@ class Printer:
             sign = style.script(style.form(term.op), "_", named + self.listed(conditions))
         else:
             sign = style.ranged(style.form(term.op), self.bare(i), ends.get("<=", limit), ends.get(">=", "1"))
-        return Piece(f"{sign} {self.at(Level.OPEN, body.args[1] if conditions else body)}", Level.OPEN)
+        return Printed(f"{sign} {self.at(Level.OPEN, body.args[1] if conditions else body)}", Level.OPEN)
 
-    def operator(self, term: Term) -> Piece:
+    def operator(self, term: Term) -> Printed:
         style, (f, variable) = self.style, term.args
         if term.op == "grad" and variable.is_scalar:
             sign = style.form("partial", self.bare(variable))
         else:
             sign = style.script(style.form(term.op), "_", self.bare(variable))
-        return Piece(f"{sign} {self.at(Level.OPEN, f)}", Level.OPTIMUM if term.op.startswith("arg") else Level.OPEN)
+        return Printed(f"{sign} {self.at(Level.OPEN, f)}", Level.OPTIMUM if term.op.startswith("arg") else Level.OPEN)
 
 
 _LATEX, _CELL, _TEXT = Printer(Latex()), Printer(Cell()), Printer(Text())

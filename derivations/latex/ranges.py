@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import pairwise
 
-from derivations.latex.customs import Use, label_of
 from derivations.latex.errors import fault
 from derivations.latex.nodes import Node
+from derivations.latex.shape_conventions import Use, label_of
 from derivations.latex.statements import Chain, chains
 from derivations.latex.subscripts import Subscripts
 from derivations.latex.tokens import Tokens, spell, split

@@ -7,7 +7,6 @@ from itertools import pairwise
 from math import inf
 from typing import Any
 
-from derivations.latex.customs import Use, strain
 from derivations.latex.errors import Misfit, ReadError
 from derivations.latex.givens import Givens
 from derivations.latex.meaning import PLAIN, Meaning
@@ -16,6 +15,7 @@ from derivations.latex.parsed import Parsed, Question, grammar_after, parsed, pa
 from derivations.latex.readers import RELATIONS, load_fragments
 from derivations.latex.revisions import join
 from derivations.latex.scope import Hints, Restart, Scope
+from derivations.latex.shape_conventions import Use, strain
 from derivations.latex.shapes import Binding, Options, owner, solve
 from derivations.models import find_model
 from derivations.terms import ONE, Context, Dim, Relation, Term, build

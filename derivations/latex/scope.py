@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from derivations.latex.customs import Use
 from derivations.latex.nodes import Grammar
+from derivations.latex.shape_conventions import Use
 from derivations.latex.statements import Chain
 from derivations.terms import Context, Dim, Relation, Term, subterms
 

@@ -37,10 +37,10 @@ def reading_of(finding: Finding) -> Reading | None:
 
 def derivations_of(reading: Reading) -> list[Derivation]:
     from derivations.latex import read_claim
-    from derivations.verdicts.audience import Audience
+    from derivations.verdicts.derivation_options import DerivationOptions
 
     with suppress(Exception):  # the verdict stands without its derivation
-        return Audience().derivations(read_claim(*reading), *reading[1:])
+        return DerivationOptions().derivations(read_claim(*reading), *reading[1:])
     return []
 
 

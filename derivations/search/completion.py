@@ -28,16 +28,16 @@ from derivations.search.polynomials import (
 from derivations.terms import SCALAR
 
 if TYPE_CHECKING:
-    from derivations.search.workspace import Workspace
+    from derivations.search.attempt import Attempt
 
 MAX_RULES, MAX_WORD, MAX_TERMS = 160, 16, 200
 Combination = Sequence[tuple[Poly, Poly, Poly]]
 
 
-class Equations:
+class Completion:
     """The equations that wait to become rules. The newest inverse or root is always eliminated first."""
 
-    def __init__(self, w: Workspace) -> None:
+    def __init__(self, w: Attempt) -> None:
         self.w = w
         self.queue: list[tuple[int, int, Combination, tuple[Key, ...]]] = []
         self.tickets = count()

@@ -7,10 +7,10 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from derivations.kernel.algebra import UNIT, Atom, Key, Number, Poly, RuleError, function, of, product, size, trace
-from derivations.kernel.families import SCALED, Known
+from derivations.kernel.law_families import SCALED, NamedLaw
 from derivations.kernel.moments import degree
+from derivations.kernel.random_sources import Sources
 from derivations.kernel.rules import equations, laws, wishart
-from derivations.kernel.sources import Sources
 from derivations.kernel.state import leaf
 from derivations.search import inverses, roots, signs
 from derivations.search.polynomials import atoms_in, divide, eye_like, factored, sandwiched
@@ -19,13 +19,15 @@ from derivations.search.reciprocals import reciprocal
 from derivations.terms import ONE, SCALAR, Term
 
 if TYPE_CHECKING:
-    from derivations.search.workspace import Workspace
+    from derivations.search.attempt import Attempt
 
 ZERO = UNIT * 0
-Found = Iterator[tuple[Poly, Known | None]]  # polynomials equal to the one in question, each with its law if it has one
+Found = Iterator[
+    tuple[Poly, NamedLaw | None]
+]  # polynomials equal to the one in question, each with its law if it has one
 
 
-def quotient(w: Workspace, p: Poly, q: Poly) -> Poly | None:
+def quotient(w: Attempt, p: Poly, q: Poly) -> Poly | None:
     """p/q for a scalar q: by exact division, or else if q is not 0."""
     (top, below), (bottom, under) = fraction(w, p), fraction(w, q)
     if not top or (exact := divide(top, bottom)) is None:
@@ -34,7 +36,7 @@ def quotient(w: Workspace, p: Poly, q: Poly) -> Poly | None:
 
 
 class Finder:
-    def __init__(self, w: Workspace) -> None:
+    def __init__(self, w: Attempt) -> None:
         self.w, self.sources = w, Sources(w.state)
         laws_ = w.state.goal.context.laws
         self.named = {leaf(s): s for s, law in laws_.items() if law.op != "normal" and s in w.state.goal.number}
@@ -42,7 +44,7 @@ class Finder:
     def degree(self, p: Poly) -> int:
         return degree(p, self.sources.moving(p))
 
-    def law(self, x: Poly, hint: Known | None = None) -> Known | None:
+    def law(self, x: Poly, hint: NamedLaw | None = None) -> NamedLaw | None:
         """Make the kernel know a law of x. The hint is the law that is claimed."""
         w, r = self.w, lowest_terms(self.w, x)
         named = sorted(self.sources.moving(r) & self.named.keys())
@@ -79,7 +81,7 @@ class Finder:
 
     # ---- Polynomials in normal variables
 
-    def _polynomial(self, x: Poly, hint: Known | None) -> Found:
+    def _polynomial(self, x: Poly, hint: NamedLaw | None) -> Found:
         w, sources = self.w, self.sources
         if self.degree(x) <= 1 and (hint is None or hint.family == "normal"):
             yield x, w.attempt(laws.normal, x)
@@ -91,7 +93,7 @@ class Finder:
             elif hint is None:
                 yield x, self._quadratic(x, sources.polynomial(x, 2), None)
 
-    def _quadratic(self, x: Poly, p: Poly, degrees: Poly | None) -> Known | None:
+    def _quadratic(self, x: Poly, p: Poly, degrees: Poly | None) -> NamedLaw | None:
         """A form c·χ²_d(λ) is cλ at the mean, has the mean c(d + λ), and has |∇Q|² = 4cQ."""
         w, sources = self.w, self.sources
         offset = w.reduce(sources.at_mean(p))
@@ -103,7 +105,7 @@ class Finder:
         shift = c and quotient(w, offset, c)
         return w.attempt(laws.chi_squared, x, c, degrees, shift) if c and degrees and shift is not None else None
 
-    def chi2(self, q: Poly, degrees: Poly | None) -> Known | None:
+    def chi2(self, q: Poly, degrees: Poly | None) -> NamedLaw | None:
         if self.degree(q) == 2 and self.sources.moving(q).isdisjoint(self.named):
             return self._quadratic(q, self.sources.polynomial(q, 2), degrees)
         return law if (law := self.law(q)) and law.family == "chi2" else None
@@ -120,7 +122,7 @@ class Finder:
                 weights = of(a.data[1] if a.data[0] == z.T else a.data[0].T)
                 yield of(a), self.w.attempt(laws.given_law, number, weights)
 
-    def _named(self, x: Poly, hint: Known | None) -> Found:
+    def _named(self, x: Poly, hint: NamedLaw | None) -> Found:
         w, [z] = self.w, self.sources.moving(x) & self.named.keys()
         for base, law in self._bases(x, z):
             if law is None:
@@ -139,14 +141,14 @@ class Finder:
                 if image and c and (c == UNIT or image.family in SCALED) and self._fits(image, c, hint):
                     yield x, w.attempt(laws.law_of_multiple, x, c, y)
 
-    def _fits(self, law: Known, c: Poly, hint: Known | None) -> bool:
+    def _fits(self, law: NamedLaw, c: Poly, hint: NamedLaw | None) -> bool:
         """Whether c times a variable of this law has the hinted one, if there is a hint."""
         if hint is None or law.family != hint.family:
             return hint is None
         scaled = (c * law.parameters[0], *law.parameters[1:])
         return all(self.w.vanishes(p - q) for p, q in zip(scaled, hint.parameters, strict=True))
 
-    def _wishart(self, x: Poly, matrix: Poly, law: Known) -> Found:
+    def _wishart(self, x: Poly, matrix: Poly, law: NamedLaw) -> Found:
         w, spread = self.w, law.parameters[1]
         written = self._written()
         fixed = [
@@ -190,7 +192,7 @@ class Finder:
                 if projection and (u := reciprocal(w, trace(projection))):
                     yield x, w.attempt(wishart.wishart_of_rows, x, rows, projection, w.reduce(u * inner))
 
-    def _hotelling(self, x: Poly, hint: Known | None) -> Found:
+    def _hotelling(self, x: Poly, hint: NamedLaw | None) -> Found:
         w = self.w
         for matrix in [p for op, p in w.state.needs.values() if op == "!=" and x.shape == SCALAR != p.shape]:
             law = self.law(matrix) if self.sources.moving(matrix) else None
@@ -205,7 +207,7 @@ class Finder:
                     found = w.attempt(wishart.hotelling, x, z, matrix, k, quotient(w, c * k * p, n - p + UNIT) or UNIT)
                     yield x, found
 
-    def _sum(self, x: Poly, hint: Known | None) -> Found:
+    def _sum(self, x: Poly, hint: NamedLaw | None) -> Found:
         """Split off what depends on one named symbol."""
         z = min(self.sources.moving(x) & self.named.keys())
         own = Poly({key: c for key, c in x.terms.items() if any(z in a.leaves for a in key[0] + key[1])}, x.shape)
@@ -214,7 +216,7 @@ class Finder:
 
     # ---- Ratios
 
-    def _ratio(self, x: Poly, hint: Known | None) -> Found:
+    def _ratio(self, x: Poly, hint: NamedLaw | None) -> Found:
         top, below = fraction(self.w, x)
         random = [d for d in below if self.sources.moving(d)]
         if x.shape != SCALAR or not random:
@@ -230,7 +232,7 @@ class Finder:
             if wanted in (None, "beta") and self.chi2(above, a) and self.chi2(bottom - above, b):
                 yield x, self.w.attempt(laws.beta, x, above, bottom - above)
 
-    def _fisher(self, x: Poly, above: Poly, below: Poly, hint: Known | None) -> Known | None:
+    def _fisher(self, x: Poly, above: Poly, below: Poly, hint: NamedLaw | None) -> NamedLaw | None:
         c, a, b = hint.parameters[:3] if hint else (None, None, None)
         if not (second := self.chi2(below, b)):
             return None
@@ -243,7 +245,7 @@ class Finder:
         c = quotient(self.w, first.parameters[0] * first.parameters[1], u * b)
         return (c and self.w.attempt(laws.fisher, x, above, below, c)) or None
 
-    def _student(self, x: Poly, top: Poly, below: list[Poly], hint: Known | None) -> Known | None:
+    def _student(self, x: Poly, top: Poly, below: list[Poly], hint: NamedLaw | None) -> NamedLaw | None:
         """Write x as Zr, where r ≥ 0 and Z is linear."""
         w = self.w
         k, factors, _ = factored(top)
@@ -273,14 +275,14 @@ class Finder:
         return w.attempt(laws.student, x, z, r, q, c, s, shift)
 
 
-def find_law(w: Workspace, x: Poly, hint: Known | None = None) -> Known | None:
+def find_law(w: Attempt, x: Poly, hint: NamedLaw | None = None) -> NamedLaw | None:
     try:
         return Finder(w).law(x, hint)
     except RuleError:
         return None
 
 
-def _is_share(w: Workspace, share: Term, whole: Term) -> bool:
+def _is_share(w: Attempt, share: Term, whole: Term) -> bool:
     finder, (top, below) = Finder(w), fraction(w, w.lower(share))
     bottom = product(d for d in below if finder.sources.moving(d))
     part, c = top * over([d for d in below if not finder.sources.moving(d)]), finder.multiple(w.lower(whole), bottom)
@@ -288,7 +290,7 @@ def _is_share(w: Workspace, share: Term, whole: Term) -> bool:
     return bool(is_split) and w.applies(laws.share_independent, part, bottom - part, c)
 
 
-def conclude(w: Workspace) -> bool:
+def conclude(w: Attempt) -> bool:
     op, left, right = w.state.goal.relation
     if op == "perp":
         return w.applies(laws.independent) or any(_is_share(w, *pair) for pair in ((left, right), (right, left)))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from derivations.kernel.expansion import Notice
 from derivations.kernel.rules.limits import NormalLimit
+from derivations.search.attempt import Attempt
 from derivations.search.prover import BUDGET, attempts, efforts, find_proof
 from derivations.search.tactics.limits import rehearse
-from derivations.search.workspace import Workspace
-from derivations.search.writing import Writer
+from derivations.search.term_writer import TermWriter
 from derivations.terms import ONE, Context, Relation, Term, build, limits
 
 
@@ -17,9 +17,9 @@ def limiting_law(context: Context, term: Term, budget: int = BUDGET) -> Term | N
         return None
     tending = limits.dlim(term)
 
-    def finish(w: Workspace) -> Term | None:
+    def finish(w: Attempt) -> Term | None:
         def expand(*notice: Notice) -> Term:
-            limit, write = NormalLimit(w.state, tending, *notice), Writer(w).term
+            limit, write = NormalLimit(w.state, tending, *notice), TermWriter(w).term
             limit.require_normal(2 if term.is_scalar else 1)
             if limit.order == 2:
                 return build.chi2(write(limit.curvature()))

@@ -11,11 +11,11 @@ from derivations.kernel.algebra import LimitError, Poly, RuleError, of, trace
 from derivations.kernel.goal import Goal
 from derivations.kernel.rules import equations, given, order
 from derivations.kernel.state import State
-from derivations.kernel.theorem import Theorem, check
-from derivations.search import cones, inverses, laws, lemmas, preparation, roots, signs, squares, tactics
+from derivations.kernel.theorem import KernelTheorem, check
+from derivations.search import cones, inequality_lemmas, inverses, laws, preparation, roots, signs, squares, tactics
+from derivations.search.attempt import Attempt
 from derivations.search.polynomials import atoms_in, eye_like
 from derivations.search.tables import concludes
-from derivations.search.workspace import Workspace
 from derivations.terms import ONE, SCALAR, Context, Relation
 from derivations.terms.operators import LAWS
 
@@ -25,7 +25,7 @@ assert squares and tactics  # importing them fills the tables
 
 
 def attempts(
-    context: Context, relation: Relation, finish: Callable[[Workspace], Found | None], budget: int
+    context: Context, relation: Relation, finish: Callable[[Attempt], Found | None], budget: int
 ) -> Found | None:
     """Prepare the goal in each promising way, until `finish` finds what it is after."""
     try:
@@ -39,7 +39,7 @@ def attempts(
     if blocks and not any(t.op == "block" and not t.shape[1].parts for t in goal.terms):
         layouts.insert(0 if all(t.op not in ("block", "part", "entry") for t in goal.terms) else 2, (False, False))
     for layout in layouts:
-        w = Workspace(State(goal, budget), *layout)
+        w = Attempt(State(goal, budget), *layout)
         try:
             preparation.prepare(w)
             if (found := finish(w)) is not None:
@@ -50,10 +50,10 @@ def attempts(
 
 
 @lru_cache(maxsize=512)
-def find_proof(context: Context, relation: Relation, budget: int = BUDGET) -> Theorem | None:
+def find_proof(context: Context, relation: Relation, budget: int = BUDGET) -> KernelTheorem | None:
     """Search for a proof that the relation holds for all sizes and values, wherever both sides are defined."""
 
-    def finish(w: Workspace) -> Theorem | None:
+    def finish(w: Attempt) -> KernelTheorem | None:
         if any(_conclude(w, effort) for effort in efforts(w)):
             return check(context, relation, certificate.encode(w.state))
         return None
@@ -61,12 +61,12 @@ def find_proof(context: Context, relation: Relation, budget: int = BUDGET) -> Th
     return attempts(context, relation, finish, budget)
 
 
-def _sides(w: Workspace) -> list[Poly]:
+def _sides(w: Attempt) -> list[Poly]:
     _, left, right = w.state.goal.relation
     return [w.lower(t) for t in (left, *(w.state.goal.parts[right] if right.op in LAWS else [right]))]
 
 
-def efforts(w: Workspace) -> Iterator[int]:
+def efforts(w: Attempt) -> Iterator[int]:
     """Draw more and more consequences from what is known, pausing after each round."""
     relation = w.state.goal.relation
     left, *right = _sides(w)
@@ -87,7 +87,7 @@ def efforts(w: Workspace) -> Iterator[int]:
     yield 2
 
 
-def _conclude(w: Workspace, effort: int) -> bool:
+def _conclude(w: Attempt, effort: int) -> bool:
     relation = w.state.goal.relation
     if any(conclude(w, effort) for conclude in concludes):
         return True
@@ -102,12 +102,12 @@ def _conclude(w: Workspace, effort: int) -> bool:
         inverses.invertible(w, p, 3)
     else:
         if not signs.show(w, p, op == ">", 1 if effort == 0 else 3):
-            lemmas.learn(w, p)
+            inequality_lemmas.learn(w, p)
             signs.show(w, p, op == ">", 3 + (effort == 2))
     return w.applies(given.conclude, p)
 
 
-def _show_zero(w: Workspace, p: Poly, effort: int) -> None:
+def _show_zero(w: Attempt, p: Poly, effort: int) -> None:
     if effort == 0 or w.vanishes(p):
         return
     for b in (p, p.T) if len(p.terms) <= 20 and p.shape != SCALAR else ():
@@ -117,13 +117,13 @@ def _show_zero(w: Workspace, p: Poly, effort: int) -> None:
                 w.equations.run(30) if s.constant or inverses.inverse(w, s) else None
     if effort == 2:
         _zero_squares(w)
-        lemmas.squeeze(w, p)
+        inequality_lemmas.squeeze(w, p)
         _zero_in_a_metric(w, p)
         if p.shape == SCALAR and signs.show(w, p, depth=2) and signs.show(w, -p, depth=2):
             order.antisymmetry(w.state, p)
 
 
-def _zero_in_a_metric(w: Workspace, p: Poly) -> None:
+def _zero_in_a_metric(w: Attempt, p: Poly) -> None:
     """P is 0 if tr(PᵀSPS) is, for some S ≻ 0. This is how a count of dimensions shows that subspaces fill the space."""
     for s in cones.metrics(w, p) if p.shape[0] == p.shape[1] != ONE and len(p.terms) <= 8 else ():
         if w.vanishes(trace(w.reduce(p.T * s) * w.reduce(p * s))) and (k := inverses.inverse(w, s)) is not None:
@@ -133,7 +133,7 @@ def _zero_in_a_metric(w: Workspace, p: Poly) -> None:
                 return
 
 
-def _zero_squares(w: Workspace) -> None:
+def _zero_squares(w: Attempt) -> None:
     """A norm that is 0 belongs to a matrix that is 0."""
     for t in w.state.goal.terms:
         if t.op == "norm" or (t.op == "mul" and len(t.args) == 2 and t.args[0].op == "transpose"):

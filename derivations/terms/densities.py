@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from derivations.terms import build
 from derivations.terms.dims import ONE
+from derivations.terms.gaussian_networks import Laws, descends, normal_moments
 from derivations.terms.laws import STANDARD, entry_law
-from derivations.terms.networks import Laws, descends, normal_moments
 from derivations.terms.operators import declare
 from derivations.terms.rewrite import unfolded
 from derivations.terms.term import Relation, Term, subterms

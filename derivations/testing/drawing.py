@@ -16,9 +16,9 @@ from derivations.instances import Instance, NoValueError
 from derivations.instances.budget import Budget
 from derivations.instances.building import Builder
 from derivations.instances.checking import conditions
-from derivations.instances.evaluation import Scope
+from derivations.instances.evaluation import Valuation
 from derivations.instances.matrices import Matrix
-from derivations.instances.problem import Problem
+from derivations.instances.problem import InstanceProblem
 from derivations.instances.sizes import SizeChooser
 from derivations.terms import Context, Relation, Term, build, subterms
 from derivations.testing.sensitivity import Point
@@ -45,7 +45,7 @@ class Drawer:
     def __init__(self, context: Context, terms: Sequence[Term] = (), hard: bool = False) -> None:
         self.context, self.terms, self.hard = context, terms, hard
         whole = build.add(build.num(0), *(build.norm(term) for term in terms))
-        self.problem = Problem(context, Relation("=", whole, whole))
+        self.problem = InstanceProblem(context, Relation("=", whole, whole))
         self.conditions = list(conditions(self.problem))
         try:
             self.chooser = SizeChooser(self.problem, self.conditions, Budget(10**12))
@@ -82,13 +82,13 @@ class Drawer:
 
     def point(self, instance: Instance) -> Point | None:
         """The point of an instance, if it satisfies the givens and gives every term a value."""
-        scope = Scope(instance, self.context, Budget(10 * STEPS))
+        scope = Valuation(instance, self.context, Budget(10 * STEPS))
         with suppress(NoValueError):
             if all(condition.holds(scope) for condition in self.conditions):
                 return self._valued(scope)
         return None
 
-    def _valued(self, scope: Scope) -> Point | None:
+    def _valued(self, scope: Valuation) -> Point | None:
         for term in self.terms:  # within the scope's own budget
             if not [scope.value(term, at) for at in scope.places(term)]:
                 return None

@@ -11,7 +11,7 @@ from derivations.terms import Term, build, subterms
 from derivations.terms.rewrite import substitute
 from derivations.testing.formulas import Formula
 from derivations.verdicts.repair import stock_of
-from derivations.verdicts.slips import Slips
+from derivations.verdicts.repair_edits import Slips
 
 MAX_SLIPS = 150  # of each form of the formula
 MAX_FORMS = 3

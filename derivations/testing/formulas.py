@@ -9,8 +9,8 @@ import numpy as np
 
 from derivations.errors import InputError
 from derivations.latex import read_claim, read_expression, to_latex
-from derivations.latex.choice import choose_model
 from derivations.latex.errors import ReadError
+from derivations.latex.model_choice import choose_model
 from derivations.terms import Context, Term, subterms
 from derivations.terms.build import LAWS
 from derivations.terms.keywords import Array, Keywords, as_python, keyword

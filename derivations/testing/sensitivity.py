@@ -16,7 +16,7 @@ import numpy as np
 
 from derivations.instances import Instance, NoValueError
 from derivations.instances.budget import STEPS, Budget
-from derivations.instances.evaluation import Places, Scope
+from derivations.instances.evaluation import Places, Valuation
 from derivations.instances.matrices import Matrix
 from derivations.instances.problem import parts_of
 from derivations.terms import Context, Term
@@ -35,9 +35,9 @@ _as_fractions = np.frompyfunc(Fraction, 1, 1)
 class Point:
     """Exact values for the symbols of a context, at which its terms are evaluated."""
 
-    def __init__(self, context: Context, instance: Instance, scope: Scope | None = None) -> None:
+    def __init__(self, context: Context, instance: Instance, scope: Valuation | None = None) -> None:
         self.context, self.instance = context, instance
-        self.scope = scope or Scope(instance, context, Budget())
+        self.scope = scope or Valuation(instance, context, Budget())
         self.scope.budget = Budget(100 * STEPS)
 
     @staticmethod
@@ -73,17 +73,17 @@ class Point:
         return exact, np.abs(np.array(moved) - exact).max(axis=0) + u * np.abs(exact)
 
 
-def _values(scope: Scope, term: Term) -> Array:
+def _values(scope: Valuation, term: Term) -> Array:
     try:
         return np.array([scope.value(term, at) for at in scope.places(term)], dtype=float)
     except (OverflowError, TypeError) as error:  # beyond floating point, or not a number
         raise NoValueError from error
 
 
-class _Moved(Scope):
+class _Moved(Valuation):
     """Evaluates with the data moved at random, and unless `stable`, with the result of each operation moved too."""
 
-    def __init__(self, exact: Scope, u: float, rng: np.random.Generator, stable: bool) -> None:
+    def __init__(self, exact: Valuation, u: float, rng: np.random.Generator, stable: bool) -> None:
         super().__init__(exact.instance, exact.context, exact.budget)
         self.exact, self.u, self.rng, self.stable = exact, u, rng, stable
         self.moved: dict[tuple[Any, ...], Matrix] = {}

@@ -12,13 +12,13 @@ from derivations.files import read_text
 from derivations.instances import Instance, NoValueError
 from derivations.instances.budget import Budget
 from derivations.instances.checking import check_witness, outcome
-from derivations.instances.evaluation import Scope
+from derivations.instances.evaluation import Valuation
 from derivations.kernel.algebra import RuleError
 from derivations.kernel.theorem import check
 from derivations.latex import Claim, read_claim
 from derivations.models import BUILT_IN, find_model
 from derivations.terms import Context, Relation
-from derivations.verdicts.intent import as_meant
+from derivations.verdicts.degeneracy import as_meant
 from derivations.verdicts.judgement import Judgement, judge
 
 FORMAT, VERSION = "regproof certificate", 2
@@ -117,7 +117,7 @@ def _fault(read: Claim, proofs: list[Any]) -> str | None:
 
 def _fails_on(witness: Instance, context: Context, relation: Relation) -> bool:
     try:
-        found = outcome(Scope(witness, context, Budget()), relation)
+        found = outcome(Valuation(witness, context, Budget()), relation)
     except NoValueError:
         return True
     return found is None or found[0].status == "fails"

@@ -11,7 +11,7 @@ from derivations.files import read_text
 KEYS = ("id", "claim", "model", "given")
 
 
-class Entry(NamedTuple):
+class ClaimLine(NamedTuple):
     id: Any
     claim: str
     model: str | None
@@ -19,7 +19,7 @@ class Entry(NamedTuple):
     fault: str | None = None
 
 
-def read_claims(path: str, model: str | None, given: Sequence[str]) -> list[Entry]:
+def read_claims(path: str, model: str | None, given: Sequence[str]) -> list[ClaimLine]:
     """Read every line. `model` is for the claims that name none, and `given` comes before each claim's own."""
     lines = [(number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
     if not lines:
@@ -32,9 +32,9 @@ def read_claims(path: str, model: str | None, given: Sequence[str]) -> list[Entr
     return entries
 
 
-def _entry(place: str, number: int, line: str, model: str | None, given: Sequence[str]) -> Entry:
-    def faulty(why: str, name: Any = number) -> Entry:
-        return Entry(name, "", model, given, f"{place}: {why}")
+def _entry(place: str, number: int, line: str, model: str | None, given: Sequence[str]) -> ClaimLine:
+    def faulty(why: str, name: Any = number) -> ClaimLine:
+        return ClaimLine(name, "", model, given, f"{place}: {why}")
 
     try:
         data = json.loads(line)
@@ -50,4 +50,4 @@ def _entry(place: str, number: int, line: str, model: str | None, given: Sequenc
     texts: list[Any] = [data.get("claim"), data.get("model", model or ""), *(own if isinstance(own, list) else [own])]
     if not all(isinstance(text, str) for text in texts):
         return faulty('"claim" and "model" must be text, and "given" a list of texts', name)
-    return Entry(name, texts[0], texts[1] or None, [*given, *filter(str.strip, texts[2:])])
+    return ClaimLine(name, texts[0], texts[1] or None, [*given, *filter(str.strip, texts[2:])])

@@ -12,11 +12,11 @@ from derivations.errors import InputError
 from derivations.explain import Derivation, Step
 from derivations.explain.closed_forms import find_law, find_limit, work_out
 from derivations.latex import read_expression, to_latex, to_text
-from derivations.latex.choice import choose_model
+from derivations.latex.model_choice import choose_model
 from derivations.terms import Relation, Term, build
 from derivations.terms.build import LAWS
 from derivations.terms.limits import GROWING, plim
-from derivations.verdicts.audience import Audience
+from derivations.verdicts.derivation_options import DerivationOptions
 from derivations.verdicts.judgement import judge
 from derivations.verdicts.prove import as_latex
 from derivations.verdicts.report import with_conditions
@@ -149,7 +149,7 @@ def derive(
     >>> derive(r"\operatorname{Cov}(\hat\beta, \hat e)").result
     '0'
     """
-    audience = Audience.of(level, known, matrices)
+    audience = DerivationOptions.of(level, known, matrices)
     text, given = as_latex(expression, model or "linear", given)
     question = _QUESTION.search(text)
     text = text[: question.start()] if question else text

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from derivations.instances import Counterexample, Instance, examine
-from derivations.kernel.theorem import Theorem, establishes
+from derivations.kernel.theorem import KernelTheorem, establishes
 from derivations.search import find_proof
 from derivations.search.prover import BUDGET
 from derivations.terms import Context, Relation
@@ -18,7 +18,7 @@ class Judgement:
     verdict: Verdict
     message: str
     counterexample: Counterexample | None = None
-    proof: Theorem | None = None
+    proof: KernelTheorem | None = None
     witness: Instance | None = None
 
     @property

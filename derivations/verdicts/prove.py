@@ -7,11 +7,11 @@ from typing import Any
 from derivations.errors import InputError
 from derivations.instances import satisfy
 from derivations.latex import Misfit, ReadError, read_claim
-from derivations.latex.choice import choose_model
+from derivations.latex.model_choice import choose_model
 from derivations.latex.reading import question
-from derivations.verdicts import habits
-from derivations.verdicts.audience import Audience
-from derivations.verdicts.intent import as_meant
+from derivations.verdicts import other_conventions
+from derivations.verdicts.degeneracy import as_meant
+from derivations.verdicts.derivation_options import DerivationOptions
 from derivations.verdicts.judgement import Verdict, judge
 from derivations.verdicts.report import Result as Result
 
@@ -38,7 +38,7 @@ def prove(
     >>> prove("SST = SSE + SSG", model="linear").verdict
     'refuted'
     """
-    audience = Audience.of(level, known, matrices)
+    audience = DerivationOptions.of(level, known, matrices)
     claim, given = as_latex(claim, model or "linear", given)
     try:
         result = _as_any_book(_as_written(claim, model, given), True) if model else _in_no_model(claim, given)
@@ -63,7 +63,7 @@ def _in_no_model(claim: str, given: tuple[str, ...]) -> Result:
     """What may be no claim on regression, as p² ≥ p, is also judged with nothing assumed."""
     result = _as_any_book(_as_written(claim, choose_model(claim, given), given), False)
     try:
-        if result.model != "linear" or not habits.is_general(question(claim, "linear", given)):
+        if result.model != "linear" or not other_conventions.is_general(question(claim, "linear", given)):
             return result
     except ReadError:
         return result
@@ -83,20 +83,22 @@ def _in_no_model(claim: str, given: tuple[str, ...]) -> Result:
 def _as_any_book(result: Result, named: bool) -> Result:
     """The result, unless it rests on a meaning that the author may not have known of."""
     claim, model, given, reading = result.claim, result.model, result.given, result.reading
-    if reading and result.verdict in ("proved", "tested") and (why := habits.unused_errors(reading)):
+    if reading and result.verdict in ("proved", "tested") and (why := other_conventions.unused_errors(reading)):
         return _withheld(result, why)
     if result.verdict != "refuted":
         return result
     asked, assumed = question(claim, model, given), not named and model != "none"
-    if assumed and (why := habits.other_meaning(asked) if reading else habits.other_shapes(asked)):
+    if assumed and (
+        why := other_conventions.other_meaning(asked) if reading else other_conventions.other_shapes(asked)
+    ):
         return _withheld(result, f"it fails in the model `{model}`, but {why}; name the model, or define the symbol")
     if not reading:
         return result
-    for rival in habits.rivals(reading, asked, model, named):
+    for rival in other_conventions.rivals(reading, asked, model, named):
         if _as_written(claim, rival.model, given + rival.given):
             how = f"given {', '.join(f'`{text}`' for text in rival.given)}" if rival.given else f"in `{rival.model}`"
             return _withheld(result, f"it fails as it was read, but holds {how}; say so if that is meant")
-    why = habits.undefined(reading, [j.relation for j in result.judgements if j.verdict == "refuted"])
+    why = other_conventions.undefined(reading, [j.relation for j in result.judgements if j.verdict == "refuted"])
     return _withheld(result, why) if why else result
 
 

@@ -11,9 +11,9 @@ from derivations.latex.reading import read_sides
 from derivations.models import MODELS
 from derivations.terms import ONE, Context, Relation, Term, subterms
 from derivations.terms.term import MOMENTS
-from derivations.verdicts.intent import as_meant
+from derivations.verdicts.degeneracy import as_meant
 from derivations.verdicts.judgement import judge
-from derivations.verdicts.slips import Slips, Stock, usual_sizes
+from derivations.verdicts.repair_edits import Slips, Stock, usual_sizes
 
 MAX_EDITS, MAX_PROOFS = 250, 4
 _CONFUSED = (

@@ -14,7 +14,7 @@ from derivations.latex import Claim, to_latex, to_text
 from derivations.terms import Relation, Term
 from derivations.terms.dims import describe
 from derivations.verdicts import certificates
-from derivations.verdicts.audience import Audience
+from derivations.verdicts.derivation_options import DerivationOptions
 from derivations.verdicts.judgement import Judgement, Verdict
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Result:
     reading: Claim | None = None
     judgements: tuple[Judgement, ...] = ()
     """One for each step of the chain."""
-    audience: Audience = field(default_factory=Audience)
+    audience: DerivationOptions = field(default_factory=DerivationOptions)
 
     @property
     def first_bad_step(self) -> int | None:

@@ -16,16 +16,16 @@ from typing import NamedTuple, get_args, get_origin
 
 from derivations.instances import examine
 from derivations.kernel.algebra import FUNCTIONS, UNIT, LimitError, Poly, RuleError, function, identity, of, ones
-from derivations.kernel.families import SCALED, Known
 from derivations.kernel.indices import generic
+from derivations.kernel.law_families import SCALED, NamedLaw
 from derivations.kernel.moments import randoms
-from derivations.kernel.sources import held_in
+from derivations.kernel.random_sources import held_in
 from derivations.kernel.state import RULES, State, leaf
 from derivations.kernel.theorem import signature
 from derivations.latex import read_claim
 from derivations.search import prover
-from derivations.search.workspace import Workspace
-from derivations.search.writing import Writer
+from derivations.search.attempt import Attempt
+from derivations.search.term_writer import TermWriter
 from derivations.terms import ONE, SCALAR, Dim, Relation, build
 
 FUEL = 400_000
@@ -157,11 +157,11 @@ def facts(state):
     return {("=", p) for p in zeros if p} | signs | {("!=", p) for p in state.invertibles} | set(state.facts)
 
 
-class Literal(Writer):
+class Literal(TermWriter):
     """Writes a polynomial as it stands, with no help from what the state knows."""
 
     def __init__(self, state):
-        super().__init__(Workspace(State(state.goal, FUEL), False, False))
+        super().__init__(Attempt(State(state.goal, FUEL), False, False))
         for t, optimum in state.goal.optima.items():
             if t in state.values:
                 self.leaves[state.values[t].atom] = t
@@ -198,7 +198,7 @@ def relation_of(state, fact):
             x, (family, (scale, *rest)) = writer.term(fact[1]), fact[2]
             if family in SCALED:
                 x, scale = build.div(x, writer.term(scale)), UNIT
-            return Relation("~", x, writer.law(Known(family, (scale, *rest))))
+            return Relation("~", x, writer.law(NamedLaw(family, (scale, *rest))))
     return None
 
 

@@ -8,7 +8,7 @@ import pytest
 from derivations import prove, replay
 from derivations.kernel.algebra import Poly, RuleError, atom, of
 from derivations.kernel.rules import given
-from derivations.kernel.theorem import Theorem, check
+from derivations.kernel.theorem import KernelTheorem, check
 from derivations.latex import read_claim
 from derivations.search import find_proof, prover
 from derivations.verdicts import certificates, judgement
@@ -62,7 +62,7 @@ def test_only_the_kernels_theorem_of_this_very_claim_counts(monkeypatch):
     for forgery in (
         lambda *_: True,
         lambda *_: theorem,
-        lambda context, relation, _: Theorem(context, relation, (), "{}"),
+        lambda context, relation, _: KernelTheorem(context, relation, (), "{}"),
         lambda context, relation, _: replace(theorem, context=context, relation=relation),
     ):
         monkeypatch.setattr(judgement, "find_proof", forgery)

@@ -32,7 +32,7 @@ from derivations.documents.readings.reading import Reading
 from derivations.instances import NoValueError
 from derivations.instances.budget import Budget
 from derivations.instances.checking import outcome
-from derivations.instances.evaluation import Scope
+from derivations.instances.evaluation import Valuation
 from derivations.terms import ONE, Relation, Term, subterms
 from derivations.terms.operators import LAWS, MOMENTS
 
@@ -132,7 +132,7 @@ def _tester(reading: Reading) -> Callable[[Relation], bool] | None:
     found = glance(context, reading.claim()).counterexample
     if not found:
         return None
-    scope = Scope(found.instance, context, Budget(MAX_STEPS))
+    scope = Valuation(found.instance, context, Budget(MAX_STEPS))
 
     def holds(claim: Relation) -> bool:
         with suppress(NoValueError):

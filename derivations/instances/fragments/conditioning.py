@@ -4,27 +4,27 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
 
-from derivations.instances import chance, matrices, polynomials
+from derivations.instances import joint_laws, matrices, polynomials
 from derivations.instances.errors import UndefinedError, UnsureError
-from derivations.instances.evaluation import Places, Scope, evaluates
+from derivations.instances.evaluation import Places, Valuation, evaluates
 from derivations.instances.gaussian import Gaussian, varies
 from derivations.instances.matrices import Matrix, cells, product, transpose
 from derivations.instances.polynomials import substituted, variable
 from derivations.instances.scalars import Number, Scalar, is_zero, reciprocal
 from derivations.terms import Term, build, conditioning
 
-Cases = list[tuple[Scalar, Scope]]
+Cases = list[tuple[Scalar, Valuation]]
 
 
 @evaluates("var_given", "cov_given")
-def _covariance(scope: Scope, term: Term, at: Places) -> Matrix:
+def _covariance(scope: Valuation, term: Term, at: Places) -> Matrix:
     known = conditioning.conditions_of(term)
     a, b = term.args[0], term.args[term.op == "cov_given"]
     joint, first, second = (conditioning.mean(t, *known) for t in (build.mul(a, build.transpose(b)), a, b))
     return scope.value(build.sub(joint, build.mul(first, build.transpose(second))), at)
 
 
-def _entries(scope: Scope, terms: Sequence[Term], at: Places) -> list[Scalar]:
+def _entries(scope: Valuation, terms: Sequence[Term], at: Places) -> list[Scalar]:
     return [x for term in terms for x in cells(scope.value(term, at))]
 
 
@@ -37,7 +37,7 @@ def _exact(entries: list[Scalar]) -> tuple[Scalar, ...]:
 class _Conditional:
     """The cases in which some events happen, sorted by those entries of the conditions that take few values."""
 
-    def __init__(self, joint: chance.Ensemble, known: list[Term], gaps: list[Term], at: Places) -> None:
+    def __init__(self, joint: joint_laws.Ensemble, known: list[Term], gaps: list[Term], at: Places) -> None:
         self.gaussian, self.at = joint.gaussian, at
         cases = [case for case in joint.cases if all(map(is_zero, _entries(case[1], gaps, at)))]
         seen = [_entries(scope, known, at) for _, scope in cases]
@@ -71,7 +71,7 @@ class _Conditional:
         )
 
 
-def _regression(gaussian: Gaussian, lines: list[Scalar]) -> chance.Fresh:
+def _regression(gaussian: Gaussian, lines: list[Scalar]) -> joint_laws.Fresh:
     """The mean of a polynomial given some lines L, as a polynomial in their values t.
 
     Given L = t, the variables z have the law of z + K(t − L), where K = Cov(z, L) Var(L)⁺.
@@ -93,21 +93,21 @@ def _regression(gaussian: Gaussian, lines: list[Scalar]) -> chance.Fresh:
 
 
 @evaluates("mean_given")
-def _mean(scope: Scope, term: Term, at: Places) -> Matrix:
+def _mean(scope: Valuation, term: Term, at: Places) -> Matrix:
     try:
         return _over_cases(scope, term, at)
     except UnsureError:
-        for attempt in chance.conditional_means:
+        for attempt in joint_laws.conditional_means:
             if (found := attempt(scope, term, at)) is not None:
                 return found
         raise
 
 
-def _over_cases(scope: Scope, term: Term, at: Places) -> Matrix:
+def _over_cases(scope: Valuation, term: Term, at: Places) -> Matrix:
     a, *conditions = term.args
     known = [c for c in conditions if c.op != "event"]
     gaps = [build.sub(*c.args) for c in conditions if c.op == "event"]
-    joint = chance.ensemble(scope, a, *known, *gaps, at=at)
+    joint = joint_laws.ensemble(scope, a, *known, *gaps, at=at)
     key = (*conditions, *sorted((i.data, at[i]) for i in term.indices))
     if key not in joint.notes:
         joint.notes[key] = _Conditional(joint, known, gaps, at)

@@ -2,8 +2,8 @@
 
 from derivations.instances import relations
 from derivations.instances.errors import OutsideError, UndefinedError, UnsureError
-from derivations.instances.evaluation import Places, Scope, evaluates
-from derivations.instances.findings import Finding
+from derivations.instances.evaluation import Places, Valuation, evaluates
+from derivations.instances.evidence import Evidence
 from derivations.instances.matrices import Matrix
 from derivations.instances.scalars import Number, is_zero, sign
 from derivations.terms import Relation, Term
@@ -12,35 +12,35 @@ _SIGNS = {"<": (-1,), "<=": (-1, 0), ">=": (0, 1), ">": (1,)}
 
 
 @evaluates("indicator")
-def _indicator(scope: Scope, term: Term, at: Places) -> Matrix:
+def _indicator(scope: Valuation, term: Term, at: Places) -> Matrix:
     gap = scope.scalar(term.args[0], at) - scope.scalar(term.args[1], at)
     return [[int(sign(gap) in _SIGNS[term.data] if term.data in _SIGNS else is_zero(gap) == (term.data == "="))]]
 
 
 @evaluates("cases")
-def _cases(scope: Scope, term: Term, at: Places) -> Matrix:
+def _cases(scope: Valuation, term: Term, at: Places) -> Matrix:
     test, then, otherwise = term.args
     return scope.value(otherwise if is_zero(scope.scalar(test, at)) else then, at)
 
 
-def _allowed(scope: Scope, where: Term, at: Places) -> Term:
+def _allowed(scope: Valuation, where: Term, at: Places) -> Term:
     if is_zero(scope.scalar(where.args[1], at)):
         raise OutsideError
     return where.args[0]
 
 
 @evaluates("where")
-def _where(scope: Scope, term: Term, at: Places) -> Matrix:
+def _where(scope: Valuation, term: Term, at: Places) -> Matrix:
     return scope.value(_allowed(scope, term, at), at)
 
 
 @relations.judges("where")
-def _restricted(scope: Scope, relation: Relation, at: Places) -> Finding:
+def _restricted(scope: Valuation, relation: Relation, at: Places) -> Evidence:
     return relations.decide(scope, relation._replace(left=_allowed(scope, relation.left, at)), at)
 
 
 @evaluates("position")
-def _position(scope: Scope, term: Term, at: Places) -> Matrix:
+def _position(scope: Valuation, term: Term, at: Places) -> Matrix:
     place = scope.scalar(term.args[0], at)
     if isinstance(place, Number):
         raise UnsureError

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from derivations.instances import calculus, chance, matrices, named, polynomials, relations
+from derivations.instances import calculus, joint_laws, matrices, named_laws, polynomials, relations
 from derivations.instances.display import text
 from derivations.instances.errors import NoValueError, UndefinedError, UnsureError
-from derivations.instances.evaluation import Places, Scope, evaluates
-from derivations.instances.findings import AGREES, Finding, equal, fails
+from derivations.instances.evaluation import Places, Valuation, evaluates
+from derivations.instances.evidence import AGREES, Evidence, equal, fails
 from derivations.instances.gaussian import Gaussian, integral, varies
 from derivations.instances.matrices import Matrix, cells
 from derivations.instances.polynomials import Exponentials, variable
@@ -20,21 +20,21 @@ from derivations.terms.labels import plain
 from derivations.terms.laws import by_entries
 
 
-def _log_at(scope: Scope, x: Matrix, law: Term, at: Places) -> Scalar:
+def _log_at(scope: Valuation, x: Matrix, law: Term, at: Places) -> Scalar:
     if entries := by_entries(law):
         return sum(_log_at(scope, [row], entries[1], {**at, entries[0]: k}) for k, row in enumerate(x))
     if law.op == "normal":
         centre, spread = (scope.value(arg, at) for arg in law.args)
         scope.budget.eliminate(spread, 3)
-        return named.log_normal(x, centre, spread)
-    given, [[point]] = named.parameters(scope, law, at), x
-    if not isinstance(point, Number) and not named.allows(law.op, given, point):
+        return named_laws.log_normal(x, centre, spread)
+    given, [[point]] = named_laws.parameters(scope, law, at), x
+    if not isinstance(point, Number) and not named_laws.allows(law.op, given, point):
         raise UndefinedError
-    return named.log_density(law.op, given, point)
+    return named_laws.log_density(law.op, given, point)
 
 
 @evaluates("log_density")
-def _log_density(scope: Scope, term: Term, at: Places) -> Matrix:
+def _log_density(scope: Valuation, term: Term, at: Places) -> Matrix:
     [inner] = term.args
     if inner.op == "implied":
         return scope.value(logarithm(inner), at)
@@ -42,17 +42,17 @@ def _log_density(scope: Scope, term: Term, at: Places) -> Matrix:
 
 
 @evaluates("density", "implied")
-def _density(scope: Scope, term: Term, at: Places) -> Matrix:
+def _density(scope: Valuation, term: Term, at: Places) -> Matrix:
     return [[exp(scope.scalar(log_density(term), at))]]
 
 
 @evaluates("varied")
-def _varied(scope: Scope, term: Term, at: Places) -> Matrix:
+def _varied(scope: Valuation, term: Term, at: Places) -> Matrix:
     return scope.value(term.args[0], at)
 
 
 @evaluates("kl")
-def _divergence(scope: Scope, term: Term, at: Places) -> Matrix:
+def _divergence(scope: Valuation, term: Term, at: Places) -> Matrix:
     first, second = term.args
 
     def gap(x: Matrix) -> Scalar:
@@ -62,7 +62,7 @@ def _divergence(scope: Scope, term: Term, at: Places) -> Matrix:
         if not first.is_scalar:
             raise UnsureError
         return [[gap([[0]]) + scope.scalar(first.args[0], at) * (gap([[1]]) - gap([[0]]))]]
-    x, axes = chance.located(scope, first, at)
+    x, axes = joint_laws.located(scope, first, at)
     means = cells(x) + cells(scope.value(second.args[0], at))
     used = 1 + max((k for mean in means if varies(mean) for m in polynomials.parts(mean)[0] for k in m), default=-1)
     for k, (_, axis) in enumerate(axes, used):  # the variables of random means stay as they are
@@ -73,7 +73,7 @@ def _divergence(scope: Scope, term: Term, at: Places) -> Matrix:
 
 
 @evaluates("integral")
-def _integral(scope: Scope, term: Term, at: Places) -> Matrix:
+def _integral(scope: Valuation, term: Term, at: Places) -> Matrix:
     f, x = term.args
     if scope.unknowns or any(varies(entry) for value in scope.replaced.values() for entry in cells(value)):
         raise UnsureError
@@ -92,7 +92,7 @@ def _integral(scope: Scope, term: Term, at: Places) -> Matrix:
 # ---- Proportionality
 
 
-def _elsewhere(scope: Scope, variables: Sequence[Term], at: Places) -> Iterator[tuple[str, Scope]]:
+def _elsewhere(scope: Valuation, variables: Sequence[Term], at: Places) -> Iterator[tuple[str, Valuation]]:
     """Scopes in which one variable has moved, and the hypotheses on it still hold."""
     for piece in variables:
         point, symbol = cells(scope.value(piece, at)), selected(piece)
@@ -107,9 +107,9 @@ def _elsewhere(scope: Scope, variables: Sequence[Term], at: Places) -> Iterator[
 
 
 def constant_in(
-    scope: Scope, variables: Sequence[Term], at: Places, value: Callable[[Scope], Scalar], what: str
-) -> Finding:
-    here, found = value(scope), Finding()
+    scope: Valuation, variables: Sequence[Term], at: Places, value: Callable[[Valuation], Scalar], what: str
+) -> Evidence:
+    here, found = value(scope), Evidence()
     for moved, inner in _elsewhere(scope, variables, at):
         with suppress(UndefinedError, UnsureError):
             why = f"{what} is one number here (left), and another when {moved} (right)"
@@ -120,8 +120,8 @@ def constant_in(
 
 
 @relations.decides("propto")
-def _proportional(scope: Scope, relation: Relation, at: Places) -> Finding:
-    def ratio(inner: Scope) -> Scalar:
+def _proportional(scope: Valuation, relation: Relation, at: Places) -> Evidence:
+    def ratio(inner: Valuation) -> Scalar:
         return inner.scalar(relation.left, at) * reciprocal(inner.scalar(relation.right, at))
 
     if sign(ratio(scope)) <= 0:

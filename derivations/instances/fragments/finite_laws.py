@@ -9,24 +9,24 @@ from collections.abc import Iterator
 from contextlib import suppress
 from math import isqrt
 
-from derivations.instances import chance, families, matrices
+from derivations.instances import joint_laws, matrices, matrix_families
 from derivations.instances.building import proposes
 from derivations.instances.errors import UndefinedError, UnsureError
-from derivations.instances.evaluation import Scope
-from derivations.instances.families import Family, Source
+from derivations.instances.evaluation import Valuation
 from derivations.instances.matrices import Matrix, cells, folded, product, transpose
-from derivations.instances.problem import Problem, parts_of
+from derivations.instances.matrix_families import Family, ValueSource
+from derivations.instances.problem import InstanceProblem, parts_of
 from derivations.instances.scalars import Scalar, ratio
-from derivations.instances.solving import Step, solves
+from derivations.instances.solving import SymbolGroup, solves
 from derivations.terms import Relation, Term, build
 from derivations.terms.conditioning import PLAIN, conditions_of
 from derivations.terms.rewrite import substitute, unfolded
 
 
-def _in_turn(cell: int, base: Family = Source.any) -> Family:
+def _in_turn(cell: int, base: Family = ValueSource.any) -> Family:
     """The cases run through some values in turn, until each has been taken `cell` times."""
 
-    def family(source: Source, rows: int, columns: int) -> Matrix:
+    def family(source: ValueSource, rows: int, columns: int) -> Matrix:
         count = source.outcomes
         values = [base(source, rows // count, columns) for _ in range(max(2, count // cell))]
         return cells([values[k % len(values)] for k in range(count)])
@@ -37,7 +37,7 @@ def _in_turn(cell: int, base: Family = Source.any) -> Family:
 def _in_runs(runs: int) -> Family:
     """The cases take each of some values in one run. That is independent of values that they take in turn."""
 
-    def family(source: Source, rows: int, columns: int) -> Matrix:
+    def family(source: ValueSource, rows: int, columns: int) -> Matrix:
         count = source.outcomes
         values = [source.any(rows // count, columns) for _ in range(runs)]
         return cells([values[k * runs // count] for k in range(count)])
@@ -45,7 +45,7 @@ def _in_runs(runs: int) -> Family:
     return family
 
 
-def _coin(source: Source, rows: int, columns: int) -> Matrix:
+def _coin(source: ValueSource, rows: int, columns: int) -> Matrix:
     period = source.rng.choice((2, 2, 4))
     bits = source.rng.choice(([0, 1, 0, 1], [1, 0, 0, 0], [0, 1, 1, 1]))
     return [[bits[k % period]] * columns for k in range(rows)]
@@ -55,7 +55,7 @@ _TIED = [_in_turn(4), _in_turn(4), _in_turn(2)]
 
 
 @proposes
-def _ties(problem: Problem, symbol: Term) -> list[Family]:
+def _ties(problem: InstanceProblem, symbol: Term) -> list[Family]:
     if not problem.has_chance or symbol not in (*problem.lawless, *problem.drawn):
         return []
     hypotheses = problem.context.hypotheses
@@ -64,16 +64,16 @@ def _ties(problem: Problem, symbol: Term) -> list[Family]:
             return [_in_runs(4)] if symbol in left.depends else [_in_turn(4)]
     conditions = [c for term in problem.terms for c in conditions_of(term)]
     if any(c.op == "event" and symbol in c.args[0].depends for c in conditions) or _is_binary(problem, symbol):
-        return [_coin, _coin, families.binary]
+        return [_coin, _coin, matrix_families.binary]
     known = [s for s in problem.symbols if any(s in c.depends for c in conditions)]
     if symbol in problem.drawn and any(h.left.op == "dlim" and symbol in h.left.args[0].depends for h in hypotheses):
         return [_in_turn(2)]
     if symbol not in known:
         return []
-    return _TIED if symbol is known[0] else [*_TIED, _in_runs(2), _in_runs(2), Source.any]
+    return _TIED if symbol is known[0] else [*_TIED, _in_runs(2), _in_runs(2), ValueSource.any]
 
 
-def _is_binary(problem: Problem, symbol: Term) -> bool:
+def _is_binary(problem: InstanceProblem, symbol: Term) -> bool:
     sides = ((unfolded(a), b) for h in problem.context.hypotheses if h.op == "=" for a, b in (h[1:], h[:0:-1]))
     return any(a.op == "power" and a.args[0] is b and b.is_scalar and b.depends == {symbol} for a, b in sides)
 
@@ -93,7 +93,7 @@ def _as_squares(d: Scalar, room: int) -> list[Scalar] | None:
     return found and [ratio(k, d.denominator) for k in found]
 
 
-def _spread(source: Source, count: int, variance: Matrix, period: int) -> Matrix:
+def _spread(source: ValueSource, count: int, variance: Matrix, period: int) -> Matrix:
     """So many rows, of mean 0 and this variance."""
     if count & (count - 1) or not matrices.whole(variance) or not matrices.is_symmetric(variance):
         raise UnsureError
@@ -126,14 +126,14 @@ def _stated_moment(relation: Relation, symbol: Term) -> tuple[int, Term, Term] |
     return None
 
 
-def _cases(step: Step, symbol: Term, terms: list[Term]) -> list[Scope]:
+def _cases(step: SymbolGroup, symbol: Term, terms: list[Term]) -> list[Valuation]:
     """A scope for each case of the symbol's law, or for each value of its first draw."""
     scope = step.scope
     [sample] = [sample for sample in scope.context.samples if symbol in sample] or [()]
     beside = {s for term in terms for s in term.depends}
     if any(s in scope.context.laws or s not in (sample or beside) for s in beside):
         raise UnsureError
-    listed = {s: chance.outcomes(scope, s) for s in {symbol, *beside}}
+    listed = {s: joint_laws.outcomes(scope, s) for s in {symbol, *beside}}
     count = len(listed[symbol])
     if any(len(values) != count for values in listed.values()):
         raise UnsureError
@@ -141,7 +141,7 @@ def _cases(step: Step, symbol: Term, terms: list[Term]) -> list[Scope]:
 
 
 @solves
-def _with_moments(step: Step, guess: list[Scalar], source: Source) -> Iterator[list[Scalar]]:
+def _with_moments(step: SymbolGroup, guess: list[Scalar], source: ValueSource) -> Iterator[list[Scalar]]:
     """Give a symbol the mean and the variance that are stated, among the cases that agree on each condition."""
     symbol = step.group[0]
     if len(step.group) > 1 or not symbol.random or symbol in step.scope.context.laws or source.outcomes == 1:
@@ -173,7 +173,7 @@ def _with_moments(step: Step, guess: list[Scalar], source: Source) -> Iterator[l
 
 
 @solves
-def _balanced(step: Step, guess: list[Scalar], source: Source) -> Iterator[list[Scalar]]:
+def _balanced(step: SymbolGroup, guess: list[Scalar], source: ValueSource) -> Iterator[list[Scalar]]:
     """For a given limiting law, try errors of ±c that are independent of all else, with c some fixed scalar."""
     is_column = len(step.group) == 1 and step.group[0].random and step.shapes[0] == (source.outcomes, 1)
     if is_column and any(c.relation and c.relation.left.op == "dlim" for c in step.due):

@@ -2,17 +2,17 @@
 
 from fractions import Fraction
 
-from derivations.instances import chance, families, matrices, named, special
+from derivations.instances import joint_laws, matrices, matrix_families, named_laws, special_functions
 from derivations.instances.building import proposes
-from derivations.instances.duals import Dual
+from derivations.instances.dual_numbers import Dual
 from derivations.instances.errors import UnsureError
-from derivations.instances.evaluation import Places, Scope, evaluates
-from derivations.instances.families import Family, Source
-from derivations.instances.forms import identified
+from derivations.instances.evaluation import Places, Valuation, evaluates
 from derivations.instances.gaussian import Gaussian, varies
 from derivations.instances.matrices import Matrix, cells
+from derivations.instances.matrix_families import Family, ValueSource
 from derivations.instances.polynomials import Polynomial, Powers, degree
-from derivations.instances.problem import Problem, parts_of
+from derivations.instances.problem import InstanceProblem, parts_of
+from derivations.instances.sampling_laws import identified
 from derivations.instances.scalars import PI, Interval, Scalar, exp, reciprocal, sign, sqrt
 from derivations.terms import Relation, Term, build
 from derivations.terms.conditions import comparisons
@@ -25,64 +25,67 @@ _SIGNS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">=": (0, 1), ">"
 # ---- Symbols
 
 
-def _entries(scope: Scope, law: Term) -> list[tuple[str, list[Scalar]]]:
+def _entries(scope: Valuation, law: Term) -> list[tuple[str, list[Scalar]]]:
     """The family and the parameters of each independent entry."""
     if law.op != "each":
-        return [(named.family(law), named.parameters(scope, law, {}))]
+        return [(named_laws.family(law), named_laws.parameters(scope, law, {}))]
     i, one = law.args
-    return [(named.family(one), named.parameters(scope, one, {i: k})) for k in scope.range(i, {})]
+    return [(named_laws.family(one), named_laws.parameters(scope, one, {i: k})) for k in scope.range(i, {})]
 
 
-@chance.draws(*(op for op in named.SCALARS if op != "binomial"), "each")
-def _draw(scope: Scope, law: Term, fresh: chance.Fresh) -> Matrix:
-    return [[named.draw(kind, given, fresh)] for kind, given in _entries(scope, law)]
+@joint_laws.draws(*(op for op in named_laws.SCALARS if op != "binomial"), "each")
+def _draw(scope: Valuation, law: Term, fresh: joint_laws.Fresh) -> Matrix:
+    return [[named_laws.draw(kind, given, fresh)] for kind, given in _entries(scope, law)]
 
 
-@chance.realises("binomial")
-def _counts(scope: Scope, symbol: Term) -> chance.Atoms:
+@joint_laws.realises("binomial")
+def _counts(scope: Valuation, symbol: Term) -> joint_laws.Atoms:
     [(kind, given)] = _entries(scope, scope.context.laws[symbol])
     if any(map(varies, given)):
         raise UnsureError
-    return [(p, {symbol: [[k]]}) for k, p in enumerate(named.masses(*given)) if named.allows(kind, given, k)]
+    return [(p, {symbol: [[k]]}) for k, p in enumerate(named_laws.masses(*given)) if named_laws.allows(kind, given, k)]
 
 
-@chance.supports(*named.SCALARS, "each")
-def _allows(scope: Scope, symbol: Term) -> bool:
+@joint_laws.supports(*named_laws.SCALARS, "each")
+def _allows(scope: Valuation, symbol: Term) -> bool:
     pairs = zip(_entries(scope, scope.context.laws[symbol]), cells(scope.value(symbol, {})), strict=True)
-    return all(named.allows(kind, given, x) for (kind, given), x in pairs)
+    return all(named_laws.allows(kind, given, x) for (kind, given), x in pairs)
 
 
-@chance.draws("wishart")
-def _wishart(scope: Scope, law: Term, fresh: chance.Fresh) -> Matrix:
-    return named.wishart_draw(*named.wishart(scope, law, {}), fresh)
+@joint_laws.draws("wishart")
+def _wishart(scope: Valuation, law: Term, fresh: joint_laws.Fresh) -> Matrix:
+    return named_laws.wishart_draw(*named_laws.wishart(scope, law, {}), fresh)
 
 
-@chance.supports("wishart")
-def _is_gram(scope: Scope, symbol: Term) -> bool:
-    (n, spread), outcome = named.wishart(scope, scope.context.laws[symbol], {}), scope.value(symbol, {})
+@joint_laws.supports("wishart")
+def _is_gram(scope: Valuation, symbol: Term) -> bool:
+    (n, spread), outcome = named_laws.wishart(scope, scope.context.laws[symbol], {}), scope.value(symbol, {})
     ranks = matrices.definite_rank(spread), matrices.is_symmetric(outcome) and matrices.definite_rank(outcome)
     return ranks == (len(spread), min(n, len(spread)))
 
 
-def _chances(source: Source, rows: int, columns: int) -> Matrix:
+def _chances(source: ValueSource, rows: int, columns: int) -> Matrix:
     return matrices.table(rows, columns, lambda i, j: Fraction(source.rng.choice((1, 2, 3, 4, 6, 7, 9)), 10))
 
 
-def _whole(source: Source, rows: int, columns: int) -> Matrix:
+def _whole(source: ValueSource, rows: int, columns: int) -> Matrix:
     return matrices.table(rows, columns, lambda i, j: source.rng.choice((0, 1, 1, 2, 3)))
 
 
-def _few(source: Source, rows: int, columns: int) -> Matrix:
+def _few(source: ValueSource, rows: int, columns: int) -> Matrix:
     return [[source.rng.choice((1, 2, 2, 3, 3, 4, Fraction(3, 2)))]]
 
 
 @proposes
-def _usual(problem: Problem, symbol: Term) -> list[Family]:
+def _usual(problem: InstanceProblem, symbol: Term) -> list[Family]:
     if law := problem.context.laws.get(symbol):
-        kind = named.family(law.args[1] if law.op == "each" else law)
-        usual: dict[str, list[Family]] = {"beta": [_chances], "wishart": [families.definite, families.semidefinite]}
+        kind = named_laws.family(law.args[1] if law.op == "each" else law)
+        usual: dict[str, list[Family]] = {
+            "beta": [_chances],
+            "wishart": [matrix_families.definite, matrix_families.semidefinite],
+        }
         usual |= {"poisson": [_whole], "binomial": [_whole]}
-        return usual.get(kind, [families.positive] * (kind in ("chi2", "gamma", "fisher")))
+        return usual.get(kind, [matrix_families.positive] * (kind in ("chi2", "gamma", "fisher")))
     uses = {(t.op, k) for t in problem.terms for k, arg in enumerate(t.args) if arg is symbol}
     if symbol.is_scalar and uses & {("gamma", 0), ("beta", 0), ("beta", 1), ("gamma_function", 0)}:
         return [_few]
@@ -95,31 +98,31 @@ def _usual(problem: Problem, symbol: Term) -> list[Family]:
 
 
 @evaluates("gamma_function", "factorial")
-def _gamma(scope: Scope, term: Term, at: Places) -> Matrix:
-    return [[special.gamma(scope.scalar(term.args[0], at) + (term.op == "factorial"))]]
+def _gamma(scope: Valuation, term: Term, at: Places) -> Matrix:
+    return [[special_functions.gamma(scope.scalar(term.args[0], at) + (term.op == "factorial"))]]
 
 
 def _normal_cdf(x: Scalar) -> Scalar:
     if isinstance(x, Dual):
         height = exp(-x.value * x.value * Fraction(1, 2)) * reciprocal(sqrt(2 * PI))
         return Dual(_normal_cdf(x.value), x.slope * height, x.level)
-    return special.cdf("normal", (), x)
+    return special_functions.cdf("normal", (), x)
 
 
 @evaluates("cdf", "quantile")
-def _tabulated(scope: Scope, term: Term, at: Places) -> Matrix:
+def _tabulated(scope: Valuation, term: Term, at: Places) -> Matrix:
     x, law = scope.scalar(term.args[0], at), term.args[1]
     scope.budget.spend(SERIES_STEPS * (10 if term.op == "quantile" else 1))
     if term.op == "cdf" and law is STANDARD:
         return [[_normal_cdf(x)]]
-    degrees = () if law is STANDARD else tuple(named.parameters(scope, law, at)[:-1])
-    return [[getattr(special, term.op)(law.op, degrees, x)]]
+    degrees = () if law is STANDARD else tuple(named_laws.parameters(scope, law, at)[:-1])
+    return [[getattr(special_functions, term.op)(law.op, degrees, x)]]
 
 
 # ---- Probabilities
 
 
-def _pieces(scope: Scope, term: Term, at: Places) -> list[tuple[Scalar, Scalar]]:
+def _pieces(scope: Valuation, term: Term, at: Places) -> list[tuple[Scalar, Scalar]]:
     """The term as a sum of fixed factors, which may be intervals, times values whose form stays exact."""
     term = unfolded(term)
     if term.op in ("add", "neg") and term.random:
@@ -136,7 +139,7 @@ def _pieces(scope: Scope, term: Term, at: Places) -> list[tuple[Scalar, Scalar]]
     return [(1, scope.scalar(term, at)) if term.random else (scope.scalar(term, at), 1)]
 
 
-def _single(scope: Scope, term: Term, at: Places) -> list[tuple[Scalar, Scalar]]:
+def _single(scope: Valuation, term: Term, at: Places) -> list[tuple[Scalar, Scalar]]:
     return found if len(found := _pieces(scope, term, at)) == 1 else [(1, scope.scalar(term, at))]
 
 
@@ -167,18 +170,18 @@ def _bound(pieces: list[tuple[Scalar, Scalar]]) -> tuple[Powers, int, Scalar]:
 def _below(gaussian: Gaussian, x: Powers, t: Scalar) -> Scalar:
     value = Powers.of(1, x.factors)
     if isinstance(value, Polynomial) and degree(value) == 1:
-        return special.cdf("normal", (), t * reciprocal(sqrt(gaussian.mean_of_product(value, value))))
+        return special_functions.cdf("normal", (), t * reciprocal(sqrt(gaussian.mean_of_product(value, value))))
     is_positive = all(exponent % 2 == 0 or base.is_positive for base, exponent in x.factors.items())
     if is_positive and any(exponent.denominator > 1 for exponent in x.factors.values()):  # a root, such as |t|
         return _below(gaussian, Powers(1, {b: 2 * e for b, e in x.factors.items()}), t * t) if sign(t) > 0 else 0
     law = identified(gaussian, value)
     if law is None or law.shift:
         raise UnsureError
-    chance_below = special.cdf(law.family, law.degrees, t * reciprocal(law.scale))
+    chance_below = special_functions.cdf(law.family, law.degrees, t * reciprocal(law.scale))
     return chance_below if sign(law.scale) > 0 else 1 - chance_below
 
 
-def _continuous(scope: Scope, gaussian: Gaussian, relations: list[Relation], at: Places) -> Scalar:
+def _continuous(scope: Valuation, gaussian: Gaussian, relations: list[Relation], at: Places) -> Scalar:
     gaps = []
     for op, *sides in relations:
         if op in ("=", "!="):
@@ -199,7 +202,7 @@ def _continuous(scope: Scope, gaussian: Gaussian, relations: list[Relation], at:
     return between if sign(between) > 0 else 0
 
 
-def _of_a_count(scope: Scope, relation: Relation, at: Places) -> Scalar | None:
+def _of_a_count(scope: Valuation, relation: Relation, at: Places) -> Scalar | None:
     """For a Poisson variable and a fixed number. Beyond that number, the relation is the same for every count."""
     y, law = unfolded(relation.left), None
     if y.op == "entry" and y.args[0] in scope.context.laws:
@@ -207,16 +210,16 @@ def _of_a_count(scope: Scope, relation: Relation, at: Places) -> Scalar | None:
     law = law or scope.context.laws.get(y)
     if law is None or law.op != "poisson" or law.random or relation.right.random:
         return None
-    bound, given = scope.scalar(relation.right, at), named.parameters(scope, law, at)
-    if not named.is_whole(bound) or bound > special.MAX_ARGUMENT // 2:
+    bound, given = scope.scalar(relation.right, at), named_laws.parameters(scope, law, at)
+    if not named_laws.is_whole(bound) or bound > special_functions.MAX_ARGUMENT // 2:
         raise UnsureError
     truths = [int(sign(k - bound) in _SIGNS[relation.op]) for k in range(int(bound) + 2)]
-    masses = (exp(named.log_density(law.op, given, k)) * (holds - truths[-1]) for k, holds in enumerate(truths))
+    masses = (exp(named_laws.log_density(law.op, given, k)) * (holds - truths[-1]) for k, holds in enumerate(truths))
     return truths[-1] + sum(masses)
 
 
 @evaluates("probability")
-def _probability(scope: Scope, term: Term, at: Places) -> Matrix:
+def _probability(scope: Valuation, term: Term, at: Places) -> Matrix:
     [test] = term.args
     try:
         return scope.value(build.mean(test), at)
@@ -225,5 +228,5 @@ def _probability(scope: Scope, term: Term, at: Places) -> Matrix:
     found = comparisons(test)
     if len(found) == 1 and (counted := _of_a_count(scope, found[0], at)) is not None:
         return [[counted]]
-    joint = chance.ensemble(scope, test, at=at)
+    joint = joint_laws.ensemble(scope, test, at=at)
     return [[sum(p * _continuous(inner, joint.gaussian, found, at) for p, inner in joint.cases)]]

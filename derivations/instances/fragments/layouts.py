@@ -1,7 +1,7 @@
 """The cells of a layout."""
 
 from derivations.instances.errors import OutsideError, UndefinedError
-from derivations.instances.evaluation import Places, Scope, evaluates
+from derivations.instances.evaluation import Places, Valuation, evaluates
 from derivations.instances.matrices import Matrix
 from derivations.terms import Term, layouts
 
@@ -9,7 +9,7 @@ assert layouts  # it declares the operator
 
 
 @evaluates("cell")
-def _cell(scope: Scope, term: Term, at: Places) -> Matrix:
+def _cell(scope: Valuation, term: Term, at: Places) -> Matrix:
     found, sizes = 0, scope.instance.sizes
     for place, limit in zip(term.args, term.data, strict=True):
         n, k = limit.value(sizes), scope.scalar(place, at)

@@ -9,15 +9,15 @@ from derivations.instances import matrices, polynomials, relations
 from derivations.instances.checking import Condition, claims, requires
 from derivations.instances.display import number
 from derivations.instances.errors import NoLimitError, UnsureError
-from derivations.instances.evaluation import Places, Scope, evaluates
-from derivations.instances.findings import Finding, fails
+from derivations.instances.evaluation import Places, Valuation, evaluates
+from derivations.instances.evidence import Evidence, fails
 from derivations.instances.gaussian import varies
-from derivations.instances.large_samples import LargeSample, grows, involves_n, is_steady
+from derivations.instances.large_samples import GrowingSample, grows, involves_n, is_steady
 from derivations.instances.matrices import Matrix, cells
 from derivations.instances.polynomials import Polynomial, Powers
-from derivations.instances.problem import Problem, parts_of
+from derivations.instances.problem import InstanceProblem, parts_of
 from derivations.instances.scalars import Number, Scalar, differs, is_zero
-from derivations.instances.series import ImpreciseError, Kind, Series, limit
+from derivations.instances.truncated_series import ImpreciseError, Kind, TruncatedSeries, limit
 from derivations.terms import Context, Relation, Term, build
 from derivations.terms.conditioning import of_first_draw
 from derivations.terms.labels import plain
@@ -40,7 +40,7 @@ def _deepening(work: Callable[[int], Result], depths: tuple[int, ...]) -> Result
 
 
 @evaluates("lim")
-def _at_a_point(scope: Scope, term: Term, at: Places) -> Matrix:
+def _at_a_point(scope: Valuation, term: Term, at: Places) -> Matrix:
     f, symbol, *point = term.args
     if any(isinstance(x, Number) for value in scope.replaced.values() for x in cells(value)):
         raise UnsureError
@@ -50,7 +50,7 @@ def _at_a_point(scope: Scope, term: Term, at: Places) -> Matrix:
 
     def approached(side: int, depth: int) -> Matrix:
         path = {0: scope.scalar(point[0], at), 2: side} if point else {-2: side}
-        inner = scope.where({symbol: [[Series.of(path, Kind(depth, 2.5))]]}, follows)
+        inner = scope.where({symbol: [[TruncatedSeries.of(path, Kind(depth, 2.5))]]}, follows)
         found = [[limit(x) for x in row] for row in inner.value(f, at)]
         if any(map(varies, cells(found))):
             raise UnsureError
@@ -87,15 +87,15 @@ def _with_any_draw(a: Term) -> tuple[Term, Term | None]:
     return a, index if positions else None
 
 
-def _tending(scope: Scope, term: Term, at: Places) -> tuple[LargeSample, Matrix]:
+def _tending(scope: Valuation, term: Term, at: Places) -> tuple[GrowingSample, Matrix]:
     a, single = _with_any_draw(of_first_draw(term.args[0], scope.context.samples))
     if scope.replaced:
         raise UnsureError
     given = [t.args[0] for h in scope.context.hypotheses for t in h[1:] if t.op in SEQUENTIAL]
     terms = [a, *(t for t in given if not t.depends.isdisjoint(scope.context.sequences))]
 
-    def work(depth: int) -> tuple[LargeSample, Matrix]:
-        large = LargeSample(scope, terms, depth)
+    def work(depth: int) -> tuple[GrowingSample, Matrix]:
+        large = GrowingSample(scope, terms, depth)
         places = [{**at, single: k} for k in range(len(large.draw))] if single else [at]
         try:
             first, *others = ([[limit(x) for x in row] for row in large.value(a, place)] for place in places)
@@ -112,7 +112,7 @@ def _tending(scope: Scope, term: Term, at: Places) -> tuple[LargeSample, Matrix]
 
 
 def _variables(x: Scalar) -> set[int]:
-    if isinstance(x, Series):
+    if isinstance(x, TruncatedSeries):
         return {k for c in x.terms.values() for k in _variables(c)}
     if varies(x) and not isinstance(x, Polynomial | Powers):
         raise UnsureError
@@ -121,7 +121,7 @@ def _variables(x: Scalar) -> set[int]:
 
 
 @evaluates("plim")
-def _in_probability(scope: Scope, term: Term, at: Places) -> Matrix:
+def _in_probability(scope: Valuation, term: Term, at: Places) -> Matrix:
     large, value = _tending(scope, term, at)
     for x in cells(value):
         if any(k >= scope.unknowns for k in _variables(x)):
@@ -132,7 +132,7 @@ def _in_probability(scope: Scope, term: Term, at: Places) -> Matrix:
 
 
 @evaluates("tends")
-def _limit_itself(scope: Scope, term: Term, at: Places) -> Matrix:
+def _limit_itself(scope: Valuation, term: Term, at: Places) -> Matrix:
     """A limit, in the variables of its one argument, which are numbered as an ensemble numbers them."""
     if not any(map(varies, cells(scope.value(term.args[0], at)))):
         raise UnsureError
@@ -140,7 +140,7 @@ def _limit_itself(scope: Scope, term: Term, at: Places) -> Matrix:
 
 
 @relations.judges("dlim")
-def _in_law(scope: Scope, relation: Relation, at: Places) -> Finding:
+def _in_law(scope: Valuation, relation: Relation, at: Places) -> Evidence:
     large, value = _tending(scope, relation.left, at)
     variances = [*large.variances, 1]
     if scope.unknowns or any(map(is_zero, variances)):
@@ -149,13 +149,13 @@ def _in_law(scope: Scope, relation: Relation, at: Places) -> Finding:
     z, spread = build.random(_NORMALS, count), build.sym(_SPREAD, count, count)
     laws = {**scope.context.laws, z: build.normal(build.zero(count), spread)}
     values = {**scope.instance.values, _NORMALS: [[0]] * count, _SPREAD: matrices.diagonal(variances)}
-    inner = Scope(replace(scope.instance, values=values), replace(scope.context, laws=laws), scope.budget)
+    inner = Valuation(replace(scope.instance, values=values), replace(scope.context, laws=laws), scope.budget)
     tends = Term("tends", (z,), tuple(map(tuple, value)), relation.left.shape)
     found = relations.decide(inner, relation._replace(left=tends), at)
     return found._replace(why=f"in the limit, {found.why}{_described(large)}") if found.status == "fails" else found
 
 
-def _described(large: LargeSample) -> str:
+def _described(large: GrowingSample) -> str:
     """The sequences that were made to fit the givens."""
     if not large.sequences:
         return ""
@@ -166,7 +166,7 @@ def _described(large: LargeSample) -> str:
 
 
 def _written(x: Scalar) -> str:
-    if isinstance(x, Series):
+    if isinstance(x, TruncatedSeries):
         powers = {0: "", 1: "/√n", 2: "/n", -1: "·√n", -2: "·n"}
         pieces = [(_written(c), powers.get(k, f"/n^{float(k) / 2:g}")) for k, c in sorted(x.terms.items())]
         return " + ".join((f"({c})" if power and " " in c else c) + power for c, power in pieces) or "0"
@@ -189,9 +189,9 @@ def _varying(context: Context) -> Iterator[tuple[Relation, bool]]:
 
 
 @requires
-def _for_large_n(problem: Problem) -> Iterator[Condition]:
-    def eventually(scope: Scope, h: Relation, depth: int) -> bool:
-        large = LargeSample(scope, [h.left, h.right], depth)
+def _for_large_n(problem: InstanceProblem) -> Iterator[Condition]:
+    def eventually(scope: Valuation, h: Relation, depth: int) -> bool:
+        large = GrowingSample(scope, [h.left, h.right], depth)
         if h.op != "perp":
             return relations.holds(large, h)
         first, second = ({k for x in cells(large.value(side, {})) for k in _variables(x)} for side in h[1:])
@@ -206,7 +206,7 @@ def _for_large_n(problem: Problem) -> Iterator[Condition]:
 
 
 @claims
-def _cautiously(scope: Scope, relation: Relation, at: Places, judge: Callable[[], Finding]) -> Finding:
+def _cautiously(scope: Valuation, relation: Relation, at: Places, judge: Callable[[], Evidence]) -> Evidence:
     """A limit that cannot be worked out must at least be of something that is defined at the instance's own n.
 
     A given about a whole sample was checked only at that n, so then a failure shows nothing.
@@ -221,6 +221,6 @@ def _cautiously(scope: Scope, relation: Relation, at: Places, judge: Callable[[]
     except UnsureError:
         for t in limits:
             scope.value(t.args[0], at)
-        return Finding()
+        return Evidence()
     doubtful = any(t.op != "lim" for t in limits) and any(has_rows for _, has_rows in _varying(scope.context))
-    return Finding() if doubtful and found.status == "fails" else found
+    return Evidence() if doubtful and found.status == "fails" else found

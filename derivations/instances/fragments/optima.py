@@ -5,8 +5,8 @@ from contextlib import suppress
 from derivations.instances import calculus, polynomials, relations
 from derivations.instances.display import contrasted, text
 from derivations.instances.errors import NoValueError, UndefinedError, UnsureError
-from derivations.instances.evaluation import Places, Scope, evaluates
-from derivations.instances.findings import AGREES, Finding, fails
+from derivations.instances.evaluation import Places, Valuation, evaluates
+from derivations.instances.evidence import AGREES, Evidence, fails
 from derivations.instances.fragments.spectra import eigenvalues
 from derivations.instances.matrices import Matrix, cells
 from derivations.instances.problem import parts_of
@@ -14,7 +14,7 @@ from derivations.instances.scalars import differs, sign
 from derivations.terms import ONE, Relation, Term, build
 
 
-def _on_the_sphere(scope: Scope, best: Term, at: Places) -> Matrix:
+def _on_the_sphere(scope: Valuation, best: Term, at: Places) -> Matrix:
     """The best of a quadratic form over the columns of length 1 is an eigenvalue."""
     f, a = best.args
     lengths = (build.mul(build.transpose(a), a), build.norm(a), build.power(build.norm(a), build.num(2)))
@@ -31,7 +31,7 @@ def _on_the_sphere(scope: Scope, best: Term, at: Places) -> Matrix:
 
 
 @evaluates("optimum")
-def _best_value(scope: Scope, term: Term, at: Places) -> Matrix:
+def _best_value(scope: Valuation, term: Term, at: Places) -> Matrix:
     f, variable = term.args[0].args
     with suppress(UnsureError):
         return _on_the_sphere(scope, term.args[0], at)
@@ -43,7 +43,7 @@ def _best_value(scope: Scope, term: Term, at: Places) -> Matrix:
 
 
 @relations.judges("optimum")
-def _bounded(scope: Scope, relation: Relation, at: Places) -> Finding:
+def _bounded(scope: Valuation, relation: Relation, at: Places) -> Evidence:
     """The instance's own value of the variable is an allowed point, so the best value is at least as good."""
     op, left, right = relation
     with suppress(UnsureError):

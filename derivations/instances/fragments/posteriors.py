@@ -3,10 +3,10 @@
 from contextlib import suppress
 from operator import attrgetter
 
-from derivations.instances import chance, laws, matrices, named, polynomials, relations
+from derivations.instances import joint_laws, laws, matrices, named_laws, polynomials, relations
 from derivations.instances.errors import UndefinedError, UnsureError
-from derivations.instances.evaluation import Places, Scope
-from derivations.instances.findings import Finding
+from derivations.instances.evaluation import Places, Valuation
+from derivations.instances.evidence import Evidence
 from derivations.instances.fragments.densities import constant_in
 from derivations.instances.gaussian import Gaussian, varies
 from derivations.instances.matrices import Matrix, cells, product, transpose
@@ -15,8 +15,8 @@ from derivations.instances.scalars import Scalar, reciprocal
 from derivations.terms import Relation, Term, build
 from derivations.terms.conditioning import conditions_of
 from derivations.terms.densities import WITH_DENSITY, density, joint, log_density, logarithm
+from derivations.terms.gaussian_networks import settled
 from derivations.terms.laws import by_entries
-from derivations.terms.networks import settled
 from derivations.terms.rewrite import unfolded
 
 
@@ -36,7 +36,7 @@ def _fixed(entries: list[Scalar]) -> list[Scalar]:
     return entries
 
 
-def _update(prior: str, inner: Scope, law: Term, y: Matrix, theta: Scalar, at: Places) -> list[Scalar]:
+def _update(prior: str, inner: Valuation, law: Term, y: Matrix, theta: Scalar, at: Places) -> list[Scalar]:
     """What an observation adds to the two parameters of a conjugate prior. In `inner`, θ is a variable."""
     if entries := by_entries(law):
         updates = (_update(prior, inner, entries[1], [row], theta, {**at, entries[0]: k}) for k, row in enumerate(y))
@@ -56,25 +56,25 @@ def _update(prior: str, inner: Scope, law: Term, y: Matrix, theta: Scalar, at: P
     raise UnsureError
 
 
-def _conjugate(scope: Scope, term: Term, at: Places) -> tuple[Gaussian, laws.Values] | None:
+def _conjugate(scope: Valuation, term: Term, at: Places) -> tuple[Gaussian, laws.Values] | None:
     """If all is observed but one symbol with a Gamma or a Beta law."""
     given, observed = scope.context.laws, [unfolded(c) for c in conditions_of(term)]
     symbol, *others = [s for s in scope.context.sources(*term.args) if s not in observed] or [term]
     if others or symbol not in given or given[symbol].op not in ("gamma", "beta"):
         return None
     prior, theta = given[symbol], variable(0) * variable(0)
-    inner, numbers = scope.where({symbol: [[theta]]}, attrgetter("random")), named.parameters(scope, prior, at)
+    inner, numbers = scope.where({symbol: [[theta]]}, attrgetter("random")), named_laws.parameters(scope, prior, at)
     for y in observed:
         if y.op != "random":
             raise UnsureError
         if y in given and symbol in given[y].depends:
             update = _update(prior.op, inner, given[y], scope.value(y, at), theta, at)
             numbers = [a + b for a, b in zip(numbers, update, strict=True)]
-    gaussian, x = named.realised(prior.op, numbers, scope.budget.spend)
+    gaussian, x = named_laws.realised(prior.op, numbers, scope.budget.spend)
     return gaussian, [(1, cells(scope.where({symbol: [[x]]}, attrgetter("random")).value(term.args[0], at)))]
 
 
-def _conditional(scope: Scope, left: Term, at: Places) -> tuple[Gaussian, laws.Values]:
+def _conditional(scope: Valuation, left: Term, at: Places) -> tuple[Gaussian, laws.Values]:
     """The law of the statistic, given the instance's own values of the conditions."""
     context, conditions = scope.context, conditions_of(left)
     _fixed([x for value in scope.replaced.values() for x in cells(value)])  # or their variables would be taken for new
@@ -85,7 +85,7 @@ def _conditional(scope: Scope, left: Term, at: Places) -> tuple[Gaussian, laws.V
         raise UnsureError
     if rest and (found := _conjugate(scope, left, at)):
         return found
-    ensemble = chance.Ensemble(scope, moving, ((),) * len(context.samples))
+    ensemble = joint_laws.Ensemble(scope, moving, ((),) * len(context.samples))
     values = ensemble.values(left.args[0], at)
     if not rest:
         return ensemble.gaussian, values
@@ -96,15 +96,15 @@ def _conditional(scope: Scope, left: Term, at: Places) -> tuple[Gaussian, laws.V
     return ensemble.gaussian, [(1, [ensemble.gaussian.substituted(x, point) for x in values[0][1]])]
 
 
-@chance.conditional_means.append
-def _mean(scope: Scope, term: Term, at: Places) -> Matrix:
+@joint_laws.conditional_means.append
+def _mean(scope: Valuation, term: Term, at: Places) -> Matrix:
     gaussian, values = _conditional(scope, term, at)
     means = [sum(p * gaussian.mean(entries[k]) for p, entries in values) for k in range(len(values[0][1]))]
     return matrices.folded(means, scope.shape(term)[1])
 
 
 @relations.judges("given")
-def _conditional_law(scope: Scope, relation: Relation, at: Places) -> Finding:
+def _conditional_law(scope: Valuation, relation: Relation, at: Places) -> Evidence:
     _, left, law = relation
     given = laws.parameters(scope, law, at)
     scope.value(left.args[0], at)
@@ -113,9 +113,9 @@ def _conditional_law(scope: Scope, relation: Relation, at: Places) -> Finding:
     symbol, conditions = unfolded(left.args[0]), conditions_of(left)
     is_fixed = law.depends <= set(map(unfolded, conditions)) and law.op in WITH_DENSITY
     if not (is_fixed and symbol in scope.context.laws and (both := joint(scope.context.laws, [symbol], conditions))):
-        return Finding()
+        return Evidence()
     gap = build.sub(logarithm(both), log_density(density(symbol, law)))
     with suppress(UndefinedError, UnsureError):
         what = "the logarithm of prior times likelihood, less that of the claimed density,"
         return constant_in(scope, [symbol], at, lambda inner: inner.scalar(gap, at), what)
-    return Finding()
+    return Evidence()

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from derivations.instances import matrices, scalars
 from derivations.instances.errors import UnsureError
-from derivations.instances.evaluation import Places, Scope, evaluates
+from derivations.instances.evaluation import Places, Valuation, evaluates
 from derivations.instances.matrices import Matrix, add, folded, product, subtract
 from derivations.instances.scalars import Interval, Scalar, enclose
 from derivations.terms import Term
@@ -48,7 +48,7 @@ def _divided(coefficients: list[int], root: int) -> list[int] | None:
     return None if quotient.pop() else quotient
 
 
-def _eigenvalues(a: Matrix, scope: Scope) -> Iterator[Scalar]:
+def _eigenvalues(a: Matrix, scope: Valuation) -> Iterator[Scalar]:
     """A rational eigenvalue of a whole matrix is whole, so bisection over whole numbers finds it exactly."""
     whole = _characteristic(a)
     bound = 1 + max(sum(map(abs, row)) for row in a)
@@ -73,11 +73,11 @@ def _eigenvalues(a: Matrix, scope: Scope) -> Iterator[Scalar]:
 
 
 @evaluates("spectrum")
-def _spectrum(scope: Scope, term: Term, at: Places) -> Matrix:
+def _spectrum(scope: Valuation, term: Term, at: Places) -> Matrix:
     return eigenvalues(scope, scope.value(term.args[0], at))
 
 
-def eigenvalues(scope: Scope, a: Matrix) -> Matrix:
+def eigenvalues(scope: Valuation, a: Matrix) -> Matrix:
     if len(a) == 1:
         return a
     if not (cleared := matrices.whole(a)) or not matrices.is_symmetric(a):
@@ -86,13 +86,13 @@ def eigenvalues(scope: Scope, a: Matrix) -> Matrix:
 
 
 @evaluates("singular")
-def _singular(scope: Scope, term: Term, at: Places) -> Matrix:
+def _singular(scope: Valuation, term: Term, at: Places) -> Matrix:
     a, position = term.args
     return [[scalars.sqrt(scope.scalar(eigenvalue(gram(a, term.data), position), at))]]
 
 
 @evaluates("ginv")
-def _ginv(scope: Scope, term: Term, at: Places) -> Matrix:
+def _ginv(scope: Valuation, term: Term, at: Places) -> Matrix:
     """Every generalised inverse is A⁺ + Z − A⁺AZAA⁺ for some Z. The instance's skew chooses one."""
     a = scope.value(term.args[0], at)
     scope.budget.eliminate(a, 5)

@@ -3,9 +3,9 @@
 from fractions import Fraction
 
 from derivations.kernel.algebra import UNIT, Atom, Poly, function, of
-from derivations.kernel.families import Known
 from derivations.kernel.goal import Goal
-from derivations.kernel.moments import Law, degree, mean_over, randoms
+from derivations.kernel.law_families import NamedLaw
+from derivations.kernel.moments import MomentLaw, degree, mean_over, randoms
 from derivations.kernel.rules.densities import without
 from derivations.kernel.rules.given import finish
 from derivations.kernel.rules.laws import mean_and_variance
@@ -14,7 +14,7 @@ from derivations.kernel.tables import defines, lays_out, lowers
 from derivations.terms import Context, Term
 from derivations.terms.conditioning import conditions_of
 from derivations.terms.densities import density, joint, log_density, logarithm
-from derivations.terms.networks import descends, normal_moments, settled
+from derivations.terms.gaussian_networks import descends, normal_moments, settled
 from derivations.terms.rewrite import unfolded
 
 SUPPORTS = {"normal": "real", "student": "real", "gamma": "positive", "chi2": "positive", "beta": "unit"}
@@ -55,7 +55,7 @@ def _function_and_law(goal: Goal, t: Term) -> tuple[Term, ...] | None:
     return (found := _unknown(goal.context, t)) and (t.args[0], *found[1:])
 
 
-def _conjugate(z: Atom, prior: str, log_product: Poly) -> Law | None:
+def _conjugate(z: Atom, prior: str, log_product: Poly) -> MomentLaw | None:
     """The posterior, if its log density is (a − 1) log z − bz or (a − 1) log z + (b − 1) log(1 − z), and a constant."""
     x = of(z)
     basis = [function("log", x), x if prior == "gamma" else function("log", UNIT - x)]
@@ -66,8 +66,8 @@ def _conjugate(z: Atom, prior: str, log_product: Poly) -> Law | None:
                 return None
             weights[basis.index(piece)] += Poly({(tuple(a for a in m if a not in moving), ()): c})
     a, b = weights[0] + UNIT, -weights[1] if prior == "gamma" else weights[1] + UNIT
-    gamma = Known("chi2", (function("inv", b) * Fraction(1, 2), a * 2, UNIT * 0))
-    return mean_and_variance(gamma if prior == "gamma" else Known("beta", (a, b)))
+    gamma = NamedLaw("chi2", (function("inv", b) * Fraction(1, 2), a * 2, UNIT * 0))
+    return mean_and_variance(gamma if prior == "gamma" else NamedLaw("beta", (a, b)))
 
 
 @lowers("mean_given")
@@ -75,7 +75,7 @@ def _of_a_polynomial(state: State, t: Term, parts: list[Poly]) -> Poly | None:
     if (found := _unknown(state.goal.context, t)) is None:
         return None
     z, (f, *rest) = leaf(found[0]), parts
-    law = Law(True, *rest) if rest[1:] else _conjugate(z, state.goal.context.laws[found[0]].op, rest[0])
+    law = MomentLaw(True, *rest) if rest[1:] else _conjugate(z, state.goal.context.laws[found[0]].op, rest[0])
     known = {leaf(c) for c in map(unfolded, conditions_of(t)) if c.op == "random"}
     need(law and known | {z} >= set(randoms(f)), "a function of one variable, whose posterior is known")
     assert law is not None

@@ -16,10 +16,10 @@ from derivations.kernel.algebra import (
     size,
     total,
 )
-from derivations.kernel.families import chance, positive
 from derivations.kernel.goal import Goal
 from derivations.kernel.indices import substitute
-from derivations.kernel.moments import Law, degree, mean_over
+from derivations.kernel.law_families import chance, positive
+from derivations.kernel.moments import MomentLaw, degree, mean_over
 from derivations.kernel.rules.given import finish
 from derivations.kernel.state import State, leaf, need, rule
 from derivations.kernel.tables import defines, lays_out, lowers
@@ -199,7 +199,7 @@ def bell_integral(state: State, x: Atom, f: Poly, a: Poly, b: Poly, c: Poly) -> 
     need(x not in a.leaves | b.leaves | scalar(c).leaves and degree(f, frozenset({x})) <= 12, "a Gaussian form")
     need(b.shape == x.shape and a.shape == (x.shape[0],) * 2 and state.holds(">", a), "a precision ≻ 0")
     spread = function("inv", a)
-    return function("exp", volume(a, b, c)) * mean_over(f, x, Law(True, spread * b, spread), state.rewriter.spend)
+    return function("exp", volume(a, b, c)) * mean_over(f, x, MomentLaw(True, spread * b, spread), state.rewriter.spend)
 
 
 @rule

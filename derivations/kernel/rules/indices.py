@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from derivations.kernel.algebra import UNIT, Atom, Poly, RuleError, atom, identity, of, ones, product, size
 from derivations.kernel.goal import Goal
 from derivations.kernel.indices import generic
+from derivations.kernel.integer_functions import at, equal, geometric, inside, raised, step, within
 from derivations.kernel.integers import Facts, between, impossible, negated
-from derivations.kernel.places import at, equal, geometric, inside, raised, step, within
 from derivations.kernel.rewriting import Rewriter
-from derivations.kernel.series import VARIABLE, Field, Series, UndecidedError
 from derivations.kernel.state import State, need, rule
+from derivations.kernel.summation import VARIABLE, Field, SumNormaliser, UndecidedError
 from derivations.kernel.tables import compares, defines, differentiates, extends, lays_out, locates, lowers
 from derivations.terms import ONE, SCALAR, Context, Dim, Relation, Term, build, subterms
 from derivations.terms.conditions import cases, comparisons, indicator
@@ -247,7 +247,7 @@ def normal_forms(state: State, p: Poly, field: Field) -> Iterator[Poly]:
             return
         facts = work.pop()
         try:
-            yield Series(facts, free, field).normal(p)
+            yield SumNormaliser(facts, free, field).normal(p)
         except UndecidedError as split_at:
             known = all(not label.startswith(VARIABLE) or label in free.values() for label, _ in split_at.gap.parts)
             need(known, "sums that stay within the ranges of their terms")

@@ -8,12 +8,12 @@ from fractions import Fraction
 from math import comb, factorial
 
 from derivations.kernel.algebra import UNIT, Poly, function, of, product, scalar, total
-from derivations.kernel.families import Known
 from derivations.kernel.indices import generic, substitute, summed
-from derivations.kernel.moments import Law, derivative, randoms
+from derivations.kernel.law_families import NamedLaw
+from derivations.kernel.moments import MomentLaw, derivative, randoms
+from derivations.kernel.random_sources import Sources, any_entry
 from derivations.kernel.rules.densities import bell_integral, volume
 from derivations.kernel.rules.laws import law_of
-from derivations.kernel.sources import Sources, any_entry
 from derivations.kernel.state import State, leaf, need, rule
 from derivations.kernel.tables import lowers
 from derivations.terms import SCALAR, Term
@@ -109,7 +109,7 @@ class Ratio:
             self.below += [d - UNIT * (2 * j) for j in range(1, 1 - k)]
 
 
-def power_moment(law: Known, halves: int) -> Ratio:
+def power_moment(law: NamedLaw, halves: int) -> Ratio:
     """E[xᵏ] for k = halves/2."""
     found, k = Ratio(), halves // 2
     need(0 < abs(halves) <= 2 * MAX_ORDER, f"an order up to {MAX_ORDER}")
@@ -217,7 +217,7 @@ def tilt(state: State, p: Poly, f: Poly, line: Poly) -> Poly:
     return learn_mean(state, p, function("exp", exponent) * rest)
 
 
-def against_density(law: Law, a: Poly, b: Poly, c: Poly) -> tuple[Poly, Poly, Poly]:
+def against_density(law: MomentLaw, a: Poly, b: Poly, c: Poly) -> tuple[Poly, Poly, Poly]:
     """The A, b and c of exp(c + bᵀz − zᵀAz/2) once it is multiplied by a normal density."""
     k, zero = function("inv", law.covariance), law.mean * 0
     return a + k, b + k * law.mean, c - law.mean.T * k * law.mean * HALF - volume(k, zero, ZERO)
@@ -234,7 +234,7 @@ def mean_of_bell(state: State, p: Poly, f: Poly, x: Poly, a: Poly, b: Poly, c: P
     return learn_mean(state, p, bell_integral(state, z, f, *against_density(laws[z], a, b, c)))
 
 
-def cumulant_function(law: Known, t: Poly) -> tuple[Poly, Poly]:
+def cumulant_function(law: NamedLaw, t: Poly) -> tuple[Poly, Poly]:
     """log E exp(tx), and what must be positive for that."""
     match law:
         case "chi2", (c, d, shift):

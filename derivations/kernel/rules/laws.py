@@ -7,12 +7,12 @@ on which alone its parameters may depend. "Fixed" and "independent" are meant gi
 from fractions import Fraction
 
 from derivations.kernel.algebra import UNIT, Poly, function, of, ones, scalar, size
-from derivations.kernel.families import SCALED, Known, family_of
 from derivations.kernel.goal import Goal, generic_index
 from derivations.kernel.indices import generic, is_unit, substitute, summed
-from derivations.kernel.moments import Law, randoms
+from derivations.kernel.law_families import SCALED, NamedLaw, family_of
+from derivations.kernel.moments import MomentLaw, randoms
+from derivations.kernel.random_sources import Sources
 from derivations.kernel.rules.given import finish
-from derivations.kernel.sources import Sources
 from derivations.kernel.state import State, need, rule
 from derivations.kernel.tables import has_moments, lays_out
 from derivations.terms import ONE, Term
@@ -37,12 +37,12 @@ def _parameters(goal: Goal, law: Term) -> tuple[Term, ...]:
     return family_of(_of_an_entry(law))[1]
 
 
-def written(state: State, law: Term) -> Known:
+def written(state: State, law: Term) -> NamedLaw:
     """A law of the goal or the givens. For a column of independent entries, that of the first generic one."""
     if law.op == "bernoulli" and not law.is_scalar:
-        return Known("binomial", (UNIT, state.rewriter.reduce(entry_of(state.value(law.args[0]), law))))
+        return NamedLaw("binomial", (UNIT, state.rewriter.reduce(entry_of(state.value(law.args[0]), law))))
     family, parameters = family_of(_of_an_entry(law))
-    return Known(family, tuple(map(state.value, parameters)))
+    return NamedLaw(family, tuple(map(state.value, parameters)))
 
 
 def entry_of(x: Poly, law: Term) -> Poly:
@@ -50,38 +50,38 @@ def entry_of(x: Poly, law: Term) -> Poly:
     return of(generic(x.shape[0]).T) * x if law.op in ("each", "bernoulli") and x.shape[0] != ONE else x
 
 
-def mean_and_variance(law: Known) -> Law | None:
+def mean_and_variance(law: NamedLaw) -> MomentLaw | None:
     """Of a scalar whose two moments are always finite."""
     match law:
         case "chi2", (c, d, shift):
-            return Law(False, c * (d + shift), c * c * (d + shift * 2) * 2)
+            return MomentLaw(False, c * (d + shift), c * c * (d + shift * 2) * 2)
         case "beta", (a, b):
             u = function("inv", a + b)
-            return Law(False, a * u, a * b * u * u * function("inv", a + b + UNIT))
+            return MomentLaw(False, a * u, a * b * u * u * function("inv", a + b + UNIT))
         case "poisson", (mean,):
-            return Law(False, mean, mean)
+            return MomentLaw(False, mean, mean)
         case "binomial", (n, chance):
-            return Law(False, n * chance, n * chance * (UNIT - chance))
+            return MomentLaw(False, n * chance, n * chance * (UNIT - chance))
     return None
 
 
 @has_moments(*NAMED)
-def _two_moments(state: State, law: Term) -> Law | None:
+def _two_moments(state: State, law: Term) -> MomentLaw | None:
     if (found := mean_and_variance(written(state, law))) is None or law.is_scalar:
         return found
     e = of(i := generic(law.shape[0]))
-    return Law(False, summed(e * found.mean, i), summed(e * found.covariance * e.T, i))
+    return MomentLaw(False, summed(e * found.mean, i), summed(e * found.covariance * e.T, i))
 
 
 # ---- Facts
 
 
-def has(state: State, x: Poly, family: str, *parameters: Poly) -> Known:
-    state.facts["law", x, (law := Known(family, parameters))] = None
+def has(state: State, x: Poly, family: str, *parameters: Poly) -> NamedLaw:
+    state.facts["law", x, (law := NamedLaw(family, parameters))] = None
     return law
 
 
-def law_of(state: State, x: Poly, *families: str) -> Known:
+def law_of(state: State, x: Poly, *families: str) -> NamedLaw:
     """The latest law of these families, or of any, that x is known to have."""
     laws = (fact[2] for fact in reversed(state.facts) if fact[:2] == ("law", x))
     found = next((law for law in laws if not families or law.family in families), None)
@@ -117,7 +117,7 @@ def support(state: State, number: int) -> list[tuple[str, Poly]]:
 
 
 @rule
-def given_law(state: State, number: int, weights: Poly) -> Known:
+def given_law(state: State, number: int, weights: Poly) -> NamedLaw:
     """⊢ a symbol has its given law. Of independent entries, the `weights` pick one, or add up all that are alike."""
     sources, (x, law) = Sources(state), _given(state, number)
     need(state.goal.terms[number] not in sources.held and law.depends <= sources.held, "a law with fixed parameters")
@@ -137,7 +137,7 @@ ADDING = {"chi2": (1, 2), "poisson": (0,), "binomial": (0,), "wishart": (0,)}  #
 
 
 @rule
-def law_of_sum(state: State, x: Poly, y: Poly) -> Known:
+def law_of_sum(state: State, x: Poly, y: Poly) -> NamedLaw:
     """Independent χ² of one scale, Poisson, binomial of one chance, or Wishart of one Σ ⊢ their sum is such too."""
     family, first = law_of(state, x, *ADDING)
     pairs = list(enumerate(zip(first, law_of(state, y, family).parameters, strict=True)))
@@ -147,7 +147,7 @@ def law_of_sum(state: State, x: Poly, y: Poly) -> Known:
 
 
 @rule
-def law_of_multiple(state: State, y: Poly, c: Poly, x: Poly) -> Known:
+def law_of_multiple(state: State, y: Poly, c: Poly, x: Poly) -> NamedLaw:
     """y ≡ cx, with c fixed ⊢ y has the χ², t or F law of x with its scale times c. With c = 1, any law."""
     family, (scale, *rest) = law_of(state, x, *(() if c == UNIT else SCALED))
     need_fixed(Sources(state), c)
@@ -159,7 +159,7 @@ def law_of_multiple(state: State, y: Poly, c: Poly, x: Poly) -> Known:
 
 
 @rule
-def normal(state: State, x: Poly) -> Known:
+def normal(state: State, x: Poly) -> NamedLaw:
     """⊢ an affine function of normal variables is normal."""
     need(x.shape[1] == ONE, "a column")
     sources = Sources(state)
@@ -168,7 +168,7 @@ def normal(state: State, x: Poly) -> Known:
 
 
 @rule
-def chi_squared(state: State, q: Poly, c: Poly, degrees: Poly, shift: Poly) -> Known:
+def chi_squared(state: State, q: Poly, c: Poly, degrees: Poly, shift: Poly) -> NamedLaw:
     """Q is quadratic in normal variables, with |∇Q|² ≡ 4cQ, Q ≡ cλ at their mean and EQ ≡ c(d + λ) ⊢ Q ~ c·χ²_d(λ).
 
     In standard normals Q = wᵀAw + 2bᵀw + k, and the first says that A² = cA, Ab = cb and bᵀb = ck.
@@ -199,7 +199,7 @@ def _denominator(state: State, above: Poly, below: Poly) -> tuple[Poly, Poly]:
 
 
 @rule
-def student(state: State, x: Poly, z: Poly, r: Poly, q: Poly, c: Poly, s: Poly, shift: Poly) -> Known:
+def student(state: State, x: Poly, z: Poly, r: Poly, q: Poly, c: Poly, s: Poly, shift: Poly) -> NamedLaw:
     """x ≡ Zr, with Z ~ N(δs, v), an independent Q ~ u·χ²_d that is not 0, r ≥ 0 and r²Qv ≡ c²du ⊢ x ~ c·t_d(δ).
 
     Here c ≥ 0; and s is the root of v, unless δ = 0.
@@ -216,7 +216,7 @@ def student(state: State, x: Poly, z: Poly, r: Poly, q: Poly, c: Poly, s: Poly, 
 
 
 @rule
-def fisher(state: State, x: Poly, above: Poly, below: Poly, c: Poly) -> Known:
+def fisher(state: State, x: Poly, above: Poly, below: Poly, c: Poly) -> NamedLaw:
     """x ≡ Q₁/Q₂, with independent Q₁ ~ v·χ²_a(λ) and Q₂ ~ u·χ²_b that is not 0, and cub ≡ va ⊢ x ~ c·F_ab(λ)."""
     v, a, shift = law_of(state, above, "chi2").parameters
     u, b = _denominator(state, above, below)
@@ -227,7 +227,7 @@ def fisher(state: State, x: Poly, above: Poly, below: Poly, c: Poly) -> Known:
 
 
 @rule
-def beta(state: State, x: Poly, part: Poly, rest: Poly) -> Known:
+def beta(state: State, x: Poly, part: Poly, rest: Poly) -> NamedLaw:
     """x ≡ Q₁/(Q₁ + Q₂), with independent Q₁ ~ v·χ²_a and Q₂ ~ v·χ²_b ⊢ x ~ Beta(a/2, b/2)."""
     v, a, shift = law_of(state, part, "chi2").parameters
     u, b = _denominator(state, part, rest)
@@ -239,35 +239,35 @@ def beta(state: State, x: Poly, part: Poly, rest: Poly) -> Known:
 # ---- Functions of one variable
 
 
-def images(x: Poly, law: Known) -> list[tuple[Poly, Poly, Poly, Known]]:
+def images(x: Poly, law: NamedLaw) -> list[tuple[Poly, Poly, Poly, NamedLaw]]:
     """Functions of x whose laws are known: each a numerator, a denominator, what must be 0, and the law."""
     match law:
         case "student", (c, d, shift):
             return [
-                (x * x, UNIT, ZERO, Known("fisher", (c * c, UNIT, d, shift * shift))),
-                (x, UNIT, ZERO, Known("student", (-c, d, -shift))),
-                (x * x, c * c * d + x * x, shift, Known("beta", (UNIT * HALF, d * HALF))),
-                (c * c * d, c * c * d + x * x, shift, Known("beta", (d * HALF, UNIT * HALF))),
+                (x * x, UNIT, ZERO, NamedLaw("fisher", (c * c, UNIT, d, shift * shift))),
+                (x, UNIT, ZERO, NamedLaw("student", (-c, d, -shift))),
+                (x * x, c * c * d + x * x, shift, NamedLaw("beta", (UNIT * HALF, d * HALF))),
+                (c * c * d, c * c * d + x * x, shift, NamedLaw("beta", (d * HALF, UNIT * HALF))),
             ]
         case "fisher", (c, a, b, shift):
             return [
-                (c, x, shift, Known("fisher", (UNIT, b, a, ZERO))),
-                (a * x, c * b + a * x, shift, Known("beta", (a * HALF, b * HALF))),
-                (c * b, c * b + a * x, shift, Known("beta", (b * HALF, a * HALF))),
+                (c, x, shift, NamedLaw("fisher", (UNIT, b, a, ZERO))),
+                (a * x, c * b + a * x, shift, NamedLaw("beta", (a * HALF, b * HALF))),
+                (c * b, c * b + a * x, shift, NamedLaw("beta", (b * HALF, a * HALF))),
             ]
         case "beta", (a, b):
             return [
-                (UNIT - x, UNIT, ZERO, Known("beta", (b, a))),
-                (b * x, a * (UNIT - x), ZERO, Known("fisher", (UNIT, a * 2, b * 2, ZERO))),
-                (a * (UNIT - x), b * x, ZERO, Known("fisher", (UNIT, b * 2, a * 2, ZERO))),
+                (UNIT - x, UNIT, ZERO, NamedLaw("beta", (b, a))),
+                (b * x, a * (UNIT - x), ZERO, NamedLaw("fisher", (UNIT, a * 2, b * 2, ZERO))),
+                (a * (UNIT - x), b * x, ZERO, NamedLaw("fisher", (UNIT, b * 2, a * 2, ZERO))),
             ]
         case "binomial", (n, chance):
-            return [(n - x, UNIT, ZERO, Known("binomial", (n, UNIT - chance)))]
+            return [(n - x, UNIT, ZERO, NamedLaw("binomial", (n, UNIT - chance)))]
     return []
 
 
 @rule
-def law_of_image(state: State, y: Poly, x: Poly, which: int) -> Known:
+def law_of_image(state: State, y: Poly, x: Poly, which: int) -> NamedLaw:
     """⊢ the laws of t², −t, 1/F, 1 − Beta and n − binomial, and the maps between t or F and Beta."""
     above, below, shift, law = images(x, law_of(state, x))[which]
     need(state.is_invertible(below) and state.is_zero(y * below - above) and state.is_zero(shift), "this function")

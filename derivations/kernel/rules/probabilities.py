@@ -3,7 +3,7 @@
 from derivations.kernel.algebra import UNIT, Atom, Poly, atom, declare_function, function, of, scalar
 from derivations.kernel.moments import randoms
 from derivations.kernel.rules.laws import law_of
-from derivations.kernel.rules.special import STANDARD_LAWS, Point
+from derivations.kernel.rules.special_functions import STANDARD_LAWS, LawArguments
 from derivations.kernel.state import State, need, rule
 from derivations.kernel.tables import defines, lowers
 from derivations.terms import Context, Dim, Relation, Term, build
@@ -131,7 +131,7 @@ def tail(state: State, gap: Poly, factor: Poly, x: Poly, s: Poly, u: Poly) -> Po
     else:
         scale, parameters = (UNIT, parameters) if family == "beta" else (parameters[0], parameters[1:])
         centre, is_scale = UNIT * 0, state.is_zero(s - scale)
-    point = Point(u, family, parameters)
+    point = LawArguments(u, family, parameters)
     need(state.almost_surely and is_scale and state.holds(">", s), "the scale of the law")
     need(all(state.holds(">", d) for d in point.degrees), "positive degrees of freedom")
     need(not any(map(randoms, (u, *parameters))), "a fixed point and a fixed law")

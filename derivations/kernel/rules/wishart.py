@@ -1,12 +1,12 @@
 """Wishart matrices: where they come from, the laws of their forms, and their means."""
 
 from derivations.kernel.algebra import UNIT, Poly, atom, function, of, scalar, size, square, total, trace
-from derivations.kernel.families import Known
 from derivations.kernel.indices import generic, substitute
-from derivations.kernel.moments import Law, degree, mean_over, randoms
+from derivations.kernel.law_families import NamedLaw
+from derivations.kernel.moments import MomentLaw, degree, mean_over, randoms
+from derivations.kernel.random_sources import Sources
 from derivations.kernel.rules.law_moments import learn_mean
 from derivations.kernel.rules.laws import ZERO, has, law_of, need_fixed
-from derivations.kernel.sources import Sources
 from derivations.kernel.state import State, need, rule
 from derivations.terms import ONE
 
@@ -14,7 +14,7 @@ from derivations.terms import ONE
 
 
 @rule
-def wishart_form(state: State, y: Poly, c: Poly, b: Poly, x: Poly) -> Known:
+def wishart_form(state: State, y: Poly, c: Poly, b: Poly, x: Poly) -> NamedLaw:
     """W ~ W(n, Σ) and y ≡ c BᵀWB, with B and c ≥ 0 fixed ⊢ y ~ W(n, c BᵀΣB), which for a scalar is a scaled χ²_n."""
     sources, (n, spread) = Sources(state), law_of(state, x, "wishart").parameters
     need_fixed(sources, c)
@@ -25,7 +25,7 @@ def wishart_form(state: State, y: Poly, c: Poly, b: Poly, x: Poly) -> Known:
 
 
 @rule
-def wishart_trace(state: State, y: Poly, x: Poly) -> Known:
+def wishart_trace(state: State, y: Poly, x: Poly) -> NamedLaw:
     """W ~ W_p(n, Σ) with Σ invertible, and y ≡ tr(Σ⁻¹W) ⊢ y ~ χ²_np."""
     n, spread = law_of(state, x, "wishart").parameters
     need(state.is_invertible(spread) and state.is_zero(y - trace(function("inv", spread) * x)), "tr(Σ⁻¹W)")
@@ -33,7 +33,7 @@ def wishart_trace(state: State, y: Poly, x: Poly) -> Known:
 
 
 @rule
-def wishart_inverse_form(state: State, y: Poly, a: Poly, x: Poly) -> Known:
+def wishart_inverse_form(state: State, y: Poly, a: Poly, x: Poly) -> NamedLaw:
     """W ~ W_p(n, Σ) is invertible, and y ≡ aᵀΣ⁻¹a / aᵀW⁻¹a for a fixed column a ⊢ y ~ χ² on n − p + 1."""
     n, spread = law_of(state, x, "wishart").parameters
     need(not Sources(state).moving(a) and a.shape == (x.shape[0], ONE), "a fixed column")
@@ -43,7 +43,7 @@ def wishart_inverse_form(state: State, y: Poly, a: Poly, x: Poly) -> Known:
 
 
 @rule
-def wishart_of_rows(state: State, y: Poly, x: Poly, rows: Poly, spread: Poly) -> Known:
+def wishart_of_rows(state: State, y: Poly, x: Poly, rows: Poly, spread: Poly) -> NamedLaw:
     """X is normal with mean 0, Cov(Xeⱼ, Xeₖ) ≡ Σⱼₖ P for a projection P, and y ≡ XᵀX ⊢ y ~ W(tr P, Σ)."""
     sources = Sources(state)
     matrix, (n, p) = sources.polynomial(x, 1), x.shape
@@ -59,7 +59,7 @@ def wishart_of_rows(state: State, y: Poly, x: Poly, rows: Poly, spread: Poly) ->
 
 
 @rule
-def hotelling(state: State, y: Poly, z: Poly, x: Poly, k: Poly, c: Poly) -> Known:
+def hotelling(state: State, y: Poly, z: Poly, x: Poly, k: Poly, c: Poly) -> NamedLaw:
     """z ~ N(m, kΣ) and W ~ W_p(n, Σ) are independent, W is invertible, and k·p·y ≡ c(n − p + 1) zᵀW⁻¹z.
 
     Then y ~ c·F with p and n − p + 1 degrees of freedom, and the noncentrality mᵀ(kΣ)⁻¹m.
@@ -93,7 +93,9 @@ def wishart_mean(state: State, p: Poly, x: Poly) -> Poly:
     for key, c in p.terms.items():
         term = Poly({key: c}, p.shape)
         order = degree(term, frozenset({w}))
-        own = mean_over(substitute(term, {w: of(z) * of(z.T)}), z, Law(True, of(z) * 0, spread), state.rewriter.spend)
+        own = mean_over(
+            substitute(term, {w: of(z) * of(z.T)}), z, MomentLaw(True, of(z) * 0, spread), state.rewriter.spend
+        )
         need(not order or substitute(term, {w: x * 2}) == term * 2**order, "terms of one degree each")
         parts += [n * own, n * (n - UNIT) * substitute(term, {w: spread}) * (order - 1)] if order else [term]
     return learn_mean(state, p, total(parts, p.shape))

@@ -5,7 +5,6 @@ from functools import reduce
 from itertools import pairwise
 
 from derivations.latex import readers
-from derivations.latex.customs import Use, is_small, label_of
 from derivations.latex.errors import fault
 from derivations.latex.givens import Givens
 from derivations.latex.meaning import Meaning
@@ -14,6 +13,7 @@ from derivations.latex.nodes import Node
 from derivations.latex.ranges import compared_letters
 from derivations.latex.revisions import matrix_of, replace
 from derivations.latex.scope import Definition
+from derivations.latex.shape_conventions import Use, is_small, label_of
 from derivations.latex.statements import Chain
 from derivations.latex.tokens import Token
 from derivations.terms import ONE, SCALAR, Dim, Relation, Term, build, conditions, layouts, mentions, subterms

@@ -14,8 +14,8 @@ from derivations.latex.trees import with_calls
 from derivations.terms import ONE, SCALAR, Dim, Relation, Term, build, laws, mentions
 from derivations.terms.conditions import COMPARISONS, indicator
 from derivations.terms.densities import density
+from derivations.terms.gaussian_networks import descends
 from derivations.terms.kronecker import kron, unvec
-from derivations.terms.networks import descends
 from derivations.terms.rewrite import unfolded
 
 _DEGREES = {"chi2": 1, "student": 1, "fisher": 2, "wishart": 1, "binomial": 1}  # leading parameters that are counts

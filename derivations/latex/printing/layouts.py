@@ -1,10 +1,10 @@
 """The cells of a layout."""
 
-from derivations.latex.printer import Level, Piece, Printer, prints
+from derivations.latex.printer import Level, Printed, Printer, prints
 from derivations.terms import Term
 
 
 @prints("cell")
-def _cell(p: Printer, term: Term, fitted: bool) -> Piece:
+def _cell(p: Printer, term: Term, fitted: bool) -> Printed:
     places = ", ".join(map(p.bare, term.args))
-    return Piece(p.style.either(rf"\mathbf{{e}}_{{{places}}}", f"e({places})"), Level.ATOM)
+    return Printed(p.style.either(rf"\mathbf{{e}}_{{{places}}}", f"e({places})"), Level.ATOM)

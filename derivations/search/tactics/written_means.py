@@ -16,7 +16,7 @@ from derivations.terms import ONE, Context, Relation, Term, build, conditioning
 from derivations.terms.rewrite import substitute
 
 if TYPE_CHECKING:
-    from derivations.search.writing import Writer
+    from derivations.search.term_writer import TermWriter
 
 FUEL = 5_000
 
@@ -44,7 +44,7 @@ def _draw(context: Context, symbol: Term, position: Term) -> Term:
 
 
 @writes("mean", "mean_given")
-def _write(writer: Writer, a: Atom) -> Term:
+def _write(writer: TermWriter, a: Atom) -> Term:
     context, parts = writer.w.state.goal.context, a.data
     if context.samples and a in _named_means(context):
         return _named_means(context)[a]

@@ -11,7 +11,9 @@ from derivations.search import closed_form, find_proof
 from derivations.search.limit_laws import limiting_law
 from tests.prover.corpus import each
 
-TRAPS = [*map(json.loads, (Path(__file__).parent / "chance_traps.jsonl").read_text(encoding="utf-8").splitlines())]
+TRAPS = [
+    *map(json.loads, (Path(__file__).parent / "conditioning_traps.jsonl").read_text(encoding="utf-8").splitlines())
+]
 DRAWS = [r"\mu \in \mathbb{R}", r"\sigma > 0", r"z_i \overset{iid}{\sim} (\mu, \sigma^2)"]
 PAIR = [r"X, Y \in \mathbb{R}", r"X, Y \text{ are random}"]
 

@@ -22,7 +22,7 @@ SCALED = ("chi2", "student", "fisher")
 _ZERO, _ONE, _TWO = map(build.num, range(3))
 
 
-class Known(NamedTuple):
+class NamedLaw(NamedTuple):
     """A law, as a family and its parameters."""
 
     family: str

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections import Counter
 
 from derivations.kernel.algebra import UNIT, Atom, Poly, RuleError, Word, flip, of
-from derivations.kernel.families import SCALED, Known
+from derivations.kernel.law_families import SCALED, NamedLaw
 from derivations.kernel.state import leaf
 from derivations.search import signs
+from derivations.search.attempt import Attempt
 from derivations.search.polynomials import coefficients, eye_like, factored, is_square
 from derivations.search.reciprocals import fraction
 from derivations.search.tables import writes
-from derivations.search.workspace import Workspace
 from derivations.terms import ONE, SCALAR, Dim, Term, build, laws
 
 
-class Writer:
+class TermWriter:
     """Writes polynomials back as terms."""
 
-    def __init__(self, w: Workspace) -> None:
+    def __init__(self, w: Attempt) -> None:
         self.w = w
         terms = w.state.goal.terms
         self.leaves = {leaf(t): t for t in terms if t.op in ("sym", "random", "groups", "pi")}
@@ -48,7 +48,7 @@ class Writer:
         result = build.mul(*[*scale, *([self._sum(rest)] if rest != UNIT else [])] or [build.num(1)])
         return result if c > 0 else build.neg(result)
 
-    def law(self, law: Known) -> Term | None:
+    def law(self, law: NamedLaw) -> Term | None:
         """The law by its name, unless it has a scale that the name cannot state."""
         family, parameters = law
         if family not in SCALED:

@@ -11,41 +11,41 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from derivations.instances import matrices
-from derivations.instances.errors import LimitError, UndefinedError, UnsureError
+from derivations.instances.errors import UndefinedError, UnsureError, WorkLimitError
 from derivations.instances.gaussian import Gaussian, varies
 from derivations.instances.matrices import Matrix, add, cells, scale, transpose
+from derivations.instances.moment_variables import opaque
 from derivations.instances.polynomials import variable
 from derivations.instances.scalars import Scalar, is_zero, power, ratio, reciprocal, sign
-from derivations.instances.tables import Table
-from derivations.instances.variables import opaque
+from derivations.instances.tables import OperatorTable
 from derivations.terms import Term
 from derivations.terms.conditioning import rows_used
 
 if TYPE_CHECKING:
-    from derivations.instances.evaluation import Places, Scope
+    from derivations.instances.evaluation import Places, Valuation
 
 Atoms = list[tuple[Scalar, dict[Term, Matrix]]]  # a finite law: chances, each with the values of some symbols
 MAX_CASES = 1024
 Fresh = Callable[[Scalar], Scalar]  # makes a new normal variable of mean 0 and this variance
 Rows = tuple[tuple[int, ...], ...]  # for each sample, the draws that matter
 
-realises: Table[Callable[[Scope, Term], Atoms]] = Table()
+realises: OperatorTable[Callable[[Valuation, Term], Atoms]] = OperatorTable()
 """By its law, the values of a symbol that has finitely many."""
 
-draws: Table[Callable[[Scope, Term, Fresh], Matrix]] = Table()
+draws: OperatorTable[Callable[[Valuation, Term, Fresh], Matrix]] = OperatorTable()
 """A value with this law, as a function of new normal variables."""
 
-supports: Table[Callable[[Scope, Term], bool]] = Table()
+supports: OperatorTable[Callable[[Valuation, Term], bool]] = OperatorTable()
 """By its law, whether the law of a symbol is one, and allows the symbol's outcome."""
 
-conditional_means: list[Callable[[Scope, Term, Places], Matrix | None]] = []
+conditional_means: list[Callable[[Valuation, Term, Places], Matrix | None]] = []
 """Other ways to a conditional mean, for when the cases do not give it."""
 
 
 class Ensemble:
     """The joint law of some random symbols, as cases with their chances. Each symbol follows those in its law."""
 
-    def __init__(self, scope: Scope, symbols: tuple[Term, ...], rows: Rows = ()) -> None:
+    def __init__(self, scope: Valuation, symbols: tuple[Term, ...], rows: Rows = ()) -> None:
         laws, samples = scope.context.laws, scope.context.samples
         variances: list[Scalar] = [0] * scope.unknowns
 
@@ -53,7 +53,7 @@ class Ensemble:
             variances.append(variance)
             return variable(len(variances) - 1)
 
-        def realised(inner: Scope, symbol: Term) -> Atoms:
+        def realised(inner: Valuation, symbol: Term) -> Atoms:
             law = laws[symbol]
             return [(1, {symbol: draws[law.op](inner, law, fresh)})] if law.op in draws else atoms(inner, symbol)
 
@@ -93,7 +93,7 @@ class Ensemble:
         return total
 
 
-def _case(scope: Scope, values: dict[Term, Matrix]) -> Scope:
+def _case(scope: Valuation, values: dict[Term, Matrix]) -> Valuation:
     inner = scope.where(values, attrgetter("random"))
     inner.whole = scope
     return inner
@@ -105,11 +105,11 @@ def _joined(joint: Atoms, given_each: Iterable[Atoms]) -> Atoms:
     for (chance, values), more in zip(joint, given_each, strict=False):
         found += [(chance * share, values | others) for share, others in more]
         if len(found) > MAX_CASES:
-            raise LimitError("the outcomes of a law")
+            raise WorkLimitError("the outcomes of a law")
     return found
 
 
-def ensemble(scope: Scope, *terms: Term, at: Places | None = None) -> Ensemble:
+def ensemble(scope: Valuation, *terms: Term, at: Places | None = None) -> Ensemble:
     """The joint law behind some terms. If their indices have a place, only the draws that they use there vary."""
     symbols = tuple(scope.context.sources(*terms))
     laws = [scope.context.laws[symbol] for symbol in symbols if symbol in scope.context.laws]
@@ -127,7 +127,7 @@ def ensemble(scope: Scope, *terms: Term, at: Places | None = None) -> Ensemble:
 
 
 @draws("normal")
-def _normal(scope: Scope, law: Term, fresh: Fresh) -> Matrix:
+def _normal(scope: Valuation, law: Term, fresh: Fresh) -> Matrix:
     if law.args[1].random and any(map(varies, cells(spread := scope.value(law.args[1], {})))):
         return _mixture(scope.value(law.args[0], {}), spread, fresh)
     value, axes = located(scope, law, {})
@@ -150,7 +150,7 @@ def _mixture(centre: Matrix, spread: Matrix, fresh: Fresh) -> Matrix:
     return [[mean + opaque(fresh, partial(moment, spread[k][k]))] for k, [mean] in enumerate(centre)]
 
 
-def located(scope: Scope, law: Term, at: Places) -> tuple[Matrix, list[tuple[Scalar, Matrix]]]:
+def located(scope: Valuation, law: Term, at: Places) -> tuple[Matrix, list[tuple[Scalar, Matrix]]]:
     """The mean of a law, and the variance along each of some uncorrelated axes."""
     if law.op not in ("normal", "moments"):
         raise UnsureError
@@ -163,7 +163,7 @@ def located(scope: Scope, law: Term, at: Places) -> tuple[Matrix, list[tuple[Sca
     return centre, [(variance, transpose([axis])) for variance, axis in matrices.squares(spread)]
 
 
-def chances(scope: Scope, law: Term, at: Places) -> list[Scalar]:
+def chances(scope: Valuation, law: Term, at: Places) -> list[Scalar]:
     found = cells(scope.value(law.args[0], at))
     if any(map(varies, found)):
         raise UnsureError
@@ -174,7 +174,7 @@ def chances(scope: Scope, law: Term, at: Places) -> list[Scalar]:
 
 def coin_tosses(ones: list[Scalar]) -> list[tuple[Scalar, tuple[int, ...]]]:
     if 2 ** len(ones) > MAX_CASES:
-        raise LimitError("the outcomes of a law")
+        raise WorkLimitError("the outcomes of a law")
     found: list[tuple[Scalar, tuple[int, ...]]] = [(1, ())]
     for one in ones:
         sides = [(chance, bit) for bit, chance in enumerate((1 - one, one)) if not is_zero(chance)]
@@ -182,7 +182,7 @@ def coin_tosses(ones: list[Scalar]) -> list[tuple[Scalar, tuple[int, ...]]]:
     return found
 
 
-def atoms(scope: Scope, symbol: Term) -> Atoms:
+def atoms(scope: Valuation, symbol: Term) -> Atoms:
     """The finite law of a symbol that is `bernoulli`, or of which only two moments are given.
 
     The latter leaves its mean along one axis at a time, so that its parts are uncorrelated but dependent. It goes
@@ -205,24 +205,24 @@ def atoms(scope: Scope, symbol: Term) -> Atoms:
     return found or [(1, {symbol: centre})]
 
 
-def outcomes(scope: Scope, symbol: Term) -> list[Matrix]:
+def outcomes(scope: Valuation, symbol: Term) -> list[Matrix]:
     """The equally likely values of a symbol that has no law, or of one draw of it."""
     drawn = any(symbol in sample for sample in scope.context.samples)
     return matrices.folded(scope.instance.values[symbol.data], 1 if drawn else scope.shape(symbol)[0])
 
 
-def _listed(scope: Scope, symbols: list[Term]) -> Atoms:
+def _listed(scope: Valuation, symbols: list[Term]) -> Atoms:
     joint = list(zip(*(outcomes(scope, symbol) for symbol in symbols), strict=True)) or [()]
     return [(ratio(1, len(joint)), dict(zip(symbols, values, strict=True))) for values in joint]
 
 
-def _sampled(scope: Scope, symbols: list[Term], rows: tuple[int, ...]) -> Atoms:
+def _sampled(scope: Valuation, symbols: list[Term], rows: tuple[int, ...]) -> Atoms:
     """The law of some symbols of a sample. Only these rows vary."""
     if not symbols:
         return [(1, {})]
     count, height = len(scope.instance.values[symbols[0].data]), scope.shape(symbols[0])[0]
     if count ** len(rows) > MAX_CASES:
-        raise LimitError("the outcomes of a law")
+        raise WorkLimitError("the outcomes of a law")
     chance, found = ratio(1, count ** len(rows)), []
     for choice in combinations(range(count), repeat=len(rows)):
         picks = dict(zip(rows, choice, strict=True))
@@ -231,7 +231,7 @@ def _sampled(scope: Scope, symbols: list[Term], rows: tuple[int, ...]) -> Atoms:
     return found
 
 
-def is_possible(scope: Scope, symbol: Term) -> bool:
+def is_possible(scope: Valuation, symbol: Term) -> bool:
     """Whether the symbol's law is one, and allows its outcome."""
     law, outcome = scope.context.laws[symbol], scope.value(symbol, {})
     if law.op in supports:

@@ -11,15 +11,15 @@ from derivations.instances import matrices
 from derivations.instances.errors import UndefinedError, UnsureError
 from derivations.instances.gaussian import Gaussian
 from derivations.instances.matrices import Matrix, cells, product, transpose
+from derivations.instances.moment_variables import opaque, raw_moment
 from derivations.instances.polynomials import HALF, variable
 from derivations.instances.scalars import PI, Number, Scalar, exp, is_zero, log, power, reciprocal, sign, sqrt
-from derivations.instances.special import gamma
-from derivations.instances.variables import opaque, raw_moment
+from derivations.instances.special_functions import gamma
 from derivations.terms import Term
 
 if TYPE_CHECKING:
-    from derivations.instances.chance import Fresh
-    from derivations.instances.evaluation import Places, Scope
+    from derivations.instances.evaluation import Places, Valuation
+    from derivations.instances.joint_laws import Fresh
 
 MAX_SQUARES = 8
 SCALARS: tuple[str, ...] = ("chi2", "student", "fisher", "gamma", "beta", "poisson", "binomial")
@@ -30,7 +30,7 @@ def is_whole(x: Scalar) -> bool:
     return not isinstance(x, Number) and x.denominator == 1 and x >= 0
 
 
-def parameters(scope: Scope, law: Term, at: Places) -> list[Scalar]:
+def parameters(scope: Valuation, law: Term, at: Places) -> list[Scalar]:
     """Of the law of a scalar. A central χ², t or F ends with the noncentrality 0. Raises unless it is a law."""
     found = [scope.scalar(arg, at) for arg in law.args]
     if law.op in ("chi2", "student", "fisher", "noncentral_chi2", "noncentral_student", "noncentral_fisher"):
@@ -119,7 +119,7 @@ def realised(kind: str, given: list[Scalar], spend: Callable[[int], None]) -> tu
     return Gaussian(variances, 0, spend), x
 
 
-def wishart(scope: Scope, law: Term, at: Places) -> tuple[int, Matrix]:
+def wishart(scope: Valuation, law: Term, at: Places) -> tuple[int, Matrix]:
     n, spread = scope.scalar(law.args[0], at), scope.value(law.args[1], at)
     if not matrices.is_symmetric(spread) or matrices.definite_rank(spread) is None or sign(n) <= 0:
         raise UndefinedError

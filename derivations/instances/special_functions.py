@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import count
 from math import prod
 
-from derivations.instances.errors import LimitError, UndefinedError, UnsureError
+from derivations.instances.errors import UndefinedError, UnsureError, WorkLimitError
+from derivations.instances.moment_variables import Opaque, Unknown
 from derivations.instances.scalars import PI, Interval, Number, Scalar, enclose, exp, power, reciprocal, sign
-from derivations.instances.variables import Opaque, Unknown
 
 HALF = Fraction(1, 2)
 MAX_ARGUMENT, MAX_TERMS, MAX_GUESSES = 200, 600, 60
@@ -35,7 +35,7 @@ def _series(x: Interval, ratio: Callable[[int], Fraction], limit: Fraction) -> I
         total += term
         if term.high < _NEGLIGIBLE and (x * max(step, limit)).high < Decimal("0.9"):
             return total + Interval(Decimal(0), 10 * _NEGLIGIBLE)  # the rest is less than a geometric series
-    raise LimitError("the terms of a series")
+    raise WorkLimitError("the terms of a series")
 
 
 def _incomplete_gamma(a: Fraction, x: Scalar) -> Scalar:

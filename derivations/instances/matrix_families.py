@@ -20,7 +20,7 @@ POOLS: dict[str, tuple[Scalar, ...]] = {
 }
 
 
-class Source:
+class ValueSource:
     """Random values for one instance. Its matrices often share their axes, so that they commute or are nested."""
 
     def __init__(self, rng: Random, style: str) -> None:
@@ -65,15 +65,15 @@ class Source:
         return self.rng.sample([1] * count + [0] * (n - count), n)
 
 
-Family = Callable[[Source, int, int], Matrix]
+Family = Callable[[ValueSource, int, int], Matrix]
 
 
-def _gram(source: Source, n: int, rank: int) -> Matrix:
+def _gram(source: ValueSource, n: int, rank: int) -> Matrix:
     half = source.any(n, rank)
     return product(half, transpose(half))
 
 
-def definite(source: Source, n: int, _: int) -> Matrix:
+def definite(source: ValueSource, n: int, _: int) -> Matrix:
     if n == 1:
         return [[source.size()]]
     lower = [
@@ -82,38 +82,38 @@ def definite(source: Source, n: int, _: int) -> Matrix:
     return product(lower, transpose(lower))
 
 
-def dominant(source: Source, n: int, _: int) -> Matrix:
+def dominant(source: ValueSource, n: int, _: int) -> Matrix:
     """A definite matrix of small entries, near to a multiple of I."""
     noise = table(n, n, lambda i, j: source.rng.choice((-1, 0, 1)) * (i < j))
     noise = add(noise, transpose(noise))
     return add(noise, diagonal([sum(map(abs, row)) + source.rng.randint(1, 2) for row in noise]))
 
 
-def squared(source: Source, n: int, _: int) -> Matrix:
+def squared(source: ValueSource, n: int, _: int) -> Matrix:
     root = dominant(source, n, n)
     return product(root, root)
 
 
-def semidefinite(source: Source, n: int, _: int) -> Matrix:
+def semidefinite(source: ValueSource, n: int, _: int) -> Matrix:
     return _gram(source, n, source.rng.randint(1, n))
 
 
-def symmetric(source: Source, n: int, _: int) -> Matrix:
+def symmetric(source: ValueSource, n: int, _: int) -> Matrix:
     a = source.any(n, n)
     return table(n, n, lambda i, j: a[min(i, j)][max(i, j)])
 
 
-def orthonormal(source: Source, rows: int, columns: int, shared: bool = False) -> Matrix:
+def orthonormal(source: ValueSource, rows: int, columns: int, shared: bool = False) -> Matrix:
     chosen = source.rng.sample(transpose(source.axes(max(rows, columns), shared)), min(rows, columns))
     return transpose(chosen) if rows >= columns else chosen
 
 
-def singular_values(source: Source, rows: int, columns: int) -> Matrix:
+def singular_values(source: ValueSource, rows: int, columns: int) -> Matrix:
     middle = table(rows, columns, lambda i, j: source.size() * (i == j))
     return product(product(source.axes(rows, True), middle), transpose(source.axes(columns, True)))
 
 
-def aligned(source: Source, rows: int, columns: int) -> Matrix:
+def aligned(source: ValueSource, rows: int, columns: int) -> Matrix:
     """A value along the shared axes, so that the vectors of an instance are eigenvectors of its matrices."""
     if min(rows, columns) == 1 or source.rng.random() < 0.25:
         return orthonormal(source, rows, columns, True) if rows * columns > 1 else source.any(1, 1)
@@ -122,12 +122,12 @@ def aligned(source: Source, rows: int, columns: int) -> Matrix:
     return singular_values(source, rows, columns)
 
 
-def deficient(source: Source, rows: int, columns: int) -> Matrix:
+def deficient(source: ValueSource, rows: int, columns: int) -> Matrix:
     rank = source.rng.randint(1, max(1, min(rows, columns) - 1))
     return product(source.any(rows, rank), source.any(rank, columns))
 
 
-def _similar(source: Source, core: Matrix) -> Matrix:
+def _similar(source: ValueSource, core: Matrix) -> Matrix:
     basis = source.any(len(core), len(core))
     try:
         return product(product(basis, core), matrices.inverse(basis))
@@ -135,58 +135,58 @@ def _similar(source: Source, core: Matrix) -> Matrix:
         return core
 
 
-def nilpotent(source: Source, n: int, _: int) -> Matrix:
+def nilpotent(source: ValueSource, n: int, _: int) -> Matrix:
     length = source.rng.choice((2, n, source.rng.randint(1, n)))
     return _similar(source, table(n, n, lambda i, j: int(i + 1 == j < length)))
 
 
-def weights(source: Source, rows: int, columns: int) -> Matrix:
+def weights(source: ValueSource, rows: int, columns: int) -> Matrix:
     """Positive entries that sum to 1."""
     a = table(rows, columns, lambda i, j: source.size())
     return scale(1 / Fraction(sum(matrices.cells(a)) + (rows == columns == 1) * source.size()), a)
 
 
-def design(source: Source, rows: int, columns: int) -> Matrix:
+def design(source: ValueSource, rows: int, columns: int) -> Matrix:
     """A matrix whose first column is all ones."""
     return [[1, *row[1:]] for row in source.any(rows, columns)]
 
 
-def cosines(source: Source, rows: int, columns: int) -> Matrix:
+def cosines(source: ValueSource, rows: int, columns: int) -> Matrix:
     """Entries c for which 1 − c² is a square."""
     return table(rows, columns, lambda i, j: Fraction(source.rng.choice((3, 4, -3, -4)), 5))
 
 
-def signs(source: Source, rows: int, columns: int) -> Matrix:
+def signs(source: ValueSource, rows: int, columns: int) -> Matrix:
     """Columns of Walsh's matrix: they are orthogonal, and sum to 0, if the number of rows is a power of 2."""
     chosen = source.rng.sample(range(1, max(rows, columns + 1)), columns)
     return table(rows, columns, lambda i, j: (-1) ** (i & chosen[j]).bit_count())
 
 
-def grouping(source: Source, rows: int, columns: int) -> Matrix:
+def grouping(source: ValueSource, rows: int, columns: int) -> Matrix:
     later = source.rng.choices(range(columns), k=rows) if source.rng.random() < 0.7 else [*range(columns)] * rows
     groups = sorted(([*range(columns)] * source.rng.randint(1, 2) + later)[:rows])
     return table(rows, columns, lambda i, j: int(groups[i] == j))
 
 
-def binary(source: Source, rows: int, columns: int) -> Matrix:
+def binary(source: ValueSource, rows: int, columns: int) -> Matrix:
     return matrices.folded(source.bits(rows * columns), columns)
 
 
-def zero(source: Source, rows: int, columns: int) -> Matrix:
+def zero(source: ValueSource, rows: int, columns: int) -> Matrix:
     return table(rows, columns, lambda i, j: 0)
 
 
-def constant(source: Source, rows: int, columns: int) -> Matrix:
+def constant(source: ValueSource, rows: int, columns: int) -> Matrix:
     x = source.rng.choice((1, source.size()))
     return table(rows, columns, lambda i, j: x)
 
 
-def axial(source: Source, rows: int, columns: int) -> Matrix:
+def axial(source: ValueSource, rows: int, columns: int) -> Matrix:
     entries = source.rng.choice(([1] * rows, [source.size()] * rows, [source.size() for _ in range(rows)]))
     return table(rows, columns, lambda i, j: entries[i] * (i == j))
 
 
-def positive(source: Source, rows: int, columns: int) -> Matrix:
+def positive(source: ValueSource, rows: int, columns: int) -> Matrix:
     return table(rows, columns, lambda i, j: source.size())
 
 

@@ -8,15 +8,15 @@ from typing import Any
 
 from derivations.kernel.algebra import Atom, Poly, RuleError, of
 from derivations.kernel.state import State
-from derivations.search.completion import Equations
+from derivations.search.completion import Completion
 from derivations.terms import Term
 
 
-class Workspace:
+class Attempt:
     def __init__(self, state: State, by_blocks: bool, last_pivot_first: bool) -> None:
         self.state = state
         self.by_blocks, self.last_pivot_first = by_blocks, last_pivot_first
-        self.equations = Equations(self)
+        self.equations = Completion(self)
         self.visited: set[Term] = set()
         self.given: list[tuple[str, Poly]] = []  # hypotheses and side conditions, each "p op 0"
         self.evident: set[Term] = set()  # terms whose side condition followed from what came before

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import count, permutations
 from math import comb
 from typing import NamedTuple
@@ -37,8 +37,8 @@ from derivations.kernel.algebra import (
     trace,
 )
 from derivations.kernel.indices import generic, substitute, summed
+from derivations.kernel.integer_functions import at, equal, inside, mapped, number, raised, step, within
 from derivations.kernel.integers import Facts, between, entails, forced, impossible, negated, solved, times_of
-from derivations.kernel.places import at, equal, inside, mapped, number, raised, step, within
 from derivations.terms import ONE, SCALAR, Dim
 
 VARIABLE = "#t"  # how the name of a whole-number variable starts
@@ -120,7 +120,19 @@ def _numbered_place(a: Atom) -> Poly | None:
     return size(next(b for b in a.data if b.kind == "slice").data[0].plus(ONE))
 
 
-class Series:
+@lru_cache(maxsize=1 << 12)
+def _linear(p: Poly) -> Dim | None:
+    """The polynomial as a whole combination of sizes and variables, if it is one."""
+    d = Dim()
+    for (m, _), c in mapped(p, _numbered_place).terms.items():
+        whole = all(a.kind == "size" or (a.kind == "sym" and a.data[0].startswith(VARIABLE)) for a in m)
+        if len(m) > 1 or not whole or c.denominator != 1 or p.shape != SCALAR:
+            return None
+        d = d.plus(Dim.of(m[0].data[0]) if m else ONE, int(c))
+    return d
+
+
+class SumNormaliser:
     """The normal form where some facts hold of the sizes and of the free indices, which have these names."""
 
     def __init__(self, facts: Facts, free: dict[Atom, str], field: Field) -> None:
@@ -155,13 +167,8 @@ class Series:
     # ---- From polynomials to sums over variables
 
     def linear(self, p: Poly) -> Dim | None:
-        d = Dim()
-        for (m, _), c in mapped(p, _numbered_place).terms.items():
-            whole = all(a.kind == "size" or (a.kind == "sym" and a.data[0].startswith(VARIABLE)) for a in m)
-            if len(m) > 1 or not whole or c.denominator != 1 or p.shape != SCALAR:
-                return None
-            d = d.plus(Dim.of(m[0].data[0]) if m else ONE, int(c))
-        return d.substitute(self.values)
+        d = _linear(p)
+        return d.substitute(self.values) if d is not None and self.values else d
 
     def put(self, p: Poly, e: Atom, places: list[Dim], limits: list[Dim]) -> Poly:
         """Put a place or a cell, which is known to be in its range, for an index."""

@@ -1,12 +1,12 @@
 """Customary shorthand: the mean of a product, a logarithm to a base, and an optimum over several scalars."""
 
 from derivations.latex import readers
-from derivations.latex.customs import label_of
 from derivations.latex.errors import fault
 from derivations.latex.meaning import Meaning
 from derivations.latex.nodes import Node
 from derivations.latex.revisions import replacing
 from derivations.latex.scope import Definition
+from derivations.latex.shape_conventions import label_of
 from derivations.latex.tokens import Token, split
 from derivations.latex.trees import key, rewritten
 from derivations.terms import ONE, SCALAR, Dim, Relation, Term, build, mentions

@@ -20,17 +20,17 @@ LEVELS = ("brief", "course", "full")
 
 
 @dataclass(frozen=True)
-class Audience:
+class DerivationOptions:
     level: str = "course"
     known: tuple[Any, ...] = ()  # statements in LaTeX, or theorems
     matrices: bool = False
 
     @staticmethod
-    def of(level: str | None, known: Sequence[Any] | Any, matrices: bool = False) -> Audience:
+    def of(level: str | None, known: Sequence[Any] | Any, matrices: bool = False) -> DerivationOptions:
         if level is not None and level not in LEVELS:
             raise InputError(f"there is no level `{level}`; the levels are {', '.join(LEVELS)}")
         several = isinstance(known, Sequence) and not isinstance(known, str)
-        return Audience(level or "course", tuple(known) if several else (known,), matrices)
+        return DerivationOptions(level or "course", tuple(known) if several else (known,), matrices)
 
     def check(self, model: str, given: Sequence[str]) -> list[Known]:
         """The known results as they read here. One that is not proved is an error."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from derivations.instances import scalars
 from derivations.instances.errors import NoLimitError, UndefinedError, UnsureError
-from derivations.instances.findings import is_tiny
+from derivations.instances.evidence import is_tiny
 from derivations.instances.scalars import Number, Scalar, differs
 
 
@@ -22,7 +22,7 @@ class Kind(NamedTuple):
     level: float  # as in `Number`: coefficients are of lower levels
 
 
-class Series(Number):
+class TruncatedSeries(Number):
     """Σ terms[k]·hᵏ + O(h^error). Signs and zeros are those for all small h."""
 
     def __init__(self, terms: dict[Any, Scalar], error: float, kind: Kind) -> None:
@@ -34,19 +34,19 @@ class Series(Number):
         if terms and max(terms) >= min(terms) + kind.depth:
             error = min(k for k in terms if k >= min(terms) + kind.depth)
             terms = {k: c for k, c in terms.items() if k < error}
-        return terms.get(0, 0) if error == inf and terms.keys() <= {0} else Series(terms, error, kind)
+        return terms.get(0, 0) if error == inf and terms.keys() <= {0} else TruncatedSeries(terms, error, kind)
 
     @property
     def low(self) -> float:
         return min(self.terms, default=self.error)
 
-    def _like(self, other: Scalar) -> Series:
-        return other if isinstance(other, Series) else Series({0: other}, inf, self.kind)
+    def _like(self, other: Scalar) -> TruncatedSeries:
+        return other if isinstance(other, TruncatedSeries) else TruncatedSeries({0: other}, inf, self.kind)
 
     def plus(self, other: Scalar) -> Scalar:
         other = self._like(other)
         terms = {k: self.terms.get(k, 0) + other.terms.get(k, 0) for k in self.terms | other.terms}
-        return Series.of(terms, self.kind, min(self.error, other.error))
+        return TruncatedSeries.of(terms, self.kind, min(self.error, other.error))
 
     def times(self, other: Scalar) -> Scalar:
         other = self._like(other)
@@ -58,7 +58,7 @@ class Series(Number):
                     error = min(error, j + k)
                 elif j + k < error:
                     terms[j + k] = terms.get(j + k, 0) + a * b
-        return Series.of(terms, self.kind, error)
+        return TruncatedSeries.of(terms, self.kind, error)
 
     def _lead(self) -> tuple[int, Scalar]:
         if not self.terms:
@@ -70,13 +70,13 @@ class Series(Number):
 
     def _composed(self, coefficient: Callable[[int], Scalar], scale: Scalar, shift: int) -> Scalar:
         """Σ coefficient(j)·rʲ, where r is what follows the term in h^shift, divided by that power and times `scale`."""
-        rest = Series.of(
+        rest = TruncatedSeries.of(
             {k - shift: c * scale for k, c in self.terms.items() if k > shift}, self.kind, self.error - shift
         )
         if not rest:
             return coefficient(0)
         count = self.kind.depth + (not coefficient(0))
-        result: Scalar = Series({}, 0, self.kind)
+        result: Scalar = TruncatedSeries({}, 0, self.kind)
         for j in reversed(range(count)):
             result = result * rest + coefficient(j)
         return result
@@ -86,7 +86,7 @@ class Series(Number):
         binomial = self._composed(
             lambda j: Fraction(prod(exponent - i for i in range(j)), factorial(j)), scalars.reciprocal(c), k
         )
-        return Series.of({k * exponent: scalars.power(c, exponent)}, self.kind) * binomial
+        return TruncatedSeries.of({k * exponent: scalars.power(c, exponent)}, self.kind) * binomial
 
     def reciprocal(self) -> Scalar:
         return self._power(Fraction(-1))
@@ -123,7 +123,7 @@ def limit(x: Scalar) -> Scalar:
     A growing term that is too near 0 to tell is added to it. It would leave no limit if it were not 0, so a value that
     differs still refutes; and no value is then certainly equal.
     """
-    if not isinstance(x, Series):
+    if not isinstance(x, TruncatedSeries):
         return x
     growing = [c for k, c in x.terms.items() if k < 0]
     if any(map(differs, growing)):

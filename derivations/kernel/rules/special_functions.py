@@ -8,8 +8,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from derivations.kernel.algebra import UNIT, Poly, atom, declare_function, function, is_pointwise, of, scalar
-from derivations.kernel.families import chance, family_of, positive
 from derivations.kernel.goal import Goal
+from derivations.kernel.law_families import chance, family_of, positive
 from derivations.kernel.state import State, need, rule
 from derivations.kernel.tables import defines, differentiates, lays_out, lowers
 from derivations.terms import Context, Term, build
@@ -65,7 +65,7 @@ def gamma_convex(state: State, p: Poly) -> Poly:
 STANDARD_LAWS = {"normal": 0, "chi2": 2, "student": 2, "fisher": 3, "beta": 2}
 
 
-class Point(NamedTuple):
+class LawArguments(NamedTuple):
     """The arguments of F or of Q."""
 
     x: Poly
@@ -73,11 +73,11 @@ class Point(NamedTuple):
     parameters: tuple[Poly, ...]
 
     @staticmethod
-    def of(p: Poly, function_name: str = "F") -> "Point":
+    def of(p: Poly, function_name: str = "F") -> "LawArguments":
         name, _, family = (p.atom.kind if p.atom else "").partition(" ")
         need(name == function_name and family in STANDARD_LAWS, f"a value of {function_name}")
         assert p.atom is not None
-        return Point(p.atom.data[0], family, p.atom.data[1:])
+        return LawArguments(p.atom.data[0], family, p.atom.data[1:])
 
     def below(self) -> Poly:
         return function(f"F {self.family}", self.x, *self.parameters)
@@ -137,35 +137,37 @@ def _need_equal(state: State, first: Sequence[Poly], second: Sequence[Poly]) -> 
 @rule
 def cdf_bounds(state: State, p: Poly) -> list[tuple[str, Poly]]:
     """⊢ 0 ≤ F ≤ 1, strictly for the normal and t laws."""
-    op = ">" if Point.of(p).family in ("normal", "student") else ">="
+    op = ">" if LawArguments.of(p).family in ("normal", "student") else ">="
     return [(op, state.learn(op, gap)) for gap in (p, UNIT - p)]
 
 
 @rule
 def cdf_of_quantile(state: State, p: Poly) -> Poly:
     """0 < q < 1 ⊢ F(Q(q)) = q; and Q(q) > 0, under a law of positive values."""
-    point = Point.of(p, "Q")
+    point = LawArguments.of(p, "Q")
     need(state.holds(">", point.x) and state.holds(">", UNIT - point.x) and point.is_law(state), "a chance, and a law")
     if point.family not in ("normal", "student"):
         state.learn(">", p)
     return state.learn("=", point._replace(x=p).below() - point.x)
 
 
-def mirrored(point: Point) -> dict[str, tuple[Point, int, int]]:
+def mirrored(point: LawArguments) -> dict[str, tuple[LawArguments, int, int]]:
     """Points of central laws at which F is a + b·F(this point), each with its a and b."""
     x, family, parameters = point
     if not point.is_central() or family == "chi2":
         return {}
     if family == "fisher":
-        return {"reciprocal": (Point(function("inv", x), family, (parameters[1], parameters[0], ZERO)), 1, -1)}
-    squared = Point(x * x, "fisher", (UNIT, *parameters)) if parameters else Point(x * x, "chi2", (UNIT, ZERO))
+        return {"reciprocal": (LawArguments(function("inv", x), family, (parameters[1], parameters[0], ZERO)), 1, -1)}
+    squared = (
+        LawArguments(x * x, "fisher", (UNIT, *parameters)) if parameters else LawArguments(x * x, "chi2", (UNIT, ZERO))
+    )
     return {"opposite": (point._replace(x=-x), 1, -1), "square": (squared, -1, 2)}
 
 
 @rule
 def cdf_of_image(state: State, p: Poly, how: str) -> Poly:
     """⊢ F(−x) = 1 − F(x) for Φ and t; and at x > 0, that their squares are χ²₁ and F_1d, and 1/F_ab is F_ba."""
-    point = Point.of(p)
+    point = LawArguments.of(p)
     image, a, b = mirrored(point)[how]
     need(how == "opposite" or (state.holds(">", point.x) and point.is_law(state)), "a positive point, and a law")
     return state.learn("=", image.below() - UNIT * a - p * b)
@@ -174,7 +176,7 @@ def cdf_of_image(state: State, p: Poly, how: str) -> Poly:
 @rule
 def cdf_increasing(state: State, p: Poly, q: Poly) -> tuple[str, Poly]:
     """Under one law: x ≥ y ⊢ F(x) ≥ F(y), strictly for Φ if x > y; F(x) > F(y) ⊢ x > y; 0 < F(x) = F(y) < 1 ⊢ x = y."""
-    first, second = Point.of(p), Point.of(q)
+    first, second = LawArguments.of(p), LawArguments.of(q)
     need(first.family == second.family, "one law")
     _need_equal(state, first.parameters, second.parameters)
     if state.holds(">=", gap := first.x - second.x):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from derivations.kernel.algebra import FUNCTIONS, Atom, Key, Number, Poly, atom, is_pointwise, of, total
 from derivations.kernel.indices import generic, substitute
-from derivations.kernel.moments import NOT_POLYNOMIAL, Law, degree, mean_over, paired, randoms
+from derivations.kernel.moments import NOT_POLYNOMIAL, MomentLaw, degree, mean_over, paired, randoms
 from derivations.kernel.state import State, leaf, need
 from derivations.terms import ONE, SCALAR, Term, subterms
 from derivations.terms.conditioning import conditions_of
-from derivations.terms.networks import settled
+from derivations.terms.gaussian_networks import settled
 
 
 def held_in(state: State) -> frozenset[Term]:
@@ -24,7 +24,7 @@ class Sources:
     def __init__(self, state: State, held: frozenset[Term] | None = None) -> None:
         need(state.almost_surely, "facts that hold almost surely")
         self.state, self.held = state, held_in(state) if held is None else held
-        self.normal: dict[Atom, Law] = {}
+        self.normal: dict[Atom, MomentLaw] = {}
         self.other: set[Atom] = set()
         self._fixed = frozenset(map(leaf, self.held))
 
@@ -46,7 +46,7 @@ class Sources:
             if not law.depends <= self.held:
                 own = atom("random", (f"#{symbol.data}",), z.shape)
                 p, z, centre = substitute(p, {z: centre + of(own)}), own, centre * 0
-            self.normal[z] = Law(True, centre, spread)
+            self.normal[z] = MomentLaw(True, centre, spread)
         return p
 
     def polynomial(self, p: Poly, most: int) -> Poly:

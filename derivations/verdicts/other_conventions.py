@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from derivations.latex import Claim
-from derivations.latex.choice import choose_model
-from derivations.latex.customs import Use, label_of
+from derivations.latex.model_choice import choose_model
 from derivations.latex.parsed import Question
 from derivations.latex.reading import read
+from derivations.latex.shape_conventions import Use, label_of
 from derivations.latex.trees import walk
 from derivations.terms import Relation, Term, build, subterms
 from derivations.terms.operators import VARYING

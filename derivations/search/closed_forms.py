@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from derivations.search import laws
+from derivations.search.attempt import Attempt
 from derivations.search.prover import BUDGET, attempts, efforts, find_proof
-from derivations.search.workspace import Workspace
-from derivations.search.writing import Writer
+from derivations.search.term_writer import TermWriter
 from derivations.terms import Context, Relation, Term
 
 
 def closed_form(context: Context, term: Term, budget: int = BUDGET) -> Term | None:
     """The normal form of a term, with its moments, derivatives and optima worked out and its names unfolded."""
 
-    def finish(w: Workspace) -> Term:
+    def finish(w: Attempt) -> Term:
         next(effort for effort in efforts(w) if effort)
-        return Writer(w).term(w.lower(term))
+        return TermWriter(w).term(w.lower(term))
 
     return attempts(context, Relation("=", term, term), finish, budget)
 
@@ -22,10 +22,10 @@ def closed_form(context: Context, term: Term, budget: int = BUDGET) -> Term | No
 def law_of(context: Context, term: Term, budget: int = BUDGET) -> Term | None:
     """The named law that a statistic is proved to have."""
 
-    def finish(w: Workspace) -> Term | None:
+    def finish(w: Attempt) -> Term | None:
         next(effort for effort in efforts(w) if effort)
         law = laws.find_law(w, w.lower(term))
-        return law and Writer(w).law(law)
+        return law and TermWriter(w).law(law)
 
     law = attempts(context, Relation("perp", term, term), finish, budget)
     return law if law is not None and find_proof(context, Relation("~", term, law), budget) else None
