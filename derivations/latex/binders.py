@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 
+from derivations.latex.alternatives import Alternative
 from derivations.latex.errors import Cause, fault
 from derivations.latex.nodes import Node, head_of
 from derivations.latex.ranges import Ranges
@@ -49,7 +50,9 @@ class Binders(Ranges, ABC):
             self.check_data_fixed(f, bare[0], node)
             return self.make(node, build.hessian, f, bare[0], lenient=True)
         for variable in reversed(variables):
+            is_jacobian = not (f.is_scalar or variable.is_scalar) and variable.shape[1] == ONE
             f = self.differentiate(f, variable, node)
+            f = build.transpose(f) if is_jacobian and self.takes(Alternative.JACOBIAN) else f
         return f
 
     def check_data_fixed(self, f: Term, variable: Term, node: Node) -> None:

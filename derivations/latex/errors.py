@@ -3,6 +3,7 @@
 from enum import Enum
 
 from derivations.errors import InputError
+from derivations.latex.alternatives import Alternative
 from derivations.terms import Context, Dim
 
 _WINDOW = 50
@@ -27,6 +28,8 @@ class ReadError(InputError):
 
     `subject` is the label of the symbol that the fault is about, if there is one.
     """
+
+    alternatives: frozenset[Alternative] = frozenset()  # the second meanings that were passed over before the fault
 
     def __init__(
         self,

@@ -66,8 +66,23 @@ class Givens(Revisions):
                         break
                     if not chain.conditions:
                         self.check_one_or_all(relation, node)
-                    self.hypothesis(self.restricted(relation), node)
+                    for each in (relation, *self.for_every_parameter(relation)):
+                        self.hypothesis(self.restricted(each), node)
         self.scope.indices = {}
+
+    def for_every_parameter(self, relation: Relation) -> list[Relation]:
+        """An estimator is unbiased, E[Cy] = β, at every β: so the slopes of the sides in β are equal too."""
+        op, left, right = relation
+        beta = self.scope.table[r"\beta"].term if r"\beta" in self.scope.modelled else None
+        if op != "=" or beta is None or beta.op != "sym" or left.shape[1] != ONE:
+            return []
+        chosen = [t for t in subterms(left) if t.op == "sym" and t.data not in self.scope.modelled]
+        estimates = any(
+            t.op == "mean" and t.args[0].random and any(mentions(t, c) for c in chosen) for t in subterms(left)
+        )
+        if not (estimates and mentions(right, beta)) or left.random or right.random:
+            return []
+        return [Relation("=", build.grad(left, beta), build.grad(right, beta))]
 
     def check_reaches_response(self, drawn: list[Term], old: Term, node: Node) -> None:
         """A new law for the response or the errors must not leave the fit to the old one."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from derivations.latex.errors import Cause, ReadError
-from derivations.latex.reading import read
+from derivations.latex.reading import question, read
 from derivations.latex.scope import Scope
 from derivations.terms import subterms
 from derivations.terms.rewrite import unfolded
@@ -54,6 +54,8 @@ def choose_model(text: str, given: Sequence[str] = ()) -> str:
         try:
             scope = read(text, model, given)
         except ReadError:
+            continue
+        if scope.hints.taken and "x" not in question(text, model, given).uses:  # Var(y) = σ² may be a slip in `linear`
             continue
         if _understands(scope) and _is_whole(scope, model):
             fitting, x = model, scope.inferred.get("x")

@@ -4,6 +4,7 @@ import re
 from abc import ABC
 
 from derivations.latex import spellings as sp
+from derivations.latex.alternatives import Alternative
 from derivations.latex.errors import Cause, fault
 from derivations.latex.nodes import Node
 from derivations.latex.scope import Definition
@@ -121,8 +122,8 @@ class Names(Sizing, ABC):
             self.scope.cost += 12 * (n == ONE)
             return build.eye(n)
         if label == "e" and r"\hat e" in self.scope.modelled and self.choose(node, (0, 1)) == 0:
-            self.scope.unsure = r"`e` was taken for the residuals `\hat e`, and may mean the errors `\varepsilon`"
-            return self.lookup(self.meaning_of_e(), node)
+            is_error = self.takes(Alternative.ERRORS) and self.known(r"\varepsilon")
+            return self.lookup(r"\varepsilon" if is_error else self.meaning_of_e(), node)
         if label == r"\pi":
             return build.pi()
         if label.startswith(r"\bar") and "^" not in label:

@@ -18,7 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def _corr(a: Term, b: Term) -> Term:
     covariance = build.cov(a, b)
-    build.abs(covariance)  # only scalars have a correlation
+    build.scalar(covariance, "the covariance in a correlation")
     return build.div(covariance, build.sqrt(build.mul(build.var(a), build.var(b))))
 
 
@@ -27,8 +27,7 @@ def _cov(a: Term, b: Term | None = None) -> Term:
 
 
 def _sd(a: Term) -> Term:
-    build.abs(a)
-    return build.sqrt(build.var(a))
+    return build.sqrt(build.var(build.scalar(a, "what has a standard deviation")))
 
 
 def _logit(a: Term) -> Term:

@@ -1,12 +1,14 @@
 """Reading a claim or an expression under a model and givens. Shapes are inferred from all of them together."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import pairwise
 from math import inf
 from typing import Any
 
+from derivations.latex.alternatives import Alternative
 from derivations.latex.errors import Misfit, ReadError
 from derivations.latex.givens import Givens
 from derivations.latex.meaning import PLAIN, Meaning
@@ -34,19 +36,24 @@ class Claim:
     inferred: tuple[Term, ...]  # the undeclared symbols, with the shapes taken
     strain: str | None = None  # what a proof would rest on, against custom
     unsure: str = ""  # why a counterexample would not refute what was meant
+    taken: frozenset[Alternative] = frozenset()  # the second meanings without which it could not be read
+    alternatives: tuple[Alternative, ...] = ()  # those that it passed over
 
 
-def read_claim(claim: str, model: str = "linear", given: Sequence[str] = ()) -> Claim:
+def read_claim(
+    claim: str, model: str = "linear", given: Sequence[str] = (), taken: frozenset[Alternative] = frozenset()
+) -> Claim:
     """Read a relation, or a chain of them. Raises `Misfit` if no shapes fit, and `ReadError` for any other fault."""
     asked = question(claim, model, given)
-    scope = _read(asked)
+    scope = _read(asked, taken)
     if not scope.relations:
         raise ReadError("a claim needs a relation, such as = or \\sim", claim, 0, len(claim))
     spans = tuple(((a.start, a.end), (b.start, b.end)) for a, b in _pairs(asked))
     inferred = tuple(scope.inferred.values())
     sides = [side for relation in scope.relations for side in relation[1:]]
     strained = strain(sides, inferred, asked.uses) if inferred else None
-    return Claim(scope.context, scope.relations, spans, inferred, strained, scope.unsure)
+    others = tuple(other for other in Alternative if other in scope.alternatives)
+    return Claim(scope.context, scope.relations, spans, inferred, strained, scope.unsure, scope.hints.taken, others)
 
 
 def read_expression(text: str, model: str = "linear", given: Sequence[str] = ()) -> tuple[Context, Term]:
@@ -81,9 +88,20 @@ def read(text: str | None, model: str, given: Sequence[str]) -> Scope:
     return _read(question(text, model, given))
 
 
-def _read(asked: Question) -> Scope:
+def _read(asked: Question, taken: frozenset[Alternative] = frozenset()) -> Scope:
+    """What cannot be read with the first meanings is read with a second, if one fits."""
+    try:
+        return _shaped(asked, Hints(taken=taken))
+    except ReadError as error:
+        for other in filter(error.alternatives.__contains__, () if taken else Alternative):
+            with suppress(ReadError):
+                return _shaped(asked, Hints(taken=frozenset({other})))
+        raise
+
+
+def _shaped(asked: Question, hints: Hints) -> Scope:
     load_fragments()
-    hints, uses = Hints(), asked.uses
+    uses = asked.uses
 
     def attempt(binding: Binding) -> Scope:
         scope = _model(asked.model, hints)
@@ -127,10 +145,13 @@ def _start(hints: Hints) -> Scope:
 @lru_cache(maxsize=64)
 def _model(givens: tuple[Parsed, ...], hints: Hints) -> Scope:
     """The shapes of a model are settled by the model alone, a given at a time."""
+    if hints.taken:  # a model is written in the first meanings
+        return replace(_model(givens, hints._replace(taken=frozenset())), hints=hints)
     scope = _start(hints)
     for given in givens:
         scope = solve(partial(_modelled, scope, given))
     scope.inferred, scope.cost, scope.modelled = {}, 0, frozenset(scope.table)
+    scope.alternatives = frozenset()
     return scope
 
 
@@ -169,7 +190,7 @@ def _step(
                 stop.error.message, text, stop.error.start, stop.error.end, stop.error.cause, stop.error.subject
             )
         if stop.error:
-            stop.error.text = text
+            stop.error.text, stop.error.alternatives = text, scope.alternatives
         stop.reached = inf if read is _side else scope.number
         return stop.with_traceback(None)
     return scope

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from derivations.latex.alternatives import Alternative
 from derivations.latex.nodes import Grammar
 from derivations.latex.shape_conventions import Use
 from derivations.latex.statements import Chain
@@ -26,6 +27,7 @@ class Hints(NamedTuple):
     sizes: frozenset[tuple[str, Dim]] = frozenset()  # letters that are sizes, and what each equals
     random: frozenset[str] = frozenset()
     spare: str = ""  # the letter of the one size that nothing else names
+    taken: frozenset[Alternative] = frozenset()  # the second meanings that this reading takes
 
 
 class Restart(Exception):
@@ -61,6 +63,7 @@ class Scope:
     crossed: dict[tuple[Term, Term], Term] = field(default_factory=dict)  # covariances of symbols that have laws
     uses: dict[str, Use] = field(default_factory=dict)  # how the letters of this statement are written, anywhere
     unsure: str = ""  # why a failure would not refute the claim
+    alternatives: frozenset[Alternative] = frozenset()  # the second meanings that it passed over
     facts: dict[str, Hashable] = field(default_factory=dict)  # further fields of the context, by name
     notes: dict[str, Any] = field(default_factory=dict)  # what a fragment remembers; replace a value, never change it
 

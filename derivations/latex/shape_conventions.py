@@ -14,6 +14,7 @@ from derivations.latex.tokens import spell
 from derivations.terms import ONE, Term, subterms
 
 DATA = frozenset("UWXYZ")  # capitals that statistics also uses for vectors and scalars
+_MATRICES = frozenset("ABCM")  # capitals that are seldom anything else, even in an exponent
 _COEFFICIENTS = frozenset([*"abckmnwxyzABC", r"\alpha", r"\beta", r"\gamma", r"\lambda"])
 _ORDERS, _LOEWNER = {"<", "<=", ">", ">="}, {"succ", "succeq", "prec", "preceq"}
 
@@ -182,6 +183,9 @@ def strain(sides: Iterable[Term], inferred: Iterable[Term], uses: dict[str, Use]
             return f"`{t.data}` is a vector"
         elif not t.random and Use.SCALAR not in use | uses.get(t.data + "_", Use.NONE):
             capitals.add(t)
+    exponents = subterms(*(t.args[0] for t in subterms(*sides) if t.op == "exp"))
+    if len(raised := [t for t in exponents if t in symbols and t.data in _MATRICES]) > 1:
+        return f"`{raised[0].data}` is a scalar"
     for product in (t for t in subterms(*sides) if t.op == "mul") if capitals else ():
         bare = [
             t.args[0] if t.op in ("entry", "inv", "power") and t.args[0].shape[1] == ONE else t for t in product.args

@@ -112,7 +112,10 @@ def _blame(errors: list[ReadError], exhausted: bool) -> ReadError:
     if not errors:
         return ReadError("no shapes fit", cause=Cause.SHAPE)
     error = next((error for error in errors if not isinstance(error, Misfit)), errors[0])
-    return error if exhausted else ReadError(error.message, error.text, error.start, error.end, error.cause)
+    if not exhausted:
+        error = ReadError(error.message, error.text, error.start, error.end, error.cause)
+    error.alternatives = frozenset().union(*(each.alternatives for each in errors))
+    return error
 
 
 def _named(scope: Scope, binding: Binding) -> Binding:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from derivations.latex.alternatives import Alternative
 from derivations.latex.errors import Misfit, ReadError, fault
 from derivations.latex.nodes import Node
 from derivations.latex.scope import Restart, Scope
@@ -52,6 +53,11 @@ class Sizing(ABC):
         choice = self.binding[name].constant - 1
         self.scope.cost += costs[choice]
         return choice
+
+    def takes(self, alternative: Alternative) -> bool:
+        """Whether this reading gives a notation its second meaning."""
+        self.scope.alternatives |= {alternative} - self.scope.hints.taken
+        return alternative in self.scope.hints.taken
 
     def make(self, node: Node, constructor: Callable[..., T], *args: Any, lenient: bool = False) -> T:
         """Call a constructor of terms. With `lenient`, shapes that do not fit may be a notation that is not read."""

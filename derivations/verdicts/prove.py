@@ -7,6 +7,7 @@ from typing import Any
 from derivations.errors import InputError
 from derivations.instances import satisfy
 from derivations.latex import Misfit, ReadError, read_claim
+from derivations.latex.alternatives import Alternative
 from derivations.latex.model_choice import choose_model
 from derivations.latex.reading import question
 from derivations.verdicts import other_conventions
@@ -94,6 +95,9 @@ def _as_any_book(result: Result, named: bool) -> Result:
         return _withheld(result, f"it fails in the model `{model}`, but {why}; name the model, or define the symbol")
     if not reading:
         return result
+    for other in reading.alternatives:
+        if _as_written(claim, model, given, reading.taken | {other}).verdict in ("proved", "tested"):
+            return _withheld(result, f"it fails as it was read, but holds if {other.value}")
     for rival in other_conventions.rivals(reading, asked, model, named):
         if _as_written(claim, rival.model, given + rival.given):
             how = f"given {', '.join(f'`{text}`' for text in rival.given)}" if rival.given else f"in `{rival.model}`"
@@ -102,9 +106,9 @@ def _as_any_book(result: Result, named: bool) -> Result:
     return _withheld(result, why) if why else result
 
 
-def _as_written(claim: str, model: str, given: tuple[str, ...]) -> Result:
+def _as_written(claim: str, model: str, given: tuple[str, ...], taken: frozenset[Alternative] = frozenset()) -> Result:
     try:
-        reading = read_claim(claim, model, given)
+        reading = read_claim(claim, model, given, taken)
     except Misfit as misfit:
         if satisfy(misfit.context, misfit.clash) is not None:
             return Result(claim, model, given, "refuted", f"the shapes do not fit: {misfit}")

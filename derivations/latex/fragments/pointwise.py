@@ -1,4 +1,4 @@
-"""sign, max and min of scalars or entry by entry, the positive part, and smooth functions."""
+"""Functions that act entry by entry, such as sign, max and tanh; softmax; and smooth functions."""
 
 from collections.abc import Callable
 
@@ -26,11 +26,46 @@ def _by_entries(function: Callable[..., Term], *terms: Term) -> Term:
     return build.vector(i, function(*(build.entry(term, i) if term in columns else term for term in terms)))
 
 
+def _sigmoid(a: Term) -> Term:
+    return build.div(build.num(1), build.add(build.num(1), build.exp(build.neg(a))))
+
+
+def _cosh(a: Term) -> Term:
+    return build.div(build.add(build.exp(a), build.exp(build.neg(a))), build.num(2))
+
+
+def _sinh(a: Term) -> Term:
+    return build.div(build.sub(build.exp(a), build.exp(build.neg(a))), build.num(2))
+
+
+def _softmax(a: Term) -> Term:
+    i = fresh_index(build.index("j", build.column_height(a, "softmax")), a)
+    weight = build.exp(build.entry(a, i))
+    return build.div(build.vector(i, weight), build.sum(i, weight))
+
+
 readers.FUNCTIONS |= {
+    "cosh": _cosh,
+    "sinh": _sinh,
+    "tanh": lambda a: _by_entries(lambda t: build.div(_sinh(t), _cosh(t)), a),
     "sign": lambda a: _by_entries(sign, a),
     "max": lambda a, b, *more: _by_entries(greater, a, b, *more),
     "min": lambda a, b, *more: _by_entries(lesser, a, b, *more),
 }
+
+
+_UNLESS_DEFINED: dict[str, Callable[[Term], Term]] = {
+    r"\text{softmax}": _softmax,
+    r"\text{sigmoid}": lambda a: _by_entries(_sigmoid, a),
+}
+
+
+@readers.reads("apply")
+def _activation(m: Meaning, node: Node) -> Term | None:
+    label = trees.key(node.args[0])
+    if label not in _UNLESS_DEFINED or m.known(label) or len(node.args) != 2:
+        return None
+    return m.make(node, _UNLESS_DEFINED[label], m.term(node.args[1]), lenient=True)
 
 
 @readers.reads("sub")

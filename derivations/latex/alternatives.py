@@ -1,0 +1,17 @@
+"""Notations to which books give a second meaning.
+
+A reader that meets one asks `Sizing.takes`, which notes it. A claim that cannot be read with the first meanings is read
+with a second, and one that fails is refuted only if it also fails with each second meaning that was noted.
+"""
+
+from enum import Enum
+
+
+class Alternative(Enum):
+    """The value finishes the sentence "it holds if ..."."""
+
+    JACOBIAN = r"the derivative has a row for each entry of the function; for that, write \partial x^T below the line"
+    ERRORS = r"`e` means the errors; for them, write `\varepsilon`"
+    SAMPLE = "the moments are those of the sample; write them as sums"
+    DIVISOR = "the moments of the sample are divided by n, not by n - 1; write them as sums"
+    OBSERVATION = "the data stand for one observation, and β for the slope; write their subscripts"
