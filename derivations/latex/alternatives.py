@@ -12,6 +12,9 @@ class Alternative(Enum):
 
     JACOBIAN = r"the derivative has a row for each entry of the function; for that, write \partial x^T below the line"
     ERRORS = r"`e` means the errors; for them, write `\varepsilon`"
+    COLUMN = r"x_j is a column of X; for that, write X_{\cdot j}"
+    SPECTRAL = r"the norm of a matrix is its largest singular value; for that, write \|A\|_2"
+    ONES = r"a bold e is a column of ones; for that, write \mathbf{1}"
     SAMPLE = "the moments are those of the sample; write them as sums"
     DIVISOR = "the moments of the sample are divided by n, not by n - 1; write them as sums"
     OBSERVATION = "the data stand for one observation, and β for the slope; write their subscripts"

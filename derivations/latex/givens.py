@@ -80,7 +80,8 @@ class Givens(Revisions):
         estimates = any(
             t.op == "mean" and t.args[0].random and any(mentions(t, c) for c in chosen) for t in subterms(left)
         )
-        if not (estimates and mentions(right, beta)) or left.random or right.random:
+        weighs_data = any(self.scope.sizes.get("n") in t.shape for t in chosen)
+        if not (estimates and (mentions(right, beta) or weighs_data)) or left.random or right.random:
             return []
         return [Relation("=", build.grad(left, beta), build.grad(right, beta))]
 

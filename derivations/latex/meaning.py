@@ -171,6 +171,8 @@ class Meaning(Binders):
         a = self.term(base._replace(kind="ones") if base.kind == "number" and base.data == 1 else base)
         if a.is_scalar and self.known("T") and self.lookup("T", node).is_scalar and node.data == "T":
             raise fault(r"is T a power here? Write the transpose as ^\top, or use another letter", node.start, node.end)
+        if a.is_scalar and a.op == "name" and a.indices and head_of(base) in ("h", "x"):
+            self.scope.unsure = f"`{trees.key(base)}` is a scalar here, yet it is transposed"
         if squeezed := self.squeezed(a):
             raise fault(f"the shapes fit only if `{squeezed}` is a scalar, yet it is transposed", node.start, node.end)
         return build.transpose(a)

@@ -122,6 +122,8 @@ class Names(Sizing, ABC):
             self.scope.cost += 12 * (n == ONE)
             return build.eye(n)
         if label == "e" and r"\hat e" in self.scope.modelled and self.choose(node, (0, 1)) == 0:
+            if node.data[1] and self.takes(Alternative.ONES):
+                return build.ones(self.unknown(node, "ones"))
             is_error = self.takes(Alternative.ERRORS) and self.known(r"\varepsilon")
             return self.lookup(r"\varepsilon" if is_error else self.meaning_of_e(), node)
         if label == r"\pi":

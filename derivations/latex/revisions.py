@@ -421,12 +421,24 @@ class Revisions(Meaning):
                 raise fault(message, node.start, node.end, Cause.CONFLICT)
 
     def check_one_or_all(self, relation: Relation, node: Node) -> None:
-        """β_j = 0 is a null hypothesis on one coefficient, yet a free index means "for every"."""
+        """β_j = 0 is a null hypothesis on one coefficient, yet a free index means "for every".
+
+        Nor is uᵢᵀuⱼ = 0 meant for i = j.
+        """
         for entry, value in (relation[1:], relation[:0:-1]) if relation.op == "=" else ():
             coefficient = entry.op == "entry" and entry.args[0].data in (r"\beta", r"\hat\beta")
             if coefficient and entry.args[1].op == "index" and not value.indices:
                 b, j = entry.args[0].data, entry.args[1].data[0]
                 message = rf"is this for one {j}, or for all? Write `{b}_1 = ...` for one, or add `\forall {j}`"
+                raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
+        left, pair = relation.left, sorted(relation.left.indices, key=lambda i: i.data[0])
+        vanishes = relation.op == "=" and (relation.right.op == "zero" or relation.right is build.num(0))
+        if vanishes and len(pair) == 2 and pair[0].data[1] == pair[1].data[1] and not self.limits_on(relation):
+            parts = (left.args[0] if left.op == "mean" else left).args
+            ends = [substitute(part, {pair[1]: pair[0]}) for part in (*parts[:1], *parts[-1:]) if part.indices]
+            if len(ends) == 2 and ends[0].op != "index" and ends[0] in (ends[1], build.transpose(ends[1])):
+                i, j = (index.data[0] for index in pair)
+                message = rf"at {i} = {j} this makes a square 0; add `{i} \ne {j}`, or `\forall {i}, {j}`"
                 raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
 
 

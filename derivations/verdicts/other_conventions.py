@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from derivations.latex import Claim
 from derivations.latex.model_choice import choose_model
+from derivations.latex.nodes import head_of
 from derivations.latex.parsed import Question
 from derivations.latex.reading import read
 from derivations.latex.shape_conventions import Use, label_of
+from derivations.latex.statements import Chain
 from derivations.latex.trees import walk
-from derivations.terms import Relation, Term, build, subterms
+from derivations.terms import ONE, Context, Relation, Term, build, subterms
 from derivations.terms.operators import VARYING
 from derivations.terms.term import MOMENTS
 
@@ -26,7 +28,12 @@ _LETTERS = {
     "N": "N := n",
     "u": r"u := \varepsilon",
     "r": r"r := \hat e",
+    r"\mu": r"\mu := E[y]",
+    r"\iota": r"\iota := \mathbf{1}_n",
+    "J": r"J := \mathbf{1}_n \mathbf{1}_n^T",
 }
+_THROUGH_ORIGIN = (r"\hat\beta := \begin{bmatrix} 0 \\ x^T y / (x^T x) \end{bmatrix}",)
+_MODEL_LETTERS = frozenset("HMPRS")  # with a subscript, these name a variant of the model's own
 _COVARIANCES = {r"\Sigma": r"\Sigma \succeq 0", r"\Omega": r"\Omega \succeq 0"}
 _ONE = build.num(1)
 _DECLARING = (("in",), ("=",), (">",), (">=",))
@@ -97,6 +104,23 @@ def _arbitrary(reading: Claim) -> list[Term]:
     return [t for t in reading.inferred if t not in bound]
 
 
+def _eigenvector(h: Relation) -> Term | None:
+    """The v of Av = λv."""
+    if h.op != "=" or h.left.op != "mul" or h.right.op != "mul":
+        return None
+    v = h.left.args[-1]
+    scaled = any(all(factor.is_scalar for factor in side.args[:-1]) for side in h[1:])
+    return v if v is h.right.args[-1] and v.op == "sym" and not v.is_scalar and scaled else None
+
+
+def _drops_intercept(chain: Chain) -> bool:
+    """Whether a given is β₀ = 0, or an equation for y without β₀."""
+    first, last = chain.sides[0], chain.sides[-1]
+    if label_of(first) == r"\beta_0":
+        return chain.operators == ("=",) and last.data == 0
+    return head_of(first) in ("y", "Y") and r"\beta_0" not in map(label_of, walk(last))
+
+
 def rivals(reading: Claim, question: Question, model: str, named: bool) -> Iterator[Rival]:
     """The other usual readings of a claim that fails."""
     sides = [side for relation in reading.relations for side in relation[1:]]
@@ -108,6 +132,11 @@ def rivals(reading: Claim, question: Question, model: str, named: bool) -> Itera
         yield from [Rival(model, given)] * (bool(given) and model != "none")
     if covariances := tuple(_COVARIANCES[t.data] for t in _arbitrary(reading) if t.data in _COVARIANCES):
         yield Rival(model, covariances)
+    if vectors := tuple(rf"{v.data} \ne 0" for h in reading.context.hypotheses if (v := _eigenvector(h))):
+        yield Rival(model, vectors)
+    of_slope = model == "simple" and r"\hat\beta_0" not in question.uses
+    if of_slope and any(_drops_intercept(chain) for each in question.given for chain in each.chains):
+        yield Rival(model, _THROUGH_ORIGIN)
     indices = frozenset(i.data[0] for side in sides for i in side.indices)
     unrelated = all(
         r.op == "perp" or (r.right is build.num(0) and r.left.op in ("mean", "cov")) for r in reading.relations
@@ -151,9 +180,21 @@ def _strangers(relation: Relation, reading: Claim) -> set[str]:
     return strangers & right if asks or compares else strangers
 
 
+def _is_particular(symbol: Term, context: Context) -> bool:
+    """Whether its label names some one thing: R_{adj}, or H_2 in a regression, or the λᵢ beside a matrix."""
+    letter, _, subscript = symbol.data.partition("_")
+    has_fit = any(name.data == "H" for name in context.names)
+    if has_fit and letter in _MODEL_LETTERS and (subscript or (letter == "R" and symbol.shape[1] == ONE)):
+        return True
+    squares = (t for t in context.symbols if t.shape[0] == t.shape[1] != ONE)
+    is_spectrum = letter == r"\lambda" and symbol.shape[0] != ONE and any(squares)
+    return is_spectrum or bool(re.search(r"(?<![\\A-Za-z])[A-Za-z]{3}|\\text", subscript))
+
+
 def undefined(reading: Claim, failing: list[Relation]) -> str | None:
     """Why these steps may fail only because a symbol has a meaning that was not given."""
-    found = [_strangers(relation, reading) for relation in failing]
+    arbitrary = {t.data for t in _arbitrary(reading) if _is_particular(t, reading.context)}
+    found = [_strangers(relation, reading) | (arbitrary & _letters(*relation[1:])) for relation in failing]
     if not all(found):
         return None
     return rf"it fails for an arbitrary `{min(found[0])}`; say what that is in a given, or declare it with \in"

@@ -14,10 +14,12 @@ from derivations.verdicts import other_conventions
 from derivations.verdicts.degeneracy import as_meant
 from derivations.verdicts.derivation_options import DerivationOptions
 from derivations.verdicts.judgement import Verdict, judge
+from derivations.verdicts.loose_notation import left_unsaid
 from derivations.verdicts.report import Result as Result
 
 # A chain is as good as its worst step.
 GRAVITY: tuple[Verdict, ...] = ("refuted", "unread", "undecided", "tested", "proved")
+_HOLDS = ("proved", "tested")
 
 
 def prove(
@@ -71,11 +73,7 @@ def _in_no_model(claim: str, given: tuple[str, ...]) -> Result:
     bare = _as_written(claim, "none", given)
     if not result.reading or result.verdict == "undecided":
         return _as_any_book(bare, False) if bare.reading or result.verdict == "refuted" else result
-    if (
-        bare.reading
-        and (result.verdict == "refuted") == (bare.verdict in ("proved", "tested"))
-        and bare.verdict != "undecided"
-    ):
+    if bare.reading and (result.verdict == "refuted") == (bare.verdict in _HOLDS) and bare.verdict != "undecided":
         holds, fails = ("none", "linear") if result.verdict == "refuted" else ("linear", "none")
         return _withheld(result, f"it holds in the model `{holds}`, but not in `{fails}`; name the one that is meant")
     return result
@@ -84,7 +82,7 @@ def _in_no_model(claim: str, given: tuple[str, ...]) -> Result:
 def _as_any_book(result: Result, named: bool) -> Result:
     """The result, unless it rests on a meaning that the author may not have known of."""
     claim, model, given, reading = result.claim, result.model, result.given, result.reading
-    if reading and result.verdict in ("proved", "tested") and (why := other_conventions.unused_errors(reading)):
+    if reading and result.verdict in _HOLDS and (why := other_conventions.unused_errors(reading)):
         return _withheld(result, why)
     if result.verdict != "refuted":
         return result
@@ -93,13 +91,15 @@ def _as_any_book(result: Result, named: bool) -> Result:
         why := other_conventions.other_meaning(asked) if reading else other_conventions.other_shapes(asked)
     ):
         return _withheld(result, f"it fails in the model `{model}`, but {why}; name the model, or define the symbol")
+    if why := left_unsaid(asked):
+        return _withheld(result, f"it fails as it was read, but {why}")
     if not reading:
         return result
     for other in reading.alternatives:
-        if _as_written(claim, model, given, reading.taken | {other}).verdict in ("proved", "tested"):
+        if _as_written(claim, model, given, reading.taken | {other}).verdict in _HOLDS:
             return _withheld(result, f"it fails as it was read, but holds if {other.value}")
     for rival in other_conventions.rivals(reading, asked, model, named):
-        if _as_written(claim, rival.model, given + rival.given):
+        if _as_written(claim, rival.model, given + rival.given).verdict in _HOLDS:
             how = f"given {', '.join(f'`{text}`' for text in rival.given)}" if rival.given else f"in `{rival.model}`"
             return _withheld(result, f"it fails as it was read, but holds {how}; say so if that is meant")
     why = other_conventions.undefined(reading, [j.relation for j in result.judgements if j.verdict == "refuted"])

@@ -6,9 +6,10 @@ from derivations.latex.meaning import Meaning
 from derivations.latex.nodes import Node
 from derivations.latex.shape_conventions import Use, letter_of
 from derivations.latex.tokens import Token
-from derivations.terms import ONE, Term, build
+from derivations.terms import ONE, SCALAR, Term, build
 
 _OBSERVED = frozenset({"x", "y", "Y", r"\hat y", r"\hat Y", "e", r"\hat e", r"\varepsilon", r"\hat\varepsilon"})
+_NEW_POINT = "x_*"
 _COEFFICIENTS = {
     r"\alpha": r"\beta_0",
     r"\beta": r"\beta_1",
@@ -34,6 +35,10 @@ def _one_observation(m: Meaning, node: Node) -> Term | None:
     if label in _COEFFICIENTS:
         m.scope.unsure = f"`{label}` was taken for `{_COEFFICIENTS[label]}`; name the model, and write the subscript"
         return m.lookup(_COEFFICIENTS[label], node)
+    if "big" not in m.above:
+        m.scope.unsure = "the data were taken at an observation, and may be meant at a new point"
+        if label == "x" and not m.scope.uses.keys() & _OBSERVED - {"x"}:
+            return m.lookup(_NEW_POINT, node) if m.known(_NEW_POINT) else m.declare(_NEW_POINT, SCALAR)
     index = Token(next(reversed(m.bound), "i"), node.start, node.end)
     return m.term(Node("sub", (node,), node.start, node.end, (index,)))
 

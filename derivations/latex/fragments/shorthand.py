@@ -1,6 +1,7 @@
 """Customary shorthand: the mean of a product, a logarithm to a base, and an optimum over several scalars."""
 
 from derivations.latex import readers
+from derivations.latex.alternatives import Alternative
 from derivations.latex.errors import fault
 from derivations.latex.meaning import Meaning
 from derivations.latex.nodes import Node
@@ -35,6 +36,16 @@ def _mean_of_product(m: Meaning, node: Node) -> Term | None:
     if body.indices != {i}:
         raise fault("say which mean this is, with a sum", node.start, node.end)
     return build.name(rf"\overline{{{key(node.args[0])}}}", build.div(build.sum(i, body), build.size(i.data[1])))
+
+
+@readers.reads("sub")
+def _column_of_design(m: Meaning, node: Node) -> Term | None:
+    """Rows are counted by i, so x_j may be a column."""
+    is_row = label_of(node) in ("x_j", "x_k") and {"X", "x_{#}"} <= m.scope.modelled
+    if not is_row or "x_i" in m.scope.uses or not m.takes(Alternative.COLUMN):
+        return None
+    design = m.lookup("X", node)
+    return m.make(node, build.column, design, m.position(node.data, node, design.shape[1]), lenient=True)
 
 
 @readers.reads("scripted")

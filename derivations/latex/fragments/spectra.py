@@ -1,6 +1,7 @@
 """Eigenvalues, singular values, generalised inverses and column spaces."""
 
 from derivations.latex import readers
+from derivations.latex.alternatives import Alternative
 from derivations.latex.errors import Cause, fault
 from derivations.latex.meaning import Meaning
 from derivations.latex.names import label_of
@@ -83,12 +84,15 @@ def _not_also_a_factor(m: Meaning, node: Node) -> None:
         raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
 
 
-@readers.reads("sub")
+@readers.reads("sub", "norm")
 def _spectral_norm(m: Meaning, node: Node) -> Term | None:
-    if node.args[0].kind != "norm" or spell(node.data) not in ("2", "op"):
+    is_bare = node.kind == "norm"
+    if not is_bare and (node.args[0].kind != "norm" or spell(node.data) not in ("2", "op")):
         return None
-    a = m.term(node.args[0].args[0])
-    return None if ONE in a.shape or unknowns(a.shape[1]) else singular(a, build.num(1))
+    a = m.term((node if is_bare else node.args[0]).args[0])
+    if ONE in a.shape or unknowns(a.shape[1]) or (is_bare and not m.takes(Alternative.SPECTRAL)):
+        return None
+    return singular(a, build.num(1))
 
 
 # ---- A space is read as the projection onto it, and only where that means the same

@@ -1,0 +1,104 @@
+"""Signs that a text says less than its author meant. A failure of such a claim refutes nothing."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+from derivations.latex.names import INDICES
+from derivations.latex.nodes import Node, head_of
+from derivations.latex.parsed import Question
+from derivations.latex.shape_conventions import Use, label_of, usage
+from derivations.latex.trees import walk
+
+_FACTORS = frozenset([*"DLPQRUV", r"\Gamma", r"\Lambda", r"\Sigma"])  # of the SVD, QR, Cholesky and the spectrum
+
+
+def _nodes(question: Question) -> Iterator[Node]:
+    return (node for each in question.own for chain in each.chains for side in chain.sides for node in walk(side))
+
+
+def _quantified(question: Question) -> Iterator[str]:
+    """A given is read at one value of each symbol, which is enough for a proof."""
+    conditions = (condition for each in question.given for chain in each.chains for condition in chain.conditions)
+    subscripts = {token.text for node in _nodes(question) if node.kind == "sub" for token in node.data}
+    for condition in conditions:
+        for label in filter(None, map(label_of, condition.sides[:1])):
+            if label not in subscripts | INDICES or Use.WIDE in question.uses.get(label, Use.NONE):
+                yield f"a given was taken at one `{label}`, not at all of them"
+
+
+def _operators(question: Question) -> Iterator[str]:
+    """Letters that were read as factors: the Δ of Δy, the d of dy/dx, and the T of XTX."""
+    stated = {label for each in (*question.model, *question.given) for label in each.uses}
+    for factors in (node.args for node in _nodes(question) if node.kind == "product"):
+        for before, this, _ in zip((None, *factors), factors, factors[1:], strict=False):
+            label = label_of(this.args[0] if this.kind == "over" else this)
+            is_transpose = label == "T" and before is not None and before.end == this.start
+            if label not in stated and (label == r"\Delta" or is_transpose or (label, this.kind) == ("d", "over")):
+                yield rf"`{label}` was taken for a factor; if it is one, declare it with \in"
+
+
+def _lost_scripts(question: Question) -> Iterator[str]:
+    """Text that is pasted from a page loses its raised characters, and 2½ is no product."""
+    for node in _nodes(question):
+        for first, second in pairwise(node.args if node.kind in ("add", "product") else ()):
+            last = first.args[-1] if first.kind == "product" else first
+            is_gram = last.kind == "group" and any(part.kind == "transpose" for part in walk(last))
+            minus_one = second.kind == "neg" and second.args[0].data == 1 and second.args[0].start == last.end + 1
+            if is_gram and minus_one:
+                yield "`-1` was subtracted; for an inverse, write `^-1`"
+            numeral = second.kind == "frac" and all(part.kind == "number" for part in second.args)
+            if node.kind == "product" and first.kind == "number" and numeral:
+                yield r"a number beside a fraction was taken for a product; write + or \cdot between them"
+
+
+def _decimal_commas(question: Question) -> Iterator[str]:
+    for each in question.own:
+        for side in (side for chain in each.chains for side in chain.sides):
+            if side.kind == "number" and re.match(r",\d", each.text[side.end :]):
+                yield "a comma was taken to part two numbers; write a decimal with a point"
+
+
+def _free_indices(*sides: Node) -> set[str]:
+    return {label for label, use in usage([(sides, ())]).items() if Use.FREE in use}
+
+
+def _short_sums(question: Question) -> Iterator[str]:
+    """In Σᵢ yᵢ − βxᵢ, the last i is left without a sum."""
+    for chain in question.subject.chains if question.subject else ():
+        for k, side in enumerate(chain.sides):
+            elsewhere = _free_indices(*chain.sides[:k], *chain.sides[k + 1 :])
+            for terms in (node.args for node in walk(side) if node.kind == "add"):
+                last = terms[0].args[-1] if terms[0].kind == "product" else terms[0]
+                bound = {token.text for token in last.data[1][:1]} if last.kind == "big" else set()
+                for index in bound & _free_indices(side) & _free_indices(*terms[1:]) - elsewhere:
+                    yield f"the sum over {index} ends at the next + or -; put brackets round its terms"
+
+
+def _factorisations(question: Question) -> Iterator[str]:
+    """X = UDVᵀ goes without saying that U and V are orthonormal, and D diagonal."""
+    chains = [chain for each in question.given for chain in each.chains if chain.operators != ("in",)]
+    letters = [{head_of(node) for side in chain.sides for node in walk(side)} for chain in chains]
+    stated = Counter(letter for each in letters for letter in each)
+    stated.update(label for each in question.model for label in each.uses)
+    for chain in chains:
+        whole, product = chain.sides[0], chain.sides[-1]
+        factors = [head_of(factor) or "" for factor in product.args]
+        if chain.operators == ("=",) and label_of(whole) and product.kind == "product" and _FACTORS.issuperset(factors):
+            for letter in (letter for letter in factors if stated[letter] == 1):
+                yield f"no given says what kind of factor `{letter}` is"
+
+
+_SIGNS: tuple[Callable[[Question], Iterator[str]], ...] = (
+    _quantified,
+    _operators,
+    _lost_scripts,
+    _decimal_commas,
+    _short_sums,
+    _factorisations,
+)
+
+
+def left_unsaid(question: Question) -> str | None:
+    return next((why for sign in _SIGNS for why in sign(question)), None)
