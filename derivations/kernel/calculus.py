@@ -115,7 +115,7 @@ class _Differential:
         Up to degree 2 it needs no normality.
         """
         laws = {z: self.context.laws.get(z) for z in sorted(f.depends, key=repr)}
-        stated = any(t.op == "random" for h in self.context.hypotheses for t in subterms(h.left, h.right))
+        stated = any(h.left.random or h.right.random for h in self.context.hypotheses)
         most = {"normal": 100, "moments": 2}
         if (
             self.variable.op != "sym"

@@ -18,7 +18,7 @@ from derivations.latex.readers import RELATIONS, load_fragments
 from derivations.latex.revisions import join
 from derivations.latex.scope import Hints, Restart, Scope
 from derivations.latex.shape_conventions import Use, strain
-from derivations.latex.shapes import Binding, Options, owner, solve
+from derivations.latex.shapes import FAR_FETCHED, Binding, Options, owner, solve
 from derivations.models import find_model
 from derivations.terms import ONE, Context, Dim, Relation, Term, build
 
@@ -52,7 +52,7 @@ def read_claim(
     inferred = tuple(scope.inferred.values())
     sides = [side for relation in scope.relations for side in relation[1:]]
     strained = strain(sides, inferred, asked.uses) if inferred else None
-    others = tuple(other for other in Alternative if other in scope.alternatives)
+    others = tuple(other for other in Alternative if other in scope.alternatives and scope.cost < FAR_FETCHED)
     return Claim(scope.context, scope.relations, spans, inferred, strained, scope.unsure, scope.hints.taken, others)
 
 
