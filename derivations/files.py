@@ -12,7 +12,7 @@ from typing import NamedTuple
 from derivations.errors import InputError
 
 MAX_BYTES = 50_000_000
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")  # the last includes Latin-1's letters
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")  # the last covers Latin-1
 _OPENING_BYTES = 20_000
 
 

@@ -30,7 +30,7 @@ HEADER_WITHIN = 100  # lines
 _WITH_ROW_NAMES = " \t"  # R's write.table gives the row names no heading, so its header is one cell short
 _SAMPLE_CELLS = 2_000
 _SMALL_TABLE = 100_000  # cells: up to here every column helps to find rows of totals, and beyond only those wanted
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")  # the last includes Latin-1's letters
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")  # the last covers Latin-1
 _NOT_TEXT = 'is not text in UTF-8, UTF-16 or Windows-1252; save it as "CSV UTF-8"'
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -91,7 +91,7 @@ def _as_utf8(data: bytes, path: FilePath) -> bytes:
     encoding = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
     with suppress(UnicodeError):
         if encoding is not None:
-            return data if encoding == "utf-8" else data.decode(encoding).encode()
+            return data if encoding in ("ascii", "utf-8") else data.decode(encoding).encode()
     raise AnalysisError(f"{path} {_NOT_TEXT}")
 
 

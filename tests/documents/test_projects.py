@@ -159,6 +159,17 @@ LAYOUTS = {
     "mdBook": {"src/a.md": None, "book.toml": '[preprocessor.katex]\nmacros = "m.txt"', "m.txt": r"\sq:(#1)^2"},
     "VS Code": {"a.md": None, ".vscode/settings.json": r'{"markdown.math.macros": {"\\sq": "(#1)^2",}}'},
     "Obsidian": {"w/a.md": None, ".obsidian/app.json": "", "preamble.sty": SQ},
+    "a style in a folder below": {"a.tex": book(r"\usepackage{m}", USE), "texmf/tex/m.sty": SQ},
+    "a theme of Beamer": {"a.tex": book(r"\usetheme{m}", USE), "beamerthemem.sty": SQ},
+    "a search path": {"a.tex": book(r"\makeatletter\def\input@path{{lib/}}\input{m}", USE), "lib/m.tex": SQ},
+    "knitr, a named parent": {"ch/a.Rnw": "<<>>=\nset_parent('../m.Rnw')\n@\n" + USE, "m.Rnw": book(SQ, "")},
+    "knitr, a path in parts": {"a.Rmd": "```{r, child=file.path('t', 'm.Rmd')}\n```\n" + USE, "t/m.Rmd": SQ},
+    "Pandoc, a Makefile": {"a.md": None, "Makefile": "a.pdf:\n\tpandoc -H m.tex a.md", "m.tex": SQ},
+    "Quarto, an extension": {
+        "a.qmd": None,
+        "_extensions/x/_extension.yml": "contributes:\n formats:\n  pdf:\n   include-in-header: m.tex",
+        "_extensions/x/m.tex": SQ,
+    },
     "the page's own come last": {"a.qmd": SQ + USE, "_quarto.yml": f"header-includes: {OTHER}"},
 }
 
@@ -169,6 +180,21 @@ def test_a_page_finds_its_macros(write, files):
     document = Projects(Disk()).document(page, (), lambda path: path.is_relative_to(page.parent))
     assert ["".join(token.text for token in piece.tokens) for piece in document.pieces if piece.tokens] == ["(a)^2=b"]
     assert not document.errors
+
+
+@pytest.mark.parametrize(
+    ("files", "fault"),
+    [
+        ({"a.qmd": TRUE, "_quarto.yml": "include-in-header: gone.tex"}, "names gone.tex, which was not found"),
+        ({"a.qmd": TRUE, "_quarto.yml": "format: [html"}, "is malformed"),
+        ({"a.tex": TRUE, "main.tex": book(r"\input{gone}", r"\input{a}")}, "a file that could not be read"),
+    ],
+)
+def test_a_fault_in_a_file_that_lends_macros_is_said(write, files, fault):
+    page, *_ = (write(name, text) for name, text in files.items())
+    gap, step = check(page)
+    assert (gap.verdict, step.verdict) == ("unread", "proved")
+    assert fault in gap.message
 
 
 def test_a_file_that_no_build_takes_in_lends_nothing(write):
@@ -187,7 +213,7 @@ def test_a_file_outside_lends_its_macros_and_none_of_its_text(write, tmp_path, l
         os.symlink(secret, tmp_path / "notes" / "key.tex")
     report = tmp_path / "report.html"
     assert main(["check", str(page), "--report", str(report)]) == 0
-    outside, step = check(page)
+    _, outside, step = check(page)
     assert (outside.verdict, step.verdict) == ("unread", "proved")
     assert "outside the checked paths" in outside.message
     assert "hunter" not in report.read_text(encoding="utf-8") + repr(vars(outside))

@@ -11,7 +11,7 @@ Lent = tuple[str, Macro] | str  # a macro by name; or LaTeX, HTML or the name of
 
 _TABLES = ("macros", "math", "mathmacros", "markdown.math.macros")
 _INCLUDES = re.compile(
-    r"header-includes|(?:include-)?(?:in-header|before-body)|include-before|preamble|metadata-files?|template-partials"
+    r"header-includes|(?:include-)?(?:in-header|before-body)|include-before|preamble|metadata-files?|template(?:-partials)?"
     r"|extra-javascript|extra-dependencies|html-js-files|pandoc-args|extends|head-scripts?|latex-macros"
 )
 _STRING = r"""(?:String\.raw|[rR])?(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`)"""
@@ -84,6 +84,11 @@ def from_script(text: str) -> Iterator[Lent]:
 def from_list(text: str) -> Iterator[Lent]:
     r"""Read mdBook's lines of ``\name:body``."""
     return (from_table(*found) for found in re.findall(r"(?m)^(\\[A-Za-z]+):(.*)", text))
+
+
+def from_makefile(text: str) -> Iterator[Lent]:
+    """Find the files that a command line hands to Pandoc."""
+    return iter(re.findall(r"\s(?:-[HBd]|--(?:include-[a-z-]+|defaults|metadata-file))[= ]+([\w./-]+)", text))
 
 
 def _unquoted(literal: str) -> str:

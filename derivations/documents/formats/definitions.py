@@ -77,14 +77,33 @@ def _specified(stream: Stream) -> Iterator[Parameter]:
             letters.argument()
 
 
-def _command(stream: Stream) -> Definitions:
-    name, parameters = _name(stream), _counted(stream)
-    return [(name, Macro(texts(stream.argument()), parameters))]
+def _keyed(stream: Stream) -> Iterator[Parameter]:
+    """Read xargs' ``[3][1=default, 3=default]``."""
+    count = "".join(texts(stream.delimited() or ())).strip()
+    options, defaults = Stream(tokens=[*(stream.delimited() or ()), *scan(",")]), {}
+    while (option := options.until(",")) is not None:
+        value = Stream(tokens=option)
+        number = value.word()
+        defaults[number] = texts(value.pending[::-1]) if value.accept("=") else ()
+    for number in "123456789"[: int(count) if re.fullmatch("[0-9]", count) else 0]:
+        yield Parameter("between", ("[", "]"), defaults[number]) if number in defaults else Parameter()
 
 
-def _document_command(stream: Stream) -> Definitions:
-    name, parameters = _name(stream), tuple(_specified(stream))
-    return [(name, Macro(texts(stream.argument()), parameters))]
+def _command(read: Callable[[Stream], Iterable[Parameter]]) -> Callable[[Stream], Definitions]:
+    def define(stream: Stream) -> Definitions:
+        has_overlay = stream.delimited("<", ">") is not None
+        name, parameters = _name(stream), tuple(read(stream))
+        return [(name, _overlaid(Macro(texts(stream.argument()), parameters), has_overlay))]
+
+    return define
+
+
+def _overlaid(macro: Macro, has_overlay: bool) -> Macro:
+    r"""Beamer's ``\newcommand<>`` gives a last argument, such as <2->, which only says on which slides to show it."""
+    if not has_overlay:
+        return macro
+    body = tuple(text for text in macro.body if text != f"#{len(macro.parameters) + 1}")
+    return Macro(body, (Parameter("between", ("<", ">"), numbered=False), *macro.parameters))
 
 
 def _def(stream: Stream) -> Definitions:
@@ -117,11 +136,13 @@ def _paired(order: str) -> Callable[[Stream], Definitions]:
 
 def _environment(read: Callable[[Stream], Iterable[Parameter]], with_body: bool = False) -> Callable[..., Definitions]:
     def define(stream: Stream) -> Definitions:
+        has_overlay = stream.delimited("<", ">") is not None
         name, parameters = _name(stream), (*read(stream), *[Parameter("until")] * with_body)
         start = (r"\begingroup", *texts(stream.argument()))
         end = (*texts((stream.delimited() or []) if with_body else stream.argument()), r"\endgroup")
         if Parameter("until") not in parameters[-1:]:
-            return [(rf"\begin{{{name}}}", Macro(start, parameters)), (rf"\end{{{name}}}", Macro(end))]
+            opening = _overlaid(Macro(start, parameters), has_overlay)
+            return [(rf"\begin{{{name}}}", opening), (rf"\end{{{name}}}", Macro(end))]
         body = tuple(f"#{len(parameters)}" if text == r"\BODY" else text for text in start + end)
         closer = Parameter("until", (r"\end", "{", *name, "}"))
         return [(rf"\begin{{{name}}}", Macro(body, (*parameters[:-1], closer)))]
@@ -136,9 +157,11 @@ def _switch(stream: Stream) -> Definitions:
 
 
 _READERS: dict[str, Callable[[Stream], Definitions]] = {
-    "newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd renewrobustcmd": _command,
-    "NewDocumentCommand RenewDocumentCommand ProvideDocumentCommand DeclareDocumentCommand": _document_command,
-    "NewExpandableDocumentCommand DeclareExpandableDocumentCommand": _document_command,
+    "newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd renewrobustcmd": _command(_counted),
+    "newmathcommand renewmathcommand declaremathcommand": _command(_counted),
+    "newcommandx renewcommandx providecommandx DeclareRobustCommandx": _command(_keyed),
+    "NewDocumentCommand RenewDocumentCommand ProvideDocumentCommand DeclareDocumentCommand": _command(_specified),
+    "NewExpandableDocumentCommand DeclareExpandableDocumentCommand": _command(_specified),
     "def gdef edef xdef": _def,
     "DeclareMathOperator": _operator,
     "DeclarePairedDelimiter": _paired("lr"),
@@ -146,6 +169,7 @@ _READERS: dict[str, Callable[[Stream], Definitions]] = {
     "DeclarePairedDelimiterXPP": _paired("blram"),
     "newenvironment renewenvironment": _environment(_counted),
     "NewDocumentEnvironment RenewDocumentEnvironment DeclareDocumentEnvironment": _environment(_specified),
+    "newenvironmentx renewenvironmentx": _environment(_keyed),
     "NewEnviron RenewEnviron": _environment(_counted, with_body=True),
     "newif": _switch,
 }

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 
 from derivations.errors import InputError
 from derivations.files import read_text
 
 MAX_LEVELS = 8  # of folders above a document, in which its project is looked for
+MAX_FOLDERS, MAX_NAMES = 60, 300  # below a main file, and in each, in which its styles are looked for
 
 
 def above(folder: Path) -> Iterator[Path]:
@@ -34,6 +36,7 @@ class Disk:
         self.consulted: set[Path] = set()  # the files that were read for the sake of another
         self._texts: dict[Path, str] = {}
         self._names: dict[Path, list[str]] = {}
+        self._styles: dict[Path, dict[str, list[Path]]] = {}
         self._stamps: dict[Path, tuple[int, int] | None] = {}
 
     def has(self, path: Path) -> bool:
@@ -71,6 +74,18 @@ class Disk:
             except OSError:
                 self._names[folder] = []
         return self._names[folder]
+
+    def styles(self, top: Path) -> dict[str, list[Path]]:
+        """The classes and styles of LaTeX in the nearest folders below this one, by name."""
+        if top not in self._styles:
+            found, folders = self._styles.setdefault(top, {}), [top]
+            for folder in islice(folders, MAX_FOLDERS):
+                for name in self.names(folder)[:MAX_NAMES]:
+                    if name.endswith((".sty", ".cls")):
+                        found.setdefault(name, []).append(folder / name)
+                    elif "." not in name and os.path.isdir(folder / name) and not os.path.islink(folder / name):
+                        folders.append(folder / name)
+        return self._styles[top]
 
     def has_changed(self) -> bool:
         """Whether anything that was read is no longer so on the disk."""

@@ -94,6 +94,9 @@ class Expander:
             return PRIMITIVES[name](self, token)
         elif self._is_conditional(token):
             self._branch(token, _TESTS[name](self) if name in _TESTS else None)
+        elif signature := re.fullmatch(r"\\\w+:([NncVvoxefTF]+)", name):  # a function of expl3 that we cannot follow
+            for _ in signature[1]:
+                self.stream.argument()
         else:
             if self.in_math and name in _ARITY:
                 self._brace(_ARITY[name])
@@ -280,6 +283,8 @@ class Expander:
 PRIMITIVES: dict[str, Callable[[Expander, TexToken], TexToken | None]] = {
     r"\let": Expander._let,
     r"\global": lambda self, _: setattr(self, "is_global", True),
+    r"\ExplSyntaxOn": lambda self, _: setattr(self.stream, "is_expl3", True),
+    r"\ExplSyntaxOff": lambda self, _: setattr(self.stream, "is_expl3", False),
     r"\expandafter": Expander._expand_after,
     r"\noexpand": lambda self, _: self.stream.solid(),
     r"\csname": lambda self, token: self.put(token, self._spelt_name()),

@@ -41,13 +41,14 @@ class Macros:
         self.table: dict[str, Macro] = {}
         self.standard = package("standard") if standard is None else standard
         self.is_in_body = True  # and not in a preamble
+        self.gaps: tuple[str, ...] = ()  # faults in the files that lent these, for which some may be missing
         self._groups: list[tuple[str, dict[str, Macro | None]]] = []
         self._labels = Counter[str]()
         self._reach: dict[str, frozenset[str]] = {}
 
     def copy(self) -> Macros:
         other = Macros(self.standard)
-        other.table = dict(self.table)
+        other.table, other.gaps = dict(self.table), self.gaps
         return other
 
     def get(self, name: str) -> Macro | None:
@@ -82,7 +83,7 @@ class Macros:
 
     def require(self, name: str) -> None:
         """Load a package that we know, beneath the author's own definitions."""
-        for command, macro in package(name).items() if name == "physics" else ():
+        for command, macro in package(name).items() if name in ("physics", "commath") else ():
             self.define(command, self.table.get(command, macro), is_global=True)
 
     def open(self, label: str) -> None:
@@ -113,10 +114,8 @@ class Macros:
 
     def draws(self, name: str) -> bool:
         """Whether a macro builds its symbol from boxes or from LaTeX's internals, so that only its name has meaning."""
-        return any(
-            text in _DRAWING or ("@" in text[1:] and len(text) > 2 and text not in PRIMITIVES and "@@" not in text)
-            for text in self.reach(name)
-        )
+        unknown = (text for text in self.reach(name) if text not in PRIMITIVES and "@@" not in text)
+        return any(text in _DRAWING or (len(text) > 2 and ("@" in text or ":" in text)) for text in unknown)
 
     def expand(self, tokens: Sequence[TexToken]) -> Tokens:
         """Expand the tokens of a formula."""

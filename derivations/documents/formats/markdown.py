@@ -11,6 +11,11 @@ from derivations.documents.formats.stream import DIRECTIVE
 
 MAX_NESTING = 8  # of fences
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=\S)(.*?\n)(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_SHOWN = re.compile(  # the settings of a page or of a chunk that are typeset: on a line, in a block, or in quotes
+    r"""^(?:(?:sub)?title|abstract|description|summary) ?[:=] *[|>+-]*(.*(?:\n+[ \t].*)*)"""
+    r"""|\b(?:fig|tbl|tab)[.-]cap *[:=] *("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|.*)""",
+    re.MULTILINE,
+)
 _SETTING = re.compile(r"""(?:\#.*\n|\s)*["']?\w[\w .-]*["']?(?::\s| ?= )""")
 _CONTAINER = re.compile(
     r"\(?(?:[A-Za-z]|[ivxIVX]+|#|@[\w-]*|\d+)[.)](?!\S)|\[\^.*?\]:|!!!|\?\?\?|=== |[:~]\s|<[a-z]|\\begin\{"
@@ -42,7 +47,7 @@ _INLINE = re.compile(
     r"|(?P<underline>(?<=.)\n(?:={3,}|-{3,})[ \t]*$)"
     r"|(?P<include>\{\{< *include +(.+?) *>\}\}|\{\{\#include +(\S+?) *\}\}|--8<-- +[\"'](.+?)[\"']"
     r"|\{%-? *include(?:_relative|-markdown)? +[\"']?([\w./-]+)[^\n]{0,200}?%\})"
-    r"|(?P<comment><!--)|<(?P<element>pre|code|script|style)\b[^<>]*>|(?P<struck>~~[^~\n$]*\$[^~\n]*~~)"
+    r"|(?P<comment><!--)|<(?P<element>pre|code|script|style|d-math)\b[^<>]*>|(?P<struck>~~[^~\n$]*\$[^~\n]*~~)"
     r"|<\w+ +[\w-]+=[\"'][^<>\n]*>|\]\((?:https?:|[\w./-]+\.\w)[^\s()]*\)"  # addresses hold no formula
     r"|(?P<role>\{math\}|:math:|\$(?=`[^`\n]+`\$))?(?P<ticks>`+)"
     rf"|(?P<opener>\$\$?|\\\\?[(\[]|\\begin\{{{DISPLAYS.pattern}\}}"
@@ -90,6 +95,9 @@ def _block_parser() -> Any:
 
 def children(chunk: str) -> tuple[str, ...]:
     """The documents that a chunk of knitr takes in."""
+    chunk = re.sub(  # a path in parts
+        r"(?:here::)?(?:here|file\.path)\(([^()]*)\)", lambda found: re.sub(r"""["'], *["']""", "/", found[1]), chunk
+    )
     names = (name for found in _CHILD.findall(chunk) for name in re.findall(r"[\w./ -]+\.(?:[Rq]?md|Rnw|tex)\b", found))
     return () if re.search(r"eval\s*[=:]\s*(?:F|false)", chunk) else tuple(name.strip() for name in names)
 
@@ -137,8 +145,19 @@ class _Page:
     def front_matter(self) -> None:
         if (found := _FRONT_MATTER.match(self.text)) and _SETTING.match(found[2]):
             self.hide(0, found.end())
-            self.mark(found.start(1), Mark("settings", found.end(), values=(found[2],)))
+            self.mark(found.start(1), Mark("settings", found.end(1), values=(found[2],)))
+            self.show_captions(*found.span(2))
             self.text = "".join(self.characters)
+
+    def show_captions(self, start: int, end: int) -> None:
+        """Among hidden settings, bring back the titles and captions that have a formula."""
+        for found in _SHOWN.finditer(self.text, start, end):
+            first, last = found.span(found.lastindex or 0)
+            words = self.text[first:last]
+            if "$" in words:
+                is_escaped = words.startswith('"') or "\\\\" in words.partition("\n")[0]
+                self.write(self.text.rfind("\n", 0, first) + 1, ".")  # or it is indented, and so code
+                self.write(first, words.replace("\\\\", " \\") if is_escaped else words)
 
     def blocks(self) -> None:
         """Blank the fences of code, mark those of mathematics, and open those of prose."""
@@ -174,6 +193,8 @@ class _Page:
                 self.mark(start, Mark("lend", start + 1, values=tuple(printed)))
             elif not closer and end == len(self.text) and "$" in block.content:
                 self.mark(start, Mark("problem", start + 3, values=("this block of code is never closed",)))
+            elif info.startswith("{"):
+                self.show_captions(start, first + len(re.split(r"(?m)^(?!#\|)", block.content, maxsplit=1)[0]))
             return False
         options = _OPTIONS.match(self.text, first, last)
         has_title = is_prose and not info.startswith("{raw}") and self.text[argument:first].strip()
@@ -245,8 +266,8 @@ class _Page:
         if last < 0:
             return first
         end = self.hide(start, last + len(closer))
-        if "math/tex" in found[0]:
-            self.formula(start, first, last, end, "display" in found[0])
+        if "math/tex" in found[0] or found["element"] == "d-math":
+            self.formula(start, first, last, end, "display" in found[0] or "block" in found[0])
         elif found["element"] == "script":
             self.mark(start, Mark("settings", end, values=(self.text[start:end],)))
         elif not found["element"] and (directive := DIRECTIVE.match(self.text, first, last)):

@@ -30,18 +30,21 @@ _BUILDS: dict[str, tuple[str, ...]] = {
     r"\.vitepress": (".vitepress/config.*",),
     r"\.vscode": (".vscode/settings.json",),
     r"\.obsidian": ("preamble.sty",),
+    r"_extensions": ("_extensions/**/_extension.yml",),
+    r"Makefile|latexdefs\.tex": (),
 }
 _TOPS = ("_quarto.yml", "_quarto.yaml", "_bookdown.yml", "_site.yml", "myst.yml", "mkdocs.yml", "hugo.toml")
 _CUSTOMARY = re.compile(r"(?i)[\w-]*(?:preamble|macros|mathjax)[\w-]*\.(?:tex|html)")
 _NAMED_ROOT = re.compile(
-    r"""^%+\s*(?:!\s*TEX root\s*=\s*(.+?)\s*$|TeX-master:\s*"(.+)")|^\s*\\documentclass\[(.+?)\]\{subfiles\}""",
+    r"""^%+\s*(?:!\s*TEX root\s*=\s*(.+?)\s*$|TeX-master:\s*"(.+)")|^\s*\\documentclass\[(.+?)\]\{subfiles\}"""
+    r"""|\bset_parent\(["'](.+?)["']""",
     re.IGNORECASE | re.MULTILINE,
 )
 _IS_WHOLE = re.compile(r"^[^%\n]*\\begin\s*\{document\}", re.MULTILINE)
 _TAKES_IN = re.compile(
     r"(?:\\(?:\w*[Ii]nput|include(?!graphics|only)|\w*import|subfile)|[<%#{] *include|child|--8<--).*"
 )
-_DEFINES = re.compile(r"acros|physics|\\(?:[gex]?def|let|\w*command|Declare|input)|child|< *include")
+_DEFINES = re.compile(r"acros|physics|\\(?:[gex]?def|let|\w*command|Declare|input)|child|< *include|in-header")
 
 
 class Document(NamedTuple):
@@ -72,6 +75,7 @@ class _Survey:
         self.scanner, self.root = scanner, root
         self.starts: dict[Path, _Start] = {}
         self._rest = scanner.file(root)
+        scanner.is_survey = True
         scanner.on_include = lambda path: self.starts.setdefault(path.resolve(), self.now()) and None
 
     def now(self) -> _Start:
@@ -125,7 +129,10 @@ class Projects:
             self.disk.subject = None
         scanner = Scanner(self.disk, macros.copy(), is_checked)
         scanner.folders = folders
-        return Document(str(path), list(scanner.file(path)), scanner.macros, scanner.included, scanner.errors)
+        pieces = list(scanner.file(path))
+        top = Span(pieces[-1].span.source, 0, 0) if pieces else Span(Source(str(path), ""), 0, 0)
+        gaps = [Piece("problem", top, f"macros may be missing: {gap}") for gap in scanner.macros.gaps]
+        return Document(str(path), gaps + pieces, scanner.macros, scanner.included, scanner.errors)
 
     def text(self, name: str, text: str, suffix: str) -> Document:
         """Read a text that is in no folder."""

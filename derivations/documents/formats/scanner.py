@@ -15,6 +15,7 @@ from derivations.errors import InputError
 
 MAX_INPUT_DEPTH = 20
 MAX_INPUTS = 2_000
+MAX_GAPS = 5  # that are said of one document
 _SETTINGS = (".yml", ".yaml", ".toml")
 _SCRIPTS = (".html", ".htm", ".js", ".mjs", ".cjs", ".ts", ".mts", ".py", ".json", ".liquid", ".njk")
 _FILE_NAME = re.compile(r"[^\\<>{}\n$`]{1,300}")
@@ -34,6 +35,7 @@ class Scanner:
         self.included: set[Path] = set()  # those whose text was read
         self.errors: list[str] = []
         self.on_include: Callable[[Path], None] = lambda _: None
+        self.is_survey = False  # whether all of it is read only for the sake of another file
         self._open: list[Path] = []
         self._lent: set[Path] = set()
         self._lending = self._inputs = 0
@@ -57,7 +59,7 @@ class Scanner:
                 yield from self._front_matter(found)
             elif found.kind == "test":
                 segmenter.stream.push(found.options[not self._find(found.name)])
-            elif path := self._find(found.name):
+            elif path := self._find(found.name) or self._installed(found.name):
                 self.lend(path)
             else:
                 self.macros.require(found.name.removesuffix(".sty"))
@@ -68,15 +70,21 @@ class Scanner:
             return
         self._lent.update([path.resolve()] * (path.suffix in PACKAGES))  # LaTeX loads a package once
         suffix, text = path.suffix.lower(), self.disk.peek(path)
-        if suffix in (*SUFFIXES, *PACKAGES, ""):
+        if suffix in (*SUFFIXES, *PACKAGES, "") and path.name != "Makefile":
             self._drain(self.file(path))
-        elif suffix == ".txt":
-            self.take(configuration.from_list(text))
-        elif suffix in (*_SETTINGS, *_SCRIPTS):
-            self._open.append(path)
-            settings = configuration.parsed(text, suffix == ".toml") if suffix in _SETTINGS else None
-            self.take(configuration.from_settings(settings) if suffix in _SETTINGS else [f"<!---->{text}"])
-            self._open.pop()
+            return
+        self._open.append(path)
+        if suffix in _SETTINGS:
+            settings = configuration.parsed(text, suffix == ".toml")
+            if settings is None and re.search(r"(?m)^[^#\n]*[:=]", text):
+                self._gap(f"{path} is malformed")
+            for name in self.take(configuration.from_settings(settings)):
+                self._gap(f"{path} names {name}, which was not found")
+        elif suffix in _SCRIPTS:
+            self.take([f"<!---->{text}"])
+        elif suffix in (".txt", ""):
+            self.take((configuration.from_list if suffix else configuration.from_makefile)(text))
+        self._open.pop()
 
     def take(self, lent: Iterable[configuration.Lent]) -> list[str]:
         """Take the macros that settings give, and return the names of the files of LaTeX that are missing."""
@@ -97,13 +105,14 @@ class Scanner:
         return missing
 
     def _drain(self, pieces: Iterator[Piece]) -> int:
-        """Read something for its macros, and count the relations in it. Its faults are not the document's."""
+        """Read something for its macros, and count the relations in it. Its faults are noted, but are no errors."""
         self._lending += 1
         try:
             return sum(any(token.text == "=" for token in piece.tokens) for piece in pieces)
         except BeyondLimit:
             raise
-        except InputError:
+        except InputError as error:
+            self._gap(str(error))
             return 0
         finally:
             self._lending -= 1
@@ -121,10 +130,17 @@ class Scanner:
         here = self._open[-1].parent
         names = [name] if name.lower().endswith((*SUFFIXES, *PACKAGES)) else [f"{name}.tex", name]
         folders = [*reversed(self.folders), self._open[0].parent, *above(here)]
+        if listed := self.macros.get(r"\input@path"):
+            folders += [self._open[0].parent / each for each in re.findall(r"\{([^/{}][^{}]*)\}", "".join(listed.body))]
         if self._open[0].suffix in (".md", ".markdown"):  # where Jekyll keeps them
             folders += [folder / "_includes" for folder in folders]
         paths = (Path(os.path.normpath(folder / each)) for folder in folders for each in names)
         return next((path for path in paths if self.disk.has(path)), None)
+
+    def _installed(self, name: str) -> Path | None:
+        """A class or a style in a folder below the main file, where TEXINPUTS or a local texmf tree would put it."""
+        found = self.disk.styles(self._open[0].parent).get(name, []) if self._open else []
+        return found[0] if len(found) == 1 else None
 
     def _may_open(self, path: Path) -> bool:
         self._inputs += 1
@@ -133,8 +149,13 @@ class Scanner:
             raise BeyondLimit(f"{(self._open or [path])[0]}: what it takes in goes beyond the limit of {limits}")
         return path.resolve() not in [file.resolve() for file in self._open]
 
+    def _gap(self, fault: str) -> None:
+        self.macros.gaps = tuple(dict.fromkeys((*self.macros.gaps, fault)))[:MAX_GAPS]
+
     def _fault(self, span: Span, message: str) -> Piece:
-        if not self._lending and self._open:
+        if self._lending or (self.is_survey and not self.macros.is_in_body):  # its words are not to be shown
+            self._gap(f"{span.source.file or 'the header'}, {span}, takes in a file that could not be read")
+        elif self._open:
             self.errors.append(f"{span.source.file}, {span}: {message}")
         return Piece("problem", span, message)
 

@@ -14,9 +14,11 @@ from derivations.documents.formats.source import Limit, Mark, Piece, Span
 from derivations.documents.formats.stream import DIRECTIVE, MAX_TOKENS, PARAGRAPH, Stream, Tokens, written
 from derivations.errors import InputError
 from derivations.latex import ReadError, plain
+from derivations.latex.spellings import GREEK
 from derivations.latex.tex import TexToken, scan
 
 MAX_WORK = 300_000  # tokens read from one text, beyond twenty for each character
+MAX_WORDS = 2_000  # tokens in an environment that we do not know
 _WORDS = {  # by whether the text is LaTeX
     True: re.compile(r"(?:[^\\$%{}\n\0]+|\n(?![ \t]*\n))+"),
     False: re.compile(r"(?:[^\\$\n\0]+|\n(?![ \t]*\n))+"),
@@ -28,11 +30,15 @@ _CODE = re.compile(
 _QUOTED = re.compile(
     r"\\(?:verb|Verb|lstinline|mintinline(?:\[[^\]\n]*\])?\{\w+\})\*?(?:\[[^\]\n]{0,200}\])?"
     r"(?:\{(?:[^{}\n]|\{[^{}\n]*\})*\}|([^A-Za-z\s{]).*?\1)"
-    r"|\\(?:url|href|path)\{[^}\n]{0,2000}\}|\\ExplSyntaxOn(?s:.*?)(?:\\ExplSyntaxOff|\Z)"
+    r"|\\(?:url|href|path)\{[^}\n]{0,2000}\}"
 )
 _INPUTS = (r"\input", r"\include", r"\subfile", r"\subfileinclude", r"\SweaveInput", r"\includestandalone")
 _IMPORTS = (r"\import", r"\subimport", r"\inputfrom", r"\subinputfrom", r"\includefrom", r"\subincludefrom")
 _PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls", r"\LoadClass": ".cls"}
+_ONLY_IN_MATH = re.compile(  # TeX refuses these in text
+    rf"(?<!\\)\^|\\(?:[dt]?frac|sum|prod|int|sqrt|(?:wide)?hat|bar|tilde|mathbf|boldsymbol|{'|'.join(GREEK)})(?![A-Za-z])"
+)
+_ARGUMENTS = {"[": "[]", "{": "{}"}
 _CLOSERS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]", r"\begin{math}": r"\end{math}"}
 
 
@@ -48,6 +54,11 @@ class Request(NamedTuple):
 
 def _is_display(text: str, command: str = r"\begin") -> bool:
     return text.startswith(command + "{") and bool(DISPLAYS.fullmatch(text, len(command) + 1, len(text) - 1))
+
+
+def _is_formula(words: Tokens) -> bool:
+    """Whether what was taken for text holds a relation, and something that only mathematics may."""
+    return any("=" in word.text for word in words) and any(_ONLY_IN_MATH.search(word.text) for word in words)
 
 
 def _scanned(text: str, start: int, end: int) -> Tokens:
@@ -104,7 +115,11 @@ class Segmenter:
 
     def _prose(self) -> Iterator[Piece]:
         if self.words:
-            yield Piece("prose", self.span(self.words[0].start, self.words[-1].end), written(self.words))
+            span = self.span(self.words[0].start, self.words[-1].end)
+            yield Piece("prose", span, written(self.words))
+            if self.dialect == "latex" and self.macros.is_in_body and _is_formula(self.words):
+                sign = next(word for word in self.words if "=" in word.text)
+                yield Piece("problem", self.span(*sign[1:]), "this seems to be a formula, but nothing known opens it")
             self.words = []
 
     def _directives(self) -> Iterator[Piece]:
@@ -150,15 +165,37 @@ class Segmenter:
             stream.seek(stream.end)
         elif text.startswith(r"\begin{") and _CODE.fullmatch(name := text[7:-1]):
             return self._code(span, name)
+        elif text.startswith(r"\end{") and (display := self._foreign_display(token)):
+            self._group(token)
+            return display
         elif self.has_groups:
             self._group(token)
         if text == r"\begin{document}":
             self.macros.is_in_body = True
+            self.words = [] if _is_formula(self.words) else self.words  # the options of packages
         if text not in (r"\begingroup", r"\endgroup", "\0"):
             self.words.append(
                 token._replace(text=self.text[token.start : token.end]) if text == " " and is_literal else token
             )
         return []
+
+    def _foreign_display(self, end: TexToken) -> list[Piece | Request]:
+        """Read an environment that we do not know, such as a box of tcolorbox, as a display if its text must be one."""
+        opener = r"\begin" + end.text[4:]
+        place = next((k for k, word in enumerate(self.words[-MAX_WORDS:]) if word.text == opener), None)
+        inside = self.words[-MAX_WORDS:][place:] if place is not None else []
+        if re.search("tab|document|frame", opener) or not _is_formula(inside):
+            return []
+        begin, stream = inside[0], Stream(self.text, inside[0].end, end.start)
+        while not stream.pending and (brackets := _ARGUMENTS.get(self.text[stream.position : stream.position + 1])):
+            if stream.delimited(*brackets) is None:
+                return []
+        tokens = Expander(self.macros, stream, in_math=True).rest()
+        if not any(token.text == "=" for token in tokens):
+            return []
+        del self.words[-len(inside) :]
+        tokens = [begin._replace(text=r"\begin{align*}"), *tokens, end._replace(text=r"\end{align*}")]
+        return self._piece("display", self.span(begin.start, end.end), tokens)
 
     def _code(self, span: Span, name: str) -> list[Piece | Request]:
         end = self.text.find(rf"\end{{{name}}}", span.end)
@@ -250,8 +287,9 @@ class Segmenter:
             if second.text == "}":  # as in a table's >{$}
                 return []
         closer = _CLOSERS.get(name) or r"\end" + name[6:]
-        if "empheq" in name:
+        if "empheq" in name or "dmath" in name:
             stream.delimited()
+        if "empheq" in name:
             name = rf"\begin{{{stream.word().partition('=')[0]}}}"
         had_comments, stream.has_comments, self.expander.in_math = stream.has_comments, True, True
         if self.has_groups:

@@ -11,6 +11,7 @@ SPACES = (" ", PARAGRAPH)
 MAX_TOKENS = 200_000  # in a formula or an argument, counting every expansion
 DIRECTIVE = re.compile(r"[\s%]*regproof\s*:\s*", re.IGNORECASE)
 _INTERNAL_NAME = re.compile(r"\\[A-Za-z]*@[A-Za-z@]*")
+_EXPL3_NAME = re.compile(r"\\[A-Za-z@_:]+")
 
 Tokens = list[TexToken]
 
@@ -24,6 +25,7 @@ class Stream:
         self.text, self.position, self.end = text, start, len(text) if end is None else end
         self.pending = list(reversed(tokens))
         self.has_comments = True  # in Markdown's prose, % is a character
+        self.is_expl3 = False  # then spaces mean nothing, and names may hold _ and :
         self.directives: list[tuple[int, int]] = []  # the comments to regproof that were passed
         self.reached = start  # the end of the furthest token that was taken
         self.work = 0  # tokens taken
@@ -33,8 +35,12 @@ class Stream:
         self.work += 1
         if self.pending:
             return self.pending.pop()
+        names = _EXPL3_NAME if self.is_expl3 else _INTERNAL_NAME
         while found := TOKEN.match(self.text, self.position, self.end):
             start, text = self.position, found[0]
+            if found.lastgroup == "space" and self.is_expl3:
+                self.position = found.end()
+                continue
             if found.lastgroup == "space":
                 text = PARAGRAPH if self.text.count("\n", max(start - 1, 0), found.end()) > 1 else " "
             elif found.lastgroup and self.has_comments:
@@ -45,7 +51,7 @@ class Stream:
             elif found.lastgroup:
                 self.position += 1
                 return TexToken("%", start, start + 1)
-            elif text[0] == "\\" and (internal := _INTERNAL_NAME.match(self.text, start, self.end)):
+            elif text[0] == "\\" and (internal := names.match(self.text, start, self.end)):
                 found, text = internal, internal[0]
             self.position = found.end()
             return TexToken(text, start, self.position)
