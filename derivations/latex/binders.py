@@ -31,6 +31,13 @@ def _is_square_of_symbol(term: Term) -> bool:
     return term.op == "power" and term.args[0].op == "sym" and term.args[1] is build.num(2)
 
 
+def _is_observed(name: Term) -> bool:
+    """Whether a name is the response, or was given a law, for which it is written in hidden draws."""
+    draws = (t for t in subterms(name) if t.op == "random")
+    own = (rf"\vec{{{name.data.split('_{#')[0]}", rf"\operatorname{{vec}}({name.data.split('_')[0]})")
+    return name.data.split("_")[0] in ("y", "Y") or any(t.data.startswith(own) for t in draws)
+
+
 class Binders(Ranges, ABC):
     @abstractmethod
     def relate(self, op: str, left: Term, right: Node, node: Node) -> tuple[Relation, Term]: ...
@@ -40,9 +47,11 @@ class Binders(Ranges, ABC):
         if _order(f) + len(node.args[1:]) > MAX_ORDER:
             raise fault(f"a derivative may be of order {MAX_ORDER} at most", node.start, node.end)
         variables = [self.term(arg) for arg in node.args[1:]]
-        subject = f.data if f.op in ("sym", "random") and not any(mentions(v, f) for v in variables) else "c"
+        moving = set(subterms(*variables))
+        subject = f.data if f.op in ("sym", "random") and f not in moving else "c"
+        is_matrix_path = subject.isupper() and all(v.is_scalar for v in variables)  # as in dA/dt
         undeclared = any(t in self.scope.inferred.values() for t in subterms(f, *variables))
-        if undeclared and subject.lower() not in ("a", "b", "c"):  # those are constants by custom
+        if undeclared and (is_matrix_path or subject.lower() not in ("a", "b", "c")):  # those are constants by custom
             message = f"is `{subject}` a function here? Define it, as in `{subject} := ...`, or declare it fixed"
             raise fault(message, node.start, node.end, Cause.FUNCTION, subject)
         bare = [v.args[0] if v.op == "transpose" else v for v in variables]
@@ -50,9 +59,9 @@ class Binders(Ranges, ABC):
             self.check_data_fixed(f, bare[0], node)
             return self.make(node, build.hessian, f, bare[0], lenient=True)
         for variable in reversed(variables):
-            is_jacobian = not (f.is_scalar or variable.is_scalar) and variable.shape[1] == ONE
+            layout = Alternative.ROW if f.is_scalar else Alternative.JACOBIAN
             f = self.differentiate(f, variable, node)
-            f = build.transpose(f) if is_jacobian and self.takes(Alternative.JACOBIAN) else f
+            f = build.transpose(f) if variable.shape[1] == ONE != variable.shape[0] and self.takes(layout) else f
         return f
 
     def check_data_fixed(self, f: Term, variable: Term, node: Node) -> None:
@@ -61,7 +70,7 @@ class Binders(Ranges, ABC):
         if not f.random or symbol.op != "sym":
             return
         in_law = any(mentions(f, leaf) and mentions(law, symbol) for leaf, law in self.scope.laws)
-        responses = (t for t in subterms(f) if t.op == "name" and t.random and t.data.split("_")[0] in ("y", "Y"))
+        responses = (t for t in subterms(f) if t.op == "name" and t.random and _is_observed(t))
         if (in_law and not mentions(f, symbol)) or any(mentions(t, symbol) for t in responses if t is not f):
             message = (
                 f"are the data held fixed as `{symbol.data}` varies, or do they vary with it? "

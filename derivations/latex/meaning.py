@@ -6,11 +6,12 @@ from functools import cache
 from inspect import signature
 
 from derivations.latex import readers, trees
+from derivations.latex.alternatives import Alternative
 from derivations.latex.binders import Binders
 from derivations.latex.errors import Cause, fault
 from derivations.latex.names import label_of
 from derivations.latex.nodes import Node, head_of
-from derivations.latex.shape_conventions import is_function, is_small
+from derivations.latex.shape_conventions import is_function, is_small, letter_of
 from derivations.latex.shapes import unknowns
 from derivations.latex.tokens import spell
 from derivations.terms import ONE, SCALAR, Relation, Term, build, subterms
@@ -22,12 +23,36 @@ _ARITHMETIC = frozenset({"add", "neg", "product", "frac", "power", "group", "tra
 _ARITHMETIC |= {"matrix", "trace", "det", "rank", "log", "exp"}
 _BRACKETED = frozenset({"group", "power", "transpose", "inv", "pinv", "ginv", "sub", "either", "options", "call"})
 _SCALAR_FUNCTIONS = frozenset({"p", "P", "L", r"\ell", r"\pi"})
+_DISTURBANCES = frozenset([*"euvUVWXZ", r"\eta", r"\nu", r"\xi", r"\zeta"])
 MAX_DEPTH, MAX_EXPONENT = 100, 1000
 _USUAL_FUNCTIONS = frozenset({"f", "g", "p", "l", "L", "F", r"\ell", r"\phi", r"\Phi", r"\Gamma", r"\psi"})
 
 
 def _is_hidden_sum(node: Node) -> bool:
     return node.kind == "group" and node.data == "{" and node.args[0].kind == "add"
+
+
+def _applied(before: Node, bracket: Node) -> str | None:
+    """The letter before a bracket that no product needs, as in I⁻¹(β) and s(2x); or the σ of σ(a + b)."""
+    head = head_of(before.args[0] if before.kind in ("inv", "either") else before)
+    if not head or bracket.kind != "group" or bracket.data == "{":
+        return None
+    inside, is_bare = bracket.args[0].kind, before.kind == "symbol"
+    is_needless = inside in ("symbol", "sub") or (inside in ("product", "neg") and is_bare and is_small(head))
+    return head if is_needless or (is_bare and head == r"\sigma") else None
+
+
+def _is_column(a: Term) -> bool:
+    """Of a column, a power or a root may be meant entry by entry."""
+    return a.shape[1] == ONE != a.shape[0]
+
+
+def _seems_random(symbol: Term, moment: list[Term]) -> bool:
+    """Whether it has the letter of a response or an error, or that of a disturbance and is added to something."""
+    letter = letter_of(symbol.data)
+    added = (t.args[0] if t.op == "neg" else t for total in subterms(*moment) if total.op == "add" for t in total.args)
+    is_added = any(symbol is (t.args[0] if t.op == "entry" else t) for t in added)
+    return letter in ("y", "Y", r"\varepsilon") or (letter in _DISTURBANCES and is_added)
 
 
 def _signless(total: Node) -> list[Node]:
@@ -100,7 +125,8 @@ class Meaning(Binders):
                 return self.transpose(node)
             case "add" | "neg" | "inv" | "pinv" | "sqrt" | "frac":
                 constructor = build.div if node.kind == "frac" else getattr(build, node.kind)
-                return self.make(node, constructor, *map(self.term, node.args))
+                args = [self.term(arg) for arg in node.args]
+                return self.make(node, constructor, *args, lenient=node.kind == "sqrt" and _is_column(args[0]))
             case "norm":
                 return self.norm(node, "")
             case "matrix":
@@ -171,11 +197,18 @@ class Meaning(Binders):
         a = self.term(base._replace(kind="ones") if base.kind == "number" and base.data == 1 else base)
         if a.is_scalar and self.known("T") and self.lookup("T", node).is_scalar and node.data == "T":
             raise fault(r"is T a power here? Write the transpose as ^\top, or use another letter", node.start, node.end)
-        if a.is_scalar and a.op == "name" and a.indices and head_of(base) in ("h", "x"):
+        if a.is_scalar and a.op in ("name", "entry"):
             self.scope.unsure = f"`{trees.key(base)}` is a scalar here, yet it is transposed"
+        if node.data == "'" and self.may_be_function(a):
+            self.scope.unsure = r"a prime was taken for a transpose; for a derivative, write \frac{d}{dx}"
         if squeezed := self.squeezed(a):
             raise fault(f"the shapes fit only if `{squeezed}` is a scalar, yet it is transposed", node.start, node.end)
         return build.transpose(a)
+
+    def may_be_function(self, a: Term) -> bool:
+        """Whether a primed term is seldom a matrix: the f of f′, or one whose small letters only fit as matrices."""
+        unknown = [t for t in subterms(a) if t in self.scope.inferred.values() and is_small(t.data)]
+        return any(t.shape[1] != ONE or t.data in _USUAL_FUNCTIONS for t in unknown)
 
     def squeezed(self, a: Term) -> str | None:
         """An undeclared symbol that is a scalar only because that fits, if all of this term is made of scalars."""
@@ -204,7 +237,9 @@ class Meaning(Binders):
                     raise fault("is this factor above the line or below it? Use brackets", before.start, child.end)
             if child.kind == "times" and factor.shape[0] != ONE and not unknowns(*factor.shape):
                 so_far = self.make(node, build.mul, *factors)
-                if so_far.shape == (factor.shape[0], ONE):
+                if so_far.shape[1] == ONE != so_far.shape[0] and (
+                    factor.shape[1] == ONE or so_far.shape[0] == factor.shape[0]
+                ):
                     factors = [build.transpose(so_far)]  # the dot product
             factors.append(factor)
         return self.make(node, build.mul, *factors)
@@ -213,6 +248,8 @@ class Meaning(Binders):
         """Refuse two things side by side that look like a product, but may be something else."""
         start, message = (before or child).start, ""
         head = head_of(before) if before and child.kind == "group" else None
+        if before and (function := _applied(before, child)):
+            self.scope.unsure = rf"`{function}` was taken for a factor; define it as a function, or write \cdot"
         if _is_hidden_sum(child):
             message = "braces are invisible: put brackets round this sum"
         elif child.kind == "number" and child.data == 1 and not last.is_scalar:
@@ -253,7 +290,7 @@ class Meaning(Binders):
         if value in (-1, Fraction(1, 2)):
             return self.make(node, build.inv if value == -1 else build.sqrt, a)
         exponent = build.num(value) if value is not None else build.size(dim) if dim else exponent
-        return self.make(node, build.power, a, exponent)
+        return self.make(node, build.power, a, exponent, lenient=_is_column(a) and (value is None or value > 0))
 
     def abs(self, node: Node) -> Term:
         """Bars are the determinant of a matrix, and the length of a vector."""
@@ -297,6 +334,8 @@ class Meaning(Binders):
             self.check_declared(args, node)
             if name == "bare mean":
                 raise fault("is E a matrix here? Declare it, or write E[...]", node.start, node.end)
+        if name in ("mean", "bare mean", "var", "cov", "corr", "sd"):
+            self.check_declared([t for t in subterms(*args) if t.op == "sym" and _seems_random(t, args)], node, False)
         columns = [a.args[0] if a.op == "entry" and name in ("var", "cov", "corr", "sd") else a for a in args]
         data = [a for a in columns if a.op == "sym" and a.data == "x" and "x" in self.scope.modelled]
         fixed_mean = any(a.op == "name" and a.data == r"\bar x" and not a.random for a in args)
@@ -310,6 +349,8 @@ class Meaning(Binders):
         if name == "diag" and count == 1 and args[0].is_scalar and len(free) == 1:
             return build.diag(build.vector(free[0], args[0]))
         a = args[0]
+        if name == "diag" and count == 1 and ONE not in a.shape and self.takes(Alternative.DIAGONAL):
+            return build.diag(self.make(node, build.diag, a))
         if name in ("trace", "rank", "det"):
             squeezed = [t.data for t in subterms(a) if t in self.scope.inferred.values() and t.data.isupper()]
             if a.is_scalar and squeezed and all(self.scope.inferred[label].is_scalar for label in squeezed):
@@ -317,10 +358,11 @@ class Meaning(Binders):
             self.scope.roles |= {(dim, "counted") for dim in a.shape if unknowns(dim)}
         return self.make(node, constructor, *args, lenient=name not in ("trace", "det"))
 
-    def check_declared(self, fixed: list[Term], node: Node) -> None:
+    def check_declared(self, fixed: list[Term], node: Node, is_all: bool = True) -> None:
         """What has a moment or a law is seldom meant as fixed, unless it was declared so."""
         if unknown := [t.data for t in subterms(*fixed) if t in self.scope.inferred.values()]:
-            message = rf"nothing here is random: give `{unknown[0]}` a law, or declare it fixed with \in"
+            message = "nothing here is random: " if is_all else "is this random? If so, "
+            message += rf"give `{unknown[0]}` a law, or declare it fixed with \in"
             raise fault(message, node.start, node.end)
 
     def law(self, node: Node) -> Term:

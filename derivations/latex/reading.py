@@ -1,5 +1,6 @@
 """Reading a claim or an expression under a model and givens. Shapes are inferred from all of them together."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,10 +21,11 @@ from derivations.latex.scope import Hints, Restart, Scope
 from derivations.latex.shape_conventions import Use, strain
 from derivations.latex.shapes import FAR_FETCHED, Binding, Options, owner, solve
 from derivations.models import find_model
-from derivations.terms import ONE, Context, Dim, Relation, Term, build
+from derivations.terms import ONE, Context, Dim, Relation, Term, build, subterms
 
 Span = tuple[int, int]
 MAX_GIVENS = 300
+_SPREAD = re.compile(r"\\sigma(_(.|\\[a-z]+))?")
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,9 @@ def read_claim(
     spans = tuple(((a.start, a.end), (b.start, b.end)) for a, b in _pairs(asked))
     inferred = tuple(scope.inferred.values())
     sides = [side for relation in scope.relations for side in relation[1:]]
-    strained = strain(sides, inferred, asked.uses) if inferred else None
+    shrunk = strain(sides, inferred, asked.uses) if inferred else None
+    strained = shrunk and rf"{shrunk}; if that is meant, declare it with \in"
+    strained = Alternative.ROW.value if Alternative.ROW in scope.hints.taken - taken else strained
     others = tuple(other for other in Alternative if other in scope.alternatives and scope.cost < FAR_FETCHED)
     return Claim(scope.context, scope.relations, spans, inferred, strained, scope.unsure, scope.hints.taken, others)
 
@@ -91,12 +95,20 @@ def read(text: str | None, model: str, given: Sequence[str]) -> Scope:
 def _read(asked: Question, taken: frozenset[Alternative] = frozenset()) -> Scope:
     """What cannot be read with the first meanings is read with a second, if one fits."""
     try:
-        return _shaped(asked, Hints(taken=taken))
+        return _with_spreads(_shaped(asked, Hints(taken=taken)))
     except ReadError as error:
         for other in filter(error.alternatives.__contains__, () if taken else Alternative):
             with suppress(ReadError):
-                return _shaped(asked, Hints(taken=frozenset({other})))
+                return _with_spreads(_shaped(asked, Hints(taken=frozenset({other}))))
         raise
+
+
+def _with_spreads(scope: Scope) -> Scope:
+    """A σ or σₓ of which no given says anything is positive, as it is in the models."""
+    spreads = [t for label, t in scope.inferred.items() if _SPREAD.fullmatch(label) and t.op == "sym" and t.is_scalar]
+    stated = set(subterms(*(side for h in scope.hypotheses for side in h[1:]))) if spreads else set()
+    signs = tuple(Relation(">", t, build.num(0)) for t in spreads if t not in stated)
+    return replace(scope, hypotheses=scope.hypotheses + signs) if signs else scope
 
 
 def _shaped(asked: Question, hints: Hints) -> Scope:

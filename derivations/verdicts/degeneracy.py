@@ -19,7 +19,7 @@ def as_meant(reading: Claim, judged: Judgement) -> Judgement:
     if judged.verdict == "refuted" and reading.unsure:
         return Judgement(relation, "unread", f"it fails as it was read, but {reading.unsure}")
     if judged.verdict in ("proved", "tested") and reading.strain:
-        return Judgement(relation, "unread", rf"it holds if {reading.strain}; if that is meant, declare it with \in")
+        return Judgement(relation, "unread", f"it holds if {reading.strain}")
     witness = judged.counterexample.instance if judged.counterexample else judged.witness
     if witness is None:
         return judged

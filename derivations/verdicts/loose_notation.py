@@ -29,14 +29,29 @@ def _quantified(question: Question) -> Iterator[str]:
 
 
 def _operators(question: Question) -> Iterator[str]:
-    """Letters that were read as factors: the Δ of Δy, the d of dy/dx, and the T of XTX."""
+    """Letters that were read as factors: the Δ of Δy, the d of dx, the lag L, and the T of XTX."""
     stated = {label for each in (*question.model, *question.given) for label in each.uses}
+    has_lags = any(Use.SHIFTED in use for use in question.uses.values())
+    operators = {r"\Delta", "d", *"BL" * has_lags} - stated
     for factors in (node.args for node in _nodes(question) if node.kind == "product"):
         for before, this, _ in zip((None, *factors), factors, factors[1:], strict=False):
-            label = label_of(this.args[0] if this.kind == "over" else this)
-            is_transpose = label == "T" and before is not None and before.end == this.start
-            if label not in stated and (label == r"\Delta" or is_transpose or (label, this.kind) == ("d", "over")):
+            parts = this.args[0].args if this.kind == "group" and this.args[0].kind == "add" else ()  # as in (1 - L)
+            last = parts[-1].args[0] if parts and parts[-1].kind == "neg" else this
+            label = label_of(last.args[0] if last.kind == "over" else last)
+            is_transpose = label == "T" and label not in stated and before is not None and before.end == this.start
+            if is_transpose or (label in operators and not (parts and label == "d")):
                 yield rf"`{label}` was taken for a factor; if it is one, declare it with \in"
+
+
+def _numerals(question: Question) -> Iterator[str]:
+    """The imaginary unit, and the e of 3e-2."""
+    subscripts = {token.text for node in _nodes(question) if node.kind == "sub" for token in node.data}
+    limits = {token.text for node in _nodes(question) if node.kind == "big" for token in node.data[1]}
+    stated = {label for each in question.given for label in each.uses}
+    if "i" in question.uses.keys() - subscripts - limits - stated:
+        yield "`i` was taken for a real number"
+    if any(re.search(r"\d[eE][-+]?\d", each.text) for each in question.own):
+        yield r"`e` after a number was taken for a factor; write \cdot 10^{...}"
 
 
 def _lost_scripts(question: Question) -> Iterator[str]:
@@ -90,13 +105,24 @@ def _factorisations(question: Question) -> Iterator[str]:
                 yield f"no given says what kind of factor `{letter}` is"
 
 
+def _recursions(question: Question) -> Iterator[str]:
+    """An autoregression goes without saying that it is stationary."""
+    for chain in (chain for each in question.given for chain in each.chains if chain.operators == ("=",)):
+        head = head_of(chain.sides[0]) if chain.sides[0].kind == "sub" else None
+        earlier = usage([(chain.sides[1:], ())]).get(f"{head}_", Use.NONE)
+        if Use.SHIFTED in earlier and not any(re.fullmatch(rf"{re.escape(head or '')}_[01]", a) for a in question.uses):
+            yield f"nothing says how `{head}` starts; define its first term, and the others from it, with :="
+
+
 _SIGNS: tuple[Callable[[Question], Iterator[str]], ...] = (
     _quantified,
     _operators,
+    _numerals,
     _lost_scripts,
     _decimal_commas,
     _short_sums,
     _factorisations,
+    _recursions,
 )
 
 

@@ -16,6 +16,7 @@ from derivations.verdicts.derivation_options import DerivationOptions
 from derivations.verdicts.judgement import Verdict, judge
 from derivations.verdicts.loose_notation import left_unsaid
 from derivations.verdicts.report import Result as Result
+from derivations.verdicts.rounding import holds_as_rounded
 
 # A chain is as good as its worst step.
 GRAVITY: tuple[Verdict, ...] = ("refuted", "unread", "undecided", "tested", "proved")
@@ -95,6 +96,9 @@ def _as_any_book(result: Result, named: bool) -> Result:
         return _withheld(result, f"it fails as it was read, but {why}")
     if not reading:
         return result
+    failing = [j.relation for j in result.judgements if j.verdict == "refuted"]
+    if all(holds_as_rounded(claim, reading.context, relation) for relation in failing):
+        return _withheld(result, "it holds only to the digits that are shown, and numbers are read as exact")
     for other in reading.alternatives:
         if _as_written(claim, model, given, reading.taken | {other}).verdict in _HOLDS:
             return _withheld(result, f"it fails as it was read, but holds if {other.value}")
@@ -102,7 +106,7 @@ def _as_any_book(result: Result, named: bool) -> Result:
         if _as_written(claim, rival.model, given + rival.given).verdict in _HOLDS:
             how = f"given {', '.join(f'`{text}`' for text in rival.given)}" if rival.given else f"in `{rival.model}`"
             return _withheld(result, f"it fails as it was read, but holds {how}; say so if that is meant")
-    why = other_conventions.undefined(reading, [j.relation for j in result.judgements if j.verdict == "refuted"])
+    why = other_conventions.undefined(reading, asked, failing)
     return _withheld(result, why) if why else result
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from derivations.latex import readers
 from derivations.latex.errors import Cause, fault
+from derivations.latex.fragments.second_meanings import logarithm
 from derivations.latex.meaning import Meaning
 from derivations.latex.names import label_of
 from derivations.latex.nodes import Node
@@ -59,7 +60,7 @@ def _logarithm(m: Meaning, node: Node) -> Term | None:
     if node.data != ("log", 1) or len(node.args) > 1:
         return None
     a = m.term(node.args[0])
-    return densities.log_density(a) if a.op in _DENSITIES else m.make(node, build.log, a, lenient=True)
+    return densities.log_density(a) if a.op in _DENSITIES else logarithm(m, a, node)
 
 
 def _without_constant(f: Term, variables: Sequence[Term]) -> Term:

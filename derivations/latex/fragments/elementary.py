@@ -19,9 +19,10 @@ _COEFFICIENTS = {
 
 
 def _in_scalars(m: Meaning) -> bool:
-    """Whether the model is a straight line, and the statement shows no sign of vectors."""
+    """Whether this is on a straight line or in a sum over the data, and the statement shows no sign of vectors."""
     wide = any(Use.WIDE in use for use in m.scope.uses.values()) or m.scope.uses.keys() & {"X", "H", "I"}
-    return r"\bar x" in m.scope.modelled and not wide and not {"given", "sub", "accent"} & set(m.above)
+    has_place = r"\bar x" in m.scope.modelled or ("big" in m.above and r"\hat y" in m.scope.modelled)
+    return has_place and not wide and not {"given", "sub", "accent"} & set(m.above)
 
 
 @readers.reads("symbol")
@@ -30,7 +31,8 @@ def _one_observation(m: Meaning, node: Node) -> Term | None:
     own = m.known(label) and label not in m.scope.modelled
     if own or not (label in _OBSERVED or label in _COEFFICIENTS) or not _in_scalars(m):
         return None
-    if not m.takes(Alternative.OBSERVATION):
+    of_a_line = label == "x" or label in _COEFFICIENTS
+    if (of_a_line and r"\bar x" not in m.scope.modelled) or not m.takes(Alternative.OBSERVATION):
         return None
     if label in _COEFFICIENTS:
         m.scope.unsure = f"`{label}` was taken for `{_COEFFICIENTS[label]}`; name the model, and write the subscript"

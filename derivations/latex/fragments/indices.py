@@ -214,7 +214,7 @@ def _dotted(m: Meaning, node: Node) -> Term | None:
     if not (barred or (dotted and is_small(head) and head != "x")) or head.startswith("{"):
         return None
     rank = _rank(m, head, dotted) or (len(tokens) if dotted and not m.known(head) else 0)
-    if rank < 2 or len(tokens) > rank or (head == "x" and "x_{#}" in m.scope.modelled and not dotted):
+    if rank < 2 or len(tokens) > rank or (head + "_{#}" in m.scope.modelled and not dotted and not m.scope.grouping):
         return None
     if tokens and (defined := m.member(base.data[0], node.data, node)):
         return defined

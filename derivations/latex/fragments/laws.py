@@ -1,6 +1,7 @@
 """Named laws as givens and in claims, conditional and joint laws, quantiles, special functions and probabilities."""
 
 from derivations.latex import readers
+from derivations.latex.alternatives import Alternative
 from derivations.latex.errors import Cause, fault
 from derivations.latex.givens import Givens
 from derivations.latex.meaning import Meaning
@@ -24,6 +25,7 @@ _CORE = ("normal", "moments", "bernoulli")
 
 readers.LAWS |= {name: getattr(laws, name) for name in ("gamma", "beta", "poisson", "binomial", "wishart")}
 readers.LAWS |= {f"noncentral {name}": getattr(laws, f"noncentral_{name}") for name in ("chi2", "student", "fisher")}
+readers.LAWS["exponential"] = lambda rate: laws.gamma(build.num(1), rate)
 readers.FUNCTIONS["factorial"] = laws.factorial
 readers.FUNCTIONS["binom"] = lambda n, k: build.div(
     laws.factorial(n), build.mul(laws.factorial(k), laws.factorial(build.sub(n, k)))
@@ -81,7 +83,9 @@ def _quantile(m: Meaning, node: Node) -> Term | None:
     if len(places) != count or is_entry or all(spell(place) in ("i", "j", "k", "1", "2") for place in places):
         return None
     law = m.make(node, readers.LAWS[name], *(m.measure(m.parse(place)) for place in places[:-1]))
-    return m.make(node, laws.quantile, m.term(m.parse(places[-1])), law, lenient=True)
+    chance = m.term(m.parse(places[-1]))
+    chance = m.make(node, build.sub, build.num(1), chance, lenient=True) if m.takes(Alternative.UPPER) else chance
+    return m.make(node, laws.quantile, chance, law, lenient=True)
 
 
 @readers.reads("call")
@@ -115,7 +119,7 @@ def _scaled_and_conditional(m: Meaning, left: Term, right: Node, node: Node) -> 
 # ---- Givens
 
 
-def _enter(g: Givens, symbol: Term, law: Term, node: Node) -> None:
+def enter(g: Givens, symbol: Term, law: Term, node: Node) -> None:
     """Give a symbol its law, and keep each law after those of the symbols in it."""
     waiting = {**dict(g.scope.laws), symbol: law}
     if mentions(law, symbol) or descends(dict(g.scope.laws), law, symbol):
@@ -180,7 +184,7 @@ def _law_given(g: Givens, chain: Chain) -> bool:
         g.scope.table[label] = Definition(build.name(label, g.make(side, build.mul, g.term(scales[0]), symbol)))
     else:
         symbol = _symbol(g, label, law, name)
-    _enter(g, symbol, law, side)
+    enter(g, symbol, law, side)
     return True
 
 
@@ -203,7 +207,7 @@ def _rows(g: Givens, label: str, i: Term, law: Term, name: Node) -> bool:
     average = build.mul(build.div(build.num(1), build.size(n)), build.sum(i, draw))
     bar = r"\bar" + " " * (label[0] != "\\") + label
     g.scope.table.setdefault(bar, Definition(build.name(bar, average)))
-    _enter(g, whole, build.normal(build.zero(size), kron(build.eye(n), spread)), name)
+    enter(g, whole, build.normal(build.zero(size), kron(build.eye(n), spread)), name)
     return True
 
 
@@ -237,5 +241,5 @@ def _joint(g: Givens, name: Node, side: Node) -> bool:
         g.take_over(label, (height, ONE))
         g.scope.table[label] = Definition(build.name(label, build.part(whole, skipped, height)))
         skipped = skipped.plus(height)
-    _enter(g, whole, law, side)
+    enter(g, whole, law, side)
     return True

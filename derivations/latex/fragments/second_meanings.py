@@ -1,0 +1,34 @@
+"""Parameters and logarithms on which books differ."""
+
+from derivations.latex import readers
+from derivations.latex.alternatives import Alternative
+from derivations.latex.meaning import Meaning
+from derivations.latex.nodes import Node
+from derivations.latex.shape_conventions import label_of, letter_of
+from derivations.terms import Term, build
+
+_RATES = frozenset({"b", r"\lambda"})
+
+
+@readers.reads("law")
+def _last_parameter(m: Meaning, node: Node) -> Term | None:
+    (name, count), last = node.data, node.args[node.data[1] - 1]
+    letter = letter_of(label_of(last) or "") if last.kind in ("symbol", "sub") else None
+    if name in ("gamma", "exponential") and letter not in _RATES and m.takes(Alternative.SCALE):
+        value = m.make(node, build.inv, m.term(last), lenient=True)
+    elif name == "normal" and letter == r"\sigma" and m.takes(Alternative.DEVIATION):
+        value = m.make(node, build.power, m.term(last), build.num(2), lenient=True)
+    elif name == "normal" and letter == r"\tau" and m.takes(Alternative.PRECISION):
+        value = m.make(node, build.inv, m.term(last), lenient=True)
+    else:
+        return None
+    return m.make(node, m.constructor(readers.LAWS, name, count, node), *map(m.term, node.args[: count - 1]), value)
+
+
+def logarithm(m: Meaning, a: Term, node: Node) -> Term:
+    """That of a number may be to base 10 or 2."""
+    natural = m.make(node, build.log, a, lenient=True)
+    if not all(part.op == "num" for part in a.args or [a]):
+        return natural
+    base = 10 if m.takes(Alternative.DECIMAL) else 2 if m.takes(Alternative.BINARY) else None
+    return build.div(natural, build.log(build.num(base))) if base else natural
