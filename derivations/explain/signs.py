@@ -62,7 +62,7 @@ def _stated(setting: Setting, t: Term, strict: bool) -> Sign | None:
         if any(setting.equal(each) == setting.equal(t) for (each,) in premises.reindexed([gap], t.indices)):
             if given in setting.context.hypotheses:
                 return Sign(() if t.op == "sym" and t.is_scalar else ((given,),))
-            if setting.citations.stating(given) and setting.proof(given):
+            if setting.citations.stating(given):
                 return Sign(((given,),), (given,))
     return None
 
@@ -167,7 +167,7 @@ def _chain(setting: Setting, chain: tuple[Term, ...], strict: bool) -> Sign | No
     first, last = chain[0], chain[-1]
     if setting.same(setting.flipped(last)) != setting.same(first) and not (first is last and setting.symmetric(first)):
         return None
-    if strict and not (as_power(last)[1] < 0 or setting.full_column_rank(last)):
+    if strict and not (as_power(last)[1] < 0 or setting.agree(build.rank(last), build.size(last.shape[1]))):
         return None
     rank = Sign(((last, " has full column rank"),) if strict and as_power(last)[1] > 0 else ())
     if len(chain) == 2:

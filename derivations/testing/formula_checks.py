@@ -204,7 +204,10 @@ class _Check:
     def slip(self, first: _Breach) -> str | None:
         """The slip of the formula that gives the function's results, on generic data and where it first failed."""
         names = self.drawer.chooser.names
-        wanted = (Wish({name: 2 + (k + j) % 3 for j, name in enumerate(names)}, 2 + k, "generic", k) for k in range(3))
+        wanted = (  # sizes on no line, or n − p might pass for p + 1
+            Wish({name: 2 + (k + j) % 3 for j, name in enumerate(names)}, slack, ("generic", "fine")[k % 2], k)
+            for k, slack in enumerate((2, 5, 3, 4, 2) if names else [0] * 30)
+        )
         try:
             results = [(point, self.got(point)) for point in (*map(self.drawer.draw, wanted), first.point)]
         except BadAnswer:

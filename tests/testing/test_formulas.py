@@ -53,6 +53,11 @@ def test_the_slip_is_named(name, slip):
     assert (f"your code computes this {slip}" in str(found)) == (slip is not None)
 
 
+def test_a_slip_that_fits_only_by_chance_is_not_named():
+    assert failure(lambda X, y, p: resid(X, y) @ resid(X, y) / (p + 1), "SSE/p").slip == "with p + 1 for p"
+    assert failure(lambda z, a: max(z - a, 0), r"\max(|z| - a, 0)", "none", ["a > 0"]).slip in (None, "with z for |z|")
+
+
 def test_the_example_is_minimal_and_shows_the_fault():
     faulty = CASES["residual variance"].faulty[0]
     example = failure(faulty, "S^2").example
