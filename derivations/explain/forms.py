@@ -411,5 +411,5 @@ def letters(term: Term) -> frozenset[object]:
 def in_scalars(term: Term) -> bool:
     """Whether it prints no matrix and no vector, but for their entries."""
     if term.op == "entry":
-        return term.args[0].op in (*LETTERS, "counts")
+        return term.args[0].op in (*LETTERS, "counts", "spectrum")
     return term.is_scalar and all(map(in_scalars, children(term)))

@@ -61,11 +61,14 @@ def _shared(context: Context) -> Values:
 
 
 def _is_degenerate(values: Values, problem: InstanceProblem) -> bool:
-    """Whether a symbol came out as 0 or as a multiple of the identity, which makes false lemmas look true."""
+    """Whether a symbol came out as 0, as its mean or as a multiple of I, which makes false lemmas look true."""
     assumed = {h.left for h in problem.context.hypotheses if h.op == "="}
     fixed = [s for s in problem.context.symbols if s.op == "sym" and s not in assumed and values(s)]
     distinct = {s: len({*map(abs, values(s) or ())} - {0}) for s in fixed}
-    return any(count <= (s.shape[0] == s.shape[1] and not s.is_scalar) for s, count in distinct.items())
+    is_exact = any(
+        law.args and values(z) and values(z) == values(law.args[0]) for z, law in problem.context.laws.items()
+    )
+    return is_exact or any(count <= (s.shape[0] == s.shape[1] and not s.is_scalar) for s, count in distinct.items())
 
 
 def _search(problem: InstanceProblem, sides: list[Term]) -> Values:
@@ -74,7 +77,7 @@ def _search(problem: InstanceProblem, sides: list[Term]) -> Values:
     try:
         budget, rng = Budget(5 * STEPS), Random(0)
         chooser, builder = SizeChooser(problem, needs, budget), Builder(problem, needs, rng, budget)
-        for attempt in range(16):
+        for attempt in range(2 if problem.lawless else 16):  # a law has to be found for those, which is slow
             wishes = {name: (2, 3, 4)[(k + attempt // 4) % 3] for k, name in enumerate(chooser.names)}
             wishes |= {"n": 5} if "n" in wishes and attempt < 6 else {}
             sizes = (

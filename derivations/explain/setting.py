@@ -211,7 +211,8 @@ class Setting(ABC):
             return all(map(self.plainly_symmetric, term.args))
         if term.op == "mul":
             chain = forms.split(term).chain
-            if len(chain) == 2 and any(f.op == "pinv" and f.args[0] is g for f, g in (chain, chain[::-1])):
+            ends = ((chain[0], chain[1:]), (chain[-1], chain[:-1])) if chain[1:] else ()
+            if any(end.op == "pinv" and end.args[0] is build.mul(*rest) for end, rest in ends):
                 return True
             return chain == tuple(map(self.flipped, reversed(chain)))
         if term.op == "name":

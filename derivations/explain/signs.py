@@ -79,9 +79,13 @@ def _by_form(setting: Setting, t: Term, strict: bool) -> Sign | None:
         if positive and not t.is_scalar:
             scales = tuple((at_least_zero(base, True),) for base, _ in forms.split(positive).scalars)
             signs += [sign(setting, positive, True), Sign(scales)]
+        if standard := _standard(setting, t, strict):
+            return standard
         if strict and not positive:
             return _inverses(setting, t, strict)
         return _all(signs) or _complement(setting, t) or _inverses(setting, t, strict)
+    if t.op == "entry" and t.args[0].op == "spectrum":
+        return sign(setting, t.args[0].args[0], strict)
     if listed := forms.listed_entry(t):
         return sign(setting, listed, strict)
     if t.op == "sum":
@@ -115,6 +119,26 @@ def _by_form(setting: Setting, t: Term, strict: bool) -> Sign | None:
         return _product(setting, t, strict)
     base, count = as_power(t)
     return sign(setting, base, strict and count > 0) if base is not t else None
+
+
+def _standard(setting: Setting, t: Term, strict: bool) -> Sign | None:
+    """The tangents of exp and log, and the order of eigenvalues."""
+    known: list[tuple[Term, str]] = []
+    for sub in () if strict or not t.is_scalar else forms.visible(t):
+        if sub.op == "exp":
+            known.append(
+                (build.sub(sub, build.add(forms.UNITY, *sub.args)), "the exponential lies above its tangent at 0")
+            )
+        elif sub.op == "log":
+            known.append(
+                (build.sub(*sub.args, build.add(forms.UNITY, sub)), "the logarithm lies below its tangent at 1")
+            )
+            reciprocal = build.sub(build.add(sub, build.inv(*sub.args)), forms.UNITY)
+            known.append((reciprocal, "the logarithm of the reciprocal lies below its tangent at 1"))
+        elif sub.op == "entry" and sub.args[0].op == "spectrum":
+            first, last = (build.entry(sub.args[0], k) for k in (forms.UNITY, build.size(sub.args[0].shape[0])))
+            known += [(build.sub(*pair), "the eigenvalues are in order") for pair in ((first, sub), (sub, last))]
+    return next((Sign(((why,),)) for gap, why in known if setting.equal(gap) == setting.equal(t)), None)
 
 
 def _complement(setting: Setting, t: Term) -> Sign | None:

@@ -90,7 +90,9 @@ class Writer:
         try:
             return self.derivation(claim)
         except Stuck:
-            if self.lenient and self.setting.proof(claim):
+            goal = self.setting.goals[0]
+            is_no_easier = claim.op == goal.op == "=" and claim.right is goal.right
+            if self.lenient and not is_no_easier and self.setting.proof(claim):
                 return left_to_the_kernel(claim)
             if claim in self.setting.banned:
                 raise Stuck from None

@@ -56,6 +56,8 @@ def _as_written(writer: Writer, claim: Relation) -> Derivation | None:
     citations = writer.setting.citations
     if citations.own is None or not (steps := citations.written(citations.own)):
         return None
+    if any(forms.pending(left) and right.random and not left.random for _, left, right in (s.relation for s in steps)):
+        return None  # it takes out of a moment what was fixed in the author's model, and is random in this
     with suppress(Stuck, *FAULTS):
         lines = [writer.line(step.relation, *step.words, cites=step.cites) for step in steps]
         if citations.is_respelled:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from derivations.explain import forms, linear_forms, signs
-from derivations.explain.arguments import optima
+from derivations.explain.arguments import coordinates, optima, series
 from derivations.explain.derivation import Step
 from derivations.explain.forms import HALF, as_power, meaning, over, plus, split, times, transposed
 from derivations.explain.setting import Setting
 from derivations.explain.writer import Stuck, Writer
-from derivations.terms import Relation, Term, build
+from derivations.terms import Relation, Term, build, densities
 from derivations.terms.conditions import comparisons
 from derivations.terms.rewrite import summands
 from derivations.terms.term import OPTIMA
@@ -18,15 +18,22 @@ from derivations.terms.term import OPTIMA
 def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
     setting, sides = writer.setting, (claim[1:], claim[:0:-1])
     for a, b in sides:
-        if a.op in OPTIMA:
-            yield partial(optima.argue, writer, a, b)
-            return
+        if a.op in (*OPTIMA, "optimum"):
+            yield from optima.ways(writer, a, b)
+            if a.op != "optimum":
+                return
+    ops = forms.ops(claim.left) | forms.ops(claim.right)
+    if "hadamard" in ops:
+        yield partial(coordinates.by_entries, writer, claim)
+    if "prod" in ops and _are_products(claim):
+        yield partial(_by_logarithms, writer, claim)
     if claim.left.op == "probability":
         yield partial(_by_quantile, writer, claim)
     if (response := linear_forms.binary_entry(setting, build.sub(*claim[1:]))) and not forms.pending(claim.left):
         yield partial(_by_cases, writer, claim, response)
     if setting.in_sums:
         yield partial(writer.rewritten, *claim[1:], 12)
+        yield from (partial(series.telescoped, writer, claim, a, b) for a, b in sides if a.op == "sum")
         return
     chains = [split(side).chain if side.op == "mul" else () for side in claim[1:]]
     for u, v in (chains, chains[::-1]):
@@ -46,6 +53,8 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
     if (path := setting.paths.get((claim.left, setting.in_sums))) and path.term is claim.right:
         yield lambda: writer.chain(path.moves)
     yield from multiplied[:2]
+    if "density" in ops and _are_products(claim):
+        yield partial(_by_logarithms, writer, claim)
     yield from (partial(_penrose, writer, claim, a.args[0], b) for a, b in sides if a.op == "pinv")
     yield from (
         partial(_root, writer, claim, a.args[0], b) for a, b in sides if as_power(a)[1] == HALF and a.op != "inv"
@@ -53,6 +62,13 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
     odd = (meaning(base) for side in claim[1:] for base, count in split(side).scalars if count % 2)
     if not writer.lenient and any("sqrt" in forms.ops(base) for base in odd):
         yield partial(_squared, writer, claim)
+    if (
+        not claim.left.is_scalar
+        and not claim.left.random
+        and ops.isdisjoint({"inv", *forms.PENDING})
+        and forms.size(claim.left) < 10
+    ):
+        yield from (partial(_by_gram, writer, claim, gram) for gram in _grams(setting, forms.difference(*claim[1:])))
     yield partial(writer.rewritten, *claim[1:], 50 if len(setting.goals) == 1 else 25)
 
 
@@ -122,6 +138,38 @@ def _by_cases(writer: Writer, claim: Relation, response: Term) -> list[Step]:
         case = Relation("=", *(forms.replaced(side, response, value) for side in claim[1:]))
         steps += [] if case.left is case.right else writer.fact(case, "if ", Relation("=", response, value), longest=3)
     return [*steps, writer.line(claim, response, " is 1 or 0")]
+
+
+def _grams(setting: Setting, gap: Term) -> Iterator[Term]:
+    """DᵀD or DDᵀ for the difference D of the sides, if a hypothesis or a pseudoinverse may shorten it."""
+    is_first_try = not any(forms.is_zero(goal.right) and goal.left.op == "mul" for goal in setting.goals[:-1])
+    if is_first_try and (setting.assumed or not forms.ops(gap).isdisjoint({"pinv", "ginv"})):
+        yield from (times(setting.flipped(gap), gap), times(gap, setting.flipped(gap)))
+
+
+def _by_gram(writer: Writer, claim: Relation, gram: Term) -> list[Step]:
+    steps = writer.rewritten(gram, forms.zero(gram.shape), 6)
+    return [*steps, writer.line(claim, "a matrix whose Gram matrix is 0 is itself 0")]
+
+
+def _are_products(claim: Relation) -> bool:
+    return all(a.is_scalar and a.op != "add" and forms.ops(a).isdisjoint({"log", "log_density"}) for a in claim[1:])
+
+
+def _by_logarithms(writer: Writer, claim: Relation) -> list[Step]:
+    def logarithm(a: Term) -> Term:
+        if a.op == "prod":
+            return build.sum(a.args[0], logarithm(a.args[1]))
+        if a.op == "mul":
+            return plus(*map(logarithm, a.args))
+        if a.op == "power":
+            return times(a.args[1], logarithm(a.args[0]))
+        return (
+            a.args[0] if a.op == "exp" else densities.logarithm(a) if a.op in ("density", "implied") else build.log(a)
+        )
+
+    steps = writer.fact(Relation("=", *map(logarithm, claim[1:])), "take logarithms", longest=9)
+    return [*steps, writer.line(claim, "these are the logarithms of the two sides")]
 
 
 def _root(writer: Writer, claim: Relation, a: Term, b: Term) -> list[Step]:

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import combinations, permutations, product
 
 from derivations.explain import expansion, forms, linear_forms, matrix_forms, rational_functions, signs
+from derivations.explain.arguments import coordinates
 from derivations.explain.derivation import Step
 from derivations.explain.engine import Engine
 from derivations.explain.forms import as_power, difference, meaning, over, plus, raised, split, times, transposed
@@ -31,12 +32,19 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
         more, less = summands(more)[0], summands(more)[1].args[0]
     if sign := signs.sign(setting, gap, strict):
         yield lambda: [writer.line(claim, *joined(sign.reasons) or ("no part of it is negative",), lemmas=sign.lemmas)]
-    if any(
-        sub.op in ("sqrt", "norm", "abs") for side in sides for sub, count in split(meaning(side)).scalars if count % 2
-    ):
+    odd = (base for side in (*sides, more, less) for base, count in split(meaning(side)).scalars if count % 2)
+    if any(base.op in ("sqrt", "norm", "abs") for base in odd):
         yield partial(_squared, writer, claim, more, less)
     if not strict and not setting.in_sums and (why := _inner_product(setting, more, less)):
         yield lambda: [writer.line(claim, *why)]
+    if more.op == "rank" == less.op or [piece.op for piece in summands(more)] == ["rank"] * 2:
+        yield lambda: [writer.line(claim, *_within(less, more))]
+    if more.op == "log" and less.op != "log" and "log" not in forms.ops(more.args[0]):
+        raised_up = Relation(">" if strict else ">=", more.args[0], build.exp(less))
+        yield lambda: [*writer.fact(raised_up, longest=4), writer.line(claim, "the logarithm is increasing")]
+    letters = [sub for sub in forms.visible(gap) if sub.op in forms.LETTERS and not sub.is_scalar]
+    if [each.op for each in letters] == ["sym"] and setting.plainly_symmetric(*letters) and not forms.in_scalars(gap):
+        yield partial(coordinates.by_eigenvalues, writer, claim, gap, *letters)
     tried, undecided = set[Term](), dict[Term, Term]()
     for form in _guesses(setting, gap, more, less, strict):
         if form in tried or (setting.in_sums and not forms.in_scalars(form)) or not setting.agree(form, gap):
@@ -50,6 +58,17 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
             undecided.setdefault(core, form)
     for core in sorted(undecided, key=forms.size)[: 2 * (len(setting.goals) < 3 and not writer.lenient)]:
         yield partial(_reduced, writer, claim, gap, undecided[core], core)
+
+
+def _within(less: Term, more: Term) -> Words:
+    """Why one rank is at most another, or the sum of two."""
+    parts, inner = [piece.args[0] for piece in summands(more)], less.args[0] if less.op == "rank" else less
+    if parts[1:] and {*map(forms.meaning, parts)} >= {*(inner.args if inner.op in ("add", "block") else [inner])}:
+        return "the columns of ", parts[0], " and ", parts[1], " span those of ", inner
+    for end, lines in ((0, "columns"), (-1, "rows")):
+        if parts == list(split(inner).chain[end:][:1]):
+            return f"the {lines} of ", inner, f" are combinations of the {lines} of ", parts[0]
+    raise Stuck
 
 
 def _core(setting: Setting, form: Term, strict: bool) -> Term | None:
@@ -207,7 +226,7 @@ def _sandwiches(setting: Setting, gap: Term) -> Iterator[Term]:
     if len(pieces) == 2 and all(len(p.chain) == 1 and p.chain[0].op == "inv" for p in pieces):
         for small, large in permutations(p.chain[0] for p in pieces):
             step = expansion.collected(summands(difference(large.args[0], small.args[0])), setting.same)
-            yield times(large, plus(step, times(step, small, step)), large)
+            yield plus(times(large, step, large), times(large, step, small, step, large))
     for k in (sub for sub in forms.visible(gap) if sub.op == "inv" and not sub.is_scalar and sub.shape == gap.shape):
         outside = k.args[0]
         filling = setting.folded(

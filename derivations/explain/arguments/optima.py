@@ -1,11 +1,41 @@
-"""Minima and maxima: set the gradient to zero, solve, and say why that point is the best."""
+"""Minima and maxima: set the gradient to zero and solve, or compare the answer with any other point."""
+
+from collections.abc import Iterator
+from functools import partial
 
 from derivations.explain import forms, rational_functions, signs
 from derivations.explain.derivation import Step
 from derivations.explain.forms import times
+from derivations.explain.rules import entries
 from derivations.explain.stationary_points import eliminations, stationary, unknowns
-from derivations.explain.writer import Stuck, Writer
-from derivations.terms import Relation, Term, build
+from derivations.explain.writer import Stuck, Way, Writer
+from derivations.terms import Relation, Term, build, mentions
+from derivations.terms.rewrite import substitute
+
+
+def ways(writer: Writer, optimum: Term, answer: Term) -> Iterator[Way]:
+    variable = (optimum.args[0] if optimum.op == "optimum" else optimum).args[1]
+    constraints = [h for h in writer.setting.context.hypotheses if any(mentions(side, variable) for side in h[1:])]
+    if optimum.op != "optimum" and (variable.is_scalar or all(each.op != "=" for each in constraints)):
+        yield partial(_by_gradient, writer, optimum, answer)
+    if constraints or optimum.op != "optimum":
+        yield partial(_by_comparison, writer, optimum, answer, constraints)
+
+
+def _by_comparison(writer: Writer, optimum: Term, answer: Term, constraints: list[Relation]) -> list[Step]:
+    """The answer meets the constraints, and no other point that does so is as good."""
+    claim, point = Relation("=", optimum, answer), optimum.args[0] if optimum.op == "optimum" else optimum
+    (f, variable), order = point.args, ">=" if point.op == "argmin" else "<="
+    if point is not optimum:
+        return [*writer.fact(Relation(order, f, answer), longest=6), writer.line(claim, "this bound is attained")]
+    steps = []
+    for op, *sides in constraints:
+        met = Relation(op, *(substitute(side, {variable: answer}) for side in sides))
+        steps += writer.fact(met, "this point meets the constraint", longest=3)
+    best = substitute(f, {variable: answer})
+    best = found.term if (found := entries.entries.everywhere(writer.setting, best)) else best
+    steps += writer.fact(Relation(order, f, best), longest=10)
+    return [*steps, writer.line(claim, "equality holds only at this point")]
 
 
 def _normal_equations(writer: Writer, optimum: Term, answer: Term) -> list[Step]:
@@ -28,7 +58,7 @@ def _normal_equations(writer: Writer, optimum: Term, answer: Term) -> list[Step]
     return [*steps, *writer.fact(Relation("=", solution.point, answer), longest=3)]
 
 
-def argue(writer: Writer, optimum: Term, answer: Term) -> list[Step]:
+def _by_gradient(writer: Writer, optimum: Term, answer: Term) -> list[Step]:
     setting, (f, variable) = writer.setting, optimum.args
     if unknowns(optimum):
         return _normal_equations(writer, optimum, answer)

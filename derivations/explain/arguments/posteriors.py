@@ -68,5 +68,7 @@ def _bayes(writer: Writer, claim: Relation) -> list[Step]:
         steps = _proportional(writer, posterior, densities.density(a, claim.right), (a,))
         return [*steps, writer.line(claim, "a density is fixed by its shape")]
     joint = densities.logarithm(posterior.args[0].args[0])
-    steps = writer.fact(Relation("=", joint, writer.setting.worked_out(joint) or joint), longest=4)
+    if (written := writer.setting.worked_out(joint)) in (None, joint):
+        raise Stuck
+    steps = writer.fact(Relation("=", joint, written), longest=4)
     return [*steps, writer.line(claim, "Bayes's theorem: as a function of ", a, ", this is its log density")]

@@ -14,6 +14,9 @@ def _opened(setting: Setting, term: Term, depth: int) -> Rewrite | None:
     if term.op not in ("mul", "add", "neg", "power", "div"):
         return None
     result = expansion.expanded(term, setting.same, depth=depth)
+    for sub in (sub for sub in forms.visible(result) if sub.op == "transpose" and sub not in forms.visible(term)):
+        if sub.args[0].op == "inv" and setting.plainly_symmetric(sub.args[0]):
+            result = forms.replaced(result, sub, sub.args[0])
     return because(result, "expand") if setting.same(result) != setting.same(term) else None
 
 
@@ -86,7 +89,7 @@ def _square_of(term: Term) -> tuple[Term, Term | None] | None:
     """The u and the W of uᵀWu."""
     if forms.exponent(term) == 2:
         base = term.args[0].args[0] if term.args[0].op == "norm" else term.args[0]
-        return (base, None) if base.shape[1] == ONE else None
+        return (base, None) if base.shape[1] == ONE or term.args[0].op == "norm" else None
     if forms.is_word(term) and term.args[0] is transposed(term.args[-1]):
         return term.args[-1], build.mul(*term.args[1:-1]) if len(term.args) > 2 else None
     return None

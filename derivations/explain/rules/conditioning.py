@@ -66,6 +66,9 @@ def given_conditions(setting: Setting, term: Term) -> Rewrite | None:
 def _conditions_for(setting: Setting, term: Term) -> Sequence[Term]:
     """What the givens suggest conditioning on: they state a moment or a law, given that, of something in the term."""
     own = linear_forms.leaves(term)
+    for inner in (part for part in forms.visible(term) if part.op == "mean_given" and term.op != "mean"):
+        if not all(is_determined(arg, conditions_of(inner)) for arg in term.args):
+            return conditions_of(inner)
     for symbol, law in setting.context.laws.items():
         if symbol in own and law.random:
             return sorted(law.depends, key=repr)
@@ -92,7 +95,9 @@ def iterated(setting: Setting, term: Term) -> Rewrite | None:
 def tower(setting: Setting, term: Term) -> Rewrite | None:
     """E[g E[a | c]] = E[g a], where c determines g and the outer conditions."""
     for inner in (base for base in forms.visible(term.args[0]) if base.op == "mean_given"):
-        result = with_args(term, (forms.replaced(term.args[0], inner, inner.args[0]), *term.args[1:]))
+        is_square = term.args[0] is forms.square(inner) and inner.is_scalar
+        opened = forms.times(inner.args[0], inner) if is_square else forms.replaced(term.args[0], inner, inner.args[0])
+        result = with_args(term, (opened, *term.args[1:]))
         if setting.may_cite(Relation("=", term, result)) or setting.agree(term, result):
             return because(result, "iterated expectations")
     return None

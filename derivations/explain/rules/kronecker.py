@@ -18,6 +18,18 @@ def mixed_products(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
     return None
 
 
+@rule("mul", "kron", reversible=True)
+def stacked(setting: Setting, term: Term) -> Rewrite | None:
+    a, b = term.args[0], term.args[-1]
+    if term.op == "kron" and forms.is_column(a) and forms.is_column(b):
+        return because(vec(times(b, forms.transposed(a))), "both stack the multiples of ", b, " by the entries of ", a)
+    if len(term.args) == 2 and term.is_scalar and forms.transposed(a).op == b.op == "vec":
+        first, second = a.args[0].args[0], b.args[0]
+        if first.shape == second.shape:
+            return because(build.trace(times(forms.transposed(first), second)), "both add the products of like entries")
+    return None
+
+
 @rule("transpose", "inv", "pinv", "trace", "rank", "det", minor=True)
 def factor_by_factor(setting: Setting, term: Term) -> Rewrite | None:
     if term.args[0].op != "kron":

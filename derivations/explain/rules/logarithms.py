@@ -14,6 +14,8 @@ def logarithms(setting: Setting, term: Term) -> Rewrite | None:
         return because(a.args[0], "the logarithm undoes the exponential")
     if term.op == "log" and a.op == "prod":
         return because(build.sum(a.args[0], build.log(a.args[1])), "the logarithm of a product is a sum")
+    if [base.op for base, _ in product.scalars] == ["pi"]:  # nobody splits log(2π)
+        return None
     if term.op == "log" and product.number > 0 and (a is UNITY or a.op in ("div", "mul", "power", "inv")):
         logs = [
             times(build.num(count), base.args[0] if base.op == "exp" else build.log(base))

@@ -19,6 +19,10 @@ def transposes(setting: Setting, term: Term) -> Rewrite | None:
         return because(inner, lemma, lemmas=[lemma]) if setting.may_cite(lemma) else None
     if setting.plainly_symmetric(inner) and not inner.is_scalar and inner.op != "mul":
         return because(inner, inner, " is symmetric") if forms.size(inner) < 9 else because(inner, "by symmetry")
+    if "pinv" in (part.op for part in split(inner).chain[:1] + split(inner).chain[-1:]) and setting.plainly_symmetric(
+        inner
+    ):
+        return because(inner, inner, " is symmetric")
     if inner.op in ("mul", "neg", "div", "inv", "transpose", "add") or inner.is_scalar:
         what = {"inv": "an inverse", "add": "a sum", "transpose": "a transpose"}.get(inner.op, "a product")
         kept = [f for f in split(inner).chain if f is not inner and f.op == "inv" and setting.plainly_symmetric(f)]
@@ -110,6 +114,9 @@ def traces(setting: Setting, term: Term) -> Rewrite | None:
         return because(build.sum(*whole.args[0].args), "add up the diagonal")
     if inner.op == "eye":
         return because(build.size(inner.shape[0]), "trace of the identity")
+    for g, a in (product.chain, product.chain[::-1]) if len(product.chain) == 2 else ():
+        if g.op in ("pinv", "ginv") and g.args[0] is a:
+            return because(build.rank(a), inner, " is idempotent, and has the rank of ", a)
     for turn in range(1, len(product.chain)):
         turned = times(*product.chain[turn:], *product.chain[:turn])
         if turned.is_scalar:
@@ -132,6 +139,11 @@ def ranks(setting: Setting, term: Term) -> Rewrite | None:
     a = term.args[0]
     if a.op == "eye":
         return because(build.size(a.shape[0]), "rank of the identity")
+    for k, whole in ((0, "column"), (-1, "row")) if split(a).chain[1:] else ():
+        chain = split(a).chain
+        if chain[k].op == "sym" and setting.full_column_rank(transposed(chain[k]) if k else chain[k]):
+            rest = times(*(chain[:-1] if k else chain[1:]))
+            return because(build.rank(rest), chain[k], f" has full {whole} rank")
     if a.shape[0] == a.shape[1] and setting.agree(twice := build.mul(a, a), a):
         lemma = Relation("=", twice, a)
         return because(build.trace(a), "the rank of an idempotent matrix is its trace", lemmas=[lemma])
@@ -146,6 +158,11 @@ def determinants(setting: Setting, term: Term) -> Rewrite | None:
     a, product = term.args[0], split(term.args[0])
     if a.is_scalar or a.op == "eye":
         return because(a if a.is_scalar else UNITY, "determinant of " + ("a scalar" if a.is_scalar else "the identity"))
+    for null in (e.old for e in setting.assumed if forms.is_zero(e.new) and forms.is_column(e.old)):
+        if product.chain[-1:] == (chain := split(null).chain)[:-1] and not setting.agree(
+            u := chain[-1], forms.zero(u.shape)
+        ):
+            return because(build.num(0), "it is singular, since ", Relation("=", null, forms.zero(null.shape)))
     if setting.agree(term, nought := build.num(0)) and (rank := setting.worked_out(build.rank(a))):
         lemma = Relation("=", build.rank(a), rank)
         return None if "rank" in forms.ops(rank) else because(nought, "it is singular: ", lemma, lemmas=[lemma])

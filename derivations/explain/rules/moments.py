@@ -10,7 +10,7 @@ from derivations.explain.rules import brackets, names, results, sums
 from derivations.explain.rules.entries import entries, entry_in_scalars, line
 from derivations.explain.rules.rule import Rewrite, Rule, because, combined, rule
 from derivations.explain.setting import Setting
-from derivations.terms import Relation, Term, build
+from derivations.terms import Relation, Term, build, conditions
 from derivations.terms.rewrite import as_dim, fresh_index, substitute, unfolded, with_args
 
 _A, _B, _Z, _W = build.sym("A", "m", "n"), build.sym("B", "m", "n"), build.random("z", "n"), build.random("w", "n")
@@ -38,7 +38,7 @@ def _linear_mean(a: Term, in_sums: bool) -> Term:
         return a
     if a.op == "add":
         return plus(*(_linear_mean(arg, in_sums) for arg in a.args))
-    if a.op in ("transpose", "trace", "part", "block", "sum") or (a.op == "entry" and not in_sums):
+    if a.op in ("transpose", "trace", "part", "block", "sum", "vec") or (a.op == "entry" and not in_sums):
         return with_args(a, [_linear_mean(arg, in_sums) for arg in a.args])
     left, core, right = around(a)
     if left is right is UNITY:
@@ -100,7 +100,10 @@ def of_sums(setting: Setting, term: Term) -> Rewrite | None:
         return None
     i, body = u.args
     if v.op == "sum" and v.args[0].args == i.args and forms.same_range(i, v.args[0]):
-        matched = build.sum(i, _cov(body, substitute(v.args[1], {v.args[0]: i})))
+        matched = build.sum(i, _cov(body, other := substitute(v.args[1], {v.args[0]: i})))
+        for test in (body.args[0], other.args[0]) if body.op == other.op == "cases" else ():
+            shared = conditions.cases(test, _cov(body.args[1], other.args[1]), build.num(0))
+            matched = build.sum(i, shared) if setting.agree(term, build.sum(i, shared)) else matched
         if setting.agree(term, matched):
             return because(matched, "terms with different ", i, " are uncorrelated")
     if not setting.in_sums:

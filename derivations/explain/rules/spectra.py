@@ -32,7 +32,9 @@ def eigenvalues(setting: Setting, term: Term) -> Rewrite | None:
 @run_rule(4, 3)
 def generalised_inverses(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
     """AGA = A; and XGXᵀX = X if A is XᵀX."""
-    for k, a in ((k, g.args[0]) for k, g in enumerate(run) if g.op == "ginv"):
+    for k, a in (
+        (k, g.args[0]) for k, g in enumerate(run) if g.op == "ginv" or (g.op == "pinv" and g.args[0].op == "mul")
+    ):
         sides = times(*run[:k]), times(*run[k + 1 :])
         if sides == (a, a):
             return because(a, "definition of a generalised inverse")

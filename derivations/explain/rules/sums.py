@@ -6,9 +6,9 @@ from functools import partial
 from derivations.explain import expansion, forms, matrix_forms
 from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
 from derivations.explain.rules.entries import entry_in_scalars
-from derivations.explain.rules.rule import Rewrite, because, rule, run_rule
+from derivations.explain.rules.rule import Rewrite, because, by_lemma, rule, run_rule
 from derivations.explain.setting import Setting
-from derivations.terms import SCALAR, Term, build
+from derivations.terms import SCALAR, Term, build, conditions
 from derivations.terms.rewrite import summands
 
 
@@ -39,10 +39,28 @@ def summed(i: Term, body: Term) -> Term:
 @rule("sum", reversible=True, minor=True)
 def constants(setting: Setting, term: Term) -> Rewrite | None:
     i, body = term.args
+    if body.op == "cases" and i not in body.args[1].indices and forms.is_zero(body.args[2]):
+        ends = [side for each in conditions.comparisons(body.args[0]) for side in each[1:] if side is not i]
+        spans = (*ends, *(build.sub(forms.count(i), end) for end in ends))
+        counts = (plus(span, build.num(k)) for span in spans for k in (0, 1, -1))
+        total = next((each for count in counts if setting.agree(term, each := times(count, body.args[1]))), None)
+        return total and because(total, "count the equal terms")
     result = summed(i, body)
     if result.op == "sum" and setting.same(result) == setting.same(term):
         return None
     return because(result, "take constants out of the sum" if i in body.indices else "the terms of the sum are equal")
+
+
+@rule("sum", reversible=True)
+def of_powers(setting: Setting, term: Term) -> Rewrite | None:
+    """The sums of the first n numbers, of their squares and of their cubes."""
+    (i, body), n = term.args, forms.count(term.args[0])
+    base, power = forms.as_power(body)
+    if base is not i or power not in (1, 2, 3) or setting.is_goal(term):
+        return None
+    first = forms.over(times(n, plus(n, UNITY)), build.num(2))
+    second = forms.over(times(first, plus(times(build.num(2), n), UNITY)), build.num(3))
+    return by_lemma(term, (first, second, times(first, first))[int(power) - 1])
 
 
 def _opened(setting: Setting, term: Term, whole: Callable[[Term], bool]) -> Term:

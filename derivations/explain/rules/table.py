@@ -229,6 +229,7 @@ MATRICES = Table(
         kronecker.factor_by_factor,
         kronecker.linearity,
         kronecker.mixed_products,
+        kronecker.stacked,
         matrices.transposes,
         matrices.inverses,
         results.short_products,
@@ -249,6 +250,7 @@ MATRICES = Table(
         entries.units,
         logarithms.logarithms,
         sums.constants,
+        sums.of_powers,
     ),
     choices=(
         names.unfoldings,
@@ -297,6 +299,7 @@ SUMS = Table(
         entries.entries,
         logarithms.logarithms,
         sums.constants,
+        sums.of_powers,
     ),
     choices=(
         names.unfoldings,
