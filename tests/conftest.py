@@ -1,3 +1,4 @@
+import gc
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=25, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # as the command does, which saves a fifth of the time
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,6 @@
 """The language server. The event loop only takes messages; one thread does all checking, and drops stale work."""
 
 import asyncio
-import gc
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +13,7 @@ from pygls.uris import to_fs_path
 
 from derivations.documents.formats.kinds import LATEX, MARKDOWN, NAMED, guessed_suffix
 from derivations.documents.formats.source import Source
-from derivations.documents.workspace import SELDOM, Cancelled, Workspace, plain_newlines
+from derivations.documents.workspace import Cancelled, Workspace, plain_newlines
 from derivations.editor.answers import Answers
 from derivations.errors import InputError
 
@@ -112,7 +111,6 @@ class Server(LanguageServer):
 
 
 def serve(checker: Workspace) -> None:
-    gc.set_threshold(SELDOM)  # a full collection takes longer than an edit may
     server = Server(checker)
 
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)

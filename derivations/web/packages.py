@@ -12,6 +12,7 @@ from typing import Any
 
 _SOON_WANTED = (  # in small steps, the lower layers first
     "derivations.verdicts.repair",
+    "derivations.explain.closed_forms",
     "derivations.verdicts.derive",
     "derivations.documents.workspace",
     "derivations.pages.notes",
@@ -49,3 +50,19 @@ class Packages:
             py_compile.compile(str(self.folder / package / file))
             yield
         import_module("sympy")
+        yield from _read_library()
+
+
+def _read_library() -> Iterator[None]:
+    """A derivation cites the library, which is read afresh in each model."""
+    from derivations.latex import read_context
+    from derivations.library import theorems
+    from derivations.library.known import known_in
+    from derivations.models import MODELS
+
+    for theorem in theorems().values():
+        if theorem.statement:
+            yield
+    for model in MODELS:
+        known_in(read_context(model), model, ())
+        yield

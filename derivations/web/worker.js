@@ -26,6 +26,7 @@ async function start({ base, runtime, packages, sympy, examples }) {
   const python = import(`${indexURL}pyodide.mjs`).then(({ loadPyodide }) => loadPyodide({ indexURL }));
   const [pyodide, regproof] = await Promise.all([python, fetched("derivations")]);
   say(0.6, "Loading regproof…");
+  pyodide.pyimport("gc").set_threshold(100_000); // as the command does
   pyodide.unpackArchive(regproof, "zip");
   const hook = pyodide.pyimport("derivations.web.packages").Packages(Object.keys(packages), download);
   const host = pyodide.pyimport("derivations.web.answers").Host();
