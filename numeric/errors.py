@@ -66,4 +66,5 @@ def optional(module: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError as error:
-        raise ImportError(f"this needs {module.partition('.')[0]}: pip install 'regproof[fit]'") from error
+        package = module.partition(".")[0]
+        raise ImportError(f"this needs {package}; in regproof's folder, run: pip install '.[fit]'") from error

@@ -1,7 +1,7 @@
 """Check as you type: a language server on standard input and output.
 
 An editor starts this command by itself. It underlines errors and queries, offers the proved repair as a quick fix, and
-shows a step's verdict on hover. It needs the extra: pip install 'regproof[lsp]'
+shows a step's verdict on hover. It needs the extra: in regproof's folder, pip install '.[lsp]'
 """
 
 import argparse
@@ -21,6 +21,8 @@ def run(args: argparse.Namespace) -> int:
     try:
         from derivations.editor.server import serve
     except ModuleNotFoundError as error:
-        raise InputError(f"the language server needs {error.name}: pip install 'regproof[lsp]'") from error
+        raise InputError(
+            f"the language server needs {error.name}; in regproof's folder, run: pip install '.[lsp]'"
+        ) from error
     serve(Workspace(args.model, args.given))
     return 0

@@ -10,4 +10,4 @@ def require(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         package = module.partition(".")[0]
-        raise ImportError(f"this needs {package}; get it with: pip install 'regproof[{extra}]'") from error
+        raise ImportError(f"this needs {package}; in regproof's folder, run: pip install '.[{extra}]'") from error

@@ -86,7 +86,7 @@ def run_without(packages, *arguments, cwd):
 def test_a_plain_install_says_how_to_get_the_extra(rents, tmp_path, package, options):
     done = run_without([package], rents, "rent ~ area * rooms", *options, cwd=tmp_path)
     assert done.returncode == 2
-    assert f"needs {package}: pip install 'regproof[fit]'" in done.stderr
+    assert f"needs {package}; in regproof's folder, run: pip install '.[fit]'" in done.stderr
 
 
 def test_a_plain_sum_waits_for_no_slow_import(rents, tmp_path):

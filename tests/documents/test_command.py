@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -62,7 +63,8 @@ def test_an_interrupt_ends_quietly(write):
     notes = write("a.md", Path(EXAMPLE).read_text(encoding="utf-8") * 300)
     reader, terminal = os.openpty()
     command = [sys.executable, "-c", "from derivations.cli.main import main; exit(main())", "check", str(notes)]
-    with subprocess.Popen(command, stdout=terminal, stderr=terminal, start_new_session=True) as run:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a job in the background inherits ignoring it
+    with subprocess.Popen(command, stdout=terminal, stderr=terminal, start_new_session=True, preexec_fn=heed) as run:
         shown = os.read(reader, 100)
         os.killpg(run.pid, signal.SIGINT)
         assert run.wait(60) == 130

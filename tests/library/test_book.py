@@ -1,12 +1,15 @@
 """The book, as pdflatex and a Markdown reader see it."""
 
+import multiprocessing
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from derivations import theorem
+from derivations.cli import book
 from derivations.cli.main import main
 from derivations.library import Chapter, theorems, write_book
 from derivations.pages import math
@@ -23,6 +26,7 @@ def awkward(calc):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("book")
+    assert all(each.verdict for each in theorems().values())  # in this process, where other tests use the proofs
     for ending in ("tex", "md"):
         assert main(["book", str(folder / f"book.{ending}")]) == 0
         write_book(folder / f"own.{ending}", [Chapter(AWKWARD, (awkward,), AWKWARD)], AWKWARD)
@@ -38,6 +42,16 @@ def test_the_latex_compiles_within_its_margins(folder, name):
         assert done.returncode == 0, done.stdout[-2000:]
     assert "undefined" not in done.stdout
     assert [size for size in re.findall(r"Overfull \\[hv]box \(([\d.]+)pt", done.stdout) if float(size) > 10] == []
+
+
+@pytest.mark.skipif(multiprocessing.get_start_method() != "fork", reason="the workers must inherit the patch")
+def test_the_command_checks_in_other_processes_and_shows_its_progress(monkeypatch, capsys, tmp_path):
+    fresh = {name: replace(theorems()[name]) for name in ("hat_idempotent", "variance_of_ols")}
+    monkeypatch.setattr(book, "theorems", lambda: fresh)
+    monkeypatch.setattr(book, "write_book", lambda path: None)
+    assert main(["book", str(tmp_path / "book.md")]) == 0
+    assert [vars(each)["verdict"] for each in fresh.values()] == ["proved", "proved"]
+    assert "checked 2 of 2 theorems" in capsys.readouterr().err
 
 
 def test_the_markdown_has_sound_formulas_and_links(folder):

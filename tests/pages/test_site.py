@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import zipfile
+from functools import partial
 from http.client import HTTPConnection
 
 import pytest
@@ -27,7 +28,8 @@ def contents(folder):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 def test_the_command_serves_the_page_on_the_loopback_address_and_no_other_file():
     command = [sys.executable, "-m", "derivations", "web", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a job in the background inherits ignoring it
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as run:
         try:
             port = int(re.search(r"http://127\.0\.0\.1:(\d+)/", run.stdout.readline())[1])
             statuses = []

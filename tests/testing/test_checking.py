@@ -170,7 +170,7 @@ def test_a_missing_extra_says_how_to_get_it():
                 print(str(error).split()[-1])
     """
     run = subprocess.run([sys.executable, "-c", textwrap.dedent(script)], capture_output=True, text=True, check=True)
-    assert run.stdout.split() == ["'regproof[testing]'", "'regproof[testing]'", "'regproof[fit]'"]
+    assert run.stdout.split() == ["'.[testing]'", "'.[testing]'", "'.[fit]'"]
 
 
 def test_every_law_has_a_statement_and_a_theorem():
