@@ -11,7 +11,7 @@ from derivations.latex.binders import Binders
 from derivations.latex.errors import Cause, fault
 from derivations.latex.names import label_of
 from derivations.latex.nodes import Node, head_of
-from derivations.latex.shape_conventions import is_function, is_small, letter_of
+from derivations.latex.shape_conventions import is_function, is_small
 from derivations.latex.shapes import unknowns
 from derivations.latex.tokens import spell
 from derivations.terms import ONE, SCALAR, Relation, Term, build, subterms
@@ -23,7 +23,6 @@ _ARITHMETIC = frozenset({"add", "neg", "product", "frac", "power", "group", "tra
 _ARITHMETIC |= {"matrix", "trace", "det", "rank", "log", "exp"}
 _BRACKETED = frozenset({"group", "power", "transpose", "inv", "pinv", "ginv", "sub", "either", "options", "call"})
 _SCALAR_FUNCTIONS = frozenset({"p", "P", "L", r"\ell", r"\pi"})
-_DISTURBANCES = frozenset([*"euvUVWXZ", r"\eta", r"\nu", r"\xi", r"\zeta"])
 MAX_DEPTH, MAX_EXPONENT = 100, 1000
 _USUAL_FUNCTIONS = frozenset({"f", "g", "p", "l", "L", "F", r"\ell", r"\phi", r"\Phi", r"\Gamma", r"\psi"})
 
@@ -45,14 +44,6 @@ def _applied(before: Node, bracket: Node) -> str | None:
 def _is_column(a: Term) -> bool:
     """Of a column, a power or a root may be meant entry by entry."""
     return a.shape[1] == ONE != a.shape[0]
-
-
-def _seems_random(symbol: Term, moment: list[Term]) -> bool:
-    """Whether it has the letter of a response or an error, or that of a disturbance and is added to something."""
-    letter = letter_of(symbol.data)
-    added = (t.args[0] if t.op == "neg" else t for total in subterms(*moment) if total.op == "add" for t in total.args)
-    is_added = any(symbol is (t.args[0] if t.op == "entry" else t) for t in added)
-    return letter in ("y", "Y", r"\varepsilon") or (letter in _DISTURBANCES and is_added)
 
 
 def _signless(total: Node) -> list[Node]:
@@ -334,8 +325,6 @@ class Meaning(Binders):
             self.check_declared(args, node)
             if name == "bare mean":
                 raise fault("is E a matrix here? Declare it, or write E[...]", node.start, node.end)
-        if name in ("mean", "bare mean", "var", "cov", "corr", "sd"):
-            self.check_declared([t for t in subterms(*args) if t.op == "sym" and _seems_random(t, args)], node, False)
         columns = [a.args[0] if a.op == "entry" and name in ("var", "cov", "corr", "sd") else a for a in args]
         data = [a for a in columns if a.op == "sym" and a.data == "x" and "x" in self.scope.modelled]
         fixed_mean = any(a.op == "name" and a.data == r"\bar x" and not a.random for a in args)
@@ -358,11 +347,10 @@ class Meaning(Binders):
             self.scope.roles |= {(dim, "counted") for dim in a.shape if unknowns(dim)}
         return self.make(node, constructor, *args, lenient=name not in ("trace", "det"))
 
-    def check_declared(self, fixed: list[Term], node: Node, is_all: bool = True) -> None:
+    def check_declared(self, fixed: list[Term], node: Node) -> None:
         """What has a moment or a law is seldom meant as fixed, unless it was declared so."""
         if unknown := [t.data for t in subterms(*fixed) if t in self.scope.inferred.values()]:
-            message = "nothing here is random: " if is_all else "is this random? If so, "
-            message += rf"give `{unknown[0]}` a law, or declare it fixed with \in"
+            message = rf"nothing here is random: give `{unknown[0]}` a law, or declare it fixed with \in"
             raise fault(message, node.start, node.end)
 
     def law(self, node: Node) -> Term:

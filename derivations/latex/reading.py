@@ -10,7 +10,8 @@ from math import inf
 from typing import Any
 
 from derivations.latex.alternatives import Alternative
-from derivations.latex.errors import Misfit, ReadError
+from derivations.latex.constants import doubt
+from derivations.latex.errors import Cause, Misfit, ReadError
 from derivations.latex.givens import Givens
 from derivations.latex.meaning import PLAIN, Meaning
 from derivations.latex.nodes import Node
@@ -47,7 +48,7 @@ def read_claim(
 ) -> Claim:
     """Read a relation, or a chain of them. Raises `Misfit` if no shapes fit, and `ReadError` for any other fault."""
     asked = question(claim, model, given)
-    scope = _read(asked, taken)
+    scope = _beyond_doubt(_read(asked, taken), claim)
     if not scope.relations:
         raise ReadError("a claim needs a relation, such as = or \\sim", claim, 0, len(claim))
     spans = tuple(((a.start, a.end), (b.start, b.end)) for a, b in _pairs(asked))
@@ -61,7 +62,7 @@ def read_claim(
 
 
 def read_expression(text: str, model: str = "linear", given: Sequence[str] = ()) -> tuple[Context, Term]:
-    scope = read(text, model, given)
+    scope = _beyond_doubt(read(text, model, given), text)
     if scope.relations or scope.last is None:
         raise ReadError("an expression is wanted here, not a relation", text, 0, len(text))
     return scope.context, scope.last
@@ -101,6 +102,12 @@ def _read(asked: Question, taken: frozenset[Alternative] = frozenset()) -> Scope
             with suppress(ReadError):
                 return _with_spreads(_shaped(asked, Hints(taken=frozenset({other}))))
         raise
+
+
+def _beyond_doubt(scope: Scope, text: str) -> Scope:
+    if why := doubt(scope):
+        raise ReadError(why, text, 0, len(text), Cause.UNDEFINED)
+    return scope
 
 
 def _with_spreads(scope: Scope) -> Scope:

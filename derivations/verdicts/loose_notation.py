@@ -114,6 +114,14 @@ def _recursions(question: Question) -> Iterator[str]:
             yield f"nothing says how `{head}` starts; define its first term, and the others from it, with :="
 
 
+def _first_order_conditions(question: Question) -> Iterator[str]:
+    for chain in question.subject.chains if question.subject and not question.given else ():
+        first, last = chain.sides[0], chain.sides[-1]
+        is_at_a_point = any((head_of(node) or "").startswith(r"\hat") for node in walk(first))
+        if first.kind == "derivative" and last.data == 0 and set(chain.operators) == {"="} and not is_at_a_point:
+            yield "a derivative that is set to 0 may be an equation to solve; state it at the solution"
+
+
 _SIGNS: tuple[Callable[[Question], Iterator[str]], ...] = (
     _quantified,
     _operators,
@@ -123,6 +131,7 @@ _SIGNS: tuple[Callable[[Question], Iterator[str]], ...] = (
     _short_sums,
     _factorisations,
     _recursions,
+    _first_order_conditions,
 )
 
 

@@ -11,11 +11,13 @@ from derivations.latex.alternatives import Alternative
 from derivations.latex.model_choice import choose_model
 from derivations.latex.reading import question
 from derivations.verdicts import other_conventions
+from derivations.verdicts.arbitrary import undefined
 from derivations.verdicts.degeneracy import as_meant
 from derivations.verdicts.derivation_options import DerivationOptions
 from derivations.verdicts.judgement import Verdict, judge
 from derivations.verdicts.loose_notation import left_unsaid
 from derivations.verdicts.report import Result as Result
+from derivations.verdicts.rivals import rivals
 from derivations.verdicts.rounding import holds_as_rounded
 
 # A chain is as good as its worst step.
@@ -85,6 +87,8 @@ def _as_any_book(result: Result, named: bool) -> Result:
     claim, model, given, reading = result.claim, result.model, result.given, result.reading
     if reading and result.verdict in _HOLDS and (why := other_conventions.unused_errors(reading)):
         return _withheld(result, why)
+    if reading and not named and model == "linear" and (why := other_conventions.fixed_design(reading)):
+        return _withheld(result, why)
     if result.verdict != "refuted":
         return result
     asked, assumed = question(claim, model, given), not named and model != "none"
@@ -102,11 +106,10 @@ def _as_any_book(result: Result, named: bool) -> Result:
     for other in reading.alternatives:
         if _as_written(claim, model, given, reading.taken | {other}).verdict in _HOLDS:
             return _withheld(result, f"it fails as it was read, but holds if {other.value}")
-    for rival in other_conventions.rivals(reading, asked, model, named):
-        if _as_written(claim, rival.model, given + rival.given).verdict in _HOLDS:
-            how = f"given {', '.join(f'`{text}`' for text in rival.given)}" if rival.given else f"in `{rival.model}`"
-            return _withheld(result, f"it fails as it was read, but holds {how}; say so if that is meant")
-    why = other_conventions.undefined(reading, asked, failing)
+    for rival in rivals(reading, asked, model, named):
+        if _as_written(rival.claim or claim, rival.model, given + rival.given).verdict in _HOLDS:
+            return _withheld(result, f"it fails as it was read, but holds {rival}; say so if that is meant")
+    why = undefined(reading, asked, failing)
     return _withheld(result, why) if why else result
 
 

@@ -1,0 +1,65 @@
+"""What is taken as constant in a moment or a derivative, though its author may well have meant it to vary."""
+
+import re
+from collections.abc import Iterator
+
+from derivations.latex.scope import Scope
+from derivations.latex.shape_conventions import letter_of
+from derivations.terms import Term, subterms
+from derivations.terms.conditioning import conditions_of
+from derivations.terms.operators import MOMENTS
+from derivations.terms.rewrite import summands, unfolded
+
+_RESPONSES = frozenset({"y", "Y", r"\varepsilon"})
+_DISTURBANCES = frozenset([*"euvUV", r"\eta", r"\nu", r"\xi", r"\zeta"])  # unless they weigh something random
+_VARIABLES = frozenset("xzWXZ")  # unless they are a factor
+_ESTIMATE = re.compile(r"\\(tilde|check|breve)\b.*|.*\^\{?(\*|\\ast|\\star)\}?")
+_CONSTANTS = frozenset("abckABC")
+_FIX = r"or declare it fixed with \in"
+
+
+def _undeclared(scope: Scope, *terms: Term) -> list[Term]:
+    return [t for t in subterms(*terms) if t.op == "sym" and scope.inferred.get(t.data) is t]
+
+
+def _seem_random(scope: Scope, operand: Term) -> Iterator[Term]:
+    if not operand.random:
+        yield from (t for t in _undeclared(scope, operand) if t.data not in _CONSTANTS - {"b"})
+    for t in _undeclared(scope, operand):
+        letter = letter_of(t.data)
+        if letter in _RESPONSES or (letter == r"\beta" and _ESTIMATE.fullmatch(t.data)):
+            yield t
+    for piece in (piece for t in subterms(operand) if t.op == "add" for piece in summands(t) if not piece.random):
+        piece = piece.args[0] if piece.op == "neg" else piece
+        letters = _DISTURBANCES | (_VARIABLES if piece.op in ("sym", "entry") else frozenset())
+        yield from (t for t in _undeclared(scope, piece) if letter_of(t.data) in letters)
+
+
+def _in_moment(scope: Scope, moment: Term) -> Iterator[str]:
+    known = conditions_of(moment)
+    for operand in moment.args[: len(moment.args) - len(known)]:
+        for t in _seem_random(scope, operand) if moment.op != "given" else ():
+            yield f"is `{t.data}` random? Then give it a law, {_FIX}"
+        parameter = unfolded(operand)
+        parameter = parameter.args[0] if parameter.op in ("entry", "part") else parameter
+        if any(c.random for c in known) and parameter.op == "sym" and parameter.data in scope.modelled:
+            yield f"`{parameter.data}` is fixed in this model; for a posterior, give it a law or use the model `bayes`"
+
+
+def _in_derivative(scope: Scope, derivative: Term) -> Iterator[str]:
+    """An expression that is not written in the variable depends on it through some letter."""
+    f, variable = derivative.args[:2]
+    if set(subterms(f)).isdisjoint(t for t in subterms(variable) if t.op in ("sym", "random")):
+        for t in (t for t in _undeclared(scope, f) if letter_of(t.data) not in _CONSTANTS):
+            yield f"is `{t.data}` a function here? Define it, as in `{t.data} := ...`, {_FIX}"
+
+
+def doubt(scope: Scope) -> str | None:
+    """Why the claim or the expression is not read."""
+    sides = [side for relation in scope.relations for side in relation[1:]] or [scope.last] * bool(scope.last)
+    for t in subterms(*filter(None, sides)):
+        is_moment = t.op in MOMENTS or t.op == "given"
+        reasons = _in_moment if is_moment else _in_derivative if t.op in ("grad", "hessian") else None
+        if reasons and (why := next(reasons(scope, t), None)):
+            return why
+    return None
