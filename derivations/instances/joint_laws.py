@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 Atoms = list[tuple[Scalar, dict[Term, Matrix]]]  # a finite law: chances, each with the values of some symbols
 MAX_CASES = 1024
+_COUNTS = ("bernoulli", "binomial")  # listed case by case, unless their chance is itself a variable
 Fresh = Callable[[Scalar], Scalar]  # makes a new normal variable of mean 0 and this variance
 Rows = tuple[tuple[int, ...], ...]  # for each sample, the draws that matter
 
@@ -55,7 +56,8 @@ class Ensemble:
 
         def realised(inner: Valuation, symbol: Term) -> Atoms:
             law = laws[symbol]
-            return [(1, {symbol: draws[law.op](inner, law, fresh)})] if law.op in draws else atoms(inner, symbol)
+            is_finite = law.op not in draws or (law.op in _COUNTS and not _has_varying_parameter(inner, law))
+            return atoms(inner, symbol) if is_finite else [(1, {symbol: draws[law.op](inner, law, fresh)})]
 
         joint = _listed(scope, [s for s in symbols if s not in laws and not any(s in sample for sample in samples)])
         for sample, used in zip(samples, rows, strict=True):
@@ -91,6 +93,10 @@ class Ensemble:
                     self.gaussian.require_variance(x)
             total = add(total, scale(chance, [[self.gaussian.mean_of_product(x, y) for y in second] for x in first]))
         return total
+
+
+def _has_varying_parameter(scope: Valuation, law: Term) -> bool:
+    return any(varies(x) for arg in law.args if arg.random for x in cells(scope.value(arg, {})))
 
 
 def _case(scope: Valuation, values: dict[Term, Matrix]) -> Valuation:

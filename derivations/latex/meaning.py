@@ -1,6 +1,6 @@
 """From a tree to a term. Where a notation has two usual meanings, it is refused, not guessed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache
 from inspect import signature
@@ -49,6 +49,16 @@ def _is_column(a: Term) -> bool:
 def _signless(total: Node) -> list[Node]:
     """The terms of a sum. A letter that is one of them, as in p(1 - p), is no function of the sum."""
     return [term.args[0] if term.kind == "neg" else term for term in total.args]
+
+
+def by_entries(function: Callable[..., Term], *terms: Term) -> Term:
+    """Beside a column, a scalar stands for each of its entries."""
+    terms = tuple(build.num(0) if term.op == "zero" else term for term in terms)
+    columns = [term for term in terms if term.shape[1] == ONE and not term.is_scalar and not unknowns(term.shape[0])]
+    if not columns:
+        return function(*terms)
+    i = fresh_index(build.index("j", columns[0].shape[0]), *terms)
+    return build.vector(i, function(*(build.entry(term, i) if term in columns else term for term in terms)))
 
 
 def _constant(term: Term) -> Fraction | None:
@@ -272,7 +282,7 @@ class Meaning(Binders):
             if not transposed.is_scalar or base.kind != "symbol":
                 return transposed
         if natural and not (self.known("e") and high.kind == "number"):
-            return self.make(node, build.exp, self.term(high), lenient=True)
+            return self.make(node, by_entries, build.exp, self.term(high), lenient=True)
         a = self.term(base)
         exponent = self.term(high) if a.is_scalar or ONE in a.shape else self.measure(high)
         value, dim = Fraction(0) if high.data == 0 else _constant(exponent), as_dim(exponent)
@@ -308,7 +318,13 @@ class Meaning(Binders):
             return self.opaque(node, head)
         if len(args) != len(definition.arguments):
             raise fault(f"this was defined with {len(definition.arguments)} argument(s)", node.start, node.end)
-        values = {old: self.term(arg) for old, arg in zip(definition.arguments, args, strict=True)}
+        points = [self.term(arg) for arg in args]
+        if all(t.is_scalar for t in (definition.term, *definition.arguments)):
+            return by_entries(lambda *entries: self.at_point(node, definition.arguments, entries), *points)
+        return self.at_point(node, definition.arguments, points)
+
+    def at_point(self, node: Node, arguments: Sequence[Term], points: Sequence[Term]) -> Term:
+        head, values = node.args[0], dict(zip(arguments, points, strict=True))
         for old, new in values.items():
             self.make(node, build.add, old, new, lenient=True)
         moved = {old: new for old, new in values.items() if old is not new}

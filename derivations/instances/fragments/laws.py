@@ -5,7 +5,7 @@ from fractions import Fraction
 from derivations.instances import joint_laws, matrices, matrix_families, named_laws, special_functions
 from derivations.instances.building import proposes
 from derivations.instances.dual_numbers import Dual
-from derivations.instances.errors import UnsureError
+from derivations.instances.errors import UndefinedError, UnsureError
 from derivations.instances.evaluation import Places, Valuation, evaluates
 from derivations.instances.gaussian import Gaussian, varies
 from derivations.instances.matrices import Matrix, cells
@@ -33,16 +33,22 @@ def _entries(scope: Valuation, law: Term) -> list[tuple[str, list[Scalar]]]:
     return [(named_laws.family(one), named_laws.parameters(scope, one, {i: k})) for k in scope.range(i, {})]
 
 
-@joint_laws.draws(*(op for op in named_laws.SCALARS if op != "binomial"), "each")
+@joint_laws.draws(*named_laws.SCALARS, "each")
 def _draw(scope: Valuation, law: Term, fresh: joint_laws.Fresh) -> Matrix:
     return [[named_laws.draw(kind, given, fresh)] for kind, given in _entries(scope, law)]
+
+
+@joint_laws.draws("bernoulli")
+def _tosses(scope: Valuation, law: Term, fresh: joint_laws.Fresh) -> Matrix:
+    chances = cells(scope.value(law.args[0], {}))
+    if any(sign(chance) < 0 or sign(1 - chance) < 0 for chance in chances):
+        raise UndefinedError
+    return [[named_laws.draw("binomial", [1, chance], fresh)] for chance in chances]
 
 
 @joint_laws.realises("binomial")
 def _counts(scope: Valuation, symbol: Term) -> joint_laws.Atoms:
     [(kind, given)] = _entries(scope, scope.context.laws[symbol])
-    if any(map(varies, given)):
-        raise UnsureError
     return [(p, {symbol: [[k]]}) for k, p in enumerate(named_laws.masses(*given)) if named_laws.allows(kind, given, k)]
 
 

@@ -5,25 +5,14 @@ from collections.abc import Callable
 from derivations.latex import readers, trees
 from derivations.latex.errors import Cause, fault
 from derivations.latex.givens import Givens
-from derivations.latex.meaning import Meaning
+from derivations.latex.meaning import Meaning, by_entries
 from derivations.latex.names import label_of
 from derivations.latex.nodes import Node
-from derivations.latex.shapes import unknowns
 from derivations.latex.statements import Chain
 from derivations.latex.tokens import spell
-from derivations.terms import ONE, Term, build
+from derivations.terms import Term, build
 from derivations.terms.pointwise import function_symbol, greater, lesser, sign, smooth
 from derivations.terms.rewrite import fresh_index
-
-
-def _by_entries(function: Callable[..., Term], *terms: Term) -> Term:
-    """Beside a column, a scalar stands for each of its entries."""
-    terms = tuple(build.num(0) if term.op == "zero" else term for term in terms)
-    columns = [term for term in terms if term.shape[1] == ONE and not term.is_scalar and not unknowns(term.shape[0])]
-    if not columns:
-        return function(*terms)
-    i = fresh_index(build.index("j", columns[0].shape[0]), *terms)
-    return build.vector(i, function(*(build.entry(term, i) if term in columns else term for term in terms)))
 
 
 def _sigmoid(a: Term) -> Term:
@@ -45,18 +34,19 @@ def _softmax(a: Term) -> Term:
 
 
 readers.FUNCTIONS |= {
+    "exp": lambda a: by_entries(build.exp, a),
     "cosh": _cosh,
     "sinh": _sinh,
-    "tanh": lambda a: _by_entries(lambda t: build.div(_sinh(t), _cosh(t)), a),
-    "sign": lambda a: _by_entries(sign, a),
-    "max": lambda a, b, *more: _by_entries(greater, a, b, *more),
-    "min": lambda a, b, *more: _by_entries(lesser, a, b, *more),
+    "tanh": lambda a: by_entries(lambda t: build.div(_sinh(t), _cosh(t)), a),
+    "sign": lambda a: by_entries(sign, a),
+    "max": lambda a, b, *more: by_entries(greater, a, b, *more),
+    "min": lambda a, b, *more: by_entries(lesser, a, b, *more),
 }
 
 
 _UNLESS_DEFINED: dict[str, Callable[[Term], Term]] = {
     r"\text{softmax}": _softmax,
-    r"\text{sigmoid}": lambda a: _by_entries(_sigmoid, a),
+    r"\text{sigmoid}": lambda a: by_entries(_sigmoid, a),
 }
 
 
@@ -72,7 +62,7 @@ def _activation(m: Meaning, node: Node) -> Term | None:
 def _positive_part(m: Meaning, node: Node) -> Term | None:
     if node.args[0].kind != "group" or spell(node.data) != "+":
         return None
-    return m.make(node, _by_entries, greater, m.term(node.args[0]), build.num(0), lenient=True)
+    return m.make(node, by_entries, greater, m.term(node.args[0]), build.num(0), lenient=True)
 
 
 def _derivative_of(m: Meaning, head: Node) -> tuple[str, int] | None:

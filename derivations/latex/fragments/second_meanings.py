@@ -2,7 +2,7 @@
 
 from derivations.latex import readers
 from derivations.latex.alternatives import Alternative
-from derivations.latex.meaning import Meaning
+from derivations.latex.meaning import Meaning, by_entries
 from derivations.latex.nodes import Node
 from derivations.latex.shape_conventions import label_of, letter_of
 from derivations.terms import Term, build
@@ -27,7 +27,7 @@ def _last_parameter(m: Meaning, node: Node) -> Term | None:
 
 def logarithm(m: Meaning, a: Term, node: Node) -> Term:
     """That of a number may be to base 10 or 2."""
-    natural = m.make(node, build.log, a, lenient=True)
+    natural = m.make(node, by_entries, build.log, a, lenient=True)
     if not all(part.op == "num" for part in a.args or [a]):
         return natural
     base = 10 if m.takes(Alternative.DECIMAL) else 2 if m.takes(Alternative.BINARY) else None
