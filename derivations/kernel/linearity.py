@@ -24,7 +24,7 @@ def _wires(factors: Chain) -> int:
 def _cuts(parts: list[Word], knows: Knows, cyclic: bool) -> list[Chain]:
     """Two ways to see a chain: with each run of unknown letters as a piece, and with one piece that spans them all."""
     unknown = [not knows(part) for part in parts]
-    if cyclic:  # start just after the longest run of known letters
+    if cyclic and any(unknown):  # start just after the longest run of known letters
         turn = max(range(len(parts)), key=lambda k: (unknown[k:] + unknown[:k])[::-1].index(True))
         parts, unknown = parts[turn:] + parts[:turn], unknown[turn:] + unknown[:turn]
     factors = [(flag, chain(part)) for flag, part in zip(unknown, parts, strict=True)]

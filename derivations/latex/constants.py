@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import permutations
 
 from derivations.latex.scope import Scope
 from derivations.latex.shape_conventions import letter_of
@@ -16,6 +17,10 @@ _VARIABLES = frozenset("xzWXZ")  # unless they are a factor
 _ESTIMATE = re.compile(r"\\(tilde|check|breve)\b.*|.*\^\{?(\*|\\ast|\\star)\}?")
 _CONSTANTS = frozenset("abckABC")
 _FIX = r"or declare it fixed with \in"
+
+
+def _symbols(term: Term) -> set[Term]:
+    return {t for t in subterms(term) if t.op in ("sym", "random")}
 
 
 def _undeclared(scope: Scope, *terms: Term) -> list[Term]:
@@ -47,11 +52,15 @@ def _in_moment(scope: Scope, moment: Term) -> Iterator[str]:
 
 
 def _in_derivative(scope: Scope, derivative: Term) -> Iterator[str]:
-    """An expression that is not written in the variable depends on it through some letter."""
-    f, variable = derivative.args[:2]
-    if set(subterms(f)).isdisjoint(t for t in subterms(variable) if t.op in ("sym", "random")):
-        for t in (t for t in _undeclared(scope, f) if letter_of(t.data) not in _CONSTANTS):
-            yield f"is `{t.data}` a function here? Define it, as in `{t.data} := ...`, {_FIX}"
+    """A letter is a function of the variable if an equation says so, or if the variable is nowhere to be seen."""
+    f, moving = derivative.args[0], _symbols(derivative.args[1])
+    suspects = _undeclared(scope, f) if moving.isdisjoint(_symbols(f)) else []
+    for _, *sides in (h for h in scope.hypotheses if h.op == "="):
+        for own, others in permutations(map(_symbols, sides)):
+            if len(own) == 1 and not own & moving and others & moving:
+                suspects += [t for t in _undeclared(scope, f) if t in own]
+    for t in (t for t in suspects if letter_of(t.data) not in _CONSTANTS):
+        yield f"is `{t.data}` a function here? Define it, as in `{t.data} := ...`, {_FIX}"
 
 
 def doubt(scope: Scope) -> str | None:

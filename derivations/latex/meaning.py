@@ -282,6 +282,8 @@ class Meaning(Binders):
             if not transposed.is_scalar or base.kind != "symbol":
                 return transposed
         if natural and not (self.known("e") and high.kind == "number"):
+            if high.data == 2 and r"\hat e" in self.scope.modelled:
+                self.scope.unsure = "`e^2` was taken for exp(2); for a residual, write its subscript"
             return self.make(node, by_entries, build.exp, self.term(high), lenient=True)
         a = self.term(base)
         exponent = self.term(high) if a.is_scalar or ONE in a.shape else self.measure(high)

@@ -111,10 +111,15 @@ def _beyond_doubt(scope: Scope, text: str) -> Scope:
 
 
 def _with_spreads(scope: Scope) -> Scope:
-    """A σ or σₓ of which no given says anything is positive, as it is in the models."""
+    """A σ or σₓ of which no given says anything is positive, as it is in the models; and the V of σ²V is ⪰ 0."""
     spreads = [t for label, t in scope.inferred.items() if _SPREAD.fullmatch(label) and t.op == "sym" and t.is_scalar]
-    stated = set(subterms(*(side for h in scope.hypotheses for side in h[1:]))) if spreads else set()
+    scaled = [law.args[1] for _, law in scope.laws if law.op in ("normal", "moments") and law.args[1].op == "mul"]
+    pairs = [t.args for t in scaled if len(t.args) == 2 and t.args[1].op == "sym" and not t.args[1].is_scalar]
+    stated = set(subterms(*(side for h in scope.hypotheses for side in h[1:]))) if spreads or pairs else set()
     signs = tuple(Relation(">", t, build.num(0)) for t in spreads if t not in stated)
+    positive = {h.left for h in scope.hypotheses + signs if h.op == ">" and h.right is build.num(0)}
+    matrices = {v: None for c, v in pairs if (c.args[0] if c.op == "power" else c) in positive and v not in stated}
+    signs += tuple(Relation("succeq", v, build.zero(*v.shape)) for v in matrices)
     return replace(scope, hypotheses=scope.hypotheses + signs) if signs else scope
 
 

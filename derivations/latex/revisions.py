@@ -167,7 +167,8 @@ class Revisions(Meaning):
         piece = unfolded(name)
         parameter = piece.op in ("entry", "part") and piece.args[0].op == "sym"
         circular = any(t.op == "name" and t.data == name.data for t in subterms(body))
-        return not (parameter or circular) and bool(_leaves(name) & _leaves(body))
+        is_value = name.random and not body.random and _leaves(body) <= _leaves(name)  # as in ŷᵢ = 2 + 3xᵢ
+        return not (parameter or circular or is_value) and bool(_leaves(name) & _leaves(body))
 
     def follow(self, old: Term, new: Term) -> None:
         """A name has a new meaning, and so have its aliases, the whole of which it is a part, and all built on them."""

@@ -19,6 +19,10 @@ T = TypeVar("T")
 MAX_SIZE = 1000
 
 
+def _is_one(term: Term) -> bool:
+    return (term.args[0] if term.op == "neg" else term) is build.num(1)
+
+
 class Sizing(ABC):
     def __init__(self, scope: Scope, binding: Binding) -> None:
         self.scope, self.binding = scope, binding
@@ -73,6 +77,9 @@ class Sizing(ABC):
             if constructor is build.add and "y" in self.scope.modelled and ONE in error.clash:
                 columns = all(term.shape[1] == ONE for term in args)  # as in y - ȳ, it may be meant entry by entry
                 lenient, message = lenient or columns, message + r"; for each entry, use \mathbf{1}" * columns
+            if constructor is build.add and any(_is_one(term) for term in args) and not unknowns(*error.clash):
+                is_square = any(term.shape[0] == term.shape[1] != ONE for term in args)
+                lenient, message = lenient or is_square, message + "; for the identity, write I" * is_square
             failure = (ReadError if lenient else Misfit)(message, "", node.start, node.end)
             if isinstance(failure, Misfit):
                 failure.clash = error.clash

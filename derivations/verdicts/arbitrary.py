@@ -5,13 +5,15 @@ from collections.abc import Iterator
 
 from derivations.latex import Claim
 from derivations.latex.parsed import Question
-from derivations.latex.shape_conventions import Use, letter_of
+from derivations.latex.shape_conventions import Use, label_of, letter_of
 from derivations.terms import ONE, Context, Relation, Term, build, subterms
 from derivations.terms.operators import VARYING
 from derivations.terms.term import MOMENTS
 
 _MODEL_LETTERS = frozenset([*"HMPRSXYy", r"\beta"])  # with a mark, these name a variant of the model's own
 _NEW_DATA = frozenset(["0", "f", "*", "{new}"])  # but with these subscripts, they are any
+_OF_THE_SAMPLE = re.compile(r"[rsS]_\{?[xyXY]{1,2}\}?")
+_MOMENTS = frozenset(["s", "S", r"\mu", r"\rho", r"\sigma", r"\Sigma"])  # of whatever is random
 _ONE = build.num(1)
 
 
@@ -22,16 +24,18 @@ def written(*terms: Term) -> Iterator[Term]:
 
 
 def unconstrained(reading: Claim) -> list[Term]:
-    """The undeclared symbols that are in no hypothesis, but for the sign that σ always has."""
+    """The undeclared symbols that are in no hypothesis, but for the sign of σ and the formula for another symbol."""
     stated = (h for h in reading.context.hypotheses if not (h.op == ">" and str(h.left.data).startswith(r"\sigma")))
-    bound = set(subterms(*(side for h in stated for side in h[1:])))
+    sides = (h[1:2] if h.op == "=" and h.left in reading.inferred else h[1:] for h in stated)
+    bound = set(subterms(*(side for pair in sides for side in pair)))
     return [t for t in reading.inferred if t not in bound]
 
 
 def arbitrary_symbols(reading: Claim) -> list[Term]:
     """The undeclared symbols of which no given says anything."""
     context = reading.context
-    bound = set(subterms(*context.laws, *context.laws.values(), *context.written))
+    formulas = (h.right for h in context.hypotheses)
+    bound = set(subterms(*context.laws, *context.laws.values(), *context.written, *formulas))
     return [t for t in unconstrained(reading) if t not in bound]
 
 
@@ -57,6 +61,10 @@ def _strangers(relation: Relation, reading: Claim) -> set[str]:
     name = relation.left.args[0] if relation.left.op == "entry" else relation.left
     if relation.op == "=" and left and right and not of_model and not symbols[0] & symbols[1]:  # as in det A = ad - bc
         return strangers & right or strangers
+    indexed = {t.args[0].data for t in written(relation.left) if t.op == "entry" and t.indices}
+    constrains = relation.right.op == "num" and context.laws
+    if relation.op in ("=", "~") and (of_model or constrains) and strangers & indexed:  # as the kᵢ of Σkᵢxᵢ = 1
+        return strangers & indexed
     if relation.op not in ("=", "~") or not (of_model or (name.op == "sym" and symbols[1])):
         return set()
     asks = relation.op == "~" or any(t.op in MOMENTS or t.op in VARYING for t in written(relation.left))
@@ -72,6 +80,8 @@ def _is_particular(symbol: Term, context: Context, uses: dict[str, Use]) -> bool
         return label != letter or (letter == "R" and symbol.shape[1] == ONE)
     if has_fit and (label.startswith(r"\bar") or (label in ("Q", "U") and symbol.shape[1] != ONE)):
         return True
+    if letter in _MOMENTS and any(t.random for t in context.symbols):
+        return True
     has_capital = label.islower() and any(t.data == label.upper() for t in context.symbols)
     if label + "_" in uses and (has_capital or (label == "e" and Use.WIDE in uses["e_"])):  # entries, or unit columns
         return True
@@ -84,6 +94,9 @@ def undefined(reading: Claim, question: Question, failing: list[Relation]) -> st
     """Why these steps may fail only because a symbol has a meaning that was not given."""
     arbitrary = {t.data for t in arbitrary_symbols(reading) if _is_particular(t, reading.context, question.uses)}
     found = [_strangers(relation, reading) | (arbitrary & letters_of(*relation[1:])) for relation in failing]
+    defined = {label_of(chain.sides[0]) for each in question.given for chain in each.chains}
+    spreads = {t.data for t in reading.inferred if _OF_THE_SAMPLE.fullmatch(t.data)}
+    found = [each | {s for s in spreads if defined.isdisjoint((s, s + "^2"))} for each in found]
     if not all(found):
         return None
     return rf"it fails for an arbitrary `{min(found[0])}`; say what that is in a given, or declare it with \in"

@@ -63,6 +63,9 @@ def _lost_scripts(question: Question) -> Iterator[str]:
             minus_one = second.kind == "neg" and second.args[0].data == 1 and second.args[0].start == last.end + 1
             if is_gram and minus_one:
                 yield "`-1` was subtracted; for an inverse, write `^-1`"
+            is_stray = second.kind == "number" and (first.end == second.start or first.kind in ("symbol", "number"))
+            if node.kind == "product" and is_stray:
+                yield r"a number after a factor was taken for one; write ^ for a power, _ for a subscript, or \cdot"
             numeral = second.kind == "frac" and all(part.kind == "number" for part in second.args)
             if node.kind == "product" and first.kind == "number" and numeral:
                 yield r"a number beside a fraction was taken for a product; write + or \cdot between them"
@@ -122,6 +125,16 @@ def _first_order_conditions(question: Question) -> Iterator[str]:
             yield "a derivative that is set to 0 may be an equation to solve; state it at the solution"
 
 
+def _tuples(question: Question) -> Iterator[str]:
+    for each in question.own:
+        for chain in each.chains:
+            rows = [side for side in chain.sides if side.kind == "matrix" and each.text[side.start] == "("]
+            if len(rows) == 1 and chain.operators == ("=",):
+                yield "a list in brackets was taken for a row; for a column, transpose it"
+            if any(side.kind == "law" and each.text[: side.end].endswith(r"\}") for side in chain.sides):
+                yield "the set in a law was taken for its parameters"
+
+
 _SIGNS: tuple[Callable[[Question], Iterator[str]], ...] = (
     _quantified,
     _operators,
@@ -131,6 +144,7 @@ _SIGNS: tuple[Callable[[Question], Iterator[str]], ...] = (
     _short_sums,
     _factorisations,
     _recursions,
+    _tuples,
     _first_order_conditions,
 )
 

@@ -107,7 +107,7 @@ def _as_any_book(result: Result, named: bool) -> Result:
         if _as_written(claim, model, given, reading.taken | {other}).verdict in _HOLDS:
             return _withheld(result, f"it fails as it was read, but holds if {other.value}")
     for rival in rivals(reading, asked, model, named):
-        if _as_written(rival.claim or claim, rival.model, given + rival.given).verdict in _HOLDS:
+        if _as_written(rival.claim or claim, rival.model, rival.around(given)).verdict in _HOLDS:
             return _withheld(result, f"it fails as it was read, but holds {rival}; say so if that is meant")
     why = undefined(reading, asked, failing)
     return _withheld(result, why) if why else result

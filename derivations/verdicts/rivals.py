@@ -12,9 +12,9 @@ from derivations.latex.parsed import Question
 from derivations.latex.shape_conventions import label_of, letter_of
 from derivations.latex.statements import Chain
 from derivations.latex.trees import walk
-from derivations.terms import ONE, Dim, Relation, Term, build
+from derivations.terms import ONE, Dim, Relation, Term, build, subterms
 from derivations.terms.operators import MOMENTS, VARYING
-from derivations.verdicts.arbitrary import arbitrary_symbols, letters_of, unconstrained, written
+from derivations.verdicts.arbitrary import letters_of, unconstrained, written
 from derivations.verdicts.other_conventions import borrowed_letters, given_letters, is_of_a_sample
 
 _ESTIMATES = {"b": r"b := \hat\beta", "b_0": r"b_0 := \hat\beta_0", "b_1": r"b_1 := \hat\beta_1"}
@@ -33,6 +33,7 @@ _LETTERS = {
     r"\iota": r"\iota := \mathbf{1}_n",
     "J": r"J := \mathbf{1}_n \mathbf{1}_n^T",
 }
+_MEANINGS = frozenset(text for table in (_ESTIMATES, _PARAMETERS, _LETTERS) for text in table.values())
 _THROUGH_ORIGIN = (r"\hat\beta := \begin{bmatrix} 0 \\ x^T y / (x^T x) \end{bmatrix}",)
 
 # What goes without saying of an undeclared letter, which stands for #
@@ -61,6 +62,11 @@ class Rival(NamedTuple):
     given: Givens = ()
     claim: str = ""
 
+    def around(self, own: Givens) -> Givens:
+        """The meaning of a letter comes before the author's givens, which may use it."""
+        first = tuple(text for text in self.given if text in _MEANINGS)
+        return first + own + tuple(text for text in self.given if text not in first)
+
     def __str__(self) -> str:
         if self.claim:
             return f"as `{self.claim}`"
@@ -72,7 +78,8 @@ def _sides(reading: Claim) -> list[Term]:
 
 
 def _free(reading: Claim) -> list[str]:
-    return [t.data for t in arbitrary_symbols(reading)] if all(r.op in ("=", "~") for r in reading.relations) else []
+    is_equation = all(r.op in ("=", "~") for r in reading.relations)
+    return [t.data for t in unconstrained(reading) if is_equation and not t.random]
 
 
 def _usual_names(reading: Claim) -> Iterator[Givens]:
@@ -102,6 +109,13 @@ def _usual_kinds(reading: Claim, question: Question) -> Iterator[Givens]:
     symbols, is_strict = unconstrained(reading), any(r.op in ("<", ">", "!=") for r in reading.relations)
     usual = tuple(text for t in symbols for text in _kind_of(t, is_strict, question))
     yield usual
+    parts = list(subterms(*_sides(reading)))
+    divisors = {t.args[-1] for t in parts if t.op in ("div", "inv")}
+    divisors |= {t.args[0] for t in divisors if t.op == "power"}
+    if all(r.op != "=" for r in reading.relations):
+        yield tuple(f"{t.data} > 0" for t in symbols if t in divisors and t.is_scalar)
+    forms = {t.args[1] for t in parts if t.op == "mul" and len(t.args) == 3 and t.args[0] is build.transpose(t.args[2])}
+    yield tuple(f"{t.data}^T = {t.data}" for t in reading.inferred if t in forms and not t.is_scalar)
     scalars = {t.data for t in symbols if t.is_scalar}
     if {"p", "q"} <= scalars:
         yield "0 < p < 1", "q = 1 - p"

@@ -30,6 +30,12 @@ def test_a_certificate_of_version_1_is_proved_afresh(path):
     assert outcome and "proved afresh" in outcome.message
 
 
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("2/*.json")), ids=lambda path: path.stem)
+def test_a_certificate_of_version_2_replays_with_no_search(path):
+    outcome = replay(path)
+    assert outcome and "afresh" not in outcome.message
+
+
 def test_a_changed_certificate_of_version_1_is_not_migrated():
     assert "digest" in replay({**json.loads(STORED[0].read_text()), "proofs": []}).message
 

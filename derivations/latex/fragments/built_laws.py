@@ -14,6 +14,7 @@ from derivations.latex.fragments.laws import enter
 from derivations.latex.givens import Givens
 from derivations.latex.meaning import Meaning
 from derivations.latex.nodes import Node, head_of
+from derivations.latex.shape_conventions import label_of
 from derivations.latex.statements import Chain
 from derivations.latex.tokens import spell
 from derivations.terms import Relation, Term, build, laws
@@ -52,6 +53,7 @@ _IMAGES = {
 }
 _SPELLINGS = {"ig": "invgamma", "inversegamma": "invgamma", "ln": "lognormal", "geom": "geometric", "geo": "geometric"}
 _SPELLINGS |= dict.fromkeys(("nb", "negbinomial", "negativebinomial"), "negbin")
+_OTHER_PARAMETERS = {"lognormal": r"\sigma", "laplace": r"\lambda"}  # a deviation, and a rate
 _COUNTS = dict.fromkeys((*_IMAGES, "laplace", "negbin"), 2) | {"geometric": 1}
 
 
@@ -105,6 +107,8 @@ def _given(g: Givens, chain: Chain) -> bool:
     parameters = [g.make(arg, build.scalar, g.term(arg), "a parameter of this law", lenient=True) for arg in side.args]
     if any(parameter.indices - {i} for parameter in parameters):
         raise fault("this law is not read here", name.start, side.end, Cause.UNSUPPORTED)
+    if label_of(side.args[-1]) == _OTHER_PARAMETERS.get(kind, ""):
+        g.scope.unsure = "books differ on the last parameter of this law: it was taken for a variance, or a scale"
     g.name(name, _variable(g, kind, draw, parameters), ())
     return True
 
