@@ -20,6 +20,7 @@ class Alternative(Enum):
     SAMPLE = "the moments are those of the sample; write them as sums"
     DIVISOR = "the moments of the sample are divided by n, not by n - 1; write them as sums"
     OBSERVATION = "the data stand for one observation, and β for the slope; write their subscripts"
+    INSIDE = "the power is inside the function; for that, put it inside the bracket"
     SCALE = "the last parameter of the law is a scale; for that, write its reciprocal, the rate"
     DEVIATION = "the second parameter of the normal law is a standard deviation; for that, write its square"
     PRECISION = "the second parameter of the normal law is a precision; for that, write its reciprocal"

@@ -54,13 +54,15 @@ def _in_moment(scope: Scope, moment: Term) -> Iterator[str]:
 def _in_derivative(scope: Scope, derivative: Term) -> Iterator[str]:
     """A letter is a function of the variable if an equation says so, or if the variable is nowhere to be seen."""
     f, moving = derivative.args[0], _symbols(derivative.args[1])
-    suspects = _undeclared(scope, f) if moving.isdisjoint(_symbols(f)) else []
+    letters = [t for t in subterms(f) if t.op == "sym"] if _undeclared(scope, *moving) else _undeclared(scope, f)
+    suspects = letters if moving.isdisjoint(_symbols(f)) else []
     for _, *sides in (h for h in scope.hypotheses if h.op == "="):
         for own, others in permutations(map(_symbols, sides)):
             if len(own) == 1 and not own & moving and others & moving:
                 suspects += [t for t in _undeclared(scope, f) if t in own]
     for t in (t for t in suspects if letter_of(t.data) not in _CONSTANTS):
-        yield f"is `{t.data}` a function here? Define it, as in `{t.data} := ...`, {_FIX}"
+        advice = f"Define it, as in `{t.data} := ...`, {_FIX}" if _undeclared(scope, t) else "Define the variable first"
+        yield f"is `{t.data}` a function here? {advice}"
 
 
 def doubt(scope: Scope) -> str | None:

@@ -41,6 +41,11 @@ def _applied(before: Node, bracket: Node) -> str | None:
     return head if is_needless or (is_bare and head == r"\sigma") else None
 
 
+def _is_call_of_a_sum(node: Node) -> bool:
+    """The bracket of E[z - μ]² and of tr(I - H)² would be needed for a power inside the function, too."""
+    return node.kind == "call" and len(node.args) == 1 and node.args[0].kind == "add"
+
+
 def _is_column(a: Term) -> bool:
     """Of a column, a power or a root may be meant entry by entry."""
     return a.shape[1] == ONE != a.shape[0]
@@ -124,6 +129,8 @@ class Meaning(Binders):
                 raise fault("braces are invisible: put brackets round this sum", node.start, node.end)
             case "transpose":
                 return self.transpose(node)
+            case "inv" if _is_call_of_a_sum(call := node.args[0]) and self.takes(Alternative.INSIDE):
+                return self.term(call._replace(args=(node._replace(args=call.args),)))
             case "add" | "neg" | "inv" | "pinv" | "sqrt" | "frac":
                 constructor = build.div if node.kind == "frac" else getattr(build, node.kind)
                 args = [self.term(arg) for arg in node.args]
@@ -285,7 +292,12 @@ class Meaning(Binders):
             if high.data == 2 and r"\hat e" in self.scope.modelled:
                 self.scope.unsure = "`e^2` was taken for exp(2); for a residual, write its subscript"
             return self.make(node, by_entries, build.exp, self.term(high), lenient=True)
+        if _is_call_of_a_sum(base) and self.takes(Alternative.INSIDE):
+            return self.term(base._replace(args=(node._replace(args=(base.args[0], high)),)))
         a = self.term(base)
+        is_bare_minus = high.kind == "neg" and high.end == node.end and high.args[0].kind != "number"
+        if is_bare_minus and a.shape[1] != ONE:
+            raise fault("is this a generalised inverse, or a power? Write ^{-} or ^{-k}", node.start, node.end)
         exponent = self.term(high) if a.is_scalar or ONE in a.shape else self.measure(high)
         value, dim = Fraction(0) if high.data == 0 else _constant(exponent), as_dim(exponent)
         if value is not None and max(abs(value.numerator), value.denominator) > MAX_EXPONENT:
@@ -293,7 +305,8 @@ class Meaning(Binders):
         if value in (-1, Fraction(1, 2)):
             return self.make(node, build.inv if value == -1 else build.sqrt, a)
         exponent = build.num(value) if value is not None else build.size(dim) if dim else exponent
-        return self.make(node, build.power, a, exponent, lenient=_is_column(a) and (value is None or value > 0))
+        is_other = not exponent.is_scalar or (_is_column(a) and (value is None or value > 0))
+        return self.make(node, build.power, a, exponent, lenient=is_other)
 
     def abs(self, node: Node) -> Term:
         """Bars are the determinant of a matrix, and the length of a vector."""

@@ -321,6 +321,13 @@ class _Translator:
         out += _placed("_" if item[0] == "_" else "^", start, k)
         k += self.text[k : k + 2] == " (" and item[0] != "_"
         whole = (_SUBSCRIPT if item[0] == "_" else _EXPONENT).match(self.text, k, stop)
+        if (
+            whole
+            and whole[0][0] == "-"
+            and whole[0][1:].isupper()
+            and self.text[:start].rstrip(")").endswith(whole[0][1:])
+        ):
+            whole = None  # a generalised inverse, as in (X'X)^-X'y
         word = re.compile("[A-Za-z]{2,}").match(self.text, k, stop)
         named = word and latex_of(word[0])
         if self.text[k : k + 1] == "(" and self.closers.get(k, stop) < stop:

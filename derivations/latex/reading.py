@@ -151,9 +151,9 @@ def _shaped(asked: Question, hints: Hints) -> Scope:
         try:
             return solve(attempt)
         except Restart as restart:
-            if restart.hints == hints:
+            hints, before = restart.hints._replace(taken=hints.taken), hints  # a model is read without those
+            if hints == before:
                 break
-            hints = restart.hints
         except Options as stop:
             raise stop.error or ReadError("no shapes fit") from None
     raise ReadError("the givens cannot be put in order: declare each symbol before it is used")

@@ -20,7 +20,9 @@ MAX_SIZE = 1000
 
 
 def _is_one(term: Term) -> bool:
-    return (term.args[0] if term.op == "neg" else term) is build.num(1)
+    """Whether this is 1, or a multiple of a bold 1, as some write the identity."""
+    term = term.args[0] if term.op == "neg" else term
+    return term is build.num(1) or (term.args[-1] if term.op == "mul" else term).op == "ones"
 
 
 class Sizing(ABC):
@@ -77,7 +79,7 @@ class Sizing(ABC):
             if constructor is build.add and "y" in self.scope.modelled and ONE in error.clash:
                 columns = all(term.shape[1] == ONE for term in args)  # as in y - ȳ, it may be meant entry by entry
                 lenient, message = lenient or columns, message + r"; for each entry, use \mathbf{1}" * columns
-            if constructor is build.add and any(_is_one(term) for term in args) and not unknowns(*error.clash):
+            if constructor is build.add and any(_is_one(term) for term in args):
                 is_square = any(term.shape[0] == term.shape[1] != ONE for term in args)
                 lenient, message = lenient or is_square, message + "; for the identity, write I" * is_square
             failure = (ReadError if lenient else Misfit)(message, "", node.start, node.end)

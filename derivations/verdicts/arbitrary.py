@@ -28,7 +28,8 @@ def unconstrained(reading: Claim) -> list[Term]:
     stated = (h for h in reading.context.hypotheses if not (h.op == ">" and str(h.left.data).startswith(r"\sigma")))
     sides = (h[1:2] if h.op == "=" and h.left in reading.inferred else h[1:] for h in stated)
     bound = set(subterms(*(side for pair in sides for side in pair)))
-    return [t for t in reading.inferred if t not in bound]
+    spreads = [t for t in reading.context.symbols if t.data == r"\sigma" and t not in reading.inferred]
+    return [t for t in (*reading.inferred, *spreads * bool(reading.context.samples)) if t not in bound]
 
 
 def arbitrary_symbols(reading: Claim) -> list[Term]:
@@ -76,6 +77,8 @@ def _is_particular(symbol: Term, context: Context, uses: dict[str, Use]) -> bool
     """Whether its label names some one thing: R_{adj}, or H_2 in a regression, or the λᵢ beside a matrix."""
     label, letter, subscript = symbol.data, letter_of(symbol.data), symbol.data.partition("_")[2]
     has_fit = any(name.data == "H" for name in context.names)
+    if label in ("L", "P") and has_fit and any(t.data == "V" for t in context.symbols):  # a root of the covariance
+        return True
     if has_fit and letter in _MODEL_LETTERS and subscript not in _NEW_DATA:
         return label != letter or (letter == "R" and symbol.shape[1] == ONE)
     if has_fit and (label.startswith(r"\bar") or (label in ("Q", "U") and symbol.shape[1] != ONE)):

@@ -11,6 +11,7 @@ from derivations.latex.parsed import Question
 from derivations.latex.shape_conventions import Use, label_of, usage
 from derivations.latex.trees import walk
 
+_LIKELIHOOD = re.compile(r"\s*p\([xyXY]\s*(\||;|\\mid)\s*\\[^)]*\)\s*\\propto")
 _FACTORS = frozenset([*"DLPQRUV", r"\Gamma", r"\Lambda", r"\Sigma"])  # of the SVD, QR, Cholesky and the spectrum
 
 
@@ -135,6 +136,30 @@ def _tuples(question: Question) -> Iterator[str]:
                 yield "the set in a law was taken for its parameters"
 
 
+def _typical_entries(question: Question) -> Iterator[str]:
+    """H = (hᵢⱼ) names the entries."""
+    for chain in question.subject.chains if question.subject else ():
+        for first, second in pairwise(chain.sides):
+            if second.kind == "group" and _free_indices(second) and not _free_indices(first):
+                yield "an entry in brackets was taken for that entry; for the whole column, write (a_i)_{i=1}^n"
+
+
+def _likelihoods(question: Question) -> Iterator[str]:
+    if question.subject and _LIKELIHOOD.match(question.subject.text):
+        yield "the sides were compared as functions of the data, and not of the parameters"
+
+
+def _fonts(question: Question) -> Iterator[str]:
+    """A script I is the information, a bold j a column of ones, and a bar over J no mean."""
+    stated = {label for each in question.given for label in each.uses}
+    taken = {"I", *(label for each in question.model for label in each.uses)} - stated
+    for label, is_bold, font in ((*node.data[:2], node.font) for node in _nodes(question) if node.kind == "symbol"):
+        if (font == "cal" and label in taken) or (is_bold and label in ("i", "j")):
+            yield f"`{label}` was taken for the plain letter; define it, with another one"
+        if re.fullmatch(r"\\bar [A-CH-MP]", label) and stated.isdisjoint((label, label[-1], label[-1] + "_")):
+            yield f"`{label}` was taken for a mean; define it"
+
+
 _SIGNS: tuple[Callable[[Question], Iterator[str]], ...] = (
     _quantified,
     _operators,
@@ -145,9 +170,22 @@ _SIGNS: tuple[Callable[[Question], Iterator[str]], ...] = (
     _factorisations,
     _recursions,
     _tuples,
+    _fonts,
+    _typical_entries,
+    _likelihoods,
     _first_order_conditions,
 )
 
 
 def left_unsaid(question: Question) -> str | None:
     return next((why for sign in _SIGNS for why in sign(question)), None)
+
+
+def difference_of_a_product(question: Question) -> str | None:
+    """The one such sign that can make a false claim hold: as factors, Δ and d pass through the product in Δ(xy)."""
+    stated = {label for each in (*question.model, *question.given) for label in each.uses}
+    for before, this in (pair for node in _nodes(question) if node.kind == "product" for pair in pairwise(node.args)):
+        label = label_of(before)
+        if label in {r"\Delta", "d"} - stated and this.kind == "group" and this.args[0].kind in ("product", "power"):
+            return rf"`{label}` was taken for a factor; if it is one, declare it with \in"
+    return None

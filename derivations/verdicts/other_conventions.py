@@ -7,7 +7,7 @@ from derivations.latex.parsed import Question
 from derivations.latex.reading import read
 from derivations.latex.shape_conventions import Use, label_of
 from derivations.latex.trees import walk
-from derivations.terms import subterms
+from derivations.terms import Dim, subterms
 from derivations.terms.operators import MOMENTS
 
 _ONE_MORE = re.compile(r"-\s*p\s*-\s*1(?![\d.])|(?<![A-Za-z\\])p\s*\+\s*1(?![\d.])")
@@ -50,7 +50,7 @@ def other_shapes(question: Question) -> str | None:
     vectors = sorted(borrowed - _NEUTRAL - {"p", "S", "s", "x", r"\bar y"})
     if vectors and _SCALARS.issuperset(vectors) and not any(Use.WIDE in use for use in uses.values()):
         return f"`{vectors[0]}` is a vector there, and elsewhere a scalar"
-    return _other_matrix(question)
+    return None
 
 
 def is_of_a_sample(question: Question) -> bool:
@@ -66,17 +66,26 @@ def other_meaning(question: Question) -> str | None:
         return "`S^2` is SSE/(n - p) there, and elsewhere the variance of a sample"
     if question.subject and _ONE_MORE.search(question.subject.text) and "p" not in given_letters(question):
         return "`p` counts all the columns of X there, and elsewhere the slopes"
-    return _other_matrix(question)
+    return None
 
 
-def _other_matrix(question: Question) -> str | None:
+def other_matrix(question: Question) -> str | None:
+    """H and S have other meanings even in books on regression."""
     nodes = (node for each in question.own for chain in each.chains for side in chain.sides for node in walk(side))
     if "H" in question.uses and any(node.kind == "derivative" and len(node.args) > 2 for node in nodes):
         return "`H` is the hat matrix there, and elsewhere a Hessian"
     is_bare = not question.uses.get("S", Use.SCALAR) & (Use.SCALAR | Use.SQUARED)
-    if is_bare and borrowed_letters(question) & {"X", "y"} and "S" not in given_letters(question):
+    if is_bare and borrowed_letters(question) & {"X", "y", r"\hat\beta"} and "S" not in given_letters(question):
         return "`S` is a standard deviation there, and elsewhere a matrix"
     return None
+
+
+def new_size(question: Question, clash: tuple[Dim, Dim]) -> str | None:
+    """The d of I_d may be another book's letter for the size with which it clashes."""
+    stated = {label for each in (*question.model, *question.given) for label in each.uses}
+    names = {name for dim in clash for name in dim.names}
+    new = sorted(name for name in names - stated if len(name) == 1)
+    return new[0] if new and names & stated else None
 
 
 def fixed_design(reading: Claim) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from derivations.errors import InputError
-from derivations.instances import satisfy
+from derivations.instances import examine, satisfy
 from derivations.latex import Misfit, ReadError, read_claim
 from derivations.latex.alternatives import Alternative
 from derivations.latex.model_choice import choose_model
@@ -15,7 +15,7 @@ from derivations.verdicts.arbitrary import undefined
 from derivations.verdicts.degeneracy import as_meant
 from derivations.verdicts.derivation_options import DerivationOptions
 from derivations.verdicts.judgement import Verdict, judge
-from derivations.verdicts.loose_notation import left_unsaid
+from derivations.verdicts.loose_notation import difference_of_a_product, left_unsaid
 from derivations.verdicts.report import Result as Result
 from derivations.verdicts.rivals import rivals
 from derivations.verdicts.rounding import holds_as_rounded
@@ -85,8 +85,10 @@ def _in_no_model(claim: str, given: tuple[str, ...]) -> Result:
 def _as_any_book(result: Result, named: bool) -> Result:
     """The result, unless it rests on a meaning that the author may not have known of."""
     claim, model, given, reading = result.claim, result.model, result.given, result.reading
-    if reading and result.verdict in _HOLDS and (why := other_conventions.unused_errors(reading)):
-        return _withheld(result, why)
+    if reading and result.verdict in _HOLDS:
+        why = other_conventions.unused_errors(reading) or difference_of_a_product(question(claim, model, given))
+        if why:
+            return _withheld(result, why)
     if reading and not named and model == "linear" and (why := other_conventions.fixed_design(reading)):
         return _withheld(result, why)
     if result.verdict != "refuted":
@@ -96,6 +98,8 @@ def _as_any_book(result: Result, named: bool) -> Result:
         why := other_conventions.other_meaning(asked) if reading else other_conventions.other_shapes(asked)
     ):
         return _withheld(result, f"it fails in the model `{model}`, but {why}; name the model, or define the symbol")
+    if model != "none" and (why := other_conventions.other_matrix(asked)):
+        return _withheld(result, f"it fails in the model `{model}`, but {why}; define the symbol")
     if why := left_unsaid(asked):
         return _withheld(result, f"it fails as it was read, but {why}")
     if not reading:
@@ -103,6 +107,8 @@ def _as_any_book(result: Result, named: bool) -> Result:
     failing = [j.relation for j in result.judgements if j.verdict == "refuted"]
     if all(holds_as_rounded(claim, reading.context, relation) for relation in failing):
         return _withheld(result, "it holds only to the digits that are shown, and numbers are read as exact")
+    if all(r.op == "!=" and examine(reading.context, r._replace(op="="), "quick").counterexample for r in failing):
+        return _withheld(result, "the sides are equal on some instances, and differ on others")
     for other in reading.alternatives:
         if _as_written(claim, model, given, reading.taken | {other}).verdict in _HOLDS:
             return _withheld(result, f"it fails as it was read, but holds if {other.value}")
@@ -117,6 +123,8 @@ def _as_written(claim: str, model: str, given: tuple[str, ...], taken: frozenset
     try:
         reading = read_claim(claim, model, given, taken)
     except Misfit as misfit:
+        if new := other_conventions.new_size(question(claim, model, given), misfit.clash):
+            return Result(claim, model, given, "unread", f"no given says what the size `{new}` is: {misfit}")
         if satisfy(misfit.context, misfit.clash) is not None:
             return Result(claim, model, given, "refuted", f"the shapes do not fit: {misfit}")
         return Result(claim, model, given, "undecided", f"the shapes fit only if the givens force them to: {misfit}")

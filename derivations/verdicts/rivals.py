@@ -33,7 +33,8 @@ _LETTERS = {
     r"\iota": r"\iota := \mathbf{1}_n",
     "J": r"J := \mathbf{1}_n \mathbf{1}_n^T",
 }
-_MEANINGS = frozenset(text for table in (_ESTIMATES, _PARAMETERS, _LETTERS) for text in table.values())
+_SLOPES = "k := p - 1"
+_MEANINGS = frozenset([*_ESTIMATES.values(), *_PARAMETERS.values(), *_LETTERS.values(), _SLOPES])
 _THROUGH_ORIGIN = (r"\hat\beta := \begin{bmatrix} 0 \\ x^T y / (x^T x) \end{bmatrix}",)
 
 # What goes without saying of an undeclared letter, which stands for #
@@ -49,7 +50,6 @@ _SHARES = frozenset(["p", "q", "w", r"\alpha", r"\pi"])  # columns of positive e
 _SIZES = frozenset("dkmnpDJKMNT")
 _RANGES = dict.fromkeys([*"pqt", r"\alpha", r"\delta", r"\pi"], ("0 < # < 1",)) | {r"\rho": ("-1 < # < 1",)}
 _RANGES |= dict.fromkeys("kmnKN", (r"# \in \mathbb{N}",))
-_DISTINCT = {frozenset("ij"): r"i \ne j", frozenset("st"): r"t \ne s", frozenset("jk"): r"j \ne k"}
 _HATLESS = {r"\beta": (r"\\beta", r"\hat\beta"), r"\varepsilon": (r"\\(var)?epsilon", r"\hat e")}
 
 Givens = tuple[str, ...]
@@ -89,6 +89,7 @@ def _usual_names(reading: Claim) -> Iterator[Givens]:
     has_estimate = any(t.op in VARYING or (t.op == "name" and t.data.startswith(r"\hat\beta")) for t in parts)
     for table in [_LETTERS] if has_estimate else [_LETTERS | _ESTIMATES, _LETTERS | _PARAMETERS]:
         yield tuple(table[label] for label in free if label in table)
+    yield (_SLOPES,) * ("k" in free)
 
 
 def _kind_of(symbol: Term, is_strict: bool, question: Question) -> Iterator[str]:
@@ -137,13 +138,13 @@ def _numbered(reading: Claim, question: Question) -> Iterator[Givens]:
 
 
 def _distinct(reading: Claim, named: bool) -> Iterator[Givens]:
-    indices = frozenset(i.data[0] for side in _sides(reading) for i in side.indices)
+    indices = sorted({i.data[0] for side in _sides(reading) for i in side.indices})
     unrelated = all(
         r.op == "perp" or (r.right is build.num(0) and r.left.op in ("mean", "cov")) for r in reading.relations
     )
-    paired = not named and all(r.left.op in ("mean", "cov") for r in reading.relations)
-    if indices in _DISTINCT and (unrelated or paired):
-        yield (_DISTINCT[indices],)
+    paired = all(r.left.op == "var" or (r.left.op in MOMENTS and not named) for r in reading.relations)
+    if len(indices) == 2 and (unrelated or paired):
+        yield (r" \ne ".join(indices),)
 
 
 def _sized(reading: Claim, question: Question) -> Iterator[tuple[str, ...]]:
