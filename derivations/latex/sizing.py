@@ -19,10 +19,12 @@ T = TypeVar("T")
 MAX_SIZE = 1000
 
 
-def _is_one(term: Term) -> bool:
-    """Whether this is 1, or a multiple of a bold 1, as some write the identity."""
-    term = term.args[0] if term.op == "neg" else term
-    return term is build.num(1) or (term.args[-1] if term.op == "mul" else term).op == "ones"
+def _one_for_identity(summands: Sequence[Term]) -> bool:
+    """Whether this may be I - H or XᵀX + λI, written with a 1."""
+    terms = [term.args[0] if term.op == "neg" else term for term in summands]
+    squares = [term for term in terms if term.shape[0] == term.shape[1] != ONE]
+    is_bold = any((term.args[-1] if term.op == "mul" else term).op == "ones" for term in terms)
+    return any(is_bold or (build.num(1) in terms and square.op in ("name", "sym")) for square in squares)
 
 
 class Sizing(ABC):
@@ -79,9 +81,8 @@ class Sizing(ABC):
             if constructor is build.add and "y" in self.scope.modelled and ONE in error.clash:
                 columns = all(term.shape[1] == ONE for term in args)  # as in y - ȳ, it may be meant entry by entry
                 lenient, message = lenient or columns, message + r"; for each entry, use \mathbf{1}" * columns
-            if constructor is build.add and any(_is_one(term) for term in args):
-                is_square = any(term.shape[0] == term.shape[1] != ONE for term in args)
-                lenient, message = lenient or is_square, message + "; for the identity, write I" * is_square
+            if constructor is build.add and _one_for_identity(args):
+                lenient, message = True, message + "; for the identity, write I"
             failure = (ReadError if lenient else Misfit)(message, "", node.start, node.end)
             if isinstance(failure, Misfit):
                 failure.clash = error.clash

@@ -71,10 +71,11 @@ def other_meaning(question: Question) -> str | None:
 
 def other_matrix(question: Question) -> str | None:
     """H and S have other meanings even in books on regression."""
-    nodes = (node for each in question.own for chain in each.chains for side in chain.sides for node in walk(side))
+    nodes = [node for each in question.own for chain in each.chains for side in chain.sides for node in walk(side)]
     if "H" in question.uses and any(node.kind == "derivative" and len(node.args) > 2 for node in nodes):
         return "`H` is the hat matrix there, and elsewhere a Hessian"
     is_bare = not question.uses.get("S", Use.SCALAR) & (Use.SCALAR | Use.SQUARED)
+    is_bare = is_bare and not any(node.kind == "sqrt" for node in nodes)  # as a standard error has
     if is_bare and borrowed_letters(question) & {"X", "y", r"\hat\beta"} and "S" not in given_letters(question):
         return "`S` is a standard deviation there, and elsewhere a matrix"
     return None
