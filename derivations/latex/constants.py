@@ -67,8 +67,8 @@ def _in_derivative(scope: Scope, derivative: Term) -> Iterator[str]:
 
 def doubt(scope: Scope) -> str | None:
     """Why the claim or the expression is not read."""
-    sides = [side for relation in scope.relations for side in relation[1:]] or [scope.last] * bool(scope.last)
-    for t in subterms(*filter(None, sides)):
+    sides = [side for relation in scope.relations for side in relation[1:]]
+    for t in subterms(*sides or filter(None, [scope.last])):
         is_moment = t.op in MOMENTS or t.op == "given"
         reasons = _in_moment if is_moment else _in_derivative if t.op in ("grad", "hessian") else None
         if reasons and (why := next(reasons(scope, t), None)):
