@@ -130,13 +130,15 @@ class Operators(Cursor, ABC):
             readings = (called(body), outside) if is_centred or name == "trace" else (outside, called(body))
             message = "is what follows the bracket inside the function or outside it? Use square brackets"
             return self.node("unclear", readings, first, message + " round all that is in")
-        if name in _LINEAR or self.next.text not in ("/", "(", "["):
+        goes_on = name == "log" and (sp.FUNCTIONS.get(self.next.text) == "exp" or self.next.text == r"\prod")
+        if name in _LINEAR or not (goes_on or self.next.text in ("/", "(", "[")):
             return called(body)._replace(data=("bare mean" if first.text == "E" else name, 1))
         sign = self.accept("/")
         rest = self.node("over", (self.factor(),), sign) if sign else self.factor()
         whole = self.node("product", (*(body.args if body.kind == "product" else (body,)), rest), body)
         readings = (self.node("product", (called(body), rest), first), called(whole))
-        return self.node("unclear", readings, first, "put brackets round the argument of this function")
+        message = "put brackets round the argument of this function"
+        return self.node("unclear", readings[::-1] if goes_on else readings, first, message)
 
     # ---- Laws
 

@@ -175,9 +175,13 @@ class Parser(Operators):
 
     def scripted(self, base: Node) -> Node:
         if base.kind == "group" and base.data == "{" and base.args[0].kind in ("add", "product"):
-            node = self.scripted(base._replace(data="("))
+            k, (*first, last) = self.k, base.args[0].args
+            readings = [self.scripted(base._replace(data="("))]
+            if base.args[0].kind == "product" and last.kind == "group":  # on paper, the script is on this bracket
+                self.k, self.next = k, self.tokens[k]
+                readings.insert(0, self.node("product", (*first, self.scripted(last)), base))
             message = "braces are invisible: put brackets round what this script is for"
-            return Node("unclear", (node,), base.start, node.end, message)
+            return Node("unclear", tuple(readings), base.start, readings[-1].end, message)
         if prime := self.accept("'"):
             scripts = {"^": (prime,), "_": self.script()} if self.accept("_") else {"^": (prime,)}
         else:

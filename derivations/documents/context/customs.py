@@ -141,6 +141,7 @@ CUSTOMS = [
     Custom("b", (_OLS,), ()),
     Custom(rf"<y^>({_marked('ridge')})", (r"<X> <B^>\1",)),
     Custom("<y^>", ("<X> <B^>",), (), firm=True),
+    Custom("<y^>", ("<X> b",), ()),
     Custom(r"<y^>_\{#\}", (), ("<a^> + <b^> <x>_i",), firm=True),
     Custom(r"<e^>|\\hat ?(?:e|u|\\varepsilon)", ("<y> - <y^>",), firm=True),
     Custom("e|r", ("<y> - <y^>",)),
@@ -148,7 +149,7 @@ CUSTOMS = [
     Custom(r"<y>_\{#\}", (r"<X>_{i \cdot} <B> + <e>_i",), ("<a> + <b> <x>_i + <e>_i",)),
     Custom(r"<y>_\{##\}", (r"\mu_i + <e>_{ij}",)),
     Custom(r"(?i:<x>)_\{#0\}|<x>_0", ("1",), ()),
-    Custom("<X>", (), (r"\begin{bmatrix} \mathbf{1} & <x> \end{bmatrix}",)),
+    Custom("<X>", (), (r"\begin{bmatrix} \mathbf{1} & (<x>_i)_{i=1}^{n} \end{bmatrix}",)),
     Custom("<B>", (), (r"\begin{bmatrix} <a> \\ <b> \end{bmatrix}",)),
     Custom("H|P|P_X", (_HAT,)),
     Custom("M|M_X", (f"I - {_HAT}",)),
@@ -159,15 +160,21 @@ CUSTOMS = [
     Custom("P_([A-WZ])", (r"\1 (\1^T \1)^{-1} \1^T",)),
     Custom("M_([A-WZ])", (r"I - \1 (\1^T \1)^{-1} \1^T",)),
     Custom("J", (r"\mathbf{1} \mathbf{1}^T",)),
+    Custom(r"\\delta_\{##\}", ("I_{ij}",)),
     Custom(r"\\iota", (r"\mathbf{1}",)),
     Custom(r"h_\{#\}", ("H_{ii}",)),
     Custom("RSS|SSE", (_RSS,), firm=True),
     Custom(_word("RSS|SSE|SCE|SCR|SSR", "res.*|err.*|E"), (_RSS, _sum(r"<y>_i - <X>_{i \cdot} <B>")), (_RSS,)),
     Custom(_word("ESS|SSR|SSM|SSReg|SSE|MSS|SCR|SCE", "reg.*|mod.*|exp.*|R"), (_ESS,)),
     Custom(_word("TSS|SST|SSTO|SCT", "tot.*|T"), (_SYY,), firm=True),
-    Custom(r"R\^2", (rf"1 - \frac{{{_RSS}}}{{{_SYY}}}",)),
+    Custom(r"R\^2", (rf"1 - \frac{{{_RSS}}}{{{_SYY}}}", "1 - RSS / TSS", "1 - SSE / SST")),
     Custom(r"(?:\\hat\\sigma|[sS])\^2|MSE", _per(_RSS, "n - p", "n"), _per(_RSS, "n - 2", "n")),
-    Custom(r"[sS]\^2", _per(_SYY, *_DIVISORS)),
+    Custom(rf"(?:\\hat)?\\sigma{_marked('MLE?')}\^2", _per(_RSS, "n")),
+    Custom(rf"(?:\\hat)?\\mu{_marked('MLE?')}", (r"\bar x", r"\bar y")),
+    Custom(
+        r"[sS]\^2",
+        (*_per(_SYY, *_DIVISORS), *_per(_sum(r"X_i - \bar X"), "n - 1"), *_per(_sum(r"x_i - \bar x"), "n - 1")),
+    ),
     Custom(_word("SXX|SSX", "xx"), (), (_SXX,), firm=True),
     Custom(_word("SYY|SSY", "yy"), (_SYY,), firm=True),
     Custom(_word("SXY", "xy|yx"), (), (_SXY,), firm=True),
@@ -175,13 +182,20 @@ CUSTOMS = [
     Custom(r"s_\{(?i:yy)\}|(?:[sS]|\\sigma)_[yY]\^2", (*_per(_SYY, *_DIVISORS), _SYY)),
     Custom(r"s_\{(?i:xy)\}", (), (*_per(_SXY, *_DIVISORS), _SXY)),
     Custom(r"r(?:_\{(?i:xy)\})?", (), (rf"\frac{{{_SXY}}}{{\sqrt{{{_SXX}}} \sqrt{{{_SYY}}}}}",)),
-    Custom(r"\\sigma_([xXyY])\^2", (r"\operatorname{Var}(\1)",)),
+    Custom(r"\\sigma_\{xy\}", (r"\operatorname{Cov}(x, y)",)),
+    Custom(r"\\sigma_\{XY\}", (r"\operatorname{Cov}(X, Y)",)),
+    Custom(r"\\sigma_\{?([u-zU-Z]|\\(?:varepsilon|eta|nu|xi))\}?\^2", (r"\operatorname{Var}(\1)",)),
 ]
 
 # Functions, by their name in the tree or their letter.
 FUNCTIONS = {
-    "se": (r"\sqrt{\operatorname{Var}(z)}",),
+    "se": tuple(
+        rf"{scale} \sqrt{{\operatorname{{Var}}(z)}}"
+        for scale in (r"\frac{\hat\sigma}{\sigma}", "", r"\frac{s}{\sigma}")
+    ),
+    r"\hat var": tuple(rf"\frac{{{s}^2}}{{\sigma^2}} \operatorname{{Var}}(z)" for s in (r"\hat\sigma", "s")),
     "bias": (r"E[z] - \theta",),
+    "tanh": (r"\frac{\exp(z) - \exp(-z)}{\exp(z) + \exp(-z)}",),
     "logit": (r"\log(\frac{z}{1 - z})",),
     r"\sigma": (r"\frac{1}{1 + \exp(-z)}",),
     "sigmoid": (r"\frac{1}{1 + \exp(-z)}",),
@@ -209,6 +223,7 @@ PROPERTIES = {
 }
 # What a letter is taken for, where the page speaks of factorisations, and anywhere.
 FACTORS = {"U": "orthonormal", "Q": "orthonormal", "V": "orthogonal", "P": "orthogonal", "D": "symmetric"}
+DIAGONALS = {"D": "d", "W": "w", r"\Lambda": r"\lambda", r"\Sigma": r"\sigma", "S": "s"}  # and their entries
 LETTERS = {r"\Sigma": "symmetric", r"\Omega": "symmetric", r"\Lambda": "symmetric", "K": "symmetric"}
 
 

@@ -13,6 +13,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 MOMENTS = frozenset({"mean", "var", "cov", "corr", "sd"})
+_OF_CHANCE = MOMENTS | {"se", r"\hat var"}
 _LETTER = re.compile(r"(?:\\(?:hat|bar|tilde|check|breve|dot|ddot|vec)(?![a-z]) ?)*\{?(\\?[A-Za-z]+)")
 
 
@@ -181,7 +182,7 @@ class Expr:
 
     @cached_property
     def is_chancy(self) -> bool:
-        return any(part.is_moment or part.kind == "law" for part in self.parts)
+        return any(part.kind == "law" or (part.kind == "call" and part.data[0] in _OF_CHANCE) for part in self.parts)
 
 
 def number(value: int | Fraction) -> Expr:
@@ -226,6 +227,24 @@ def reindexed(e: Expr, places: Mapping[str, str]) -> Expr:
         e = rebound(e, {*places.values(), *e.indices})
     body = [reindexed(arg, places) for arg in e.args]
     return Expr("big", tuple(body), (e.data[0], e.index), e.written) if e.kind == "big" else e.with_args(*body)
+
+
+def lag_of(name: Name) -> int:
+    """The -2 of y_{t-2}."""
+    found = re.fullmatch(r"#([-+]\d)", "".join(name.subscript))
+    return int(found[1]) if found else 0
+
+
+def lagged(e: Expr, index: str, lag: int) -> Expr:
+    """The same, so many periods later."""
+
+    def rule(part: Expr) -> Expr | None:
+        if part.kind != "name" or part.indices != (index,) or not (part.data.subscript == ("#",) or lag_of(part.data)):
+            return None
+        total = lag_of(part.data) + lag
+        return named(part.data._replace(subscript=("#", *f"{total:+}") if total else ("#",)), part.bold)
+
+    return rewritten(e, rule)
 
 
 def rebound(e: Expr, taken: set[str]) -> Expr:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from derivations.documents.context import shapes
 from derivations.documents.context.customs import NOISES, Setting, settings_in
 from derivations.documents.context.expressions import (
+    ONE,
     TWO,
     ZERO,
     Expr,
@@ -27,7 +28,11 @@ from derivations.documents.context.page import Page, Statement
 
 EQUALS = ("=", ":=", "=:")
 ORDERS = ("<", "<=", ">", ">=", "succ", "succeq", "prec", "preceq")
+NORMAL = ("normal", 2)
+DATA = frozenset({"y", "t", "d"})  # to condition on these is to learn from them
 _DENSITIES = frozenset({"p", "P", r"\pi", "Pr"})
+_RATES = (r"\mu", r"\lambda")
+_OBJECTIVES = frozenset({*"LlJSQCER", r"\ell", "RSS", "SSE", "SSR", "MSE", "NLL", "loss"})
 _UNDOING = {"inv": "inv", "transpose": "transpose", "neg": "neg"}
 
 
@@ -69,6 +74,7 @@ def target(e: Expr) -> Expr:
     return e
 
 
+@lru_cache(maxsize=1 << 14)
 def loosely(*expressions: Expr) -> frozenset[str]:
     """The symbols, whatever their index or case: authors pass freely between Y, y and y_i."""
     return frozenset(stem.lower() if len(stem) == 1 else stem for e in expressions for stem in e.stems)
@@ -81,21 +87,35 @@ def key_of(e: Expr) -> Hashable | None:
         return "density", e.label if e.label[-1].isdigit() else "", loosely(*e.arguments)
     if e.kind in ("name", "apply"):
         return e.label or None
-    if is_total(e) or (e.kind == "density" and e.args[1].data != ("normal", 2)):
+    if is_total(e) or (e.kind == "density" and e.args[1].data != NORMAL):
         return template(e)
     is_simple = e.kind == "call" and all(arg.kind in ("name", "apply") for arg in e.args)
     is_opaque = e.kind == "call" and e.data[0] not in ("log", "exp", "trace", "det", "rank", "diag") and not e.is_moment
     return template(e) if is_simple or is_opaque or e.is_moment or e.kind in ("derivative", "accent") else None
 
 
+def _odds(e: Expr) -> Expr | None:
+    """The p of p / (1 - p)."""
+    is_odds = e.kind == "div" and e.args[0].label and e.args[1] == operation("add", ONE, Expr("neg", e.args[:1]))
+    return e.args[0] if is_odds else None
+
+
 def solved(side: Expr, value: Expr) -> tuple[Expr, Expr] | None:
     """Take σ² = v, S⁻¹ = v or -log p(y) = v for a definition of what is inside."""
     if side.kind in _UNDOING:
         return solved(side.args[0], Expr(_UNDOING[side.kind], (value,)))
+    if side.kind == "div" and side.args[0] == ONE and side.args[1].kind == "name":
+        return side.args[1], Expr("inv", (value,))
     if side.kind == "power" and side.args[1] == TWO and side.args[0].kind == "name":
         return side.args[0], Expr("sqrt", (value,))
-    if side.kind == "call" and side.data == ("log", 1) and side.args[0].kind == "apply":
+    if side.kind == "call" and side.data == ("log", 1) and (side.args[0].kind == "apply" or _odds(side.args[0])):
+        return solved(side.args[0], call("exp", value))
+    if side.kind == "call" and side.data == ("log", 1) and letter_of(side.args[0].label) in _RATES:
         return side.args[0], call("exp", value)
+    if side.kind == "call" and side.data == ("logit", 1) and side.args[0].label:
+        return side.args[0], Expr("inv", (operation("add", ONE, call("exp", Expr("neg", (value,)))),))
+    if chance := _odds(side):
+        return chance, Expr("div", (value, operation("add", ONE, value)))
     return (side, value) if key_of(side) is not None else None
 
 
@@ -109,6 +129,8 @@ class Facts:
     def __init__(self, page: Page) -> None:
         self.definitions: dict[Hashable, list[Fact]] = defaultdict(list)
         self.laws: dict[frozenset[str], list[Fact]] = defaultdict(list)
+        self.objectives: dict[str, list[Fact]] = defaultdict(list)  # by their one argument
+        self.normals: list[Fact] = []  # the normal laws
         self.moments: dict[str, list[Fact]] = defaultdict(list)  # by each symbol under the moment
         self.conditions: dict[str, list[Fact]] = defaultdict(list)  # on one symbol
         self.equations: list[Fact] = []
@@ -133,7 +155,7 @@ class Facts:
                 self.kinds[label].append(Shown(statement, kind, weight))
             limits = (part.args[2] for part in side.parts if part.kind == "big" and len(part.args) == 3)
             self.group_sizes += [(statement, n) for n in limits if n.kind == "name" and n.data.subscript == ("#",)]
-            spreads = (part.args[1] for part in side.parts if part.kind == "law" and part.data == ("normal", 2))
+            spreads = (part.args[1] for part in side.parts if part.kind == "law" and part.data == NORMAL)
             self.covariances.update(label for spread in spreads if len(spread.labels) < 3 for label in spread.labels)
             self.bold.update(part.label for part in side.parts if part.bold)
             for part in (part for part in side.parts if part.is_moment):
@@ -170,10 +192,16 @@ class Facts:
         left, stems = fact.left, fact.stems
         if fact.op == ":=":
             self.definitions[key_of(left)].append(fact)
+            if left.kind == "apply" and left.data == 1 and left.label in _OBJECTIVES and fact.is_default:
+                self.objectives[left.args[1].label].append(fact)
+            is_normal = fact.right.kind == "density" and fact.right.args[1].data == NORMAL
+            self.normals += [replace(fact, op="~", right=fact.right.args[1])] if is_normal else []
         elif fact.op == "~":
             self.laws[loosely(target(left))].append(fact)
+            self.normals += [fact] * (fact.right.data == NORMAL)
         elif left.is_moment and not fact.right.is_chancy:
-            for stem in frozenset().union(*(arg.stems for arg in left.arguments)):
+            is_prior = fact.op == "=" and loosely(*left.given).isdisjoint(DATA - loosely(*left.arguments) - {"d", "t"})
+            for stem in frozenset().union(*(arg.stems for arg in left.arguments)) if is_prior else ():
                 self.moments[stem].append(fact)
         elif len(stems - {"I"}) == 1 and left.kind != "call":
             self.conditions[next(iter(stems - {"I"}))].append(fact)

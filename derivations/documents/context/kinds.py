@@ -24,6 +24,8 @@ class Kinds(Surroundings):
     def __init__(self, page: Page, facts: Facts, step: Step, standing: Mapping[int, Standing]) -> None:
         super().__init__(page, facts, step, standing)
         self.shown, self.scores, self.kinds = cache(self._shown), cache(self._scores), cache(self._kinds)
+        self.sizes, self.is_array, self.is_tall = cache(self._sizes), cache(self._is_array), cache(self._is_tall)
+        self.is_array_here = cache(self._is_array_here)
 
     def _shown(self, label: str) -> list[Shown]:
         return self.around(self.facts.kinds.get(label, []), lambda shown: shown.statement)
@@ -32,9 +34,12 @@ class Kinds(Surroundings):
         """The best evidence for each kind. On a page that sets a vector in bold, its plain letter is a scalar."""
         scores: dict[str, float] = {}
         is_bold = label in self.facts.bold and not is_capital(label)
+        is_written = any(label in side.labels for side in self.here.sides)
         for relative, likeness in ({bare(label): 0.7, hatted(label): 0.7} | {label: 1.0}).items():
             for statement, kind, weight in self.shown(relative):
-                if kind == "plain" and not (is_bold and statement is self.here and relative == label):
+                if kind == "plain" and not (
+                    is_bold and (statement is self.here or not is_written) and relative == label
+                ):
                     continue
                 if kind in ("column", "row") and letter_of(label) in shapes.SCALARS and statement is not self.here:
                     continue
@@ -66,10 +71,10 @@ class Kinds(Surroundings):
         """Whether the page shows it to be one."""
         return shapes.ranked(label, self.scores(label))[0] == "scalar"
 
-    def is_array(self, label: str) -> bool:
+    def _is_array(self, label: str) -> bool:
         return shapes.is_shown(self.scores(label))
 
-    def is_array_here(self, label: str) -> bool:
+    def _is_array_here(self, label: str) -> bool:
         """Whether this statement shows that it is no scalar, or the words have just said so."""
         if self.scores(label).get("scalar", 0) > shapes.SHOWN:
             return False
@@ -83,13 +88,13 @@ class Kinds(Surroundings):
         is_small = "#" in label or not is_capital(label) or not {"soft", "scalar"}.isdisjoint(self.scores(label))
         return is_small and not self.is_array_here(label)
 
-    def is_tall(self, label: str) -> bool:
+    def _is_tall(self, label: str) -> bool:
         """Whether the page shows that this matrix need not be square."""
         return "tall" in self.scores(label) or (
             len(set(self.sizes(label)) - {ONE}) == 2 and self.scores(label).get("matrix", 0) > 2.4
         )
 
-    def sizes(self, label: str) -> tuple[Expr, ...]:
+    def _sizes(self, label: str) -> tuple[Expr, ...]:
         stated = [
             pair
             for pair in self.around(self.facts.sizes.get(label, []), lambda pair: pair[0])

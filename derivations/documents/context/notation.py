@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from derivations.documents.context.expressions import (
     ONE,
+    TWO,
     Expr,
     Name,
     bare,
     call,
     is_capital,
+    letter_of,
     named,
     operation,
     reindexed,
@@ -34,9 +37,30 @@ _MARKS: tuple[str, ...] = ("T", r"\top", "H")
 
 
 def _head(node: Node) -> str | None:
-    while node.kind in ("sub", "transpose"):
+    while node.kind in ("sub", "transpose", "times", "over"):
         node = node.args[0]
     return node.data[0] if node.kind == "symbol" else None
+
+
+def _is_primed(node: Node) -> bool:
+    return node.kind == "transpose" and node.data == "'" and node.args[0].kind == "symbol"
+
+
+def _primed(node: Node) -> Iterator[str]:
+    """The symbols whose prime is no transpose here, as in k(x, x'), x' - x and (x')ᵀ."""
+    args = [arg.args[0] if arg.kind in ("neg", "group") else arg for arg in node.args]
+    plain = {arg.data[0] for arg in args if arg.kind == "symbol"}
+    for arg in filter(_is_primed, args):
+        label = arg.args[0].data[0]
+        is_beside = node.kind in ("add", "apply") and label in plain
+        if not is_capital(label) and (is_beside or (node.kind == "transpose" and node.data != "'")):
+            yield label
+
+
+def _is_next_round(node: Node) -> bool:
+    """Whether this is β^{t+1}, on a page whose t counts the rounds of an algorithm."""
+    head = node.args[0] if node.kind == "power" and key(node.args[1]) in ("t + 1", "t - 1") else None
+    return bool(head and head.kind == "symbol" and (head.font == "bold" or bare(head.data[0]) in _UNKNOWNS))
 
 
 def _inside(tokens: Tokens) -> Chain | None:
@@ -52,13 +76,17 @@ class Notation(NamedTuple):
     indices: frozenset[str] = _INDICES
     functions: frozenset[str] = _FUNCTIONS
     marks: tuple[str, ...] = _MARKS  # the superscripts that transpose
+    primed: frozenset[str] = frozenset()  # the symbols that a prime does not transpose, but tells from others
+    has_rounds: bool = False
 
     @staticmethod
     def of(sides: Iterable[Node]) -> Notation:
         """A letter is an index if a sum binds it, and a function if it has a list or a lone symbol in its brackets."""
         indices, functions = set(_INDICES), set(_FUNCTIONS)
-        marks = _MARKS
+        marks, primed, has_rounds = _MARKS, set[str](), False
         for node in (node for side in sides for node in walk(side)):
+            primed.update(_primed(node) if node.kind in ("add", "apply", "transpose") else ())
+            has_rounds |= _is_next_round(node)
             if node.kind == "big" and node.data[1] and node.data[1][0].text.isalpha():
                 indices.add(node.data[1][0].text)
             elif node.kind == "power" and key(node.args[1]) == "t" and (_head(node.args[0]) or "").isupper():
@@ -67,20 +95,31 @@ class Notation(NamedTuple):
                 functions.add(_head(node.args[0]) or "")
             elif node.kind == "product":
                 functions.update(_head(a) or "" for a, b in pairwise(node.args) if _is_applied(a, b))
-        return Notation(frozenset(indices), frozenset(functions), marks)
+        return Notation(frozenset(indices), frozenset(functions), marks, frozenset(primed), has_rounds)
 
     def read(self, node: Node) -> Expr:
         return self.expr(self._called(node))
 
     def _called(self, node: Node) -> Node:
         """A function's letter may be a factor too, as in p(1 - p), and then it also stands without brackets."""
-        products = [part.args for part in walk(node) if part.kind == "product"]
-        pairs = [(a, b) for factors in products for a, b in pairwise(factors) if _head(a) in self.functions]
-        pairs = [(a, bracket) for a, b in pairs if (bracket := _bracket(b))]
-        if not pairs:
-            return node
-        sure = {(a.start, key(a)) for a, b in pairs if _is_applied(a, b) or _is_argument(a, b)}
-        return with_calls(node, lambda head: (head.start, key(head)) in sure)
+        parts = list(walk(node))
+        parts += [inner for part in parts if part.kind == "unclear" for other in part.args[1:] for inner in walk(other)]
+        products = [part.args for part in parts if part.kind == "product"]
+        pairs = [(a, bracket) for factors in products for a, b in pairwise(factors) if (bracket := _bracket(b))]
+        pairs = [(a.args[0] if a.kind in ("times", "over") else a, b) for a, b in pairs]
+        sure = {(a.start, key(a)) for a, b in pairs if self._is_call(a, b)}
+        return with_calls(node, lambda head: (head.start, key(head)) in sure) if sure else node
+
+    def _is_call(self, head: Node, bracket: Node) -> bool:
+        if head.kind == "power":  # as in g⁻¹(η) and σ²(x)
+            label, lone = _head(head.args[0]), _head(bracket.args[0])
+            is_inverse = key(head.args[1]) == "-1" and (label in _FUNCTIONS or _is_primed(head.args[0]))
+            return is_inverse or bool(label and lone and lone != "I" and _is_applied(head.args[0], bracket))
+        if _is_potential(head, bracket.args[0]) or _head(head) not in self.functions:
+            return _is_potential(head, bracket.args[0])
+        is_variance = head.kind == "symbol" and head.data == ("V", False) and head.font != "bold"
+        is_variance &= not any(part.kind == "symbol" and part.data[0] in "DIV" for part in walk(bracket))
+        return is_variance or _is_applied(head, bracket) or _is_argument(head, bracket)
 
     def expr(self, node: Node) -> Expr:
         made = self._made(node)
@@ -95,24 +134,37 @@ class Notation(NamedTuple):
         if kind in ("symbol", "sub", "product", "power", "either", "big", "optimum", "at", "scripted"):
             return getattr(self, "_" + kind)(node)
         args = tuple(map(self.expr, node.args))
+        if _is_primed(node) and args[0].label in self.primed:
+            return named(args[0].label + "'", args[0].bold)
         if kind == "add" and (reaching := _reaching(args)):
             return Expr("unclear", (reaching, Expr(kind, args)))
         if kind in _PLAIN or kind in ("ones", "density", "set", "norm"):
             return Expr(kind, args)
-        if kind in ("options", "unclear") and args:
-            return Expr("unclear", args)
+        if kind in ("options", "unclear") and args:  # a reading that keeps a function with its argument comes first
+            return Expr("unclear", tuple(sorted(args, key=lambda e: -sum(part.kind == "apply" for part in e.parts))))
         if kind == "frac":
             return Expr("div", args)
         if kind == "call" and data[0] == "prob":
             return Expr("apply", (named("P"), *args), data[1])
+        if kind == "call" and data == ("mean", 1) and "E" in self.functions and letter_of(args[0].label) in "wm":
+            return Expr("apply", (named("E"), *args), 1)  # an error function, beside E_D(w)
+        if kind == "call" and data[0] in (r"\hat var", r"\hat cov") and all(map(_is_data, args)):
+            return Expr(kind, args, (data[0][5:], data[1]))  # a reading may take any moment for that of the sample
         if kind == "call":
-            return Expr(kind, args, (data[0].removeprefix("bare "), data[1]))
+            return Expr(kind, args, ("cov", 2) if data == ("var", 2) else (data[0].removeprefix("bare "), data[1]))
+        if kind == "apply" and args[0] == named("V") and not args[0].bold and _may_vary(args[1 : 1 + data]):
+            return Expr("call", args[1:], ("var", 1) if data == 1 else ("cov", 2))
         if kind == "infix":
             return call(data, *args)
+        if kind == "apply" and _is_potential(node.args[0], node.args[-1]) and len(args) == 2:
+            name = args[0].data
+            return named(name._replace(stem=f"{name.stem}^{{({args[1].data})}}"), args[0].bold)
         if kind == "apply" and args[0].kind == "transpose" and node.args[0].data != "'":  # as in φᵀ(x)
             return Expr("transpose", (self.expr(node._replace(args=(node.args[0].args[0], *node.args[1:]))),))
         if kind == "apply" and args[0].kind != "name":
-            return Expr(kind, (named(key(node.args[0])), *args[1:]), data)
+            primed = Expr(kind, (named(_function_label(node.args[0])), *args[1:]), data)
+            primed.written = lambda: f"{primed.label}({', '.join(map(repr, args[1:]))})"
+            return primed
         if kind == "gradient" and args[0].kind == "apply" and args[0].data == 1 and args[0].args[1].kind == "name":
             return Expr("derivative", (args[0], *[args[0].args[1]] * data))
         if kind == "gradient" and len(unknowns := _unknowns(args[0])) == 1:
@@ -143,8 +195,11 @@ class Notation(NamedTuple):
     def _sub(self, node: Node) -> Expr:
         base, (subscript, indices) = self.expr(node.args[0]), self.places(node.data)
         is_constant = base.kind in ("number", "ones") or base == named("I")
+        if base == named("I") and subscript == ("#", "#") and len(set(indices)) == 2:
+            return Expr("entry", (base, named(Name("", subscript, indices))))
         if is_constant:
-            sizes = [_inside(size) for size in split(node.data, "*")]
+            is_twice = len(node.data) == 2 and node.data[0].text == node.data[1].text and node.data[0].text.isalpha()
+            sizes = [_inside(size) for size in split(node.data[is_twice:], "*")]
             known = tuple(self.expr(size.sides[0]) for size in sizes if size and not size.operators)
             return Expr("sized", (base, *known)) if len(known) == len(sizes) else base
         if base.kind == "norm":
@@ -188,6 +243,8 @@ class Notation(NamedTuple):
         base, high = map(self.expr, node.args)
         if base == named("e") and not base.bold and high.kind != "number" and high != named("t"):
             return call("exp", high)
+        if self.has_rounds and base.kind == "name" and repr(high) in ("t", "t + 1", "t - 1"):
+            return named(base.data._replace(stem=f"{base.data.stem}^{{{high!r}}}"), base.bold)
         if high.label in self.marks or (high.label == "t" and base.bold):
             return Expr("transpose", (base,))
         return Expr("inv", (base,)) if high == Expr("neg", (ONE,)) else Expr("power", (base, high))
@@ -209,6 +266,11 @@ class Notation(NamedTuple):
     def _few(self, body: Expr, lower: Tokens, last: list[Expr]) -> Expr | None:
         """A sum over j ≠ i is the whole less one term, and one over k = 0, 1 is its terms."""
         index, sign, *rest = [token.text for token in lower] + [""] * (len(lower) < 2) * 2
+        is_pair = (
+            sign in ("!=", "<", ">") and [index, *rest] == ["i", "j"] and "j" in body.indices and not body.has("big")
+        )
+        if is_pair and index in body.indices and (sign == "!=" or _is_symmetric(body, index, rest[0])):
+            return _off_diagonal(body, index, rest[0], last, sign != "!=")
         if index not in body.indices or body.has("div", "inv", "call", "sqrt"):
             return None
         if sign == "!=" and len(rest) == 1 and rest[0] in "ijk" and index not in ("i", rest[0]):
@@ -238,6 +300,28 @@ class Notation(NamedTuple):
         return inner if is_plain else Expr("opaque", inner.args, (inner.data, *map(spell, node.data)))
 
 
+def _is_potential(head: Node, argument: Node) -> bool:
+    """Whether this is a potential outcome, as Y_i(1) is."""
+    is_outcome = head.kind in ("symbol", "sub") and _head(head) in ("Y", "y", "D")
+    return is_outcome and argument.kind == "number" and argument.data in (0, 1)
+
+
+def _function_label(head: Node) -> str:
+    """The prime of a function marks its derivative."""
+    return _function_label(head.args[0]) + "'" if head.kind == "transpose" and head.data != "T" else key(head)
+
+
+def _is_data(e: Expr) -> bool:
+    return e.kind == "name" and e.label in "xyzXYZ"
+
+
+def _may_vary(arguments: tuple[Expr, ...]) -> bool:
+    """V(y) is a variance, but V(μ) is a function of a parameter."""
+    labels = {label for argument in arguments for label in argument.labels}
+    is_random = any(letter_of(label) in (*"xyzuebXYZUT", r"\varepsilon") or label != bare(label) for label in labels)
+    return len(arguments) <= 2 and (is_random or any(label.endswith(("ols}", "OLS}", "ridge}")) for label in labels))
+
+
 def _reaching(terms: tuple[Expr, ...]) -> Expr | None:
     """In Σ_i a + b x_i, the sum must be meant to reach as far as its index does."""
     for k, term in enumerate(terms[:-1]):
@@ -247,6 +331,21 @@ def _reaching(terms: tuple[Expr, ...]) -> Expr | None:
             whole = last.with_args(Expr("add", (last.args[0], *terms[k + 1 : end])), *last.args[1:])
             return operation("add", *terms[:k], operation("mul", *before, whole), *terms[end:])
     return None
+
+
+def _is_symmetric(e: Expr, i: str, j: str) -> bool:
+    def factors(product: Expr) -> Counter[Expr | frozenset[Expr]]:
+        parts = product.args if product.kind == "mul" else (product,)
+        return Counter(frozenset(part.args) if part.data == ("cov", 2) else part for part in parts)
+
+    return not e.has("transpose") and factors(e) == factors(reindexed(e, {i: j, j: i}))
+
+
+def _off_diagonal(body: Expr, i: str, j: str, last: list[Expr], is_half: bool) -> Expr:
+    """A sum over the pairs i ≠ j, or over those with i < j."""
+    inner = Expr("big", (body, ONE, *last), ("sum", j))
+    total = Expr("big", (Expr("add", (inner, Expr("neg", (reindexed(body, {j: i}),)))), ONE, *last), ("sum", i))
+    return Expr("div", (total, TWO)) if is_half else total
 
 
 def _unknowns(e: Expr) -> list[Expr]:

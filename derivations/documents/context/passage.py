@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import islice
@@ -28,7 +28,7 @@ from derivations.documents.context.page import Page, Step
 from derivations.documents.context.surroundings import Standing
 
 __all__ = ["Passage", "Standing"]
-MAX_DEFINITIONS, MAX_EQUATIONS = 4, 5
+MAX_DEFINITIONS, MAX_EQUATIONS, MAX_NORMALS = 4, 5, 12
 
 
 class Passage(Kinds):
@@ -36,6 +36,8 @@ class Passage(Kinds):
         super().__init__(page, facts, step, standing)
         self.definitions = cache(self._definitions)
         self.conditions, self.reach = cache(self._conditions), cache(self._reach)
+        self.reach_of = cache(self._reach_of)
+        self.laws, self.moments = cache(self._laws), cache(self._moments)
         self.options: dict[Hashable, list[tuple[Fact, Expr]]] = {}  # the definitions that fit each use of a symbol
 
     # ---- Definitions
@@ -50,7 +52,9 @@ class Passage(Kinds):
             if not is_circular and not is_gathering(fact.left, fact.right):
                 found.setdefault((fact.left, fact.right), self._priced(fact))
         ranked = sorted(found.values(), key=lambda fact: fact.cost)[:MAX_DEFINITIONS]
-        usual = self._usual(key) if key and isinstance(key, str) and not self._departs(stated) else ()
+        usual: Iterable[Fact] = self._usual(key) if key and isinstance(key, str) and not self._departs(stated) else ()
+        if any(fact.steps and self.standing.get(fact.steps[0]) == "custom" for fact in ranked):
+            usual = (fact for fact in usual if fact.is_firm)  # the page has said which of the usual forms it takes
         known = {fact.right for fact in ranked}
         return tuple(sorted([*ranked, *(f for f in usual if f.right not in known)], key=lambda fact: fact.cost))
 
@@ -96,7 +100,10 @@ class Passage(Kinds):
 
     def _reach(self, e: Expr) -> frozenset[str]:
         """The symbols that this may lead to, through a few definitions and laws."""
-        found, latest = set(e.labels), e.labels
+        return frozenset().union(*map(self.reach_of, e.labels))
+
+    def _reach_of(self, label: str) -> frozenset[str]:
+        found, latest = {label}, frozenset({label})
         for _ in range(3):
             kin = {each for label in latest for each in (label, label + "_{#}", label.removesuffix("_{#}"))}
             latest = (
@@ -124,10 +131,19 @@ class Passage(Kinds):
         if label == self.setting.b and self._may_be_normal_equations():
             for estimate, _ in customs.usual(hatted(label), self.setting)[:1]:
                 yield Fact(":=", head, estimate, 1, False, False, note=f"`{label}` solves the normal equations")
+        entries = customs.DIAGONALS.get(label, "") + "_{#}"
+        if entries in self.own and (label in "DW" or self.says("factors", 2)):
+            diagonal = call("diag", named(Name(customs.DIAGONALS[label], ("#",), ("l",))))
+            yield Fact(":=", head, diagonal, 0.9, is_firm=False, note=f"`{label}` is diagonal")
         if label in ("y", "Y") and self.is_used(label.swapcase()):
             yield Fact(":=", head, named(label.swapcase()), 1.5, False)
         for form in customs.FUNCTIONS.get(label, ()):
             yield Fact(":=", Expr("apply", (named(label), named("z")), 1), formula(form)[1], 1)
+
+    def objectives(self, parameter: str) -> list[Fact]:
+        """The functions of this parameter alone that were defined last, and that it may be chosen to optimise."""
+        found = self.live(self.facts.objectives.get(parameter, []))
+        return [fact for fact in found if fact.statement and self.distance(fact.statement) < 0.4][:1]
 
     def _offers(self, label: str, setting: Setting) -> Iterator[tuple[Expr, bool, bool, bool]]:
         """Each usual meaning in a setting, with whether it is firm, of a letter in common use, and a default."""
@@ -141,7 +157,9 @@ class Passage(Kinds):
             meanings += [(Expr("sqrt", (body,)), False) for body, _ in customs.usual(label + "^2", setting)]
         for body, is_firm in meanings:
             is_common = len(label) == 1 or body == ONE or label in (setting.a, setting.b, setting.b.partition("_")[0])
-            is_settled = label in "HM" or (label == "e" and not self.is_noise(label))
+            is_settled = (
+                label in "HM" or (label == "R" and body.kind == "sqrt") or (label == "e" and not self.is_noise(label))
+            )
             is_default = self.is_chancy or self._has_noise if is_model else is_settled or not is_common
             is_rival = setting is not self.setting and letter_of(label) == setting.y
             yield body, is_firm, is_common, is_default and not is_rival
@@ -235,10 +253,22 @@ class Passage(Kinds):
 
     # ---- Chance
 
-    def laws(self, stem: str) -> list[Fact]:
+    def _laws(self, stem: str) -> list[Fact]:
         return self.live(self.facts.laws.get(loosely(named(stem)), []), ahead=True)
 
-    def moments(self, stem: str) -> list[Fact]:
+    @cached_property
+    def normals(self) -> list[Fact]:
+        """The normal laws that were stated last."""
+        return self.live(self.facts.normals)[:MAX_NORMALS]
+
+    def blocks(self, e: Expr) -> tuple[Expr, ...]:
+        """The blocks of a matrix that is written out here, or in a definition of this symbol."""
+        e = e.args[0] if e.kind == "transpose" and e.args[0].kind == "matrix" else e
+        stated = self.live(self.facts.definitions.get(e.label, []), ahead=True) if e.kind == "name" else []
+        found = (e.args[-1] if e.kind == "relation" else e, *(fact.right for fact in stated))
+        return next((each.args for each in found if each.kind == "matrix"), ())
+
+    def _moments(self, stem: str) -> list[Fact]:
         """The stated moments in which this symbol takes part. Results are left out: they follow from the rest."""
         found = [fact for fact in self.live(self.facts.moments.get(stem, []), ahead=True) if self.is_premise(fact)]
         traits, subject = self.traits(stem), named(stem)

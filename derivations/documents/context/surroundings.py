@@ -54,10 +54,14 @@ class Surroundings:
         is_within = abs(self.here.paragraph - statement.paragraph) <= paragraphs
         return statement.number < 0 or (statement.section == self.here.section and is_within)
 
-    def _is_explained(self, statement: Statement) -> bool:
+    def _is_explained(self, fact: Fact) -> bool:
         """Whether a later statement says what the symbols of this one are, as in "where w = ..."."""
+        statement, label = _source(fact), fact.left.label
         is_clause = statement.lead in ("where", "define") or not (statement.is_display or statement.lead)
-        return self.is_near(statement, 1) and statement.number <= self.here.number + 14 and is_clause
+        is_new = fact.op == ":=" and label in self.step.right.labels and not self.is_met(label)
+        is_new &= not statement.follows and statement.lead != "result" and label not in self.setting
+        is_soon = statement.number <= self.here.number + 14
+        return is_soon and ((is_clause and self.is_near(statement, 1)) or (is_new and self.is_near(statement, 3)))
 
     def live(self, facts: Sequence[Fact], ahead: bool = False) -> list[Fact]:
         """Those that come before the step and still stand: the givens, and then the nearest first."""
@@ -71,7 +75,7 @@ class Surroundings:
         if any(self.standing.get(number) == "mistake" for number in fact.steps):
             return False
         if fact.steps[-1] >= self.step.number:
-            return ahead and statement is not self.here and self._is_explained(statement)
+            return ahead and statement is not self.here and self._is_explained(fact)
         is_case = statement.lead == "if" and not (statement.is_display and fact.op == ":=")
         is_example = fact.op == ":=" and not fact.right.labels
         return self.is_near(statement, 4) or not (is_case or is_example)
@@ -82,6 +86,11 @@ class Surroundings:
 
     def is_premise(self, fact: Fact) -> bool:
         return self.rank(fact) < 1
+
+    @cached_property
+    def record(self) -> tuple[Standing, ...]:
+        """How the last few steps stand, the latest first."""
+        return tuple(self.standing.get(self.step.number - k, "premise") for k in range(1, 5))
 
     def is_met(self, label: str) -> bool:
         """Whether a relation before this statement has the symbol."""

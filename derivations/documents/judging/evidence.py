@@ -18,6 +18,7 @@ from derivations.terms import Relation, build, subterms
 from derivations.verdicts.judgement import Judgement
 
 MAX_PROOFS = 4  # searches for a proof of one goal
+MAX_GLANCES = 4  # readings of one goal that are put to the exact evaluator, where floats cannot tell
 FEW_READINGS = 6  # for a part of a step
 
 
@@ -64,6 +65,10 @@ def fails(reading: Reading) -> bool:
     return not quick if quick is not None else bool(glance(reading.context, reading.claim()).counterexample)
 
 
+def _is_slow(reading: Reading) -> bool:
+    return not reading.strays and probe(reading.context, reading.claim()) is None
+
+
 def is_vacuous(reading: Reading, judgement: Judgement) -> bool:
     """Whether what a reading assumes can hold only in a degenerate way: a symbol is 0, or a design is square."""
     names = [t for t in subterms(*reading.relation[1:]) if t.op == "name" and t.args[0].args]
@@ -87,13 +92,15 @@ def is_vacuous(reading: Reading, judgement: Judgement) -> bool:
 
 def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:
     """Try the readings of a goal in turn, until one is proved."""
-    evidence, proofs = Evidence(passage, goal), 0
+    evidence, proofs, glances = Evidence(passage, goal), 0, 0
     for each in readings(passage, goal, limit):
         reading = each.outcome
         if isinstance(reading, MisfitError):
             evidence.misfits.append(each)
         elif not isinstance(reading, Reading):
             evidence.unread = evidence.unread or str(reading)
+        elif _is_slow(reading) and (glances := glances + 1) > MAX_GLANCES:
+            continue
         elif fails(reading):
             evidence.failures.append(each)
         elif not reading.equations or glance(reading.context, reading.claim()).witness:

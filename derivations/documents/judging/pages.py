@@ -65,20 +65,21 @@ def _given(text: str, macros: Macros) -> Given:
         raise InputError(f"`{text}`: {error}") from error
 
 
+def _grounds(outcome: Outcome) -> set[int]:
+    """The steps on which a proof rests."""
+    facts = outcome.reading.facts if outcome.reading and outcome.verdict == "proved" else ()
+    return {step for fact in facts for step in fact.steps}
+
+
 def _outcome(passage: Passage, earlier: list[Outcome], cache: dict[Hashable, Any] | None) -> Outcome:
     step = passage.step
-    if any(
-        fact.steps[0] == step.number
-        for o in earlier[-14:]
-        if o.verdict == "proved" and o.reading
-        for fact in o.reading.facts
-        if fact.steps
-    ):
-        return Outcome("assumed", "an earlier step takes it as a premise", "premise")
     try:
         outcome = remembered(passage, cache, lambda seen: Judge(seen).outcome())
     except Exception as error:  # whatever goes wrong costs this step only
         return Outcome("undecided", f"regproof failed on this step ({type(error).__name__}): please report it")
+    users = {k for k in range(max(0, step.number - 14), step.number) if step.number in _grounds(earlier[k])}
+    if users and not (users.isdisjoint(_grounds(outcome)) if outcome.verdict == "proved" else step.k):
+        return Outcome("assumed", "an earlier step takes it as a premise", "premise")
     before = earlier[-1] if step.k else None
     is_after = before and before.is_mistake and before.fault != 1 and outcome.verdict not in ("proved", "assumed")
     if is_after:

@@ -30,6 +30,7 @@ _NO_VALUE = (ArithmeticError, ValueError, IndexError)
 _SIGNS = {"<": -1, "<=": -1, ">": 1, ">=": 1, "prec": -1, "preceq": -1, "succ": 1, "succeq": 1}
 
 
+@lru_cache(maxsize=64)
 def probe(context: Context, relation: Relation) -> bool | None:
     """Whether a claim holds on one generic instance that meets the context, or None if that cannot be told."""
     instance = _instance(context)

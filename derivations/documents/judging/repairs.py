@@ -97,7 +97,7 @@ def _proved(passage: Passage, goal: Goal, plans: list[Picks]) -> Reading | None:
         reading = attempt(passage, goal, Choices(picks))
         if not isinstance(reading, Reading) and not picks:
             return None
-        if isinstance(reading, Reading) and not reading.opaque and not fails(reading):
+        if isinstance(reading, Reading) and not fails(reading):
             judgement = settle(reading.context, reading.claim())
             if judgement.verdict == "proved" and not is_vacuous(reading, judgement):
                 return reading

@@ -70,7 +70,7 @@ def _is_telling(reading: Reading, side: Term, kind: str, old: Term, new: Term) -
     lost, gained, changed = before - after, after - before, moved(old, new)
     kept, free = len(atoms(side)) - lost.total(), [atom for atom in changed if atom.op in ("sym", "random")]
     is_vague = any(atom.data in reading.vague for atom in free)
-    if kept < max(1, lost.total(), gained.total()) or (is_vague and (kept < 4 or kind == "symbol")):
+    if kept < max(1, lost.total(), gained.total()) or (is_vague and kept < 2):
         return False
     match kind:
         case "symbol":

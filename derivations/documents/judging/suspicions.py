@@ -1,7 +1,7 @@
 """Whether a step that fails is a slip, and how sure that is.
 
-Most steps that fail as read are true under something unsaid. So a failure counts only with a reason: one edit mends it,
-the chain holds without one of its sides, or the page leaves nothing about it open.
+Most steps that fail as read are true under something unsaid. So a failure is queried only if its signs make a slip
+likely, and is an error only if one plain edit mends it, or the chain holds without it, under a reading that is certain.
 """
 
 from __future__ import annotations
@@ -10,20 +10,20 @@ from itertools import chain, count
 from typing import NamedTuple
 
 from derivations.documents.context.expressions import ZERO, Expr, is_capital, letter_of
-from derivations.documents.context.facts import ORDERS, is_density
+from derivations.documents.context.facts import ORDERS
 from derivations.documents.context.passage import Passage
 from derivations.documents.context.shapes import SCALARS
 from derivations.documents.judging.edits import PLAIN
 from derivations.documents.judging.evidence import FEW_READINGS, Evidence, gather
+from derivations.documents.judging.odds import ERROR, QUERY, log_odds
 from derivations.documents.judging.repairs import Repair, find_repair, turned
+from derivations.documents.judging.signs import Case, signs
 from derivations.documents.judging.slips import moved, slips
 from derivations.documents.judging.trials import settle
 from derivations.documents.readings.reading import Goal, Reading
 from derivations.documents.readings.search import readings
 from derivations.instances import Counterexample
-from derivations.terms import ONE, subterms
 
-_STANDING = ("derived", "identity", "custom")
 _ALGEBRA = ("name", "number", "mul", "add", "neg", "transpose", "inv")
 _MASKED = ("sign", "number", "inverse", "power", "order", "scalar")  # the slips that an assumption may hide
 
@@ -50,29 +50,26 @@ class Suspect:
 
     def suspicion(self) -> Suspicion | None:
         evidence = self.evidence
-        is_rounded = any(part.kind == "number" and part.data.denominator > 4 for part in self.parts)
-        is_supposed = self.step.op in (":=", "=:") or (self.here.lead in ("if", "assume", "define") and self.is_stated)
-        is_bound = self.goal.op in ORDERS and (
-            self.is_stated or self.size < 4 or not evidence.failed or evidence.failed[0].unmatched
-        )
-        is_supposed |= self.step.right.kind == "law" and self.subject is not None and self._is_modelled(self.subject)
-        is_supposed |= self.here.lead in ("if", "assume") and self.step.right == ZERO
-        conditions = {frozenset(part.given) for part in self.parts if part.is_moment}
-        is_supposed |= len(conditions - {frozenset()}) > 1 or any(
-            letter_of(x.label) in "yYD" or x.kind == "relation" for given in conditions for x in given
-        )
         if not self.size and self.is_whole and self.step.op == "=":
             return self._miscalculated()
-        if is_rounded or is_supposed or is_bound:
+        if self._is_exempt() or not (evidence.failures or evidence.misfits):
             return None
-        repair = find_repair(evidence, self.subject, not self.is_stated and self.size >= 3)
-        if repair and not self._is_telling(repair):
-            repair = None
+        repair = find_repair(evidence, self.subject, self.size >= 3 and (self.here.is_display or not self.is_stated))
         is_odd = self.is_whole and self.size > 2 and self._is_odd()
-        if not repair and not is_odd:
-            return self._unexplained() if self.is_whole and not self.is_stated else None
-        reading = repair.reading if repair else evidence.failed[0]
+        case = Case(evidence, self.subject, self.is_stated, self.is_whole, repair, is_odd)
+        odds = log_odds(signs(case))
+        if not (reading := case.reading):
+            note = str(evidence.misfits[0].outcome)
+            return Suspicion("shape-mismatch", False, None, fault=2, note=note) if odds >= QUERY else None
         is_misfit = bool(repair and repair.slip.kind == "shape")
+        code = "shape-mismatch" if is_misfit else "does-not-follow" if reading.equations else "false-claim"
+        if self.subject and any(f.statement and f.left.label == self.subject.label != "" for f in reading.facts[:1]):
+            code = "changed-definition" if not is_misfit else code
+        is_fixed = self._is_fixed(reading)
+        is_explained = is_odd or is_fixed or bool(repair and repair.is_proved and self._is_plain(repair))
+        is_sure = is_explained and self._is_certain(reading, code)
+        if odds < (ERROR if is_sure else QUERY) and not (is_sure and is_fixed):
+            return None
         shown = reading if is_misfit or reading.equations else evidence.fullest or reading
         is_reread = repair and repair.slip.old is repair.slip.new
         shown = evidence.fullest or shown if is_reread and not is_misfit else shown
@@ -81,12 +78,30 @@ class Suspect:
             if is_misfit or (is_reread and shown is reading)
             else settle(shown.context, shown.claim()).counterexample
         )
-        code = "shape-mismatch" if is_misfit else "does-not-follow" if reading.equations else "false-claim"
-        if self.subject and any(f.statement and f.left.label == self.subject.label != "" for f in reading.facts[:1]):
-            code = "changed-definition" if not is_misfit else code
-        is_explained = is_odd or (repair and repair.is_proved and self._is_plain(repair))
-        is_sure = is_explained and (found or is_misfit) and self._is_certain(reading, code)
-        return Suspicion(code, bool(is_sure), shown, repair, found, 2 if is_odd or not repair else repair.slip.side)
+        is_sure &= bool(found or is_misfit)
+        return Suspicion(code, is_sure, shown, repair, found, 2 if is_odd or not repair else repair.slip.side)
+
+    def _is_exempt(self) -> bool:
+        """Whether the step is rounded, supposed, a bound, or of a kind that no reading here does justice to."""
+        evidence, lead = self.evidence, self.here.lead
+        is_rounded = any(part.kind == "number" and part.data.denominator > 4 for part in self.parts)
+        is_supposed = self.step.op in (":=", "=:") or (lead in ("if", "assume", "define") and self.is_stated)
+        is_supposed |= self.step.right.kind == "law" and self.subject is not None and self._is_modelled(self.subject)
+        is_supposed |= lead in ("if", "assume") and self.step.right == ZERO
+        is_bound = self.goal.op in ORDERS and (
+            self.is_stated or self.size < 4 or not evidence.failed or bool(evidence.failed[0].unmatched)
+        )
+        conditions = {frozenset(part.given) for part in self.parts if part.is_moment}
+        is_conditioned = len(conditions - {frozenset()}) > 1 or any(
+            letter_of(x.label) == "D" or x.kind == "relation" for given in conditions for x in given
+        )
+        return is_rounded or is_supposed or is_bound or is_conditioned
+
+    def _is_fixed(self, reading: Reading) -> bool:
+        """Whether this is put as a result, and the page has defined each of its symbols."""
+        defined = {fact.left for fact in reading.facts if fact.statement and fact.op == ":="}
+        is_defined = not self.subject and all(part in defined for part in self.parts if part.kind == "name")
+        return is_defined and self.here.lead == "result" and not (reading.unmatched or reading.vague)
 
     def _miscalculated(self) -> Suspicion | None:
         """Arithmetic that is out by more than rounding could explain."""
@@ -103,63 +118,6 @@ class Suspect:
         """Whether a new law of this is a new model: it is defined by no formula."""
         return subject.kind == "name" and not any(
             f.left == subject and f.op == ":=" for r in self.evidence.failed for f in r.facts if f.is_default
-        )
-
-    def _is_telling(self, repair: Repair) -> bool:
-        """A short step, such as A = Aᵀ, is a condition unless the page has defined its symbols."""
-        is_alone = self.step.k == 0 and not (self.subject or self.here.follows or self.here.lead == "result")
-        is_alone |= self.here.lead == "if"
-        if (
-            is_alone
-            and len(self.goal.left.labels | self.goal.right.labels) < 2
-            and not repair.reading.facts
-            and not self.goal.left.is_chancy
-        ):
-            return False
-        is_vanishing = self.step.right == ZERO and repair.slip.kind in ("scalar", "factor", "term", "wrapper")
-        if is_vanishing or (
-            repair.slip.kind == "wrapper"
-            and "mean" in (repair.slip.old.op, repair.slip.new.op)
-            and not repair.reading.facts
-        ):
-            return False
-        is_example = any(fact.op == ":=" and not fact.right.labels and fact.steps for fact in repair.reading.facts)
-        if is_example and repair.slip.kind in ("scalar", "factor"):  # any factor mends 0
-            return False
-        if repair.slip.kind in ("symbol", "hat") and repair.reading.opaque:
-            return False
-        is_restated = self.subject and self.subject.label and any(f.statement for f in repair.reading.facts[:1])
-        is_derived = (
-            self.here.follows
-            or ("recalled" in self.here.moods and not repair.reading.unmatched)
-            or repair.reading.equations
-        )
-        if is_restated and not is_derived and not self._is_same_thing(repair):
-            return False
-        if repair.slip.kind == "transpose" and not _is_asymmetric(repair):
-            return False
-        size = self.size + sum(len(fact.right.parts) > 3 for fact in repair.reading.facts)
-        return (
-            size >= (3 if repair.slip.kind in (*PLAIN, "shape", "data") else 4)
-            and self.size + len(repair.reading.facts) > 2
-        )
-
-    def _is_same_thing(self, repair: Repair) -> bool:
-        """Whether a name that the page has defined is meant as before. A letter is often used anew."""
-        fact = repair.reading.facts[0]
-        assert fact.statement and self.subject
-        is_same_use = fact.left.args[1:] == self.subject.args[1:] or not fact.left.args or not self.subject.args
-        is_close = self.passage.is_near(fact.statement, 8) or is_density(self.subject)
-        is_same_use &= not (
-            self.subject.kind == "apply" and repair.slip.kind == "power" and not is_density(self.subject)
-        )
-        is_slight = repair.slip.kind in (*PLAIN, "shape", "data") or (
-            is_close and repair.slip.kind != "wrapper" and (self.subject.kind == "name" or is_density(self.subject))
-        )
-        return (
-            (is_same_use or is_density(self.subject))
-            and is_slight
-            and (is_close or fact.left.kind == "name" or self.here.lead == "result")
         )
 
     def _is_plain(self, repair: Repair) -> bool:
@@ -201,7 +159,10 @@ class Suspect:
         is_firm = (
             all(fact.is_firm or fact.op != ":=" for fact in reading.facts) and not reading.opaque and not is_special
         )
-        is_short = self.size < 4 and not self.subject and not any(len(f.right.parts) > 4 for f in reading.facts)
+        is_firm &= not any(fact.op == ":=" and not fact.right.labels and fact.steps for fact in reading.facts)
+        is_short = self.size < 3 + (not self.subject) and not any(len(f.right.parts) > 4 for f in reading.facts)
+        is_condition = not (self.step.k or reading.facts or self.goal.left.is_chancy or self.here.lead == "result")
+        is_short |= is_condition and len(self.goal.left.labels | self.goal.right.labels) < 2  # as XᵀX = I is
         is_meant = code != "changed-definition" or "recalled" in self.here.moods or not self._is_definable()
         sections = {fact.statement.section for fact in reading.facts if fact.statement and fact.steps}
         is_firm &= len(sections) < 2 or not any(
@@ -229,38 +190,6 @@ class Suspect:
         )
         return bool(is_whole) and not gather(self.passage, Goal("=", sides[k + 1], sides[k + 2])).proved
 
-    def _unexplained(self) -> Suspicion | None:
-        """A step with no mend, of which the page has nevertheless fixed every part."""
-        evidence, passage, step = self.evidence, self.passage, self.step
-        is_linked = step.k and passage.standing.get(step.number - 1) in _STANDING
-        if "loose" in self.here.moods or step.right == ZERO or self.goal.op != "=":
-            return None
-        if not evidence.failures and evidence.misfits and is_linked and self.size >= 5 and self._is_algebra():
-            return Suspicion("shape-mismatch", False, None, fault=2, note=str(evidence.misfits[0].outcome))
-        for reading in evidence.failed[:3]:
-            if reading.unmatched or reading.vague or reading.equations or not evidence.is_natural(reading):
-                continue
-            defined = {fact.left for fact in reading.facts if fact.statement and fact.op == ":="}
-            is_defined = not self.subject and all(part in defined for part in self.parts if part.kind == "name")
-            is_lawful = any(fact.left == self.subject and fact.right.has("density") for fact in reading.facts)
-            is_plain = is_linked and self.size >= 6 and not passage.equations and self._is_scalar(reading)
-            is_fixed = is_defined or is_lawful or is_plain
-            if is_fixed and (found := settle(reading.context, reading.claim()).counterexample):
-                is_sure = is_defined and self.here.lead == "result" and self._is_certain(reading, "")
-                return Suspicion("false-claim", is_sure, reading, None, found, 2)
-        return None
-
-    def _is_algebra(self) -> bool:
-        return not any(
-            part.kind in ("big", "matrix", "opaque", "power", "entry") or part.indices for part in self.parts
-        )
-
-    def _is_scalar(self, reading: Reading) -> bool:
-        """Of matrices and vectors, much may be unsaid: that they are orthogonal, say."""
-        return not any(part.kind in ("transpose", "norm") or part.bold for part in self.parts) and all(
-            fact.statement for fact in reading.facts
-        )
-
 
 def misshapen(passage: Passage) -> Suspicion | None:
     """A product that cannot be formed, though it could with one transpose more or less. Even a premise can have one."""
@@ -279,12 +208,6 @@ def misshapen(passage: Passage) -> Suspicion | None:
                     note = f"`{product!r}` cannot be formed; it could with `{factor!r}` transposed"
                     return Suspicion("shape-mismatch", False, None, fault=fault, note=note)
     return None
-
-
-def _is_asymmetric(repair: Repair) -> bool:
-    """Whether the matrix that a repair transposes could not be symmetric for a reason that was left unsaid."""
-    squares = [t.data for t in subterms(repair.slip.old) if t.op == "sym" and t.shape[0] == t.shape[1] != ONE]
-    return not squares or any(letter_of(label) in "UVQRLCT" for label in squares)
 
 
 def doubt(evidence: Evidence) -> Suspicion | None:

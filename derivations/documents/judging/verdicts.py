@@ -72,6 +72,10 @@ class Judge:
             about = target(subject) if not subject.is_moment else subject.args[0]
             if about.kind != "name" or (subject.is_moment and len(set(subject.arguments)) > 1):
                 return False
+            if subject.kind != "name" and (
+                densities.implied_laws(passage, subject) or any(densities.meanings(passage, subject))
+            ):
+                return False
             stem = next(iter(about.stems))
             before = [f for f in (*passage.laws(stem), *passage.moments(stem)) if f.steps[-1:] < (self.step.number,)]
             defined = [f for label in (about.label, stem) for f in passage.definitions(label) if f.is_default]

@@ -16,11 +16,11 @@ from derivations.documents.judging.verdicts import Outcome
 from derivations.documents.readings.reading import Reading
 from derivations.documents.readings.symbols import BAYES
 from derivations.latex import to_latex
+from derivations.latex.spellings import WRITTEN
 from derivations.latex.trees import key
 from derivations.terms import ONE, Relation
 
-OPERATORS = {op: "\\" + op for op in ("propto", "approx", "perp", "in", "to", "succ", "succeq", "prec", "preceq")}
-OPERATORS |= {"offset": "=", "~": r"\sim", "iid": r"\sim", "<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+OPERATORS = WRITTEN | {"offset": "=", "iid": r"\sim"}
 _MISTAKES = {
     "false-claim": "this does not hold",
     "shape-mismatch": "the shapes do not fit",
@@ -28,6 +28,7 @@ _MISTAKES = {
     "changed-definition": "this differs from",
 }
 _TRAITS = {"definite": "positive definite", "semidefinite": "positive semidefinite", "projection": "a projection"}
+_RULES = (BAYES, "the law of total probability")
 _LAYOUT = re.compile(r"%\*%|\\.|%.*|&")
 
 
@@ -101,7 +102,7 @@ def _taken(notes: Iterable[str]) -> Iterator[str]:
         symbol, _, trait = note.partition("` is ")
         said.setdefault(f"{symbol}` is " if trait else note, []).extend([_TRAITS.get(trait, trait)] * bool(trait))
     for subject, traits in said.items():
-        yield subject + _listed(traits) if traits else f"{subject} applies" if subject == BAYES else subject
+        yield subject + _listed(traits) if traits else f"{subject} applies" if subject in _RULES else subject
 
 
 def _grounds(reading: Reading, step: Step) -> Iterator[str]:

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from derivations.documents.context import expressions as ex
-from derivations.documents.context.expressions import Expr, call, is_greek, letter_of, named, operation
+from derivations.documents.context.expressions import Expr, Name, call, is_greek, letter_of, named, operation
 from derivations.documents.context.facts import Fact, is_density, target
 from derivations.documents.context.passage import Passage
 from derivations.documents.readings import densities
 from derivations.documents.readings.choices import Choices
-from derivations.documents.readings.laws import shown
+from derivations.documents.readings.laws import moments_of, shown
 from derivations.documents.readings.operators import Operators
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
-from derivations.documents.readings.symbols import BAYES
+from derivations.documents.readings.symbols import BAYES, FROZEN
 from derivations.latex import readers
 from derivations.terms import ONE, Term, build, subterms
+from derivations.terms.densities import integral
 
+_EVERYWHERE = (("", ""), (r"-\infty", r"\infty"), (r"-\infty", r"+\infty"))
 _VARIABLES = frozenset("xyzuvwXYZUVWTD")
 
 
@@ -44,6 +47,8 @@ class Chance(Operators):
             return self.unknown(e)  # in a density it is only a constant, and few instances are whole numbers
         if not e.is_moment:
             return super()._call(e)
+        if self.choices.picks.get(FROZEN):  # the step may be plain algebra round its moments
+            raise UnreadableError
         if not e.given and not e.indices and (divisor := self.choices.choose("sample", (0, 2, 2.5))):
             return self.sample_moment(e, divisor - 1)
         is_parameter = all(is_greek(stem) or self.is_design(stem) for given in e.given for stem in given.stems)
@@ -56,6 +61,16 @@ class Chance(Operators):
                 self.sizes.unify(term.shape[1], ONE)
         self.averaged += terms
         return self.make(readers.FUNCTIONS[name], *terms)
+
+    def _opaque(self, e: Expr) -> Term:
+        """An integral over all values of a symbol."""
+        if e.data[0] != "integral" or len(e.args) != 2 or e.data[1:] not in _EVERYWHERE or not e.has("call", "density"):
+            return super()._opaque(e)
+        if not self.choices.wants("integrals", 0.4):
+            raise UnreadableError
+        self.kept = self.kept | e.args[1].stems
+        f = self.shaped(e.args[0])
+        return self.make(integral, f, self.sizes.settle(self.variable(e.args[1], f)))
 
     def kind(self, label: str) -> str:
         is_customary = label in (r"\Gamma", "B") and label not in self.own and not self.passage.is_used(label)
@@ -127,12 +142,13 @@ class Chance(Operators):
 
     def random_symbols(self) -> list[str]:
         """Those that the page or custom makes random; and in a moment that has none, its Latin letters."""
+        # Beside a fitted f̂(x), the x is a fixed point, and f(x) is fixed too.
+        is_fitted = any(e.kind == "apply" and e.label.startswith(r"\hat") for e in self.origins.values())
 
         def is_random(label: str) -> bool:
             stems = self.origins[label].stems - self.held
-            return any(map(self.passage.is_random, stems)) or (
-                label in self.opaque.values() and bool(stems & _VARIABLES)
-            )
+            is_drawn = label in self.opaque.values() and bool(stems & _VARIABLES) and not is_fitted
+            return any(map(self.passage.is_random, stems)) or is_drawn
 
         found = [label for label in self.leaves if is_random(label)]
         is_design_random = self.choices.wants("random design", 2)
@@ -151,7 +167,7 @@ class Chance(Operators):
     def distribution(self, label: str, is_alone: bool) -> tuple[Term | None, list[Fact]]:
         """The law of a random symbol, which makes it independent of the rest; or else hypotheses on its moments."""
         passage, stem, leaf = self.passage, self.stem(label), self.leaves[label]
-        stated = [f for f in passage.laws(stem) if f.right.data[0] in ("normal", "moments") and f.right.data[1] == 2]
+        stated = [replace(fact, right=law) for fact in passage.laws(stem) for law in moments_of(fact.right)]
         stated = [f for f in stated if target(f.left).kind == "name" and passage.is_premise(f)]
         stated.sort(key=lambda fact: fact.left.kind != "name" and not fact.left.stems - {stem} <= self.held | {"X"})
         stated = [fact for k, fact in enumerate(stated) if all(fact.right != other.right for other in stated[:k])]
@@ -174,6 +190,11 @@ class Chance(Operators):
             features = {name: value for name, value in usual.items() if value} | features
         if "square" in own and features.get("mean") == ex.ZERO and "var" not in own and not stated:
             features["var"], used = own["square"].right, [*used, own["square"]]
+        is_column = self.origins[label].kind == "name" and stem + "_{#}" in self.own and not crossed
+        if is_column and len(features) < 2 and passage.says("independent", 1) and self.choices.wants("apart", 0.6):
+            own_moments = {name: named(Name(f"{name[0]}^{{({stem})}}", ("#",), ("i",))) for name in ("mean", "var")}
+            features = own_moments | features
+            self.used.append(Fact("=", ex.ZERO, ex.ZERO, note=f"the entries of `{stem}` are uncorrelated"))
         self.used += used
         crossed = [fact for fact in crossed if fact.left.stems - self.held <= set(map(self.stem, self.leaves))]
         is_apart = bool(stated) or is_alone or passage.is_noise(stem) or passage.says("independent")

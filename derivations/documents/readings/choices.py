@@ -12,6 +12,7 @@ class Met(NamedTuple):
     costs: Sequence[float]
     taken: int
     concerns: Sequence[Expr]  # what its options bring in or take away
+    usual: Sequence[int] = ()  # the options that are taken when definitions are
 
 
 class Choices:
@@ -21,10 +22,17 @@ class Choices:
         self.picks = picks
         self.met: dict[Hashable, Met] = {}
 
-    def choose(self, key: Hashable, costs: Sequence[float], default: int = 0, concerns: Sequence[Expr] = ()) -> int:
+    def choose(
+        self,
+        key: Hashable,
+        costs: Sequence[float],
+        default: int = 0,
+        concerns: Sequence[Expr] = (),
+        usual: Sequence[int] = (),
+    ) -> int:
         if key not in self.met:
             taken = self.picks.get(key, default)
-            self.met[key] = Met(costs, taken if taken < len(costs) else default, concerns)
+            self.met[key] = Met(costs, taken if taken < len(costs) else default, concerns, usual)
         return min(self.met[key].taken, len(costs) - 1)
 
     def wants(self, key: Hashable, cost: float, concerns: Sequence[Expr] = ()) -> bool:

@@ -22,13 +22,14 @@ from derivations.documents.context.expressions import (
     substituted,
     summands,
 )
-from derivations.documents.context.facts import Fact, is_density, key_of, loosely, target
+from derivations.documents.context.facts import DATA, NORMAL, Fact, is_density, key_of, loosely, solved, target
 from derivations.documents.context.integrals import is_total
 from derivations.documents.context.passage import Passage
-from derivations.documents.readings.laws import NORMAL, Linear, densities_of
+from derivations.documents.readings.events import given_event
+from derivations.documents.readings.laws import Linear, completed, conditional, densities_of, normal
 from derivations.documents.readings.symbols import BAYES
 
-_DATA = frozenset({"y", "t", "d"})  # to condition on these is to learn from them
+_COVARIANCES = frozenset({r"\Sigma", r"\Lambda", r"\Omega", "K", "V", "C"})  # whose blocks mirror each other
 
 
 def meanings(passage: Passage, e: Expr) -> Iterator[Fact]:
@@ -48,21 +49,42 @@ def meanings(passage: Passage, e: Expr) -> Iterator[Fact]:
         for fact in _likelihoods(passage, e):
             for k, body in enumerate((fact.right, _logged(fact.right))[:: 1 if e.label == "L" else -1]):
                 yield replace(fact, left=e, right=body, cost=0.5 + fact.cost + k, is_default=not k, is_firm=False)
+    elif e.is_moment and e.data in (("mean", 1), ("var", 1)) and e.given and e.args[0].kind == "name":
+        yield from _of_moment(passage, e)
+        yield from given_event(passage, e)
+    elif e.is_moment:
+        yield from given_event(passage, e)
+    elif e.kind == "name" and not passage.step.k and (solved(passage.step.left, ZERO) or (None,))[0] == e:
+        yield from _of_parameter(passage, e)
+        for fact in passage.objectives(bare(e.label)) if bare(e.label) != e.label else ():
+            is_likelihood = fact.left.label in ("l", r"\ell") or (fact.left.label == "L" and fact.right.has("call"))
+            best = Expr("optimum", (fact.right, fact.left.args[1]), "argmax" if is_likelihood else "argmin")
+            yield replace(fact, left=e, right=best, cost=0.9, is_firm=False)
+    elif e.kind == "name" and letter_of(e.label) in _COVARIANCES and not e.indices:
+        parts = e.data.subscript
+        for other in (named(e.data._replace(subscript=parts[k:] + parts[:k])) for k in range(1, len(parts))):
+            if other.label < e.label and passage.is_used(other.label):
+                note = f"`{e!r}` is the transpose of `{other!r}`"
+                yield Fact(":=", e, Expr("transpose", (other,)), 0.9, is_firm=False, note=note)
+    elif e.kind == "apply" and e.label.endswith("'") and len(e.args) == 2 and e.args[1].kind == "name":
+        label, order = e.label.rstrip("'"), len(e.label) - len(e.label.rstrip("'"))
+        slope = Expr("derivative", (Expr("apply", (named(label), e.args[1]), 1), *[e.args[1]] * order))
+        yield Fact(":=", e, slope, 0.9, bool(passage.definitions(label)), note="a prime marks a derivative")
     elif e.kind == "call" and len(e.arguments) == 1:
-        for form in customs.FUNCTIONS.get(e.data[0].lstrip("?").lower(), ()):
+        for k, form in enumerate(customs.FUNCTIONS.get(e.data[0].lstrip("?").lower(), ())):
             estimated = named(bare(e.args[0].label) or "z")
             body = substituted(customs.formula(form)[1], {named("z"): e.args[0], named(r"\theta"): estimated})
-            yield Fact(":=", e, body, 0.9)
+            yield Fact(":=", e, body, 0.9 + 0.1 * k, is_firm=not e.is_chancy or e.data[0] == "bias")
 
 
-def _p(points: tuple[Expr, ...], given: tuple[Expr, ...] = ()) -> Expr:
+def density(points: tuple[Expr, ...], given: tuple[Expr, ...] = ()) -> Expr:
     texts = (", ".join(map(repr, each)) for each in (points, given) if each)
     written = "p({})".format(r" \mid ".join(texts))
     return Expr("apply", (named("p"), *points, *given), len(points), lambda: written)
 
 
 def _joint(*members: Expr) -> Expr:
-    return _p(tuple(sorted(set(members), key=repr)))
+    return density(tuple(sorted(set(members), key=repr)))
 
 
 def _parts(passage: Passage) -> Iterator[Expr]:
@@ -72,10 +94,12 @@ def _parts(passage: Passage) -> Iterator[Expr]:
 def _logged(e: Expr) -> Expr:
     """The logarithm of a density, as a sum."""
     if e.kind == "big" and e.data[0] == "prod":
-        return over("sum", e.index, _logged(e.args[0]))
+        return Expr("big", (_logged(e.args[0]), *e.args[1:]), ("sum", e.index))
     if e.kind in ("mul", "div"):
         first, *others = map(_logged, e.args)
         return operation("add", first, *(Expr("neg", (log,)) if e.kind == "div" else log for log in others))
+    if e.kind == "constant":
+        return ZERO
     if e.kind == "power":
         return operation("mul", e.args[1], _logged(e.args[0]))
     return e.args[0] if e.kind == "call" and e.data[0] == "exp" else ZERO if e == ONE else call("log", e)
@@ -83,7 +107,7 @@ def _logged(e: Expr) -> Expr:
 
 def _likelihoods(passage: Passage, e: Expr) -> list[Fact]:
     """The density of the data: the response, or else a sample."""
-    found = (_from_laws(passage, _p((named(data),), (named(r"\theta"),))) for data in (passage.setting.y, "x"))
+    found = (_from_laws(passage, density((named(data),), (named(r"\theta"),))) for data in (passage.setting.y, "x"))
     return next(filter(None, map(list, found)), [])
 
 
@@ -97,20 +121,24 @@ def _of_density(passage: Passage, e: Expr) -> Iterator[Fact]:
         if is_factor and (is_logged or part.data[0] == "prod"):
             yield Fact(":=", e, call("exp", part) if is_logged else part, 1.0, note="the observations are independent")
     if e.data == 1 and target(e).kind == "name":
-        yield from _by_bayes(passage, e)
+        yield from _of_parts(passage, e)
+        yield from _by_bayes(passage, e, any(part.kind == "law" for part in passage.step.right.parts))
         yield from _marginals(passage, e)
 
 
-def _stated(passage: Passage, e: Expr) -> list[Fact]:
+def _defined(passage: Passage, e: Expr) -> list[Fact]:
     """What the page gives as this density, with just these points and with or without the data."""
 
     def is_alike(other: Expr) -> bool:
         differing = loosely(*other.given) ^ loosely(*e.given)
         is_conditioned = not e.given or loosely(e.given[0]) <= loosely(*other.given)
-        return other.arguments == e.arguments and is_conditioned and differing.isdisjoint(_DATA)
+        return other.arguments == e.arguments and is_conditioned and differing.isdisjoint(DATA)
 
-    defined = [fact for fact in passage.definitions(key_of(e)) if is_density(fact.left) and is_alike(fact.left)]
-    return [*defined, *_from_laws(passage, e)][:2]
+    return [fact for fact in passage.definitions(key_of(e)) if is_density(fact.left) and is_alike(fact.left)]
+
+
+def _stated(passage: Passage, e: Expr) -> list[Fact]:
+    return [*_defined(passage, e), *_from_laws(passage, e)][:2]
 
 
 def _from(e: Expr, body: Expr, cost: float, *sources: Fact) -> Fact:
@@ -119,20 +147,20 @@ def _from(e: Expr, body: Expr, cost: float, *sources: Fact) -> Fact:
     return Fact(":=", e, body, cost, True, is_firm, "", sources[0].statement, steps)
 
 
-def _by_bayes(passage: Passage, e: Expr) -> Iterator[Fact]:
+def _by_bayes(passage: Passage, e: Expr, as_law: bool) -> Iterator[Fact]:
     """A posterior is in proportion to the likelihood times the prior."""
     point, observed = target(e), [given for given in e.given if given.kind == "name" and not is_greek(given.label)]
-    learnt = _DATA | loosely(named(passage.setting.y))
+    learnt = DATA | loosely(named(passage.setting.y))
     data = next((given for given in observed if loosely(given) <= learnt), observed[0] if observed else None)
     is_unknown = any(map(is_greek, point.stems)) or (data and loosely(data) <= learnt and point.label in "wfz")
     if not (data and is_unknown):
         return
     rest = tuple(given for given in e.given if given is not data)
-    likelihood, prior, constant = _p((data,), (point, *rest)), _p((point,)), Expr("constant", data=e)
+    likelihood, prior, constant = density((data,), (point, *rest)), density((point,)), Expr("constant", data=e)
     priors = _stated(passage, prior)
     for each in _stated(passage, likelihood)[:1] if priors else ():
         linear = Linear.of(each.right, priors[0].right)
-        if linear and any(part.kind == "law" for part in passage.step.right.parts):
+        if linear and as_law:
             yield _from(e, linear.posterior(), 0.5 if passage.step.op == "=" else 1.5, each, priors[0])
         yield from (_from(e, operation("mul", constant, each.right, f.right), 0.2 + f.cost, each, f) for f in priors)
     for fact in priors[:1]:
@@ -141,24 +169,65 @@ def _by_bayes(passage: Passage, e: Expr) -> Iterator[Fact]:
     yield Fact(":=", e, operation("mul", constant, likelihood, written), 1.2 if priors else 1.0, note=BAYES)
 
 
-def implied_laws(passage: Passage, subject: Expr) -> list[Expr]:
-    """The normal laws that the page's likelihood and prior give to β | y, or to p(y) with β summed out."""
+def implied_laws(passage: Passage, subject: Expr, stated: Fact | None = None) -> list[Fact]:
+    """The normal densities that the page gives to β | y, or to y with β summed out, other than by the `stated` law."""
     point = target(subject)
     if point.kind != "name" or subject.kind == "name":
         return []
-    e = _p((point,), subject.given)
-    found = (fact.right for fact in (*_by_bayes(passage, e), *_marginals(passage, e)))
-    return [density.args[1] for density in found if density.kind == "density"]
+    e, end = density((point,), subject.given), stated.steps[0] if stated and stated.steps else passage.step.number
+    found = [*_of_parts(passage, e), *_by_bayes(passage, e, True), *_marginals(passage, e)]
+    found += [] if stated or loosely(*e.given) & DATA else _from_laws(passage, e)
+    kernels = [*(fact for fact in _defined(passage, e) if fact.steps[-1:] < (end,)), *found]
+    for fact in [fact for fact in kernels if fact.right.has("constant", "big") and fact.steps][:1]:
+        found.insert(0, _from(e, completed(point, _logged(fact.right)), 0.4, fact))
+    return [fact for fact in found if fact.right.kind == "density"]
+
+
+def _of_parameter(passage: Passage, e: Expr) -> Iterator[Fact]:
+    """After "β | y is N(m, S)", the line that says what m is can be checked: m is the mean of β | y."""
+    for law in (law for law in passage.normals[:3] if law.statement and passage.is_near(law.statement, 3)):
+        for k, parameter in enumerate(law.right.args[:2]):
+            for fact in implied_laws(passage, law.left, law)[:2] if e.label in parameter.labels else ():
+                definition = solved(parameter, fact.right.args[1].args[k])
+                if definition and definition[0] == e:
+                    yield replace(fact, left=e, right=definition[1], cost=fact.cost - 0.3, is_firm=False)
+
+
+def _of_moment(passage: Passage, e: Expr) -> Iterator[Fact]:
+    """The mean and the variance of a posterior, or of one part of a normal vector given the other."""
+    k, own = ("mean", "var").index(e.data[0]), density(e.arguments, e.given)
+    found = [*_stated(passage, own), *implied_laws(passage, own)] if loosely(*e.given) & DATA else []
+    for fact in [fact for fact in (*found, *_of_parts(passage, own)) if fact.right.kind == "density"][:2]:
+        yield replace(fact, left=e, right=fact.right.args[1].args[k])
+
+
+def _of_parts(passage: Passage, e: Expr) -> Iterator[Fact]:
+    """The density of one of two symbols that are jointly normal: given the other, or alone."""
+    point = target(e)
+    for law in passage.normals:
+        subject = law.left.args[0] if law.left.kind == "call" else law.left
+        subject = subject.args[1] if is_density(subject) and subject.data == 1 else subject
+        members = subject.arguments if is_density(subject) else passage.blocks(subject)
+        centre, blocks = law.right.args[0], passage.blocks(law.right.args[1])
+        centres = (ZERO, ZERO) if centre == ZERO else passage.blocks(centre)
+        if point in members and len(members) == len(centres) == 2 and len(blocks) == 4:
+            order = 1 if members[0] == point else -1
+            (_, other), (first, second), blocks = members[::order], centres[::order], blocks[::order]
+            if loosely(other) <= loosely(*e.given):
+                yield _from(e, conditional(point, other, (first, second), blocks), 0.3, law)
+            elif loosely(*e.given).isdisjoint(DATA):
+                yield _from(e, normal(point, first, blocks[0]), 0.5, law)
+            return
 
 
 def _marginals(passage: Passage, e: Expr) -> Iterator[Fact]:
-    """The density of y, where a normal symbol in its mean is not given."""
-    point = target(e)
-    candidates = [*passage.definitions(key_of(e)), *_from_laws(passage, _p((point,), (ONE,)))]
+    """The density of y, where a normal symbol in its mean is not given. Given data, that symbol has its posterior."""
+    point, data = target(e), tuple(given for given in e.given if loosely(given) <= DATA)
+    candidates = [*passage.definitions(key_of(e)), *_from_laws(passage, density((point,), (ONE,)))]
     for fact in (fact for fact in candidates if fact.right.kind == "density" and fact.right.args[0] == point):
         for hidden in dict.fromkeys(part for part in fact.right.args[1].args[0].parts if part.kind == "name"):
-            if loosely(hidden).isdisjoint(loosely(*e.given)) and loosely(*e.given).isdisjoint(_DATA):
-                for prior in _stated(passage, _p((hidden,)))[:1]:
+            if loosely(hidden).isdisjoint(loosely(*e.given)):
+                for prior in _stated(passage, density((hidden,), data))[:1]:
                     if linear := Linear.of(fact.right, prior.right):
                         yield _from(e, linear.marginal(), 0.6, fact, prior)
 
@@ -182,14 +251,14 @@ def _of_total(passage: Passage, e: Expr) -> Iterator[Fact]:
     rest = () if weight.kind == "density" else tuple(point for point in weight.arguments if point != variable)
     if not others:
         if is_density(weight) or weight.kind == "density":
-            yield Fact(":=", e, times(_as_written(passage, _p(rest, weight.given)) if rest else ONE), 0.3)
+            yield Fact(":=", e, times(_as_written(passage, density(rest, weight.given)) if rest else ONE), 0.3)
         return
     if rest:
         return
     if len(others) == 1 and is_density(others[0]) and is_density(weight) and variable in others[0].given:
         points, given = others[0].arguments, dict.fromkeys((*weight.given, *others[0].given))
         if variable not in points and set(points).isdisjoint(given):
-            marginal = _p(points, tuple(each for each in given if each != variable))
+            marginal = density(points, tuple(each for each in given if each != variable))
             yield Fact(":=", e, times(_as_written(passage, marginal)), 0.3, note="the law of total probability")
     if len(others) == 1 and (is_density(others[0]) or others[0].kind == "density"):
         pair = [[Fact(":=", f, f)] if f.kind == "density" else _stated(passage, f) for f in (others[0], weight)]
@@ -206,7 +275,7 @@ def _as_written(passage: Passage, e: Expr) -> Expr:
             differing = set(part.given) ^ set(e.given)
             is_nested = differing <= set(part.given) or differing <= set(e.given)
             hidden = {each.args[1] for each in _parts(passage) if is_total(each) and each.kind != "big"}
-            if is_nested and loosely(*differing).isdisjoint(_DATA) and hidden.isdisjoint(part.given):
+            if is_nested and loosely(*differing).isdisjoint(DATA) and hidden.isdisjoint(part.given):
                 return part
     return e
 
@@ -231,7 +300,7 @@ def by_joints(passage: Passage, e: Expr) -> Iterator[Fact]:
     given = [
         each
         for each in e.given
-        if any(each in other.arguments for other in found) or (is_summed and loosely(each) <= _DATA)
+        if any(each in other.arguments for other in found) or (is_summed and loosely(each) <= DATA)
     ]
     joint = _joint(*e.arguments, *given)
     if e != joint:
@@ -252,24 +321,24 @@ def _from_laws(passage: Passage, e: Expr) -> Iterator[Fact]:
     if event and event.data != ("=",):
         return
     stem = symbol.data.stem if symbol.indices else symbol.label
-    stated = [each for each in _laws(passage, stem, bool(e.given)) if each[0].kind == point.kind]
+    stated = [each for each in _laws(passage, stem, e.given) if each[0].kind == point.kind]
     for cost, (subject, law, source) in enumerate(stated[:2]):
         if subject.indices and point.indices:
             law = reindexed(law, dict(zip(subject.indices, point.indices, strict=False)))
         is_each = bool(subject.indices and not point.indices and not event)
         place = event.args[1] if event else named(Name(stem, ("#",), subject.indices[:1])) if is_each else point
         is_read = not point.indices or subject.indices or not law.has("mul")
-        for k, density in enumerate(densities_of(place, law) if is_read and law.kind == "law" else ()):
-            yield _from(
-                e, over("prod", subject.indices[0], density) if is_each else density, 0.7 + cost + k / 2, source
-            )
+        for k, body in enumerate(densities_of(place, law) if is_read and law.kind == "law" else ()):
+            yield _from(e, over("prod", subject.indices[0], body) if is_each else body, 0.7 + cost + k / 2, source)
 
 
-def _laws(passage: Passage, stem: str, is_given: bool) -> Iterator[tuple[Expr, Expr, Fact]]:
+def _laws(passage: Passage, stem: str, given: tuple[Expr, ...]) -> Iterator[tuple[Expr, Expr, Fact]]:
+    is_given, is_posterior = bool(given), not loosely(*given).isdisjoint(DATA)
     for fact in passage.laws(stem):
         is_conditional = fact.left.kind in ("call", "apply") and bool(fact.left.given)
         is_prior = is_given and not is_conditional and letter_of(stem)[0] == "\\"
-        if (is_given or not is_conditional) and not is_prior:
+        is_learnt = is_conditional and not loosely(*fact.left.given).isdisjoint(DATA)
+        if (is_given or not is_conditional) and not is_prior and is_learnt == is_posterior:
             yield target(fact.left), fact.right, fact
     forms = dict.fromkeys(
         [stem + "_{#}", stem, stem.swapcase() + "_{#}", stem.swapcase()][: 4 if len(stem) == 1 else 2]

@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from derivations.documents.context import expressions as ex
 from derivations.documents.context.customs import formula
 from derivations.documents.context.expressions import Expr, letter_of, operation, summands
-from derivations.documents.context.facts import EQUALS, ORDERS, is_density, loosely, target
+from derivations.documents.context.facts import EQUALS, NORMAL, ORDERS, Fact, is_density, loosely, target
 from derivations.documents.context.passage import Passage
-from derivations.documents.readings.densities import implied_laws
+from derivations.documents.readings.densities import density, implied_laws
+from derivations.documents.readings.laws import densities_of
+from derivations.documents.readings.slopes import linearised
 from derivations.documents.readings.reading import Goal
 
 Goals = tuple[Goal, ...]  # all of them together
@@ -23,32 +25,56 @@ MAX_DESCENTS = 3
 def ways(passage: Passage) -> Iterator[tuple[Goals, bool]]:
     """Yield each set of goals that would prove the step, and whether it says just what the step does."""
     op, left, right = passage.step.op, passage.step.left, passage.step.right
-    if right.kind == "law" and op in (*EQUALS, "~", "iid"):
+    if right.kind == "law" and op in (*EQUALS, "~", "iid", "propto"):
         yield from _of_law(passage, left, right)
     elif op == "propto" or any(term.label in _CONSTANTS for side in (left, right) for _, term in summands(side)):
         yield from _up_to_constants(passage, left, right)
     elif op in ORDERS or op == "perp":
         yield (Goal(op, left, right),), True
+    elif op == "=" and any(map(_is_double_sign, left.parts)):
+        yield tuple(Goal("=", _with_sign(left, sign), _with_sign(right, sign)) for sign in ("pm", "mp")), False
     elif op in (*EQUALS, "approx", "~"):
         if left.kind == right.kind == "optimum":
             yield from (((goal,), False) for goal in _same_optimum(left, right))
         else:
             yield (Goal("=", left, right),), True
+        if sides := linearised(left, right):
+            yield (Goal("=", *sides),), False
         yield from ((goals, False) for goals in list(_descents((Goal("=", left, right),)))[::-1][:MAX_DESCENTS])
+
+
+def _is_double_sign(e: Expr) -> bool:
+    return e.kind == "call" and e.data[0] in ("pm", "mp")
+
+
+def _with_sign(e: Expr, plus: str) -> Expr:
+    """Take ± for + and ∓ for -, or the other way round."""
+
+    def rule(part: Expr) -> Expr | None:
+        is_plus = _is_double_sign(part) and part.data[0] == plus
+        return _signed(1 if is_plus else -1, _with_sign(part.args[0], plus)) if _is_double_sign(part) else None
+
+    return ex.rewritten(e, rule)
 
 
 def _of_law(passage: Passage, subject: Expr, law: Expr) -> Iterator[tuple[Goals, bool]]:
     """A law may be that of an earlier line, with its parameters rewritten."""
     point = target(subject)
-    earlier = [subject] if subject.kind == "law" else []
+    earlier: list[tuple[Expr, tuple[Fact, ...]]] = [(subject, ())] if subject.kind == "law" else []
     if point.kind == "name":
         stated = passage.laws(point.data.stem if point.indices else point.label)
-        earlier = [f.right for f in stated if f.left == subject and f.steps and f.steps[-1] < passage.step.number]
+        earlier = [(f.right, (f,)) for f in stated if f.left == subject and () < f.steps[-1:] < (passage.step.number,)]
+    head = passage.here.sides[0]
+    if law.data != NORMAL and head.kind in ("call", "apply") and head.given and target(head).kind == "name":
+        own = density((target(head),), head.given) if subject is head else subject
+        for k, form in enumerate(densities_of(target(head), law)):
+            yield (Goal("propto", own, form, (target(head),)),), not k
+        return
     if subject.kind != "law" and not is_density(subject):
         yield (Goal("~", subject, law),), True
-    for before in (*earlier[:1], *implied_laws(passage, subject)[:1]):
+    for before, grounds in (*earlier[:1], *((f.right.args[1], (f,)) for f in implied_laws(passage, subject)[:2])):
         if before.data == law.data and len(before.args) == len(law.args):
-            yield tuple(Goal("=", a, b) for a, b in zip(before.args, law.args, strict=True)), False
+            yield tuple(Goal("=", a, b, (), grounds) for a, b in zip(before.args, law.args, strict=True)), False
 
 
 def _up_to_constants(passage: Passage, left: Expr, right: Expr) -> Iterator[tuple[Goals, bool]]:
@@ -77,6 +103,9 @@ def _same_optimum(left: Expr, right: Expr) -> Iterator[Goal]:
         return
     f, g = left.args[0], right.args[0] if left.data == right.data else Expr("neg", right.args[:1])
     variables = left.args[1:]
+    if left.data == right.data and (f.kind in ("sqrt", "norm")) != (g.kind in ("sqrt", "norm")):
+        squares = [Expr("power", (h, ex.TWO)) if h.kind in ("sqrt", "norm") else h for h in (f, g)]
+        yield Goal("offset", squares[0], squares[1], variables)
     if left.data == right.data:
         yield Goal("offset", ex.call("log", f), ex.call("log", g), variables)
     if not f.has("add") or any(is_density(part) or (part.kind == "big" and part.data[0] == "prod") for part in f.parts):

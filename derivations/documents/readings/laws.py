@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from derivations.documents.context.customs import formula
 from derivations.documents.context.expressions import ZERO, Expr, named, operation, substituted, summands
+from derivations.documents.context.facts import NORMAL
 
 # At the point z, with the parameters a and b. Where authors differ, as on a rate or a scale, the usual form is first.
 _INVERSE_GAMMA = (r"\frac{b^a}{\Gamma(a)} z^{-a-1} \exp(-\frac{b}{z})",)
@@ -26,7 +27,25 @@ _DENSITIES = {
     ("laplace", 2): (r"\frac{1}{2 b} \exp(-\frac{|z - a|}{b})",),
     ("uniform", 2): (r"\frac{1}{b - a}",),
 } | {(name, 2): _INVERSE_GAMMA for name in ("ig", "invgamma", "inversegamma")}
-NORMAL = ("normal", 2)
+
+_MOMENTS = {  # the mean and the variance
+    ("bernoulli", 1): [("a", "a (1 - a)")],
+    ("binomial", 2): [("a b", "a b (1 - b)")],
+    ("poisson", 1): [("a", "a")],
+    ("chi2", 1): [("a", "2 a")],
+    ("exponential", 1): [("1 / a", "1 / a^2"), ("a", "a^2")],
+    ("gamma", 2): [("a / b", "a / b^2"), ("a b", "a b^2")],
+    ("beta", 2): [(r"\frac{a}{a + b}", r"\frac{a b}{(a + b)^2 (a + b + 1)}")],
+    ("uniform", 2): [(r"\frac{a + b}{2}", r"\frac{(b - a)^2}{12}")],
+}
+
+
+def moments_of(law: Expr) -> list[Expr]:
+    """A law as just its mean and variance, under each convention. A normal law stays as it is."""
+    values = dict(zip(map(named, "ab"), law.arguments, strict=False))
+    pairs = _MOMENTS.get(law.data, []) if not law.given else []
+    found = [Expr("law", tuple(substituted(formula(x)[1], values) for x in pair), ("moments", 2)) for pair in pairs]
+    return [law] if law.data in (NORMAL, ("moments", 2)) else found
 
 
 def densities_of(point: Expr, law: Expr) -> Iterator[Expr]:
@@ -59,17 +78,49 @@ def _sum(terms: list[Expr]) -> Expr:
     return operation("add", *[term for term in terms if term != ZERO] or [ZERO])
 
 
-def _signed(sign: int, term: Expr) -> Expr:
-    return term if sign > 0 else Expr("neg", (term,))
+def _inverse(e: Expr) -> Expr:
+    return e.args[0] if e.kind == "inv" else Expr("inv", (e,))
+
+
+def _slope(mean: Expr, w: Expr) -> tuple[Expr, ...] | None:
+    """The factors of A, in a mean that is A w plus what is free of w."""
+    if mean == w:
+        return ()
+    terms = [(sign, term) for sign, term in summands(mean) if w.stems & term.stems]
+    if len(terms) != 1 or terms[0][0] < 0 or (terms[0][1] is mean and mean.kind != "mul"):
+        return None
+    if mean.kind != "mul":
+        return _slope(terms[0][1], w)
+    *before, last = mean.args
+    if before == [Expr("transpose", (w,))]:
+        before, last = [Expr("transpose", (last,))], w
+    inner = None if any(w.stems & factor.stems for factor in before) else _slope(last, w)
+    return None if inner is None else (*before, *inner)
+
+
+def conditional(point: Expr, other: Expr, centres: tuple[Expr, Expr], blocks: tuple[Expr, ...]) -> Expr:
+    """The density of one part of a normal vector, given the other. The point comes first in the centres and blocks."""
+    own, across, back, others = blocks
+    gain = across, _inverse(others)
+    gap = other if centres[1] == ZERO else operation("add", other, Expr("neg", centres[1:]))
+    spread = operation("add", own, Expr("neg", (operation("mul", *gain, back),)))
+    return normal(point, _sum([centres[0], operation("mul", *gain, gap)]), spread)
+
+
+def completed(point: Expr, logarithm: Expr) -> Expr:
+    """The normal density whose logarithm is this quadratic, up to a constant: one Newton step finds its centre."""
+    spread = Expr("inv", (Expr("neg", (Expr("derivative", (logarithm, point, point)),)),))
+    step = operation("mul", spread, Expr("derivative", (logarithm, point)))
+    return normal(point, operation("add", point, step), spread)
 
 
 class Linear(NamedTuple):
-    """y | w ~ N(A w + offset, noise), and w ~ N(centre, spread). A is the product of the `factors`."""
+    """y | w ~ N(mean, noise), and w ~ N(centre, spread). The mean is A w and more, for the product A of `factors`."""
 
     y: Expr
     w: Expr
     factors: tuple[Expr, ...]
-    offset: Expr
+    mean: Expr
     noise: Expr
     centre: Expr
     spread: Expr
@@ -79,31 +130,26 @@ class Linear(NamedTuple):
         if not all(e.kind == "density" and e.args[1].data == NORMAL for e in (likelihood, prior)):
             return None
         (y, law), (w, before) = likelihood.args, prior.args
-        terms = list(summands(law.args[0]))
-        moving = [(sign, term) for sign, term in terms if w.stems & term.stems]
-        if w.kind != "name" or len(moving) != 1 or moving[0][0] < 0 or w.stems & (y.stems | law.args[1].stems):
-            return None
-        factors = moving[0][1].args if moving[0][1].kind == "mul" else (moving[0][1],)
-        if len(factors) == 2 and factors[0] == Expr("transpose", (w,)):
-            factors = (Expr("transpose", factors[1:]), w)
-        if factors[-1] != w or any(w.stems & factor.stems for factor in factors[:-1]):
-            return None
-        offset = _sum([_signed(*each) for each in terms if each not in moving])
-        return Linear(y, w, factors[:-1], offset, law.args[1], *before.args[:2])
+        is_apart = w.kind == "name" and w.stems.isdisjoint(y.stems | law.args[1].stems)
+        factors = _slope(law.args[0], w) if is_apart else None
+        return None if factors is None else Linear(y, w, factors, *law.args[:2], *before.args[:2])
+
+    def mean_at(self, value: Expr) -> Expr:
+        is_plain = self.mean.kind != "add" and self.w in (self.mean, *self.mean.args, *self.mean.parts[:3])
+        return ZERO if value == ZERO and is_plain else substituted(self.mean, {self.w: value})
 
     @property
     def turned(self) -> list[Expr]:
         return [a.args[0] if a.kind == "transpose" else Expr("transpose", (a,)) for a in reversed(self.factors)]
 
     def marginal(self) -> Expr:
-        moved = ZERO if self.centre == ZERO else operation("mul", *self.factors, self.centre)
         spread = operation("add", self.noise, operation("mul", *self.factors, self.spread, *self.turned))
-        return normal(self.y, _sum([moved, self.offset]), spread)
+        return normal(self.y, self.mean_at(self.centre), spread)
 
     def posterior(self) -> Expr:
-        weight, precision = Expr("inv", (self.noise,)), Expr("inv", (self.spread,))
+        weight, precision, offset = _inverse(self.noise), _inverse(self.spread), self.mean_at(ZERO)
         spread = Expr("inv", (operation("add", precision, operation("mul", *self.turned, weight, *self.factors)),))
-        data = self.y if self.offset == ZERO else operation("add", self.y, Expr("neg", (self.offset,)))
+        data = self.y if offset == ZERO else operation("add", self.y, Expr("neg", (offset,)))
         pulls = [operation("mul", *self.turned, weight, data)]
         pulls += [operation("mul", precision, self.centre)] * (self.centre != ZERO)
         return normal(self.w, operation("mul", spread, _sum(pulls)), spread)

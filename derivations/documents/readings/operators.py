@@ -39,6 +39,7 @@ class Operators(Symbols, ABC):
         readers.load_fragments()
         self.read: dict[tuple[Expr, tuple[Term, ...]], Term] = {}
         self.written: list[Dim] = []  # the letters that the page uses as sizes
+        self.is_termwise = False  # whether a sum is differentiated term by term, so that some terms are constant
         self.splits = False  # whether a sum from 0 is its first term and a sum from 1
 
     def term(self, e: Expr) -> Term:
@@ -115,6 +116,8 @@ class Operators(Symbols, ABC):
         )
         if column and any(term.is_scalar for term in terms) and self.broadcasts(e, terms):
             terms = [build.mul(t, build.ones(column.shape[0])) if t.is_scalar else t for t in terms]
+        if e.args[0] == ex.ONE and all(ONE not in t.shape and not self.sizes.is_soft(t.shape[0]) for t in terms[1:]):
+            terms[0] = build.eye(terms[1].shape[0]) if self.choices.wants("unit matrix", 0.5) else terms[0]
         return self.make(build.add, *terms)
 
     def broadcasts(self, e: Expr, terms: list[Term]) -> bool:
@@ -281,12 +284,17 @@ class Operators(Symbols, ABC):
         hidden = (self.origins[label] for label in self.opaque.values() if label in labels)
         stems = {ex.letter_of(stem) for stem in e.stems}
         is_hidden = any(ex.letter_of(stem) in stems for part in hidden for stem in part.stems)
-        if core.op not in ("sym", "name") or core.data not in labels or is_hidden:
+        is_constant = f.op == "mul" and labels.isdisjoint(self.opaque.values())
+        if core.op not in ("sym", "name") or is_hidden:
+            raise UnreadableError
+        if core.data not in labels and not (is_constant and self.is_termwise):
             raise UnreadableError
         return v
 
     def _derivative(self, e: Expr) -> Term:
-        f, variables = self.shaped(e.args[0]), [v.args[0] if v.kind == "transpose" else v for v in e.args[1:]]
+        variables = [v.args[0] if v.kind == "transpose" else v for v in e.args[1:]]
+        self.kept = self.kept | {v.label for v in variables if self.unfolding and v.label not in self.unfolding}
+        f = self.shaped(e.args[0])
         if len(variables) == 2 and variables[0] == variables[1] and not variables[0].indices:
             v = self.sizes.settle(self.variable(variables[0], f))
             if not v.is_scalar:

@@ -32,12 +32,13 @@ _SIGNED = frozenset({"sqrt", "log", "abs", "argmin", "argmax", "normal", "moment
 
 class Goal(NamedTuple):
     """What a step says. Under `propto` the sides differ by a factor, and under `offset` by a term, that is free of the
-    `variables`."""
+    `variables`. `grounds` are the facts from which a side was worked out."""
 
     op: str
     left: Expr
     right: Expr
     variables: tuple[Expr, ...] = ()
+    grounds: tuple[Fact, ...] = ()
 
 
 class Reading(NamedTuple):
@@ -47,6 +48,7 @@ class Reading(NamedTuple):
     facts: tuple[Fact, ...]
     equations: tuple[Fact, ...]  # those of the facts that tie free symbols together
     unmatched: frozenset[str]  # the symbols that only one side has
+    unshared: frozenset[str]  # or, if an equation is assumed, that only it or the claim has
     strays: tuple[Expr, ...]  # those of them that cannot cancel, so that the claim surely fails
     opaque: frozenset[str]
     vague: frozenset[str]  # those, and the symbols that are left free although the page defines them
@@ -88,6 +90,7 @@ class Reader(Groups, Chance):
         sides = [set(self.under(side)) for side in relation[1:]]
         equations = [f for f in self.passage.equations if self.choices.wants(("assume", f), f.cost, (f.left, f.right))]
         hypotheses = [self.hypothesis(fact) for fact in equations]
+        assumed = set(self.under(*(side for each in hypotheses for side in each[1:])))
         if equations and any(fact.note and fact.op == ":=" and not fact.is_default for fact in self.used):
             raise UnreadableError  # two equations for one unknown
         for fact in self.passage.given_equations if self.choices.picks.get(CONDITIONS) else ():
@@ -114,7 +117,7 @@ class Reader(Groups, Chance):
         lawful = {t.data for t in subterms(*distributed.values(), *moments)} | laws.keys() if self.averaged else set()
         keys = frozenset(label for label in sides[0] ^ sides[1] if label not in counted and label not in lawful)
         opaque = frozenset(label for label in self.opaque.values() if self.origins.get(label, ex.ZERO).kind != "name")
-        facts = tuple(dict.fromkeys(self.used))
+        facts = tuple(dict.fromkeys([*goal.grounds, *self.used]))
         tied = {t.data for t in subterms(*(side for each in stated for side in each[1:]), *distributed.values())}
         counts = Counter(_occurrences(relation.left) + _occurrences(relation.right))
         is_exact = goal.op == "=" and not any(
@@ -123,6 +126,9 @@ class Reader(Groups, Chance):
         strays = [
             x for x in sides[0] ^ sides[1] if counts[x] == 1 and x not in tied and x not in _COUNTS[""] and is_exact
         ]
+        once = Counter(label for each in stated[: len(equations)] for side in each[1:] for label in _occurrences(side))
+        loose = [x for x in assumed - sides[0] - sides[1] if once[x] == 1 and x not in _COUNTS[""]]
+        strays += loose if len(stated) == len(equations) == 1 else []  # such an equation only defines that symbol
         stray = tuple(self.origins[label] for label in sorted(strays))
         return Reading(
             context,
@@ -130,7 +136,8 @@ class Reader(Groups, Chance):
             varied,
             facts,
             tuple(equations),
-            keys,
+            keys - assumed,
+            frozenset((assumed ^ (sides[0] | sides[1])) - counted.keys()) if assumed else keys,
             stray,
             opaque,
             opaque | self.passed_over,
@@ -144,6 +151,8 @@ class Reader(Groups, Chance):
         starts = {part.args[1] for part in parts if part.kind == "big"}
         self.splits = ex.ONE in starts or any(label.endswith("_0") for label in self.own)
         varied = [v for part in parts if part.kind in ("derivative", "optimum") for v in part.args[1:]]
+        sums = ([term.kind for _, term in ex.summands(part)] for part in parts if part.kind == "add")
+        self.is_termwise = any(kinds.count("derivative") > 2 for kinds in sums)
         self.kept = {stem for v in (*varied, *goal.variables) for stem in v.stems if ex.bare(stem) == stem}
         if varied or goal.variables or any(map(is_density, parts)):
             self.kept |= {self.passage.setting.y}  # the data do not move with the parameters
@@ -199,7 +208,7 @@ class Reader(Groups, Chance):
         subjects = {t.data for t in self.averaged if t.op == "sym"}
         whole = [label for label in random if "_" not in label]  # a new observation has a subscript
         data = {label for label in whole if label in ("y", "Y") or self.passage.is_noise(label)}
-        estimates = {label for label in whole if label.startswith(r"\hat") and ex.letter_of(label) not in "yY"}
+        estimates = {label for label in whole if label.startswith(r"\hat") and ex.letter_of(label) not in "yYfghm"}
         tied = data | estimates if data and estimates else set()  # a law would make them independent
         for label in list(random):
             if label in random:

@@ -17,13 +17,24 @@ from derivations.documents.context.passage import Passage
 from derivations.documents.readings.choices import Choices, Met
 from derivations.documents.readings.reading import CONDITIONS, Goal, Reading, read
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
-from derivations.documents.readings.symbols import BAYES, GENERIC, SCALARS, UNFOLD, UNHATTED
+from derivations.documents.readings.symbols import BAYES, FROZEN, GENERIC, SCALARS, UNFOLD, UNHATTED
 from derivations.terms import ShapeError
 
-MAX_READINGS, MAX_COST = 24, 4.5
+MAX_READINGS, MAX_COST = 18, 4.5
 Outcome = Reading | MisfitError | UnreadableError
 Picks = Mapping[Hashable, int]
-_OF_SHAPES = ("kind", "sizes", "across", "upright", "unclear", "broadcast", "layout", "split", "squared length")
+_OF_SHAPES = (
+    "kind",
+    "sizes",
+    "across",
+    "upright",
+    "unclear",
+    "broadcast",
+    "layout",
+    "split",
+    "squared length",
+    "unit matrix",
+)
 
 
 class Attempt(NamedTuple):
@@ -53,6 +64,11 @@ def _leaps(passage: Passage, goal: Goal) -> Iterator[tuple[Picks, float]]:
         p.kind == "big" for side in passage.here.sides for p in side.parts
     ):
         yield {"sample": 1, UNFOLD: 1, CONDITIONS: 1}, 1.0
+    moments = [{part for part in side.parts if part.is_moment} for side in (goal.left, goal.right)]
+    for fact in [f for f in passage.equations if f.left.is_chancy or f.right.is_chancy][:1] if any(moments) else ():
+        yield {FROZEN: 1, ("assume", fact): 1}, fact.cost
+    if moments[0] & moments[1] or (any(moments) and not all(moments) and passage.step.k == 0):
+        yield {FROZEN: 1}, 0.8
     if sum(map(is_density, parts)) > 2:
         yield {BAYES: 1, UNFOLD: 1}, 0.2
     if len({*goal.left.indices, *goal.right.indices}) <= 1 and not any(part.kind == "big" for part in parts):
@@ -110,13 +126,16 @@ def _changes(
                 delays[which] = 0.6 if kind in _OF_SHAPES else 0.3
     elif isinstance(outcome, Reading):
         delay, delays = _after_failure(passage, outcome, open_choices)
+        if UNFOLD not in picks and (opened := _opened(passage, outcome, open_choices)):
+            yield {**opened, CONDITIONS: 1}, 0.05 if next(iter(opened))[0] == "opened" else 0.9, 0  # type: ignore[index]
     is_early = not any(isinstance(which, tuple) and which[0] != "kind" for which in picks)
+    is_opened = any(isinstance(which, tuple) and which[0] == "opened" for which in picks)
     for change, price in leaps:
         is_hopeful = UNFOLD in change or UNHATTED in change or not getattr(outcome, "strays", ())
         if (
             not change.keys() <= picks.keys()
             and (UNFOLD not in picks or len(change) == 1)
-            and (is_early or UNFOLD in change)
+            and (is_early or (UNFOLD in change and not is_opened))
             and is_hopeful
         ):
             is_idle = isinstance(outcome, MisfitError) and change.keys() <= {UNFOLD, CONDITIONS, UNHATTED}
@@ -124,7 +143,37 @@ def _changes(
     for which, extra in delays.items():
         if not (goal.variables and goal.op == "=" and which[0] == "assume"):  # type: ignore[index]
             met = open_choices[which]
-            yield from (({which: k}, price, delay + extra) for k, price in enumerate(met.costs) if k != met.taken)
+            tried = {met.taken, 0 if ("opened", which) in picks else met.taken}
+            yield from (({which: k}, price, delay + extra) for k, price in enumerate(met.costs) if k not in tried)
+
+
+def _opened(passage: Passage, reading: Reading, choices: Mapping[Hashable, Met]) -> Picks:
+    """Definitions for the symbols that only one side has, each the one that leads best to the other such symbols.
+
+    What both sides have stays as it is written, so a stale definition of it does no harm.
+    """
+    wanted = loosely(*(reading.origins[label] for label in reading.unshared))
+    present = loosely(*reading.origins.values())
+    direct, indirect, unusual = (dict[Hashable, int]() for _ in range(3))
+    for which, met in choices.items():
+        if which[0] != "means" or met.taken or not (own := loosely(met.concerns[0]) & wanted):  # type: ignore[index]
+            continue
+        others = wanted - own if met.concerns[0].kind == "name" else wanted
+
+        def worth(k: int, met: Met = met, others: frozenset[str] = others) -> float:
+            body = met.concerns[k]
+            gained = len(loosely(body) & others) + 0.5 * bool(passage.reach(body) & others)
+            return 0.5 * gained - 0.25 * len(loosely(body) - present) - met.costs[k]
+
+        if not met.usual:
+            fitting = (k for k in range(1, len(met.costs)) if frozenset() < loosely(met.concerns[k]) <= present)
+            unusual |= {which: k for k in list(fitting)[:1] if met.costs[k] < 2 and not unusual}
+            continue
+        best = max(met.usual, key=worth)
+        is_direct = loosely(met.concerns[best]) <= present or loosely(met.concerns[best]) & others
+        if is_direct or reading.equations or passage.reach(met.concerns[best]) & (present - own):
+            (direct if is_direct else indirect)["opened", which] = best
+    return direct or indirect or unusual
 
 
 def _after_failure(
@@ -139,7 +188,7 @@ def _after_failure(
     if reading.strays:
         helpful = [concerning(loosely(stray)) for stray in reading.strays]
         delay += 1.5 * helpful.count([])
-        others = [which for which in choices if which == "sample" or which[0] in ("entries", "law")]  # type: ignore[index]
+        others = [which for which in choices if which in ("sample", "integrals") or which[0] in ("entries", "law")]  # type: ignore[index]
         return delay, dict.fromkeys([*min(filter(None, helpful), key=len, default=[]), *others], 0)
     unmatched = loosely(*(reading.origins[label] for label in reading.unmatched))
     delays: dict[Hashable, float] = {}

@@ -16,6 +16,8 @@ from derivations.documents.context.expressions import (
     hatted,
     is_capital,
     is_greek,
+    lag_of,
+    lagged,
     letter_of,
     named,
     over,
@@ -24,7 +26,7 @@ from derivations.documents.context.expressions import (
     substituted,
     template,
 )
-from derivations.documents.context.facts import Fact, is_density, key_of, loosely, target
+from derivations.documents.context.facts import DATA, Fact, is_density, key_of, loosely, target
 from derivations.documents.context.passage import Passage
 from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.sizes import MisfitError, Sizes, UnreadableError
@@ -33,7 +35,7 @@ from derivations.terms import ONE, Dim, Term, build
 MAX_UNFOLDING = 8  # definitions inside each other
 MAX_STATED_SIZE = 6  # a larger number is an example's, and the size is left free
 SCALARS = "scalars"
-UNFOLD, GENERIC, UNHATTED, BAYES = "unfold", "generic", "unhatted", "Bayes' rule"
+UNFOLD, GENERIC, UNHATTED, BAYES, FROZEN = "unfold", "generic", "unhatted", "Bayes' rule", "frozen moments"
 
 
 class Symbols(ABC):
@@ -97,8 +99,8 @@ class Symbols(ABC):
         if self.choices.picks.get(SCALARS) and self.passage.may_be_scalar(label):
             return "scalar"
         kinds = self.passage.kinds(label)
-        if kinds[0] == "soft" and self.usual.get(label) == "column":
-            kinds = (self.usual[label], *kinds)
+        if self.usual.get(label) == "column" and (kinds[0] == "soft" or (kinds[0] == "scalar" and "#" in label)):
+            kinds = ("column", *kinds)
         return kinds[self.choices.choose(("kind", label), [0.7 * k for k in range(len(kinds))])]
 
     def leaf(self, label: str, origin: Expr, kind: str, shown_by: str = "") -> Term:
@@ -143,15 +145,25 @@ class Symbols(ABC):
                     facts.append(replace(fact, left=e, right=body, cost=fact.cost + 0.3))
         elif e.kind == "name" and self.is_generic(e.data):
             facts += [replace(fact, left=e) for fact in self.passage.definitions(e.data.stem)]
+        elif e.kind == "name" and (lag := lag_of(e.data)):
+            for fact in self.passage.definitions(Name(e.data.stem, ("#",)).label):
+                body = lagged(reindexed(fact.right, {fact.left.indices[0]: e.indices[0]}), e.indices[0], lag)
+                is_last = all(x in self.own for x in body.labels if letter_of(x) == letter_of(e.label))
+                facts += [replace(fact, left=e, right=body, is_default=is_last)] * bool(fact.statement)
         elif e.kind == "name" and not e.indices and all(part.isdigit() for part in e.data.subscript):
             family = self.passage.definitions(Name(e.data.stem, ("#",) * len(e.data.subscript)).label)
-            facts += [replace(fact, is_default=False, cost=fact.cost + 1) for fact in family if fact.statement]
+            is_new = e.data.subscript == ("0",) and letter_of(e.label) in "yY"  # an observation to be predicted
+            facts += [
+                replace(fact, is_default=fact.is_default and is_new, cost=fact.cost + 1)
+                for fact in family
+                if fact.statement or is_new
+            ]
         fitted = ((fact, _instance(fact, e)) for fact in sorted(facts, key=lambda fact: fact.cost))
         return [(fact, body) for fact, body in fitted if body]
 
     def defined(self, e: Expr) -> Term | None:
         key = key_of(e)
-        is_kept = e.kind == "name" and (e.data.stem in self.kept or self.choices.picks.get(UNHATTED))
+        is_kept = e.kind == "name" and (not e.stems.isdisjoint(self.kept) or self.choices.picks.get(UNHATTED))
         if key is None or is_kept or key in self.unfolding or len(self.unfolding) > MAX_UNFOLDING:
             return None
         asked = (
@@ -168,9 +180,11 @@ class Symbols(ABC):
             k for k, (fact, body) in enumerate(options, 1) if fact.is_default and body.labels.isdisjoint(self.unfolding)
         ]
         costs = [0.8, *(0.4 + fact.cost + 9 * (not body.labels.isdisjoint(self.unfolding)) for fact, body in options)]
-        for default in [*usable[:3], 0] if self.choices.picks.get(UNFOLD) else [0]:
+        first = self.choices.picks.get(("opened", which))
+        defaults = [first, *usable] if first and first <= len(options) else usable * (UNFOLD in self.choices.picks)
+        for default in [*list(dict.fromkeys(defaults))[:3], 0]:
             is_open = which not in self.choices.met and which not in self.choices.picks
-            taken = self.choices.choose(which, costs, default, (e, *(body for _, body in options)))
+            taken = self.choices.choose(which, costs, default, (e, *(body for _, body in options)), usable)
             if not taken:
                 self.passed_over |= {e.label} if any(fact.is_default for fact, _ in options) else set()
                 return None
@@ -195,8 +209,8 @@ class Symbols(ABC):
     def _unfolded(self, e: Expr, key: Hashable, fact: Fact, body: Expr) -> Term:
         self.used.append(fact)
         self.unfolding.append(key)
-        for label, kind, _ in () if fact.statement else shapes.evidence(body):
-            if kind in ("column", "tall"):
+        for label, kind, weight in () if fact.statement and body == fact.right else shapes.evidence(body):
+            if kind in ("column", "tall") and ("#" not in label or (fact.statement and weight > 2)):
                 self.usual[label] = kind
         try:
             meant = self.term(body)
@@ -368,7 +382,7 @@ def _instance(fact: Fact, use: Expr) -> Expr | None:
 def _density_instance(head: Expr, body: Expr, use: Expr) -> Expr | None:
     """Authors drop conditions as they go, but p(θ) is never p(θ | y)."""
     before, now = loosely(*head.given), loosely(*use.given)
-    is_updated = not (before ^ now).isdisjoint({"y", "t", "d"}) or any(map(is_greek, before)) != any(map(is_greek, now))
+    is_updated = not (before ^ now).isdisjoint(DATA) or any(map(is_greek, before)) != any(map(is_greek, now))
     if is_updated or bool(before) != bool(now) or not (before <= now or now <= before):
         return None
     members = {loosely(arg): arg for arg in map(target, use.args[1:]) if arg.kind == "name"}

@@ -1,0 +1,57 @@
+"""A mean given an event, as in E[Y | D = 1]: it is linear, and inside it D is 1."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derivations.documents.context.expressions import (
+    Expr,
+    is_greek,
+    letter_of,
+    operation,
+    rewritten,
+    substituted,
+    summands,
+)
+from derivations.documents.context.facts import Fact, key_of
+from derivations.documents.context.passage import Passage
+
+
+def given_event(passage: Passage, e: Expr) -> Iterator[Fact]:
+    events = [given for given in e.given if given.kind == "relation" and given.data == ("=",)]
+    values = {event.args[0]: event.args[1] for event in events if event.args[0].kind == "name"}
+    if e.data != ("mean", 1) or not values:
+        return
+    inner = e.args[0]
+    if inner.kind != "name" or inner in values:
+        if (linear := _mean(passage, inner, e.given, values)) != e:
+            yield Fact(":=", e, linear, 0.1, note="a conditional mean is linear")
+        return
+    general = Expr("call", (inner, *(given.args[0] if given in events else given for given in e.given)), e.data)
+    for fact in (fact for fact in passage.definitions(key_of(general)) if fact.left == general):
+        yield replace(fact, left=e, right=substituted(fact.right, values), is_default=True)
+    for fact in (fact for fact in passage.definitions(inner.label) if fact.left == inner and fact.statement):
+        yield replace(fact, left=e, right=_mean(passage, fact.right, e.given, values), is_default=True)
+
+
+def _mean(passage: Passage, e: Expr, given: tuple[Expr, ...], values: dict[Expr, Expr]) -> Expr:
+    def is_fixed(part: Expr) -> bool:
+        if part in values or part in given or part.is_moment or part.kind == "number":
+            return True
+        if part.kind == "name":
+            is_parameter = is_greek(part.label) and not part.indices and letter_of(part.label) != r"\varepsilon"
+            return is_parameter and not passage.is_random(part.label)
+        return bool(part.args) and all(map(is_fixed, part.args))
+
+    def known(part: Expr) -> Expr:
+        return rewritten(part, lambda inner: inner if inner.is_moment else values.get(inner))
+
+    if is_fixed(e):
+        return known(e)
+    if e.kind in ("add", "neg"):
+        means = [(sign, _mean(passage, term, given, values)) for sign, term in summands(e)]
+        return operation("add", *(mean if sign > 0 else Expr("neg", (mean,)) for sign, mean in means))
+    if e.kind == "mul" and sum(not is_fixed(factor) for factor in e.args) == 1:
+        return operation("mul", *(_mean(passage, factor, given, values) for factor in e.args))
+    return Expr("call", (e, *given), ("mean", 1), lambda: rf"\mathbb{{E}}[{e!r} \mid {', '.join(map(repr, given))}]")
