@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from derivations.latex import looks, plain
+from derivations.latex import plain, typography
 from derivations.latex import spellings as sp
 from derivations.latex.brackets import paired
 from derivations.latex.errors import Cause, fault
@@ -58,7 +58,7 @@ def lex(raw: Sequence[TexToken], words: frozenset[str] = frozenset(), page: bool
 
 def is_command(text: str) -> bool:
     """Whether this command has a meaning of its own, so that no given can take it for a name."""
-    tables = (sp.SPELLING, sp.LETTERS, sp.FUNCTIONS, _ARITY, _READERS, looks.SWITCHES)
+    tables = (sp.SPELLING, sp.LETTERS, sp.FUNCTIONS, _ARITY, _READERS, typography.SWITCHES)
     return any(text in table for table in tables)
 
 
@@ -113,8 +113,8 @@ class _Lexer(Markup):
             text = self.texts[self.k]
             if text == " ":
                 self.k, self.spaced = self.k + 1, True
-            elif text in looks.SWITCHES:
-                self.k, font = self.k + 1, looks.SWITCHES[text]
+            elif text in typography.SWITCHES:
+                self.k, font = self.k + 1, typography.SWITCHES[text]
             elif text in (r"\over", r"\choose"):
                 self.stacked(marks[-1], stop, font)
             else:
@@ -229,18 +229,18 @@ class _Lexer(Markup):
         while end < stop and self.texts[end] in _ASCII:
             end += 1
         run, after = "".join(self.texts[k:end]), self.texts[end]
-        after = "(" if after in looks.SIZES else after
+        after = "(" if after in typography.SIZES else after
         names_law = after == "(" and run[0].isupper() and bool(self.out) and self.out[-1].text in ("~", "iid")
         if names_law and run in ("IID", "NID", "NIID", "IIDN", "IN"):  # as econometricians write independent draws
             self.k, self.out[-1] = end, self.out[-1]._replace(text="iid", note="iid")
             return None if run == "IID" else self.emit("N", first.start)
         is_rest = bool(self.out) and self.out[-1].font == "bb" and (self.out[-1].text, run) in sp.PAIRS
-        whole = end == k + 1 or is_rest or names_law or (font in looks.UPRIGHT and not re.fullmatch("d[^f]", run))
+        whole = end == k + 1 or is_rest or names_law or (font in typography.UPRIGHT and not re.fullmatch("d[^f]", run))
         is_differential = run[0] == "d" and self.has_integral and re.fullmatch("(d[A-Za-z])+", run)
         for name in run if is_differential else (run,) if whole else names(run, after, self.words, self.page):
             self.k = k + len(name)
             is_board = font == "bb" and name in ("R", "E", "V", "N")
-            if is_board or (name == "E" and font in looks.UPRIGHT and not self.scripts):
+            if is_board or (name == "E" and font in typography.UPRIGHT and not self.scripts):
                 name = rf"\mathbb{{{name}}}"
             self.emit(name, self.raw[k].start, font, "word" * (name in sp.STATEMENTS or name in sp.INFIXES))
             k = self.k
@@ -288,7 +288,7 @@ class _Lexer(Markup):
         if [token.text for token in inner] == [","]:
             self.out[-1] = inner[0]._replace(note="decimal")
             return
-        is_painted = self.texts[opener + 1] in looks.LOOKS and self.texts[self.k] not in ("^", "_", "'")
+        is_painted = self.texts[opener + 1] in typography.LOOKS and self.texts[self.k] not in ("^", "_", "'")
         is_single = len(inner) == 1 and not is_digit(inner[0].text)
         is_fragment = inner[0].text in ("^", "_", "'", "+", "*") or inner[-1].text in sp.JOINS or relates(inner)
         is_fragment |= _is_bare_operator(inner)
@@ -318,10 +318,10 @@ _READERS: dict[str, Callable[[_Lexer, TexToken, int, str], None]] = {
     command: reader
     for commands, reader in (
         ("^_", _Lexer.script),
-        ((*looks.GAPS, *looks.LOOKS), _Lexer.look),
-        (looks.FONT_OF, _Lexer.styled),
-        (looks.SIZES, _Lexer.sized),
-        (looks.BRACES, _Lexer.underbraced),
+        ((*typography.GAPS, *typography.LOOKS), _Lexer.look),
+        (typography.FONT_OF, _Lexer.styled),
+        (typography.SIZES, _Lexer.sized),
+        (typography.BRACES, _Lexer.underbraced),
         (sp.commands("overset stackrel underset xrightarrow"), _Lexer.annotated),
         (sp.commands("intertext shortintertext"), _Lexer.intertext),
         (sp.commands("substack"), _Lexer.substack),

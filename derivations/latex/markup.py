@@ -3,8 +3,8 @@
 import re
 from abc import ABC
 
-from derivations.latex import looks
 from derivations.latex import spellings as sp
+from derivations.latex import typography
 from derivations.latex.errors import Cause
 from derivations.latex.tex import TexToken
 from derivations.latex.tex_cursor import TexCursor
@@ -18,8 +18,8 @@ class Markup(TexCursor, ABC):
 
     def look(self, token: TexToken, stop: int, font: str) -> None:
         mark = len(self.out)
-        self.space(looks.GAPS.get(token.text, Gap.NONE if token.text in looks.LOOKS else Gap.WIDE))
-        for kind in looks.LOOKS.get(token.text, ""):
+        self.space(typography.GAPS.get(token.text, Gap.NONE if token.text in typography.LOOKS else Gap.WIDE))
+        for kind in typography.LOOKS.get(token.text, ""):
             if kind == "k":
                 self.content(stop, font)
             elif kind == "x":
@@ -41,18 +41,18 @@ class Markup(TexCursor, ABC):
         text = self.peek() if self.k < stop else ""
         self.k += bool(text) and self.k < stop and text not in "{}"
         if text in sp.BARS:
-            self.emit(sp.BARS[text][0], token.start, note=looks.SIZES[token.text] or sp.BARS[text][1])
+            self.emit(sp.BARS[text][0], token.start, note=typography.SIZES[token.text] or sp.BARS[text][1])
         elif text not in (".", "", "{", "}"):
             self.emit({"<": r"\langle", ">": r"\rangle"}.get(text) or sp.SPELLING.get(text, text), token.start)
 
     # ---- Fonts, prose and notes
 
     def styled(self, token: TexToken, stop: int, outer: str) -> None:
-        font, mark, first = looks.FONT_OF.get(token.text, "bold"), len(self.out), self.k
+        font, mark, first = typography.FONT_OF.get(token.text, "bold"), len(self.out), self.k
         self.optional("*", stop)
         self.optional("<", stop)
         first, self.spaced = self.k, True
-        source = self.skipped(stop) if font in looks.UPRIGHT or token.text == r"\textbf" else ""
+        source = self.skipped(stop) if font in typography.UPRIGHT or token.text == r"\textbf" else ""
         if not self.spoken(source, font, token):
             self.k = first
             self.content(stop, outer if outer == "bold" and font in ("rm", "text") else font)

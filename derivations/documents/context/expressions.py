@@ -181,7 +181,7 @@ class Expr:
         return any(part.kind in kinds for part in self.parts)
 
     @cached_property
-    def is_chancy(self) -> bool:
+    def has_moments(self) -> bool:
         return any(part.kind == "law" or (part.kind == "call" and part.data[0] in _OF_CHANCE) for part in self.parts)
 
 

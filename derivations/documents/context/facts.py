@@ -199,7 +199,7 @@ class Facts:
         elif fact.op == "~":
             self.laws[loosely(target(left))].append(fact)
             self.normals += [fact] * (fact.right.data == NORMAL)
-        elif left.is_moment and not fact.right.is_chancy:
+        elif left.is_moment and not fact.right.has_moments:
             is_prior = fact.op == "=" and loosely(*left.given).isdisjoint(DATA - loosely(*left.arguments) - {"d", "t"})
             for stem in frozenset().union(*(arg.stems for arg in left.arguments)) if is_prior else ():
                 self.moments[stem].append(fact)

@@ -16,12 +16,12 @@ from derivations.documents.context.expressions import (
     summands,
 )
 from derivations.documents.context.facts import Facts, Shown
-from derivations.documents.context.page import Page, Step
+from derivations.documents.context.page import Link, Page
 from derivations.documents.context.surroundings import Standing, Surroundings
 
 
 class Kinds(Surroundings):
-    def __init__(self, page: Page, facts: Facts, step: Step, standing: Mapping[int, Standing]) -> None:
+    def __init__(self, page: Page, facts: Facts, step: Link, standing: Mapping[int, Standing]) -> None:
         super().__init__(page, facts, step, standing)
         self.shown, self.scores, self.kinds = cache(self._shown), cache(self._scores), cache(self._kinds)
         self.sizes, self.is_array, self.is_tall = cache(self._sizes), cache(self._is_array), cache(self._is_tall)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import partial, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -33,6 +33,7 @@ _FUNCTIONS = frozenset({"f", "g", r"\ell", r"\psi", r"\Gamma", "softmax"})
 _VARIANCES = (r"\sigma^{2}", r"\tau^{2}")
 _FEATURES, _UNKNOWNS = (r"\phi", r"\psi"), (r"\beta", r"\theta", "w", "b")
 _PLAIN = frozenset({"add", "neg", "sqrt", "abs", "inv", "pinv", "transpose", "derivative"})
+_SHOWING_PRIMES = ("add", "apply", "transpose", "group", "integral")
 _MARKS: tuple[str, ...] = ("T", r"\top", "H")
 
 
@@ -52,7 +53,7 @@ def _primed(node: Node) -> Iterator[str]:
     plain = {arg.data[0] for arg in args if arg.kind == "symbol"}
     for arg in filter(_is_primed, args):
         label = arg.args[0].data[0]
-        is_beside = node.kind in ("add", "apply") and label in plain
+        is_beside = node.kind in ("apply", "group", "integral") or (node.kind == "add" and label in plain)
         if not is_capital(label) and (is_beside or (node.kind == "transpose" and node.data != "'")):
             yield label
 
@@ -85,7 +86,7 @@ class Notation(NamedTuple):
         indices, functions = set(_INDICES), set(_FUNCTIONS)
         marks, primed, has_rounds = _MARKS, set[str](), False
         for node in (node for side in sides for node in walk(side)):
-            primed.update(_primed(node) if node.kind in ("add", "apply", "transpose") else ())
+            primed.update(_primed(node) if node.kind in _SHOWING_PRIMES else ())
             has_rounds |= _is_next_round(node)
             if node.kind == "big" and node.data[1] and node.data[1][0].text.isalpha():
                 indices.add(node.data[1][0].text)
@@ -173,7 +174,11 @@ class Notation(NamedTuple):
             return Expr(kind, args, data)
         if kind == "opaque":
             return Expr(kind, tuple(named(letter) for letter in sorted(letters(node))), key(node))
-        return Expr("opaque", args, (kind, *map(spell, data)) if kind == "integral" else _told(node))
+        if kind == "integral":  # one variable at a time
+            told = (kind, *map(spell, data))
+            inner = reduce(lambda body, variable: Expr("opaque", (body, variable), told), args[1:-1], args[0])
+            return Expr("opaque", (inner, *args[1:][-1:]), told)
+        return Expr("opaque", args, _told(node))
 
     def _symbol(self, node: Node) -> Expr:
         return named(node.data[0], node.data[1] or node.font == "bold")

@@ -41,7 +41,7 @@ class Statement:
         return tuple(side.span for side in self.written)
 
 
-class Step(NamedTuple):
+class Link(NamedTuple):
     """One link of a chain."""
 
     statement: Statement
@@ -77,7 +77,7 @@ class Page:
         items = list(statements(pieces))
         self.notation = Notation.of(side.node for item in items if isinstance(item, Part) for side in item.sides)
         self.statements: list[Statement] = []
-        self.steps: list[Step] = []
+        self.steps: list[Link] = []
         self.problems: list[tuple[int, Piece]] = []  # each with the number of the step after it
         self.moods: dict[str, list[tuple[int, int]]] = {}  # the paragraphs and sections in which each is found
         self.givens: dict[Given, list[Statement]] = {}  # numbered below 0
@@ -150,7 +150,7 @@ class Page:
         made.is_restricted = any(condition.operators not in ((), ("in",)) for condition in part.conditions)
         made.is_silenced = self._directives.off or part.ignored
         self.statements.append(made)
-        self.steps += [Step(made, k) for k in range(len(operators))]
+        self.steps += [Link(made, k) for k in range(len(operators))]
         is_size = sides[0].kind == "mul" and sides[0].data == (1,) and len(sides[0].args) == 2
         sentence.text += f" {prose.words(part.words.replace('H_{0}', 'null'))} " * bool(part.words)
         start = len(sentence.text)

@@ -24,7 +24,7 @@ from derivations.documents.context.expressions import (
 )
 from derivations.documents.context.facts import Fact, Facts, is_fitted, is_gathering, key_of, loosely, solved
 from derivations.documents.context.kinds import Kinds
-from derivations.documents.context.page import Page, Step
+from derivations.documents.context.page import Link, Page
 from derivations.documents.context.surroundings import Standing
 
 __all__ = ["Passage", "Standing"]
@@ -32,7 +32,7 @@ MAX_DEFINITIONS, MAX_EQUATIONS, MAX_NORMALS = 4, 5, 12
 
 
 class Passage(Kinds):
-    def __init__(self, page: Page, facts: Facts, step: Step, standing: Mapping[int, Standing]) -> None:
+    def __init__(self, page: Page, facts: Facts, step: Link, standing: Mapping[int, Standing]) -> None:
         super().__init__(page, facts, step, standing)
         self.definitions = cache(self._definitions)
         self.conditions, self.reach = cache(self._conditions), cache(self._reach)
@@ -83,11 +83,11 @@ class Passage(Kinds):
         setting, stem = self.setting, fact.left.data.stem if fact.left.kind == "name" else ""
         if stem.lower() == setting.y.lower():
             if self.is_noise_in(fact.right):
-                return not self.is_chancy and not self._has_noise
+                return not self.has_moments and not self._has_noise
             return bool(fact.statement and not self.is_near(fact.statement, 2) and setting.b in fact.right.labels)
         if stem and self.is_noise(stem) and not is_fitted(fact.right) and setting.y not in fact.right.stems:
             return bool(fact.statement and not self.is_near(fact.statement, 6))
-        if stem == setting.b.partition("_")[0] and (self.is_chancy or fact.left.indices):
+        if stem == setting.b.partition("_")[0] and (self.has_moments or fact.left.indices):
             return True
         is_design = stem.lower() == setting.x.lower() and fact.left.data.subscript in ((), ("#",))
         return (
@@ -112,7 +112,7 @@ class Passage(Kinds):
             found |= latest
         stems = {label.partition("_{#")[0] for label in found}
         stems |= {stem.removeprefix(r"\bar").strip() for stem in stems}
-        if self.is_chancy:
+        if self.has_moments:
             stems.update(
                 *(f.stems for stem in list(stems) for f in (*self.laws(stem), *self.moments(stem))), [r"\sigma"]
             )
@@ -160,7 +160,7 @@ class Passage(Kinds):
             is_settled = (
                 label in "HM" or (label == "R" and body.kind == "sqrt") or (label == "e" and not self.is_noise(label))
             )
-            is_default = self.is_chancy or self._has_noise if is_model else is_settled or not is_common
+            is_default = self.has_moments or self._has_noise if is_model else is_settled or not is_common
             is_rival = setting is not self.setting and letter_of(label) == setting.y
             yield body, is_firm, is_common, is_default and not is_rival
 
@@ -175,7 +175,7 @@ class Passage(Kinds):
         step, setting = self.step, self.setting
         is_equation = step.op == "=" and (step.k == 0 or step.right == ZERO) and setting.y in self.own
         return is_equation and not (
-            setting.is_line or self.is_chancy or self._has_noise or hatted(setting.b) in self.own
+            setting.is_line or self.has_moments or self._has_noise or hatted(setting.b) in self.own
         )
 
     # ---- Hypotheses
@@ -217,7 +217,7 @@ class Passage(Kinds):
             is_defining = defined and defined[0].label and fact.right.kind != "number" and fact.right.label != "I"
             is_defining = is_defining or any(side.has("optimum", "opaque") for side in (fact.left, fact.right))
             is_related = len(shared) >= min(2, len(letters)) or self.is_near(fact.statement, 1)
-            is_related &= self.is_chancy or not (fact.left.is_chancy or fact.right.is_chancy)
+            is_related &= self.has_moments or not (fact.left.has_moments or fact.right.has_moments)
             labels = fact.left.labels | fact.right.labels  # in the normal equations, β is not the β of the model
             is_related &= not (self._has_noise and fact.right == ZERO and {self.setting.y, self.setting.b} <= labels)
             if is_related and not is_idle and not is_defining and self.distance(fact.statement) < 0.8:
@@ -231,7 +231,7 @@ class Passage(Kinds):
     def _equations(self) -> Iterator[Fact]:
         """With each derivative that is worked out comes the equation that sets it to 0."""
         is_solving = self.step.k == 0 or self.step.right == ZERO
-        is_solving &= not self.step.left.has("derivative") and not self.is_chancy
+        is_solving &= not self.step.left.has("derivative") and not self.has_moments
         for fact in self.live(self.facts.equations):
             if fact.left.has("derivative") and fact.right != ZERO:
                 if is_solving:
@@ -240,18 +240,18 @@ class Passage(Kinds):
                 yield fact
 
     def _hedges(self) -> Iterator[Fact]:
-        if self.group_sizes and self.is_chancy and self.says("null"):
+        if self.group_sizes and self.has_moments and self.says("null"):
             yield Fact(*formula(r"\mu_i = \mu_0"), cost=0.5, note="the means are equal")
         for mood, note, *forms in customs.HEDGES:
             if mood == "intercept":
                 is_said = self.says(mood, 99) and not self.says("origin", 1)
             else:
-                is_said = self.says(mood, paragraphs=3) and (mood != "null" or self.is_chancy)
+                is_said = self.says(mood, paragraphs=3) and (mood != "null" or self.has_moments)
             for setting in self.settings[:1] if is_said else ():
                 if form := forms[setting.is_line]:
                     yield Fact(*formula(setting.filled(form)), cost=1.5, note=note)
 
-    # ---- Chance
+    # ---- What is random
 
     def _laws(self, stem: str) -> list[Fact]:
         return self.live(self.facts.laws.get(loosely(named(stem)), []), ahead=True)

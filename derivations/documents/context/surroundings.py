@@ -14,7 +14,7 @@ from derivations.documents.context.expressions import (
     letter_of,
 )
 from derivations.documents.context.facts import Fact, Facts
-from derivations.documents.context.page import Page, Statement, Step
+from derivations.documents.context.page import Link, Page, Statement
 from derivations.documents.context.prose import Traits
 
 # How a judged step stands. An `identity` needs no fact; a `custom` holds by custom alone; a `departure` is a premise
@@ -32,11 +32,11 @@ def _source(fact: Fact) -> Statement:
 
 
 class Surroundings:
-    def __init__(self, page: Page, facts: Facts, step: Step, standing: Mapping[int, Standing]) -> None:
+    def __init__(self, page: Page, facts: Facts, step: Link, standing: Mapping[int, Standing]) -> None:
         self.page, self.facts, self.step, self.here, self.standing = page, facts, step, step.statement, standing
         self.own = step.left.labels | step.right.labels
         self.stems = step.left.stems | step.right.stems
-        self.is_chancy = step.left.is_chancy or step.right.is_chancy
+        self.has_moments = step.left.has_moments or step.right.has_moments
         self.traits = cache(self._traits)
 
     def around(self, items: Sequence[T], source: Callable[[T], Statement]) -> list[T]:
@@ -89,8 +89,10 @@ class Surroundings:
 
     @cached_property
     def record(self) -> tuple[Standing, ...]:
-        """How the last few steps stand, the latest first."""
-        return tuple(self.standing.get(self.step.number - k, "premise") for k in range(1, 5))
+        """How the last four steps stand, the latest first. Those of another section count as premises."""
+        steps = self.page.steps[max(0, self.step.number - 4) : self.step.number][::-1]
+        found = [self.standing.get(s.number, "premise") for s in steps if s.statement.section == self.here.section]
+        return (*found, "premise", "premise", "premise", "premise")[:4]
 
     def is_met(self, label: str) -> bool:
         """Whether a relation before this statement has the symbol."""

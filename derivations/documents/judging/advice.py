@@ -23,6 +23,7 @@ FAULTS = {
     "scalar": "a factor is wrong",
     "factor": "a factor is wrong",
     "index": "an index is wrong",
+    "density": "a density is wrong or lost",
     "term": "a term is wrong",
 }
 # By an operation and that of what it acts on, or any: the rule for it, and the kinds of slip that break the rule.

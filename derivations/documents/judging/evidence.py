@@ -76,7 +76,7 @@ def is_vacuous(reading: Reading, judgement: Judgement) -> bool:
     if len(reading.facts) > 3 and any(probe(reading.context, zero) for zero in zeros):
         return True
     is_alone = len(reading.equations) == 1 and not any(fact.op == ":=" for fact in reading.facts)
-    if not reading.equations or (is_alone and any(fact.right.is_chancy for fact in reading.equations)):
+    if not reading.equations or (is_alone and any(fact.right.has_moments for fact in reading.equations)):
         return False
     witness = glance(reading.context, reading.claim()).witness or judgement.witness
     if not witness:
@@ -103,7 +103,7 @@ def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:
             continue
         elif fails(reading):
             evidence.failures.append(each)
-        elif not reading.equations or glance(reading.context, reading.claim()).witness:
+        elif not (reading.equations and _is_slow(reading)) or glance(reading.context, reading.claim()).witness:
             judgement = settle(reading.context, reading.claim())
             if judgement.verdict == "proved" and not is_vacuous(reading, judgement):
                 evidence.proved = reading, judgement

@@ -7,7 +7,7 @@ from typing import Any
 
 from derivations.documents.context.directives import Directives, Given, read_given
 from derivations.documents.context.facts import Facts
-from derivations.documents.context.page import Page, Step
+from derivations.documents.context.page import Link, Page
 from derivations.documents.context.passage import Passage, Standing
 from derivations.documents.findings import Excerpt, Finding
 from derivations.documents.formats.macros import Macros
@@ -108,7 +108,7 @@ def _problem(piece: Piece) -> Finding:
     return _placed(piece.span, piece.span, "unread", " ".join(piece.span.text[:200].split()), piece.text)
 
 
-def _finding(step: Step, outcome: Outcome) -> Finding:
+def _finding(step: Link, outcome: Outcome) -> Finding:
     left, right = step.statement.spans[step.k : step.k + 2]
     marked = left if outcome.fault == 1 else right
     is_together = left.source is right.source and 0 <= right._replace(start=right.end).line - left.line <= MAX_LINES

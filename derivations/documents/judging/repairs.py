@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 from derivations.documents.context import expressions as ex
-from derivations.documents.context.expressions import Expr, Name, bare, hatted, is_greek, letter_of, named
+from derivations.documents.context.expressions import Expr, bare, letter_of
+from derivations.documents.context.facts import is_density
 from derivations.documents.context.passage import Passage
-from derivations.documents.context.shapes import SCALARS
 from derivations.documents.judging.evidence import Evidence, fails, is_vacuous
+from derivations.documents.judging.retypings import other_densities, retypings, turned
 from derivations.documents.judging.slips import Slip, moved, side_of, slips
 from derivations.documents.judging.trials import settle
 from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.reading import CONDITIONS, Goal, Reading
 from derivations.documents.readings.search import Picks, attempt
-from derivations.documents.readings.symbols import UNFOLD
+from derivations.documents.readings.symbols import BAYES, UNFOLD
 from derivations.terms import subterms
 
 MAX_RETYPINGS = 60
@@ -48,7 +48,7 @@ def find_repair(evidence: Evidence, subject: Expr | None, is_thorough: bool) -> 
                 return Repair(slip, reading, True)
             if judgement.verdict == "tested":
                 unproved = unproved or Repair(slip, reading, False)
-    return unproved or _retyped(evidence, subject is not None)
+    return unproved or _in_densities(evidence) or _retyped(evidence, subject is not None)
 
 
 def _is_near(evidence: Evidence, reading: Reading, subject: Expr | None) -> bool:
@@ -71,6 +71,23 @@ def _defines_anew(reading: Reading, slip: Slip) -> bool:
     return is_new or not set(changed).isdisjoint((name, *name.args))
 
 
+def _whole_side(kind: str, side: int, reading: Reading, is_proved: bool = True) -> Repair:
+    whole = side_of(reading.relation, side)
+    return Repair(Slip(kind, side, whole, whole, reading.relation), reading, is_proved)
+
+
+def _in_densities(evidence: Evidence) -> Repair | None:
+    goal = evidence.goal
+    left, right = (sum(map(is_density, side.parts)) for side in (goal.left, goal.right))
+    if not left or right + goal.right.has("opaque") < 2:
+        return None
+    for kind, new in islice(other_densities(goal.right, Expr("relation", (goal.left, goal.right))), MAX_RETYPINGS // 2):
+        edited, plans = goal._replace(right=new), [{BAYES: 1, UNFOLD: 1}, {UNFOLD: 1}]
+        if new != goal.left and (reading := _proved(evidence.passage, edited, plans)):
+            return _whole_side(kind, 2, reading)
+    return None
+
+
 def _retyped(evidence: Evidence, is_named: bool) -> Repair | None:
     """Slips that change a shape or a meaning, such as a lost transpose or hat, need the step to be read again."""
     goal, passage, misfits = evidence.goal, evidence.passage, evidence.misfits
@@ -80,16 +97,23 @@ def _retyped(evidence: Evidence, is_named: bool) -> Repair | None:
     is_misfit = bool(misfits) and (not misfits[0].picks or (is_named and not evidence.fullest))
     unmatched = evidence.failed[0].unmatched if evidence.failed else frozenset()
     hats = set(map(bare, goal.left.labels if goal.op == "~" else unmatched if len(unmatched) <= 3 else ()))
+    fitting = None  # an edit that proves nothing, but after which the shapes fit
     for side, old in ((2, goal.right), (1, goal.left)):
-        for kind, new in islice(
-            _retypings(hats if side == 2 or not is_named else set(), old, is_misfit), MAX_RETYPINGS
-        ):
+        for kind, new in islice(retypings(hats if side == 2 or not is_named else set(), old, is_misfit), MAX_RETYPINGS):
             edited = goal._replace(right=new) if side == 2 else goal._replace(left=new)
             is_layout = new == turned(old)  # a row for a column
             if not is_layout and edited.left != edited.right and (reading := _proved(passage, edited, plans)):
-                whole = side_of(reading.relation, side)
-                return Repair(Slip(kind, side, whole, whole, reading.relation), reading, True)
-    return None
+                return _whole_side(kind, side, reading)
+            if kind == "shape" and not (fitting or is_layout or evidence.failures) and _differs_by_a_mark(old, new):
+                fitted = attempt(passage, edited, Choices({}))
+                fitting = _whole_side("fit", side, fitted, False) if isinstance(fitted, Reading) else None
+    return fitting
+
+
+def _differs_by_a_mark(old: Expr, new: Expr) -> bool:
+    """Whether two formulas have the same symbols in the same order, and at most one transpose more or less."""
+    symbols = [[part for part in e.parts if part.kind == "name"] for e in (old, new)]
+    return symbols[0] == symbols[1] and abs(len(old.parts) - len(new.parts)) <= 1
 
 
 def _proved(passage: Passage, goal: Goal, plans: list[Picks]) -> Reading | None:
@@ -102,58 +126,3 @@ def _proved(passage: Passage, goal: Goal, plans: list[Picks]) -> Reading | None:
             if judgement.verdict == "proved" and not is_vacuous(reading, judgement):
                 return reading
     return None
-
-
-def _with_other_data(name: Name) -> Name | None:
-    """The same summary of the other variable: S_xx for S_yy, or x̄ for ȳ."""
-    other = str.maketrans("xyXY", "yxYX")
-    if name.stem[:-1] == r"\bar " and name.stem[-1] in "xyXY":
-        return name._replace(stem=name.stem.translate(other))
-    is_summary = name.subscript and len(set(name.subscript)) == 1 and name.subscript[0] in tuple("xyXY")
-    return name._replace(subscript=tuple(part.translate(other) for part in name.subscript)) if is_summary else None
-
-
-def turned(e: Expr) -> Expr:
-    return e.args[0] if e.kind == "transpose" else Expr("transpose", (e,))
-
-
-def _retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, Expr]]:
-    if e.kind == "name" and e.data.stem:
-        stem = e.data.stem
-        if (other := _with_other_data(e.data)) and hats:
-            yield "data", named(other, e.bold)
-        if bare(stem) in hats and is_greek(stem) and letter_of(stem) not in SCALARS:
-            yield "hat", named(e.data._replace(stem=hatted(stem) if stem == bare(stem) else bare(stem)), e.bold)
-    twice = {arg: None for k, arg in enumerate(e.args) if e.kind == "mul" and turned(arg) in e.args[:k]}
-    for arg in twice if hats else ():  # both ends of a quadratic form
-        for kind, new in _retypings(hats, arg, False):
-            yield kind, e.with_args(*({arg: new, turned(arg): turned(new)}.get(each, each) for each in e.args))
-    if is_misfit and e.kind in ("name", "transpose", "add", "apply"):
-        yield "shape", turned(e)
-    if is_misfit and e.kind == "mul" and e.args[0].kind == "transpose" and len(e.args) == 2:
-        yield "shape", Expr("mul", (e.args[0], e.args[0].args[0], e.args[1]))
-    if is_misfit and e.kind in ("inv", "transpose") and e.args[0].kind == "mul":
-        yield "shape", Expr("inv" if e.kind == "transpose" else "transpose", e.args)
-    for symbol in dict.fromkeys(e.args) if is_misfit and e.kind == "mul" else ():
-        if symbol.kind == "name" and (flipped := turned(symbol)) in e.args:
-            yield "shape", e.with_args(*({symbol: flipped, flipped: symbol}.get(arg, arg) for arg in e.args))
-    for k in range(len(e.args) - 1) if is_misfit and e.kind == "mul" else ():
-        args = e.args
-        yield "shape", Expr("mul", (*args[:k], args[k + 1], args[k], *args[k + 2 :]))
-        if args[k].kind != "number":
-            yield "shape", Expr("mul", (*args[:k], *map(turned, args[k : k + 2]), *args[k + 2 :]))
-        if args[k + 1].kind == "inv":
-            yield (
-                "shape",
-                ex.operation(
-                    "mul", *args[:k], Expr("inv", (Expr("mul", (args[k], *args[k + 1].args)),)), *args[k + 2 :]
-                ),
-            )
-        yield "shape", ex.operation("mul", *args[:k], *args[k + 1 :])
-        if not k and args[0].kind == "name" and len(args) == 2:
-            yield "shape", Expr("mul", (turned(args[0]), *args))
-        if len(args) > 2 and not k:
-            yield from (("shape", Expr("mul", args[j:] + args[:j])) for j in (1, -1))
-    for k, arg in enumerate(e.args if e.kind != "transpose" or e.args[0].kind != "name" else ()):
-        for kind, new in _retypings(hats, arg, is_misfit) if (e.kind, k) not in (("apply", 0), ("entry", 1)) else ():
-            yield kind, e.with_args(*e.args[:k], new, *e.args[k + 1 :])

@@ -16,7 +16,8 @@ from derivations.documents.context.shapes import SCALARS
 from derivations.documents.judging.edits import PLAIN
 from derivations.documents.judging.evidence import FEW_READINGS, Evidence, gather
 from derivations.documents.judging.odds import ERROR, QUERY, log_odds
-from derivations.documents.judging.repairs import Repair, find_repair, turned
+from derivations.documents.judging.repairs import Repair, find_repair
+from derivations.documents.judging.retypings import turned
 from derivations.documents.judging.signs import Case, signs
 from derivations.documents.judging.slips import moved, slips
 from derivations.documents.judging.trials import settle
@@ -58,9 +59,13 @@ class Suspect:
         is_odd = self.is_whole and self.size > 2 and self._is_odd()
         case = Case(evidence, self.subject, self.is_stated, self.is_whole, repair, is_odd)
         odds = log_odds(signs(case))
-        if not (reading := case.reading):
+        if not (reading := case.reading) or (repair and repair.slip.kind == "fit"):
             note = str(evidence.misfits[0].outcome)
-            return Suspicion("shape-mismatch", False, None, fault=2, note=note) if odds >= QUERY else None
+            return (
+                Suspicion("shape-mismatch", False, None, fault=repair.slip.side if repair else 2, note=note)
+                if odds >= QUERY
+                else None
+            )
         is_misfit = bool(repair and repair.slip.kind == "shape")
         code = "shape-mismatch" if is_misfit else "does-not-follow" if reading.equations else "false-claim"
         if self.subject and any(f.statement and f.left.label == self.subject.label != "" for f in reading.facts[:1]):
@@ -161,7 +166,7 @@ class Suspect:
         )
         is_firm &= not any(fact.op == ":=" and not fact.right.labels and fact.steps for fact in reading.facts)
         is_short = self.size < 3 + (not self.subject) and not any(len(f.right.parts) > 4 for f in reading.facts)
-        is_condition = not (self.step.k or reading.facts or self.goal.left.is_chancy or self.here.lead == "result")
+        is_condition = not (self.step.k or reading.facts or self.goal.left.has_moments or self.here.lead == "result")
         is_short |= is_condition and len(self.goal.left.labels | self.goal.right.labels) < 2  # as XᵀX = I is
         is_meant = code != "changed-definition" or "recalled" in self.here.moods or not self._is_definable()
         sections = {fact.statement.section for fact in reading.facts if fact.statement and fact.steps}

@@ -81,7 +81,7 @@ class Judge:
             defined = [f for label in (about.label, stem) for f in passage.definitions(label) if f.is_default]
             defined += densities.meanings(passage, about) if about.label.startswith(r"\bar") else []
             is_given = passage.is_noise(stem) or (about.data.stem in "yY" and not any(f.statement for f in defined))
-            return not before and (is_given or not defined) and not self.step.right.is_chancy * subject.is_moment
+            return not before and (is_given or not defined) and not self.step.right.has_moments * subject.is_moment
         if subject.kind == "name" and is_gathering(subject, self.step.right):
             return True
         if not subject.label or self.step.right.labels & {subject.label}:
@@ -146,7 +146,7 @@ class Judge:
     def _is_bound(self) -> bool:
         sides = self.step.left, self.step.right
         return all(
-            side.kind in ("name", "number", "neg") or (len(side.parts) < 4 and not side.is_chancy) for side in sides
+            side.kind in ("name", "number", "neg") or (len(side.parts) < 4 and not side.has_moments) for side in sides
         ) and not any(self.passage.definitions(label) for side in sides for label in side.labels)
 
     @staticmethod
@@ -178,7 +178,7 @@ class Judge:
     def _restates_custom(self, stated: list[Fact], reading: Reading) -> bool:
         """Whether the step gives the errors a moment that only custom could prove."""
         subject = self.step.left
-        if self.step.k or reading.equations or self.step.right.is_chancy:
+        if self.step.k or reading.equations or self.step.right.has_moments:
             return False
         stems = {stem for argument in subject.arguments for stem in argument.stems} if subject.is_moment else set()
         is_of_noise = len(stems) == 1 and self.passage.is_noise(*stems) and self.step.right != ZERO

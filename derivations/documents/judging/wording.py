@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from derivations.documents.context.facts import Fact
-from derivations.documents.context.page import Step
+from derivations.documents.context.page import Link
 from derivations.documents.findings import Finding
 from derivations.documents.formats.source import Span
 from derivations.documents.formulas.amendments import amend
@@ -48,7 +48,7 @@ def as_written(left: str, op: str, right: str) -> str:
     return " ".join(f" {OPERATORS.get(op, op)} ".join(sides).split())
 
 
-def _mended(outcome: Outcome, step: Step, labels: Labels) -> tuple[str, tuple[int, int, str] | None]:
+def _mended(outcome: Outcome, step: Link, labels: Labels) -> tuple[str, tuple[int, int, str] | None]:
     """The repaired step, in the author's own text where that can be done, and then the edit that makes it."""
     assert outcome.repair
     slip, sides = outcome.repair.slip, step.statement.written[step.k : step.k + 2]
@@ -83,7 +83,7 @@ def _listed(items: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def _lines(facts: Iterable[Fact], step: Step) -> str:
+def _lines(facts: Iterable[Fact], step: Link) -> str:
     """Where these facts are stated, as in "lines 3 and 4"."""
     here, places = step.statement.spans[0].source, dict[str, set[int]]()
     statements = (fact.statement for fact in facts if fact.statement and fact.statement.number >= 0)
@@ -105,7 +105,7 @@ def _taken(notes: Iterable[str]) -> Iterator[str]:
         yield subject + _listed(traits) if traits else f"{subject} applies" if subject in _RULES else subject
 
 
-def _grounds(reading: Reading, step: Step) -> Iterator[str]:
+def _grounds(reading: Reading, step: Link) -> Iterator[str]:
     stated = [fact for fact in reading.facts if fact.statement]
     if lines := _lines(stated, step):
         yield f"given {lines}"
@@ -119,7 +119,7 @@ def _grounds(reading: Reading, step: Step) -> Iterator[str]:
         yield f"taking it that {', and that '.join(notes)}"
 
 
-def message(outcome: Outcome, step: Step) -> str:
+def message(outcome: Outcome, step: Link) -> str:
     reading = outcome.reading
     if outcome.message or not reading:
         return re.sub(r"`([^`]*)`", lambda found: quoted(_unbracketed(found[1])) or "one of its parts", outcome.message)
@@ -146,7 +146,7 @@ def _in_context(edit: tuple[int, int, str], side: Span) -> tuple[str, str]:
     return text[start:end] + term, new + term
 
 
-def describe(finding: Finding, outcome: Outcome, step: Step) -> None:
+def describe(finding: Finding, outcome: Outcome, step: Link) -> None:
     """Give a finding its reading, its counterexample, and whatever would mend or settle it."""
     if outcome.is_mistake and outcome.fault and not outcome.repair:
         finding.help = "the chain holds without this expression" if outcome.reading else None

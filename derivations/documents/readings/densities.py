@@ -8,11 +8,13 @@ from dataclasses import replace
 from derivations.documents.context import customs
 from derivations.documents.context.expressions import (
     ONE,
+    TWO,
     ZERO,
     Expr,
     Name,
     bare,
     call,
+    is_capital,
     is_greek,
     letter_of,
     named,
@@ -33,6 +35,8 @@ _COVARIANCES = frozenset({r"\Sigma", r"\Lambda", r"\Omega", "K", "V", "C"})  # w
 
 
 def meanings(passage: Passage, e: Expr) -> Iterator[Fact]:
+    if e == passage.step.left and not passage.step.k and (bell := _usual_normal(passage.step.right, e)):
+        yield Fact(":=", e, bell, 1.0, is_firm=False, note=f"`{e!r}` is the normal density")
     if is_density(e):
         yield from _of_density(passage, e)
     elif e.kind == "density" and e.args[1].kind == "law" and e.args[1].data != NORMAL:
@@ -74,7 +78,7 @@ def meanings(passage: Passage, e: Expr) -> Iterator[Fact]:
         for k, form in enumerate(customs.FUNCTIONS.get(e.data[0].lstrip("?").lower(), ())):
             estimated = named(bare(e.args[0].label) or "z")
             body = substituted(customs.formula(form)[1], {named("z"): e.args[0], named(r"\theta"): estimated})
-            yield Fact(":=", e, body, 0.9 + 0.1 * k, is_firm=not e.is_chancy or e.data[0] == "bias")
+            yield Fact(":=", e, body, 0.9 + 0.1 * k, is_firm=not e.has_moments or e.data[0] == "bias")
 
 
 def density(points: tuple[Expr, ...], given: tuple[Expr, ...] = ()) -> Expr:
@@ -111,15 +115,33 @@ def _likelihoods(passage: Passage, e: Expr) -> list[Fact]:
     return next(filter(None, map(list, found)), [])
 
 
+def _usual_normal(formula: Expr, e: Expr) -> Expr | None:
+    """The normal density, if this function is set equal to a formula in just its point, π, a μ and a σ or Σ."""
+    if e.kind != "apply" or e.data != 1 or e.args[1].kind != "name" or r"\pi" not in formula.labels:
+        return None
+    others = {part for part in formula.parts if part.kind == "name" and part.label not in (r"\pi", *"nNdDpk")}
+    others -= {e.args[1]}
+    centres, spreads = ([x for x in others if letter_of(x.label).lower() == letter] for letter in (r"\mu", r"\sigma"))
+    if len(others) != 2 or not centres or not spreads or formula.has("big") or e.args[1] not in formula.parts:
+        return None
+    return normal(e.args[1], centres[0], spreads[0] if is_capital(spreads[0].label) else Expr("power", (*spreads, TWO)))
+
+
 def _of_density(passage: Passage, e: Expr) -> Iterator[Fact]:
     yield from _from_laws(passage, e)
+    if e.data == 1 and e.args[1].data == ("=",) and e.args[1].args[1] == ZERO:
+        other = (Expr("relation", (e.args[1].args[0], ONE), ("=",)), *e.given)
+        for fact in (fact for fact in passage.definitions(key_of(e)) if fact.left.args[1:] == other):
+            body = operation("add", ONE, Expr("neg", (fact.right,)))
+            yield replace(fact, left=e, right=body, is_firm=False, note=f"`{target(e)!r}` is 0 or 1")
     for part in (part for part in _parts(passage) if part.kind == "big" and not e.indices):
         is_logged = part.data[0] == "sum" and part.args[0].kind == "call" and part.args[0].data == ("log", 1)
         each = part.args[0].args[0] if is_logged else part.args[0]
         is_factor = is_density(each) and loosely(*each.arguments) == loosely(*e.arguments)
         is_factor = is_factor and bool(each.arguments[0].indices) and _letters(each.given) == _letters(e.given)
-        if is_factor and (is_logged or part.data[0] == "prod"):
-            yield Fact(":=", e, call("exp", part) if is_logged else part, 1.0, note="the observations are independent")
+        if is_factor and (is_logged or part.data[0] == "prod" or part is passage.step.right):
+            whole = call("exp", part) if is_logged else Expr("big", part.args, ("prod", part.data[1]))
+            yield Fact(":=", e, whole, 1.0, note="the observations are independent")
     if e.data == 1 and target(e).kind == "name":
         yield from _of_parts(passage, e)
         yield from _by_bayes(passage, e, any(part.kind == "law" for part in passage.step.right.parts))
@@ -235,7 +257,8 @@ def _marginals(passage: Passage, e: Expr) -> Iterator[Fact]:
 def _of_total(passage: Passage, e: Expr) -> Iterator[Fact]:
     """An integral or a sum over all values of a variable is a marginal density, or a mean."""
     variable = named(e.index) if e.kind == "big" else e.args[1]
-    factors = e.args[0].args if e.args[0].kind == "mul" else e.args[:1]
+    body = next((fact.right for fact in _of_total(passage, e.args[0])), e.args[0]) if is_total(e.args[0]) else e.args[0]
+    factors = body.args if body.kind == "mul" else (body,)
     moving = [factor for factor in factors if variable.stems & factor.stems]
     fixed = [factor for factor in factors if factor not in moving]
 
@@ -253,13 +276,13 @@ def _of_total(passage: Passage, e: Expr) -> Iterator[Fact]:
         if is_density(weight) or weight.kind == "density":
             yield Fact(":=", e, times(_as_written(passage, density(rest, weight.given)) if rest else ONE), 0.3)
         return
-    if rest:
-        return
-    if len(others) == 1 and is_density(others[0]) and is_density(weight) and variable in others[0].given:
+    if len(others) == 1 and is_density(others[0]) and is_density(weight) and {variable, *rest} <= {*others[0].given}:
         points, given = others[0].arguments, dict.fromkeys((*weight.given, *others[0].given))
         if variable not in points and set(points).isdisjoint(given):
-            marginal = density(points, tuple(each for each in given if each != variable))
+            marginal = density((*points, *rest), tuple(each for each in given if each not in (variable, *rest)))
             yield Fact(":=", e, times(_as_written(passage, marginal)), 0.3, note="the law of total probability")
+    if rest:
+        return
     if len(others) == 1 and (is_density(others[0]) or others[0].kind == "density"):
         pair = [[Fact(":=", f, f)] if f.kind == "density" else _stated(passage, f) for f in (others[0], weight)]
         if all(pair) and (linear := Linear.of(pair[0][0].right, pair[1][0].right)):
@@ -275,7 +298,8 @@ def _as_written(passage: Passage, e: Expr) -> Expr:
             differing = set(part.given) ^ set(e.given)
             is_nested = differing <= set(part.given) or differing <= set(e.given)
             hidden = {each.args[1] for each in _parts(passage) if is_total(each) and each.kind != "big"}
-            if is_nested and loosely(*differing).isdisjoint(DATA) and hidden.isdisjoint(part.given):
+            hidden |= {point for each in _parts(passage) if is_density(each) for point in each.arguments}
+            if is_nested and loosely(*differing).isdisjoint(DATA) and hidden.isdisjoint(differing & set(part.given)):
                 return part
     return e
 
@@ -303,6 +327,11 @@ def by_joints(passage: Passage, e: Expr) -> Iterator[Fact]:
         if any(each in other.arguments for other in found) or (is_summed and loosely(each) <= DATA)
     ]
     joint = _joint(*e.arguments, *given)
+    priors = [density((member,)) for member in joint.arguments]
+    is_apart = passage.says("independent", 1) or all(_stated(passage, prior) for prior in priors)
+    written = [other.args[1:] for other in found]
+    if e == joint and len(priors) > 1 and all(prior.args[1:] in written for prior in priors) and is_apart:
+        yield Fact(":=", e, operation("mul", *priors), -1, note="the priors are independent")
     if e != joint:
         yield Fact(":=", e, Expr("div", (joint, _joint(*given))) if given else joint, -1, note=BAYES)
 

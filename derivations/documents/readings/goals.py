@@ -12,8 +12,8 @@ from derivations.documents.context.facts import EQUALS, NORMAL, ORDERS, Fact, is
 from derivations.documents.context.passage import Passage
 from derivations.documents.readings.densities import density, implied_laws
 from derivations.documents.readings.laws import densities_of
-from derivations.documents.readings.slopes import linearised
 from derivations.documents.readings.reading import Goal
+from derivations.documents.readings.slopes import linearised
 
 Goals = tuple[Goal, ...]  # all of them together
 _CONSTANTS = frozenset({"const", "constant", "cst", "cte", "Const", "constants"})
@@ -27,7 +27,7 @@ def ways(passage: Passage) -> Iterator[tuple[Goals, bool]]:
     op, left, right = passage.step.op, passage.step.left, passage.step.right
     if right.kind == "law" and op in (*EQUALS, "~", "iid", "propto"):
         yield from _of_law(passage, left, right)
-    elif op == "propto" or any(term.label in _CONSTANTS for side in (left, right) for _, term in summands(side)):
+    elif op == "propto" or any(_without_constants(passage, side) != side for side in (left, right)):
         yield from _up_to_constants(passage, left, right)
     elif op in ORDERS or op == "perp":
         yield (Goal(op, left, right),), True
@@ -81,16 +81,28 @@ def _up_to_constants(passage: Passage, left: Expr, right: Expr) -> Iterator[tupl
     head = passage.here.sides[0]
     points = [target(each) for part in head.parts if part.kind == "apply" for each in part.arguments]
     variables = tuple(each for each in points if letter_of(each.label) not in "yYt") or tuple(points)
-    is_logarithm = head.kind in ("call", "neg") or letter_of(head.label or "p") in (r"\ell", "l")
-    sides = [_without_constants(side) for side in (left, right)]
+    is_logarithm = _is_logarithm(head)
+    sides = [_without_constants(passage, side) for side in (left, right)]
     ops = ["offset"] if passage.step.op != "propto" else ["offset", "propto"] if is_logarithm else ["propto"]
     for k, op in enumerate(ops):
         yield (Goal(op, sides[0], sides[1], variables),), not k
 
 
-def _without_constants(side: Expr) -> Expr:
-    terms = [_signed(sign, term) for sign, term in summands(side) if term.label not in _CONSTANTS]
-    return operation("add", *terms) if terms else ex.ZERO
+def _is_logarithm(head: Expr) -> bool:
+    return head.kind in ("call", "neg") or letter_of(head.label or "p") in (r"\ell", "l")
+
+
+def _without_constants(passage: Passage, side: Expr) -> Expr:
+    """A constant is named by a word; or, in a log-density, by a C that has no other use."""
+    head = passage.here.sides[0]
+    is_log = _is_logarithm(head) and not head.has_moments and (bool(head.label) or head.has("apply"))
+
+    def is_constant(term: Expr) -> bool:
+        is_lone = term.kind == "name" and letter_of(term.label) in "cC" and side.parts.count(term) == 1
+        return term.label in _CONSTANTS or (is_lone and is_log and term.label not in head.labels)
+
+    terms = [_signed(sign, term) for sign, term in summands(side) if not is_constant(term)]
+    return side if len(terms) == len(list(summands(side))) else operation("add", *terms or [ex.ZERO])
 
 
 def _signed(sign: int, term: Expr) -> Expr:

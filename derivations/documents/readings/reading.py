@@ -12,9 +12,9 @@ from derivations.documents.context import expressions as ex
 from derivations.documents.context.expressions import Expr, is_greek, letter_of
 from derivations.documents.context.facts import ORDERS, Fact, is_density
 from derivations.documents.context.passage import Passage
-from derivations.documents.readings.chance import Chance
 from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.groups import Groups
+from derivations.documents.readings.moments import Moments
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
 from derivations.documents.readings.symbols import SCALARS
 from derivations.terms import ONE, Context, Dim, Relation, Term, build, subterms
@@ -82,7 +82,7 @@ def _other(label: str) -> str:
     return ex.hatted(label, r"\check")
 
 
-class Reader(Groups, Chance):
+class Reader(Groups, Moments):
     def reading(self, goal: Goal) -> Reading:
         self._survey(goal)
         relation = self.relation(goal.op, goal.left, goal.right)
@@ -171,7 +171,13 @@ class Reader(Groups, Chance):
             if op in ("propto", "offset"):
                 return self.make(build.relation, "<", a, b)._replace(op=op)
             a, b = self.sizes.current(a), self.sizes.current(b)
-            if left.is_moment and left.data[0] != "mean" and b.is_scalar and a.shape[0] != ONE and not right.is_chancy:
+            if (
+                left.is_moment
+                and left.data[0] != "mean"
+                and b.is_scalar
+                and a.shape[0] != ONE
+                and not right.has_moments
+            ):
                 b = build.mul(b, build.eye(a.shape[0])) if self.averaged[:1] and self.used else b
             return self.make(build.relation, op, a, b)
         except MisfitError as misfit:
@@ -257,7 +263,8 @@ class Reader(Groups, Chance):
         scalars = [label for label in scalars if label not in random]
         counts = [x for x in [*scalars, *self._sizes_named() - self._sizes_shaping()] if x not in taken - self._idle()]
         for name in sorted(loose, key=lambda name: not sizes.roles[name]):
-            letter = next((x for x in _COUNTS[sizes.roles[name]] if x in counts), None)
+            is_square = any(sizes.current(leaf).shape == (Dim.of(name),) * 2 for leaf in self.leaves.values())
+            letter = next((x for x in _COUNTS[sizes.roles[name]] + _COUNTS[""] * is_square if x in counts), None)
             if letter:
                 spare = sizes.roles[name] == "columns" and self.passage.has_spare_column
                 counts.remove(letter)

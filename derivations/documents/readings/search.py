@@ -65,7 +65,7 @@ def _leaps(passage: Passage, goal: Goal) -> Iterator[tuple[Picks, float]]:
     ):
         yield {"sample": 1, UNFOLD: 1, CONDITIONS: 1}, 1.0
     moments = [{part for part in side.parts if part.is_moment} for side in (goal.left, goal.right)]
-    for fact in [f for f in passage.equations if f.left.is_chancy or f.right.is_chancy][:1] if any(moments) else ():
+    for fact in [f for f in passage.equations if f.left.has_moments or f.right.has_moments][:1] if any(moments) else ():
         yield {FROZEN: 1, ("assume", fact): 1}, fact.cost
     if moments[0] & moments[1] or (any(moments) and not all(moments) and passage.step.k == 0):
         yield {FROZEN: 1}, 0.8
@@ -75,7 +75,7 @@ def _leaps(passage: Passage, goal: Goal) -> Iterator[tuple[Picks, float]]:
         is_apart = all(passage.kinds(label[:-4])[0] in ("scalar", "soft") for label in labels if label[:-4] in labels)
         if is_apart:
             yield {GENERIC: 1, UNFOLD: 1, CONDITIONS: 1}, 0.9 if goal.left.indices or goal.right.indices else 1.8
-    is_solved = not (passage.is_chancy or any(label != bare(label) in labels for label in labels))
+    is_solved = not (passage.has_moments or any(label != bare(label) in labels for label in labels))
     for fact in [f for f in passage.equations if f.steps][:2] if is_solved and not goal.variables else ():
         hats = [
             {label for label in side if label != bare(label)} for side in (labels, fact.left.labels | fact.right.labels)
@@ -131,7 +131,7 @@ def _changes(
     is_early = not any(isinstance(which, tuple) and which[0] != "kind" for which in picks)
     is_opened = any(isinstance(which, tuple) and which[0] == "opened" for which in picks)
     for change, price in leaps:
-        is_hopeful = UNFOLD in change or UNHATTED in change or not getattr(outcome, "strays", ())
+        is_hopeful = len(change) > 1 or not getattr(outcome, "strays", ())
         if (
             not change.keys() <= picks.keys()
             and (UNFOLD not in picks or len(change) == 1)
@@ -167,7 +167,8 @@ def _opened(passage: Passage, reading: Reading, choices: Mapping[Hashable, Met])
 
         if not met.usual:
             fitting = (k for k in range(1, len(met.costs)) if frozenset() < loosely(met.concerns[k]) <= present)
-            unusual |= {which: k for k in list(fitting)[:1] if met.costs[k] < 2 and not unusual}
+            if (first := next(fitting, 0)) and met.costs[first] < 2 and not unusual:
+                unusual[which] = first
             continue
         best = max(met.usual, key=worth)
         is_direct = loosely(met.concerns[best]) <= present or loosely(met.concerns[best]) & others

@@ -24,7 +24,7 @@ _EVERYWHERE = (("", ""), (r"-\infty", r"\infty"), (r"-\infty", r"+\infty"))
 _VARIABLES = frozenset("xyzuvwXYZUVWTD")
 
 
-class Chance(Operators):
+class Moments(Operators):
     def __init__(self, passage: Passage, choices: Choices) -> None:
         super().__init__(passage, choices)
         self.averaged: list[Term] = []  # what stands under a moment, or left of ~
