@@ -230,11 +230,12 @@ def _facts(statement: Statement, seen: dict[str, int]) -> Iterator[Fact]:
         if not 1 <= j <= reach or sides[j].kind == "law":
             continue
         value, is_plain = sides[j], j == reach and reach > 1 and sides[j].kind in ("name", "number")
+        is_shared = value.kind == "name" and sides[reach].kind == "number"  # as in x̄ = ȳ = 0
         if "propto" in operators[:j]:
             is_logarithm = sides[0].kind == "call" or letter_of(sides[0].label) in (r"\ell", "l")
             value = operation("add" if is_logarithm else "mul", Expr("constant", data=sides[0]), value)
         if definition := solved(sides[0], value):
-            yield fact(":=", *definition, 0, j, 0.6 * is_plain + 0.2 * (j != reach), not is_plain)
+            yield fact(":=", *definition, 0, j, 0.6 * is_plain + 0.2 * (j != reach), not (is_plain or is_shared))
         if 1 < j == reach and "propto" not in operators:
             yield fact("=", sides[0], value, 0, j)
     for j in range(1, reach + 1):

@@ -53,8 +53,9 @@ class Passage(Kinds):
                 found.setdefault((fact.left, fact.right), self._priced(fact))
         ranked = sorted(found.values(), key=lambda fact: fact.cost)[:MAX_DEFINITIONS]
         usual: Iterable[Fact] = self._usual(key) if key and isinstance(key, str) and not self._departs(stated) else ()
-        if any(fact.steps and self.standing.get(fact.steps[0]) == "custom" for fact in ranked):
-            usual = (fact for fact in usual if fact.is_firm)  # the page has said which of the usual forms it takes
+        is_named = isinstance(key, str) and len(key) > 1 and "#" not in key
+        if is_named and any(fact.is_default and self.is_premise(fact) for fact in ranked):
+            usual = (fact for fact in usual if fact.is_firm)  # of the forms that vary, the page has chosen its own
         known = {fact.right for fact in ranked}
         return tuple(sorted([*ranked, *(f for f in usual if f.right not in known)], key=lambda fact: fact.cost))
 
@@ -68,7 +69,13 @@ class Passage(Kinds):
         is_stale = is_layout and not self.is_near(fact.statement, 4) and self.own.isdisjoint(value.labels)
         is_idle = is_example or is_fit or is_stale or name.is_moment or self._is_primitive(fact)
         is_default = fact.is_default and not is_idle
-        cost = fact.cost + self.distance(fact.statement) + self.rank(fact) + (not is_default) * 0.5
+        cost = (
+            fact.cost
+            + self.distance(fact.statement)
+            + self.rank(fact)
+            + 0.5 * (not is_default)
+            + 0.3 * self.is_shaky(fact)
+        )
         return replace(fact, cost=cost, is_default=is_default)
 
     def _departs(self, stated: list[Fact]) -> bool:
@@ -131,8 +138,8 @@ class Passage(Kinds):
         if label == self.setting.b and self._may_be_normal_equations():
             for estimate, _ in customs.usual(hatted(label), self.setting)[:1]:
                 yield Fact(":=", head, estimate, 1, False, False, note=f"`{label}` solves the normal equations")
-        entries = customs.DIAGONALS.get(label, "") + "_{#}"
-        if entries in self.own and (label in "DW" or self.says("factors", 2)):
+        has_entries = label in customs.DIAGONALS and customs.DIAGONALS[label] + "_{#}" in self.own
+        if has_entries and (label in "DW" or self.says("factors", 2)):
             diagonal = call("diag", named(Name(customs.DIAGONALS[label], ("#",), ("l",))))
             yield Fact(":=", head, diagonal, 0.9, is_firm=False, note=f"`{label}` is diagonal")
         if label in ("y", "Y") and self.is_used(label.swapcase()):
@@ -220,6 +227,7 @@ class Passage(Kinds):
             is_related &= self.has_moments or not (fact.left.has_moments or fact.right.has_moments)
             labels = fact.left.labels | fact.right.labels  # in the normal equations, β is not the β of the model
             is_related &= not (self._has_noise and fact.right == ZERO and {self.setting.y, self.setting.b} <= labels)
+            is_idle = is_idle or (fact.right != ZERO and fact.statement.sides[0] != fact.left and self.is_shaky(fact))
             if is_related and not is_idle and not is_defining and self.distance(fact.statement) < 0.8:
                 found.setdefault((fact.left, fact.right), replace(fact, cost=0.5 + 0.4 * len(found)))
         return (*islice(found.values(), MAX_EQUATIONS), *self._hedges())

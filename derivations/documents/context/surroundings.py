@@ -21,7 +21,8 @@ from derivations.documents.context.prose import Traits
 # that goes against custom; what is `open` was not settled, and a `mistake` is refuted or queried.
 Standing = Literal["premise", "departure", "custom", "derived", "identity", "open", "mistake"]
 MEMORY = 60  # how many statements on one symbol are looked at, on each side of a step
-_RANKS = {"premise": 0, "departure": 0, "custom": 0, "open": 0.3, "derived": 1, "identity": 1}
+OPEN = 0.3  # the rank of a step that was not settled
+_RANKS = {"premise": 0, "departure": 0, "custom": 0, "open": OPEN, "derived": 1, "identity": 1}
 _OF_A_LINE = ("_0", "_1", "xx}", "xy}", "XX", "XY", "SSX", r"\bar x")  # how the names of a straight line end
 T = TypeVar("T")
 
@@ -83,6 +84,11 @@ class Surroundings:
     def rank(self, fact: Fact) -> float:
         """0 for a premise, and 1 for what follows from premises."""
         return _RANKS[self.standing.get(fact.steps[0], "premise")] if fact.steps else 0
+
+    def is_shaky(self, fact: Fact) -> bool:
+        """Whether it takes the word of a link in a chain that was not settled."""
+        inner = (number for number in fact.steps if fact.statement and number > fact.statement.first)
+        return any(self.standing.get(number) == "open" for number in inner)
 
     def is_premise(self, fact: Fact) -> bool:
         return self.rank(fact) < 1

@@ -110,6 +110,7 @@ def _of_reading(case: Case) -> Iterator[Sign]:
     yield "facts", math.log2(1 + len(reading.facts))
     yield "far facts", min(1, max((passage.distance(f.statement) for f in stated if f.statement), default=0))
     yield "doubtful facts", any(not (fact.is_firm and fact.is_default) for fact in reading.facts if fact.op == ":=")
+    yield "facts that were not settled", any(passage.is_shaky(fact) for fact in stated)
     yield "customs", bool(usual)
     yield "the numbers of an example", any(fact.op == ":=" and not fact.right.labels for fact in stated)
     yield "an equation", bool(reading.equations)

@@ -13,6 +13,7 @@ from derivations.documents.context.expressions import ZERO, Expr, is_capital, le
 from derivations.documents.context.facts import ORDERS
 from derivations.documents.context.passage import Passage
 from derivations.documents.context.shapes import SCALARS
+from derivations.documents.context.surroundings import OPEN
 from derivations.documents.judging.edits import PLAIN
 from derivations.documents.judging.evidence import FEW_READINGS, Evidence, gather
 from derivations.documents.judging.odds import ERROR, QUERY, log_odds
@@ -168,7 +169,14 @@ class Suspect:
         is_short = self.size < 3 + (not self.subject) and not any(len(f.right.parts) > 4 for f in reading.facts)
         is_condition = not (self.step.k or reading.facts or self.goal.left.has_moments or self.here.lead == "result")
         is_short |= is_condition and len(self.goal.left.labels | self.goal.right.labels) < 2  # as XᵀX = I is
-        is_meant = code != "changed-definition" or "recalled" in self.here.moods or not self._is_definable()
+        stated = [fact for fact in reading.facts if fact.statement and fact.steps]
+        is_firm &= not any(
+            passage.rank(fact) == OPEN or passage.is_shaky(fact) for fact in stated
+        )  # the fault may lie in that line
+        is_recalled = "recalled" in self.here.moods and all(
+            passage.distance(f.statement) < 0.7 for f in stated if f.statement
+        )
+        is_meant = code != "changed-definition" or is_recalled or not self._is_definable()
         sections = {fact.statement.section for fact in reading.facts if fact.statement and fact.steps}
         is_firm &= len(sections) < 2 or not any(
             fact.op == "~" and not self.passage.is_near(fact.statement, 40) for fact in reading.facts if fact.statement

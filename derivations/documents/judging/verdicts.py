@@ -140,8 +140,10 @@ class Judge:
     @property
     def _effort(self) -> int:
         """How many readings to try. What is put forward as a premise, or is very short, seldom repays many."""
-        is_short = len(self.step.left.parts) + len(self.step.right.parts) < 5 and not self.here.is_display
-        return FEW_READINGS if is_short or (self.is_stated and not self.here.is_display) else MAX_READINGS
+        size = len(self.step.left.parts) + len(self.step.right.parts)
+        if not self.here.is_display:
+            return FEW_READINGS if size < 5 or self.is_stated else MAX_READINGS // 2
+        return MAX_READINGS // 2 if size < 5 or self.is_stated else MAX_READINGS
 
     def _is_bound(self) -> bool:
         sides = self.step.left, self.step.right

@@ -148,6 +148,7 @@ class Moments(Operators):
         def is_random(label: str) -> bool:
             stems = self.origins[label].stems - self.held
             is_drawn = label in self.opaque.values() and bool(stems & _VARIABLES) and not is_fitted
+            is_drawn &= self.origins[label].kind != "opaque"  # an integral binds its variable
             return any(map(self.passage.is_random, stems)) or is_drawn
 
         found = [label for label in self.leaves if is_random(label)]

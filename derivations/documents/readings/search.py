@@ -20,7 +20,7 @@ from derivations.documents.readings.sizes import MisfitError, UnreadableError
 from derivations.documents.readings.symbols import BAYES, FROZEN, GENERIC, SCALARS, UNFOLD, UNHATTED
 from derivations.terms import ShapeError
 
-MAX_READINGS, MAX_COST = 18, 4.5
+MAX_READINGS, MAX_COST = 24, 4.5
 Outcome = Reading | MisfitError | UnreadableError
 Picks = Mapping[Hashable, int]
 _OF_SHAPES = (

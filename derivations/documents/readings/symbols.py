@@ -164,7 +164,8 @@ class Symbols(ABC):
     def defined(self, e: Expr) -> Term | None:
         key = key_of(e)
         is_kept = e.kind == "name" and (not e.stems.isdisjoint(self.kept) or self.choices.picks.get(UNHATTED))
-        if key is None or is_kept or key in self.unfolding or len(self.unfolding) > MAX_UNFOLDING:
+        kin = (e.data.stem, e.data.stem + "_{#}") if e.kind == "name" and e.data.subscript in ((), ("#",)) else (key,)
+        if key is None or is_kept or any(each in self.unfolding for each in kin) or len(self.unfolding) > MAX_UNFOLDING:
             return None
         asked = (
             e,
