@@ -64,7 +64,10 @@ class Drawer:
             if found[-1][0] <= WELL_CONDITIONED or len(found) == ATTEMPTS:
                 break
         if not found:
-            raise InputError("no data were found that satisfy the givens and give the formula a value")
+            raise InputError(
+                "no data were found that satisfy the givens and give the formula a value, within the limit on exact "
+                "arithmetic; leave large sizes as letters"
+            )
         return min(found, key=lambda pair: pair[0])[1]
 
     def _attempts(self, wish: Wish, rng: Random) -> Iterator[Point]:

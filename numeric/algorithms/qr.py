@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 from scipy import linalg
@@ -158,7 +158,7 @@ class Factor:
 
     def effects_of(self, values: Matrix) -> Matrix:
         """Return Qᵀ times these columns, which are weighted already."""
-        return np.sum([Q.T @ values[rows] for rows, Q in self.q_blocks()], axis=0)
+        return reduce(np.add, (Q.T @ values[rows] for rows, Q in self.q_blocks()))
 
     def spans_constant(self) -> bool:
         """Whether a column is constant or, like a full set of dummies, some add up to a constant."""
@@ -191,8 +191,8 @@ def _plain_factor(data: Data, kept: Indices, joint: Matrix) -> Factor:
     return Factor(data, kept, R, inverse, joint[:-1, -1], abs(float(joint[-1, -1])), condition, None)
 
 
-def factorise(data: Data, reduce: Callable[[Data], Matrix] = joint_triangle) -> Factor:
-    joint = reduce(data)
+def factorise(data: Data, triangulate: Callable[[Data], Matrix] = joint_triangle) -> Factor:
+    joint = triangulate(data)
     factor = _plain_factor(data, np.arange(len(joint) - 1), joint)
     if not factor.condition <= WELL_CONDITIONED:
         factor = _plain_factor(data, *drop_aliased(joint))

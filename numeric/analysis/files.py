@@ -188,7 +188,7 @@ def _read_regular(data: bytes, layout: _Layout) -> tuple[pa.Table, Indices] | No
 def _count(data: bytes, text: str) -> int:
     """Count where the text occurs. Finding one byte is many times quicker, so look only where its last one can be."""
     start = data.find(text[-1].encode())
-    return 0 if start < 0 else data[max(start - len(text), 0) : data.rfind(text[-1].encode()) + 1].count(text.encode())
+    return 0 if start < 0 else data.count(text.encode(), max(start - len(text), 0), data.rfind(text[-1].encode()) + 1)
 
 
 def _read_irregular(data: bytes, layout: _Layout, path: FilePath) -> tuple[pa.Table, Indices]:

@@ -58,6 +58,12 @@ def test_a_slip_that_fits_only_by_chance_is_not_named():
     assert failure(lambda z, a: max(z - a, 0), r"\max(|z| - a, 0)", "none", ["a > 0"]).slip in (None, "with z for |z|")
 
 
+@pytest.mark.parametrize(("size", "limit"), [(80, "limit on exact arithmetic"), (500, r"limit on sizes \(128\)")])
+def test_sizes_too_large_for_exact_arithmetic_are_refused(size, limit):
+    with pytest.raises(InputError, match=limit):
+        check_formula(lambda A: np.linalg.inv(A), "A^{-1}", "none", [rf"A \in \mathbb{{R}}^{{{size} \times {size}}}"])
+
+
 def test_the_example_is_minimal_and_shows_the_fault():
     faulty = CASES["residual variance"].faulty[0]
     example = failure(faulty, "S^2").example
