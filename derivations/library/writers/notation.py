@@ -7,8 +7,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from derivations.latex.looks import FONT_OF, LOOKS, SIZES
 from derivations.latex.styles import Text
+from derivations.latex.typography import FONT_OF, LOOKS, SIZES
 from derivations.terms.labels import ACCENTS, GREEK, LOWERED, RAISED
 
 _RELATIONS = {"le": "≤", "ge": "≥", "ne": "≠", "in": "∈", "sim": "∼", "perp": "⊥", "approx": "≈", "to": "→", "mid": "∣"}
