@@ -131,7 +131,7 @@ def _standard(setting: Setting, t: Term, strict: bool) -> Sign | None:
             )
         elif sub.op == "log":
             known.append(
-                (build.sub(*sub.args, build.add(forms.UNITY, sub)), "the logarithm lies below its tangent at 1")
+                (build.sub(sub.args[0], build.add(forms.UNITY, sub)), "the logarithm lies below its tangent at 1")
             )
             reciprocal = build.sub(build.add(sub, build.inv(*sub.args)), forms.UNITY)
             known.append((reciprocal, "the logarithm of the reciprocal lies below its tangent at 1"))

@@ -26,7 +26,6 @@ async function start({ base, runtime, packages, sympy, examples }) {
   const python = import(`${indexURL}pyodide.mjs`).then(({ loadPyodide }) => loadPyodide({ indexURL }));
   const [pyodide, regproof] = await Promise.all([python, fetched("derivations")]);
   say(0.6, "Loading regproof…");
-  pyodide.pyimport("gc").set_threshold(100_000); // as the command does
   pyodide.unpackArchive(regproof, "zip");
   const hook = pyodide.pyimport("derivations.web.packages").Packages(Object.keys(packages), download);
   const host = pyodide.pyimport("derivations.web.answers").Host();
@@ -67,7 +66,10 @@ onmessage = async ({ data }) => {
         postMessage({ fraction: done / Math.max(total, 1), doing: "Checking…" });
         return isLive(data.ticket);
       };
-      for (const html of host.answer(JSON.stringify(data), progress)) postMessage({ result: html });
+      for (const html of host.answer(JSON.stringify(data), progress)) {
+        postMessage({ result: html });
+        if (!isLive(data.ticket)) break; // the derivation of a claim that has been edited would hold up the next
+      }
     }
     postMessage({ done: true });
   } catch (error) {

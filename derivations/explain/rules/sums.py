@@ -44,7 +44,7 @@ def constants(setting: Setting, term: Term) -> Rewrite | None:
         spans = (*ends, *(build.sub(forms.count(i), end) for end in ends))
         counts = (plus(span, build.num(k)) for span in spans for k in (0, 1, -1))
         total = next((each for count in counts if setting.agree(term, each := times(count, body.args[1]))), None)
-        return total and because(total, "count the equal terms")
+        return because(total, "count the equal terms") if total else None
     result = summed(i, body)
     if result.op == "sum" and setting.same(result) == setting.same(term):
         return None
