@@ -30,9 +30,11 @@ def _undeclared(scope: Scope, *terms: Term) -> list[Term]:
 def _seem_random(scope: Scope, operand: Term) -> Iterator[Term]:
     if not operand.random:
         yield from (t for t in _undeclared(scope, operand) if t.data not in _CONSTANTS - {"b"})
+    in_capitals = any(t.random and t.is_scalar and letter_of(t.data).isupper() for t in scope.symbols)
     for t in _undeclared(scope, operand):
         letter = letter_of(t.data)
-        if letter in _RESPONSES or (letter == r"\beta" and _ESTIMATE.fullmatch(t.data)):
+        is_variable = (t.is_scalar or in_capitals) and letter in _VARIABLES and letter.isupper()
+        if is_variable or letter in _RESPONSES or (letter == r"\beta" and _ESTIMATE.fullmatch(t.data)):
             yield t
     for piece in (piece for t in subterms(operand) if t.op == "add" for piece in summands(t) if not piece.random):
         piece = piece.args[0] if piece.op == "neg" else piece

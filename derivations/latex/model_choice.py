@@ -57,6 +57,8 @@ def choose_model(text: str, given: Sequence[str] = ()) -> str:
             continue
         if scope.hints.taken and "x" not in question(text, model, given).uses:  # Var(y) = σ² may be a slip in `linear`
             continue
+        if model != "none" and "X" in question(text, model, given).uses.keys() - read(None, model, ()).table.keys():
+            continue
         if _understands(scope) and _is_whole(scope, model):
             fitting, x = model, scope.inferred.get("x")
             if x is None or x.is_scalar or given:  # else x_i may be the predictor of a straight line

@@ -48,6 +48,11 @@ def letters_of(*terms: Term) -> set[str]:
     return {t.data for t in parts if t.op in ("sym", "random")} | {name for size in sizes for name in size.names}
 
 
+def _is_a_map(side: Term) -> bool:
+    """As Ay is."""
+    return side.op == "mul" and len(side.args) == 2 and side.args[0].op == "sym"
+
+
 def _strangers(relation: Relation, reading: Claim) -> set[str]:
     """The symbols that a step seems to take from its page, as w = (XᵀX)⁻¹Xᵀy and Var(β̂) = σ²C do.
 
@@ -66,10 +71,14 @@ def _strangers(relation: Relation, reading: Claim) -> set[str]:
     constrains = relation.right.op == "num" and context.laws
     if relation.op in ("=", "~") and (of_model or constrains) and strangers & indexed:  # as the kᵢ of Σkᵢxᵢ = 1
         return strangers & indexed
+    if relation.op == "=" and constrains and relation.left.op == "probability":  # it defines a critical value
+        return strangers
     if relation.op not in ("=", "~") or not (of_model or (name.op == "sym" and symbols[1])):
         return set()
     asks = relation.op == "~" or any(t.op in MOMENTS or t.op in VARYING for t in written(relation.left))
-    compares = relation.right.op == "name" and name.op != "sym"  # as an estimator with weights does with β̂
+    compares = (
+        relation.right.op == "name" and name.op != "sym" and not _is_a_map(relation.left)
+    )  # as an estimator with weights does with β̂
     return strangers & right if asks or compares else strangers
 
 

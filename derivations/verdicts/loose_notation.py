@@ -8,7 +8,7 @@ from itertools import pairwise
 from derivations.latex.names import INDICES
 from derivations.latex.nodes import Node, head_of
 from derivations.latex.parsed import Question
-from derivations.latex.shape_conventions import Use, label_of, usage
+from derivations.latex.shape_conventions import Use, is_small, label_of, usage
 from derivations.latex.trees import walk
 
 _LIKELIHOOD = re.compile(r"\s*p\([xyXY]\s*(\||;|\\mid)\s*\\[^)]*\)\s*\\propto")
@@ -160,6 +160,18 @@ def _fonts(question: Question) -> Iterator[str]:
             yield f"`{label}` was taken for a mean; define it"
 
 
+def _primes(question: Question) -> Iterator[str]:
+    """Who transposes with a T has another use for the prime; and x - x′ is a difference of two points."""
+    nodes = list(_nodes(question))
+    primed = {label_of(n.args[0]) for n in nodes if n.kind == "transpose" and n.data == "'"} - {None}
+    has_both = any(n.kind == "transpose" and n.data != "'" for n in nodes)
+    for label in sorted(filter(is_small, filter(None, primed))):
+        if has_both or any(
+            re.search(rf"{re.escape(label)}\s*-\s*{re.escape(label)}'\s*[)|\\]", t.text) for t in question.own
+        ):
+            yield f"`{label}'` was taken for a transpose; give another point a letter of its own"
+
+
 _SIGNS: tuple[Callable[[Question], Iterator[str]], ...] = (
     _quantified,
     _operators,
@@ -170,6 +182,7 @@ _SIGNS: tuple[Callable[[Question], Iterator[str]], ...] = (
     _factorisations,
     _recursions,
     _tuples,
+    _primes,
     _fonts,
     _typical_entries,
     _likelihoods,

@@ -50,7 +50,7 @@ _SHARES = frozenset(["p", "q", "w", r"\alpha", r"\pi"])  # columns of positive e
 _SIZES = frozenset("dkmnpDJKMNT")
 _RANGES = dict.fromkeys([*"pqt", r"\alpha", r"\delta", r"\pi"], ("0 < # < 1",)) | {r"\rho": ("-1 < # < 1",)}
 _RANGES |= dict.fromkeys("kmnKN", (r"# \in \mathbb{N}",))
-_HATLESS = {r"\beta": (r"\\beta", r"\hat\beta"), r"\varepsilon": (r"\\(var)?epsilon", r"\hat e")}
+_HATLESS = {r"\\beta": r"\\hat\\beta", r"\\(var)?epsilon": r"\\hat e", r"\\sigma\^2": "(SSE/n)"}
 
 Givens = tuple[str, ...]
 
@@ -168,6 +168,9 @@ def _same_sizes(reading: Claim, question: Question) -> Iterator[tuple[str, ...]]
     sizes = used & _SIZES - stated - {t.data for t in reading.inferred}
     for own, usual in product(sorted(sizes), sorted(stated & used & {"n", "p"})):
         yield rf"{own} \in \mathbb{{N}}", f"{own} = {usual}"
+    draws = [t for t in reading.context.laws if t.data + "_" in question.uses and t.shape[1] == ONE]
+    if len({t.shape for t in draws}) > 1:  # samples of one size
+        yield tuple(rf"{t.data} \in \mathbb{{R}}^n" for t in draws)
     for t in reading.inferred:
         rows, columns = t.shape
         if t.data in stated and ONE not in t.shape and rows != columns and stated.isdisjoint(columns.names):
@@ -191,7 +194,7 @@ def _drops_intercept(chain: Chain) -> bool:
     return head_of(first) in ("y", "Y") and r"\beta_0" not in map(label_of, walk(last))
 
 
-def _of_no_model(reading: Claim, question: Question, text: str) -> Iterator[Rival]:
+def _of_no_model(reading: Claim, question: Question) -> Iterator[Rival]:
     """What may be meant by one who did not ask for the linear model."""
     parts = list(written(*_sides(reading)))
     if "SSR" in question.uses and not question.given:
@@ -201,10 +204,14 @@ def _of_no_model(reading: Claim, question: Question, text: str) -> Iterator[Riva
         yield Rival("simple")
     if is_of_a_sample(question) and not question.given:
         yield Rival("none", (r"y_i \overset{iid}{\sim} N(\mu, \sigma^2)",))
-    is_algebra = all(r.op == "=" for r in reading.relations) and not any(t.op in MOMENTS for t in parts)
-    for label, (pattern, estimate) in _HATLESS.items():
-        if is_algebra and label in question.uses and not re.search(r"hat\W*" + pattern, text):
-            yield Rival("linear", (), re.sub(pattern, estimate.replace("\\", r"\\"), text))
+
+
+def _with_hats(reading: Claim, text: str) -> Iterator[str]:
+    """Many write the estimate with no hat."""
+    if all(r.op == "=" for r in reading.relations) and not any(t.op in MOMENTS for t in written(*_sides(reading))):
+        for pattern, estimate in _HATLESS.items():
+            if re.search(pattern, text) and not re.search(r"hat\W*" + pattern, text):
+                yield re.sub(pattern, estimate, text)
 
 
 def rivals(reading: Claim, question: Question, model: str, named: bool) -> Iterator[Rival]:
@@ -221,8 +228,10 @@ def rivals(reading: Claim, question: Question, model: str, named: bool) -> Itera
     of_slope = model == "simple" and r"\hat\beta_0" not in question.uses
     if of_slope and any(_drops_intercept(chain) for each in question.given for chain in each.chains):
         yield Rival(model, _THROUGH_ORIGIN)
+    if model in ("linear", "simple") and not named:
+        yield from (Rival(model, (), claim) for claim in _with_hats(reading, text))
     if model == "linear" and not named:
-        yield from _of_no_model(reading, question, text)
+        yield from _of_no_model(reading, question)
     elif model == "linear" and _free(reading):  # S_{xx}, say, belongs to another model
         fitting = choose_model(text, [each.text for each in question.given])
         yield from [Rival(fitting)] * (fitting not in ("linear", "none"))
