@@ -200,8 +200,13 @@ def _independent(joint: Ensemble, first: Values, second: Values) -> Evidence:
     with suppress(UnsureError):
         if len(first) == 1 and gaussian.independent(first[0][1], second[0][1]):
             return HOLDS
-    found = Evidence()
+    is_finite = not any(isinstance(x, Number) for _, entries in first + second for x in entries)
+    gaussian.spend(len(first) * (len(first) + len(first[0][1]) + len(second[0][1])) * is_finite)
+    found = _finitely_independent(first, second) if is_finite else Evidence()
+    if found is HOLDS:
+        return found
     for (j, k), i, m in pairs(((1, 1), (2, 1), (1, 2), (2, 2)), range(len(first[0][1])), range(len(second[0][1]))):
+        gaussian.spend(8 * len(first))
         try:
             cases = [(w, power(u[i], j), power(v[m], k)) for (w, u), (_, v) in zip(first, second, strict=True)]
             together = sum(w * gaussian.mean_of_product(x, y) for w, x, y in cases)
@@ -213,10 +218,8 @@ def _independent(joint: Ensemble, first: Values, second: Values) -> Evidence:
             names = [f"entry {n + 1} of " * (len(side[0][1]) > 1) for n, side in ((i, first), (m, second))]
             why = f"E[{u}{v}] ≠ E[{u}]E[{v}], for u = {names[0]}the left side and v = {names[1]}the right"
             return fails(why, [[together]], [[apart]])
-        found = AGREES if j == k == 2 else found
-    if any(isinstance(x, Number) for _, entries in first + second for x in entries):
-        return found
-    return _finitely_independent(first, second)
+        found = AGREES if j == k == 2 and not is_finite else found
+    return found
 
 
 def _finitely_independent(first: Values, second: Values) -> Evidence:

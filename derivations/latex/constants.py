@@ -49,8 +49,8 @@ def _in_moment(scope: Scope, moment: Term) -> Iterator[str]:
             yield f"is `{t.data}` random? Then give it a law, {_FIX}"
         parameter = unfolded(operand)
         parameter = parameter.args[0] if parameter.op in ("entry", "part") else parameter
-        if any(c.random for c in known) and parameter.op == "sym" and parameter.data in scope.modelled:
-            yield f"`{parameter.data}` is fixed in this model; for a posterior, give it a law or use the model `bayes`"
+        if any(c.random for c in known) and parameter.op == "sym" and not letter_of(parameter.data).isalpha():
+            yield f"`{parameter.data}` is fixed here; for a posterior, give it a law or use the model `bayes`"
 
 
 def _in_derivative(scope: Scope, derivative: Term) -> Iterator[str]:

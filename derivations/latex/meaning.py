@@ -313,7 +313,8 @@ class Meaning(Binders):
         a = self.term(node.args[0])
         if a.shape[1] != ONE:
             return self.make(node, build.det, a, lenient=True)
-        return self.make(node, build.abs, a) if a.is_scalar or unknowns(*a.shape) else build.norm(a)
+        is_number = a.is_scalar or (unknowns(*a.shape) and self.choose(node, (0, 1)) == 0)
+        return self.make(node, build.abs, a) if is_number else build.norm(a)
 
     def norm(self, node: Node, kind: str) -> Term:
         a = self.term(node.args[0])

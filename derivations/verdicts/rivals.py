@@ -14,6 +14,7 @@ from derivations.latex.statements import Chain
 from derivations.latex.trees import walk
 from derivations.terms import ONE, Dim, Relation, Term, build, subterms
 from derivations.terms.operators import MOMENTS, VARYING
+from derivations.terms.term import OPTIMA
 from derivations.verdicts.arbitrary import letters_of, unconstrained, written
 from derivations.verdicts.other_conventions import borrowed_letters, given_letters, is_of_a_sample
 
@@ -115,11 +116,16 @@ def _usual_kinds(reading: Claim, question: Question) -> Iterator[Givens]:
     divisors |= {t.args[0] for t in divisors if t.op == "power"}
     if all(r.op != "=" for r in reading.relations):
         yield tuple(f"{t.data} > 0" for t in symbols if t in divisors and t.is_scalar)
-    forms = {t.args[1] for t in parts if t.op == "mul" and len(t.args) == 3 and t.args[0] is build.transpose(t.args[2])}
+    words = (t.args[-3:] for t in parts if t.op == "mul" and len(t.args) > 2)
+    forms = {middle for first, middle, last in words if first is build.transpose(last)}
     yield tuple(f"{t.data}^T = {t.data}" for t in reading.inferred if t in forms and not t.is_scalar)
+    if any(t.op in OPTIMA for t in parts):
+        yield tuple(rf"{t.data} \succ 0" for t in symbols if t in forms and not t.is_scalar)
     scalars = {t.data for t in symbols if t.is_scalar}
     if {"p", "q"} <= scalars:
         yield "0 < p < 1", "q = 1 - p"
+    if {"a", "b"} <= scalars and any(t.op == "probability" for t in parts):
+        yield ("a < b",)
     if "k" in scalars and "n" in letters_of(*_sides(reading)):
         yield *usual, "n > k"
     shares = [t.data for t in symbols if t.data in _SHARES and t.data + "_" in question.uses]

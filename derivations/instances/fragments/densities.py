@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from derivations.instances import calculus, joint_laws, matrices, named_laws, polynomials, relations
 from derivations.instances.display import text
+from derivations.instances.dual_numbers import Dual
 from derivations.instances.errors import NoValueError, UndefinedError, UnsureError
 from derivations.instances.evaluation import Places, Valuation, evaluates
 from derivations.instances.evidence import AGREES, Evidence, equal, fails
@@ -51,6 +52,11 @@ def _varied(scope: Valuation, term: Term, at: Places) -> Matrix:
     return scope.value(term.args[0], at)
 
 
+def _parts(entries: list[Scalar]) -> list[Scalar]:
+    """The values and the slopes, under a derivative."""
+    return [part for x in entries for part in (_parts([x.value, x.slope]) if isinstance(x, Dual) else [x])]
+
+
 @evaluates("kl")
 def _divergence(scope: Valuation, term: Term, at: Places) -> Matrix:
     first, second = term.args
@@ -63,11 +69,11 @@ def _divergence(scope: Valuation, term: Term, at: Places) -> Matrix:
             raise UnsureError
         return [[gap([[0]]) + scope.scalar(first.args[0], at) * (gap([[1]]) - gap([[0]]))]]
     x, axes = joint_laws.located(scope, first, at)
-    means = cells(x) + cells(scope.value(second.args[0], at))
+    means = _parts(cells(x) + cells(scope.value(second.args[0], at)))
     used = 1 + max((k for mean in means if varies(mean) for m in polynomials.parts(mean)[0] for k in m), default=-1)
     for k, (_, axis) in enumerate(axes, used):  # the variables of random means stay as they are
         x = matrices.add(x, matrices.scale(variable(k), axis))
-    if any(map(varies, cells(scope.value(second.args[1], at)))):
+    if any(map(varies, _parts(cells(scope.value(second.args[1], at))))):
         raise UnsureError
     return [[Gaussian([0] * used + [v for v, _ in axes], used, scope.budget.spend).mean(gap(x))]]
 

@@ -104,7 +104,11 @@ def conditions_in(m: Meaning, nodes: tuple[Node, ...]) -> list[Term]:
         else:
             found += [m.term(part) for part in (node.args if node.kind == "matrix" else (node,))]
     for t in subterms(*(condition for condition in found if not condition.random)):
-        if t in m.scope.inferred.values() and letter_of(t.data).isalpha() and not (t.data == "x" and "X" in m.scope.modelled):
+        if (
+            t in m.scope.inferred.values()
+            and letter_of(t.data).isalpha()
+            and not (t.data == "x" and "X" in m.scope.modelled)
+        ):
             message = rf"is `{t.data}` random? Then give it a law, or declare it fixed with \in"
             raise fault(message, nodes[0].start, nodes[-1].end, Cause.UNDEFINED, t.data)
     return [condition for condition in found if condition.random or condition.op == "event"]
