@@ -46,6 +46,17 @@ def _is_call_of_a_sum(node: Node) -> bool:
     return node.kind == "call" and len(node.args) == 1 and node.args[0].kind == "add"
 
 
+def _with_form_below(factors: tuple[Node, ...]) -> tuple[Node, ...]:
+    """A row divides nothing, so in e′e/y′y and xᵀAx/xᵀBx all that ends in the same letter is below the line."""
+    for k, over in enumerate(factors[:-1]):
+        row, rest = over.args[0] if over.kind == "over" else over, factors[k + 1 :]
+        is_form = row is not over and row.kind == "transpose" and trees.key(row.args[0]) == trees.key(rest[-1])
+        if is_form and not any(factor.kind in ("over", "times") for factor in rest):
+            form = Node("product", (row, *rest), row.start, rest[-1].end)
+            return (*factors[:k], over._replace(args=(form,), end=form.end))
+    return factors
+
+
 def _is_column(a: Term) -> bool:
     """Of a column, a power or a root may be meant entry by entry."""
     return a.shape[1] == ONE != a.shape[0]
@@ -231,13 +242,18 @@ class Meaning(Binders):
 
     def product(self, node: Node) -> Term:
         factors: list[Term] = []
-        for before, child in zip((None, *node.args), node.args, strict=False):
+        children = _with_form_below(node.args)
+        for before, child in zip((None, *children), children, strict=False):
             if child.kind == "opaque" and not child.args:  # it may as well be an operator
                 raise fault(f"`{trees.key(child)}` is not read", child.start, child.end)
             factor = self.term(child.args[0] if child.kind in ("over", "times") else child)
             self.check_neighbours(before, child, factors[-1] if factors else factor)
             if child.kind == "over":
-                factors = [self.make(node, build.div, self.make(node, build.mul, *factors), factor)]
+                factors = [
+                    self.make(
+                        node, build.div, self.make(node, build.mul, *factors), factor, lenient=child is not children[-1]
+                    )
+                ]
                 continue
             if before and before.kind == "over" and child.kind not in ("times", "big") and factor.is_scalar:
                 spaced = before.args[0].kind == "number" and (before.end < child.start or child.kind == "call")

@@ -19,7 +19,7 @@ from derivations.latex.parsed import Parsed, Question, grammar_after, parsed, pa
 from derivations.latex.readers import RELATIONS, load_fragments
 from derivations.latex.revisions import join
 from derivations.latex.scope import Hints, Restart, Scope
-from derivations.latex.shape_conventions import Use, is_small, strain
+from derivations.latex.shape_conventions import Use, strain
 from derivations.latex.shapes import FAR_FETCHED, Binding, Options, owner, solve
 from derivations.models import find_model
 from derivations.terms import ONE, Context, Dim, Relation, Term, build, subterms
@@ -57,10 +57,9 @@ def read_claim(
     shrunk = strain(sides, inferred, asked.uses) if inferred else None
     strained = shrunk and rf"{shrunk}; if that is meant, declare it with \in"
     strained = Alternative.ROW.value if Alternative.ROW in scope.hints.taken - taken else strained
-    others = tuple(other for other in Alternative if other in scope.alternatives and scope.cost < FAR_FETCHED)
-    wide = [t.data for t in inferred if is_small(t.data) and ONE not in t.shape and t.data + "_" not in asked.uses]
-    unsure = scope.unsure or (rf"`{wide[0]}` was taken for a matrix; declare it with \in" if wide else "")
-    return Claim(scope.context, scope.relations, spans, inferred, strained, unsure, scope.hints.taken, others)
+    noted = scope.alternatives if scope.cost < FAR_FETCHED else scope.alternatives & {Alternative.JACOBIAN}
+    others = tuple(other for other in Alternative if other in noted)
+    return Claim(scope.context, scope.relations, spans, inferred, strained, scope.unsure, scope.hints.taken, others)
 
 
 def read_expression(text: str, model: str = "linear", given: Sequence[str] = ()) -> tuple[Context, Term]:

@@ -179,6 +179,8 @@ def strain(sides: Iterable[Term], inferred: Iterable[Term], uses: dict[str, Use]
         if is_small(t.data):
             if t.shape[0] == ONE != t.shape[1]:
                 return f"`{t.data}` is a row"
+            if t.shape[0] == t.shape[1] != ONE and t.data + "_" not in uses:
+                return f"`{t.data}` is a matrix"
         elif t.shape.count(ONE) == 1 and _is_flattened(t, use):
             return f"`{t.data}` is a vector"
         elif not t.random and Use.SCALAR not in use | uses.get(t.data + "_", Use.NONE):

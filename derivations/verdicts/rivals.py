@@ -46,7 +46,7 @@ _OF_SQUARES = dict.fromkeys([*"GKSVW", r"\Lambda", r"\Omega", r"\Psi", r"\Sigma"
 _OF_MATRICES = dict.fromkeys("QU", ("#^T # = I",))
 _POSITIVE = frozenset(["s", "w", r"\lambda", r"\sigma", r"\tau"])  # scalars, or the entries of a column
 
-_SHARES = frozenset(["p", "q", "w", r"\alpha", r"\pi"])  # columns of positive entries that add up to 1
+_SHARES = frozenset(["p", "q", "t", "w", "y", r"\alpha", r"\pi"])  # columns of positive entries that add up to 1
 
 _SIZES = frozenset("dkmnpDJKMNT")
 _RANGES = dict.fromkeys([*"pqt", r"\alpha", r"\delta", r"\pi"], ("0 < # < 1",)) | {r"\rho": ("-1 < # < 1",)}
@@ -117,7 +117,11 @@ def _usual_kinds(reading: Claim, question: Question) -> Iterator[Givens]:
     if all(r.op != "=" for r in reading.relations):
         yield tuple(f"{t.data} > 0" for t in symbols if t in divisors and t.is_scalar)
     words = (t.args[-3:] for t in parts if t.op == "mul" and len(t.args) > 2)
-    forms = {middle for first, middle, last in words if first is build.transpose(last)}
+    forms = {
+        middle.args[0] if middle.op == "inv" else middle
+        for first, middle, last in words
+        if first is build.transpose(last)
+    }
     yield tuple(f"{t.data}^T = {t.data}" for t in reading.inferred if t in forms and not t.is_scalar)
     if any(t.op in OPTIMA for t in parts):
         yield tuple(rf"{t.data} \succ 0" for t in symbols if t in forms and not t.is_scalar)
@@ -126,6 +130,8 @@ def _usual_kinds(reading: Claim, question: Question) -> Iterator[Givens]:
         yield "0 < p < 1", "q = 1 - p"
     if {"a", "b"} <= scalars and any(t.op == "probability" for t in parts):
         yield ("a < b",)
+    if "y" in scalars and any(t is build.sub(build.num(1), build.sym("y")) for t in parts):  # it is 0 or 1
+        yield *usual, "y^2 = y"
     if "k" in scalars and "n" in letters_of(*_sides(reading)):
         yield *usual, "n > k"
     shares = [t.data for t in symbols if t.data in _SHARES and t.data + "_" in question.uses]
@@ -135,12 +141,16 @@ def _usual_kinds(reading: Claim, question: Question) -> Iterator[Givens]:
     yield tuple(f"{v}^T {v} = 1" for v in vectors)
 
 
-def _numbered(reading: Claim, question: Question) -> Iterator[Givens]:
+def _numbered(reading: Claim, question: Question, named: bool) -> Iterator[Givens]:
     """Who writes out β₁ and β₂ may mean that there are no more."""
-    entries = [t for t in written(*_sides(reading)) if t.op == "entry" and t.args[0].shape == (Dim.of("p"), ONE)]
-    places = {int(t.args[1].data) for t in entries if t.args[1].op == "num"}
-    if len(places) > 1 and "p" not in question.uses:
-        yield (f"p = {max(places)}",)
+    entries = [t for t in written(*_sides(reading)) if t.op == "entry" and t.args[0].shape[1] == ONE]
+    for height in dict.fromkeys(t.args[0].shape[0] for t in entries):
+        places = {int(t.args[1].data) for t in entries if t.args[1].op == "num" and t.args[0].shape[0] == height}
+        columns = [t.data for t in reading.inferred if t.shape == (height, ONE)]
+        if len(places) > 1 and str(height) not in question.uses and columns:
+            yield tuple(rf"{label} \in \mathbb{{R}}^{{{max(places)}}}" for label in columns)
+        if len(places) > 1 and str(height) in {"n", "p"} - question.uses.keys() and not named:
+            yield (f"{height} = {max(places)}",)
 
 
 def _distinct(reading: Claim, named: bool) -> Iterator[Givens]:
@@ -148,7 +158,7 @@ def _distinct(reading: Claim, named: bool) -> Iterator[Givens]:
     unrelated = all(
         r.op == "perp" or (r.right is build.num(0) and r.left.op in ("mean", "cov")) for r in reading.relations
     )
-    paired = all(r.left.op == "var" or (r.left.op in MOMENTS and not named) for r in reading.relations)
+    paired = all(r.left.op in ("var", "div") or (r.left.op in MOMENTS and not named) for r in reading.relations)
     if len(indices) == 2 and (unrelated or paired):
         yield (r" \ne ".join(indices),)
 
@@ -228,7 +238,7 @@ def rivals(reading: Claim, question: Question, model: str, named: bool) -> Itera
         *_sized(reading, question),
         *_same_sizes(reading, question),
         *_distinct(reading, named),
-        *(() if named else _numbered(reading, question)),
+        *_numbered(reading, question, named),
     ]
     yield from (Rival(model, given) for given in dict.fromkeys(givens) if given)
     of_slope = model == "simple" and r"\hat\beta_0" not in question.uses

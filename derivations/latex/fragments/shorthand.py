@@ -41,7 +41,7 @@ def _mean_of_product(m: Meaning, node: Node) -> Term | None:
 @readers.reads("sub")
 def _column_of_design(m: Meaning, node: Node) -> Term | None:
     """Rows are counted by i, so x_j may be a column."""
-    is_row = label_of(node) in ("x_j", "x_k") and {"X", "x_{#}"} <= m.scope.modelled
+    is_row = label_of(node) in ("x_j", "x_k", "x_1", "x_2") and {"X", "x_{#}"} <= m.scope.modelled
     if not is_row or "x_i" in m.scope.uses or not m.takes(Alternative.COLUMN):
         return None
     design = m.lookup("X", node)
