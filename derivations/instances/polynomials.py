@@ -39,14 +39,16 @@ class Polynomial(Number):
         return {monomial: weight * share for monomial, weight in self.terms.items()}
 
     @cached_property
-    def _key(self) -> frozenset[tuple[Monomial, Scalar]]:
-        return frozenset(self.coefficients.items())
+    def _monomials(self) -> frozenset[Monomial]:
+        return frozenset(self.terms)
 
     def __hash__(self) -> int:
-        return hash(self._key)
+        return hash(self._monomials)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Polynomial) and self._key == other._key
+        if not isinstance(other, Polynomial) or self._monomials != other._monomials:
+            return False
+        return self.terms == other.terms if self.below == other.below else self.coefficients == other.coefficients
 
     def plus(self, other: Scalar) -> Scalar:
         others, below = parts(other)
@@ -109,8 +111,9 @@ class Powers(Number):
         if not degree(x):
             return Powers(x, {})
         first = max(x.terms)
-        monic = x.times(scalars.reciprocal(x.coefficients[first]))
-        return Powers(x.coefficients[first], {Polynomial({**monic.terms, first: monic.below}, monic.below): 1})
+        leading = x.terms[first] * ratio(1, x.below)
+        monic = x.times(scalars.reciprocal(leading))
+        return Powers(leading, {Polynomial({**monic.terms, first: monic.below}, monic.below): 1})
 
     @staticmethod
     def of(constant: Scalar, factors: Mapping[Polynomial, int | Fraction]) -> Scalar:
