@@ -151,10 +151,12 @@ class Surroundings:
         return tuple(map(self._as_typed, nearest.values()))
 
     def _as_typed(self, setting: Setting) -> Setting:
-        """Authors pass between y and Y, and between u and ε."""
+        """Authors pass between y and Y, x and X, and between u and ε."""
         letters = set(map(letter_of, self.stems))
         if setting.y not in letters and setting.y.swapcase() in letters:
             setting = setting._replace(y=setting.y.swapcase())
+        if setting.is_line and setting.x not in letters and setting.x.swapcase() in letters:
+            setting = setting._replace(x=setting.x.swapcase())
         is_other = r"\varepsilon" in self.stems and setting.e not in self.stems
         return setting._replace(e=r"\varepsilon") if is_other else setting
 

@@ -37,7 +37,7 @@ class Evidence:
     @cached_property
     def failed(self) -> list[Reading]:
         """The readings under which it fails, those that leave least unexplained first."""
-        ranked = sorted(self.failures, key=lambda each: len(each.outcome.unmatched) + 0.6 * each.cost)  # type: ignore[union-attr]
+        ranked = sorted(self.failures, key=lambda each: len(each.outcome.unshared) + 0.6 * each.cost)  # type: ignore[union-attr]
         return [each.outcome for each in ranked if isinstance(each.outcome, Reading)]
 
     @cached_property

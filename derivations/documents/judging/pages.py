@@ -78,7 +78,11 @@ def _outcome(passage: Passage, earlier: list[Outcome], cache: dict[Hashable, Any
     except Exception as error:  # whatever goes wrong costs this step only
         return Outcome("undecided", f"regproof failed on this step ({type(error).__name__}): please report it")
     users = {k for k in range(max(0, step.number - 14), step.number) if step.number in _grounds(earlier[k])}
-    if users and not (users.isdisjoint(_grounds(outcome)) if outcome.verdict == "proved" else step.k):
+    if (
+        users
+        and not outcome.is_mistake
+        and not (users.isdisjoint(_grounds(outcome)) if outcome.verdict == "proved" else step.k)
+    ):
         return Outcome("assumed", "an earlier step takes it as a premise", "premise")
     before = earlier[-1] if step.k else None
     is_after = before and before.is_mistake and before.fault != 1 and outcome.verdict not in ("proved", "assumed")

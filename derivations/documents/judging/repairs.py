@@ -16,6 +16,7 @@ from derivations.documents.judging.trials import settle
 from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.reading import CONDITIONS, Goal, Reading
 from derivations.documents.readings.search import Picks, attempt
+from derivations.documents.readings.sizes import MisfitError
 from derivations.documents.readings.symbols import BAYES, UNFOLD
 from derivations.terms import subterms
 
@@ -97,12 +98,14 @@ def _retyped(evidence: Evidence, is_named: bool) -> Repair | None:
     is_misfit = bool(misfits) and (not misfits[0].picks or (is_named and not evidence.fullest))
     unmatched = evidence.failed[0].unmatched if evidence.failed else frozenset()
     hats = set(map(bare, goal.left.labels if goal.op == "~" else unmatched if len(unmatched) <= 3 else ()))
+    clashing = [p for p in plans if is_misfit and isinstance(attempt(passage, goal, Choices(p)), MisfitError)]
     fitting = None  # an edit that proves nothing, but after which the shapes fit
     for side, old in ((2, goal.right), (1, goal.left)):
         for kind, new in islice(retypings(hats if side == 2 or not is_named else set(), old, is_misfit), MAX_RETYPINGS):
             edited = goal._replace(right=new) if side == 2 else goal._replace(left=new)
             is_layout = new == turned(old)  # a row for a column
-            if not is_layout and edited.left != edited.right and (reading := _proved(passage, edited, plans)):
+            tried = plans if kind != "shape" else clashing
+            if not is_layout and edited.left != edited.right and (reading := _proved(passage, edited, tried)):
                 return _whole_side(kind, side, reading)
             if kind == "shape" and not (fitting or is_layout or evidence.failures) and _differs_by_a_mark(old, new):
                 fitted = attempt(passage, edited, Choices({}))

@@ -37,8 +37,8 @@ def retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, E
             yield kind, e.with_args(*({arg: new, turned(arg): turned(new)}.get(each, each) for each in e.args))
     if is_misfit and e.kind in ("name", "transpose", "add", "apply"):
         yield "shape", turned(e)
-    if is_misfit and e.kind == "mul" and e.args[0].kind == "transpose" and len(e.args) == 2:
-        yield "shape", Expr("mul", (e.args[0], e.args[0].args[0], e.args[1]))
+    if is_misfit and e.kind == "mul" and e.args[-2].kind == "transpose":
+        yield "shape", Expr("mul", (*e.args[:-1], e.args[-2].args[0], e.args[-1]))
     if is_misfit and e.kind in ("inv", "transpose") and e.args[0].kind in ("mul", "name"):
         yield "shape", Expr("inv" if e.kind == "transpose" else "transpose", e.args)
     for symbol in dict.fromkeys(e.args) if is_misfit and e.kind == "mul" else ():

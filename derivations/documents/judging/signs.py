@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from derivations.documents.context.expressions import ZERO, Expr, is_capital
-from derivations.documents.context.facts import is_density, key_of
+from derivations.documents.context.facts import ORDERS, is_density, key_of
 from derivations.documents.judging.evidence import Evidence
 from derivations.documents.judging.repairs import Repair
 from derivations.documents.judging.slips import moved
@@ -46,6 +46,8 @@ def _of_step(case: Case) -> Iterator[Sign]:
     yield "size", size
     yield "size, if mended", size * bool(case.repair)
     yield "symbols on both sides", len(goal.left.labels & goal.right.labels) / max(1, len(labels))
+    yield "very short", len(parts) < 7 and not goal.left.has("call")
+    yield "a bound", goal.op in ORDERS
     yield "one symbol", len(labels) < 2
     yield "right side is 0", goal.right == ZERO
     yield "a law", goal.op == "~"
@@ -79,11 +81,13 @@ def _of_place(case: Case) -> Iterator[Sign]:
 
 def _of_mend(case: Case) -> Iterator[Sign]:
     if not (repair := case.repair):
+        yield "the chain holds without it, with no mend", case.is_odd
         yield "no shapes fit", not case.evidence.failures
         yield "no shapes fit, in a chain", not case.evidence.failures and case.evidence.passage.step.k > 0
         return
     slip = repair.slip
     yield f"mended by: {_KINDS.get(slip.kind, slip.kind)}", True
+    yield "shapes fit another way", slip.kind == "shape" and bool(case.evidence.failures)
     yield "mend not proved", not repair.is_proved
     yield "mend on the left", slip.side == 1
     yield "mend makes the sides the same", slip.mended.left is slip.mended.right

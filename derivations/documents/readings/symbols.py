@@ -371,7 +371,8 @@ def _instance(fact: Fact, use: Expr) -> Expr | None:
     elif len(head.args) == len(use.args):
         parameters = list(head.args[1:])
     else:
-        return body if not use.indices and not any(label != bare(label) for label in use.labels) else None
+        is_plain = not use.indices and not any(label != bare(label) for label in use.labels)
+        return body if is_plain and loosely(*arguments) & loosely(body, *head.args[1:]) else None
     moved = {a: b for a, b in zip(parameters, arguments, strict=True) if a != b}
     if any(a.kind != "name" for a in moved) or (head.kind == "name" and any(arg.kind != "name" for arg in arguments)):
         return None
