@@ -151,7 +151,7 @@ class Facts:
     def add(self, statement: Statement) -> None:
         sides = statement.sides
         for side in sides:
-            for label, kind, weight in set(shapes.evidence(side)):
+            for label, kind, weight in shapes.shown_by(side, tuple(part.bold for part in side.parts)):
                 self.kinds[label].append(Shown(statement, kind, weight))
             limits = (part.args[2] for part in side.parts if part.kind == "big" and len(part.args) == 3)
             self.group_sizes += [(statement, n) for n in limits if n.kind == "name" and n.data.subscript == ("#",)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -99,9 +99,9 @@ class Notation(NamedTuple):
         return Notation(frozenset(indices), frozenset(functions), marks, frozenset(primed), has_rounds)
 
     def read(self, node: Node) -> Expr:
-        return self.expr(self._called(node))
+        return _read(self, node)
 
-    def _called(self, node: Node) -> Node:
+    def called(self, node: Node) -> Node:
         """A function's letter may be a factor too, as in p(1 - p), and then it also stands without brackets."""
         parts = list(walk(node))
         parts += [inner for part in parts if part.kind == "unclear" for other in part.args[1:] for inner in walk(other)]
@@ -303,6 +303,11 @@ class Notation(NamedTuple):
         inner = self.expr(node.args[0])
         is_plain = not node.data[1] and (inner.is_moment or spell(node.data[0]) == "e")
         return inner if is_plain else Expr("opaque", inner.args, (inner.data, *map(spell, node.data)))
+
+
+@lru_cache(maxsize=4096)
+def _read(notation: Notation, node: Node) -> Expr:
+    return notation.expr(notation.called(node))
 
 
 def _is_potential(head: Node, argument: Node) -> bool:

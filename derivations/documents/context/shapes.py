@@ -7,6 +7,7 @@ may change its kind down a page. A symbol with no evidence is `soft`: it takes t
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from derivations.documents.context.expressions import Expr, is_capital, is_greek, letter_of
 
@@ -58,6 +59,12 @@ def evidence(e: Expr, kind: str = "", weight: float = 0) -> Iterator[Evidence]:
             yield label, "tall", SHOWN
         for k, arg in enumerate(e.args):
             yield from evidence(arg, *_expected(e, k, kind, weight))
+
+
+@lru_cache(maxsize=4096)
+def shown_by(e: Expr, fonts: tuple[bool, ...]) -> tuple[Evidence, ...]:
+    """The fonts of its parts are evidence too, but no part of what makes two expressions equal."""
+    return tuple(dict.fromkeys(evidence(e)))
 
 
 def _expected(e: Expr, k: int, kind: str, weight: float) -> tuple[str, float]:

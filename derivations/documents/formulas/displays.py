@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from derivations.latex.tokens import Token, Tokens
 from derivations.latex.trees import walk
 
 PAGE = Grammar(page=True)
+REMEMBERED = 2048  # formulas, so that those above an edit are not parsed again
 _OPERATIONS = ("+", "-", "*")
 
 
@@ -72,6 +74,12 @@ def statements(pieces: Iterable[Piece]) -> list[Piece | Part]:
     return joiner.items
 
 
+@lru_cache(maxsize=REMEMBERED)
+def _lexed(tokens: tuple[TexToken, ...]) -> Tokens:
+    return lex(tokens, page=True)
+
+
+@lru_cache(maxsize=REMEMBERED)
 def _chains(tokens: Tokens) -> list[Chain]:
     found: list[Chain] = []
     for _, group in groupby(chains(tokens, PAGE), lambda chain: id(chain.marks or chain)):
@@ -127,7 +135,7 @@ class _Joiner:
             self.displayed = None
 
     def formula(self, piece: Piece) -> None:
-        tokens = lex(piece.tokens, page=True)
+        tokens = _lexed(tuple(piece.tokens))
         if not tokens:
             return
         tokens = (self.equals, *tokens) if self.equals else tokens

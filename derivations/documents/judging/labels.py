@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 from derivations.documents.context.expressions import hatted
 from derivations.documents.readings.reading import Reading
 from derivations.instances import Counterexample
 from derivations.latex import to_latex
-from derivations.terms import Term, subterms
+from derivations.terms import Context, Relation, Term, subterms
 from derivations.terms.labels import plain
 
 MAX_LENGTH = 70  # of a formula that is quoted in a message
@@ -34,14 +35,16 @@ def is_balanced(latex: str) -> bool:
     return min(depths) == depths[-1] == 0 and not latex.startswith(tuple("'^_"))
 
 
-def terms_of(reading: Reading) -> list[Term]:
-    sides = [side for each in (reading.claim(), *reading.context.hypotheses) for side in each[1:]]
-    return list(subterms(*reading.context.laws.values(), *sides))
+@lru_cache(maxsize=4096)
+def terms_of(context: Context, claim: Relation) -> tuple[Term, ...]:
+    return tuple(
+        subterms(*context.laws.values(), *(side for each in (claim, *context.hypotheses) for side in each[1:]))
+    )
 
 
 class Labels:
     def __init__(self, reading: Reading) -> None:
-        self.reading, terms = reading, terms_of(reading)
+        self.reading, terms = reading, terms_of(reading.context, reading.claim())
         self.names: dict[str, str] = {}  # what the page would write for each label that is made up
         self.members: set[str] = set()  # such as x_i, whose definitions only say that they belong to a family
         for leaf in (term for term in terms if term.op in ("sym", "random") and term.data in reading.origins):

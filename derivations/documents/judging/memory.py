@@ -146,6 +146,8 @@ def remembered(passage: Passage, cache: dict[Hashable, Any] | None, work: Callab
     if records and isinstance(cache, Memory) and cache.is_trusted:
         record = min(records, key=lambda record: abs(record.number - step.number))
         shift = step.number - record.number
+        if not shift:
+            return record.outcome
         return _with_facts(record.outcome, lambda fact: replace(fact, steps=tuple(k + shift for k in fact.steps)))
     for k, record in enumerate(records):
         replay = _Replay(record, passage)

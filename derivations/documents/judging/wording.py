@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from derivations.documents.context.facts import Fact
 from derivations.documents.context.page import Link
@@ -12,13 +13,14 @@ from derivations.documents.formats.source import Span
 from derivations.documents.formulas.amendments import amend
 from derivations.documents.judging import advice
 from derivations.documents.judging.labels import Labels, is_balanced, quoted, terms_of
+from derivations.documents.judging.trials import REMEMBERED
 from derivations.documents.judging.verdicts import Outcome
 from derivations.documents.readings.reading import Reading
 from derivations.documents.readings.symbols import BAYES
 from derivations.latex import to_latex
 from derivations.latex.spellings import WRITTEN
 from derivations.latex.trees import key
-from derivations.terms import ONE, Relation
+from derivations.terms import ONE, Context, Relation, Term
 
 OPERATORS = WRITTEN | {"offset": "=", "iid": r"\sim"}
 _MISTAKES = {
@@ -62,8 +64,12 @@ def _mended(outcome: Outcome, step: Link, labels: Labels) -> tuple[str, tuple[in
     return as_written(texts[0], step.op, texts[1]), edit
 
 
-def givens(reading: Reading) -> Iterator[str]:
-    context, terms = reading.context, terms_of(reading)
+@lru_cache(maxsize=REMEMBERED)
+def _as_claim(context: Context, claim: Relation) -> tuple[str, tuple[str, ...]]:
+    return to_latex(claim), tuple(_givens(context, terms_of(context, claim)))
+
+
+def _givens(context: Context, terms: Sequence[Term]) -> Iterator[str]:
     for leaf in (term for term in terms if term.op in ("sym", "random")):
         sizes = [
             f"({dim})" if " " in str(dim) and leaf.shape[1] != ONE else str(dim)
@@ -153,7 +159,7 @@ def describe(finding: Finding, outcome: Outcome, step: Link) -> None:
     if not (reading := outcome.reading):
         return
     labels = Labels(reading)
-    finding.read_as, finding.model, finding.given = to_latex(reading.claim()), "none", tuple(givens(reading))
+    finding.model, (finding.read_as, finding.given) = "none", _as_claim(reading.context, reading.claim())
     finding.read_with = tuple(labels.givens(finding.given))
     if outcome.counterexample:
         example = labels.example(outcome.counterexample)
