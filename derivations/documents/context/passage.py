@@ -54,7 +54,7 @@ class Passage(Kinds):
         ranked = sorted(found.values(), key=lambda fact: fact.cost)[:MAX_DEFINITIONS]
         usual: Iterable[Fact] = self._usual(key) if key and isinstance(key, str) and not self._departs(stated) else ()
         is_named = isinstance(key, str) and len(key) > 1 and "#" not in key
-        if is_named and any(fact.is_default and self.is_premise(fact) for fact in ranked):
+        if is_named and any(fact.is_default for fact in ranked):
             usual = (fact for fact in usual if fact.is_firm)  # of the forms that vary, the page has chosen its own
         known = {fact.right for fact in ranked}
         return tuple(sorted([*ranked, *(f for f in usual if f.right not in known)], key=lambda fact: fact.cost))

@@ -14,7 +14,7 @@ from derivations.documents.readings.search import MAX_READINGS, Attempt, reading
 from derivations.documents.readings.sizes import MisfitError
 from derivations.documents.readings.symbols import UNFOLD
 from derivations.instances.matrices import cells
-from derivations.terms import Relation, build, subterms
+from derivations.terms import Relation, Term, build, subterms
 from derivations.verdicts.judgement import Judgement
 
 MAX_PROOFS = 4  # searches for a proof of one goal
@@ -69,11 +69,19 @@ def _is_slow(reading: Reading) -> bool:
     return not reading.strays and probe(reading.context, reading.claim()) is None
 
 
+def _vanishing(term: Term) -> Relation:
+    return Relation("=", term, build.sub(term, term))
+
+
 def is_vacuous(reading: Reading, judgement: Judgement) -> bool:
     """Whether what a reading assumes can hold only in a degenerate way: a symbol is 0, or a design is square."""
     names = [t for t in subterms(*reading.relation[1:]) if t.op == "name" and t.args[0].args]
-    zeros = (Relation("=", name, build.sub(name, name)) for name in names if name not in reading.relation)
+    zeros = (_vanishing(name) for name in names if name not in reading.relation)
     if len(reading.facts) > 3 and any(probe(reading.context, zero) for zero in zeros):
+        return True
+    left, right = reading.relation[1:]
+    is_example = any(fact.op == ":=" and not fact.is_default and not fact.right.labels for fact in reading.facts)
+    if is_example and left.args and right.op not in ("num", "zero") and probe(reading.context, _vanishing(left)):
         return True
     is_alone = len(reading.equations) == 1 and not any(fact.op == ":=" for fact in reading.facts)
     if not reading.equations or (is_alone and any(fact.right.has_moments for fact in reading.equations)):

@@ -37,9 +37,8 @@ def is_balanced(latex: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def terms_of(context: Context, claim: Relation) -> tuple[Term, ...]:
-    return tuple(
-        subterms(*context.laws.values(), *(side for each in (claim, *context.hypotheses) for side in each[1:]))
-    )
+    sides = (side for each in (claim, *context.hypotheses) for side in each[1:])
+    return tuple(subterms(*context.laws.values(), *sides))
 
 
 class Labels:

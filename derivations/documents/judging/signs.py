@@ -122,6 +122,8 @@ def _of_reading(case: Case) -> Iterator[Sign]:
     yield "definitions passed over", bool(reading.vague - reading.opaque)
     yield "symbols on one side", min(len(reading.unmatched), 4)
     yield "balanced, with no mend", not case.repair and not reading.unmatched and not reading.vague
+    if not (case.repair or reading.unmatched or reading.equations) and passage.step.k:
+        yield "size, if balanced with no mend in a chain", math.log2(len(case.evidence.goal.right.parts))
     yield "balanced, with no mend or fact", not (case.repair or reading.unmatched or reading.vague or reading.facts)
     meanings = [fact for fact in passage.definitions(key_of(subject)) if fact.statement] if subject else []
     yield "a letter in several uses", sum(map(passage.is_premise, meanings)) > 1

@@ -58,6 +58,8 @@ class Suspect:
             return None
         repair = find_repair(evidence, self.subject, self.size >= 3 and (self.here.is_display or not self.is_stated))
         is_odd = self.is_whole and self.size > 2 and self._is_odd()
+        fixed = evidence.fullest if evidence.fullest and self._is_fixed(evidence.fullest) else None
+        repair = None if fixed and repair and repair.slip.mended.left is repair.slip.mended.right else repair
         case = Case(evidence, self.subject, self.is_stated, self.is_whole, repair, is_odd)
         odds = log_odds(signs(case))
         if not (reading := case.reading) or (repair and repair.slip.kind == "fit"):
@@ -67,14 +69,14 @@ class Suspect:
                 if odds >= QUERY
                 else None
             )
+        reading = reading if repair else fixed or reading
         is_misfit = bool(repair and repair.slip.kind == "shape")
         code = "shape-mismatch" if is_misfit else "does-not-follow" if reading.equations else "false-claim"
         if self.subject and any(f.statement and f.left.label == self.subject.label != "" for f in reading.facts[:1]):
             code = "changed-definition" if not is_misfit else code
-        is_fixed = self._is_fixed(reading)
-        is_explained = is_odd or is_fixed or bool(repair and repair.is_proved and self._is_plain(repair))
+        is_explained = is_odd or bool(fixed) or bool(repair and repair.is_proved and self._is_plain(repair))
         is_sure = is_explained and self._is_certain(reading, code)
-        if odds < (ERROR if is_sure else QUERY) and not (is_sure and is_fixed):
+        if odds < (ERROR if is_sure else QUERY) and not fixed:
             return None
         shown = reading if is_misfit or reading.equations else evidence.fullest or reading
         is_reread = repair and repair.slip.old is repair.slip.new
@@ -104,7 +106,15 @@ class Suspect:
         return is_rounded or is_supposed or is_bound or is_conditioned
 
     def _is_fixed(self, reading: Reading) -> bool:
-        """Whether this is put as a result, and the page has defined each of its symbols."""
+        """Whether the page leaves nothing open: it is a result in defined symbols, or the density of a stated law."""
+        is_lawful = any(f.left == self.subject and f.is_firm and f.right.kind == "density" for f in reading.facts)
+        if (
+            is_lawful
+            and self.step.op == "="
+            and self.step.right.has("call")
+            and not (reading.unmatched or reading.vague)
+        ):
+            return True
         defined = {fact.left for fact in reading.facts if fact.statement and fact.op == ":="}
         is_defined = not self.subject and all(part in defined for part in self.parts if part.kind == "name")
         return is_defined and self.here.lead == "result" and not (reading.unmatched or reading.vague)
@@ -113,8 +123,11 @@ class Suspect:
         """Arithmetic that is out by more than rounding could explain."""
         reading = next((reading for reading in self.evidence.failed if not reading.opaque), None)
         found = reading and settle(reading.context, reading.claim()).counterexample
-        if not found or isinstance(found.left, str) or isinstance(found.right, str) or self.goal.right.kind != "number":
+        if not found or isinstance(found.left, str) or isinstance(found.right, str):
             return None
+        if self.goal.right.kind != "number":
+            is_exact = all(part.data.denominator == 1 for part in self.parts if part.kind == "number")
+            return Suspicion("false-claim", False, reading, None, found) if is_exact and self.step.k else None
         exact, shown = float(found.left[0][0]), self.goal.right.data
         unit = next(10.0**-k for k in count() if (shown * 10**k).denominator == 1)
         is_out = max(unit, 0.02 * abs(exact)) < abs(exact - shown) < 0.5 * abs(exact) and self.goal.left.args
@@ -148,7 +161,8 @@ class Suspect:
         """Whether the right side has lost something whose value the page fixes, or that is on both sides."""
         slip, reading, passage = repair.slip, repair.reading, self.passage
         changed = moved(slip.old, slip.new)
-        free = [atom for atom in changed if atom.op in ("sym", "random")]
+        defined = reading.vague - reading.opaque if self.evidence.fullest else ()  # the example respects these
+        free = [atom for atom in changed if atom.op in ("sym", "random") and atom.data not in defined]
         is_put_back = slip.side == 2 and slip.old in slip.new.args and (changed or slip.new.op in ("add", "var"))
         is_known = all(letter_of(a.data) in SCALARS or (a.is_scalar and not reading.unmatched) for a in free)
         may_be_fixed = passage.says("unit", 1) or any(f.statement for a in free for f in passage.definitions(a.data))
@@ -228,15 +242,16 @@ def doubt(evidence: Evidence) -> Suspicion | None:
     assert evidence.proved
     proved, step = evidence.proved[0], evidence.passage.step
     is_guessed = not evidence.is_natural(proved) or any(not f.is_firm and f.op != ":=" for f in proved.facts)
+    near = [each for each in evidence.failed if not each.equations and not each.strays and len(each.unmatched) < 4]
     if not (is_guessed or (proved.equations and step.k and step.right != ZERO)):
-        return None
-    for reading in [
-        each for each in evidence.failed if not each.equations and not each.strays and len(each.unmatched) < 4
-    ][:3]:
+        near = [each for each in near if not (each.facts or each.unmatched) and step.right != ZERO]
+    for reading in near[:3]:
         for slip in chain(slips(reading, True), slips(reading, False, (2,)) if is_guessed else ()):
             is_masked = slip.kind in (_MASKED if is_guessed else _MASKED[:1])
             if is_masked and settle(reading.context, reading.claim(slip.mended)).verdict == "proved":
                 found = settle(reading.context, reading.claim()).counterexample
-                is_sure = slip.kind == "sign" and bool(step.k) and not any(f.statement for f in proved.equations)
+                is_sure = (
+                    slip.kind == "sign" and bool(step.k) and not any(f.statement for f in proved.facts if f.op != "~")
+                )
                 return Suspicion("false-claim", is_sure, reading, Repair(slip, reading, True), found, slip.side)
     return None

@@ -70,6 +70,13 @@ def meanings(passage: Passage, e: Expr) -> Iterator[Fact]:
             if other.label < e.label and passage.is_used(other.label):
                 note = f"`{e!r}` is the transpose of `{other!r}`"
                 yield Fact(":=", e, Expr("transpose", (other,)), 0.9, is_firm=False, note=note)
+    elif e.kind == "name" and e.data.subscript[:2] == ("1", ":"):  # y_{1:n} holds the y_i
+        members = over("vector", "i", named(Name(e.data.stem, ("#",), ("i",))))
+        yield Fact(":=", e, members, 0.5, note=f"`{e!r}` holds the `{members.args[0]!r}`")
+    elif e.kind == "apply" and e.label == "MSE" and e.data == 1 and e.args[1].label != bare(e.args[1].label):
+        error = operation("add", e.args[1], Expr("neg", (named(bare(e.args[1].label).partition("_")[0]),)))
+        for k, size in enumerate((error, Expr("norm", (error,)))):
+            yield Fact(":=", e, call("mean", Expr("power", (size, TWO))), 0.3 + 0.1 * k)
     elif e.kind == "apply" and e.label.endswith("'") and len(e.args) == 2 and e.args[1].kind == "name":
         label, order = e.label.rstrip("'"), len(e.label) - len(e.label.rstrip("'"))
         slope = Expr("derivative", (Expr("apply", (named(label), e.args[1]), 1), *[e.args[1]] * order))

@@ -6,7 +6,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from derivations.documents.context.customs import formula
-from derivations.documents.context.expressions import ZERO, Expr, named, operation, substituted, summands
+from derivations.documents.context.expressions import (
+    TWO,
+    ZERO,
+    Expr,
+    letter_of,
+    named,
+    operation,
+    substituted,
+    summands,
+)
 from derivations.documents.context.facts import NORMAL
 
 # At the point z, with the parameters a and b. Where authors differ, as on a rate or a scale, the usual form is first.
@@ -41,10 +50,12 @@ _MOMENTS = {  # the mean and the variance
 
 
 def moments_of(law: Expr) -> list[Expr]:
-    """A law as just its mean and variance, under each convention. A normal law stays as it is."""
+    """A law as just its mean and variance, under each convention. A normal law stays normal."""
     values = dict(zip(map(named, "ab"), law.arguments, strict=False))
     pairs = _MOMENTS.get(law.data, []) if not law.given else []
     found = [Expr("law", tuple(substituted(formula(x)[1], values) for x in pair), ("moments", 2)) for pair in pairs]
+    if law.data == NORMAL and law.args[1].kind == "name" and letter_of(law.args[1].label) == r"\sigma":  # as R has it
+        return [law.with_args(law.args[0], Expr("power", (law.args[1], TWO)), *law.given), law]
     return [law] if law.data in (NORMAL, ("moments", 2)) else found
 
 
