@@ -166,6 +166,7 @@ CUSTOMS = [
     Custom("RSS|SSE", (_RSS,), firm=True),
     Custom(_word("RSS|SSE|SCE|SCR|SSR", "res.*|err.*|E"), (_RSS, _sum(r"<y>_i - <X>_{i \cdot} <B>")), (_RSS,)),
     Custom(_word("ESS|SSR|SSM|SSReg|SSE|MSS|SCR|SCE", "reg.*|mod.*|exp.*|R"), (_ESS,)),
+    Custom("MSR|MSReg", (), (_ESS,)),
     Custom(_word("TSS|SST|SSTO|SCT", "tot.*|T"), (_SYY,), firm=True),
     Custom(r"R\^2", (rf"1 - \frac{{{_RSS}}}{{{_SYY}}}", "1 - RSS / TSS", "1 - SSE / SST")),
     Custom(r"(?:\\hat\\sigma|[sS])\^2|MSE", _per(_RSS, "n - p", "n"), _per(_RSS, "n - 2", "n")),

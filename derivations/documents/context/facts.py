@@ -19,6 +19,7 @@ from derivations.documents.context.expressions import (
     bare,
     call,
     letter_of,
+    named,
     operation,
     summands,
     template,
@@ -33,6 +34,7 @@ DATA = frozenset({"y", "t", "d"})  # to condition on these is to learn from them
 _DENSITIES = frozenset({"p", "P", r"\pi", "Pr"})
 _RATES = (r"\mu", r"\lambda")
 _OBJECTIVES = frozenset({*"LlJSQCER", r"\ell", "RSS", "SSE", "SSR", "MSE", "NLL", "loss"})
+_COMPLEMENT = operation("add", ONE, Expr("neg", (named(r"\pi"),)))
 _UNDOING = {"inv": "inv", "transpose": "transpose", "neg": "neg"}
 
 
@@ -139,6 +141,7 @@ class Facts:
         self.described: dict[str, list[Statement]] = defaultdict(list)
         self.settings: list[tuple[Statement, Setting]] = []
         self.group_sizes: list[tuple[Statement, Expr]] = []  # the n_i to which sums run
+        self.is_pi_a_chance = False  # whether the page has 1 - π
         self.covariances: set[str] = set()
         self.bold: set[str] = set()
         self.first_seen: dict[str, int] = {}
@@ -157,6 +160,7 @@ class Facts:
             self.group_sizes += [(statement, n) for n in limits if n.kind == "name" and n.data.subscript == ("#",)]
             spreads = (part.args[1] for part in side.parts if part.kind == "law" and part.data == NORMAL)
             self.covariances.update(label for spread in spreads if len(spread.labels) < 3 for label in spread.labels)
+            self.is_pi_a_chance |= r"\pi" in side.labels and _COMPLEMENT in side.parts
             self.bold.update(part.label for part in side.parts if part.bold)
             for part in (part for part in side.parts if part.is_moment):
                 for arg in (arg for arg in part.arguments if arg.kind == "name"):

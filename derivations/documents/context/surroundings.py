@@ -9,9 +9,11 @@ from typing import Literal, TypeVar
 
 from derivations.documents.context.customs import Setting
 from derivations.documents.context.expressions import (
+    TWO,
     ZERO,
     Expr,
     letter_of,
+    named,
 )
 from derivations.documents.context.facts import Fact, Facts
 from derivations.documents.context.page import Link, Page, Statement
@@ -103,6 +105,12 @@ class Surroundings:
     def is_met(self, label: str) -> bool:
         """Whether a relation before this statement has the symbol."""
         return self.facts.first_seen.get(label, self.here.number) < self.here.number
+
+    @cached_property
+    def is_pi_a_number(self) -> bool:
+        """On a page where π is a probability, it is the number only beside a 2."""
+        products = (part.args for side in self.here.sides for part in side.parts if part.kind == "mul")
+        return not self.facts.is_pi_a_chance or any(factors[:2] == (TWO, named(r"\pi")) for factors in products)
 
     def is_used(self, label: str) -> bool:
         return label in self.facts.first_seen

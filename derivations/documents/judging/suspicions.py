@@ -87,7 +87,7 @@ class Suspect:
             else settle(shown.context, shown.claim()).counterexample
         )
         is_sure &= bool(found or is_misfit)
-        return Suspicion(code, is_sure, shown, repair, found, 2 if is_odd or not repair else repair.slip.side)
+        return Suspicion(code, is_sure, shown, repair, found, 2 if is_odd else repair.slip.side if repair else None)
 
     def _is_exempt(self) -> bool:
         """Whether the step is rounded, supposed, a bound, or of a kind that no reading here does justice to."""
@@ -108,16 +108,10 @@ class Suspect:
     def _is_fixed(self, reading: Reading) -> bool:
         """Whether the page leaves nothing open: it is a result in defined symbols, or the density of a stated law."""
         is_lawful = any(f.left == self.subject and f.is_firm and f.right.kind == "density" for f in reading.facts)
-        if (
-            is_lawful
-            and self.step.op == "="
-            and self.step.right.has("call")
-            and not (reading.unmatched or reading.vague)
-        ):
-            return True
+        is_lawful &= self.step.op == "=" and self.step.right.has("call")
         defined = {fact.left for fact in reading.facts if fact.statement and fact.op == ":="}
         is_defined = not self.subject and all(part in defined for part in self.parts if part.kind == "name")
-        return is_defined and self.here.lead == "result" and not (reading.unmatched or reading.vague)
+        return (is_lawful or (is_defined and self.here.lead == "result")) and not (reading.unmatched or reading.vague)
 
     def _miscalculated(self) -> Suspicion | None:
         """Arithmetic that is out by more than rounding could explain."""

@@ -43,6 +43,8 @@ def meanings(passage: Passage, e: Expr) -> Iterator[Fact]:
         yield from (Fact(":=", e, body, 0.3 + k) for k, body in enumerate(densities_of(*e.args)))
     elif is_total(e):
         yield from _of_total(passage, e)
+    elif e.kind == "name" and (body := _over_dots(passage, e.data)):
+        yield Fact(":=", e, body, 0.4)
     elif e.kind == "name" and e.label.startswith(r"\bar") and len(e.data.subscript) <= 1 and e.label[-1] != "*":
         stem, (_, subscript, indices) = e.data.stem.removeprefix(r"\bar").strip(), e.data
         i = "l" if "i" in indices else "i"
@@ -86,6 +88,21 @@ def meanings(passage: Passage, e: Expr) -> Iterator[Fact]:
             estimated = named(bare(e.args[0].label) or "z")
             body = substituted(customs.formula(form)[1], {named("z"): e.args[0], named(r"\theta"): estimated})
             yield Fact(":=", e, body, 0.9 + 0.1 * k, is_firm=not e.has_moments or e.data[0] == "bias")
+
+
+def _over_dots(passage: Passage, name: Name) -> Expr | None:
+    """In a table of the y_ij, a dot stands for a sum, or under a bar for a mean. A bare ȳ has two dots."""
+    stem = name.stem.removeprefix(r"\bar").strip()
+    is_short = stem != name.stem and not name.subscript and stem + "_{##}" in passage.own
+    places = ("*", "*") if is_short else name.places
+    is_table = len(places) == 2 and "*" in places and all(p == "*" or p in name.indices for p in places)
+    if not is_table or not passage.is_used(stem + "_{##}") or (stem == name.stem and stem not in ("y", "Y")):
+        return None
+    indices = tuple(new if place == "*" else place for place, new in zip(places, ("i'", "j'"), strict=True))
+    body = named(Name(stem, ("#", "#"), indices))
+    for index in (index for index in indices if index not in name.indices):
+        body = over("sum" if stem == name.stem else "average", index, body)
+    return body
 
 
 def density(points: tuple[Expr, ...], given: tuple[Expr, ...] = ()) -> Expr:

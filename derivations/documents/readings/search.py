@@ -71,7 +71,9 @@ def _leaps(passage: Passage, goal: Goal) -> Iterator[tuple[Picks, float]]:
         yield {FROZEN: 1}, 0.8
     if sum(map(is_density, parts)) > 2:
         yield {BAYES: 1, UNFOLD: 1}, 0.2
-    if len({*goal.left.indices, *goal.right.indices}) <= 1 and not any(part.kind == "big" for part in parts):
+    members = {part for part in parts if part.kind == "name" and part.indices}
+    is_one = len({*goal.left.indices, *goal.right.indices}) <= 1 or (passage.has_moments and len(members) == 1)
+    if is_one and not any(part.kind == "big" for part in parts):
         is_apart = all(passage.kinds(label[:-4])[0] in ("scalar", "soft") for label in labels if label[:-4] in labels)
         if is_apart:
             yield {GENERIC: 1, UNFOLD: 1, CONDITIONS: 1}, 0.9 if goal.left.indices or goal.right.indices else 1.8
@@ -143,7 +145,9 @@ def _changes(
     for which, extra in delays.items():
         if not (goal.variables and goal.op == "=" and which[0] == "assume"):  # type: ignore[index]
             met = open_choices[which]
-            tried = {met.taken, 0 if ("opened", which) in picks else met.taken}
+            # What fails under a definition fails without it too, unless the symbol then has a law of its own.
+            is_needed = isinstance(outcome, Reading) and met.usual and not passage.has_moments
+            tried = {met.taken, 0 if is_needed or ("opened", which) in picks else met.taken}
             yield from (({which: k}, price, delay + extra) for k, price in enumerate(met.costs) if k not in tried)
 
 

@@ -80,7 +80,7 @@ class Symbols(ABC):
             return defined
         if name.label == "I":
             return build.eye(self.sizes.new())
-        if name.label == r"\pi":
+        if name.label == r"\pi" and self.passage.is_pi_a_number:
             return build.pi()
         if self.is_generic(name):
             return self.leaf(name.stem, named(name.stem), self.kind(name.label), name.label)
@@ -92,7 +92,7 @@ class Symbols(ABC):
 
     def is_generic(self, name: Name) -> bool:
         """Whether y_i is read as plain y, for an observation whose number does not matter."""
-        is_single = name.subscript == ("#",) and name.indices[0] not in self.bound
+        is_single = set(name.subscript) == {"#"} and self.bound.keys().isdisjoint(name.indices)
         return is_single and bool(self.choices.picks.get(GENERIC))
 
     def kind(self, label: str) -> str:
