@@ -2,8 +2,8 @@
 
     python -m benchmarks.odds FOLDER ...
 
-Each folder is a batch of real pages, with `pages.txt`, the slips to seed in `steps.jsonl`, and the mistakes in
-`expected.tsv`. `unlisted_mistakes.tsv`, beside this file, has further ones. All these labels are model-labelled.
+Each folder holds pages, with their mistakes in `expected.tsv` and any slips to seed in `steps.jsonl`. Further mistakes
+are in `unlisted_mistakes.tsv`, beside this file. All these labels are model-labelled.
 """
 
 import csv
@@ -31,7 +31,15 @@ class Example(NamedTuple):
     lines: tuple[int, int]
     slip: int | None  # the number of the slip that was seeded
     signs: dict[str, float]
-    link: int = 0  # its place in its chain
+    link: int  # its place in its chain
+
+
+def _lines(path: Path) -> list[str]:
+    return path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+
+
+def pages(folder: Path) -> list[str]:
+    return _lines(folder / "pages.txt") or sorted({row["file"] for row in _table(folder / "expected.tsv")})
 
 
 def _seeded(path: Path, row: Row) -> str:
@@ -63,7 +71,7 @@ def examples(folder: Path, file: str) -> list[Example]:
 
     with mock.patch.object(suspicions, "signs", noted):
         workspace.check(folder / file)
-        for number, line in enumerate((folder / "steps.jsonl").read_text(encoding="utf-8").splitlines()):
+        for number, line in enumerate(_lines(folder / "steps.jsonl")):
             if (row := json.loads(line))["file"] == file and row.get("old"):
                 slip = number
                 workspace.open(folder / file, _seeded(folder / file, row))
@@ -82,6 +90,7 @@ def labelled(found: list[Example], folders: list[Path]) -> list[tuple[Example, b
     Misprints count neither way, nor does a seeded slip in a step that fails anyway.
     """
     rows = [row for folder in folders for row in _table(folder / "expected.tsv")]
+    rows = [row for row in rows if row["expect"] not in ("proved", "sound")]
     rows += _table(Path(__file__).with_name("unlisted_mistakes.tsv"))
     failing = {(each.file, each.cell, each.lines, each.link) for each in found if each.slip is None}
     slips: dict[object, Example] = {}
@@ -90,7 +99,7 @@ def labelled(found: list[Example], folders: list[Path]) -> list[tuple[Example, b
         listed = [k for k, row in enumerate(rows) if _touches(each, row)]
         if each.slip is not None and (each.file, each.cell, each.lines, each.link) not in failing:
             slips.setdefault((each.batch, each.slip), each)
-        elif each.slip is None and listed and rows[listed[0]]["expect"] == "refuted":
+        elif each.slip is None and listed and rows[listed[0]]["expect"] in ("refuted", "noticed"):
             slips.setdefault(listed[0], each)
         elif each.slip is None and not listed:
             sound.append(each)
@@ -117,9 +126,9 @@ def fit(pairs: list[tuple[Example, bool]]) -> tuple[float, dict[str, float]]:
 
 def main() -> None:
     folders = [Path(name) for name in sys.argv[1:]]
-    pages = [(f, file) for f in folders for file in (f / "pages.txt").read_text(encoding="utf-8").splitlines()]
+    work = [(folder, file) for folder in folders for file in pages(folder)]
     with ProcessPoolExecutor() as pool:
-        found = [each for page in pool.map(examples, *zip(*pages, strict=True)) for each in page]
+        found = [each for page in pool.map(examples, *zip(*work, strict=True)) for each in page]
     start, weights = fit(labelled(found, folders))
     print(f"START = {start}\nWEIGHTS = {json.dumps(weights, indent=4)}")
 

@@ -91,7 +91,8 @@ class Passage(Kinds):
         if stem.lower() == setting.y.lower():
             if self.is_noise_in(fact.right):
                 return not self.has_moments and not self._has_noise
-            return bool(fact.statement and not self.is_near(fact.statement, 2) and setting.b in fact.right.labels)
+            is_far = bool(fact.statement and not self.is_near(fact.statement, 2))
+            return (is_far or self.has_moments) and not fact.right.labels.isdisjoint({setting.b, setting.b[:-2]})
         if stem and self.is_noise(stem) and not is_fitted(fact.right) and setting.y not in fact.right.stems:
             return bool(fact.statement and not self.is_near(fact.statement, 6))
         if stem == setting.b.partition("_")[0] and (self.has_moments or fact.left.indices):
@@ -131,7 +132,9 @@ class Passage(Kinds):
         head = named(Name(label.partition("_{#")[0], ("#",) * count, ("i", "j")[:count]) if count else label)
         if "ones" in self.traits(label):
             yield Fact(":=", head, Expr("ones"))
-        offers = (offer for setting in self.settings for offer in self._offers(label, setting))
+        letter = label.removesuffix("_{#}")
+        settings = [each._replace(y=letter) if letter == each.y.swapcase() else each for each in self.settings]
+        offers = (offer for setting in settings for offer in self._offers(label, setting))
         for k, (body, is_firm, is_common, is_default) in enumerate(offers):
             cost = 0.95 + 0.15 * k + 0.5 * is_common
             yield Fact(":=", head, body, cost, is_default, is_firm and not self.says("nonlinear"))
@@ -168,14 +171,19 @@ class Passage(Kinds):
                 label in "HM" or (label == "R" and body.kind == "sqrt") or (label == "e" and not self.is_noise(label))
             )
             is_default = self.has_moments or self._has_noise if is_model else is_settled or not is_common
-            is_rival = setting is not self.setting and letter_of(label) == setting.y
+            is_rival = setting.is_line != self.setting.is_line and letter_of(label) == setting.y
             yield body, is_firm, is_common, is_default and not is_rival
 
     def _has_model(self, label: str, setting: Setting) -> bool:
-        """Whether the page states its own model for the response, which then replaces the usual one."""
+        """Whether the page states its own model for the response, which then replaces the usual one.
+
+        A law in just the letters of a straight line, such as Y | x ~ N(a + b x, σ²), is the usual one.
+        """
         equations = [fact for key in {setting.y, label} for fact in self.live(self.facts.definitions.get(key, []))]
         stated = [fact for fact in equations if setting.e in fact.right.stems]
-        stated += [] if self._has_noise else [*self.laws(setting.y), *self.moments(setting.y)]
+        laws = [] if self._has_noise else [*self.laws(setting.y), *self.moments(setting.y)]
+        usual = loosely(*map(named, (*setting[1:], r"\sigma", "I")))
+        stated += [f for f in laws if not (setting.is_line and f.right.kind == "law" and loosely(f.right) <= usual)]
         return any(not setting.is_line or setting.b in fact.right.labels for fact in stated)
 
     def _may_be_normal_equations(self) -> bool:

@@ -23,8 +23,7 @@ from derivations.documents.context.prose import Traits
 # that goes against custom; what is `open` was not settled, and a `mistake` is refuted or queried.
 Standing = Literal["premise", "departure", "custom", "derived", "identity", "open", "mistake"]
 MEMORY = 60  # how many statements on one symbol are looked at, on each side of a step
-OPEN = 0.3  # the rank of a step that was not settled
-_RANKS = {"premise": 0, "departure": 0, "custom": 0, "open": OPEN, "derived": 1, "identity": 1}
+_RANKS = {"premise": 0, "departure": 0, "custom": 0, "open": 0.3, "derived": 1, "identity": 1}
 _OF_A_LINE = ("_0", "_1", "xx}", "xy}", "XX", "XY", "SSX", r"\bar x")  # how the names of a straight line end
 T = TypeVar("T")
 

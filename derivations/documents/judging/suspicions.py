@@ -13,7 +13,6 @@ from derivations.documents.context.expressions import ZERO, Expr, is_capital, le
 from derivations.documents.context.facts import ORDERS
 from derivations.documents.context.passage import Passage
 from derivations.documents.context.shapes import SCALARS
-from derivations.documents.context.surroundings import OPEN
 from derivations.documents.judging.edits import PLAIN
 from derivations.documents.judging.evidence import FEW_READINGS, Evidence, gather
 from derivations.documents.judging.odds import ERROR, QUERY, log_odds
@@ -78,7 +77,9 @@ class Suspect:
         is_sure = is_explained and self._is_certain(reading, code)
         if odds < (ERROR if is_sure else QUERY) and not fixed:
             return None
-        shown = reading if is_misfit or reading.equations else evidence.fullest or reading
+        laws = {fact for fact in reading.facts if fact.statement and fact.op != ":="}
+        is_fuller = evidence.fullest and laws <= {*evidence.fullest.facts} and not is_misfit
+        shown = evidence.fullest if evidence.fullest and is_fuller else reading
         is_reread = repair and repair.slip.old is repair.slip.new
         shown = evidence.fullest or shown if is_reread and not is_misfit else shown
         found = (
@@ -178,9 +179,7 @@ class Suspect:
         is_condition = not (self.step.k or reading.facts or self.goal.left.has_moments or self.here.lead == "result")
         is_short |= is_condition and len(self.goal.left.labels | self.goal.right.labels) < 2  # as XᵀX = I is
         stated = [fact for fact in reading.facts if fact.statement and fact.steps]
-        is_firm &= not any(
-            passage.rank(fact) == OPEN or passage.is_shaky(fact) for fact in stated
-        )  # the fault may lie in that line
+        is_firm &= not any(map(passage.is_shaky, stated))  # the fault may lie in that line
         is_recalled = "recalled" in self.here.moods and all(
             passage.distance(f.statement) < 0.7 for f in stated if f.statement
         )
@@ -243,9 +242,10 @@ def doubt(evidence: Evidence) -> Suspicion | None:
         for slip in chain(slips(reading, True), slips(reading, False, (2,)) if is_guessed else ()):
             is_masked = slip.kind in (_MASKED if is_guessed else _MASKED[:1])
             if is_masked and settle(reading.context, reading.claim(slip.mended)).verdict == "proved":
-                found = settle(reading.context, reading.claim()).counterexample
-                is_sure = (
-                    slip.kind == "sign" and bool(step.k) and not any(f.statement for f in proved.facts if f.op != "~")
-                )
-                return Suspicion("false-claim", is_sure, reading, Repair(slip, reading, True), found, slip.side)
+                shown = evidence.fullest or reading
+                found = settle(shown.context, shown.claim()).counterexample
+                is_assumed = is_guessed or bool(proved.equations)
+                is_sure = is_assumed and slip.kind == "sign" and bool(step.k and found)
+                is_sure &= not any(fact.statement for fact in proved.equations)
+                return Suspicion("false-claim", is_sure, shown, Repair(slip, reading, True), found, slip.side)
     return None

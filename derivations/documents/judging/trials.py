@@ -9,7 +9,7 @@ from derivations.instances import Examination, examine
 from derivations.terms import Context, Relation
 from derivations.verdicts.judgement import Judgement, judge
 
-BUDGET = 10_000  # rewriting steps for one reading
+BUDGET = 60_000  # rewriting steps for one reading
 REMEMBERED = 20_000
 
 

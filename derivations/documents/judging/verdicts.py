@@ -165,6 +165,7 @@ class Judge:
         standing: Standing = "derived" if stated or reading.equations else "custom" if facts else "identity"
         standing = "custom" if reading.equations and self.subject and self.subject.kind == "name" else standing
         is_model = any(not fact.statement and fact.left.label[:2] in ("y", "Y", "y_", "Y_") for fact in facts)
+        is_model &= bool(self.subject) and self.step.left.label[:2] in ("y", "Y", "y_", "Y_")
         if (
             self.subject
             and self.subject.kind == "name"
