@@ -5,7 +5,7 @@
 
 from collections.abc import Mapping
 
-QUERY, ERROR = -0.7, -2.5  # the log-odds from which a step is queried, and from which a plain slip is an error
+QUERY, ERROR = -0.5, -2.5  # the log-odds from which a step is queried, and from which a plain slip is an error
 START = -2.35
 WEIGHTS = {
     "a bound": -0.27,
