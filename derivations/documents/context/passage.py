@@ -227,7 +227,7 @@ class Passage(Kinds):
         for fact in self._equations():
             assert fact.statement
             shared = letters & {letter_of(stem) for stem in loosely(fact.left, fact.right)}
-            is_idle = all(self.standing.get(number) == "identity" for number in fact.steps) and fact.steps
+            is_idle = all(self.standing.get(number) == "identity" for number in fact.steps) and bool(fact.steps)
             defined = solved(fact.left, fact.right)
             is_defining = defined and defined[0].label and fact.right.kind != "number" and fact.right.label != "I"
             is_defining = is_defining or any(side.has("optimum", "opaque") for side in (fact.left, fact.right))

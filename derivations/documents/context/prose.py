@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 
 LEADS = {
     "define": r"let(?!'s| us (?!call))|put|denot\w+|writ(?:e|ing)(?! out)|notation|introduc\w+|defin(?:e[sd]?|ing)"
-    r"|(?<!by )(?<!the )definition|sean?|seja|seien|sei|soit|posons",
+    r"|another(?! (?:way|form|expr|proof|deriv))|(?<!by )(?<!the )definition|sean?|seja|seien|sei|soit|posons",
     "where": r"where|with|here|donde|siendo|onde|wobei|mit|où|avec|dove|где|其中",
     "assume": r"assum\w+|suppos\w+|given(?! (?:by|as|in))|impos\w+|subject to|s\.t|requir\w+|such that|supon\w+",
     "if": r"if|iff|when(?:ever)?|under|provided|unless|case|for(?= *$)|hypothes[ie]s|null|test(?:s|ing)?(?! stat)"

@@ -82,9 +82,9 @@ def _in_densities(evidence: Evidence) -> Repair | None:
     left, right = (sum(map(is_density, side.parts)) for side in (goal.left, goal.right))
     if not left or right + goal.right.has("opaque") < 2:
         return None
+    plans: list[Picks] = [{BAYES: 1, UNFOLD: 1}, {UNFOLD: 1}]
     for kind, new in islice(other_densities(goal.right, Expr("relation", (goal.left, goal.right))), MAX_RETYPINGS // 2):
-        edited, plans = goal._replace(right=new), [{BAYES: 1, UNFOLD: 1}, {UNFOLD: 1}]
-        if new != goal.left and (reading := _proved(evidence.passage, edited, plans)):
+        if new != goal.left and (reading := _proved(evidence.passage, goal._replace(right=new), plans)):
             return _whole_side(kind, 2, reading)
     return None
 

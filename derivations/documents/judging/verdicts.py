@@ -12,8 +12,9 @@ from derivations.documents.context.surroundings import Standing
 from derivations.documents.judging.evidence import FEW_READINGS, Evidence, gather
 from derivations.documents.judging.repairs import Repair
 from derivations.documents.judging.suspicions import Suspect, Suspicion, doubt, misshapen
-from derivations.documents.readings import densities
 from derivations.documents.readings.goals import ways
+from derivations.documents.readings.meanings import meanings
+from derivations.documents.readings.posteriors import implied_laws
 from derivations.documents.readings.reading import Reading
 from derivations.documents.readings.search import MAX_READINGS
 from derivations.instances import Counterexample
@@ -72,14 +73,12 @@ class Judge:
             about = target(subject) if not subject.is_moment else subject.args[0]
             if about.kind != "name" or (subject.is_moment and len(set(subject.arguments)) > 1):
                 return False
-            if subject.kind != "name" and (
-                densities.implied_laws(passage, subject) or any(densities.meanings(passage, subject))
-            ):
+            if subject.kind != "name" and (implied_laws(passage, subject) or any(meanings(passage, subject))):
                 return False
             stem = next(iter(about.stems))
             before = [f for f in (*passage.laws(stem), *passage.moments(stem)) if f.steps[-1:] < (self.step.number,)]
             defined = [f for label in (about.label, stem) for f in passage.definitions(label) if f.is_default]
-            defined += densities.meanings(passage, about) if about.label.startswith(r"\bar") else []
+            defined += meanings(passage, about) if about.label.startswith(r"\bar") else []
             is_given = passage.is_noise(stem) or (about.data.stem in "yY" and not any(f.statement for f in defined))
             return not before and (is_given or not defined) and not self.step.right.has_moments * subject.is_moment
         if subject.kind == "name" and is_gathering(subject, self.step.right):
@@ -89,9 +88,7 @@ class Judge:
         name = (subject if subject.kind == "name" else subject.args[0]).data
         labels = {subject.label, name.stem, name.stem + "_{#}", name.stem.upper()}
         is_met = any(map(passage.is_met, labels))
-        is_usual = any(map(passage.definitions, {key_of(subject), *labels})) or any(
-            densities.meanings(passage, subject)
-        )
+        is_usual = any(map(passage.definitions, {key_of(subject), *labels})) or any(meanings(passage, subject))
         return not is_met and not is_usual
 
     @property

@@ -10,8 +10,9 @@ from derivations.documents.context.customs import formula
 from derivations.documents.context.expressions import Expr, letter_of, operation, summands
 from derivations.documents.context.facts import EQUALS, NORMAL, ORDERS, Fact, is_density, loosely, target
 from derivations.documents.context.passage import Passage
-from derivations.documents.readings.densities import density, implied_laws
+from derivations.documents.readings.densities import density
 from derivations.documents.readings.laws import densities_of
+from derivations.documents.readings.posteriors import implied_laws
 from derivations.documents.readings.reading import Goal
 from derivations.documents.readings.slopes import linearised
 

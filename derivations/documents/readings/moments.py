@@ -10,10 +10,11 @@ from derivations.documents.context import expressions as ex
 from derivations.documents.context.expressions import Expr, Name, call, is_greek, letter_of, named, operation
 from derivations.documents.context.facts import Fact, is_density, target
 from derivations.documents.context.passage import Passage
-from derivations.documents.readings import densities
 from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.laws import moments_of, shown
+from derivations.documents.readings.meanings import meanings
 from derivations.documents.readings.operators import Operators
+from derivations.documents.readings.posteriors import by_joints
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
 from derivations.documents.readings.symbols import BAYES, FROZEN
 from derivations.latex import readers
@@ -33,7 +34,7 @@ class Moments(Operators):
 
     def meanings(self, e: Expr) -> Sequence[Fact]:
         is_joint = self.choices.picks.get(BAYES) and is_density(e)
-        return list((densities.by_joints if is_joint else densities.meanings)(self.passage, e))
+        return list((by_joints if is_joint else meanings)(self.passage, e))
 
     def _call(self, e: Expr) -> Term:
         name = e.data[0]
