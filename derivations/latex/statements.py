@@ -40,7 +40,7 @@ class Chain(NamedTuple):
     def ranges(self) -> tuple[tuple[str, Node], ...]:
         """Each index that runs from 1, and its limit."""
         runs = (each.sides for each in self.conditions if each.sides[-1].kind == "range")
-        return tuple((index.data[0], run.args[1]) for index, run in runs if run.args[0].data == 1)
+        return tuple((i.data[0], run.args[1]) for i, run in runs if i.kind == "symbol" and run.args[0].data == 1)
 
     @property
     def continues(self) -> bool:
