@@ -39,7 +39,7 @@ def logged(e: Expr) -> Expr:
     if e.kind == "big" and e.data[0] == "prod":
         return Expr("big", (logged(e.args[0]), *e.args[1:]), ("sum", e.index))
     if e.kind in ("mul", "div"):
-        first, *others = map(_logged, e.args)
+        first, *others = map(logged, e.args)
         return operation("add", first, *(Expr("neg", (log,)) if e.kind == "div" else log for log in others))
     if e.kind == "constant":
         return ZERO
