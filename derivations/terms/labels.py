@@ -8,7 +8,14 @@ _NAMES = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu 
 GREEK = dict(zip([*_NAMES.split(), "psi", "omega"], "αβγδεζηθικλμνξπρστυφχψω", strict=True))
 GREEK |= {name.title(): letter.upper() for name, letter in GREEK.items() if letter in "γδθλξπσυφψω"} | {"ell": "ℓ"}
 ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303", "check": "\u030c", "breve": "\u0306"}
-ACCENTS |= {"dot": "\u0307", "ddot": "\u0308", "vec": "\u20d7"}
+ACCENTS |= {
+    "dot": "\u0307",
+    "ddot": "\u0308",
+    "vec": "\u20d7",
+    "mathring": "\u030a",
+    "acute": "\u0301",
+    "grave": "\u0300",
+}
 LOWERED = dict(zip("0123456789+-()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
 RAISED = dict(zip("0123456789+-()niT*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀ*", strict=True))
 

@@ -86,6 +86,10 @@ def test_what_is_no_claim_is_not_refuted(last, text):
         r"The model has an intercept. When the null hypothesis is true, $E(SSR) = p \sigma^2$.",
         "$$ \\sum_i \\hat\\beta^T x_i = 0 $$\n\nWhen the columns are centred, all is simple.",
         r"$$ f(a + b) = f(a) + f(b) $$",
+        r"Let $LS = \|y - Xb\|^2$. $$ \frac{\partial LS}{\partial b} = -2 X^T y + 2 X^T X \hat b $$",
+        r"Let $v = Q u$. Then $$ Q^{-1} v = Q^T v $$",
+        r"Let $H = G X^T X$. A vector has the property that $$ q^T H = q^T $$",
+        r"$$ m = t \implies w = \frac{1}{a b} $$ $$ m = e^t \implies k = 2 \implies w = \frac{(a b)^2}{a b} $$",
         r"$$ X^T (X X^T)^{-1} X X^T = X^T $$",
         r"The constant can be dropped. $$ \|y - X\beta\|^2 = \beta^T X^T X \beta - 2 y^T X \beta $$",
     ],
@@ -207,6 +211,20 @@ def test_a_condition_that_makes_a_term_zero_does_not_prove_its_sign(last):
 def test_advice_settles_its_step(last):
     text = r"$$ \nabla_v v^T A v = 2 A v $$"
     assert last(f"<!-- regproof: {last(text).comment} -->\n{text}").verdict == "proved"
+
+
+def test_a_function_may_be_named_in_the_words_before_its_bracket(last):
+    text = r"Let $y = X\beta + \varepsilon$. Then Var$(\hat\beta) = \sigma^2 (X^T X)^{-1}$."
+    assert last(text).verdict == "proved"
+
+
+def test_a_parameter_before_a_bracket_is_a_factor(last):
+    assert last(r"Let $k(x) = x$ and $g(k) = k(1 + k)$. Then $$ g(a + 1) = (a + 1)(a + 2) $$").verdict == "proved"
+
+
+def test_a_moment_that_was_zero_in_an_old_example_proves_nothing(last):
+    example = r"Suppose that $Cov(X, Y) = 0$." + "\n\nMore words.\n\n" * 10
+    assert last(example + r"$$ \frac{Cov(X, Y)}{Var(X)} = \frac{Cov(X, Y)}{Var(Y)} $$").verdict != "proved"
 
 
 def test_a_model_that_changes_in_words_raises_no_alarm():

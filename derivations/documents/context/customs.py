@@ -138,7 +138,7 @@ CUSTOMS = [
     Custom(rf"{_ANY}{_marked(r'ridge|R|.lambda')}", _RIDGE),
     Custom(rf"{_ANY}{_marked('IV')}", ("(Z^T <X>)^{-1} Z^T <y>",)),
     Custom(rf"{_ESTIMATE}(?:{_marked('MLE?|n')})?|<B>\^\*", (_OLS,), (_BOTH, _OLS), firm=True),
-    Custom("b", (_OLS,), ()),
+    Custom("b", (_OLS,), ("<b^>",)),
     Custom(rf"<y^>({_marked('ridge')})", (r"<X> <B^>\1",)),
     Custom("<y^>", ("<X> <B^>",), (), firm=True),
     Custom("<y^>", ("<X> b",), ()),
@@ -184,6 +184,7 @@ CUSTOMS = [
     Custom(r"s_\{(?i:xy)\}", (), (*_per(_SXY, *_DIVISORS), _SXY)),
     Custom(r"r(?:_\{(?i:xy)\})?", (), (rf"\frac{{{_SXY}}}{{\sqrt{{{_SXX}}} \sqrt{{{_SYY}}}}}",)),
     Custom(r"\\sigma_\{xy\}", (r"\operatorname{Cov}(x, y)",)),
+    Custom(r"\\Sigma_\{?([xyXY]|\\varepsilon|\\hat ?(?:[xyXY]|\\beta))\}?", (r"\operatorname{Var}(\1)",)),
     Custom(r"\\sigma_\{XY\}", (r"\operatorname{Cov}(X, Y)",)),
     Custom(r"\\sigma_\{?([u-zU-Z]|\\(?:varepsilon|eta|nu|xi))\}?\^2", (r"\operatorname{Var}(\1)",)),
 ]

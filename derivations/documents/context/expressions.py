@@ -12,9 +12,11 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from derivations.terms.labels import ACCENTS
+
 MOMENTS = frozenset({"mean", "var", "cov", "corr", "sd"})
 _OF_CHANCE = MOMENTS | {"se", r"\hat var"}
-_LETTER = re.compile(r"(?:\\(?:hat|bar|tilde|check|breve|dot|ddot|vec)(?![a-z]) ?)*\{?(\\?[A-Za-z]+)")
+_LETTER = re.compile(rf"(?:\\(?:{'|'.join(ACCENTS)})(?![a-z]) ?)*\{{?(\\?[A-Za-z]+)")
 
 
 class Name(NamedTuple):
@@ -265,6 +267,8 @@ def substituted(e: Expr, values: Mapping[Expr, Expr]) -> Expr:
     def rule(part: Expr) -> Expr | None:
         if part.kind == "big" and part.index in brought:
             return rewritten(rebound(part, brought), rule)
+        if part.kind == "apply" and values.get(part.args[0], part.args[0]).kind != "name":  # so n(n - 1) is a product
+            return rewritten(Expr("mul" if len(part.args) == 2 else "opaque", part.args), rule)
         if part.kind == "name" and part not in values and part.data.indices and part.data.stem in wholes:
             stem, subscript, indices = wholes[part.data.stem].data
             return named(Name(stem, subscript + part.data.subscript, indices + part.data.indices), part.bold)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial, reduce
@@ -34,6 +35,7 @@ _VARIANCES = (r"\sigma^{2}", r"\tau^{2}")
 _FEATURES, _UNKNOWNS = (r"\phi", r"\psi"), (r"\beta", r"\theta", "w", "b")
 _PLAIN = frozenset({"add", "neg", "sqrt", "abs", "inv", "pinv", "transpose", "derivative"})
 _SHOWING_PRIMES = ("add", "apply", "transpose", "group", "integral")
+_PAIR = re.compile(r"(?:(?![HIMPQXY])[A-Z] ?){2}")  # the others have usual meanings
 _MARKS: tuple[str, ...] = ("T", r"\top", "H")
 
 
@@ -64,6 +66,18 @@ def _is_next_round(node: Node) -> bool:
     return bool(head and head.kind == "symbol" and (head.font == "bold" or bare(head.data[0]) in _UNKNOWNS))
 
 
+def _names(sides: list[Node]) -> frozenset[str]:
+    """A whole side is a name if it has the exponent 0, or is a recurring pair of capitals that never stand apart."""
+    powers = {key(side) for side in sides if side.kind == "power" and key(side.args[1]) == "0"}
+    pairs = {key(side): side for side in sides if side.kind == "product" and _PAIR.fullmatch(key(side))}
+    nodes = (node for side in sides for node in walk(side)) if pairs else ()
+    uses = Counter(
+        key(node) for node in nodes if node.kind == "symbol" or (node.kind == "product" and not node.args[2:])
+    )
+    words = {word for word, side in pairs.items() if all(uses[key(each)] == uses[word] > 1 for each in side.args)}
+    return frozenset(powers | words)
+
+
 def _inside(tokens: Tokens) -> Chain | None:
     """What stands under an operator."""
     try:
@@ -79,12 +93,13 @@ class Notation(NamedTuple):
     marks: tuple[str, ...] = _MARKS  # the superscripts that transpose
     primed: frozenset[str] = frozenset()  # the symbols that a prime does not transpose, but tells from others
     has_rounds: bool = False
+    names: frozenset[str] = frozenset()  # what looks like a power or a product, as b⁰ and LS do, but is one name
 
     @staticmethod
     def of(sides: Iterable[Node]) -> Notation:
         """A letter is an index if a sum binds it, and a function if it has a list or a lone symbol in its brackets."""
         indices, functions = set(_INDICES), set(_FUNCTIONS)
-        marks, primed, has_rounds = _MARKS, set[str](), False
+        marks, primed, has_rounds, sides = _MARKS, set[str](), False, list(sides)
         for node in (node for side in sides for node in walk(side)):
             primed.update(_primed(node) if node.kind in _SHOWING_PRIMES else ())
             has_rounds |= _is_next_round(node)
@@ -96,7 +111,7 @@ class Notation(NamedTuple):
                 functions.add(_head(node.args[0]) or "")
             elif node.kind == "product":
                 functions.update(_head(a) or "" for a, b in pairwise(node.args) if _is_applied(a, b))
-        return Notation(frozenset(indices), frozenset(functions), marks, frozenset(primed), has_rounds)
+        return Notation(frozenset(indices), frozenset(functions), marks, frozenset(primed), has_rounds, _names(sides))
 
     def read(self, node: Node) -> Expr:
         return _read(self, node)
@@ -226,6 +241,8 @@ class Notation(NamedTuple):
 
     def _product(self, node: Node) -> Expr:
         """In a/bc, the c may be above the line or below it."""
+        if self.names and key(node) in self.names:
+            return named(key(node).replace(" ", ""))
         kinds = [child.kind for child in node.args]
         factors = [self.expr(child.args[0] if child.kind in ("over", "times") else child) for child in node.args]
         if "over" not in kinds:
@@ -248,7 +265,8 @@ class Notation(NamedTuple):
         base, high = map(self.expr, node.args)
         if base == named("e") and not base.bold and high.kind != "number" and high != named("t"):
             return call("exp", high)
-        if self.has_rounds and base.kind == "name" and repr(high) in ("t", "t + 1", "t - 1"):
+        is_label = key(node) in self.names or (self.has_rounds and repr(high) in ("t", "t + 1", "t - 1"))
+        if base.kind == "name" and is_label:
             return named(base.data._replace(stem=f"{base.data.stem}^{{{high!r}}}"), base.bold)
         if high.label in self.marks or (high.label == "t" and base.bold):
             return Expr("transpose", (base,))

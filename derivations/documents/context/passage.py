@@ -294,7 +294,8 @@ class Passage(Kinds):
 
     def noise(self) -> tuple[Expr | None, Expr | None]:
         """The mean and the variance that errors have by custom, unless the words take them away."""
-        variance = None if self.says("unequal", 1) else Expr("power", (named(r"\sigma"), TWO))
+        is_marked = r"\sigma_0" in self.own and r"\sigma" not in self.own and not self.says("null", 1)  # the true value
+        variance = None if self.says("unequal", 1) else Expr("power", (named(r"\sigma" + "_0" * is_marked), TWO))
         return (None, None) if self.says("endogenous") else (ZERO, variance)
 
     def is_random(self, stem: str) -> bool:

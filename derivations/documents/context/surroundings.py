@@ -24,7 +24,7 @@ from derivations.documents.context.prose import Traits
 Standing = Literal["premise", "departure", "custom", "derived", "identity", "open", "mistake"]
 MEMORY = 60  # how many statements on one symbol are looked at, on each side of a step
 _RANKS = {"premise": 0, "departure": 0, "custom": 0, "open": 0.3, "derived": 1, "identity": 1}
-_OF_A_LINE = ("_0", "_1", "xx}", "xy}", "XX", "XY", "SSX", r"\bar x")  # how the names of a straight line end
+_OF_A_LINE = ("_0", "_1", "xx}", "xy}", "XX", "XY", "SSX", r"\bar x", r"\bar X")  # how the names of a straight line end
 T = TypeVar("T")
 
 
@@ -90,6 +90,12 @@ class Surroundings:
         """Whether it takes the word of a link in a chain that was not settled."""
         inner = (number for number in fact.steps if fact.statement and number > fact.statement.first)
         return any(self.standing.get(number) == "open" for number in inner)
+
+    def is_superseded(self, fact: Fact) -> bool:
+        """Whether the page has since given the subject of this definition another meaning."""
+        since = self.page.steps[max(fact.steps[-1] + 1, self.step.number - MEMORY) : self.step.number]
+        anew = (step for step in since if not step.k and step.left == fact.left and step.statement is not self.here)
+        return any(self.standing.get(step.number) in ("premise", "departure") for step in anew)
 
     def is_premise(self, fact: Fact) -> bool:
         return self.rank(fact) < 1

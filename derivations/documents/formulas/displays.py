@@ -23,6 +23,7 @@ from derivations.latex.trees import walk
 
 PAGE = Grammar(page=True)
 REMEMBERED = 2048  # formulas, so that those above an edit are not parsed again
+_LAST_WORD = re.compile(r"\b[A-Za-z]+\Z")
 _OPERATIONS = ("+", "-", "*")
 
 
@@ -117,6 +118,7 @@ class _Joiner:
         self.arrow = ""  # one that ended the latest formula
         self.silent = False  # a comment has asked to ignore the next formula
         self.equals: Token | None = None  # a sign that the prose has just written
+        self.head = ""  # a function that the prose has just named, as in Var$(y)$
 
     def aside(self, piece: Piece) -> None:
         if piece.kind == "directive" and piece.text.lower().startswith("ignore"):
@@ -127,6 +129,8 @@ class _Joiner:
                 part.ignored = True
         words = piece.text.strip() if piece.kind == "prose" else ""
         self.equals = Token("=", piece.span.start, piece.span.end) if words == "=" and self.last else None
+        name = "".join(_LAST_WORD.findall(piece.text[-12:])) if words else ""
+        self.head = name if name == "E" or name in sp.WORDS or name in sp.CALLED_WORDS else ""
         if not self.equals:
             self.items.append(piece)
         if re.search(r"\w", words) or piece.kind in ("heading", "problem"):
@@ -135,7 +139,9 @@ class _Joiner:
             self.displayed = None
 
     def formula(self, piece: Piece) -> None:
-        tokens = _lexed(tuple(piece.tokens))
+        tokens, head, self.head = _lexed(tuple(piece.tokens)), self.head, ""
+        if head and piece.kind == "inline" and tokens and tokens[0].text in ("(", "["):
+            tokens = _lexed((*(TexToken(c, tokens[0].start, tokens[0].start) for c in head), *piece.tokens))
         if not tokens:
             return
         tokens = (self.equals, *tokens) if self.equals else tokens

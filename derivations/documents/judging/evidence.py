@@ -73,7 +73,7 @@ def _vanishing(term: Term) -> Relation:
     return Relation("=", term, build.sub(term, term))
 
 
-def is_vacuous(reading: Reading, judgement: Judgement) -> bool:
+def is_vacuous(passage: Passage, reading: Reading, judgement: Judgement) -> bool:
     """Whether what a reading assumes can hold only in a degenerate way: a symbol is 0, or a design is square."""
     names = [t for t in subterms(*reading.relation[1:]) if t.op == "name" and t.args[0].args]
     zeros = (_vanishing(name) for name in names if name not in reading.relation)
@@ -81,6 +81,11 @@ def is_vacuous(reading: Reading, judgement: Judgement) -> bool:
         return True
     left, right = reading.relation[1:]
     is_example = any(fact.op == ":=" and not fact.is_default and not fact.right.labels for fact in reading.facts)
+    is_example |= any(
+        f.statement and f.right == ex.ZERO and not (passage.is_near(f.statement, 8) or passage.is_noise_in(f.left))
+        for f in reading.facts
+        if f.left.is_moment
+    )
     if is_example and left.args and right.op not in ("num", "zero") and probe(reading.context, _vanishing(left)):
         return True
     is_alone = len(reading.equations) == 1 and not any(fact.op == ":=" for fact in reading.facts)
@@ -113,7 +118,7 @@ def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:
             evidence.failures.append(each)
         elif not (reading.equations and _is_slow(reading)) or glance(reading.context, reading.claim()).witness:
             judgement = settle(reading.context, reading.claim())
-            if judgement.verdict == "proved" and not is_vacuous(reading, judgement):
+            if judgement.verdict == "proved" and not is_vacuous(passage, reading, judgement):
                 evidence.proved = reading, judgement
                 break
             if judgement.verdict == "refuted":
@@ -123,7 +128,7 @@ def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:
                 judgement.verdict == "tested"
                 and (is_telling or not evidence.failures)
                 and evidence.is_natural(reading)
-                and not is_vacuous(reading, judgement)
+                and not is_vacuous(passage, reading, judgement)
             ):
                 evidence.held = evidence.held or (reading, judgement)
             if (proofs := proofs + 1) == MAX_PROOFS:

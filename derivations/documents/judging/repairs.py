@@ -45,7 +45,7 @@ def find_repair(evidence: Evidence, subject: Expr | None, is_thorough: bool) -> 
             if may_define and _defines_anew(reading, slip):
                 continue
             judgement = settle(reading.context, reading.claim(slip.mended))
-            if judgement.verdict == "proved" and not is_vacuous(reading, judgement):
+            if judgement.verdict == "proved" and not is_vacuous(evidence.passage, reading, judgement):
                 return Repair(slip, reading, True)
             if judgement.verdict == "tested":
                 unproved = unproved or Repair(slip, reading, False)
@@ -126,6 +126,6 @@ def _proved(passage: Passage, goal: Goal, plans: list[Picks]) -> Reading | None:
             return None
         if isinstance(reading, Reading) and not fails(reading):
             judgement = settle(reading.context, reading.claim())
-            if judgement.verdict == "proved" and not is_vacuous(reading, judgement):
+            if judgement.verdict == "proved" and not is_vacuous(passage, reading, judgement):
                 return reading
     return None

@@ -117,6 +117,7 @@ def slips(reading: Reading, is_plain: bool, sides: tuple[int, ...] = (2, 1)) -> 
         with suppress(ValueError, TypeError, ArithmeticError):
             new = make()
             is_apt = new.shape == old.shape and new is not old and strays <= _labels(old) ^ _labels(new)
+            is_apt &= kind != "term" or side_of(reading.relation, 3 - side) not in new.args  # that only says old is 0
             if is_apt and (kind in PLAIN or _is_telling(reading, side_of(reading.relation, side), kind, old, new)):
                 whole = put(new)
                 mended = Relation(op, whole, right) if side == 1 else Relation(op, left, whole)

@@ -10,7 +10,7 @@ from itertools import chain, count
 from typing import NamedTuple
 
 from derivations.documents.context.expressions import ZERO, Expr, is_capital, letter_of
-from derivations.documents.context.facts import ORDERS
+from derivations.documents.context.facts import ORDERS, Fact
 from derivations.documents.context.passage import Passage
 from derivations.documents.context.shapes import SCALARS
 from derivations.documents.judging.edits import PLAIN
@@ -138,6 +138,8 @@ class Suspect:
         """Whether no unsaid fact could do what this edit does."""
         slip, reading = repair.slip, repair.reading
         match slip.kind:
+            case "inverse" if {slip.old.op, slip.new.op} == {"inv", "transpose"}:  # a lone matrix may be orthogonal
+                return slip.old.args[0].op != "sym"
             case "hat" | "data":  # authors drop hats freely, but do not add them
                 return bool(reading.facts) and (slip.kind == "data" or self.goal.op == "~")
             case "shape":
@@ -164,6 +166,7 @@ class Suspect:
         may_be_zero = any(str(atom.data).startswith(r"\bar") for atom in changed)
         is_up_to = any(p.kind in ("optimum", "apply") or p.data == ("log", 1) for p in self.parts)
         is_linked = self.step.k or (reading.facts and not (self.subject and self.subject.label))
+        is_linked = is_linked and (self.step.k or slip.mended.left is not slip.mended.right)  # else it is a condition
         is_exact = self.goal.op in ("=", "~") and self.step.right != ZERO and not is_up_to
         return bool(is_put_back and is_known and is_linked and is_exact) and not (may_be_fixed or may_be_zero)
 
@@ -180,22 +183,27 @@ class Suspect:
         is_short |= is_condition and len(self.goal.left.labels | self.goal.right.labels) < 2  # as XᵀX = I is
         stated = [fact for fact in reading.facts if fact.statement and fact.steps]
         is_firm &= not any(map(passage.is_shaky, stated))  # the fault may lie in that line
+        is_firm &= not any(passage.is_superseded(fact) for fact in stated if fact.op == ":=")
         is_recalled = "recalled" in self.here.moods and all(
             passage.distance(f.statement) < 0.7 for f in stated if f.statement
         )
-        is_meant = code != "changed-definition" or is_recalled or not self._is_definable()
+        is_meant = code != "changed-definition" or is_recalled or not self._is_definable(stated)
         sections = {fact.statement.section for fact in reading.facts if fact.statement and fact.steps}
         is_firm &= len(sections) < 2 or not any(
             fact.op == "~" and not self.passage.is_near(fact.statement, 40) for fact in reading.facts if fact.statement
         )
         is_loose = "loose" in self.here.moods or any(part.kind == "unclear" for part in self.parts)
+        is_loose |= any(letter_of(part.label) == r"\chi" for part in self.parts)  # a law that stands for a variable
         is_loose |= any(arg.kind == "transpose" for part in self.parts if part.kind == "apply" for arg in part.args)
         blocks = (p for p in self.parts if p.kind == "name" and p.bold and p.indices and is_capital(p.label))
         is_loose |= any(letter_of(block.label) not in "XYZ" for block in blocks)  # each may be a matrix, not a row
         return self.is_whole and is_firm and is_meant and not (self.is_stated or is_short or is_loose)
 
-    def _is_definable(self) -> bool:
-        return bool(self.subject and not self.here.follows)
+    def _is_definable(self, stated: list[Fact]) -> bool:
+        """After an arrow it is a result, but of the line before: an older meaning may belong to another case."""
+        own = [fact.statement for fact in stated if fact.statement and self.subject and fact.left == self.subject]
+        is_next = all(self.here.number - statement.number == 1 for statement in own)
+        return bool(self.subject and not (self.here.follows and is_next))
 
     def _is_odd(self) -> bool:
         """Whether the chain holds without the right side of this step."""
