@@ -17,6 +17,8 @@ from derivations.latex import read_claim
 from derivations.terms import subterms
 
 CLAIMS = Path(__file__).parents[1] / "tests" / "prover" / "claims"
+FIRST_COURSE = ("textbook", "neighbours", "exercises")
+GRADUATE = ("densities", "random_regressors", "indices", "laws", "matrices")
 COLD = r"\operatorname{Var}(\hat\beta) = \sigma^2 (X^T X)^{-1}"
 PATIENCE = 2  # seconds that SymPy gets for a claim
 Entry = dict[str, Any]
@@ -81,11 +83,12 @@ def against_sympy(entries: list[Entry], our_times: list[float]) -> list[str]:
 
 def main() -> None:
     rows, entries, times = [], [], []
-    for name in ("textbook", "neighbours", "exercises"):
+    for name in (*FIRST_COURSE, *GRADUATE):
         found = [timed(ours, entry) for entry in load(name)]
         seconds = [t for t, _ in found]
         rows.append([name, len(found), *map(duration, (median(seconds), quantiles(seconds, n=20)[-1], max(seconds)))])
-        entries, times = entries + load(name), times + seconds
+        if name in FIRST_COURSE:  # SymPy has no counterpart of the others
+            entries, times = entries + load(name), times + seconds
     print_table(("claims", "count", "median", "95%", "slowest"), rows)
     print(f"\nPeak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB\n")
 
