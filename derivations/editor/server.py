@@ -1,6 +1,7 @@
 """The language server. The event loop only takes messages; one thread does all checking, and drops stale work."""
 
 import asyncio
+import gc
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -74,6 +75,8 @@ class Server(LanguageServer):
                 continue
             document = self.workspace.get_text_document(uri := waiting[0])
             task = uri, document.source, document.language_id, is_draft
+            if is_draft:
+                gc.disable()  # collecting would take a quarter of the wait, so it comes after the answer
             answers = await asyncio.get_running_loop().run_in_executor(self.thread_of_checks, self._check, *task)
             if waiting is self.waiting:
                 if not is_draft:
@@ -82,6 +85,7 @@ class Server(LanguageServer):
                 is_draft = False
                 found = answers.diagnostics() if answers else []
                 self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, document.version))
+            gc.enable()
 
     def _check(self, uri: str, text: str, language: str | None, is_draft: bool) -> Answers | None:
         """Check a file in its project, or by itself a text that has no file or no telling suffix."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 
 from derivations.documents.context import customs
@@ -25,7 +25,7 @@ from derivations.documents.context.expressions import (
 from derivations.documents.context.facts import Fact, Facts, is_fitted, is_gathering, key_of, loosely, solved
 from derivations.documents.context.kinds import Kinds
 from derivations.documents.context.page import Link, Page
-from derivations.documents.context.surroundings import Standing
+from derivations.documents.context.surroundings import Standing, once
 
 __all__ = ["Passage", "Standing"]
 MAX_DEFINITIONS, MAX_EQUATIONS, MAX_NORMALS = 4, 5, 12
@@ -34,15 +34,12 @@ MAX_DEFINITIONS, MAX_EQUATIONS, MAX_NORMALS = 4, 5, 12
 class Passage(Kinds):
     def __init__(self, page: Page, facts: Facts, step: Link, standing: Mapping[int, Standing]) -> None:
         super().__init__(page, facts, step, standing)
-        self.definitions = cache(self._definitions)
-        self.conditions, self.reach = cache(self._conditions), cache(self._reach)
-        self.reach_of = cache(self._reach_of)
-        self.laws, self.moments = cache(self._laws), cache(self._moments)
         self.options: dict[Hashable, list[tuple[Fact, Expr]]] = {}  # the definitions that fit each use of a symbol
 
     # ---- Definitions
 
-    def _definitions(self, key: Hashable) -> tuple[Fact, ...]:
+    @once
+    def definitions(self, key: Hashable) -> tuple[Fact, ...]:
         """What a symbol may stand for: the page's premises, then customs, then results."""
         is_own = self.step.k == 0 and key == key_of(next(p for p in self.step.left.parts if not p.args or key_of(p)))
         stated = self.live(self.facts.definitions.get(key, []), ahead=not is_own)
@@ -106,11 +103,13 @@ class Passage(Kinds):
     def _has_noise(self) -> bool:
         return self.is_noise_in(self.step.left) or self.is_noise_in(self.step.right)
 
-    def _reach(self, e: Expr) -> frozenset[str]:
+    @once
+    def reach(self, e: Expr) -> frozenset[str]:
         """The symbols that this may lead to, through a few definitions and laws."""
         return frozenset().union(*map(self.reach_of, e.labels))
 
-    def _reach_of(self, label: str) -> frozenset[str]:
+    @once
+    def reach_of(self, label: str) -> frozenset[str]:
         found, latest = {label}, frozenset({label})
         for _ in range(3):
             kin = {each for label in latest for each in (label, label + "_{#}", label.removesuffix("_{#}"))}
@@ -195,7 +194,8 @@ class Passage(Kinds):
 
     # ---- Hypotheses
 
-    def _conditions(self, stem: str) -> tuple[Fact, ...]:
+    @once
+    def conditions(self, stem: str) -> tuple[Fact, ...]:
         """What the page says of this symbol alone."""
         stated = self.live(self.facts.conditions.get(stem, []), ahead=True)
         kept = [f for f in stated if f.statement and self.distance(f.statement) < 1 and self.is_premise(f)]
@@ -269,7 +269,8 @@ class Passage(Kinds):
 
     # ---- What is random
 
-    def _laws(self, stem: str) -> list[Fact]:
+    @once
+    def laws(self, stem: str) -> list[Fact]:
         return self.live(self.facts.laws.get(loosely(named(stem)), []), ahead=True)
 
     @cached_property
@@ -284,7 +285,8 @@ class Passage(Kinds):
         found = (e.args[-1] if e.kind == "relation" else e, *(fact.right for fact in stated))
         return next((each.args for each in found if each.kind == "matrix"), ())
 
-    def _moments(self, stem: str) -> list[Fact]:
+    @once
+    def moments(self, stem: str) -> list[Fact]:
         """The stated moments in which this symbol takes part. Results are left out: they follow from the rest."""
         found = [fact for fact in self.live(self.facts.moments.get(stem, []), ahead=True) if self.is_premise(fact)]
         traits, subject = self.traits(stem), named(stem)

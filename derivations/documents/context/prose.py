@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 LEADS = {
     "define": r"let(?!'s| us (?!call))|put|denot\w+|writ(?:e|ing)(?! out)|notation|introduc\w+|defin(?:e[sd]?|ing)"
@@ -108,6 +109,7 @@ def words(text: str) -> str:
     return re.sub(r"[\s~]+", " ", re.sub(mark_up + r"|[][{}*$]|(?<!\w)_|_(?!\w)", "", text.lower())).replace("’", "'")
 
 
+@lru_cache(maxsize=20_000)
 def moods(sentence: str) -> frozenset[str]:
     found = {name for name, pattern in _MOODS.items() if pattern.search(sentence)}
     return frozenset(found | {"disowned"} if sentence.rstrip().endswith("?") else found)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, cached_property
-from typing import Literal, TypeVar
+from functools import cache, cached_property, partial
+from typing import Concatenate, Literal, ParamSpec, TypeVar, cast
 
 from derivations.documents.context.customs import Setting
 from derivations.documents.context.expressions import (
@@ -25,7 +25,14 @@ Standing = Literal["premise", "departure", "custom", "derived", "identity", "ope
 MEMORY = 60  # how many statements on one symbol are looked at, on each side of a step
 _RANKS = {"premise": 0, "departure": 0, "custom": 0, "open": 0.3, "derived": 1, "identity": 1}
 _OF_A_LINE = ("_0", "_1", "xx}", "xy}", "XX", "XY", "SSX", r"\bar x", r"\bar X")  # how the names of a straight line end
+S = TypeVar("S")
 T = TypeVar("T")
+P = ParamSpec("P")
+
+
+def once(method: Callable[Concatenate[S, P], T]) -> cached_property[Callable[P, T]]:
+    """Each object remembers what this method answered. One that is never asked pays nothing."""
+    return cached_property(lambda self: cast("Callable[P, T]", cache(partial(method, self))))
 
 
 def _source(fact: Fact) -> Statement:
@@ -39,7 +46,6 @@ class Surroundings:
         self.own = step.left.labels | step.right.labels
         self.stems = step.left.stems | step.right.stems
         self.has_moments = step.left.has_moments or step.right.has_moments
-        self.traits = cache(self._traits)
 
     def around(self, items: Sequence[T], source: Callable[[T], Statement]) -> list[T]:
         """Of a list in the order of the page, the givens and those near the step. So a long page costs no more."""
@@ -133,7 +139,8 @@ class Surroundings:
             for p, section in places[max(0, latest - MEMORY) : latest]
         )
 
-    def _traits(self, stem: str) -> Traits:
+    @once
+    def traits(self, stem: str) -> Traits:
         said: Traits = {}
         for statement in self.around(self.facts.described.get(stem, []), lambda statement: statement):
             if statement.paragraph <= self.here.paragraph + 1 and self.here.section - statement.section <= 2:
