@@ -17,7 +17,7 @@ _DESIGNS = frozenset({"X", "x", "A", r"\Phi", r"\phi", "Z", "z", "W", "F", "H", 
 
 
 class Setting(NamedTuple):
-    """The letters of a regression. A straight line has the intercept `a` and the slope `b`."""
+    """The letters of a regression. A straight line has the slope `b`, and the intercept `a`, which may be "0"."""
 
     is_line: bool = False
     y: str = "y"
@@ -66,7 +66,9 @@ def setting_of(terms: Iterable[Expr]) -> Setting | None:
     (x, b, is_matrix), found = products[0], Setting()
     y = min(lone, key=lambda stem: (stem not in "yY", stem not in _RESPONSES))
     others = [stem for stem in lone if stem != y]
-    intercepts = [stem for stem in others if stem not in NOISES]
+    intercepts = [stem for stem in others if stem not in NOISES and not stem.startswith(r"\bar")]
+    if others and NOISES.issuperset(others) and x.indices and not (b.bold or b.indices):
+        intercepts = ["0"]  # a line through the origin
     found = found._replace(y=y, e=next((stem for stem in others if stem in NOISES - {"r"}), found.e))
     if (
         len(products) == 1
@@ -98,6 +100,7 @@ class Custom(NamedTuple):
     matrix: tuple[str, ...] = ()
     line: tuple[str, ...] | None = None  # for a straight line, if they differ
     firm: bool = False
+    origin: tuple[str, ...] | None = None  # for a line through the origin, if they differ again
 
 
 def _marked(names: str) -> str:
@@ -129,28 +132,28 @@ def _per(top: str, *divisors: str) -> tuple[str, ...]:
 
 
 CUSTOMS = [
-    Custom("<b^>", (), (_SLOPE,), firm=True),
+    Custom("<b^>", (), (_SLOPE,), firm=True, origin=(r"\frac{\sum_i <x>_i <y>_i}{\sum_i <x>_i^2}",)),
     Custom("<a^>", (), ("<y-> - <b^> <x->",), firm=True),
     Custom("b_1|<b>", (), ("<b^>",)),
-    Custom("b_0|<a>", (), ("<a^>",)),
+    Custom("b_0|<a>", (), ("<a^>",), origin=()),
     Custom(rf"{_ANY}{_marked('OLSE?|LSE?|MCO|KQ')}", (_OLS,), firm=True),
     Custom(rf"{_ANY}{_marked('[GW]LS')}", _GLS),
     Custom(rf"{_ANY}{_marked(r'ridge|R|.lambda')}", _RIDGE),
     Custom(rf"{_ANY}{_marked('IV')}", ("(Z^T <X>)^{-1} Z^T <y>",)),
-    Custom(rf"{_ESTIMATE}(?:{_marked('MLE?|n')})?|<B>\^\*", (_OLS,), (_BOTH, _OLS), firm=True),
+    Custom(rf"{_ESTIMATE}(?:{_marked('MLE?|n')})?|<B>\^\*", (_OLS,), (_BOTH, _OLS), firm=True, origin=(_OLS,)),
     Custom("b", (_OLS,), ("<b^>",)),
     Custom(rf"<y^>({_marked('ridge')})", (r"<X> <B^>\1",)),
     Custom("<y^>", ("<X> <B^>",), (), firm=True),
     Custom("<y^>", ("<X> b",), ()),
-    Custom(r"<y^>_\{#\}", (), ("<a^> + <b^> <x>_i",), firm=True),
+    Custom(r"<y^>_\{#\}", (), ("<a^> + <b^> <x>_i",), firm=True, origin=("<b^> <x>_i",)),
     Custom(r"<e^>|\\hat ?(?:e|u|\\varepsilon)", ("<y> - <y^>",), firm=True),
     Custom("e|r", ("<y> - <y^>",)),
     Custom("<y>", ("<X> <B> + <e>",), ()),
-    Custom(r"<y>_\{#\}", (r"<X>_{i \cdot} <B> + <e>_i",), ("<a> + <b> <x>_i + <e>_i",)),
+    Custom(r"<y>_\{#\}", (r"<X>_{i \cdot} <B> + <e>_i",), ("<a> + <b> <x>_i + <e>_i",), origin=("<b> <x>_i + <e>_i",)),
     Custom(r"<y>_\{##\}", (r"\mu_i + <e>_{ij}",)),
     Custom(r"(?i:<x>)_\{#0\}|<x>_0", ("1",), ()),
-    Custom("<X>", (), (r"\begin{bmatrix} \mathbf{1} & (<x>_i)_{i=1}^{n} \end{bmatrix}",)),
-    Custom("<B>", (), (r"\begin{bmatrix} <a> \\ <b> \end{bmatrix}",)),
+    Custom("<X>", (), (r"\begin{bmatrix} \mathbf{1} & (<x>_i)_{i=1}^{n} \end{bmatrix}",), origin=()),
+    Custom("<B>", (), (r"\begin{bmatrix} <a> \\ <b> \end{bmatrix}",), origin=()),
     Custom("H|P|P_X", (_HAT,)),
     Custom("M|M_X", (f"I - {_HAT}",)),
     Custom("[HP]_([12])", (r"<X>_\1 (<X>_\1^T <X>_\1)^{-1} <X>_\1^T",)),
@@ -169,7 +172,12 @@ CUSTOMS = [
     Custom("MSR|MSReg", (), (_ESS,)),
     Custom(_word("TSS|SST|SSTO|SCT", "tot.*|T"), (_SYY,), firm=True),
     Custom(r"R\^2", (rf"1 - \frac{{{_RSS}}}{{{_SYY}}}", "1 - RSS / TSS", "1 - SSE / SST")),
-    Custom(r"(?:\\hat\\sigma|[sS])\^2|MSE", _per(_RSS, "n - p", "n"), _per(_RSS, "n - 2", "n")),
+    Custom(
+        r"(?:\\hat\\sigma|[sS])\^2|MSE",
+        _per(_RSS, "n - p", "n"),
+        _per(_RSS, "n - 2", "n"),
+        origin=_per(_RSS, *_DIVISORS),
+    ),
     Custom(rf"(?:\\hat)?\\sigma{_marked('MLE?')}\^2", _per(_RSS, "n")),
     Custom(rf"(?:\\hat)?\\mu{_marked('MLE?')}", (r"\bar x", r"\bar y")),
     Custom(
@@ -242,7 +250,8 @@ def usual(label: str, setting: Setting) -> tuple[tuple[Expr, bool], ...]:
     found = []
     for pattern, custom in _patterns(setting):
         if match := pattern.fullmatch(label):
-            for form in custom.line if setting.is_line and custom.line is not None else custom.matrix:
+            forms = custom.line if setting.is_line and custom.line is not None else custom.matrix
+            for form in custom.origin if setting.a == "0" and custom.origin is not None else forms:
                 latex = setting.filled(form).replace(r"\1", match[1] if match.lastindex else "")
                 found.append((formula(latex)[1], custom.firm))
     return tuple({body: (body, firm) for body, firm in reversed(found)}[body] for body in dict(found))

@@ -12,6 +12,7 @@ from derivations.documents.context.expressions import (
     TWO,
     ZERO,
     Expr,
+    bare,
     letter_of,
     named,
 )
@@ -156,11 +157,15 @@ class Surroundings:
     def settings(self) -> tuple[Setting, ...]:
         """The nearest regression of each family, in the step's own letters. The one that the step shows comes first."""
 
-        def remoteness(pair: tuple[Statement, Setting]) -> tuple[bool, int]:
-            return pair[0].number > self.here.number, abs(pair[0].number - self.here.number)
+        stated, letters = self.around(self.facts.settings, lambda pair: pair[0]), set(map(bare, self.stems))
+        intercepts = {setting.a for _, setting in stated if setting.is_line}
+
+        def remoteness(pair: tuple[Statement, Setting]) -> tuple[bool, bool, int]:
+            is_other = pair[1].a == "0" and not letters.isdisjoint(intercepts)
+            return is_other, pair[0].number > self.here.number, abs(pair[0].number - self.here.number)
 
         nearest: dict[bool, Setting] = {}
-        for _, setting in sorted(self.around(self.facts.settings, lambda pair: pair[0]), key=remoteness):
+        for _, setting in sorted(stated, key=remoteness):
             nearest.setdefault(setting.is_line, setting)
         is_line = any(stem.endswith(_OF_A_LINE) for stem in self.stems)
         for family in (is_line, not is_line):
@@ -178,6 +183,8 @@ class Surroundings:
         if setting.is_line and setting.x not in letters and setting.x.swapcase() in letters:
             setting = setting._replace(x=setting.x.swapcase())
         is_other = r"\varepsilon" in self.stems and setting.e not in self.stems
+        errors = (f for key in (setting.e, setting.e + "_{#}") for f in self.live(self.facts.definitions.get(key, [])))
+        is_other = is_other and not any(r"\varepsilon" in fact.right.stems for fact in errors)  # as in u = ρx + ε
         return setting._replace(e=r"\varepsilon") if is_other else setting
 
     @property

@@ -242,7 +242,9 @@ def doubt(evidence: Evidence) -> Suspicion | None:
     """An assumption that makes a term 0, or a matrix I, proves a slip in that term too. It should not be needed."""
     assert evidence.proved
     proved, step = evidence.proved[0], evidence.passage.step
-    is_guessed = not evidence.is_natural(proved) or any(not f.is_firm and f.op != ":=" for f in proved.facts)
+    is_guessed = not evidence.is_natural(proved) or any(
+        not f.is_firm and f.op not in (":=", *ORDERS) for f in proved.facts
+    )
     near = [each for each in evidence.failed if not each.equations and not each.strays and len(each.unmatched) < 4]
     if not (is_guessed or (proved.equations and step.k and step.right != ZERO)):
         near = [each for each in near if not (each.facts or each.unmatched) and step.right != ZERO]
