@@ -10,19 +10,16 @@ from derivations.latex.nodes import Node, head_of
 from derivations.latex.parsed import Question
 from derivations.latex.shape_conventions import Use, is_small, label_of, usage
 from derivations.latex.trees import walk
+from derivations.verdicts.other_conventions import given_letters, nodes_of, stated_letters
 
 _LIKELIHOOD = re.compile(r"\s*p\([xyXY]\s*(\||;|\\mid)\s*\\[^)]*\)\s*\\propto")
 _FACTORS = frozenset([*"DLPQRUV", r"\Gamma", r"\Lambda", r"\Sigma"])  # of the SVD, QR, Cholesky and the spectrum
 
 
-def _nodes(question: Question) -> Iterator[Node]:
-    return (node for each in question.own for chain in each.chains for side in chain.sides for node in walk(side))
-
-
 def _quantified(question: Question) -> Iterator[str]:
     """A given is read at one value of each symbol, which is enough for a proof."""
     conditions = (condition for each in question.given for chain in each.chains for condition in chain.conditions)
-    subscripts = {token.text for node in _nodes(question) if node.kind == "sub" for token in node.data}
+    subscripts = {token.text for node in nodes_of(question) if node.kind == "sub" for token in node.data}
     for condition in conditions:
         for label in filter(None, map(label_of, condition.sides[:1])):
             if label not in subscripts | INDICES or Use.WIDE in question.uses.get(label, Use.NONE):
@@ -31,10 +28,10 @@ def _quantified(question: Question) -> Iterator[str]:
 
 def _operators(question: Question) -> Iterator[str]:
     """Letters that were read as factors: the Δ of Δy, the d of dx, the lag L, and the T of XTX."""
-    stated = {label for each in (*question.model, *question.given) for label in each.uses}
+    stated = stated_letters(question)
     has_lags = any(Use.SHIFTED in use for use in question.uses.values())
     operators = {r"\Delta", "d", *"BL" * has_lags} - stated
-    for factors in (node.args for node in _nodes(question) if node.kind == "product"):
+    for factors in (node.args for node in nodes_of(question) if node.kind == "product"):
         for before, this, _ in zip((None, *factors), factors, factors[1:], strict=False):
             parts = this.args[0].args if this.kind == "group" and this.args[0].kind == "add" else ()  # as in (1 - L)
             last = parts[-1].args[0] if parts and parts[-1].kind == "neg" else this
@@ -46,9 +43,9 @@ def _operators(question: Question) -> Iterator[str]:
 
 def _numerals(question: Question) -> Iterator[str]:
     """The imaginary unit, and the e of 3e-2."""
-    subscripts = {token.text for node in _nodes(question) if node.kind == "sub" for token in node.data}
-    limits = {token.text for node in _nodes(question) if node.kind == "big" for token in node.data[1]}
-    stated = {label for each in question.given for label in each.uses}
+    subscripts = {token.text for node in nodes_of(question) if node.kind == "sub" for token in node.data}
+    limits = {token.text for node in nodes_of(question) if node.kind == "big" for token in node.data[1]}
+    stated = given_letters(question)
     if "i" in question.uses.keys() - subscripts - limits - stated:
         yield "`i` was taken for a real number"
     if any(re.search(r"\d[eE][-+]?\d", each.text) for each in question.own):
@@ -57,7 +54,7 @@ def _numerals(question: Question) -> Iterator[str]:
 
 def _lost_scripts(question: Question) -> Iterator[str]:
     """Text that is pasted from a page loses its raised characters, and 2½ is no product."""
-    for node in _nodes(question):
+    for node in nodes_of(question):
         for first, second in pairwise(node.args if node.kind in ("add", "product") else ()):
             last = first.args[-1] if first.kind == "product" else first
             is_gram = last.kind == "group" and any(part.kind == "transpose" for part in walk(last))
@@ -151,9 +148,9 @@ def _likelihoods(question: Question) -> Iterator[str]:
 
 def _fonts(question: Question) -> Iterator[str]:
     """A script I is the information, a bold j a column of ones, and a bar over J no mean."""
-    stated = {label for each in question.given for label in each.uses}
+    stated = given_letters(question)
     taken = {"I", *(label for each in question.model for label in each.uses)} - stated
-    for label, is_bold, font in ((*node.data[:2], node.font) for node in _nodes(question) if node.kind == "symbol"):
+    for label, is_bold, font in ((*node.data[:2], node.font) for node in nodes_of(question) if node.kind == "symbol"):
         if (font == "cal" and label in taken) or (is_bold and label in ("i", "j")):
             yield f"`{label}` was taken for the plain letter; define it, with another one"
         if re.fullmatch(r"\\bar [A-CH-MP]", label) and stated.isdisjoint((label, label[-1], label[-1] + "_")):
@@ -162,7 +159,7 @@ def _fonts(question: Question) -> Iterator[str]:
 
 def _primes(question: Question) -> Iterator[str]:
     """Who transposes with a T has another use for the prime; and x - x′ is a difference of two points."""
-    nodes = list(_nodes(question))
+    nodes = list(nodes_of(question))
     primed = {label_of(n.args[0]) for n in nodes if n.kind == "transpose" and n.data == "'"} - {None}
     has_both = any(n.kind == "transpose" and n.data != "'" for n in nodes)
     for label in sorted(filter(is_small, filter(None, primed))):
@@ -196,8 +193,8 @@ def left_unsaid(question: Question) -> str | None:
 
 def difference_of_a_product(question: Question) -> str | None:
     """The one such sign that can make a false claim hold: as factors, Δ and d pass through the product in Δ(xy)."""
-    stated = {label for each in (*question.model, *question.given) for label in each.uses}
-    for before, this in (pair for node in _nodes(question) if node.kind == "product" for pair in pairwise(node.args)):
+    stated = stated_letters(question)
+    for before, this in (pair for node in nodes_of(question) if node.kind == "product" for pair in pairwise(node.args)):
         label = label_of(before)
         if label in {r"\Delta", "d"} - stated and this.kind == "group" and this.args[0].kind in ("product", "power"):
             return rf"`{label}` was taken for a factor; if it is one, declare it with \in"

@@ -1,8 +1,10 @@
 """What other books mean by the letters of the linear model. A verdict that depends on which is meant is withheld."""
 
 import re
+from collections.abc import Iterator
 
 from derivations.latex import Claim
+from derivations.latex.nodes import Node
 from derivations.latex.parsed import Question
 from derivations.latex.reading import read
 from derivations.latex.shape_conventions import Use, label_of
@@ -31,12 +33,20 @@ def given_letters(question: Question) -> set[str]:
     return {label for each in question.given for label in each.uses}
 
 
+def stated_letters(question: Question) -> set[str]:
+    return {label for each in (*question.model, *question.given) for label in each.uses}
+
+
+def nodes_of(question: Question) -> Iterator[Node]:
+    return (node for each in question.own for chain in each.chains for side in chain.sides for node in walk(side))
+
+
 def is_general(question: Question) -> bool:
     """Whether this may have nothing to do with regression, though it has letters of the linear model."""
     chains = [chain for each in question.own for chain in each.chains]
     declaring = [chain for each in question.given for chain in each.chains if chain.operators in _DECLARING]
     free = {*_COMMON, *(label_of(chain.sides[0]) for chain in chains if chain in declaring)}
-    nodes = [node for chain in chains for side in chain.sides for node in walk(side)]
+    nodes = nodes_of(question)
     varies = any(n.kind == "derivative" or (n.kind == "call" and n.data[0] in ("mean", "var", "cov")) for n in nodes)
     borrowed = borrowed_letters(question) - (_NEUTRAL - free)
     return bool(borrowed) and borrowed <= free | ({"X", "Y"} if varies or "Y" in borrowed else set())
@@ -71,7 +81,7 @@ def other_meaning(question: Question) -> str | None:
 
 def other_matrix(question: Question) -> str | None:
     """H and S have other meanings even in books on regression."""
-    nodes = [node for each in question.own for chain in each.chains for side in chain.sides for node in walk(side)]
+    nodes = list(nodes_of(question))
     if "H" in question.uses and any(node.kind == "derivative" and len(node.args) > 2 for node in nodes):
         return "`H` is the hat matrix there, and elsewhere a Hessian"
     is_bare = not question.uses.get("S", Use.SCALAR) & (Use.SCALAR | Use.SQUARED)
@@ -83,7 +93,7 @@ def other_matrix(question: Question) -> str | None:
 
 def new_size(question: Question, clash: tuple[Dim, Dim]) -> str | None:
     """The d of I_d may be another book's letter for the size with which it clashes."""
-    stated = {label for each in (*question.model, *question.given) for label in each.uses}
+    stated = stated_letters(question)
     names = {name for dim in clash for name in dim.names}
     new = sorted(name for name in names - stated if len(name) == 1)
     return new[0] if new and names & stated else None

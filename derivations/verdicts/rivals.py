@@ -16,7 +16,7 @@ from derivations.terms import ONE, Dim, Relation, Term, build, subterms
 from derivations.terms.operators import MOMENTS, VARYING
 from derivations.terms.term import OPTIMA
 from derivations.verdicts.arbitrary import letters_of, unconstrained, written
-from derivations.verdicts.other_conventions import borrowed_letters, given_letters, is_of_a_sample
+from derivations.verdicts.other_conventions import borrowed_letters, is_of_a_sample, stated_letters
 
 _ESTIMATES = {"b": r"b := \hat\beta", "b_0": r"b_0 := \hat\beta_0", "b_1": r"b_1 := \hat\beta_1"}
 _PARAMETERS = {"b": r"b := \beta", "b_0": r"b_0 := \beta_0", "b_1": r"b_1 := \beta_1"}
@@ -167,7 +167,7 @@ def _sized(reading: Claim, question: Question) -> Iterator[tuple[str, ...]]:
     """In |cA| = cⁿ|A|, n is the size of A: declarations that give a size which nobody wrote to such a letter."""
     written = {*question.uses, *(label for each in question.model for label in each.uses)}
     sizes = {name for t in reading.inferred for dim in t.shape for name in dim.names}
-    counts = letters_of(*(side for relation in reading.relations for side in relation[1:])) & question.uses.keys()
+    counts = letters_of(*_sides(reading)) & question.uses.keys()
     for unwritten, letter in product(sorted(sizes - written), sorted(counts & _SIZES - sizes)):
         shapes = {t.data: [dim.substitute({unwritten: Dim.of(letter)}) for dim in t.shape] for t in reading.inferred}
         yield tuple(
@@ -179,8 +179,8 @@ def _sized(reading: Claim, question: Question) -> Iterator[tuple[str, ...]]:
 
 def _same_sizes(reading: Claim, question: Question) -> Iterator[tuple[str, ...]]:
     """The N of a sum may be the model's n; and a matrix in a given, as in Z = XA, may be square."""
-    stated = given_letters(question) | {label for each in question.model for label in each.uses}
-    used = letters_of(*(side for relation in reading.relations for side in relation[1:]))
+    stated = stated_letters(question)
+    used = letters_of(*_sides(reading))
     sizes = used & _SIZES - stated - {t.data for t in reading.inferred}
     for own, usual in product(sorted(sizes), sorted(stated & used & {"n", "p"})):
         yield rf"{own} \in \mathbb{{N}}", f"{own} = {usual}"

@@ -231,6 +231,10 @@ def reindexed(e: Expr, places: Mapping[str, str]) -> Expr:
     return Expr("big", tuple(body), (e.data[0], e.index), e.written) if e.kind == "big" else e.with_args(*body)
 
 
+def signed(sign: int, term: Expr) -> Expr:
+    return term if sign > 0 else Expr("neg", (term,))
+
+
 def lag_of(name: Name) -> int:
     """The -2 of y_{t-2}."""
     found = re.fullmatch(r"#([-+]\d)", "".join(name.subscript))

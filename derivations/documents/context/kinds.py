@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cached_property
 
 from derivations.documents.context import shapes
 from derivations.documents.context.expressions import (
@@ -15,22 +14,17 @@ from derivations.documents.context.expressions import (
     letter_of,
     summands,
 )
-from derivations.documents.context.facts import Facts, Shown
-from derivations.documents.context.page import Link, Page
-from derivations.documents.context.surroundings import Standing, Surroundings
+from derivations.documents.context.facts import Shown
+from derivations.documents.context.surroundings import Surroundings, once
 
 
 class Kinds(Surroundings):
-    def __init__(self, page: Page, facts: Facts, step: Link, standing: Mapping[int, Standing]) -> None:
-        super().__init__(page, facts, step, standing)
-        self.shown, self.scores, self.kinds = cache(self._shown), cache(self._scores), cache(self._kinds)
-        self.sizes, self.is_array, self.is_tall = cache(self._sizes), cache(self._is_array), cache(self._is_tall)
-        self.is_array_here = cache(self._is_array_here)
-
-    def _shown(self, label: str) -> list[Shown]:
+    @once
+    def shown(self, label: str) -> list[Shown]:
         return self.around(self.facts.kinds.get(label, []), lambda shown: shown.statement)
 
-    def _scores(self, label: str) -> dict[str, float]:
+    @once
+    def scores(self, label: str) -> dict[str, float]:
         """The best evidence for each kind. On a page that sets a vector in bold, its plain letter is a scalar."""
         scores: dict[str, float] = {}
         is_bold = label in self.facts.bold and not is_capital(label)
@@ -58,7 +52,8 @@ class Kinds(Surroundings):
         is_data = letter_of(stem) in "yY" or (self.setting.is_line and stem.lower() == self.setting.x.lower())
         return bool(is_family) and (weight < 2 or (is_data and weight < shapes.SURE))
 
-    def _kinds(self, label: str) -> tuple[str, ...]:
+    @once
+    def kinds(self, label: str) -> tuple[str, ...]:
         kinds = shapes.ranked(label, self.scores(label))
         if label.count("#") > 1:
             return tuple(dict.fromkeys(("scalar", *kinds)))
@@ -71,10 +66,12 @@ class Kinds(Surroundings):
         """Whether the page shows it to be one."""
         return shapes.ranked(label, self.scores(label))[0] == "scalar"
 
-    def _is_array(self, label: str) -> bool:
+    @once
+    def is_array(self, label: str) -> bool:
         return shapes.is_shown(self.scores(label))
 
-    def _is_array_here(self, label: str) -> bool:
+    @once
+    def is_array_here(self, label: str) -> bool:
         """Whether this statement shows that it is no scalar, or the words have just said so."""
         if self.scores(label).get("scalar", 0) > shapes.SHOWN:
             return False
@@ -88,13 +85,15 @@ class Kinds(Surroundings):
         is_small = "#" in label or not is_capital(label) or not {"soft", "scalar"}.isdisjoint(self.scores(label))
         return is_small and not self.is_array_here(label)
 
-    def _is_tall(self, label: str) -> bool:
+    @once
+    def is_tall(self, label: str) -> bool:
         """Whether the page shows that this matrix need not be square."""
         return "tall" in self.scores(label) or (
             len(set(self.sizes(label)) - {ONE}) == 2 and self.scores(label).get("matrix", 0) > 2.4
         )
 
-    def _sizes(self, label: str) -> tuple[Expr, ...]:
+    @once
+    def sizes(self, label: str) -> tuple[Expr, ...]:
         stated = [
             pair
             for pair in self.around(self.facts.sizes.get(label, []), lambda pair: pair[0])

@@ -131,8 +131,10 @@ class Notation(NamedTuple):
             label, lone = _head(head.args[0]), _head(bracket.args[0])
             is_inverse = key(head.args[1]) == "-1" and (label in _FUNCTIONS or _is_primed(head.args[0]))
             return is_inverse or bool(label and lone and lone != "I" and _is_applied(head.args[0], bracket))
-        if _is_potential(head, bracket.args[0]) or _head(head) not in self.functions:
-            return _is_potential(head, bracket.args[0])
+        if _is_potential(head, bracket.args[0]):
+            return True
+        if _head(head) not in self.functions:
+            return False
         is_variance = head.kind == "symbol" and head.data == ("V", False) and head.font != "bold"
         is_variance &= not any(part.kind == "symbol" and part.data[0] in "DIV" for part in walk(bracket))
         return is_variance or _is_applied(head, bracket) or _is_argument(head, bracket)

@@ -86,20 +86,21 @@ def _of_mend(case: Case) -> Iterator[Sign]:
         yield "no shapes fit, in a chain", not case.evidence.failures and case.evidence.passage.step.k > 0
         return
     slip = repair.slip
+    changed = moved(slip.old, slip.new)
     yield f"mended by: {_KINDS.get(slip.kind, slip.kind)}", True
     yield "shapes fit another way", slip.kind == "shape" and bool(case.evidence.failures)
     yield "mend not proved", not repair.is_proved
     yield "mend on the left", slip.side == 1
     yield "mend makes the sides the same", slip.mended.left is slip.mended.right
-    yield "mend moves a free array", any(a.op != "name" and not a.is_scalar for a in moved(slip.old, slip.new))
+    yield "mend moves a free array", any(a.op != "name" and not a.is_scalar for a in changed)
     yield "mend takes away", slip.new in slip.old.args
     yield "mend puts back", slip.old in slip.new.args
     yield (
         "mend on a lone matrix",
         not slip.old.is_scalar and slip.old.op in ("sym", "name") and slip.old is not slip.new,
     )
-    yield "mend moves a vague symbol", any(atom.data in repair.reading.vague for atom in moved(slip.old, slip.new))
-    yield "symbols moved", min(len(moved(slip.old, slip.new)), 3)
+    yield "mend moves a vague symbol", any(atom.data in repair.reading.vague for atom in changed)
+    yield "symbols moved", min(len(changed), 3)
     yield "mended as written", not repair.reading.facts
     cost = next((each.cost for each in case.evidence.failures if each.outcome is repair.reading), 0)
     yield "cost of the reading", min(cost, 2)

@@ -188,7 +188,7 @@ class Suspect:
             passage.distance(f.statement) < 0.7 for f in stated if f.statement
         )
         is_meant = code != "changed-definition" or is_recalled or not self._is_definable(stated)
-        sections = {fact.statement.section for fact in reading.facts if fact.statement and fact.steps}
+        sections = {fact.statement.section for fact in stated if fact.statement}
         is_firm &= len(sections) < 2 or not any(
             fact.op == "~" and not self.passage.is_near(fact.statement, 40) for fact in reading.facts if fact.statement
         )

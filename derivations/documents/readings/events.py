@@ -11,6 +11,7 @@ from derivations.documents.context.expressions import (
     letter_of,
     operation,
     rewritten,
+    signed,
     substituted,
     summands,
 )
@@ -50,8 +51,7 @@ def _mean(passage: Passage, e: Expr, given: tuple[Expr, ...], values: dict[Expr,
     if is_fixed(e):
         return known(e)
     if e.kind in ("add", "neg"):
-        means = [(sign, _mean(passage, term, given, values)) for sign, term in summands(e)]
-        return operation("add", *(mean if sign > 0 else Expr("neg", (mean,)) for sign, mean in means))
+        return operation("add", *(signed(sign, _mean(passage, term, given, values)) for sign, term in summands(e)))
     if e.kind == "mul" and sum(not is_fixed(factor) for factor in e.args) == 1:
         return operation("mul", *(_mean(passage, factor, given, values) for factor in e.args))
     return Expr("call", (e, *given), ("mean", 1), lambda: rf"\mathbb{{E}}[{e!r} \mid {', '.join(map(repr, given))}]")

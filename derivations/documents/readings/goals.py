@@ -53,7 +53,7 @@ def _with_sign(e: Expr, plus: str) -> Expr:
 
     def rule(part: Expr) -> Expr | None:
         is_plus = _is_double_sign(part) and part.data[0] == plus
-        return _signed(1 if is_plus else -1, _with_sign(part.args[0], plus)) if _is_double_sign(part) else None
+        return ex.signed(1 if is_plus else -1, _with_sign(part.args[0], plus)) if _is_double_sign(part) else None
 
     return ex.rewritten(e, rule)
 
@@ -102,12 +102,8 @@ def _without_constants(passage: Passage, side: Expr) -> Expr:
         is_lone = term.kind == "name" and letter_of(term.label) in "cC" and side.parts.count(term) == 1
         return term.label in _CONSTANTS or (is_lone and is_log and term.label not in head.labels)
 
-    terms = [_signed(sign, term) for sign, term in summands(side) if not is_constant(term)]
+    terms = [ex.signed(sign, term) for sign, term in summands(side) if not is_constant(term)]
     return side if len(terms) == len(list(summands(side))) else operation("add", *terms or [ex.ZERO])
-
-
-def _signed(sign: int, term: Expr) -> Expr:
-    return term if sign > 0 else Expr("neg", (term,))
 
 
 def _same_optimum(left: Expr, right: Expr) -> Iterator[Goal]:
@@ -149,7 +145,7 @@ def _inside(goal: Goal) -> Goals | None:
     a, b = goal.left, goal.right
     if "add" in (a.kind, b.kind):
         terms = [Counter(summands(side)) for side in (a, b)]
-        rests = [[_signed(*each) for each in (x - y).elements()] or [ex.ZERO] for x, y in (terms, terms[::-1])]
+        rests = [[ex.signed(*each) for each in (x - y).elements()] or [ex.ZERO] for x, y in (terms, terms[::-1])]
         if terms[0] & terms[1] and terms[0] != terms[1]:
             return (goal._replace(left=operation("add", *rests[0]), right=operation("add", *rests[1])),)
     if a.kind == b.kind == "mul" and (a.args[0] == b.args[0] or a.args[-1] == b.args[-1]) and a != b:
