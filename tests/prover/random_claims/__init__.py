@@ -20,16 +20,17 @@ FRAGMENTS = {
 }
 
 
-def survey(fragment, count, seed):
-    """How many claims were proved and then evaluated; and those that were also refuted, or that crashed."""
+def survey(fragment, count, seed, thorough_every=100):
+    """How many claims were refuted, proved, and then evaluated; and those that were both, or that crashed."""
     counts, faults = Counter(), []
     for model, given, context, relation in islice(FRAGMENTS[fragment](seed), count):
         counts["claims"] += 1
         try:
             if not find_proof(context, relation, algebra.BUDGET):
+                counts["refuted"] += examine(context, relation, "quick").counterexample is not None
                 continue
             counts["proved"] += 1
-            found = examine(context, relation, "thorough" if counts["proved"] % 100 == 0 else "quick")
+            found = examine(context, relation, "quick" if counts["proved"] % thorough_every else "thorough")
             counts["evaluated"] += found.tried > 0
             fault = found.counterexample and "proved and refuted"
         except Exception as error:  # a long run goes on
