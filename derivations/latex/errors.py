@@ -4,7 +4,7 @@ from enum import Enum
 
 from derivations.errors import InputError
 from derivations.latex.alternatives import Alternative
-from derivations.terms import Context, Dim
+from derivations.terms import Context, Dim, Term
 
 _WINDOW = 50
 
@@ -57,6 +57,7 @@ class Misfit(ReadError):
 
     clash: tuple[Dim, Dim]
     context: Context
+    inferred: tuple[Term, ...]  # the undeclared symbols before the fault
 
 
 def fault(message: str, start: int, end: int, cause: Cause = Cause.UNSUPPORTED, subject: str = "") -> ReadError:

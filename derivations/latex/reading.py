@@ -42,6 +42,10 @@ class Claim:
     taken: frozenset[Alternative] = frozenset()  # the second meanings without which it could not be read
     alternatives: tuple[Alternative, ...] = ()  # those that it passed over
 
+    @property
+    def sides(self) -> list[Term]:
+        return [side for relation in self.relations for side in relation[1:]]
+
 
 def read_claim(
     claim: str, model: str = "linear", given: Sequence[str] = (), taken: frozenset[Alternative] = frozenset()
@@ -209,7 +213,7 @@ def _step(
     except (Options, ReadError) as failure:
         stop = failure if isinstance(failure, Options) else Options([], scope.cost, failure)
         if isinstance(stop.error, Misfit) and read is _side and not scope.unsure:
-            stop.error.context = scope.context
+            stop.error.context, stop.error.inferred = scope.context, tuple(scope.inferred.values())
         elif stop.error:
             stop.error = ReadError(
                 stop.error.message, text, stop.error.start, stop.error.end, stop.error.cause, stop.error.subject

@@ -1,201 +1,189 @@
-"""Signs that a text says less than its author meant. A failure of such a claim refutes nothing."""
+"""Signs that a text does not say what its author meant, where there is no other reading to try."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
 from itertools import pairwise
 
+from derivations.instances import examine
+from derivations.latex import Claim
 from derivations.latex.names import INDICES
 from derivations.latex.nodes import Node, head_of
 from derivations.latex.parsed import Question
+from derivations.latex.reading import read
 from derivations.latex.shape_conventions import Use, is_small, label_of, usage
-from derivations.latex.trees import walk
-from derivations.verdicts.other_conventions import given_letters, nodes_of, stated_letters
+from derivations.latex.statements import Chain
+from derivations.latex.trees import tokens_of, walk
+from derivations.terms import Context, Relation, Term, build, subterms
+from derivations.terms.operators import MOMENTS
+from derivations.verdicts.letters import given_letters, nodes_of, stated_letters
 
-_LIKELIHOOD = re.compile(r"\s*p\([xyXY]\s*(\||;|\\mid)\s*\\[^)]*\)\s*\\propto")
-_FACTORS = frozenset([*"DLPQRUV", r"\Gamma", r"\Lambda", r"\Sigma"])  # of the SVD, QR, Cholesky and the spectrum
+_SPELLINGS = {
+    r"\d[eE][-+]?\d": r"`e` after a number was taken for a factor; write \cdot 10^{...}",
+    r"[=<>]\s*-?\d+,\d": "a comma was taken to part two numbers; write a decimal with a point",
+    r"(['T]|\\top)[^()]*\)[-−]1(?![\d.])": "`-1` was subtracted; for an inverse, write `^-1`",
+    r"\\sim\s*\S+\\\{": "the set in a law was taken for its parameters",
+    r"\b([a-z])\s*-\s*\1'\s*[)|\\]": "a prime was taken for a transpose; give another point a letter of its own",
+    r"^\s*p\([xyXY]\s*(\||;|\\mid)\s*\\[^)]*\)\s*\\propto": "the sides were compared as functions of the data",
+}
+_ONE_MORE = re.compile(r"-\s*p\s*-\s*1(?![\d.])|(?<![A-Za-z\\])p\s*\+\s*1(?![\d.])")
+_DECLARING = (("in",), ("=",), (">",), (">=",))
 
-
-def _quantified(question: Question) -> Iterator[str]:
-    """A given is read at one value of each symbol, which is enough for a proof."""
-    conditions = (condition for each in question.given for chain in each.chains for condition in chain.conditions)
-    subscripts = {token.text for node in nodes_of(question) if node.kind == "sub" for token in node.data}
-    for condition in conditions:
-        for label in filter(None, map(label_of, condition.sides[:1])):
-            if label not in subscripts | INDICES or Use.WIDE in question.uses.get(label, Use.NONE):
-                yield f"a given was taken at one `{label}`, not at all of them"
-
-
-def _operators(question: Question) -> Iterator[str]:
-    """Letters that were read as factors: the Δ of Δy, the d of dx, the lag L, and the T of XTX."""
-    stated = stated_letters(question)
-    has_lags = any(Use.SHIFTED in use for use in question.uses.values())
-    operators = {r"\Delta", "d", *"BL" * has_lags} - stated
-    for factors in (node.args for node in nodes_of(question) if node.kind == "product"):
-        for before, this, _ in zip((None, *factors), factors, factors[1:], strict=False):
-            parts = this.args[0].args if this.kind == "group" and this.args[0].kind == "add" else ()  # as in (1 - L)
-            last = parts[-1].args[0] if parts and parts[-1].kind == "neg" else this
-            label = label_of(last.args[0] if last.kind == "over" else last)
-            is_transpose = label == "T" and label not in stated and before is not None and before.end == this.start
-            if is_transpose or (label in operators and not (parts and label == "d")):
-                yield rf"`{label}` was taken for a factor; if it is one, declare it with \in"
+# Sets of the linear model's letters
+_COMMON = frozenset("psS")  # elsewhere a chance, or any number
+_NEUTRAL = frozenset({"n", r"\sigma"})
+_SAMPLE = frozenset({"s", "S", "y", "Y", r"\bar y", "x", *_NEUTRAL})  # these need no regression
 
 
-def _numerals(question: Question) -> Iterator[str]:
-    """The imaginary unit, and the e of 3e-2."""
-    subscripts = {token.text for node in nodes_of(question) if node.kind == "sub" for token in node.data}
-    limits = {token.text for node in nodes_of(question) if node.kind == "big" for token in node.data[1]}
-    stated = given_letters(question)
-    if "i" in question.uses.keys() - subscripts - limits - stated:
-        yield "`i` was taken for a real number"
-    if any(re.search(r"\d[eE][-+]?\d", each.text) for each in question.own):
-        yield r"`e` after a number was taken for a factor; write \cdot 10^{...}"
+def borrowed_letters(question: Question) -> set[str]:
+    """The letters of the linear model that the author writes, without their subscripts."""
+    scope = read(None, "linear", ())
+    known = {re.split("[_^]", label)[0] for label in (*scope.table, *scope.sizes, "Y")}
+    return {label.split("_")[0] for label in question.uses} & known
 
 
-def _lost_scripts(question: Question) -> Iterator[str]:
-    """Text that is pasted from a page loses its raised characters, and 2½ is no product."""
-    for node in nodes_of(question):
-        for first, second in pairwise(node.args if node.kind in ("add", "product") else ()):
-            last = first.args[-1] if first.kind == "product" else first
-            is_gram = last.kind == "group" and any(part.kind == "transpose" for part in walk(last))
-            minus_one = second.kind == "neg" and second.args[0].data == 1 and second.args[0].start == last.end + 1
-            if is_gram and minus_one:
-                yield "`-1` was subtracted; for an inverse, write `^-1`"
-            is_stray = second.kind == "number" and (first.end == second.start or first.kind in ("symbol", "number"))
-            if node.kind == "product" and is_stray:
-                yield r"a number after a factor was taken for one; write ^ for a power, _ for a subscript, or \cdot"
-            numeral = second.kind == "frac" and all(part.kind == "number" for part in second.args)
-            if node.kind == "product" and first.kind == "number" and numeral:
-                yield r"a number beside a fraction was taken for a product; write + or \cdot between them"
+def is_of_a_sample(question: Question) -> bool:
+    """Whether this is about some draws, and needs no regression."""
+    has_only_laws = all(chain.operators in (("~",), ("iid",)) for each in question.given for chain in each.chains)
+    return has_only_laws and borrowed_letters(question) <= _SAMPLE
 
 
-def _decimal_commas(question: Question) -> Iterator[str]:
-    for each in question.own:
-        for side in (side for chain in each.chains for side in chain.sides):
-            if side.kind == "number" and re.match(r",\d", each.text[side.end :]):
-                yield "a comma was taken to part two numbers; write a decimal with a point"
+def is_general(question: Question) -> bool:
+    """Whether this may have nothing to do with regression, though it has letters of the linear model."""
+    declaring = [chain for each in question.given for chain in each.chains if chain.operators in _DECLARING]
+    free = {*_COMMON, *(label_of(chain.sides[0]) for chain in declaring)}
+    nodes = nodes_of(question)
+    varies = any(n.kind == "derivative" or (n.kind == "call" and n.data[0] in ("mean", "var", "cov")) for n in nodes)
+    borrowed = borrowed_letters(question) - (_NEUTRAL - free)
+    return bool(borrowed) and borrowed <= free | ({"X", "Y"} if varies or "Y" in borrowed else set())
 
 
 def _free_indices(*sides: Node) -> set[str]:
     return {label for label, use in usage([(sides, ())]).items() if Use.FREE in use}
 
 
-def _short_sums(question: Question) -> Iterator[str]:
-    """In Σᵢ yᵢ − βxᵢ, the last i is left without a sum."""
-    for chain in question.subject.chains if question.subject else ():
-        for k, side in enumerate(chain.sides):
-            elsewhere = _free_indices(*chain.sides[:k], *chain.sides[k + 1 :])
-            for terms in (node.args for node in walk(side) if node.kind == "add"):
-                last = terms[0].args[-1] if terms[0].kind == "product" else terms[0]
-                bound = {token.text for token in last.data[1][:1]} if last.kind == "big" else set()
-                for index in bound & _free_indices(side) & _free_indices(*terms[1:]) - elsewhere:
-                    yield f"the sum over {index} ends at the next + or -; put brackets round its terms"
+def _in_factors(before: Node, this: Node) -> Iterator[str]:
+    """Text that is pasted from a page loses its raised characters, and 2½ is no product."""
+    if this.kind == "number" and (before.end == this.start or before.kind in ("symbol", "number")):
+        yield r"a number after a factor was taken for one; write ^ for a power, _ for a subscript, or \cdot"
+    if before.kind == "number" and this.kind == "frac" and all(part.kind == "number" for part in this.args):
+        yield r"a number beside a fraction was taken for a product; write + or \cdot between them"
 
 
-def _factorisations(question: Question) -> Iterator[str]:
-    """X = UDVᵀ goes without saying that U and V are orthonormal, and D diagonal."""
-    chains = [chain for each in question.given for chain in each.chains if chain.operators != ("in",)]
-    letters = [{head_of(node) for side in chain.sides for node in walk(side)} for chain in chains]
-    stated = Counter(letter for each in letters for letter in each)
-    stated.update(label for each in question.model for label in each.uses)
-    for chain in chains:
-        whole, product = chain.sides[0], chain.sides[-1]
-        factors = [head_of(factor) or "" for factor in product.args]
-        if chain.operators == ("=",) and label_of(whole) and product.kind == "product" and _FACTORS.issuperset(factors):
-            for letter in (letter for letter in factors if stated[letter] == 1):
-                yield f"no given says what kind of factor `{letter}` is"
+def _in_given(chain: Chain, question: Question, subscripts: set[str]) -> Iterator[str]:
+    for label in filter(None, (label_of(condition.sides[0]) for condition in chain.conditions)):
+        if label not in subscripts | INDICES or Use.WIDE in question.uses.get(label, Use.NONE):
+            yield f"a given was taken at one `{label}`, not at all of them"
+    head = head_of(chain.sides[0]) if chain.sides[0].kind == "sub" and chain.operators == ("=",) else None
+    recurs = Use.SHIFTED in usage([(chain.sides[1:], ())]).get(f"{head}_", Use.NONE)
+    if recurs and question.uses.keys().isdisjoint((f"{head}_0", f"{head}_1")):
+        yield f"nothing says how `{head}` starts; define its first term, and the others from it, with :="
 
 
-def _recursions(question: Question) -> Iterator[str]:
-    """An autoregression goes without saying that it is stationary."""
-    for chain in (chain for each in question.given for chain in each.chains if chain.operators == ("=",)):
-        head = head_of(chain.sides[0]) if chain.sides[0].kind == "sub" else None
-        earlier = usage([(chain.sides[1:], ())]).get(f"{head}_", Use.NONE)
-        if Use.SHIFTED in earlier and not any(re.fullmatch(rf"{re.escape(head or '')}_[01]", a) for a in question.uses):
-            yield f"nothing says how `{head}` starts; define its first term, and the others from it, with :="
+def _in_claim(chain: Chain, question: Question) -> Iterator[str]:
+    first, last = chain.sides[0], chain.sides[-1]
+    is_at_a_point = question.given or any((head_of(node) or "").startswith(r"\hat") for node in walk(first))
+    if first.kind == "derivative" and last.data == 0 and set(chain.operators) == {"="} and not is_at_a_point:
+        yield "a derivative that is set to 0 may be an equation to solve; state it at the solution"
+    for k, side in enumerate(chain.sides):
+        stray = _free_indices(side) - _free_indices(*chain.sides[:k], *chain.sides[k + 1 :])
+        if stray and side.kind == "group":  # H = (hᵢⱼ) names the entries
+            yield "an entry in brackets was taken for that entry; for the whole column, write (a_i)_{i=1}^n"
+        for node in walk(side):  # in Σᵢ yᵢ − βxᵢ, the last i is left without a sum
+            for index in stray & {token.text for token in node.data[1][:1]} if node.kind == "big" else ():
+                yield f"the sum over {index} ends at the next + or -; put brackets round its terms"
 
 
-def _first_order_conditions(question: Question) -> Iterator[str]:
-    for chain in question.subject.chains if question.subject and not question.given else ():
-        first, last = chain.sides[0], chain.sides[-1]
-        is_at_a_point = any((head_of(node) or "").startswith(r"\hat") for node in walk(first))
-        if first.kind == "derivative" and last.data == 0 and set(chain.operators) == {"="} and not is_at_a_point:
-            yield "a derivative that is set to 0 may be an equation to solve; state it at the solution"
+def _in_symbols(question: Question, nodes: list[Node]) -> Iterator[str]:
+    """A script I is the information, a bold j a column of ones, and H and S have other meanings even in regression."""
+    uses, given = question.uses, given_letters(question)
+    taken = {"I", *stated_letters(question)} - given
+    for label, is_bold, font in ((*node.data[:2], node.font) for node in nodes if node.kind == "symbol"):
+        if (font == "cal" and label in taken) or (is_bold and label in ("i", "j")):
+            yield f"`{label}` was taken for the plain letter; define it, with another one"
+    marks = [(node.data == "'", label_of(node.args[0])) for node in nodes if node.kind == "transpose"]
+    if not all(is_prime for is_prime, _ in marks) and any(is_prime and x and is_small(x) for is_prime, x in marks):
+        yield "a prime was taken for a transpose; give another point a letter of its own"
+    if "H" in taken & uses.keys() and any(node.kind == "derivative" and len(node.args) > 2 for node in nodes):
+        yield "`H` was taken for the hat matrix, and not for a Hessian; define it"
+    is_bare = not uses.get("S", Use.SCALAR) & (Use.SCALAR | Use.SQUARED) and all(n.kind != "sqrt" for n in nodes)
+    if is_bare and question.model and "S" not in given and uses.keys() & {"X", "y", r"\hat\beta"}:
+        yield "`S` was taken for a standard deviation, and not for a matrix; define it"
 
 
-def _tuples(question: Question) -> Iterator[str]:
+def loose(question: Question) -> Iterator[str]:
+    """Why a failure of this text refutes nothing."""
+    nodes = list(nodes_of(question))
+    subscripts = {token.text for node in nodes for token in tokens_of(node)}
     for each in question.own:
+        yield from (why for pattern, why in _SPELLINGS.items() if re.search(pattern, each.text))
         for chain in each.chains:
+            yield from (
+                _in_claim(chain, question) if each is question.subject else _in_given(chain, question, subscripts)
+            )
             rows = [side for side in chain.sides if side.kind == "matrix" and each.text[side.start] == "("]
             if len(rows) == 1 and chain.operators == ("=",):
                 yield "a list in brackets was taken for a row; for a column, transpose it"
-            if any(side.kind == "law" and each.text[: side.end].endswith(r"\}") for side in chain.sides):
-                yield "the set in a law was taken for its parameters"
+    if "i" in question.uses.keys() - subscripts - given_letters(question):
+        yield "`i` was taken for a real number"
+    yield from (why for n in nodes if n.kind == "product" for pair in pairwise(n.args) for why in _in_factors(*pair))
+    yield from _in_symbols(question, nodes)
 
 
-def _typical_entries(question: Question) -> Iterator[str]:
-    """H = (hᵢⱼ) names the entries."""
-    for chain in question.subject.chains if question.subject else ():
-        for first, second in pairwise(chain.sides):
-            if second.kind == "group" and _free_indices(second) and not _free_indices(first):
-                yield "an entry in brackets was taken for that entry; for the whole column, write (a_i)_{i=1}^n"
+def of_another_book(question: Question, fits: bool) -> Iterator[str]:
+    """Why a failure in a model that nobody named may be no slip."""
+    borrowed = borrowed_letters(question)
+    if not fits and ("x_" in question.uses or not borrowed & {"X", "H"}):
+        yield "other books give its letters other shapes"
+    if borrowed & {"s", "S"} and borrowed & {"n", r"\bar y"} and is_of_a_sample(question):
+        yield "`S^2` is SSE/(n - p) there, and elsewhere the variance of a sample"
+    if question.subject and _ONE_MORE.search(question.subject.text) and "p" not in given_letters(question):
+        yield "`p` counts all the columns of X there, and elsewhere the slopes"
 
 
-def _likelihoods(question: Question) -> Iterator[str]:
-    if question.subject and _LIKELIHOOD.match(question.subject.text):
-        yield "the sides were compared as functions of the data, and not of the parameters"
+def inexact(text: str, context: Context, relation: Relation, is_literal: bool) -> Iterator[str]:
+    """Why a weaker relation may be meant: √2 = 1.414 is rounded, and AB ≠ BA means "not in general"."""
+
+    def holds(op: str, a: Term, b: Term, *given: Relation) -> bool:
+        found = examine(replace(context, hypotheses=context.hypotheses + given), Relation(op, a, b), "quick")
+        return found.tried > 0 and not found.counterexample
+
+    op, left, right = relation
+    digits = max((int(whole + part) for whole, part in re.findall(r"(\d*)\.(\d+)", text)), default=0)
+    if op == "=" and digits >= 10:
+        slack = build.mul(build.num(Fraction(2, 2 * digits + 1)), build.norm(right))
+        if not examine(context, Relation("<=", build.norm(build.sub(left, right)), slack), "quick").counterexample:
+            yield "it holds to the digits that are shown, and numbers are read as exact"
+    if op == "!=" and examine(context, relation._replace(op="="), "quick").counterexample:
+        yield "the sides are equal only on some instances"
+    if is_literal or not left.is_scalar:
+        return
+    if op in ("<", ">") and holds(op + "=", left, right) and not holds("=", left, right):
+        yield "only where the sides are equal; rule that out in a given"
+    if right.op == "normal" and all(map(holds, "==", (build.mean(left), build.var(left)), right.args)):
+        yield "the mean and the variance are right, so an approximation may be meant"
+    leaves = [t for t in subterms(left, right) if t.op in ("sym", "random")]
+    if op == "=" and len(leaves) == 1 and (x := leaves[0]).op == "sym" and x.is_scalar:
+        at_zero, slopes = Relation("=", x, build.num(0)), (build.grad(left, x), build.grad(right, x))
+        is_flat = holds("=", left, x, at_zero) and holds("=", slopes[0], x, at_zero)  # as both sides of (2x)² = 2x² are
+        if holds("=", left, right, at_zero) and holds("=", *slopes, at_zero) and not is_flat:
+            yield "the sides agree to first order at 0, so an approximation may be meant"
 
 
-def _fonts(question: Question) -> Iterator[str]:
-    """A script I is the information, a bold j a column of ones, and a bar over J no mean."""
-    stated = given_letters(question)
-    taken = {"I", *(label for each in question.model for label in each.uses)} - stated
-    for label, is_bold, font in ((*node.data[:2], node.font) for node in nodes_of(question) if node.kind == "symbol"):
-        if (font == "cal" and label in taken) or (is_bold and label in ("i", "j")):
-            yield f"`{label}` was taken for the plain letter; define it, with another one"
-        if re.fullmatch(r"\\bar [A-CH-MP]", label) and stated.isdisjoint((label, label[-1], label[-1] + "_")):
-            yield f"`{label}` was taken for a mean; define it"
-
-
-def _primes(question: Question) -> Iterator[str]:
-    """Who transposes with a T has another use for the prime; and x - x′ is a difference of two points."""
-    nodes = list(nodes_of(question))
-    primed = {label_of(n.args[0]) for n in nodes if n.kind == "transpose" and n.data == "'"} - {None}
-    has_both = any(n.kind == "transpose" and n.data != "'" for n in nodes)
-    for label in sorted(filter(is_small, filter(None, primed))):
-        if has_both or any(
-            re.search(rf"{re.escape(label)}\s*-\s*{re.escape(label)}'\s*[)|\\]", t.text) for t in question.own
-        ):
-            yield f"`{label}'` was taken for a transpose; give another point a letter of its own"
-
-
-_SIGNS: tuple[Callable[[Question], Iterator[str]], ...] = (
-    _quantified,
-    _operators,
-    _numerals,
-    _lost_scripts,
-    _decimal_commas,
-    _short_sums,
-    _factorisations,
-    _recursions,
-    _tuples,
-    _primes,
-    _fonts,
-    _typical_entries,
-    _likelihoods,
-    _first_order_conditions,
-)
-
-
-def left_unsaid(question: Question) -> str | None:
-    return next((why for sign in _SIGNS for why in sign(question)), None)
-
-
-def difference_of_a_product(question: Question) -> str | None:
-    """The one such sign that can make a false claim hold: as factors, Δ and d pass through the product in Δ(xy)."""
-    stated = stated_letters(question)
+def misleading(question: Question, reading: Claim, named: bool) -> Iterator[str]:
+    """Why not even a proof of this text would be one of what was meant."""
+    context, stated = reading.context, stated_letters(question)
+    parts = set(subterms(*reading.sides))
     for before, this in (pair for node in nodes_of(question) if node.kind == "product" for pair in pairwise(node.args)):
-        label = label_of(before)
+        label = label_of(before)  # as factors, Δ and d pass through the product in Δ(xy)
         if label in {r"\Delta", "d"} - stated and this.kind == "group" and this.args[0].kind in ("product", "power"):
-            return rf"`{label}` was taken for a factor; if it is one, declare it with \in"
-    return None
+            yield rf"`{label}` was taken for a factor; if it is one, declare it with \in"
+    for moment in (t for t in parts if t.op in MOMENTS and question.model and not named):
+        if {t.data for t in subterms(moment) if t.op in ("sym", "random")} == {"X"} and not moment.args[0].random:
+            yield "X is fixed in the model `linear`; name that model, or `random` or `sampled` for a random X"
+    met = parts.union(subterms(*(side for h in context.hypotheses for side in h[1:])))
+    has_errors = any(name.data == r"\varepsilon" and name.args[0].random for name in context.names)
+    for leaf in context.laws if has_errors and any(t.op == "random" and t.data == "y" for t in met) else ():
+        if leaf.data in ("u", "e") and leaf not in met:
+            yield rf"the law of `{leaf.data}` plays no part; if it is that of the errors, write `\varepsilon`"

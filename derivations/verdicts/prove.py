@@ -5,20 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from derivations.errors import InputError
-from derivations.instances import examine, satisfy
+from derivations.instances import satisfy
 from derivations.latex import Misfit, ReadError, read_claim
 from derivations.latex.alternatives import Alternative
 from derivations.latex.model_choice import choose_model
 from derivations.latex.reading import question
-from derivations.verdicts import other_conventions
-from derivations.verdicts.arbitrary import undefined
 from derivations.verdicts.degeneracy import as_meant
 from derivations.verdicts.derivation_options import DerivationOptions
+from derivations.verdicts.doubts import doubts
 from derivations.verdicts.judgement import Verdict, judge
-from derivations.verdicts.loose_notation import difference_of_a_product, left_unsaid
+from derivations.verdicts.loose_notation import is_general, misleading
 from derivations.verdicts.report import Result as Result
-from derivations.verdicts.rivals import rivals
-from derivations.verdicts.rounding import holds_as_rounded
 
 # A chain is as good as its worst step.
 GRAVITY: tuple[Verdict, ...] = ("refuted", "unread", "undecided", "tested", "proved")
@@ -47,7 +44,7 @@ def prove(
     audience = DerivationOptions.of(level, known, matrices)
     claim, given = as_latex(claim, model or "linear", given)
     try:
-        result = _as_any_book(_as_written(claim, model, given), True) if model else _in_no_model(claim, given)
+        result = _as_meant(_as_written(claim, model, given), True) if model else _in_no_model(claim, given)
     except InputError:
         raise
     except Exception as error:  # a fault of ours costs this claim, and no other
@@ -67,64 +64,35 @@ def _withheld(result: Result, why: str) -> Result:
 
 def _in_no_model(claim: str, given: tuple[str, ...]) -> Result:
     """What may be no claim on regression, as p² ≥ p, is also judged with nothing assumed."""
-    result = _as_any_book(_as_written(claim, choose_model(claim, given), given), False)
+    result = _as_meant(_as_written(claim, choose_model(claim, given), given), False)
     try:
-        if result.model != "linear" or not other_conventions.is_general(question(claim, "linear", given)):
+        if result.model != "linear" or not is_general(question(claim, "linear", given)):
             return result
     except ReadError:
         return result
     bare = _as_written(claim, "none", given)
     if not result.reading or result.verdict == "undecided":
-        return _as_any_book(bare, False) if bare.reading or result.verdict == "refuted" else result
+        return _as_meant(bare, False) if bare.reading or result.verdict == "refuted" else result
     if bare.reading and (result.verdict == "refuted") == (bare.verdict in _HOLDS) and bare.verdict != "undecided":
         holds, fails = ("none", "linear") if result.verdict == "refuted" else ("linear", "none")
         return _withheld(result, f"it holds in the model `{holds}`, but not in `{fails}`; name the one that is meant")
     return result
 
 
-def _as_any_book(result: Result, named: bool) -> Result:
-    """The result, unless it rests on a meaning that the author may not have known of."""
-    claim, model, given, reading = result.claim, result.model, result.given, result.reading
-    if reading and result.verdict in _HOLDS:
-        why = other_conventions.unused_errors(reading) or difference_of_a_product(question(claim, model, given))
-        if why:
+def _as_meant(result: Result, named: bool) -> Result:
+    """The result, unless its author may have meant another claim."""
+    if result.reading and result.verdict != "unread":
+        for why in misleading(question(result.claim, result.model, result.given), result.reading, named):
             return _withheld(result, why)
-    if reading and not named and model == "linear" and (why := other_conventions.fixed_design(reading)):
-        return _withheld(result, why)
-    if result.verdict != "refuted":
-        return result
-    asked, assumed = question(claim, model, given), not named and model != "none"
-    if assumed and (
-        why := other_conventions.other_meaning(asked) if reading else other_conventions.other_shapes(asked)
-    ):
-        return _withheld(result, f"it fails in the model `{model}`, but {why}; name the model, or define the symbol")
-    if model != "none" and (why := other_conventions.other_matrix(asked)):
-        return _withheld(result, f"it fails in the model `{model}`, but {why}; define the symbol")
-    if why := left_unsaid(asked):
+    for why in doubts(result, named, _as_written) if result.verdict == "refuted" else ():
         return _withheld(result, f"it fails as it was read, but {why}")
-    if not reading:
-        return result
-    failing = [j.relation for j in result.judgements if j.verdict == "refuted"]
-    if all(holds_as_rounded(claim, reading.context, relation) for relation in failing):
-        return _withheld(result, "it holds only to the digits that are shown, and numbers are read as exact")
-    if all(r.op == "!=" and examine(reading.context, r._replace(op="="), "quick").counterexample for r in failing):
-        return _withheld(result, "the sides are equal on some instances, and differ on others")
-    for other in reading.alternatives:
-        if _as_written(claim, model, given, reading.taken | {other}).verdict in _HOLDS:
-            return _withheld(result, f"it fails as it was read, but holds if {other.value}")
-    for rival in rivals(reading, asked, model, named):
-        if _as_written(rival.claim or claim, rival.model, rival.around(given)).verdict in _HOLDS:
-            return _withheld(result, f"it fails as it was read, but holds {rival}; say so if that is meant")
-    why = undefined(reading, asked, failing)
-    return _withheld(result, why) if why else result
+    return result
 
 
 def _as_written(claim: str, model: str, given: tuple[str, ...], taken: frozenset[Alternative] = frozenset()) -> Result:
     try:
         reading = read_claim(claim, model, given, taken)
     except Misfit as misfit:
-        if new := other_conventions.new_size(question(claim, model, given), misfit.clash):
-            return Result(claim, model, given, "unread", f"no given says what the size `{new}` is: {misfit}")
         if satisfy(misfit.context, misfit.clash) is not None:
             return Result(claim, model, given, "refuted", f"the shapes do not fit: {misfit}")
         return Result(claim, model, given, "undecided", f"the shapes fit only if the givens force them to: {misfit}")

@@ -14,9 +14,10 @@ _RATES = frozenset({"b", r"\lambda"})
 def _last_parameter(m: Meaning, node: Node) -> Term | None:
     (name, count), last = node.data, node.args[node.data[1] - 1]
     letter = letter_of(label_of(last) or "") if last.kind in ("symbol", "sub") else None
+    is_figure = last.kind == "number" and last.data != 1 and "given" in m.above
     if name in ("gamma", "exponential") and letter not in _RATES and m.takes(Alternative.SCALE):
         value = m.make(node, build.inv, m.term(last), lenient=True)
-    elif name == "normal" and letter == r"\sigma" and m.takes(Alternative.DEVIATION):
+    elif name == "normal" and (letter == r"\sigma" or is_figure) and m.takes(Alternative.DEVIATION):
         value = m.make(node, build.power, m.term(last), build.num(2), lenient=True)
     elif name == "normal" and letter == r"\tau" and m.takes(Alternative.PRECISION):
         value = m.make(node, build.inv, m.term(last), lenient=True)

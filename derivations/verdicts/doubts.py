@@ -1,0 +1,52 @@
+"""The one rule for withholding a refutation.
+
+It stands only if the notation is not loose, the claim also fails in each rival reading, and each of its letters is
+accounted for. So a letter that nobody foresaw, or a rival that cannot be settled, only costs a verdict.
+"""
+
+from collections.abc import Callable, Iterator
+
+from derivations.latex import Misfit, read_claim
+from derivations.latex.reading import question
+from derivations.verdicts.letters import letters_of, unaccounted, undeclared
+from derivations.verdicts.loose_notation import borrowed_letters, inexact, loose, of_another_book
+from derivations.verdicts.report import Result
+from derivations.verdicts.rivals import rivals
+
+_EVERYDAY = frozenset([*"npsxyXY", r"\sigma"])  # letters of the linear model that need not be meant as its own
+_UNSAID = r"`{}` may have a meaning that no given states; define it, or declare it with \in"
+
+
+def doubts(result: Result, named: bool, as_written: Callable[..., Result]) -> Iterator[str]:
+    """Why this refutation may be of a claim that nobody meant. `named` says whether the author chose the model."""
+    claim, model, given = result.claim, result.model, result.given
+    asked = question(claim, model, given)
+    yield from loose(asked)
+    if not named and model != "none":
+        for why in of_another_book(asked, fits=bool(result.reading)):
+            yield f"{why}; name the model, or define the symbol"
+        if borrowed_letters(asked) <= _EVERYDAY and (bare := as_written(claim, "none", given)).verdict == "refuted":
+            yield from doubts(bare, named, as_written)
+    try:
+        reading = result.reading or read_claim(claim, model, given)
+    except Misfit as misfit:
+        sizes = {name for dim in misfit.clash for name in dim.names}
+        found = undeclared(misfit.inferred, asked)
+        yield from map(_UNSAID.format, unaccounted(found, misfit.context, asked, sizes, sizes))
+        return
+    spare = [t for t in reading.context.symbols if t.data == r"\sigma" and asked.model and reading.context.samples]
+    found, unsettled = undeclared([*reading.inferred, *spare], asked, reading.sides), []
+    is_literal = named and not found
+    for rival in rivals(reading, asked, found, model, named):
+        taken = reading.taken | {rival.meaning} if rival.meaning else frozenset()
+        verdict = as_written(rival.claim or claim, rival.model or model, rival.around(given), taken).verdict
+        yield from [f"holds {rival}"] * (verdict in ("proved", "tested"))
+        unsettled += [f"may hold {rival}"] * (verdict == "undecided")
+    steps = [
+        [
+            *inexact(claim, reading.context, step, is_literal),
+            *map(_UNSAID.format, unaccounted(found, reading.context, asked, *map(letters_of, step[1:]))),
+        ]
+        for step in (j.relation for j in result.judgements if j.verdict == "refuted")
+    ]
+    yield from steps[0] * all(steps) + unsettled  # one step that is beyond doubt refutes a chain

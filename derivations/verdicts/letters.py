@@ -1,0 +1,150 @@
+"""What may be meant by a letter that nobody declared. Nothing is refuted through one that is not in the tables."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from derivations.latex.nodes import Node, head_of
+from derivations.latex.parsed import Question
+from derivations.latex.shape_conventions import is_small, label_of, letter_of
+from derivations.latex.trees import letters, tokens_of, walk
+from derivations.terms import ONE, Context, Term, subterms
+
+Givens = tuple[str, ...]
+
+_SMALL, _DEFINITE, _ORTHONORMAL = "0 < # < 1", r"# \succ 0", "#^T # = I"
+_PROJECTION, _DIAGONAL = "#^T = #; #^2 = #", r"# = \operatorname{diag}(\operatorname{diag}(#))"
+
+# Roles, letters, and up to two things that may go without saying of such a letter, which stands for #.
+# The first row with the letter and one of its roles counts.
+_IN_A_REGRESSION: tuple[tuple[str, str, Givens], ...] = (
+    ("column", "b", (r"# := \hat\beta", r"# := \beta")),
+    ("scalar", "b_0", (r"# := \hat\beta_0", r"# := \beta_0")),
+    ("scalar", "b_1", (r"# := \hat\beta_1", r"# := \beta_1")),
+    ("column entries", "r u", (r"# := \hat e", r"# := \varepsilon")),
+    ("square", "P P_X", ("# := H",)),
+    ("square", "M M_X", ("# := I - H",)),
+    ("scalar", "k K", ("# := p", "# := p - 1")),
+    ("scalar", "N", ("# := n",)),
+)
+_ANYWHERE: tuple[tuple[str, str, Givens], ...] = (
+    ("scalar", r"a b c s u v w x y z A B C X Y Z \beta \gamma", (_SMALL, "# > 1")),
+    ("scalar", r"\lambda \sigma \tau", ("# > 0",)),
+    ("scalar", r"p t \alpha \theta", (_SMALL,)),
+    ("entries", r"p t w \alpha \pi", (r"#_i > 0; \sum_i #_i = 1",)),
+    ("entries", "a b c u v x y z", ("#_i > 0",)),
+    ("columns", "q u v", (r"#_i^T #_j = \delta_{ij}",)),
+    ("column", "u v w", ("#^T # = 1",)),
+    ("column", r"a b c x y z A B C X Y Z \alpha \beta \gamma \theta", (r"# \ne 0",)),
+    ("square", "H M P", (_PROJECTION, _ORTHONORMAL)),
+    ("square", r"D W \Lambda", (f"{_DIAGONAL}; {_DEFINITE}",)),
+    ("transposed", "Q U V", (_ORTHONORMAL,)),
+    ("transposed-alone", "A B C R", (_PROJECTION, _ORTHONORMAL)),
+    ("transposed", "A B C R W X Y Z", ()),
+    ("inverted", "A B C R S", (_DEFINITE,)),
+    ("square", "A B C R S", (_DEFINITE, _PROJECTION)),
+    ("square", r"G K V X Y Z \Omega \Psi \Sigma", (_DEFINITE,)),
+    ("matrix", "Q U", (_ORTHONORMAL,)),
+    ("matrix", r"a b c u v w x y z A B C R W X Y Z \alpha \beta \gamma", ()),
+)
+_NEW_POINTS = frozenset(["x_0", "x_f", "x_h", "x_o", "x_*", "x_{new}"])
+_KINDS = frozenset(["in", ":=", "<", "<=", ">", ">=", "succ", "succeq", "prec", "preceq"])
+_UNMARKED = re.compile(r"(\\vec ?)?(\\[A-Za-z]+|[a-z])(_\d)?|[A-Z]|[ABC]_\d")
+
+
+class Letter(NamedTuple):
+    """An undeclared symbol, with what may go without saying of it; that is None if there is no telling."""
+
+    symbol: Term
+    usual: Givens | None
+    is_given: bool
+
+
+def nodes_of(question: Question) -> Iterator[Node]:
+    return (node for each in question.own for chain in each.chains for side in chain.sides for node in walk(side))
+
+
+def given_letters(question: Question) -> set[str]:
+    return {label for each in question.given for label in each.uses}
+
+
+def stated_letters(question: Question) -> set[str]:
+    return {label for each in question.model for label in each.uses} | given_letters(question)
+
+
+def letters_in(nodes: Iterable[Node]) -> set[str]:
+    return set().union(*map(letters, nodes))
+
+
+def letters_of(*terms: Term) -> set[str]:
+    """The labels of the symbols and the sizes in these terms."""
+    parts = list(subterms(*terms))
+    sizes = [t.data for t in parts if t.op == "size"] + [size for t in parts for size in t.shape]
+    sizes += [t.data[1] for t in parts if t.op == "index"]
+    return {t.data for t in parts if t.op in ("sym", "random")} | {name for size in sizes for name in size.names}
+
+
+def _roles(symbol: Term, question: Question, inverted: set[Term]) -> Iterator[str]:
+    """Who writes Aᵀ does not take A for symmetric, unless the claim is about A alone; nor is A⁻¹ of a projection."""
+    (rows, columns), label = symbol.shape, symbol.data
+    is_indexed = f"{label}_" in question.uses
+    if columns == ONE:
+        yield "scalar" if rows == ONE else "entries" if is_indexed else "column"
+        return
+    yield from ["matrix", *["columns"] * (is_indexed and is_small(label))]
+    yield from ["square", *["inverted"] * (symbol in inverted)] * (rows == columns)
+    if any(node.kind == "transpose" and head_of(node) == label for node in nodes_of(question)):
+        yield from ["transposed", *["transposed-alone"] * (rows == columns and question.uses.keys() <= {label, "I"})]
+
+
+def _usual(label: str, roles: set[str], is_regression: bool) -> Givens | None:
+    rows = [(label, *row) for row in _IN_A_REGRESSION if is_regression]
+    rows += [(letter_of(label), *row) for row in _ANYWHERE if _UNMARKED.fullmatch(label)]
+    found = (usual for key, role, each, usual in rows if key in each.split() and roles & set(role.split()))
+    return next((tuple(text.replace("#", label) for text in usual) for usual in found), None)
+
+
+def _variables(question: Question) -> set[str]:
+    """The letters that a derivative, an optimum, a limit, an integral or the definition of a function varies."""
+    nodes = list(nodes_of(question))
+    heads = (chain.sides[0] for each in question.given for chain in each.chains if chain.operators == (":=",))
+    varied = [arg for node in nodes if node.kind in ("derivative", "integral") for arg in node.args[1:]]
+    under = {token.text for node in nodes if node.kind in ("optimum", "limit") for token in tokens_of(node)}
+    return under | letters_in(varied) | letters_in(head for head in heads if head.kind in ("apply", "product"))
+
+
+def undeclared(inferred: Iterable[Term], question: Question, sides: Iterable[Term] = ()) -> list[Letter]:
+    """The symbols of whose kind no given speaks, as a sign, a law or PᵀP = I does.
+
+    A variable stands for anything, and so does a parameter: a letter in a law or a moment, or a small Greek one.
+    """
+    said: set[str | None] = set()
+    parameters, given = _variables(question), given_letters(question) | _variables(question)
+    for chain in (chain for each in question.given for chain in each.chains):
+        kinds, own = {node.kind for side in chain.sides for node in walk(side)}, letters_in(chain.sides)
+        if _KINDS.intersection(chain.operators) or "law" in kinds:
+            said |= {name(side) for side in chain.sides for name in (head_of, label_of)}
+        said |= own if "transpose" in kinds and len(own - {"I"}) == 1 else set()
+        parameters |= {x for x in own if kinds & {"law", "call"} or (x[0] == "\\" and x.islower())}
+        parameters |= letters_in(filter(label_of, chain.sides))
+    found = []
+    inverted = set(subterms(*(t for t in subterms(*sides) if t.op in ("inv", "det"))))
+    for symbol in (t for t in inferred if t.data not in said and (t.is_scalar or not t.random)):
+        label = symbol.data
+        is_given = not given.isdisjoint((label, label.removeprefix(r"\vec").strip() + "_"))
+        is_any = (is_given and letter_of(label) in parameters) or (bool(question.model) and label in _NEW_POINTS)
+        usual = _usual(label, set(_roles(symbol, question, inverted)), bool(question.model) and not is_any)
+        found.append(Letter(symbol, usual or () if is_any else usual, is_given or is_any))
+    return found
+
+
+def unaccounted(found: list[Letter], context: Context, asked: Question, left: set[str], right: set[str]) -> list[str]:
+    """The letters through which a step may fail only because they have a meaning on its page.
+
+    If no given has a letter, the step must be an identity in it: the letter stands both `left` and `right`.
+    A size must be that of some symbol, or an n on both sides.
+    """
+    stated = stated_letters(asked) | letters_in(nodes_of(Question((), asked.given, None)))
+    sizes = (left | right) & letters_in(nodes_of(asked)) - stated - letters_of(*context.symbols)
+    doubtful = [t.data for t, usual, is_given in found if usual is None or (not is_given and t.data in left ^ right)]
+    return doubtful + sorted(sizes - (left & right & {"n"}))
