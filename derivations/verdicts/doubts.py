@@ -13,6 +13,7 @@ from derivations.verdicts.loose_notation import borrowed_letters, inexact, loose
 from derivations.verdicts.report import Result
 from derivations.verdicts.rivals import rivals
 
+MAX_RIVALS = 40
 _EVERYDAY = frozenset([*"npsxyXY", r"\sigma"])  # letters of the linear model that need not be meant as its own
 _UNSAID = r"`{}` may have a meaning that no given states; define it, or declare it with \in"
 
@@ -34,19 +35,26 @@ def doubts(result: Result, named: bool, as_written: Callable[..., Result]) -> It
         found = undeclared(misfit.inferred, asked)
         yield from map(_UNSAID.format, unaccounted(found, misfit.context, asked, sizes, sizes))
         return
+    # Independent draws have no σ, though their models declare one.
     spare = [t for t in reading.context.symbols if t.data == r"\sigma" and asked.model and reading.context.samples]
     found, unsettled = undeclared([*reading.inferred, *spare], asked, reading.sides), []
-    is_literal = named and not found
-    for rival in rivals(reading, asked, found, model, named):
+    others = list(rivals(reading, asked, found, model, named))
+    if len(others) > MAX_RIVALS:
+        yield r"too many of its letters are undeclared; declare them with \in"
+    for rival in others:
         taken = reading.taken | {rival.meaning} if rival.meaning else frozenset()
         verdict = as_written(rival.claim or claim, rival.model or model, rival.around(given), taken).verdict
-        yield from [f"holds {rival}"] * (verdict in ("proved", "tested"))
-        unsettled += [f"may hold {rival}"] * (verdict == "undecided")
+        if verdict in ("proved", "tested"):
+            yield f"holds {rival}"
+        elif verdict == "undecided" or (verdict == "unread" and rival.only_assumes):
+            unsettled.append(f"may hold {rival}")
     steps = [
         [
-            *inexact(claim, reading.context, step, is_literal),
+            *inexact(claim, reading.context, step, named, not found),
             *map(_UNSAID.format, unaccounted(found, reading.context, asked, *map(letters_of, step[1:]))),
         ]
         for step in (j.relation for j in result.judgements if j.verdict == "refuted")
     ]
-    yield from steps[0] * all(steps) + unsettled  # one step that is beyond doubt refutes a chain
+    if all(steps):  # one step that is beyond doubt refutes a chain
+        yield from steps[0]
+    yield from unsettled

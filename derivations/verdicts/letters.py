@@ -15,7 +15,7 @@ Givens = tuple[str, ...]
 _SMALL, _DEFINITE, _ORTHONORMAL = "0 < # < 1", r"# \succ 0", "#^T # = I"
 _PROJECTION, _DIAGONAL = "#^T = #; #^2 = #", r"# = \operatorname{diag}(\operatorname{diag}(#))"
 
-# Roles, letters, and up to two things that may go without saying of such a letter, which stands for #.
+# Roles, letters, and the things that may go without saying of such a letter, which stands for #.
 # The first row with the letter and one of its roles counts.
 _IN_A_REGRESSION: tuple[tuple[str, str, Givens], ...] = (
     ("column", "b", (r"# := \hat\beta", r"# := \beta")),
@@ -24,28 +24,30 @@ _IN_A_REGRESSION: tuple[tuple[str, str, Givens], ...] = (
     ("column entries", "r u", (r"# := \hat e", r"# := \varepsilon")),
     ("square", "P P_X", ("# := H",)),
     ("square", "M M_X", ("# := I - H",)),
+    ("matrix", "R", ()),
     ("scalar", "k K", ("# := p", "# := p - 1")),
     ("scalar", "N", ("# := n",)),
 )
 _ANYWHERE: tuple[tuple[str, str, Givens], ...] = (
-    ("scalar", r"a b c s u v w x y z A B C X Y Z \beta \gamma", (_SMALL, "# > 1")),
+    ("scalar", r"a b c s u v w x y z X Y Z \beta \gamma", (_SMALL, "# > 1")),
+    ("scalar", "A B C", ()),
     ("scalar", r"\lambda \sigma \tau", ("# > 0",)),
     ("scalar", r"p t \alpha \theta", (_SMALL,)),
     ("entries", r"p t w \alpha \pi", (r"#_i > 0; \sum_i #_i = 1",)),
-    ("entries", "a b c u v x y z", ("#_i > 0",)),
+    ("entries", "a b c u v", ("#_i > 0", r"\sum_i #_i = 0")),
+    ("entries", "x y z", ("#_i > 0", r"\sum_i #_i = 0", "#_i^2 = #_i", "#_i^2 = 1")),
     ("columns", "q u v", (r"#_i^T #_j = \delta_{ij}",)),
-    ("column", "u v w", ("#^T # = 1",)),
-    ("column", r"a b c x y z A B C X Y Z \alpha \beta \gamma \theta", (r"# \ne 0",)),
+    ("column", r"a b c u v w x y z A B C X Y Z \alpha \beta \gamma \theta", ("#^T # = 1",)),
     ("square", "H M P", (_PROJECTION, _ORTHONORMAL)),
     ("square", r"D W \Lambda", (f"{_DIAGONAL}; {_DEFINITE}",)),
-    ("transposed", "Q U V", (_ORTHONORMAL,)),
-    ("transposed-alone", "A B C R", (_PROJECTION, _ORTHONORMAL)),
-    ("transposed", "A B C R W X Y Z", ()),
-    ("inverted", "A B C R S", (_DEFINITE,)),
-    ("square", "A B C R S", (_DEFINITE, _PROJECTION)),
+    ("transposed", "Q U V W", (_ORTHONORMAL,)),
+    ("transposed-alone", "A B C", (_PROJECTION, _ORTHONORMAL)),
+    ("transposed", "A B C X Y Z", ()),
+    ("inverted", "A B C Q S", (_DEFINITE,)),
+    ("square", "A B C Q S", (_DEFINITE, _PROJECTION)),
     ("square", r"G K V X Y Z \Omega \Psi \Sigma", (_DEFINITE,)),
-    ("matrix", "Q U", (_ORTHONORMAL,)),
-    ("matrix", r"a b c u v w x y z A B C R W X Y Z \alpha \beta \gamma", ()),
+    ("matrix", "Q U W", (_ORTHONORMAL,)),
+    ("matrix", r"a b c u v w x y z A B C X Y Z \alpha \beta \gamma", ()),
 )
 _NEW_POINTS = frozenset(["x_0", "x_f", "x_h", "x_o", "x_*", "x_{new}"])
 _KINDS = frozenset(["in", ":=", "<", "<=", ">", ">=", "succ", "succeq", "prec", "preceq"])
@@ -61,7 +63,8 @@ class Letter(NamedTuple):
 
 
 def nodes_of(question: Question) -> Iterator[Node]:
-    return (node for each in question.own for chain in each.chains for side in chain.sides for node in walk(side))
+    chains = (part for each in question.own for chain in each.chains for part in (chain, *chain.conditions))
+    return (node for chain in chains for side in chain.sides for node in walk(side))
 
 
 def given_letters(question: Question) -> set[str]:
@@ -105,20 +108,20 @@ def _usual(label: str, roles: set[str], is_regression: bool) -> Givens | None:
 
 
 def _variables(question: Question) -> set[str]:
-    """The letters that a derivative, an optimum, a limit, an integral or the definition of a function varies."""
+    """The letters that a derivative, an integral or the definition of a function varies."""
     nodes = list(nodes_of(question))
     heads = (chain.sides[0] for each in question.given for chain in each.chains if chain.operators == (":=",))
     varied = [arg for node in nodes if node.kind in ("derivative", "integral") for arg in node.args[1:]]
-    under = {token.text for node in nodes if node.kind in ("optimum", "limit") for token in tokens_of(node)}
-    return under | letters_in(varied) | letters_in(head for head in heads if head.kind in ("apply", "product"))
+    return letters_in(varied) | letters_in(head for head in heads if head.kind in ("apply", "product"))
 
 
 def undeclared(inferred: Iterable[Term], question: Question, sides: Iterable[Term] = ()) -> list[Letter]:
-    """The symbols of whose kind no given speaks, as a sign, a law or PᵀP = I does.
+    """The symbols of whose kind no given speaks, as a sign, a law or PᵀP = I does, and that no optimum binds.
 
     A variable stands for anything, and so does a parameter: a letter in a law or a moment, or a small Greek one.
     """
-    said: set[str | None] = set()
+    bound = (tokens_of(node) for node in nodes_of(question) if node.kind in ("optimum", "limit"))
+    said: set[str | None] = {token.text for tokens in bound for token in tokens}
     parameters, given = _variables(question), given_letters(question) | _variables(question)
     for chain in (chain for each in question.given for chain in each.chains):
         kinds, own = {node.kind for side in chain.sides for node in walk(side)}, letters_in(chain.sides)
@@ -126,13 +129,14 @@ def undeclared(inferred: Iterable[Term], question: Question, sides: Iterable[Ter
             said |= {name(side) for side in chain.sides for name in (head_of, label_of)}
         said |= own if "transpose" in kinds and len(own - {"I"}) == 1 else set()
         parameters |= {x for x in own if kinds & {"law", "call"} or (x[0] == "\\" and x.islower())}
-        parameters |= letters_in(filter(label_of, chain.sides))
+        parameters |= letters_in(filter(label_of, chain.sides * (len(chain.sides) > 1)))
     found = []
     inverted = set(subterms(*(t for t in subterms(*sides) if t.op in ("inv", "det"))))
     for symbol in (t for t in inferred if t.data not in said and (t.is_scalar or not t.random)):
         label = symbol.data
         is_given = not given.isdisjoint((label, label.removeprefix(r"\vec").strip() + "_"))
         is_any = (is_given and letter_of(label) in parameters) or (bool(question.model) and label in _NEW_POINTS)
+        is_any = is_any and label != "R"  # a covariance, or a correlation
         usual = _usual(label, set(_roles(symbol, question, inverted)), bool(question.model) and not is_any)
         found.append(Letter(symbol, usual or () if is_any else usual, is_given or is_any))
     return found

@@ -17,17 +17,24 @@ from derivations.latex.statements import Chain
 from derivations.latex.trees import tokens_of, walk
 from derivations.terms import Context, Relation, Term, build, subterms
 from derivations.terms.operators import MOMENTS
+from derivations.terms.rewrite import substitute
 from derivations.verdicts.letters import given_letters, nodes_of, stated_letters
 
 _SPELLINGS = {
     r"\d[eE][-+]?\d": r"`e` after a number was taken for a factor; write \cdot 10^{...}",
     r"[=<>]\s*-?\d+,\d": "a comma was taken to part two numbers; write a decimal with a point",
-    r"(['T]|\\top)[^()]*\)[-−]1(?![\d.])": "`-1` was subtracted; for an inverse, write `^-1`",
+    r"(['T]|\\top)[^()]{0,40}\)[-−]1(?![\d.])": "`-1` was subtracted; for an inverse, write `^-1`",
+    r"\d\.000\b": "a point was taken for a decimal one; write thousands without it",
+    r"\\dagger|†": "a dagger was taken for the Moore–Penrose inverse, and not for a transpose; write ^+",
+    r"^[^{]*\b[a-z]\s*\\times\s*[a-z]\b": r"\times was not taken for a cross product; write \cdot",
+    r"^(?=.*(\bt\(|%\*%|@)).*[A-Z]\s*\*\s*[A-Z]": r"`*` was not taken entry by entry; for that, write \odot",
     r"\\sim\s*\S+\\\{": "the set in a law was taken for its parameters",
     r"\b([a-z])\s*-\s*\1'\s*[)|\\]": "a prime was taken for a transpose; give another point a letter of its own",
     r"^\s*p\([xyXY]\s*(\||;|\\mid)\s*\\[^)]*\)\s*\\propto": "the sides were compared as functions of the data",
 }
 _ONE_MORE = re.compile(r"-\s*p\s*-\s*1(?![\d.])|(?<![A-Za-z\\])p\s*\+\s*1(?![\d.])")
+_SMOOTH = {"sym", "num", "eye", "add", "neg", "mul", "div", "inv", "power", "sqrt", "exp", "log", "trace", "det"}
+_SCALE = build.sym("scale")
 _DECLARING = (("in",), ("=",), (">",), (">=",))
 
 # Sets of the linear model's letters
@@ -40,6 +47,7 @@ def borrowed_letters(question: Question) -> set[str]:
     """The letters of the linear model that the author writes, without their subscripts."""
     scope = read(None, "linear", ())
     known = {re.split("[_^]", label)[0] for label in (*scope.table, *scope.sizes, "Y")}
+    known -= {"R"} if Use.SQUARED not in question.uses.get("R", Use.NONE) else set()
     return {label.split("_")[0] for label in question.uses} & known
 
 
@@ -125,8 +133,8 @@ def loose(question: Question) -> Iterator[str]:
             rows = [side for side in chain.sides if side.kind == "matrix" and each.text[side.start] == "("]
             if len(rows) == 1 and chain.operators == ("=",):
                 yield "a list in brackets was taken for a row; for a column, transpose it"
-    if "i" in question.uses.keys() - subscripts - given_letters(question):
-        yield "`i` was taken for a real number"
+    for unit in sorted({"i", "j"} & question.uses.keys() - subscripts - given_letters(question)):
+        yield f"`{unit}` was taken for a real number"
     yield from (why for n in nodes if n.kind == "product" for pair in pairwise(n.args) for why in _in_factors(*pair))
     yield from _in_symbols(question, nodes)
 
@@ -142,7 +150,7 @@ def of_another_book(question: Question, fits: bool) -> Iterator[str]:
         yield "`p` counts all the columns of X there, and elsewhere the slopes"
 
 
-def inexact(text: str, context: Context, relation: Relation, is_literal: bool) -> Iterator[str]:
+def inexact(text: str, context: Context, relation: Relation, named: bool, is_declared: bool) -> Iterator[str]:
     """Why a weaker relation may be meant: √2 = 1.414 is rounded, and AB ≠ BA means "not in general"."""
 
     def holds(op: str, a: Term, b: Term, *given: Relation) -> bool:
@@ -157,17 +165,25 @@ def inexact(text: str, context: Context, relation: Relation, is_literal: bool) -
             yield "it holds to the digits that are shown, and numbers are read as exact"
     if op == "!=" and examine(context, relation._replace(op="="), "quick").counterexample:
         yield "the sides are equal only on some instances"
-    if is_literal or not left.is_scalar:
+    fixed = right if left.random else left
+    if op == "=" and not named and left.random != right.random and any(t.op == "sym" for t in subterms(fixed)):
+        yield "one side is fixed and the other random, so an estimate may be meant; write its hat, or name the model"
+    if (named and is_declared) or left.shape[0] != left.shape[1]:
         return
     if op in ("<", ">") and holds(op + "=", left, right) and not holds("=", left, right):
         yield "only where the sides are equal; rule that out in a given"
-    if right.op == "normal" and all(map(holds, "==", (build.mean(left), build.var(left)), right.args)):
+    if (
+        right.op == "normal"
+        and left.is_scalar
+        and all(map(holds, "==", (build.mean(left), build.var(left)), right.args))
+    ):
         yield "the mean and the variance are right, so an approximation may be meant"
-    leaves = [t for t in subterms(left, right) if t.op in ("sym", "random")]
-    if op == "=" and len(leaves) == 1 and (x := leaves[0]).op == "sym" and x.is_scalar:
-        at_zero, slopes = Relation("=", x, build.num(0)), (build.grad(left, x), build.grad(right, x))
-        is_flat = holds("=", left, x, at_zero) and holds("=", slopes[0], x, at_zero)  # as both sides of (2x)² = 2x² are
-        if holds("=", left, right, at_zero) and holds("=", *slopes, at_zero) and not is_flat:
+    leaves, ops = [t for t in subterms(left, right) if t.op == "sym"], {t.op for t in subterms(left, right)}
+    small = {t: build.mul(_SCALE, t) for t in [t for t in leaves if t.is_scalar] or leaves * ("eye" in ops)}
+    if op == "=" and small and ops <= _SMOOTH:
+        values, at_zero = [substitute(t, small) for t in (left, right)], Relation("=", _SCALE, build.num(0))
+        a, b = (build.grad(build.trace(value), _SCALE) for value in values)
+        if holds("=", *values, at_zero) and holds("=", a, b, at_zero) and not holds("=", a, _SCALE, at_zero):
             yield "the sides agree to first order at 0, so an approximation may be meant"
 
 
@@ -180,8 +196,10 @@ def misleading(question: Question, reading: Claim, named: bool) -> Iterator[str]
         if label in {r"\Delta", "d"} - stated and this.kind == "group" and this.args[0].kind in ("product", "power"):
             yield rf"`{label}` was taken for a factor; if it is one, declare it with \in"
     for moment in (t for t in parts if t.op in MOMENTS and question.model and not named):
-        if {t.data for t in subterms(moment) if t.op in ("sym", "random")} == {"X"} and not moment.args[0].random:
-            yield "X is fixed in the model `linear`; name that model, or `random` or `sampled` for a random X"
+        if {t.data for t in subterms(moment) if t.op in ("sym", "random")} in ({"X"}, {"x"}) and not moment.args[
+            0
+        ].random:
+            yield "the regressors were taken as fixed; name the model, which is `random` or `sampled` if they are not"
     met = parts.union(subterms(*(side for h in context.hypotheses for side in h[1:])))
     has_errors = any(name.data == r"\varepsilon" and name.args[0].random for name in context.names)
     for leaf in context.laws if has_errors and any(t.op == "random" and t.data == "y" for t in met) else ():

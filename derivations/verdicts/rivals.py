@@ -10,16 +10,21 @@ from derivations.latex.alternatives import Alternative
 from derivations.latex.model_choice import choose_model
 from derivations.latex.nodes import head_of
 from derivations.latex.parsed import Question
-from derivations.latex.shape_conventions import label_of
+from derivations.latex.shape_conventions import is_small, label_of, letter_of
 from derivations.latex.statements import Chain
 from derivations.latex.trees import walk
 from derivations.terms import ONE, Dim, build, subterms
-from derivations.terms.operators import MOMENTS
 from derivations.verdicts.letters import Givens, Letter, letters_in, nodes_of, stated_letters
 from derivations.verdicts.loose_notation import borrowed_letters, is_of_a_sample
 
 _THROUGH_ORIGIN = r"\hat\beta := \begin{bmatrix} 0 \\ x^T y / (x^T x) \end{bmatrix}"
-_HATLESS = {r"\\beta": r"\\hat\\beta", r"\\(var)?epsilon": r"\\hat e", r"\\sigma\^2": "(SSE/n)"}
+# What is written, what it means in another book, and the model that goes with that
+_OTHER_BOOKS = (
+    (r"\\beta", r"\\hat\\beta", ""),
+    (r"\\(var)?epsilon", r"\\hat e", ""),
+    ("SSR", "SSE", ""),
+    (r"SSE(?=\W*SST\W*$)", "SSG", "intercept"),
+)
 
 
 class Rival(NamedTuple):
@@ -29,6 +34,11 @@ class Rival(NamedTuple):
     model: str = ""
     claim: str = ""
     meaning: Alternative | None = None
+
+    @property
+    def only_assumes(self) -> bool:
+        """Whether it must be readable. One that gives a letter another meaning need not fit at all."""
+        return bool(self.given) and not self.model and all(":=" not in text for text in self.given)
 
     def around(self, own: Givens) -> Givens:
         """A definition comes before the author's givens, which may use it."""
@@ -44,15 +54,35 @@ class Rival(NamedTuple):
 
 
 def _customs(found: Sequence[Letter]) -> Iterator[Givens]:
-    """Each letter with its first usual meaning, and then each with its last."""
-    for k in (0, -1):
-        yield tuple(text for letter in found if letter.usual for text in letter.usual[k].split("; "))
+    """Each letter as it first may be meant, then each as it next may be, and so on."""
+    usual = [letter.usual for letter in found if letter.usual]
+    for k in range(max(map(len, usual), default=0)):
+        yield tuple(text for each in usual for text in each[k % len(each)].split("; "))
+
+
+def _pairs(reading: Claim, found: Sequence[Letter], named: bool) -> Iterator[Givens]:
+    """What may go without saying of two letters: i ≠ j, a < b, uᵀv = 0, μ₁ = μ₂ under a null hypothesis, X ⊥ Y."""
+    ops = {r.op for r in reading.relations}
+    indices = sorted({i.data[0] for t in reading.sides for i in t.indices if not i.args})
+    if len(indices) == 2:
+        yield from ((op.join(indices),) for op in ([r" \ne "] if named else [r" \ne ", " < ", " > "]))
+    lawless = [t.data for t in reading.inferred if t.random and t not in reading.context.laws and not named]
+    yield from ((rf"{a} \perp {b}",) for a, b in combinations(lawless, 2))
+    columns = [t for t, _, _ in found if t.shape[1] == ONE and not t.random]
+    for a, b in (pair for pair in combinations(columns, 2) if pair[0].shape == pair[1].shape):
+        if not a.is_scalar:
+            yield (f"{a.data}^T {b.data} = 0",)
+        elif ops & {"<", "<=", ">", ">="}:
+            yield from ((f"0 < {x.data} < {y.data}",) for x, y in ((a, b), (b, a)))
+        elif "~" in ops and letter_of(a.data) == letter_of(b.data):
+            yield (f"{a.data} = {b.data}",)
 
 
 def _sizes(reading: Claim, question: Question, named: bool) -> Iterator[Givens]:
     """The sizes that nobody wrote may be one and the same. Who writes out w₁ and w₂ may mean that there is no w₃."""
     written = stated_letters(question) | letters_in(nodes_of(question))
     symbols = [t for t in reading.context.symbols if t in reading.inferred or t in reading.context.laws]
+    symbols = [t for t in symbols if t.shape[1] == ONE or not is_small(t.data)]  # that would be a list of columns
     names = sorted({name for t in symbols for dim in t.shape for name in dim.names})
     unwritten = [name for name in names if name not in written]
     parts = subterms(*reading.sides)
@@ -81,27 +111,22 @@ def rivals(reading: Claim, question: Question, found: Sequence[Letter], model: s
     if model == "linear" and named and found:  # S_{xx}, say, belongs to another model
         fitting = choose_model(text, [each.text for each in question.given])
         yield from [Rival(model=fitting)] * (fitting not in ("linear", "none"))
-    givens = [(), *_sizes(reading, question, named)]
-    givens = [sizes + custom for sizes in givens for custom in ((), *_customs(found))]
-    if len(indices := sorted({i.data[0] for side in reading.sides for i in side.indices})) == 2:
-        givens += [(r" \ne ".join(indices),)]
-    loose = {t.data: t for t, _, _ in found if not t.random}
-    if "y" in loose and re.search(r"1\s*-\s*y", text):  # a label of two classes
+    givens = [sizes + custom for sizes in ((), *_sizes(reading, question, named)) for custom in ((), *_customs(found))]
+    givens += _pairs(reading, found, named)
+    if re.search(r"1\s*-\s*y", text) and any(letter.symbol.data == "y" for letter in found):  # one of two classes
         givens += [("y^2 = y",), ("y^2 = 1",)]
-    columns = [t for t in loose.values() if t.shape[1] == ONE != t.shape[0] and t.data + "_" not in uses]
-    givens += [tuple(f"{a.data}^T {b.data} = 0" for a, b in combinations(columns, 2) if a.shape == b.shape)]
     if model == "simple" and r"\hat\beta_0" not in uses:
         givens += [(_THROUGH_ORIGIN,) for each in question.given for chain in each.chains if _drops_intercept(chain)]
     yield from map(Rival, filter(None, dict.fromkeys(givens)))
-    if not named and model != "none" and any(r.op == "~" for r in reading.relations):
-        yield Rival((r"\beta = 0",))  # a null hypothesis
-    if named or model not in ("linear", "simple"):
+    if named:
         return
-    if all(r.op == "=" for r in reading.relations) and not any(t.op in MOMENTS for t in parts):
-        hatless = (bare for bare in _HATLESS if re.search(bare, text) and not re.search(r"hat\W*" + bare, text))
-        yield from (Rival(claim=re.sub(bare, _HATLESS[bare], text)) for bare in hatless)
-    if "SSR" in uses and not question.given:
-        yield Rival(("SSR := SSE",))
+    if any(r.op == "~" for r in reading.relations):  # a null hypothesis
+        yield from (Rival((f"{t.data} = 0",)) for t in reading.context.symbols if t.data in (r"\beta", r"\mu"))
+    if model not in ("linear", "simple"):
+        return
+    for written, meant, where in _OTHER_BOOKS:
+        if re.search(written, text) and not re.search(r"hat\W*" + written, text):
+            yield Rival((), where, re.sub(written, meant, text))
     counts_two = any(t is build.num(2) for s in parts if s.op in ("add", "neg") for t in s.args)
     if counts_two and not borrowed_letters(question) & {"p", "X"}:  # as in n - 2
         yield Rival(model="simple")

@@ -8,6 +8,7 @@ from derivations.latex.shape_conventions import label_of, letter_of
 from derivations.terms import Term, build
 
 _RATES = frozenset({"b", r"\lambda"})
+_PRECISIONS = frozenset({r"\alpha", r"\beta", r"\tau", r"\Lambda"})
 
 
 @readers.reads("law")
@@ -19,7 +20,7 @@ def _last_parameter(m: Meaning, node: Node) -> Term | None:
         value = m.make(node, build.inv, m.term(last), lenient=True)
     elif name == "normal" and (letter == r"\sigma" or is_figure) and m.takes(Alternative.DEVIATION):
         value = m.make(node, build.power, m.term(last), build.num(2), lenient=True)
-    elif name == "normal" and letter == r"\tau" and m.takes(Alternative.PRECISION):
+    elif name == "normal" and letter in _PRECISIONS and m.takes(Alternative.PRECISION):
         value = m.make(node, build.inv, m.term(last), lenient=True)
     else:
         return None
@@ -27,9 +28,9 @@ def _last_parameter(m: Meaning, node: Node) -> Term | None:
 
 
 def logarithm(m: Meaning, a: Term, node: Node) -> Term:
-    """That of a number may be to base 10 or 2."""
+    """That of a number, or of a power of one, may be to base 10 or 2."""
     natural = m.make(node, by_entries, build.log, a, lenient=True)
-    if not all(part.op == "num" for part in a.args or [a]):
+    if not any(part.op == "num" for part in a.args or [a]):
         return natural
     base = 10 if m.takes(Alternative.DECIMAL) else 2 if m.takes(Alternative.BINARY) else None
     return build.div(natural, build.log(build.num(base))) if base else natural
