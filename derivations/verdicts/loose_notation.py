@@ -165,8 +165,8 @@ def inexact(text: str, context: Context, relation: Relation, named: bool, is_dec
             yield "it holds to the digits that are shown, and numbers are read as exact"
     if op == "!=" and examine(context, relation._replace(op="="), "quick").counterexample:
         yield "the sides are equal only on some instances"
-    fixed = right if left.random else left
-    if op == "=" and not named and left.random != right.random and any(t.op == "sym" for t in subterms(fixed)):
+    fixed = [str(t.data) for t in subterms(right if left.random else left) if t.op in ("sym", "name")]
+    if op == "=" and not named and left.random != right.random and fixed and r"\hat" not in "".join(fixed):
         yield "one side is fixed and the other random, so an estimate may be meant; write its hat, or name the model"
     if (named and is_declared) or left.shape[0] != left.shape[1]:
         return
