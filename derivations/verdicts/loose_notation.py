@@ -165,8 +165,9 @@ def inexact(text: str, context: Context, relation: Relation, named: bool, is_dec
             yield "it holds to the digits that are shown, and numbers are read as exact"
     if op == "!=" and examine(context, relation._replace(op="="), "quick").counterexample:
         yield "the sides are equal only on some instances"
-    fixed = [str(t.data) for t in subterms(right if left.random else left) if t.op in ("sym", "name")]
-    if op == "=" and not named and left.random != right.random and fixed and r"\hat" not in "".join(fixed):
+    fixed = right if left.random else left
+    is_parameter = any(t.op == "sym" for t in subterms(fixed)) and not str(fixed.data).startswith(r"\hat")
+    if op == "=" and not named and left.random != right.random and is_parameter:
         yield "one side is fixed and the other random, so an estimate may be meant; write its hat, or name the model"
     if (named and is_declared) or left.shape[0] != left.shape[1]:
         return
@@ -181,7 +182,7 @@ def inexact(text: str, context: Context, relation: Relation, named: bool, is_dec
     leaves, ops = [t for t in subterms(left, right) if t.op == "sym"], {t.op for t in subterms(left, right)}
     small = {t: build.mul(_SCALE, t) for t in [t for t in leaves if t.is_scalar] or leaves * ("eye" in ops)}
     if op == "=" and small and ops <= _SMOOTH:
-        values, at_zero = [substitute(t, small) for t in (left, right)], Relation("=", _SCALE, build.num(0))
+        values, at_zero = (substitute(left, small), substitute(right, small)), Relation("=", _SCALE, build.num(0))
         a, b = (build.grad(build.trace(value), _SCALE) for value in values)
         if holds("=", *values, at_zero) and holds("=", a, b, at_zero) and not holds("=", a, _SCALE, at_zero):
             yield "the sides agree to first order at 0, so an approximation may be meant"
