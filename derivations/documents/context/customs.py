@@ -25,6 +25,13 @@ class Setting(NamedTuple):
     b: str = r"\beta"
     a: str = r"\beta_0"
     e: str = r"\varepsilon"
+    estimate: str = ""  # a letter that the page has for the estimate, in the place of a hat
+
+    def with_estimate(self) -> Setting:
+        """For a page on which b estimates β."""
+        if self.is_line or self.b not in ("b", r"\beta"):
+            return self
+        return self._replace(b=r"\beta", e=r"\varepsilon" if self.e == "e" else self.e, estimate="b")
 
     def filled(self, text: str, escaped: bool = False) -> str:
         """In a template, ``<y>`` is the response, ``<y^>`` has a hat, and ``<y->`` a bar."""
@@ -35,6 +42,7 @@ class Setting(NamedTuple):
         def fill(slot: re.Match[str]) -> str:
             letter = letters[slot[1]]
             letter = hatted(letter, r"\hat" if slot[2] == "^" else r"\bar") if slot[2] else letter
+            letter = self.estimate if self.estimate and slot[0] == "<B^>" else letter
             return re.escape(letter) if escaped else f" {letter}"
 
         return re.sub(r"<(\w)([-^]?)>", fill, text)

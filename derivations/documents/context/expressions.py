@@ -16,7 +16,7 @@ from derivations.terms.labels import ACCENTS
 
 MOMENTS = frozenset({"mean", "var", "cov", "corr", "sd"})
 _OF_CHANCE = MOMENTS | {"se", r"\hat var"}
-_LETTER = re.compile(rf"(?:\\(?:{'|'.join(ACCENTS)})(?![a-z]) ?)*\{{?(\\?[A-Za-z]+)")
+_LETTER = re.compile(rf"(?:\\(?:{'|'.join(ACCENTS)})(?![a-z]) ?|\\Delta (?=\S))*\{{?(\\?[A-Za-z]+)")
 
 
 class Name(NamedTuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -144,11 +144,15 @@ class Facts:
         self.is_pi_a_chance = False  # whether the page has 1 - π
         self.covariances: set[str] = set()
         self.bold: set[str] = set()
+        self.written: Counter[Expr] = Counter()  # in how many sides each formula stands
         self.first_seen: dict[str, int] = {}
         self.averaged: dict[str, list[Statement]] = defaultdict(list)  # where each symbol stands alone in a moment
         self.statements = page.statements
         for statement in (*(each for stated in page.givens.values() for each in stated), *page.statements):
             self.add(statement)
+        if r"\beta" in self.first_seen and r"\hat b" not in self.first_seen:  # then y = Xb + e is the fit
+            is_fit = any("y" in loosely(fact.right) for fact in self.definitions.get("b", ()))
+            self.settings = [(statement, each.with_estimate() if is_fit else each) for statement, each in self.settings]
         self.has_line = any(setting.is_line for _, setting in self.settings)
 
     def add(self, statement: Statement) -> None:
@@ -160,7 +164,9 @@ class Facts:
             self.group_sizes += [(statement, n) for n in limits if n.kind == "name" and n.data.subscript == ("#",)]
             spreads = (part.args[1] for part in side.parts if part.kind == "law" and part.data == NORMAL)
             self.covariances.update(label for spread in spreads if len(spread.labels) < 3 for label in spread.labels)
+            self.covariances.update(filter(None, map(_weighting, side.parts)))
             self.is_pi_a_chance |= r"\pi" in side.labels and _COMPLEMENT in side.parts
+            self.written.update({part for part in side.parts if part.args})
             self.bold.update(part.label for part in side.parts if part.bold)
             for part in (part for part in side.parts if part.is_moment):
                 for arg in (arg for arg in part.arguments if arg.kind == "name"):
@@ -213,6 +219,13 @@ class Facts:
             self.equations.append(fact)
 
 
+def _weighting(e: Expr) -> str:
+    """The S of a quadratic form xᵀS⁻¹x, which is a covariance."""
+    forms = zip(e.args, e.args[1:], e.args[2:], strict=False) if e.kind == "mul" else ()
+    found = (s.args[0] for a, s, b in forms if s.kind == "inv" and a == Expr("transpose", (b,)))
+    return next((s.label for s in found if letter_of(s.label or "A") not in "AB"), "")
+
+
 def _facts(statement: Statement, seen: dict[str, int]) -> Iterator[Fact]:
     sides, operators = statement.sides, statement.operators
 
@@ -247,10 +260,18 @@ def _facts(statement: Statement, seen: dict[str, int]) -> Iterator[Fact]:
         if is_lone and (definition := solved(sides[j], sides[j - 1])):
             is_new = definition[0].label not in seen and sides[j - 1].kind != "name"
             yield fact(":=", *definition, j - 1, j, 0 if is_new else 1, is_new)
+        if j == 1 < reach and is_named_twice(sides) and (definition := solved(sides[1], sides[2])):
+            yield fact(":=", *definition, 1, 2)
     if reach and sides[0].kind == "name" and len(terms := list(summands(sides[1]))) > 1:
         (sign, last), rest = terms[-1], [Expr("neg", (term,)) if s > 0 else term for s, term in terms[:-1]]
         if sign > 0 and last.kind == "name" and bare(letter_of(last.label)) in NOISES:
             yield fact(":=", last, operation("add", sides[0], *rest), 0, 1, 0.5, is_fitted(sides[1]))
+
+
+def is_named_twice(sides: tuple[Expr, ...]) -> bool:
+    """Whether a chain starts with two names for one formula, as σ̂² = s² = ... does."""
+    named_sides = [(definition := solved(side, ZERO)) and definition[0].kind == "name" for side in sides[:3]]
+    return len(sides) > 2 and all(named_sides[:2]) and not named_sides[2] and bool(sides[2].labels)
 
 
 def is_gathering(name: Expr, value: Expr) -> bool:

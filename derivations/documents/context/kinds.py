@@ -15,7 +15,7 @@ from derivations.documents.context.expressions import (
     summands,
 )
 from derivations.documents.context.facts import Shown
-from derivations.documents.context.surroundings import Surroundings, once
+from derivations.documents.context.surroundings import Surroundings, once, source
 
 
 class Kinds(Surroundings):
@@ -49,7 +49,9 @@ class Kinds(Surroundings):
     def _is_entry(self, label: str, weight: float) -> bool:
         """Whether a member of a family is a scalar here, whatever other statements show with this weight."""
         stem, is_family, _ = label.partition("_{#")
-        is_data = letter_of(stem) in "yY" or (self.setting.is_line and stem.lower() == self.setting.x.lower())
+        is_data = letter_of(stem) in ("y", "Y", r"\varepsilon") or (
+            self.setting.is_line and stem.lower() == self.setting.x.lower()
+        )
         return bool(is_family) and (weight < 2 or (is_data and weight < shapes.SURE))
 
     @once
@@ -59,8 +61,14 @@ class Kinds(Surroundings):
             return tuple(dict.fromkeys(("scalar", *kinds)))
         if "#" not in label and letter_of(label) not in shapes.SCALARS:  # a soft symbol is a scalar where it can be
             kinds = tuple("soft" if kind == "scalar" else kind for kind in kinds)
-        is_open = "#" in label or not (is_capital(label) or self.is_array_here(label))
+        is_open = not self.is_block(label) if "#" in label else not (is_capital(label) or self.is_array_here(label))
+        kinds = tuple(kind for kind in kinds if kind not in ("scalar", "soft") or not self.is_block(label))
         return tuple(dict.fromkeys((*kinds, *["scalar"] * is_open)))
+
+    def is_block(self, label: str) -> bool:
+        """Whether this member of a family stands here as W_i does in X_iᵀ W_i X_i, and so may be a matrix."""
+        is_array = any(s.statement is self.here and s.kind == "column" for s in self.shown(label))
+        return label.endswith("_{#}") and is_capital(label) and letter_of(label) not in "XYZDT" and is_array
 
     def is_scalar(self, label: str) -> bool:
         """Whether the page shows it to be one."""
@@ -83,7 +91,7 @@ class Kinds(Surroundings):
     def may_be_scalar(self, label: str) -> bool:
         """A capital must have been used as a scalar."""
         is_small = "#" in label or not is_capital(label) or not {"soft", "scalar"}.isdisjoint(self.scores(label))
-        return is_small and not self.is_array_here(label)
+        return is_small and not self.is_block(label) and not self.is_array_here(label)
 
     @once
     def is_tall(self, label: str) -> bool:
@@ -99,6 +107,9 @@ class Kinds(Surroundings):
             for pair in self.around(self.facts.sizes.get(label, []), lambda pair: pair[0])
             if pair[0].paragraph <= self.here.paragraph + 1
         ]
+        defined = [source(f) for f in self.live(self.facts.definitions.get(label, [])) if self.is_premise(f)]
+        since = defined[0].paragraph - 1 if defined[1:] else 0  # a second definition may have other sizes
+        stated = [pair for pair in stated if pair[0].paragraph >= since or pair[0].number < 0]
         stated = [pair for pair in stated if len(set(pair[1])) == 2 or "tall" not in self.scores(label)]
         return min(stated, key=lambda pair: self.distance(pair[0]))[1] if stated else ()
 

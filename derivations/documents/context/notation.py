@@ -78,6 +78,20 @@ def _names(sides: list[Node]) -> frozenset[str]:
     return frozenset(powers | words)
 
 
+def _has_increments(sides: list[Node]) -> bool:
+    """Whether a plain Δ always stands just before a symbol."""
+    nodes = [node for side in sides for node in walk(side)]
+    deltas = sum(node.kind == "symbol" and node.data[0] == r"\Delta" for node in nodes)
+    products = (node.args for node in nodes if node.kind == "product" and deltas)
+    return deltas == sum(key(a).endswith(r"\Delta") and bool(_head(b)) for args in products for a, b in pairwise(args))
+
+
+def _increment(e: Expr) -> Expr:
+    if e.kind != "name":
+        return e.with_args(_increment(e.args[0]), *e.args[1:]) if e.args else e
+    return named(e.data._replace(stem=rf"\Delta {e.data.stem}"), e.bold)
+
+
 def _inside(tokens: Tokens) -> Chain | None:
     """What stands under an operator."""
     try:
@@ -93,6 +107,7 @@ class Notation(NamedTuple):
     marks: tuple[str, ...] = _MARKS  # the superscripts that transpose
     primed: frozenset[str] = frozenset()  # the symbols that a prime does not transpose, but tells from others
     has_rounds: bool = False
+    has_increments: bool = False  # whether Δx is one symbol
     names: frozenset[str] = frozenset()  # what looks like a power or a product, as b⁰ and LS do, but is one name
 
     @staticmethod
@@ -111,7 +126,8 @@ class Notation(NamedTuple):
                 functions.add(_head(node.args[0]) or "")
             elif node.kind == "product":
                 functions.update(_head(a) or "" for a, b in pairwise(node.args) if _is_applied(a, b))
-        return Notation(frozenset(indices), frozenset(functions), marks, frozenset(primed), has_rounds, _names(sides))
+        found = frozenset(indices), frozenset(functions), marks, frozenset(primed)
+        return Notation(*found, has_rounds, _has_increments(sides), _names(sides))
 
     def read(self, node: Node) -> Expr:
         return _read(self, node)
@@ -158,6 +174,8 @@ class Notation(NamedTuple):
             return Expr("unclear", (reaching, Expr(kind, args)))
         if kind in _PLAIN or kind in ("ones", "density", "set", "norm"):
             return Expr(kind, args)
+        if kind in ("options", "unclear") and (squared := next(filter(_is_squared_mean, args), None)):
+            return squared
         if kind in ("options", "unclear") and args:  # a reading that keeps a function with its argument comes first
             return Expr("unclear", tuple(sorted(args, key=lambda e: -sum(part.kind == "apply" for part in e.parts))))
         if kind == "frac":
@@ -183,8 +201,8 @@ class Notation(NamedTuple):
             primed = Expr(kind, (named(_function_label(node.args[0])), *args[1:]), data)
             primed.written = lambda: f"{primed.label}({', '.join(map(repr, args[1:]))})"
             return primed
-        if kind == "gradient" and args[0].kind == "apply" and args[0].data == 1 and args[0].args[1].kind == "name":
-            return Expr("derivative", (args[0], *[args[0].args[1]] * data))
+        if kind == "gradient" and (slope := _of_first_function(args[0], data)):
+            return slope
         if kind == "gradient" and len(unknowns := _unknowns(args[0])) == 1:
             return Expr("derivative", (args[0], *unknowns * data))
         if kind in ("number", "matrix", "apply", "law", "accent", "relation"):
@@ -247,6 +265,11 @@ class Notation(NamedTuple):
             return named(key(node).replace(" ", ""))
         kinds = [child.kind for child in node.args]
         factors = [self.expr(child.args[0] if child.kind in ("over", "times") else child) for child in node.args]
+        for k in reversed(range(1, len(factors)) if self.has_increments else ()):
+            if factors[k - 1] == named(r"\Delta") and kinds[k] not in ("over", "times"):
+                factors[k - 1 : k + 1], kinds[k - 1 : k + 1] = [_increment(factors[k])], [kinds[k - 1]]
+        if len(factors) == 1:
+            return factors[0]
         if "over" not in kinds:
             dots = tuple(k for k, kind in enumerate(kinds) if kind == "times")
             return Expr("mul", tuple(factors), dots or None)
@@ -268,7 +291,7 @@ class Notation(NamedTuple):
         if base == named("e") and not base.bold and high.kind != "number" and high != named("t"):
             return call("exp", high)
         is_label = key(node) in self.names or (self.has_rounds and repr(high) in ("t", "t + 1", "t - 1"))
-        if base.kind == "name" and is_label:
+        if base.kind == "name" and (is_label or (high == ONE and is_capital(base.label))):
             return named(base.data._replace(stem=f"{base.data.stem}^{{{high!r}}}"), base.bold)
         if high.label in self.marks or (high.label == "t" and base.bold):
             return Expr("transpose", (base,))
@@ -341,6 +364,11 @@ def _function_label(head: Node) -> str:
     return _function_label(head.args[0]) + "'" if head.kind == "transpose" and head.data != "T" else key(head)
 
 
+def _is_squared_mean(e: Expr) -> bool:
+    """E(y - μ)² may be a mean square, but nobody brackets a lone symbol to square it."""
+    return e.kind == "power" and e.args[0].is_moment and e.args[0].args[0].kind == "name"
+
+
 def _is_data(e: Expr) -> bool:
     return e.kind == "name" and e.label in "xyzXYZ"
 
@@ -378,6 +406,15 @@ def _off_diagonal(body: Expr, i: str, j: str, last: list[Expr], is_half: bool) -
     return Expr("div", (total, TWO)) if is_half else total
 
 
+def _of_first_function(e: Expr, order: int) -> Expr | None:
+    """∇f(x) is by its argument. In ∇f(x)ᵀd, the ∇ reaches no further."""
+    if e.kind == "apply" and e.data == 1 and e.args[1].kind == "name":
+        return Expr("derivative", (e, *[e.args[1]] * order))
+    is_led = e.kind in ("transpose", "inv") or (e.kind == "mul" and not any(arg.kind == "apply" for arg in e.args[1:]))
+    first = _of_first_function(e.args[0], order) if is_led else None
+    return first and Expr(e.kind, (first, *e.args[1:]), e.data)
+
+
 def _unknowns(e: Expr) -> list[Expr]:
     """The symbols by which a bare ∇ may be taken."""
     return list(dict.fromkeys(part for part in e.parts if part.kind == "name" and bare(part.label) in _UNKNOWNS))
@@ -406,5 +443,7 @@ def _is_applied(head: Node, after: Node) -> bool:
 def _is_argument(head: Node, bracket: Node) -> bool:
     label, body = _head(head) or "", bracket.args[0]
     if label in letters(body) or head.kind == "transpose":
+        if head.kind == "transpose" and body.kind == "product" and any(map(_is_primed, body.args)):
+            return False  # as in ℓ'(X'X)⁻¹
         return label in _FUNCTIONS or (label in _FEATURES and body.kind in ("symbol", "sub"))
     return label in _FUNCTIONS or (body.kind != "add" and not is_capital(label))

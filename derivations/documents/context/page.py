@@ -15,6 +15,8 @@ from derivations.documents.context.notation import Notation
 from derivations.documents.formats.source import Piece, Span
 from derivations.documents.formulas.displays import Part, Side, statements
 
+MAX_QUESTION = 6  # words after a display, if a question mark still bears on it
+
 
 @dataclass(eq=False)
 class Statement:
@@ -162,7 +164,9 @@ class Page:
             self.moods.setdefault(mood, []).append((sentence.paragraph, sentence.section))
         lead, done = None, 0
         for statement, start, end in sentence.held:
-            statement.moods = moods
+            rest = sentence.text[end:].split()
+            is_asked = "".join(rest).endswith("?") and not (statement.is_display and len(rest) > MAX_QUESTION)
+            statement.moods = moods | {"disowned"} if is_asked else moods
             if statement.operators:
                 statement.lead = lead = prose.lead(sentence.text[done:start], lead)
                 done = end

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 
 from derivations.documents.context import customs
 from derivations.documents.context.customs import NOISES, Setting, formula
@@ -25,16 +24,21 @@ from derivations.documents.context.expressions import (
 from derivations.documents.context.facts import Fact, Facts, is_fitted, is_gathering, key_of, loosely, solved
 from derivations.documents.context.kinds import Kinds
 from derivations.documents.context.page import Link, Page
-from derivations.documents.context.surroundings import Standing, once
+from derivations.documents.context.surroundings import AT_HAND, History, Standing, once, source
 
 __all__ = ["Passage", "Standing"]
 MAX_DEFINITIONS, MAX_EQUATIONS, MAX_NORMALS = 4, 5, 12
 
 
 class Passage(Kinds):
-    def __init__(self, page: Page, facts: Facts, step: Link, standing: Mapping[int, Standing]) -> None:
-        super().__init__(page, facts, step, standing)
+    def __init__(self, page: Page, facts: Facts, step: Link, history: History, is_narrow: bool = False) -> None:
+        super().__init__(page, facts, step, history, is_narrow)
         self.options: dict[Hashable, list[tuple[Fact, Expr]]] = {}  # the definitions that fit each use of a symbol
+
+    @cached_property
+    def narrowed(self) -> Passage:
+        """A long page gives one letter many meanings. This has only the recent ones, and custom for the rest."""
+        return Passage(self.page, self.facts, self.step, self.history, True)
 
     # ---- Definitions
 
@@ -51,10 +55,14 @@ class Passage(Kinds):
         ranked = sorted(found.values(), key=lambda fact: fact.cost)[:MAX_DEFINITIONS]
         usual: Iterable[Fact] = self._usual(key) if key and isinstance(key, str) and not self._departs(stated) else ()
         is_named = isinstance(key, str) and len(key) > 1 and "#" not in key
-        if is_named and any(fact.is_default for fact in ranked):
+        is_chosen = key not in self.setting and "#" not in str(key) and any(map(self._is_current, ranked))
+        if is_chosen or (is_named and any(fact.is_default for fact in ranked)):
             usual = (fact for fact in usual if fact.is_firm)  # of the forms that vary, the page has chosen its own
         known = {fact.right for fact in ranked}
         return tuple(sorted([*ranked, *(f for f in usual if f.right not in known)], key=lambda fact: fact.cost))
+
+    def _is_current(self, fact: Fact) -> bool:
+        return fact.is_default and fact.left.kind == "name" and self.rank(fact) == 0 and self.is_at_hand(source(fact))
 
     def _priced(self, fact: Fact) -> Fact:
         """A definition with its cost here. It is no default if it is likely an example's, or of no use to the step."""
@@ -64,7 +72,9 @@ class Passage(Kinds):
         is_fit = letter_of(name.label) in "yY" and not is_fitted(name) and is_fitted(value)
         is_layout = value.kind in ("matrix", "unclear", "big", "opaque", "transpose") and value.has("matrix", "opaque")
         is_stale = is_layout and not self.is_near(fact.statement, 4) and self.own.isdisjoint(value.labels)
-        is_idle = is_example or is_fit or is_stale or name.is_moment or self._is_primitive(fact)
+        is_scale = letter_of(name.label) == r"\sigma" and value.has_moments and self.is_noise_in(value)
+        is_scale |= name.label in tuple("nNpk") and value.kind == "call"  # as p = dim β is
+        is_idle = is_example or is_fit or is_stale or is_scale or name.is_moment or self._is_primitive(fact)
         is_default = fact.is_default and not is_idle
         cost = (
             fact.cost
@@ -169,6 +179,7 @@ class Passage(Kinds):
             is_settled = (
                 label in "HM" or (label == "R" and body.kind == "sqrt") or (label == "e" and not self.is_noise(label))
             )
+            is_settled |= label == setting.estimate
             is_default = self.has_moments or self._has_noise if is_model else is_settled or not is_common
             is_rival = setting.is_line != self.setting.is_line and letter_of(label) == setting.y
             yield body, is_firm, is_common, is_default and not is_rival
@@ -237,8 +248,10 @@ class Passage(Kinds):
             is_related &= not (self._has_noise and fact.right == ZERO and {self.setting.y, self.setting.b} <= labels)
             is_idle = is_idle or (fact.right != ZERO and fact.statement.sides[0] != fact.left and self.is_shaky(fact))
             if is_related and not is_idle and not is_defining and self.distance(fact.statement) < 0.8:
-                found.setdefault((fact.left, fact.right), replace(fact, cost=0.5 + 0.4 * len(found)))
-        return (*islice(found.values(), MAX_EQUATIONS), *self._hedges())
+                found.setdefault((fact.left, fact.right), fact)
+        ranked = list(found.values())  # the latest, and then those in the step's own symbols
+        ranked[1:] = sorted(ranked[1:], key=lambda fact: not loosely(fact.left, fact.right) <= own)[: MAX_EQUATIONS - 1]
+        return (*(replace(fact, cost=0.5 + 0.4 * k) for k, fact in enumerate(ranked)), *self._hedges())
 
     @cached_property
     def given_equations(self) -> list[Fact]:
@@ -256,6 +269,11 @@ class Passage(Kinds):
                 yield fact
 
     def _hedges(self) -> Iterator[Fact]:
+        if self.has_moments and ("H_0" in self.own or self.says("null", paragraphs=2)):
+            letter = self.setting.b.partition("_")[0]
+            stated = (f for key in (letter, letter + "_{#}") for f in self.facts.definitions.get(key, []))
+            nulls = [f for f in stated if source(f).lead == "if" and f.right.kind == "name" and self._is_before(f)]
+            yield from (replace(f, op="=", cost=0.4, note="the null hypothesis holds") for f in nulls[-1:])
         if self.group_sizes and self.has_moments and self.says("null"):
             yield Fact(*formula(r"\mu_i = \mu_0"), cost=0.5, note="the means are equal")
         for mood, note, *forms in customs.HEDGES:
@@ -267,6 +285,9 @@ class Passage(Kinds):
                 if form := forms[setting.is_line]:
                     yield Fact(*formula(setting.filled(form)), cost=1.5, note=note)
 
+    def _is_before(self, fact: Fact) -> bool:
+        return 0 < self.here.number - source(fact).number <= 2 * AT_HAND
+
     # ---- What is random
 
     @once
@@ -277,6 +298,13 @@ class Passage(Kinds):
     def normals(self) -> list[Fact]:
         """The normal laws that were stated last."""
         return self.live(self.facts.normals)[:MAX_NORMALS]
+
+    @cached_property
+    def normals_about(self) -> list[Fact]:
+        """The normal laws beside the step, which may follow the formulas for their parameters."""
+        near = (f for f in self.around(self.facts.normals, source) if source(f) is not self.here)
+        ahead = [f for f in near if 0 < source(f).number - self.here.number < 14 and self.is_near(source(f), 3)]
+        return [*(f for f in self.normals[:3] if self.is_near(source(f), 3)), *ahead[:1]]
 
     def blocks(self, e: Expr) -> tuple[Expr, ...]:
         """The blocks of a matrix that is written out here, or in a definition of this symbol."""
@@ -292,13 +320,18 @@ class Passage(Kinds):
         traits, subject = self.traits(stem), named(stem)
         for name, trait in (("mean", "mean"), ("var", "variance")):
             found += [Fact("=", call(name, subject), self.formula(k)) for k in traits.get(trait, ())]
-        return found
+        precisions = (Expr("inv", (self.formula(k),)) for k in traits.get("precision", ()))
+        return found + [Fact("=", call("var", subject), variance) for variance in precisions]
 
     def noise(self) -> tuple[Expr | None, Expr | None]:
         """The mean and the variance that errors have by custom, unless the words take them away."""
         is_marked = r"\sigma_0" in self.own and r"\sigma" not in self.own and not self.says("null", 1)  # the true value
         variance = None if self.says("unequal", 1) else Expr("power", (named(r"\sigma" + "_0" * is_marked), TWO))
         return (None, None) if self.says("endogenous") else (ZERO, variance)
+
+    @cached_property
+    def is_design_random(self) -> bool:
+        return self.says("endogenous", 1) or self.says("unconditional", paragraphs=0)
 
     def is_random(self, stem: str) -> bool:
         traits = self.traits(stem)

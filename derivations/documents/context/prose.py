@@ -12,7 +12,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 LEADS = {
-    "define": r"let(?!'s| us (?!call))|put|denot\w+|writ(?:e|ing)(?! out)|notation|introduc\w+|defin(?:e[sd]?|ing)"
+    "define": r"let(?!'s| us (?!call))|put|denot\w+|(?<!can )(?<!may )writ(?:e|ing)(?! out)|notation|introduc\w+"
+    r"|defin(?:e[sd]?|ing)|or else|instead(?! of)"
     r"|another(?! (?:way|form|expr|proof|deriv))|(?<!by )(?<!the )definition|sean?|seja|seien|sei|soit|posons",
     "where": r"where|with|here|donde|siendo|onde|wobei|mit|où|avec|dove|где|其中",
     "assume": r"assum\w+|suppos\w+|given(?! (?:by|as|in))|impos\w+|subject to|s\.t|requir\w+|such that|supon\w+",
@@ -76,12 +77,14 @@ TRAITS = {
     "fixed": r"constant(?! var)|fixed|non-?random|deterministic|non-?stochastic",
     "mean": rf"(?:with|has|have) (?:mean|expectation|expected value)(?: vector)? (?:{_M}|(zero|0))",
     "variance": rf"(?:with|has|have|and) (?:common |constant )?(?:variance-)?(?:co)?variance(?: matrix)? {_M}",
+    "precision": rf"(?:with|has|have|and) precision(?: \(inverse variance\)| matrix| parameter)? {_M}",
     # It has some property that no formula states.
     "special": r"triangular|diagonal|permutation|selection|cholesky|root|cent(?:er|r)ing|eigen\w+|singular va|basis"
     r"|unit (?:vector|length|norm)|orthogonal to|perpendicular|in the (?:\w+ )?(?:space|span)|indicator|binary|dummy"
     r"|contrast|unbiased|matrix (?:whose|that|which|of (?:all )?(?:ones|zeros|1))",
 }
 
+MAX_LEAD = 12  # words between a lead and its formula
 _LEAD = re.compile("|".join(rf"(?<![\w\\])(?P<{name}>{words})(?!\w)" for name, words in LEADS.items()))
 _MOODS = {name: re.compile(rf"\b(?:{words})(?!\w)") for name, words in MOODS.items()}
 _TRAITS = {name: re.compile(words) for name, words in TRAITS.items()}
@@ -90,7 +93,7 @@ REFERS_BACK = re.compile(r"\W*(?:but|however|this|that|which|it|no|unfortunately
 ENDS = re.compile(r"(?<!\b[a-z])(?<!\beq)(?<!\bvs)[.?!。](?=[\s*_}]|$)|\n\s*(?:[-*+] |\d+[.)] |\|)|\\item\b")
 _IS_OBJECT = re.compile(
     r"\b(?:of|on|by|to|in|from|between|onto|than|at|over|rank|length|dimensions?|size|order|the|an?|any|every|has|have"
-    r"|(?:with|has|have|and) (?:mean|(?:co)?variance)(?: matrix| vector)?) $"
+    r"|(?:with|has|have|and) (?:mean|(?:co)?variance|precision)(?: matrix| vector)?|variance\)) $"
 )
 _CLAUSE_ENDS = re.compile(r";|, (?:then|so)\b|\b(?:where|let|and write)\b|(?<=[,d]) \$\d+\$ (?:is|are|be|denotes?)\b")
 _PHRASE = re.compile(
@@ -111,8 +114,7 @@ def words(text: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def moods(sentence: str) -> frozenset[str]:
-    found = {name for name, pattern in _MOODS.items() if pattern.search(sentence)}
-    return frozenset(found | {"disowned"} if sentence.rstrip().endswith("?") else found)
+    return frozenset(name for name, pattern in _MOODS.items() if pattern.search(sentence))
 
 
 def lead(between: str, earlier: str | None) -> str:
@@ -121,8 +123,9 @@ def lead(between: str, earlier: str | None) -> str:
     last = (found[-1].lastgroup or "") if found else ""
     if earlier is not None and _JOINS.fullmatch(between):
         return earlier if earlier in ("assume", "if", "define") else last or earlier
-    is_left = last in ("if", "assume", "where") and re.search(r"[\w$],", between[found[-1].end() :])
-    return "" if is_left else last  # "Under normality, ..." goes on to a claim
+    rest = between[found[-1].end() :] if found else ""
+    is_left = last in ("if", "assume", "where") and re.search(r"[\w$],", rest)  # "Under normality, ..." is a claim
+    return "" if is_left or (last != "result" and len(rest.split()) > MAX_LEAD) else last
 
 
 def descriptions(text: str, places: Sequence[tuple[int, int]]) -> Iterator[tuple[int, Traits]]:

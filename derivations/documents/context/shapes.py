@@ -95,7 +95,7 @@ def _of_product(e: Expr, kind: str, weight: float) -> Iterator[Evidence]:
         is_small = factor.kind == "name" and not is_capital(factor.label)
         if before and before.kind == "transpose" and is_last:
             yield from evidence(factor, "array", 2.5)
-        elif before and _is_array(before) and is_last and (is_small or factor.kind == "add"):
+        elif before and _is_array(before) and is_last and (is_small or factor.kind == "add") and not before.indices:
             yield from evidence(factor, "array", LIKELY if is_matrical or before.bold else HINTED)
         elif is_matrical and factor.kind == "name" and not is_small:
             yield from evidence(factor, "array", LIKELY)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from typing import Concatenate, Literal, ParamSpec, TypeVar, cast
 
@@ -24,6 +25,7 @@ from derivations.documents.context.prose import Traits
 # that goes against custom; what is `open` was not settled, and a `mistake` is refuted or queried.
 Standing = Literal["premise", "departure", "custom", "derived", "identity", "open", "mistake"]
 MEMORY = 60  # how many statements on one symbol are looked at, on each side of a step
+AT_HAND, IN_SECTION = 12, 40  # for how many statements a fact stays in a reader's mind: anywhere, and in its section
 _RANKS = {"premise": 0, "departure": 0, "custom": 0, "open": 0.3, "derived": 1, "identity": 1}
 _OF_A_LINE = ("_0", "_1", "xx}", "xy}", "XX", "XY", "SSX", r"\bar x", r"\bar X")  # how the names of a straight line end
 S = TypeVar("S")
@@ -36,22 +38,44 @@ def once(method: Callable[Concatenate[S, P], T]) -> cached_property[Callable[P, 
     return cached_property(lambda self: cast("Callable[P, T]", cache(partial(method, self))))
 
 
-def _source(fact: Fact) -> Statement:
+def source(fact: Fact) -> Statement:
     assert fact.statement
     return fact.statement
 
 
+@dataclass
+class History:
+    """What has become of the steps so far."""
+
+    standing: dict[int, Standing] = field(default_factory=dict)
+    uses: dict[Statement, Statement] = field(default_factory=dict)  # where a proof last took each for granted
+
+
 class Surroundings:
-    def __init__(self, page: Page, facts: Facts, step: Link, standing: Mapping[int, Standing]) -> None:
-        self.page, self.facts, self.step, self.here, self.standing = page, facts, step, step.statement, standing
+    """If it `is_narrow`, it has forgotten the statements that are no longer at hand, but not what the words said."""
+
+    def __init__(self, page: Page, facts: Facts, step: Link, history: History, is_narrow: bool = False) -> None:
+        self.page, self.facts, self.step, self.here, self.is_narrow = page, facts, step, step.statement, is_narrow
+        self.history, self.standing = history, history.standing
         self.own = step.left.labels | step.right.labels
         self.stems = step.left.stems | step.right.stems
         self.has_moments = step.left.has_moments or step.right.has_moments
 
-    def around(self, items: Sequence[T], source: Callable[[T], Statement]) -> list[T]:
+    def around(self, items: Sequence[T], place: Callable[[T], Statement]) -> list[T]:
         """Of a list in the order of the page, the givens and those near the step. So a long page costs no more."""
-        givens, k = (bisect_left(items, n, key=lambda item: source(item).number) for n in (0, self.here.number))
-        return [*items[:givens], *items[max(givens, k - MEMORY) : k + MEMORY]]
+        givens, k = (bisect_left(items, n, key=lambda item: place(item).number) for n in (0, self.here.number))
+        found = [*items[:givens], *items[max(givens, k - MEMORY) : k + MEMORY]]
+        return [item for item in found if self.is_at_hand(place(item))] if self.is_narrow else found
+
+    def is_at_hand(self, statement: Statement) -> bool:
+        """Whether it was stated, or used in a proof, a short while ago."""
+        latest = self.history.uses.get(statement, statement)
+        reach = IN_SECTION if latest.section == self.here.section else AT_HAND
+        return statement.number < 0 or -AT_HAND <= self.here.number - latest.number <= reach
+
+    @cached_property
+    def forgets(self) -> bool:
+        return not self.is_at_hand(self.facts.statements[0])
 
     def distance(self, statement: Statement) -> float:
         if statement.number < 0:  # a given
@@ -65,7 +89,7 @@ class Surroundings:
 
     def _is_explained(self, fact: Fact) -> bool:
         """Whether a later statement says what the symbols of this one are, as in "where w = ..."."""
-        statement, label = _source(fact), fact.left.label
+        statement, label = source(fact), fact.left.label
         is_clause = statement.lead in ("where", "define") or not (statement.is_display or statement.lead)
         is_new = fact.op == ":=" and label in self.step.right.labels and not self.is_met(label)
         is_new &= not statement.follows and statement.lead != "result" and label not in self.setting
@@ -74,11 +98,11 @@ class Surroundings:
 
     def live(self, facts: Sequence[Fact], ahead: bool = False) -> list[Fact]:
         """Those that come before the step and still stand: the givens, and then the nearest first."""
-        found = [fact for fact in self.around(facts, _source) if self._is_live(fact, ahead)]
+        found = [fact for fact in self.around(facts, source) if self._is_live(fact, ahead)]
         return [*(f for f in reversed(found) if not f.steps), *(f for f in reversed(found) if f.steps)]
 
     def _is_live(self, fact: Fact, ahead: bool) -> bool:
-        statement = _source(fact)
+        statement = source(fact)
         if not fact.steps:
             return statement.directives.given[0] in self.here.directives.stated
         if any(self.standing.get(number) == "mistake" for number in fact.steps):
@@ -124,6 +148,15 @@ class Surroundings:
         products = (part.args for side in self.here.sides for part in side.parts if part.kind == "mul")
         return not self.facts.is_pi_a_chance or any(factors[:2] == (TWO, named(r"\pi")) for factors in products)
 
+    def is_repeated(self, e: Expr) -> bool:
+        return self.facts.written[e] > 1
+
+    def redefinitions(self, label: str) -> int:
+        """How often the next few statements define this symbol again."""
+        facts = self.around(self.facts.definitions.get(label, []), source)
+        later = {source(fact).number - self.here.number for fact in facts}
+        return sum(0 < gap <= AT_HAND for gap in later)
+
     def is_used(self, label: str) -> bool:
         return label in self.facts.first_seen
 
@@ -167,10 +200,11 @@ class Surroundings:
         nearest: dict[bool, Setting] = {}
         for _, setting in sorted(stated, key=remoteness):
             nearest.setdefault(setting.is_line, setting)
-        is_line = any(stem.endswith(_OF_A_LINE) for stem in self.stems)
+        is_line = any(stem.endswith(_OF_A_LINE) for stem in self.stems - {"H_0", "H_1"})
         for family in (is_line, not is_line):
             nearest.setdefault(family, Setting(family, x="x" if family else "X", b=r"\beta" + "_1" * family))
-        is_matrical = self.step.left.has("transpose") or self.step.right.has("transpose")
+        meant = [f.right for label in self.own for f in self.live(self.facts.definitions.get(label, []))[:1]]
+        is_matrical = any(e.has("transpose") for e in (self.step.left, self.step.right, *meant * (not is_line)))
         if is_line or is_matrical:
             nearest = {not is_matrical: nearest[not is_matrical]} | nearest
         return tuple(map(self._as_typed, nearest.values()))

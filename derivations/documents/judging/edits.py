@@ -93,6 +93,14 @@ def _without(term: Term, k: int) -> Term:
     return build.add(*rest) if term.op == "add" else build.mul(*rest)
 
 
+def _rescaled(t: Term) -> Iterator[Term]:
+    """Twice and half a term. A 2 that is written is taken away, and not cancelled by another."""
+    factors = t.args if t.op == "mul" else ()
+    is_halved = bool(factors) and factors[0].op == "div" and factors[0].args == (build.num(1), _TWO)
+    yield _without(t, 0) if is_halved else build.mul(_TWO, t)
+    yield _without(t, 0) if factors[:1] == (_TWO,) else build.div(t, _TWO)
+
+
 def plain_edits(t: Term, parent: str) -> Iterator[Edit]:
     args, is_square = t.args, t.shape[0] == t.shape[1]
     is_whole = parent not in ("mul", "neg", "transpose")  # a factor's sign or scale is that of its product
@@ -104,10 +112,10 @@ def plain_edits(t: Term, parent: str) -> Iterator[Edit]:
         yield from ((kind, partial(build.num, v)) for v in dict.fromkeys(values) if v and v != t.data)
         return
     if t.op == "neg":
+        yield from _each("number", build.neg, () if _is_atom(args[0]) else _rescaled(args[0]))
         return
     if is_whole:
-        yield "number", lambda: build.mul(_TWO, t)
-        yield "number", lambda: build.div(t, _TWO)
+        yield from _each("number", lambda new: new, _rescaled(t))
     if t.op in ("size", "add") and t.is_scalar and not any(part.op in ("sym", "random") for part in subterms(t)):
         yield from (("number", partial(_without, t, k)) for k, arg in enumerate(args) if not atoms(arg))
         yield "number", lambda: build.add(t, build.num(1))
@@ -131,12 +139,18 @@ def plain_edits(t: Term, parent: str) -> Iterator[Edit]:
             yield "order", partial(build.mul, *args[:j], args[k], *args[j + 1 : k], args[j], *args[k + 1 :])
         if len(arrays) > 2:
             yield "order", lambda: build.mul(*args[::-1])
+    if t.op == "add" and len(args) == 2 and all(_is_atom(arg) and arg.is_scalar for arg in args):
+        yield "operator", lambda: build.mul(*args)
+    if t.op == "add" and all(arg.op in ("inv", "div") for arg in args) and is_square:
+        yield "inverse", lambda: build.add(*(arg.args[-1] for arg in args))
     if t.op in _SWAPS:
         yield "wrapper" if t.op in MOMENTS else "operator", lambda: getattr(build, _SWAPS[t.op])(*args)
     if t.op == "power" and args[0].op in ("sum", "mean"):
         yield "power", lambda: with_args(args[0], [*args[0].args[:-1], build.power(args[0].args[-1], args[1])])
     if t.op in ("sum", "mean") and args[-1].op == "power":
         yield "power", lambda: build.power(with_args(t, [*args[:-1], args[-1].args[0]]), args[-1].args[1])
+        if args[-1].args[1].data == 4:
+            yield "power", lambda: build.power(with_args(t, [*args[:-1], build.power(args[-1].args[0], _TWO)]), _TWO)
 
 
 def cross_term(this: Term, other: Term) -> Iterator[Edit]:
@@ -183,7 +197,7 @@ def _removals(t: Term, parent: str) -> Iterator[Edit]:
 def _insertions(t: Term, parent: str, pool: Pool) -> Iterator[Edit]:
     if parent not in ("mul", "transpose"):
         yield from _each("scalar", lambda c: build.mul(c, t), pool.scalars)
-        yield from _each("scalar", lambda c: build.div(t, c), pool.scalars)
+        yield from _each("scalar", lambda c: build.div(t, c), (c for c in pool.scalars if c is not t))
     if not t.is_scalar and t.op != "mul":
         yield from _each("factor", lambda a: build.mul(a, t), (a for a in pool.squares if a.shape[1] == t.shape[0]))
         after = (a for a in pool.squares if a.shape[0] == t.shape[1] and parent != "mul")
@@ -194,6 +208,10 @@ def _insertions(t: Term, parent: str, pool: Pool) -> Iterator[Edit]:
         yield from _each("term", lambda s: build.sub(t, s), terms)
         if t.shape[0] == t.shape[1] and _is_atom(t):
             yield "term", lambda: build.sub(build.num(1) if t.is_scalar else build.eye(t.shape[0]), t)
+    if parent != "log" and (
+        t.op == "det" or (t.op == "name" and any(u.op == "exp" for u in (*t.args, *t.args[0].args)))
+    ):
+        yield "wrapper", partial(build.log, t)
     if t.random and parent == "div":
         yield "wrapper", partial(build.var, t)
     if t.random and t.op == "name" and not parent:

@@ -9,10 +9,9 @@ from derivations.documents.context import expressions as ex
 from derivations.documents.context.passage import Passage
 from derivations.documents.judging.probe import probe
 from derivations.documents.judging.trials import glance, settle
-from derivations.documents.readings.reading import CONDITIONS, Goal, Reading
-from derivations.documents.readings.search import MAX_READINGS, Attempt, readings
+from derivations.documents.readings.reading import Goal, Reading
+from derivations.documents.readings.search import FULLEST, MAX_READINGS, Attempt, readings
 from derivations.documents.readings.sizes import MisfitError
-from derivations.documents.readings.symbols import UNFOLD
 from derivations.instances.matrices import cells
 from derivations.terms import Relation, Term, build, subterms
 from derivations.verdicts.judgement import Judgement
@@ -38,12 +37,12 @@ class Evidence:
     def failed(self) -> list[Reading]:
         """The readings under which it fails, those that leave least unexplained first."""
         ranked = sorted(self.failures, key=lambda each: len(each.outcome.unshared) + 0.6 * each.cost)  # type: ignore[union-attr]
-        return [each.outcome for each in ranked if isinstance(each.outcome, Reading)]
+        return list({id(each.outcome): each.outcome for each in ranked if isinstance(each.outcome, Reading)}.values())
 
     @cached_property
     def fullest(self) -> Reading | None:
         """The reading that takes all definitions and conditions, so that a counterexample respects them."""
-        full = (each.outcome for each in self.failures if each.picks.keys() == {UNFOLD, CONDITIONS})
+        full = (each.outcome for each in self.failures if each.picks == FULLEST)
         return next((reading for reading in full if isinstance(reading, Reading)), None)
 
     def is_natural(self, reading: Reading) -> bool:
@@ -112,6 +111,8 @@ def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:
             evidence.misfits.append(each)
         elif not isinstance(reading, Reading):
             evidence.unread = evidence.unread or str(reading)
+        elif any(reading is earlier.outcome for earlier in evidence.failures):
+            evidence.failures.append(each)
         elif _is_slow(reading) and (glances := glances + 1) > MAX_GLANCES:
             continue
         elif fails(reading):

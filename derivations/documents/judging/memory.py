@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
+from operator import attrgetter
 from typing import Any, NamedTuple, cast
 
 from derivations.documents.context.facts import Fact
@@ -21,6 +22,7 @@ _PLACES = ("number", "first", "paragraph", "section", "written", "directives", "
 _MANNER = tuple(field.name for field in fields(Statement) if field.name not in _PLACES)
 # These need no record: the step is the key, a fact is compared with its standing, and `options` is scratch space.
 _OPEN = ("step", "here", "standing", "options")
+_WHOLES = ("page", "facts", "history")
 
 
 class Memory(dict[Hashable, Any]):
@@ -47,30 +49,28 @@ class _Record(NamedTuple):
 class _Recorder:
     """Stands in for a passage."""
 
-    def __init__(self, passage: Passage) -> None:
-        self._passage, self._questions, self._is_complete = passage, list[_Question](), True
+    def __init__(self, passage: Passage, questions: list[_Question], prefix: str = "") -> None:
+        self._passage, self._questions, self._prefix = passage, questions, prefix
         vars(self).update({name: getattr(passage, name) for name in _OPEN})
 
     def __getattr__(self, name: str) -> Any:
         value = getattr(self._passage, name)
-        if name in ("page", "facts"):  # what is read straight from these cannot be asked again
-            self._is_complete = False
+        if isinstance(value, Passage):
+            value = _Recorder(value, self._questions, f"{name}.")
         elif callable(value):
-            value = self._recording(name, value)
-        else:
-            self._questions.append(_Question(name, None, value))
+            value = self._recording(self._prefix + name, value)
+        else:  # what is read straight from the page or its facts is never the same again
+            self._questions.append(_Question(self._prefix + name, None, object() if name in _WHOLES else value))
         setattr(self, name, value)
         return value
 
     def _recording(self, name: str, method: Callable[..., Any]) -> Callable[..., Any]:
         asked = set()
 
-        def ask(*arguments: Any, **keywords: Any) -> Any:
-            answer = method(*arguments, **keywords)
-            self._is_complete &= not keywords
-            if (
-                key := tuple((each, each.steps) if isinstance(each, Fact) else each for each in arguments)
-            ) not in asked:
+        def ask(*arguments: Any) -> Any:
+            answer = method(*arguments)
+            key = tuple((each, each.steps) if isinstance(each, Fact) else each for each in arguments)
+            if key not in asked:
                 asked.add(key)
                 self._questions.append(_Question(name, arguments, answer))
             return answer
@@ -88,7 +88,7 @@ class _Replay:
 
     def holds(self) -> bool:
         for name, arguments, answer in self.record.questions:
-            now = getattr(self.passage, name)
+            now = attrgetter(name)(self.passage)
             if not self._same(answer, now if arguments is None else now(*_with_facts(arguments, self.moved))):
                 return False
         order = [self.steps[number] for number in sorted(self.steps)]
@@ -155,9 +155,8 @@ def remembered(passage: Passage, cache: dict[Hashable, Any] | None, work: Callab
             if record.chain == chain and replay.holds():
                 records.insert(0, records.pop(k))
                 return _with_facts(record.outcome, replay.moved)
-    recorder = _Recorder(passage)
-    outcome = work(cast(Passage, recorder))
-    if recorder._is_complete:
-        records.insert(0, _Record(chain, recorder._questions, outcome, here, step.number, passage.standing))
-        del records[MAX_VERSIONS:]
+    questions: list[_Question] = []
+    outcome = work(cast(Passage, _Recorder(passage, questions)))
+    records.insert(0, _Record(chain, questions, outcome, here, step.number, passage.standing))
+    del records[MAX_VERSIONS:]
     return outcome

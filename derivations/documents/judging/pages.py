@@ -8,7 +8,8 @@ from typing import Any
 from derivations.documents.context.directives import Directives, Given, read_given
 from derivations.documents.context.facts import Facts
 from derivations.documents.context.page import Link, Page
-from derivations.documents.context.passage import Passage, Standing
+from derivations.documents.context.passage import Passage
+from derivations.documents.context.surroundings import History
 from derivations.documents.findings import Excerpt, Finding
 from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.source import Piece, Span
@@ -43,16 +44,17 @@ def judge(
         raise InputError(
             f"{page.statements[0].spans[0].source.file} has more than the limit of {MAX_RELATIONS:,} relations"
         )
-    facts, standing = Facts(page), dict[int, Standing]()
+    facts, history = Facts(page), History()
     outcomes: list[Outcome] = []
     for step in page.steps:
         if tick:
             tick(step.number, len(page.steps))
-        outcome = _outcome(Passage(page, facts, step, standing), outcomes, cache)
+        outcome = _outcome(Passage(page, facts, step, history), outcomes, cache)
         if outcome.code in ignore:
             outcome = Outcome("assumed", f"the settings silence {outcome.code}", "premise")
         outcomes.append(outcome)
-        standing[step.number] = outcome.standing
+        history.standing[step.number] = outcome.standing
+        history.uses |= {page.steps[number].statement: step.statement for number in _grounds(outcome)}
     placed = [(2 * step.number + 1, _finding(step, outcomes[step.number])) for step in page.steps]
     placed += [(2 * number, _problem(piece)) for number, piece in page.problems]
     return [finding for _, finding in sorted(placed, key=lambda pair: pair[0])]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 from derivations.documents.context import expressions as ex
-from derivations.documents.context.expressions import Expr, bare, letter_of
+from derivations.documents.context.expressions import Expr, bare, hatted, letter_of
 from derivations.documents.context.facts import is_density
 from derivations.documents.context.passage import Passage
 from derivations.documents.judging.evidence import Evidence, fails, is_vacuous
@@ -14,8 +15,8 @@ from derivations.documents.judging.retypings import other_densities, retypings, 
 from derivations.documents.judging.slips import Slip, moved, side_of, slips
 from derivations.documents.judging.trials import settle
 from derivations.documents.readings.choices import Choices
-from derivations.documents.readings.reading import CONDITIONS, Goal, Reading
-from derivations.documents.readings.search import Picks, attempt
+from derivations.documents.readings.reading import Goal, Reading
+from derivations.documents.readings.search import FULLEST, Picks, attempt
 from derivations.documents.readings.sizes import MisfitError
 from derivations.documents.readings.symbols import BAYES, UNFOLD
 from derivations.terms import subterms
@@ -57,18 +58,14 @@ def _is_near(evidence: Evidence, reading: Reading, subject: Expr | None) -> bool
     is_close = len(reading.unmatched) <= (6 if evidence.goal.op == "~" else 3) and len(reading.strays) <= 2
     if not is_close or not evidence.is_natural(reading):
         return False
-    if subject is None:
-        return True
-    has_meaning = bool(reading.equations) or subject not in map(reading.origins.get, reading.unmatched)
-    own = (fact for fact in reading.facts if fact.left.label == subject.label)
-    return has_meaning and all(fact.is_firm or fact.statement or fact.note for fact in own)
+    return subject is None or bool(reading.equations) or subject not in map(reading.origins.get, reading.unmatched)
 
 
 def _defines_anew(reading: Reading, slip: Slip) -> bool:
     """A formula with an ingredient of its own is a new definition, and no slip in the old one."""
     name, changed = reading.relation.left, moved(slip.old, slip.new)
     known = set(subterms(name))
-    is_new = slip.kind != "symbol" and not all(atom in known or atom.op == "name" for atom in changed)
+    is_new = slip.kind != "symbol" and not all(atom in known or atom.op in ("name", "size") for atom in changed)
     return is_new or not set(changed).isdisjoint((name, *name.args))
 
 
@@ -92,16 +89,20 @@ def _in_densities(evidence: Evidence) -> Repair | None:
 def _retyped(evidence: Evidence, is_named: bool) -> Repair | None:
     """Slips that change a shape or a meaning, such as a lost transpose or hat, need the step to be read again."""
     goal, passage, misfits = evidence.goal, evidence.passage, evidence.misfits
-    plans: list[Picks] = [] if goal.right == ex.ZERO else [{}, {UNFOLD: 1, CONDITIONS: 1}]
+    plans: list[Picks] = [] if goal.right == ex.ZERO else [{}, FULLEST]
     plans += [{("assume", fact): 1} for fact in passage.equations[:1]]
     plans += [{("means", f.left.label): k} for k, f in enumerate(passage.definitions(passage.setting.b), 1) if f.note]
-    is_misfit = bool(misfits) and (not misfits[0].picks or (is_named and not evidence.fullest))
+    nearest = [each.picks for each in evidence.failures if each.outcome is evidence.failed[0] and plans]
+    plans += [picks for picks in nearest if picks not in plans]
+    is_lopsided = goal.op == "=" and all(reading.unmatched for reading in evidence.failed)
+    is_misfit = bool(misfits) and (not misfits[0].picks or (not evidence.fullest and (is_named or is_lopsided)))
     unmatched = evidence.failed[0].unmatched if evidence.failed else frozenset()
     hats = set(map(bare, goal.left.labels if goal.op == "~" else unmatched if len(unmatched) <= 3 else ()))
+    hats |= {x for x in goal.right.labels if passage.is_noise(x) and passage.is_used(hatted(x))}
     clashing = [p for p in plans if is_misfit and isinstance(attempt(passage, goal, Choices(p)), MisfitError)]
     fitting = None  # an edit that proves nothing, but after which the shapes fit
     for side, old in ((2, goal.right), (1, goal.left)):
-        for kind, new in islice(retypings(hats if side == 2 or not is_named else set(), old, is_misfit), MAX_RETYPINGS):
+        for kind, new in islice(_edits(hats if side == 2 or not is_named else set(), old, is_misfit), MAX_RETYPINGS):
             edited = goal._replace(right=new) if side == 2 else goal._replace(left=new)
             is_layout = new == turned(old)  # a row for a column
             tried = plans if kind != "shape" else clashing
@@ -111,6 +112,24 @@ def _retyped(evidence: Evidence, is_named: bool) -> Repair | None:
                 fitted = attempt(passage, edited, Choices({}))
                 fitting = _whole_side("fit", side, fitted, False) if isinstance(fitted, Reading) else None
     return fitting
+
+
+def _edits(hats: set[str], side: Expr, is_misfit: bool) -> Iterator[tuple[str, Expr]]:
+    yield from retypings(hats, side, is_misfit)
+    for inverse in {p: None for p in side.parts if is_misfit and p.kind == "inv" and side.parts.count(p) > 1}:
+        yield "shape", ex.rewritten(side, {inverse: turned(inverse.args[0])}.get)
+    if {r"\beta_0", r"\beta_1"} <= side.labels:  # hats are lost together
+        yield (
+            "hat",
+            ex.substituted(
+                side,
+                {
+                    p: ex.named(p.data._replace(stem=hatted(p.data.stem)))
+                    for p in side.parts
+                    if p.kind == "name" and p.data.stem == r"\beta"
+                },
+            ),
+        )
 
 
 def _differs_by_a_mark(old: Expr, new: Expr) -> bool:

@@ -6,12 +6,13 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from derivations.documents.context.expressions import ZERO, Expr, is_capital
+from derivations.documents.context.expressions import ZERO, Expr, is_capital, letter_of
 from derivations.documents.context.facts import ORDERS, is_density, key_of
 from derivations.documents.judging.evidence import Evidence
 from derivations.documents.judging.repairs import Repair
 from derivations.documents.judging.slips import moved
 from derivations.documents.readings.reading import Reading
+from derivations.terms import ONE, subterms
 
 _PROVED = ("derived", "identity", "custom")
 _KINDS = {"order": "transpose", "operator": "sign", "index": "symbol", "swap": "symbol", "data": "symbol"}
@@ -77,6 +78,11 @@ def _of_place(case: Case) -> Iterator[Sign]:
     yield "could define, if mended", case.subject is not None and bool(case.repair)
     yield "could define data", case.subject is not None and case.subject.label.lower()[:2] in ("y", "y_")
     yield "the chain holds without it", case.is_odd
+    yield "put as a definition", case.is_stated and here.lead == "define"
+    yield "the right side is written again", passage.is_repeated(passage.step.right)
+    yield "defined again soon", bool(case.subject and passage.redefinitions(case.subject.label))
+    yield "inline", not here.is_display
+    yield "read narrowly", passage.is_narrow
 
 
 def _of_mend(case: Case) -> Iterator[Sign]:
@@ -92,6 +98,15 @@ def _of_mend(case: Case) -> Iterator[Sign]:
     yield "mend not proved", not repair.is_proved
     yield "mend on the left", slip.side == 1
     yield "mend makes the sides the same", slip.mended.left is slip.mended.right
+    bodies = [side.args[0] for side in slip.mended[1:] if side.op == "name"]
+    yield "mend repeats a definition", any(body in slip.mended for body in bodies)
+    yield (
+        "a capital is a scalar",
+        any(
+            t.op == "sym" and t.is_scalar and is_capital(t.data) and letter_of(t.data) in "ABHMPQUVW"
+            for t in subterms(*slip.mended[1:])
+        ),
+    )
     yield "mend moves a free array", any(a.op != "name" and not a.is_scalar for a in changed)
     yield "mend takes away", slip.new in slip.old.args
     yield "mend puts back", slip.old in slip.new.args
@@ -114,6 +129,7 @@ def _of_reading(case: Case) -> Iterator[Sign]:
     usual = [fact for fact in reading.facts if not fact.statement and fact.op == ":="]
     yield "facts", math.log2(1 + len(reading.facts))
     yield "far facts", min(1, max((passage.distance(f.statement) for f in stated if f.statement), default=0))
+    yield "facts that are not at hand", not all(passage.is_at_hand(f.statement) for f in stated if f.statement)
     yield "doubtful facts", any(not (fact.is_firm and fact.is_default) for fact in reading.facts if fact.op == ":=")
     yield "facts that were not settled", any(passage.is_shaky(fact) for fact in stated)
     yield "customs", bool(usual)
@@ -125,6 +141,12 @@ def _of_reading(case: Case) -> Iterator[Sign]:
     yield "balanced, with no mend", not case.repair and not reading.unmatched and not reading.vague
     if not (case.repair or reading.unmatched or reading.equations) and passage.step.k:
         yield "size, if balanced with no mend in a chain", math.log2(len(case.evidence.goal.right.parts))
+    free = [t for t in subterms(*reading.relation[1:]) if t.op in ("sym", "random") and ONE not in t.shape]
+    is_plain = not (case.repair or reading.unmatched or reading.vague or reading.equations)
+    yield (
+        "balanced, with no mend or square matrix",
+        is_plain and not any(t.shape[0] == t.shape[1] for t in free) and not passage.has_moments,
+    )
     yield "balanced, with no mend or fact", not (case.repair or reading.unmatched or reading.vague or reading.facts)
     meanings = [fact for fact in passage.definitions(key_of(subject)) if fact.statement] if subject else []
     yield "a letter in several uses", sum(map(passage.is_premise, meanings)) > 1

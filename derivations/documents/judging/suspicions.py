@@ -24,6 +24,7 @@ from derivations.documents.judging.trials import settle
 from derivations.documents.readings.reading import Goal, Reading
 from derivations.documents.readings.search import readings
 from derivations.instances import Counterexample
+from derivations.instances.matrices import cells
 
 _ALGEBRA = ("name", "number", "mul", "add", "neg", "transpose", "inv")
 _MASKED = ("sign", "number", "inverse", "power", "order", "scalar")  # the slips that an assumption may hide
@@ -92,19 +93,30 @@ class Suspect:
 
     def _is_exempt(self) -> bool:
         """Whether the step is rounded, supposed, a bound, or of a kind that no reading here does justice to."""
-        evidence, lead = self.evidence, self.here.lead
+        evidence = self.evidence
         is_rounded = any(part.kind == "number" and part.data.denominator > 4 for part in self.parts)
-        is_supposed = self.step.op in (":=", "=:") or (lead in ("if", "assume", "define") and self.is_stated)
-        is_supposed |= self.step.right.kind == "law" and self.subject is not None and self._is_modelled(self.subject)
-        is_supposed |= lead in ("if", "assume") and self.step.right == ZERO
         is_bound = self.goal.op in ORDERS and (
             self.is_stated or self.size < 4 or not evidence.failed or bool(evidence.failed[0].unmatched)
         )
-        conditions = {frozenset(part.given) for part in self.parts if part.is_moment}
+        conditions = {frozenset(part.given) for part in self.parts if part.kind == "call"}
         is_conditioned = len(conditions - {frozenset()}) > 1 or any(
             letter_of(x.label) == "D" or x.kind == "relation" for given in conditions for x in given
         )
-        return is_rounded or is_supposed or is_bound or is_conditioned
+        return is_rounded or is_bound or is_conditioned or self._is_supposed()
+
+    def _is_supposed(self) -> bool:
+        """Whether the step sets up a case. A long formula that "is written as" another may still be a result."""
+        step, lead, subject = self.step, self.here.lead, self.subject
+        is_restated = lead == "define" and self.here.is_display and self.size > 4
+        if step.op in (":=", "=:") or (lead in ("if", "assume", "define") and self.is_stated and not is_restated):
+            return True
+        if step.right.kind == "law":
+            return subject is not None and self._is_modelled(subject)
+        is_value = subject is not None and subject.kind == "name" and self.size < 3
+        is_defined = any(fact.op == ":=" for reading in self.evidence.failed for fact in reading.facts)
+        is_alone = len(self.goal.left.stems | self.goal.right.stems) == 1 and self.goal.left.kind in _ALGEBRA
+        is_property = is_alone and not step.k and self.size < 4 and not is_defined  # as Qᵀ = Q⁻¹ is
+        return is_value or is_property or (lead in ("if", "assume") and step.right == ZERO)
 
     def _is_fixed(self, reading: Reading) -> bool:
         """Whether the page leaves nothing open: it is a result in defined symbols, or the density of a stated law."""
@@ -120,6 +132,10 @@ class Suspect:
         found = reading and settle(reading.context, reading.claim()).counterexample
         if not found or isinstance(found.left, str) or isinstance(found.right, str):
             return None
+        if len(found.left) + len(found.left[0]) > 2:
+            pairs = list(zip(cells(found.left), cells(found.right), strict=True))
+            out = [a for a, b in pairs if abs(float(a) - float(b)) > 0.05 * max(abs(float(x)) for x, _ in pairs)]
+            return Suspicion("false-claim", False, reading, None, found) if out and self.step.k else None
         if self.goal.right.kind != "number":
             is_exact = all(part.data.denominator == 1 for part in self.parts if part.kind == "number")
             return Suspicion("false-claim", False, reading, None, found) if is_exact and self.step.k else None
@@ -195,7 +211,8 @@ class Suspect:
         is_loose = "loose" in self.here.moods or any(part.kind == "unclear" for part in self.parts)
         is_loose |= any(letter_of(part.label) == r"\chi" for part in self.parts)  # a law that stands for a variable
         is_loose |= any(arg.kind == "transpose" for part in self.parts if part.kind == "apply" for arg in part.args)
-        blocks = (p for p in self.parts if p.kind == "name" and p.bold and p.indices and is_capital(p.label))
+        blocks = (p for p in self.parts if p.kind == "name" and p.indices and is_capital(p.label))
+        blocks = (p for p in blocks if p.bold or any(part.kind == "transpose" for part in self.parts))
         is_loose |= any(letter_of(block.label) not in "XYZ" for block in blocks)  # each may be a matrix, not a row
         return self.is_whole and is_firm and is_meant and not (self.is_stated or is_short or is_loose)
 

@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derivations.documents.context.expressions import ZERO, Expr
-from derivations.documents.context.facts import EQUALS, ORDERS, Fact, is_density, is_gathering, key_of, solved, target
+from derivations.documents.context.facts import (
+    EQUALS,
+    ORDERS,
+    Fact,
+    is_density,
+    is_gathering,
+    is_named_twice,
+    key_of,
+    solved,
+    target,
+)
 from derivations.documents.context.passage import Passage
 from derivations.documents.context.surroundings import Standing
 from derivations.documents.judging.evidence import FEW_READINGS, Evidence, gather
@@ -39,10 +49,15 @@ class Outcome:
     def is_mistake(self) -> bool:
         return self.standing == "mistake"
 
+    @property
+    def is_open(self) -> bool:
+        return self.verdict in ("assumed", "undecided", "unread") and not self.is_mistake
+
 
 class Judge:
-    def __init__(self, passage: Passage) -> None:
-        self.passage, self.step, self.here = passage, passage.step, passage.here
+    def __init__(self, passage: Passage, is_hasty: bool = False) -> None:
+        self.passage, self.step, self.here, self.is_hasty = passage, passage.step, passage.here, is_hasty
+        self.tried: list[Evidence] = []
 
     # ---- The role of the step
 
@@ -56,12 +71,13 @@ class Judge:
             return None
         left, right = solved(step.left, step.right), solved(step.right, step.left)
         is_new = right and right[0].label and not self.passage.is_met(right[0].label)
-        is_named = left and step.k == 0 and left[0].label
+        is_first = step.k == 0 or (step.k == 1 and is_named_twice(self.here.sides))
+        is_named = left and is_first and left[0].label
         if right and is_new and not (is_named or is_density(right[0]) or right[0].label in step.left.labels):
             return right[0]
         is_simple = left and (left[0].label or all(arg.kind == "name" for arg in left[0].args[:1]))
         is_own = left and left[0] is not step.left and left[0].label in step.right.labels
-        return left[0] if left and is_simple and step.k == 0 and not is_own else None
+        return left[0] if left and is_simple and is_first and not is_own else None
 
     @cached_property
     def is_fresh(self) -> bool:
@@ -96,6 +112,8 @@ class Judge:
         """Whether the author puts it forward as a premise."""
         if self.here.lead == "where" and not self.subject and self.here.is_display:
             return self.step.op in (":=", "=:")
+        if self.here.lead == "define" and not (self.subject and self.subject.label) and self.here.is_display:
+            return self.step.op in (":=", "=:")  # "is written as" defines nothing, unless a name stands alone
         return self.step.op in (":=", "=:") or (
             self.step.k == 0 and self.here.lead in _STATED and not self.here.follows
         )
@@ -111,8 +129,22 @@ class Judge:
         if op in ("in", "!=", ":") or (op in ORDERS and self._is_bound()):
             return Outcome("assumed", "it is taken as a condition", "premise")
         outcome = Outcome("assumed", "it is taken as a definition", "premise") if self.is_fresh else self._tried()
-        is_open = outcome.verdict in ("assumed", "undecided", "unread") and not outcome.is_mistake
-        return _mistake(suspicion, True) if is_open and (suspicion := misshapen(self.passage)) else outcome
+        if outcome.is_open and self._is_clouded and not (narrow := Judge(self.passage.narrowed, True)).is_fresh:
+            second = narrow._tried()
+            if not second.is_open and second.verdict != "tested":  # but it is a query at most
+                return replace(second, verdict="undecided") if second.is_mistake else second
+        return _mistake(suspicion, True) if outcome.is_open and (suspicion := misshapen(self.passage)) else outcome
+
+    @property
+    def _is_clouded(self) -> bool:
+        """Whether what was said long ago may be why the step is not proved."""
+        if not self.tried or not self.here.is_display or self.is_stated:
+            return False
+        first = self.tried[0]
+        used = (fact.statement for each in first.failures[:4] for fact in each.outcome.facts)  # type: ignore[union-attr]
+        return self.passage.forgets and (
+            len(first.misfits) > len(first.failures) or not all(map(self.passage.is_at_hand, filter(None, used)))
+        )
 
     def _tried(self) -> Outcome:
         whole: Evidence | None = None
@@ -123,6 +155,7 @@ class Judge:
             found = [
                 gather(self.passage, goal, self._effort if is_whole else FEW_READINGS if k < 3 else 3) for goal in goals
             ]
+            self.tried += found
             unproved = [evidence for evidence in found if not evidence.proved]
             if not unproved and (suspicion := doubt(found[0])):
                 return _mistake(suspicion, is_whole)
@@ -138,6 +171,8 @@ class Judge:
     def _effort(self) -> int:
         """How many readings to try. What is put forward as a premise, or is very short, seldom repays many."""
         size = len(self.step.left.parts) + len(self.step.right.parts)
+        if self.is_hasty:
+            return FEW_READINGS
         if not self.here.is_display:
             return FEW_READINGS if size < 5 or self.is_stated else MAX_READINGS // 2
         return MAX_READINGS // 2 if size < 5 or self.is_stated else MAX_READINGS

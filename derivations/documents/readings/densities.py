@@ -123,7 +123,8 @@ def _laws(passage: Passage, stem: str, given: tuple[Expr, ...]) -> Iterator[tupl
         *mean, (_, error) = summands(fact.right)
         if mean and error.kind == "name" and passage.is_noise(error.data.stem) and fact.left.kind == "name":
             stated = [law.right for law in passage.laws(error.data.stem) if law.right.args[:1] == (ZERO,)]
-            variance = stated[0].args[-1] if stated else passage.noise()[1]
+            said = [fact.right for fact in passage.moments(error.data.stem) if fact.left.data == ("var", 1)]
+            variance = stated[0].args[-1] if stated else said[0] if said else passage.noise()[1]
             centre = operation("add", *(term if sign > 0 else Expr("neg", (term,)) for sign, term in mean))
             if variance and (stated or passage.says("normal", 99)):
                 yield fact.left, Expr("law", (centre, variance), ("normal", 2)), fact

@@ -14,7 +14,8 @@ from derivations.documents.readings.densities import density
 from derivations.documents.readings.laws import densities_of
 from derivations.documents.readings.posteriors import implied_laws
 from derivations.documents.readings.reading import Goal
-from derivations.documents.readings.slopes import linearised
+from derivations.documents.readings.slopes import as_polynomials, linearised
+from derivations.documents.readings.summands import unsummed
 
 Goals = tuple[Goal, ...]  # all of them together
 _CONSTANTS = frozenset({"const", "constant", "cst", "cte", "Const", "constants"})
@@ -39,8 +40,10 @@ def ways(passage: Passage) -> Iterator[tuple[Goals, bool]]:
             yield from (((goal,), False) for goal in _same_optimum(left, right))
         else:
             yield (Goal("=", left, right),), True
-        if sides := linearised(left, right):
+        for sides in filter(None, (linearised(left, right), as_polynomials(left, right) if op == "approx" else None)):
             yield (Goal("=", *sides),), False
+        if goal := unsummed(left, right):
+            yield (goal,), False
         yield from ((goals, False) for goals in list(_descents((Goal("=", left, right),)))[::-1][:MAX_DESCENTS])
 
 

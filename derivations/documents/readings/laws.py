@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from derivations.documents.context.customs import formula
@@ -49,13 +49,14 @@ _MOMENTS = {  # the mean and the variance
 }
 
 
-def moments_of(law: Expr) -> list[Expr]:
+def moments_of(law: Expr, is_written: Callable[[Expr], bool]) -> list[Expr]:
     """A law as just its mean and variance, under each convention. A normal law stays normal."""
     values = dict(zip(map(named, "ab"), law.arguments, strict=False))
     pairs = _MOMENTS.get(law.data, []) if not law.given else []
     found = [Expr("law", tuple(substituted(formula(x)[1], values) for x in pair), ("moments", 2)) for pair in pairs]
     if law.data == NORMAL and law.args[1].kind == "name" and letter_of(law.args[1].label) == r"\sigma":  # as R has it
-        return [law.with_args(law.args[0], Expr("power", (law.args[1], TWO)), *law.given), law]
+        variance = Expr("power", (law.args[1], TWO))
+        return [law.with_args(law.args[0], variance, *law.given), *[law] * (not is_written(variance))]
     return [law] if law.data in (NORMAL, ("moments", 2)) else found
 
 

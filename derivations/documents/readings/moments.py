@@ -21,6 +21,7 @@ from derivations.latex import readers
 from derivations.terms import ONE, Term, build, subterms
 from derivations.terms.densities import integral
 
+CONSTANTS = "constants"
 _EVERYWHERE = (("", ""), (r"-\infty", r"\infty"), (r"-\infty", r"+\infty"))
 _VARIABLES = frozenset("xyzuvwXYZUVWTD")
 
@@ -30,6 +31,8 @@ class Moments(Operators):
         super().__init__(passage, choices)
         self.averaged: list[Term] = []  # what stands under a moment, or left of ~
         self.held: set[str] = set()  # what is conditioned on
+        self.varying: set[str] = set()  # the stems under the moments of the claim, as it is written
+        self.unaveraged: list[Expr] = []  # and the factors before its moments
         self.is_mixed = False  # whether the moments of the claim have different conditions
 
     def meanings(self, e: Expr) -> Sequence[Fact]:
@@ -153,6 +156,8 @@ class Moments(Operators):
             return any(map(self.passage.is_random, stems)) or is_drawn
 
         found = [label for label in self.leaves if is_random(label)]
+        if (constants := set(filter(self.may_be_fixed, found))) and self.choices.wants(CONSTANTS, 0.5):
+            found = [label for label in found if label not in constants]
         is_design_random = self.choices.wants("random design", 2)
         for term in self.averaged:
             labels = self.under(term)
@@ -166,11 +171,25 @@ class Moments(Operators):
                 found += [x for x in latin if letter_of(self.stem(x)) in _VARIABLES] or latin * (not is_design_random)
         return list(dict.fromkeys(found))
 
+    def may_be_fixed(self, label: str) -> bool:
+        """A sampling law holds the parameters and the design fixed, though elsewhere on the page they vary."""
+        stem, passage = self.stem(label), self.passage
+        if stem in self.varying or self.leaves[label] in self.averaged:
+            return stem in "abc" and any(stem in e.stems for e in self.unaveraged)
+        if self.is_design(stem):
+            return not (passage.traits(stem).keys() & {"random", "draws"} or passage.is_design_random)
+        return is_greek(stem) and letter_of(stem) == stem and not passage.is_noise(stem)
+
     def distribution(self, label: str, is_alone: bool) -> tuple[Term | None, list[Fact]]:
         """The law of a random symbol, which makes it independent of the rest; or else hypotheses on its moments."""
         passage, stem, leaf = self.passage, self.stem(label), self.leaves[label]
-        stated = [replace(fact, right=law) for fact in passage.laws(stem) for law in moments_of(fact.right)]
+        stated = [
+            replace(fact, right=law)
+            for fact in passage.laws(stem)
+            for law in moments_of(fact.right, passage.is_repeated)
+        ]
         stated = [f for f in stated if target(f.left).kind == "name" and passage.is_premise(f)]
+        stated = [f for f in stated if self.varying.isdisjoint(f.left.stems - {stem})]  # or it is a posterior
         stated.sort(key=lambda fact: fact.left.kind != "name" and not fact.left.stems - {stem} <= self.held | {"X"})
         stated = [fact for k, fact in enumerate(stated) if all(fact.right != other.right for other in stated[:k])]
         stated = stated[self.choices.choose(("law", stem), [0, 0.7, 1][: len(stated)]) :] if len(stated) > 1 else stated
@@ -203,11 +222,15 @@ class Moments(Operators):
         if len(features) == 2 and is_apart and all(f.right == ex.ZERO for f in crossed) and (stated or not crossed):
             parts = [_whole(features["mean"]), _whole(features["var"])]
             parts[1] = call("diag", parts[1]) if features["var"].indices else parts[1]
+            before = self.state()
             try:
                 if any(part.indices for part in parts):
                     raise UnreadableError
-                return self.law(Expr("law", tuple(parts), ("normal" if is_normal else "moments", 2)), leaf), []
-            except (UnreadableError, MisfitError):
+                law = self.law(Expr("law", tuple(parts), ("normal" if is_normal else "moments", 2)), leaf)
+                self.check_shapes()
+                return law, []
+            except (UnreadableError, MisfitError):  # the law is of another symbol with this letter
+                self.restore(before)
                 return None, []
         subject = named(self.origins[label].data) if self.origins[label].kind == "name" else self.origins[label]
         moments = [Fact("=", call(name, subject), _whole(value)) for name, value in features.items()]

@@ -93,6 +93,7 @@ class Operators(Symbols, ABC):
 
     def _sized(self, e: Expr) -> Term:
         base, dims = e.args[0], [self.dim(size) for size in e.args[1:]]
+        dims = [self.sizes.new() if dim in (Dim.of("i"), Dim.of("j")) else dim for dim in dims]  # that of group i
         if not all(dim.parts or 1 <= dim.constant <= 20 for dim in dims):
             raise UnreadableError
         if base.kind == "name":

@@ -79,7 +79,7 @@ def implied_laws(passage: Passage, subject: Expr, stated: Fact | None = None) ->
     point = target(subject)
     if point.kind != "name" or subject.kind == "name":
         return []
-    e, end = density((point,), subject.given), stated.steps[0] if stated and stated.steps else passage.step.number
+    e, end = density((point,), subject.given), min([passage.step.number, *(stated.steps if stated else ())])
     found = [*of_parts(passage, e), *by_bayes(passage, e, True), *marginals(passage, e)]
     found += [] if stated or loosely(*e.given) & DATA else from_laws(passage, e)
     kernels = [*(fact for fact in defined(passage, e) if fact.steps[-1:] < (end,)), *found]
@@ -90,7 +90,7 @@ def implied_laws(passage: Passage, subject: Expr, stated: Fact | None = None) ->
 
 def of_parameter(passage: Passage, e: Expr) -> Iterator[Fact]:
     """After "β | y is N(m, S)", the line that says what m is can be checked: m is the mean of β | y."""
-    for law in (law for law in passage.normals[:3] if law.statement and passage.is_near(law.statement, 3)):
+    for law in passage.normals_about:
         for k, parameter in enumerate(law.right.args[:2]):
             for fact in implied_laws(passage, law.left, law)[:2] if e.label in parameter.labels else ():
                 definition = solved(parameter, fact.right.args[1].args[k])

@@ -9,7 +9,7 @@ from itertools import chain, count
 from typing import NamedTuple
 
 from derivations.documents.context import expressions as ex
-from derivations.documents.context.expressions import Expr, is_greek, letter_of
+from derivations.documents.context.expressions import Expr, is_capital, is_greek, letter_of
 from derivations.documents.context.facts import ORDERS, Fact, is_density
 from derivations.documents.context.passage import Passage
 from derivations.documents.readings.choices import Choices
@@ -148,6 +148,9 @@ class Reader(Groups, Moments):
         parts = [*goal.left.parts, *goal.right.parts]
         self.own = goal.left.labels | goal.right.labels
         self.is_mixed = len({part.given for part in parts if part.is_moment}) > 1
+        self.varying = {stem for part in parts if part.is_moment for arg in part.arguments for stem in arg.stems}
+        self.varying |= goal.left.stems if goal.op in ("~", "perp") else set()
+        self.unaveraged = [part.args[0] for part in parts if part.kind == "mul" and part.args[-1].is_moment]
         starts = {part.args[1] for part in parts if part.kind == "big"}
         self.splits = ex.ONE in starts or any(label.endswith("_0") for label in self.own)
         varied = [v for part in parts if part.kind in ("derivative", "optimum") for v in part.args[1:]]
@@ -198,6 +201,7 @@ class Reader(Groups, Moments):
         before, shape = self.state(), subject and self.sizes.current(subject).shape
         try:
             relation = self.hypothesis(fact)
+            self.check_shapes()
         except (MisfitError, UnreadableError):
             self.restore(before)
             return []
@@ -287,6 +291,9 @@ class Reader(Groups, Moments):
 
     def check_shapes(self) -> None:
         """No reading may shrink an array that the page shows, or make a design square, so that the shapes fit."""
+        for label, meant in self.defined_arrays.items():
+            if self.sizes.current(meant).is_scalar and self.passage.is_array_here(label) and is_capital(label):
+                raise MisfitError(f"they would if {label} were a scalar", self.own)
         for label, shown_by in list(self.arrays.items()):
             rows, columns = self.sizes.current(self.leaves[label]).shape
             if self.choices.picks.get(SCALARS) and shown_by == label and not self.passage.is_array_here(label):
@@ -298,6 +305,7 @@ class Reader(Groups, Moments):
             ):
                 continue
             is_shrunk = rows == columns == ONE and (shown_by != label or self.passage.is_array(label))
+            is_shrunk |= columns == ONE and self.passage.is_block(shown_by)
             is_tall = (self.passage.is_tall(label) or self.usual.get(label) == "tall") and self.kind(label) == "matrix"
             is_turned = rows == ONE != columns and self.kind(shown_by) != "row"
             if is_shrunk or is_turned or (is_tall and ((rows == columns and rows.parts) or columns == ONE)):

@@ -11,18 +11,20 @@ from collections.abc import Hashable, Iterator, Mapping
 from itertools import count
 from typing import NamedTuple
 
-from derivations.documents.context.expressions import bare
+from derivations.documents.context.expressions import bare, is_capital
 from derivations.documents.context.facts import is_density, loosely
 from derivations.documents.context.passage import Passage
 from derivations.documents.readings.choices import Choices, Met
+from derivations.documents.readings.moments import CONSTANTS
 from derivations.documents.readings.reading import CONDITIONS, Goal, Reading, read
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
-from derivations.documents.readings.symbols import BAYES, FROZEN, GENERIC, SCALARS, UNFOLD, UNHATTED
+from derivations.documents.readings.symbols import BAYES, BLOCKS, FROZEN, GENERIC, SCALARS, UNFOLD, UNHATTED
 from derivations.terms import ShapeError
 
 MAX_READINGS, MAX_COST = 24, 4.5
 Outcome = Reading | MisfitError | UnreadableError
 Picks = Mapping[Hashable, int]
+FULLEST: Picks = {UNFOLD: 1, CONDITIONS: 1}
 _OF_SHAPES = (
     "kind",
     "sizes",
@@ -43,6 +45,11 @@ class Attempt(NamedTuple):
     outcome: Outcome
 
 
+def _kind(choice: Hashable) -> Hashable:
+    """A choice is named by its kind, or by a pair of its kind and what it is about."""
+    return choice[0] if isinstance(choice, tuple) else choice
+
+
 def attempt(passage: Passage, goal: Goal, choices: Choices) -> Outcome:
     try:
         return read(passage, goal, choices)
@@ -54,7 +61,7 @@ def attempt(passage: Passage, goal: Goal, choices: Choices) -> Outcome:
 
 def _leaps(passage: Passage, goal: Goal) -> Iterator[tuple[Picks, float]]:
     """Choices that change a whole reading."""
-    yield {UNFOLD: 1, CONDITIONS: 1}, 0.1
+    yield FULLEST, 0.1
     yield {CONDITIONS: 1}, 0.7
     parts = [*goal.left.parts, *goal.right.parts]
     labels = goal.left.labels | goal.right.labels
@@ -69,6 +76,10 @@ def _leaps(passage: Passage, goal: Goal) -> Iterator[tuple[Picks, float]]:
         yield {FROZEN: 1, ("assume", fact): 1}, fact.cost
     if moments[0] & moments[1] or (any(moments) and not all(moments) and passage.step.k == 0):
         yield {FROZEN: 1}, 0.8
+    if any(
+        part.kind == "transpose" and part.args[0].indices and is_capital(part.args[0].label or "x") for part in parts
+    ):
+        yield {BLOCKS: 1}, 0.5
     if sum(map(is_density, parts)) > 2:
         yield {BAYES: 1, UNFOLD: 1}, 0.2
     members = {part for part in parts if part.kind == "name" and part.indices}
@@ -90,7 +101,7 @@ def readings(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Iterato
     order, leaps = count(), list(_leaps(passage, goal))
     queue: list[tuple[float, int, float, Picks]] = [(0, next(order), 0, {})]
     seen: set[frozenset[tuple[Hashable, int]]] = set()
-    claims: set[Hashable] = set()
+    claims: dict[Hashable, Reading] = {}
     while queue and len(seen) < limit:
         _, _, cost, picks = heapq.heappop(queue)
         if (key := frozenset(picks.items())) in seen:
@@ -102,9 +113,8 @@ def readings(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Iterato
             claim = outcome.relation, outcome.varied, outcome.context
             if claim in claims and UNFOLD not in picks:
                 continue
-            if claim not in claims:
-                yield Attempt(picks, cost, outcome)
-            claims.add(claim)
+            if claim not in claims or picks == FULLEST:
+                yield Attempt(picks, cost, claims.setdefault(claim, outcome))
         else:
             yield Attempt(picks, cost, outcome)
         for change, price, delay in _changes(passage, goal, choices, outcome, leaps):
@@ -121,7 +131,7 @@ def _changes(
     delays: dict[Hashable, float] = {}
     delay = 0.3
     if isinstance(outcome, MisfitError):
-        delay += 0.5 * sum(which[0] == "kind" for which in picks)  # type: ignore[index]
+        delay += 0.5 * sum(_kind(which) == "kind" for which in picks)
         for which in open_choices:
             kind, subject = which if isinstance(which, tuple) else (which, None)
             if kind != "assume" and (not isinstance(subject, str) or subject in outcome.labels):
@@ -129,9 +139,9 @@ def _changes(
     elif isinstance(outcome, Reading):
         delay, delays = _after_failure(passage, outcome, open_choices)
         if UNFOLD not in picks and (opened := _opened(passage, outcome, open_choices)):
-            yield {**opened, CONDITIONS: 1}, 0.05 if next(iter(opened))[0] == "opened" else 0.9, 0  # type: ignore[index]
+            yield {**opened, CONDITIONS: 1}, 0.05 if _kind(next(iter(opened))) == "opened" else 0.9, 0
     is_early = not any(isinstance(which, tuple) and which[0] != "kind" for which in picks)
-    is_opened = any(isinstance(which, tuple) and which[0] == "opened" for which in picks)
+    is_opened = "opened" in map(_kind, picks)
     for change, price in leaps:
         is_hopeful = len(change) > 1 or not getattr(outcome, "strays", ())
         if (
@@ -143,7 +153,7 @@ def _changes(
             is_idle = isinstance(outcome, MisfitError) and change.keys() <= {UNFOLD, CONDITIONS, UNHATTED}
             yield change, price, 0.3 * bool(picks) + 2 * is_idle
     for which, extra in delays.items():
-        if not (goal.variables and goal.op == "=" and which[0] == "assume"):  # type: ignore[index]
+        if not (goal.variables and goal.op == "=" and _kind(which) == "assume"):
             met = open_choices[which]
             # What fails under a definition fails without it too, unless the symbol then has a law of its own.
             is_needed = isinstance(outcome, Reading) and met.usual and not passage.has_moments
@@ -160,7 +170,7 @@ def _opened(passage: Passage, reading: Reading, choices: Mapping[Hashable, Met])
     present = loosely(*reading.origins.values())
     direct, indirect, unusual = (dict[Hashable, int]() for _ in range(3))
     for which, met in choices.items():
-        if which[0] != "means" or met.taken or not (own := loosely(met.concerns[0]) & wanted):  # type: ignore[index]
+        if _kind(which) != "means" or met.taken or not (own := loosely(met.concerns[0]) & wanted):
             continue
         others = wanted - own if met.concerns[0].kind == "name" else wanted
 
@@ -193,12 +203,12 @@ def _after_failure(
     if reading.strays:
         helpful = [concerning(loosely(stray)) for stray in reading.strays]
         delay += 1.5 * helpful.count([])
-        others = [which for which in choices if which in ("sample", "integrals") or which[0] in ("entries", "law")]  # type: ignore[index]
+        others = [which for which in choices if _kind(which) in ("sample", "integrals", CONSTANTS, "entries", "law")]
         return delay, dict.fromkeys([*min(filter(None, helpful), key=len, default=[]), *others], 0)
     unmatched = loosely(*(reading.origins[label] for label in reading.unmatched))
     delays: dict[Hashable, float] = {}
     for which, met in choices.items():
-        kind = which[0] if isinstance(which, tuple) else which
+        kind = _kind(which)
         is_idle = kind == "means" and not unmatched & loosely(met.concerns[0])
         delays[which] = 2 if kind in ("kind", "sizes") else 0.8 * is_idle
     return delay, delays

@@ -1,7 +1,8 @@
 """Derivatives of functions that the page leaves unknown, as in the product rule and the chain rule.
 
 At one point, a function has only a value and a slope, and these are unrelated. So a claim on first derivatives holds
-for every f(u) if it holds for c + d u, with d in the place of f'(u).
+for every f(u) if it holds for c + d u, with d in the place of f'(u). And an approximation is a Taylor expansion if
+it is exact for every polynomial of its order.
 """
 
 from __future__ import annotations
@@ -35,5 +36,36 @@ def linearised(left: Expr, right: Expr) -> tuple[Expr, Expr] | None:
         inner = rewritten(part.args[1], rule) if derived in parts and len(part.args) == 2 else own[0]
         slope = symbol("d", part) if inner is not own[0] or inner.indices else Expr("transpose", (symbol("d", part),))
         return operation("add", symbol("c", part), operation("mul", slope, inner))
+
+    return rewritten(left, rule), rewritten(right, rule)
+
+
+def _as_value(e: Expr) -> tuple[str, Expr, int] | None:
+    """The function, the point and the order, of f(u), f'(u), ∇f(u) and ∇²f(u)."""
+    if e.kind == "derivative" and (inner := _as_value(e.args[0])) and set(e.args[1:]) == {inner[1]}:
+        return inner[0], inner[1], inner[2] + len(e.args) - 1
+    return (e.label.rstrip("'"), e.args[1], e.label.count("'")) if e.kind == "apply" and len(e.args) == 2 else None
+
+
+def as_polynomials(left: Expr, right: Expr) -> tuple[Expr, Expr] | None:
+    """The two sides with a polynomial for the one function whose derivatives they have, up to the second."""
+    derivatives = [(part, found) for part in right.parts if (found := _as_value(part)) and found[2]]
+    functions, degree = {f for _, (f, _, _) in derivatives}, max((k for _, (_, _, k) in derivatives), default=0)
+    if len(functions) != 1 or degree > 2:
+        return None
+    is_scalar = all(part.kind == "apply" for part, _ in derivatives) and not right.has("transpose")
+    c, d, h = (named(f"{letter}^{{(0)}}") for letter in ("c", "d", "h" if is_scalar else "H"))
+
+    def turned(e: Expr) -> Expr:
+        return e if is_scalar else Expr("transpose", (e,))
+
+    def rule(part: Expr) -> Expr | None:
+        if not (found := _as_value(part)) or found[0] not in functions:
+            return None
+        _, u, order = found
+        curvature = operation("add", h, turned(h))
+        lower = [[c, operation("mul", turned(d), u)], [d], []][order]
+        square = [operation("mul", turned(u), h, u), operation("mul", curvature, u), curvature][order]
+        return operation("add", *lower, *[square] * (degree == 2))
 
     return rewritten(left, rule), rewritten(right, rule)

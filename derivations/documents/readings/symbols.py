@@ -34,7 +34,7 @@ from derivations.terms import ONE, Dim, Term, build
 
 MAX_UNFOLDING = 8  # definitions inside each other
 MAX_STATED_SIZE = 6  # a larger number is an example's, and the size is left free
-SCALARS = "scalars"
+SCALARS, BLOCKS = "scalars", "blocks"
 UNFOLD, GENERIC, UNHATTED, BAYES, FROZEN = "unfold", "generic", "unhatted", "Bayes' rule", "frozen moments"
 
 
@@ -45,6 +45,7 @@ class Symbols(ABC):
         self.leaves: dict[str, Term] = {}
         self.origins: dict[str, Expr] = {}  # what each leaf stands for
         self.arrays: dict[str, str] = {}  # the leaves that are no scalars, with the label whose kind says so
+        self.defined_arrays: dict[str, Term] = {}
         self.opaque: dict[Expr, str] = {}
         self.bound: dict[str, Term] = {}
         self.free: dict[str, Term] = {}
@@ -224,6 +225,7 @@ class Symbols(ABC):
             if is_flat and self.passage.is_array(e.label) and not self.choices.picks.get(SCALARS):
                 raise MisfitError(f"this definition of {e.label} has another shape", [e.label])
             if (rows, columns) != (ONE, ONE):
+                self.defined_arrays[e.label] = meant
                 self.declare(meant, e.label)
         return build.name(repr(e), meant)
 
@@ -254,6 +256,11 @@ class Symbols(ABC):
         name: Name = e.data
         places, kind = name.places, "scalar" if "*" in name.subscript else self.kind(name.label)
         is_plain = all(part in ("#", "*") or (part.isdigit() and part != "0") for part in name.subscript)
+        if self.choices.picks.get(BLOCKS) and len(places) == 1:  # each group has a matrix or a column of its own
+            if places[0] in self.bound:
+                raise UnreadableError(f"`{e!r}` is not read under a sum")
+            is_matrix = is_capital(name.stem) and letter_of(name.stem) != "Y"
+            return self.leaf(repr(e), e, "matrix" if is_matrix else "soft")
         if kind == "matrix" or not is_plain or len(places) > 2 or ("*" in places and len(places) != 2):
             return self.unknown(e)
         if "*" in places:
