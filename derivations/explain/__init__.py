@@ -1,8 +1,9 @@
 """Textbook steps for a claim. The search is untrusted: the kernel checks every line that is printed.
 
-`rules` has the named rewrites and their table, and `premises` turns hypotheses and earlier theorems into more of them.
-`engine` strings them together, `arguments` knows the plan for each kind of claim, `writer` makes checked lines,
-`levels` fits those to the reader, and `typesetting` prints them.
+General facts are entries in tables (`schemas`), which one matcher reads (`patterns`). `rules` has the named rewrites,
+and `premises` turns hypotheses and earlier theorems into more of them. `engine` strings them together, `arguments`
+knows the plans for each kind of claim, `writer` makes checked lines, `levels` fits those to the reader, and
+`typesetting` prints them.
 """
 
 from importlib import import_module

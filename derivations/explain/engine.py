@@ -45,22 +45,24 @@ class Engine(Setting):
         self.paths: dict[tuple[Term, bool], Path | None] = {}
         self._simplest: dict[Term, Term] = {}
 
-    @property
-    def rules(self) -> table.Table:
-        return table.SUMS if self.in_sums else table.MATRICES
-
     def spend(self) -> bool:
         """Take a turn of search, if any are left."""
         self.turns -= 1
         return self.turns > 0
 
+    def suits(self, new: Term, old: Term) -> bool:
+        """Whether a rewrite keeps to the language of the argument."""
+        return not self.in_sums or forms.in_scalars(new) or not forms.in_scalars(old)
+
     def _extended(self, path: Path, rules: Iterable[Rule]) -> Iterator[Path]:
         hits = ((each, each.everywhere(self, path.term)) for each in rules)
-        return (path.then(self, found, each, 0.7) for each, found in hits if found)
+        return (
+            path.then(self, found, each, 0.7) for each, found in hits if found and self.suits(found.term, path.term)
+        )
 
     def forced(self, path: Path) -> Path | None:
         earlier = {move.before for move in path.moves}
-        return next((p for p in self._extended(path, self.rules.always) if p.term not in earlier), None)
+        return next((p for p in self._extended(path, table.ALWAYS) if p.term not in earlier), None)
 
     def settled(self, path: Path) -> Iterator[Path]:
         """Yield the path, and then its extension by each forced move."""
@@ -110,7 +112,7 @@ class Engine(Setting):
                 idle *= not improves(frontier.advance())
 
         search(Path(term))
-        for route in self.rules.routes(term) if patience > 3 or self.in_sums else ():
+        for route in table.routes(self.in_sums, term) if patience > 3 or self.in_sums else ():
             if (best is None or forms.size(best[1].term) > 4) and improves(self.walked(term, route)) and best:
                 search(best[1])
         return best[1] if best else None
@@ -173,12 +175,12 @@ class Frontier:
         """Try each choice at the most promising term, and yield the new paths."""
         path = heapq.heappop(self._queue)[2]
         if len(path.moves) < LONGEST:
-            for each in self.engine.rules.choices:
+            for each in table.CHOICES:
                 for rewrites in each.options(self.engine, path.term, self.goal):
                     longer = path
                     for rewrite in rewrites:
                         longer = longer.then(self.engine, rewrite, each, each.cost)
-                    if forms.size(longer.term) <= LARGEST:
+                    if forms.size(longer.term) <= LARGEST and self.engine.suits(longer.term, path.term):
                         yield from self._follow(longer)
 
     def _follow(self, start: Path) -> Iterator[Path]:
@@ -241,7 +243,7 @@ def connect(engine: Engine, left: Term, right: Term, budget: int) -> Meeting | N
         record(side, frontier.begin())
     follow(table.TOTALS)
     search(min(budget, 4 if engine.in_sums else 10))
-    for route in engine.rules.routes(left, right):
+    for route in table.routes(engine.in_sums, left, right):
         follow(route)
     if best is None:
         search(budget)

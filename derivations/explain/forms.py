@@ -17,6 +17,7 @@ DENSITIES = ("implied", "log_density", "kl")
 PENDING = frozenset({*MOMENTS, *PLAIN, "grad", "hessian", "argmin", "argmax", "optimum", "plim", "lim", *DENSITIES})
 """What is still to be worked out."""
 LETTERS = frozenset({"name", "sym", "random"})
+_POSITIONED = ("entry", "row", "column", "singular")
 
 
 class Product(NamedTuple):
@@ -29,6 +30,9 @@ class Product(NamedTuple):
 
     def coefficient(self) -> Term:
         return assemble(self.number, self.scalars, (), SCALAR)
+
+    def matrix(self) -> Term:
+        return build.mul(*self.chain) if self.chain else identity(self.shape)
 
 
 def zero(shape: Shape) -> Term:
@@ -222,11 +226,32 @@ def chain_of(term: Term) -> tuple[Term, ...]:
     return term.args if is_word(term) else split(term).chain
 
 
+def termwise(term: Term, linear: Callable[[Term], Term]) -> Term:
+    """A linear function of a sum of multiples, taken term by term."""
+    return plus(*(times(piece.coefficient(), linear(piece.matrix())) for piece in map(split, summands(term))))
+
+
+def around(term: Term, moves: Callable[[Term], bool]) -> tuple[Term, Term, Term]:
+    """Write a product as fixed × moving × fixed, with as little as possible in the middle."""
+    number, scalars, chain, _ = product = split(term)
+    fixed = assemble(number, [pair for pair in scalars if not moves(pair[0])], (), SCALAR)
+    moving = assemble(UNITY.data, [pair for pair in scalars if moves(pair[0])], (), SCALAR)
+    if not (places := [k for k, factor in enumerate(chain) if moves(factor)]):
+        return times(fixed, product.matrix()), moving, UNITY
+    start, end = places[0], places[-1] + 1
+    return times(fixed, *chain[:start]), times(moving, *chain[start:end]), times(*chain[end:])
+
+
+def turned(word: Term) -> tuple[Term, ...]:
+    """The factors of the transpose of a 1×1 word, which has the same value."""
+    return tuple(map(transposed, reversed(word.args)))
+
+
 def through_words(a: Term, moves: Callable[[Term], bool], total: Callable[[Term], Term]) -> Term | None:
     """A mean or a sum of a product, with the fixed ends of its 1×1 words outside: Σ x(zᵀb) = (Σ xzᵀ)b."""
     product, others, ends = split(a), list[Term](), list[tuple[Term, Term]]()
     for base, count in product.scalars:
-        word = base.args if is_word(base) and moves(base.args[0]) else tuple(map(transposed, reversed(base.args)))
+        word = base.args if is_word(base) and moves(base.args[0]) else turned(base)
         if is_word(base) and count > 0 and moves(word[0]) and not any(map(moves, word[1:])):
             ends += [(word[0], times(*word[1:]))] * count
         else:
@@ -287,7 +312,7 @@ def children(term: Term) -> tuple[Term, ...]:
         return ()
     if term.op in PLAIN:
         return term.args[: -len(conditions_of(term))]
-    if term.op in ("entry", "row", "column", "grad", "hessian", "argmin", "argmax", "lim", "integral"):
+    if term.op in (*_POSITIONED, "grad", "hessian", "argmin", "argmax", "lim", "integral"):
         return term.args[:1]
     return term.args[1:] if term.op in BINDERS else term.args
 

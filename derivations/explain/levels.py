@@ -30,7 +30,7 @@ def explain(
 ) -> Derivation | None:
     """Argue a claim as a lecturer would, or return None if the kernel cannot prove it.
 
-    With `tidying`, SymPy may factor scalars, as it did in finding a closed form.
+    With `tidying`, scalars may be factored, as they were in finding a closed form.
     """
     reader = reader or Reader()
     with suppress(*FAULTS):

@@ -1,39 +1,23 @@
 """Statistics as linear and quadratic forms in a random vector."""
 
 from derivations.explain import expansion, forms, matrix_forms
-from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
+from derivations.explain.forms import UNITY, plus, times, transposed
+from derivations.explain.patterns import Match, read, widened
 from derivations.explain.setting import Setting
-from derivations.terms import ONE, SCALAR, Term, build, subterms
+from derivations.terms import ONE, Term, build, subterms
 from derivations.terms.rewrite import summands
 
-
-class NotLinear(Exception):
-    """The statistic has no such form that we can find."""
+_QUADRATIC = read("u' M v")
 
 
 def around(term: Term) -> tuple[Term, Term, Term]:
-    """Write a random product as fixed × random × fixed, with as little as possible in the middle."""
-    product = split(term)
-    fixed = assemble(product.number, [pair for pair in product.scalars if not pair[0].random], (), SCALAR)
-    scalars, chain = [pair for pair in product.scalars if pair[0].random], product.chain
-    places = [k for k, factor in enumerate(chain) if factor.random]
-    if not places:
-        core = assemble(UNITY.data, scalars, (), SCALAR)
-        left = times(fixed, *chain or [forms.identity(term.shape)])
-        if not forms.is_word(core) or sum(factor.random for factor in core.args) > 1:
-            return left, core, UNITY
-        word = core.args if not core.args[0].random else transposed_chain(core.args)
-        if term.shape[1] != SCALAR[1] or not word[-1].random:
-            return left, core, UNITY
-        return times(left, *word[:-1]), word[-1], UNITY
-    core = assemble(
-        UNITY.data, scalars, chain[places[0] : places[-1] + 1], (chain[places[0]].shape[0], chain[places[-1]].shape[1])
-    )
-    return times(fixed, *chain[: places[0]]), core, times(*chain[places[-1] + 1 :])
-
-
-def transposed_chain(chain: tuple[Term, ...]) -> tuple[Term, ...]:
-    return tuple(transposed(factor) for factor in reversed(chain))
+    """Write a random product as fixed × random × fixed. Of a column, the fixed start of aᵀz goes outside too."""
+    left, core, right = forms.around(term, lambda part: part.random)
+    if forms.is_word(core) and term.shape[1] == ONE:
+        *start, end = forms.turned(core) if core.args[0].random else core.args
+        if not any(factor.random for factor in start):
+            return times(left, *start), end, right
+    return left, core, right
 
 
 def affine(term: Term) -> dict[Term, Term]:
@@ -42,32 +26,11 @@ def affine(term: Term) -> dict[Term, Term]:
     for piece in summands(term):
         if piece.random:
             left, core, right = around(piece)
-            core = times(core, right) if right is not UNITY else core
-            parts.setdefault(core, []).append(left)
+            parts.setdefault(core if right is UNITY else times(core, right), []).append(left)
     return {
-        core: lefts[0] if len(lefts) == 1 else plus(*(_widened(left, core, term) for left in lefts))
+        core: plus(*(widened(left, (term.shape[0], core.shape[0])) for left in lefts)) if lefts[1:] else lefts[0]
         for core, lefts in parts.items()
     }
-
-
-def _widened(left: Term, core: Term, whole: Term) -> Term:
-    return times(left, forms.identity((whole.shape[0], core.shape[0]))) if left.is_scalar else left
-
-
-def quadratic_form(term: Term) -> tuple[Term, Term | None, Term] | None:
-    """Read a random scalar as uᵀAv for a fixed A, which is None where it would be the identity."""
-    if forms.exponent(term) == 2:
-        base = term.args[0]
-        base = base.args[0] if base.op == "norm" else base
-        return (base, None, base) if base.shape[1] == SCALAR[1] else None
-    if forms.is_word(term) and term.args[0].random and term.args[-1].random:
-        middle = term.args[1:-1]
-        if not any(factor.random for factor in middle):
-            return transposed(term.args[0]), build.mul(*middle) if middle else None, term.args[-1]
-    product = split(term)
-    if term.is_scalar and [count for _, count in product.scalars] == [1, 1] and product.number == 1:
-        return product.scalars[0][0], None, product.scalars[1][0]
-    return None
 
 
 def leaves(term: Term) -> set[Term]:
@@ -123,14 +86,8 @@ def sources(setting: Setting, term: Term) -> list[Term]:
 def slope(setting: Setting, term: Term, z: Term) -> Term:
     """The fixed A for which a column is Az plus what does not vary with z."""
     shape = (term.shape[0], z.shape[0])
-    if not leaves(z) & leaves(term) or not term.random:
-        if term.random and not stated_law(setting, term):
-            return plus(
-                forms.zero(shape), *(times(left, slope(setting, core, z)) for core, left in _inside(setting, term))
-            )
-        return forms.zero(shape)
-    if stated_law(setting, term):
-        return forms.identity(shape)
+    if not term.random or stated_law(setting, term):
+        return forms.identity(shape) if term.random and leaves(z) & leaves(term) else forms.zero(shape)
     whole = plus(*(times(left, slope(setting, core, z)) for core, left in _inside(setting, term)))
     return setting.folded(whole) if term.op == "name" else whole
 
@@ -146,12 +103,12 @@ def _inside(setting: Setting, term: Term) -> list[tuple[Term, Term]]:
     if term.op == "sum":
         if term.args[0].args and is_linear(setting, term.args[1]):
             i = term.args[0]
-            return [(matrix_forms.entries(i, term.args[1]), transposed(build.column(*i.args)))]
+            return [(matrix_forms.stacked(i, term.args[1]), transposed(build.column(*i.args)))]
         if found := matrix_forms.of_sum(term, setting.same):
             return [(found, UNITY)]
     parts = affine(term) if term.shape[1] == ONE else {term: UNITY}
     if term in parts:
-        raise NotLinear
+        raise matrix_forms.NoMatrixForm
     return list(parts.items())
 
 
@@ -162,7 +119,7 @@ def is_linear(setting: Setting, term: Term) -> bool:
         return all(is_linear(setting, cell) for cell in term.args)
     try:
         return all(is_linear(setting, core) for core, _ in _inside(setting, term))
-    except (NotLinear, matrix_forms.NoMatrixForm):
+    except matrix_forms.NoMatrixForm:
         return False
 
 
@@ -197,15 +154,10 @@ def curvature(setting: Setting, term: Term, z: Term) -> Term:
     left, core, _ = around(term)
     if core is not term and left.is_scalar and left is not UNITY:
         return times(left, curvature(setting, core, z))
-    form = quadratic_form(core)
-    if form is None:
-        raise NotLinear
-    u, middle, v = form
-    whole = times(
-        setting.flipped(setting.simplest(slope(setting, u, z))), middle or UNITY, setting.simplest(slope(setting, v, z))
-    )
-    return (
-        whole
-        if setting.agree(whole, transposed(whole))
-        else times(build.num(forms.HALF), plus(whole, setting.flipped(whole)))
-    )
+    for match in Match(setting).of(_QUADRATIC, core):
+        u, v = (setting.simplest(slope(setting, match.values[letter], z)) for letter in "uv")
+        if not match.values["M"].random:
+            whole = times(setting.flipped(u), match.values["M"], v)
+            symmetric = setting.agree(whole, transposed(whole))
+            return whole if symmetric else times(build.num(forms.HALF), plus(whole, setting.flipped(whole)))
+    raise matrix_forms.NoMatrixForm

@@ -1,5 +1,8 @@
 """Sums over an index as products of matrices, and scalars with an index as entries of columns."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from derivations.explain import expansion, forms
 from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
 from derivations.terms import ONE, SCALAR, Term, build
@@ -7,7 +10,7 @@ from derivations.terms.rewrite import summands
 
 
 class NoMatrixForm(Exception):
-    """The terms of the sum are not entries of matrices that we can write."""
+    """It is not made of matrices in a way that we can write."""
 
 
 def of_sum(term: Term, key: expansion.Key) -> Term | None:
@@ -38,47 +41,28 @@ def _moves(i: Term, term: Term) -> bool:
 
 
 def _total(i: Term, body: Term) -> Term:
+    """Σ uᵢᵀwᵢvᵢ = UᵀWV, for rows or scalars uᵢ and vᵢ, and scalar weights."""
     if body.op == "add":
         return plus(*(_total(i, piece) for piece in body.args))
-    product = split(body)
-    fixed = assemble(product.number, [pair for pair in product.scalars if not _moves(i, pair[0])], (), SCALAR)
-    moving = [pair for pair in product.scalars if _moves(i, pair[0])]
-    places = [k for k, factor in enumerate(product.chain) if _moves(i, factor)]
-    if not places:
-        return times(fixed, _scalar_total(i, moving), *product.chain or [forms.identity(body.shape)])
-    before, run, after = (
-        product.chain[: places[0]],
-        product.chain[places[0] : places[-1] + 1],
-        product.chain[places[-1] + 1 :],
-    )
-    if len(run) == 2 and run[0].shape[1] == ONE:
-        middle = [transposed(_rows(i, transposed(run[0]))), *_weights(i, moving), _rows(i, run[1])]
-    elif len(run) == 1 and run[0].shape[1] == ONE:
-        middle = [transposed(_rows(i, transposed(run[0]))), _column(i, moving)]
-    elif len(run) == 1 and run[0].shape[0] == ONE:
-        middle = [transposed(_column(i, moving)), _rows(i, run[0])]
-    else:
+    left, core, right = forms.around(body, partial(_moves, i))
+    _, scalars, chain, _ = split(core)
+    if core is UNITY:
+        return times(left, build.size(i.data[1]))
+    if not chain and (whole := diagonal_of(i, core)):
+        return times(left, build.trace(whole))
+    if not chain and [power for _, power in scalars] == [2]:
+        return times(left, forms.square(stacked(i, scalars[0][0])))
+    plain = [base for base, power in scalars if not is_count(base) for _ in range(power)]
+    rows = [factor for factor in chain[-1:] if factor.shape[0] == ONE]
+    columns = [transposed(factor) for factor in chain[:1] if factor.shape[1] == ONE]
+    if len(rows + columns) != len(chain):
         raise NoMatrixForm
-    return times(fixed, *before, *middle, *after)
+    v, u = (given[0] if given else plain.pop() if plain else UNITY for given in (rows, columns))
+    weights = split(forms.over(assemble(UNITY.data, scalars, (), SCALAR), times(*(a for a in (u, v) if a.is_scalar))))
+    return times(left, transposed(stacked(i, u)), *_weights(i, weights.scalars), stacked(i, v), right)
 
 
-def _scalar_total(i: Term, moving: list[tuple[Term, int]]) -> Term:
-    if not moving:
-        return build.size(i.data[1])
-    if len(moving) == 1 and moving[0][1] == 1 and (whole := diagonal_of(i, moving[0][0])):
-        return build.trace(whole)
-    if len(moving) == 1 and moving[0][1] == 2:
-        return forms.square(entries(i, moving[0][0]))
-    plain = [base for base, power in moving if power > 0 and not _is_count(base) for _ in range(power)]
-    weights = [(base, power) for base, power in moving if power < 0 or _is_count(base)] + [
-        (base, 1) for base in plain[:-2]
-    ]
-    ends = [entries(i, base) for base in plain[-2:]]
-    ends = [build.ones(i.data[1])] * (2 - len(ends)) + ends
-    return times(transposed(ends[0]), *_weights(i, weights), ends[1])
-
-
-def _is_count(term: Term) -> bool:
+def is_count(term: Term) -> bool:
     term = term.args[0] if term.op == "name" else term
     return term.op == "entry" and term.args[0].op == "counts"
 
@@ -89,93 +73,58 @@ def diagonal_of(i: Term, term: Term) -> Term | None:
         return diagonal_of(i, term.args[0])
     if term.op == "entry" and term.args[1:] == (i, i) and i not in term.args[0].indices:
         return term.args[0]
-    product = split(term)
-    moving = [pair for pair in product.scalars if i in pair[0].indices]
-    if len(moving) == 1 and moving[0][1] == 1 and moving[0][0] is not term and (whole := diagonal_of(i, moving[0][0])):
-        return times(forms.over(term, moving[0][0]), whole)
-    if forms.is_word(term) and [i in factor.indices for factor in term.args] == [
-        True,
-        *[False] * (len(term.args) - 2),
-        True,
-    ]:
-        return times(_rows(i, term.args[0]), *term.args[1:-1], transposed(_rows(i, transposed(term.args[-1]))))
+    left, core, _ = forms.around(term, partial(_moves, i))
+    if left is not UNITY and (whole := diagonal_of(i, core)):
+        return times(left, whole)
+    if forms.is_word(term) and [k for k, a in enumerate(term.args) if _moves(i, a)] == [0, len(term.args) - 1]:
+        return times(stacked(i, term.args[0]), *term.args[1:-1], transposed(stacked(i, transposed(term.args[-1]))))
     return None
 
 
-def _weights(i: Term, factors: list[tuple[Term, int]]) -> list[Term]:
-    if len(factors) > 1 and not i.args and not any(_is_count(base) for base, _ in factors):
+def _weights(i: Term, factors: Sequence[tuple[Term, int]]) -> list[Term]:
+    if len(factors) > 1 and not i.args and not any(is_count(base) for base, _ in factors):
         return [build.diag(build.vector(i, assemble(UNITY.data, factors, (), SCALAR)))]
     matrices = []
     for base, power in factors:
-        if _is_count(base) and not i.args:
-            grouping = (base.args[0] if base.op == "name" else base).args[0].args[0]
-            matrix = build.mul(build.transpose(grouping), grouping)
-        else:
-            matrix = build.diag(entries(i, base))
+        grouping = forms.meaning(base).args[0].args[0] if is_count(base) and not i.args else None
+        matrix = build.mul(build.transpose(grouping), grouping) if grouping else build.diag(stacked(i, base))
         matrices += [matrix if power > 0 else build.inv(matrix)] * abs(power)
     return matrices
 
 
-def _column(i: Term, factors: list[tuple[Term, int]]) -> Term:
-    """The column of a product of scalars that vary with i."""
-    last = next((pair for pair in reversed(factors) if pair[1] > 0 and not _is_count(pair[0])), None)
-    if last is None:
-        return times(*_weights(i, factors), build.ones(i.data[1]))
-    rest = [(base, power - (base is last[0])) for base, power in factors]
-    rest = [pair for pair in rest if pair[1]]
-    return times(*_weights(i, rest), entries(i, last[0]))
-
-
-def entries(i: Term, term: Term) -> Term:
-    """The column whose entry i is this scalar."""
-    if not _moves(i, term):
-        return times(term, build.ones(i.data[1]))
-    if i.args and i not in term.indices and i.args[1] in term.indices:
-        return times(i.args[0], entries(i.args[1], term))
-    if term.op == "name":
-        return build.vector(i, term) if "exp" in forms.ops(term.args[0]) else entries(i, term.args[0])
-    if term.op == "add":
-        return plus(*(entries(i, arg) for arg in term.args))
-    if term.op == "entry" and not _moves(i, term.args[0]):
-        a, *positions = term.args
-        if len(positions) == 1:
-            return a
-        if positions[0] is positions[1]:
-            return build.diag(a)
-        return build.column(a, positions[1]) if positions[0] is i else build.transpose(build.row(a, positions[0]))
-    if term.op == "sum" and term.args[0].args[1:] == (i,):
-        return times(transposed(term.args[0].args[0]), entries(*term.args))
-    if forms.is_word(term):
-        word = term.args if _moves(i, term.args[0]) else tuple(map(transposed, reversed(term.args)))
-        if any(_moves(i, factor) for factor in word[1:]):
-            raise NoMatrixForm
-        return times(_rows(i, word[0]), *word[1:])
-    product = split(term)
-    moving = [pair for pair in product.scalars if _moves(i, pair[0])]
-    if moving == [(term, 1)]:
-        raise NoMatrixForm
-    return times(
-        assemble(product.number, [p for p in product.scalars if p not in moving], (), SCALAR), _column(i, moving)
-    )
-
-
-def _rows(i: Term, term: Term) -> Term:
-    """The matrix whose row i is this row."""
+def stacked(i: Term, term: Term) -> Term:
+    """The column whose entry i is this scalar, or the matrix whose row i is this row."""
+    op, a = term.op, term.args[0] if term.args else term
     if not _moves(i, term):
         return times(build.ones(i.data[1]), term)
-    if term.op == "name":
-        return _rows(i, term.args[0])
-    if term.op in ("add", "neg"):
-        return plus(*(_rows(i, arg) for arg in term.args)) if term.op == "add" else forms.minus(_rows(i, term.args[0]))
-    unnamed = term.op == "row" and term.args[0].op == "random" and term.args[0].data.islower()  # a stack of draws
-    if term.op == "row" and term.args[1] is i and not _moves(i, term.args[0]) and not unnamed:
-        return term.args[0]
-    if term.op == "transpose":
-        inner = term.args[0]
-        if inner.op in ("name", "transpose"):
-            return _rows(i, transposed(inner.args[0]) if inner.op == "name" else inner.args[0])
-        if inner.op == "add":
-            return plus(*(_rows(i, transposed(arg)) for arg in inner.args))
-        if inner.op == "column" and inner.args[1] is i and not _moves(i, inner.args[0]):
-            return transposed(inner.args[0])
-    raise NoMatrixForm
+    if i.args and i not in term.indices:  # it is the same throughout a group
+        return times(i.args[0], stacked(i.args[1], term))
+    if op == "name":
+        return build.vector(i, term) if term.is_scalar and "exp" in forms.ops(a) else stacked(i, a)
+    if op == "add":
+        return plus(*(stacked(i, arg) for arg in term.args))
+    if op == "transpose" and a.op in ("name", "transpose", "add", "neg"):
+        return plus(*(stacked(i, transposed(piece)) for piece in summands(forms.meaning(a))))
+    if op == "transpose" and a.op == "column" and a.args[1] is i and not _moves(i, a.args[0]):
+        return transposed(a.args[0])
+    if op == "entry" and len(term.args) == 3 and not _moves(i, a):
+        row, column = term.args[1:]
+        return (
+            build.diag(a) if row is column else build.column(a, column) if row is i else transposed(build.row(a, row))
+        )
+    if op in ("entry", "row") and not _moves(i, a) and not (op == "row" and a.op == "random" and a.data.islower()):
+        return a  # but a stack of draws has no name
+    if op == "sum" and a.args[1:] == (i,):
+        return times(transposed(a.args[0]), stacked(*term.args))
+    if forms.is_word(term):
+        first, *rest = term.args if _moves(i, a) else forms.turned(term)
+        if not any(_moves(i, factor) for factor in rest):
+            return times(stacked(i, first), *rest)
+    left, core, _ = forms.around(term, partial(_moves, i))
+    scalars = split(core).scalars
+    if left is not UNITY and left.is_scalar:
+        return times(left, stacked(i, core))
+    if not term.is_scalar or scalars == ((term, 1),):
+        raise NoMatrixForm
+    last = next((base for base, power in reversed(scalars) if power > 0 and not is_count(base)), UNITY)
+    return times(*_weights(i, split(forms.over(core, last)).scalars), stacked(i, last))

@@ -1,7 +1,7 @@
 """The one test of whether two terms are the same: but for rearrangement, or but for school algebra.
 
-A term's normal form is a polynomial in its matrices. Scalars that algebra cannot look into get arbitrary floating-point
-values, so an equality found here is a guess, for the kernel to check.
+A term's normal form is a polynomial in its matrices, whose words are the kernel's. Names stay folded. Scalars that
+algebra cannot look into get arbitrary floating-point values, so an equality found here is a guess, for the kernel.
 """
 
 import math
@@ -9,11 +9,11 @@ from collections.abc import Callable, Hashable
 from random import Random
 
 from derivations.explain import forms
-from derivations.terms import ONE, Term
+from derivations.kernel import algebra
+from derivations.kernel.algebra import Atom, Word, flip
+from derivations.terms import ONE, Term, build
 from derivations.terms.term import BINDERS
 
-Letter = tuple[int, bool]  # an atom, and whether it is transposed
-Word = tuple[Letter, ...]
 Poly = dict[Word, float]
 Bound = tuple[tuple[Term, int], ...]  # the indices bound around a term, each with the place that it stands for
 LONGEST = 200  # words in a product; a longer one is not multiplied out
@@ -27,6 +27,10 @@ _SCALAR_FUNCTIONS: dict[str, Callable[[float], float]] = {
 
 def _frozen(poly: Poly) -> Hashable:
     return frozenset((word, float(f"{value:.9e}")) for word, value in poly.items())
+
+
+def _transposed(poly: Poly) -> Poly:
+    return {flip(word): value for word, value in poly.items()}
 
 
 def _sum(parts: list[tuple[Word, float]]) -> Poly:
@@ -44,8 +48,8 @@ class NormalForm:
         self._distribute, self._symmetric = distribute, symmetric
         self._polys: dict[tuple[Term, Bound], Poly] = {}
         self._keys: dict[Term, Hashable] = {}
-        self._ids: dict[Hashable, int] = {}
-        self._atoms: list[Term] = []
+        self._letters: dict[Hashable, Atom] = {}
+        self._terms: dict[Atom, Term] = {}
         self._values: dict[Hashable, float] = {}
         self._random = Random(0)
 
@@ -79,10 +83,10 @@ class NormalForm:
         if op == "div":
             return self._times(self._factor(args[0], bound), {(): 1 / self._factor(args[1], bound).get((), 0)})
         if op == "transpose" and (self._distribute or not args[0].args or args[0].op == "name" or t.is_scalar):
-            return {self._flipped(word): value for word, value in self.poly(args[0], bound).items()}
-        if op == "power" and args[0].op == "norm" and whole == 2 and args[0].args[0].shape[1] == ONE:
+            return _transposed(self.poly(args[0], bound))
+        if whole and args[0].op == "norm" and whole % 2 == 0 and args[0].args[0].shape[1] == ONE:
             column = self._factor(args[0].args[0], bound)
-            return self._times({self._flipped(word): value for word, value in column.items()}, column)
+            return _sum([((), self._times(_transposed(column), column).get((), 0) ** int(whole / 2))])
         if whole is not None and whole.denominator == 1 and (t.is_scalar or 0 <= whole <= 4):
             base = self._factor(args[0], bound)
             return {(): base.get((), 0) ** int(whole)} if t.is_scalar else self._product(args[:1] * int(whole), bound)
@@ -108,26 +112,31 @@ class NormalForm:
         return _sum([(word, weight * value) for weight, poly in parts for word, value in poly.items()])
 
     def _part(self, t: Term, bound: Bound) -> Poly:
-        whole = self.poly(t.args[0], bound)
+        """A trace, or what unit vectors pick out of a matrix."""
+        whole, (rows, columns) = self.poly(t.args[0], bound), t.args[0].shape
         if t.op == "trace":
-            return _sum([((), value * self._trace(word, t)) for word, value in whole.items()])
-        rows, columns = t.args[0].shape
+            size = self.poly(build.size(rows))[()]
+            return _sum([((), value * (self._trace(word) if word else size)) for word, value in whole.items()])
         if t.op != "column" and rows != ONE:
-            whole = self._times({((self._unit(t.args[1], t.args[0], 0, bound), True),): 1.0}, whole)
+            whole = self._times(_transposed(self._atom(Term("unit", t.args[1:2], shape=(rows, ONE)), bound)), whole)
         if (t.op == "column" or len(t.args) == 3) and columns != ONE:
-            whole = self._times(whole, {((self._unit(t.args[-1], t.args[0], 1, bound), False),): 1.0})
+            whole = self._times(whole, self._atom(Term("unit", t.args[-1:], shape=(columns, ONE)), bound))
         return whole
 
-    def _unit(self, position: Term, matrix: Term, side: int, bound: Bound) -> int:
-        unit = Term("unit", (position,), shape=(matrix.shape[side], ONE))
-        return next(iter(self._atom(unit, bound)))[0][0]
-
-    def _trace(self, word: Word, t: Term) -> float:
-        if not word:
-            return self.poly(Term("size", data=t.args[0].shape[0]))[()]
-        turns = [w[k:] + w[:k] for w in (self._plain(word), self._plain(self._flipped(word))) for k in range(len(w))]
-        closed = [turn for turn in turns if self._shape(turn[0])[0] == ONE]
-        return self._joined((), closed[0])[1] if closed else self._value(("trace", min(turns)))
+    def _trace(self, word: Word) -> float:
+        """The value of a trace, or of a 1×1 word. Inside one, a symmetric matrix is its own transpose."""
+        if word not in self._values:
+            ends = (
+                tuple(a.T if a.flipped and self._symmetric(self._terms[a.T]) else a for a in w)
+                for w in (word, flip(word))
+            )
+            turns = [w[k:] + w[:k] for w in ends for k in range(len(w))]
+            closed = [algebra.split(turn)[0] for turn in turns if turn[0].shape[0] == ONE]
+            pieces = closed[0] if closed else ()
+            self._values[word] = (
+                math.prod(self._trace(a.data) for a in pieces) if pieces[1:] else self._value(("trace", min(turns)))
+            )
+        return self._values[word]
 
     def _product(self, factors: tuple[Term, ...], bound: Bound) -> Poly:
         total: Poly = {(): 1.0}
@@ -148,32 +157,9 @@ class NormalForm:
         parts = []
         for start, a in left.items():
             for end, b in right.items():
-                word, factor = self._joined(start, end)
-                parts.append((word, a * b * factor))
+                scalars, word = algebra.split(start + end)
+                parts.append((word, math.prod((self._trace(each.data) for each in scalars), start=a * b)))
         return _sum(parts)
-
-    def _joined(self, start: Word, end: Word) -> tuple[Word, float]:
-        """Join two words, taking out each 1×1 run as a number."""
-        word, factor = list(start), 1.0
-        for letter in end:
-            word.append(letter)
-            if self._shape(letter)[1] == ONE:
-                first = max((k for k, other in enumerate(word) if self._shape(other)[0] == ONE), default=None)
-                if first is not None:
-                    run = tuple(word[first:])
-                    factor *= self._value(min(self._plain(run), self._plain(self._flipped(run))))
-                    del word[first:]
-        return tuple(word), factor
-
-    def _shape(self, letter: Letter) -> tuple[object, object]:
-        shape = self._atoms[letter[0]].shape
-        return shape[::-1] if letter[1] else shape
-
-    def _flipped(self, word: Word) -> Word:
-        return tuple((atom, not flipped) for atom, flipped in reversed(word))
-
-    def _plain(self, word: Word) -> Word:
-        return tuple((atom, flipped and not self._symmetric(self._atoms[atom])) for atom, flipped in word)
 
     def _value(self, key: Hashable) -> float:
         if key not in self._values:
@@ -196,7 +182,6 @@ class NormalForm:
     def _named(self, key: Hashable, t: Term, sign: float = 1.0) -> Poly:
         if t.is_scalar:
             return {(): sign * self._value(key)}
-        if key not in self._ids:
-            self._ids[key] = len(self._atoms)
-            self._atoms.append(t)
-        return {((self._ids[key], False),): sign}
+        letter = self._letters.setdefault(key, algebra.atom("letter", (len(self._letters),), t.shape))
+        self._terms.setdefault(letter, t)
+        return {(letter,): sign}

@@ -15,7 +15,7 @@ from derivations.terms import Relation, Term, build
 from derivations.terms.rewrite import summands
 
 BRIDGE = 75  # the most that may be read, on both sides together, in one line of plain algebra
-ALGEBRA = Rule("algebra", reversible=True)
+ALGEBRA = Rule(reversible=True)
 _OPPOSITES = {
     "expand": "factor",
     "factor": "expand",

@@ -120,10 +120,15 @@ class Setting(ABC):
         """Whether an equation looks true, and is either known or not one of the goals in other words."""
         if self._checking and (lemma in self.banned or self._is_circular(lemma)):
             return False
-        known = self.values(lemma.left) is not None and self.values(lemma.right) is not None
-        if known and not self.agree(*lemma[1:]):
-            return False
-        return (known and not self.values.degenerate) or self.proof(lemma) is not None
+        trusted = self.agree(*lemma[1:]) and not self.values.degenerate
+        return trusted or (self.is_plausible(lemma) and self.proof(lemma) is not None)
+
+    def is_plausible(self, relation: Relation) -> bool:
+        """Whether the instance says nothing against it."""
+        if relation.op not in ("=", "<", "<=", ">", ">=") or not (left := self.values(relation.left)):
+            return True
+        gaps = [a - b for a, b in zip(left, self.values(relation.right) or left, strict=True)]
+        return max(map(abs, gaps)) < 1e-9 or relation.op[0] == ("<" if gaps[0] < 0 else ">")
 
     def _is_circular(self, lemma: Relation) -> bool:
         return not self.citations.stating(lemma) and any(self._restates(lemma, goal) for goal in self.goals)
@@ -171,7 +176,7 @@ class Setting(ABC):
                     add(build.mul(*rest, inverse), build.mul(inverse, *others), "by assumption, ", given)
             if left.is_scalar and len(free := left.indices | right.indices) == 1 and left.op == "entry":
                 with suppress(matrix_forms.NoMatrixForm):
-                    columns = [matrix_forms.entries(next(iter(free)), side) for side in (left, right)]
+                    columns = [matrix_forms.stacked(next(iter(free)), side) for side in (left, right)]
                     add(columns[0], columns[1], "by assumption, ", given)
         for name in (name for name in self.context.names if not (name.random or name.is_scalar or name.indices)):
             pieces = summands(name.args[0])  # from V := A + B, that A = V - B
@@ -214,7 +219,8 @@ class Setting(ABC):
             ends = ((chain[0], chain[1:]), (chain[-1], chain[:-1])) if chain[1:] else ()
             if any(end.op == "pinv" and end.args[0] is build.mul(*rest) for end, rest in ends):
                 return True
-            return chain == tuple(map(self.flipped, reversed(chain)))
+            inside = chain[1:-1] and self.plainly_symmetric(build.mul(*chain[1:-1]))
+            return all(self.flipped(a) is b for a, b in zip(chain, chain[::-1][: 1 if inside else None], strict=False))
         if term.op == "name":
             return self.plainly_symmetric(term.args[0]) and not any(build.transpose(term) in g for g in self.goals)
         return term.op in ("eye", "zero", "diag", "var", "hessian", "sqrt")

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 
-from derivations.explain import forms
+from derivations.explain import forms, schemas, signs
 from derivations.explain.derivation import Derivation, Step
 from derivations.explain.engine import Engine, connect
 from derivations.explain.paths import Meeting, Move, backwards, condensed, joined
+from derivations.explain.patterns import Match
 from derivations.explain.typesetting.lines import Words
 from derivations.terms import Relation, Term, subterms
 from derivations.terms.term import OPTIMA
@@ -19,6 +22,15 @@ Way = Callable[[], list[Step]]
 DEEPEST = 7  # lemmas within lemmas
 TEDIOUS = 10  # lines of sums, beyond which matrices are used if they halve the work
 MOST_LEMMAS = 45  # attempts at them, for one claim
+LEMMA_TURNS = 5  # of search, that each has even if the claim has used up its own
+_LABELS = {  # of a lemma that stands as a line of its own, by what it speaks of
+    **dict.fromkeys(("chi2", "noncentral_chi2"), "a chi-squared law"),
+    "normal": "a normal law",
+    "perp": "independence",
+    "mean": "its mean",
+    "var": "its variance",
+    "cov": "uncorrelated",
+}
 
 
 class Stuck(Exception):
@@ -41,6 +53,7 @@ class Writer:
         """With `matrices`, the reader has asked for them."""
         self.setting, self._ways, self._matrices = setting, ways, matrices
         self.lenient, self._attempts = False, 0
+        self.premises: set[Relation] = set()  # those that plans have asked for
         self._done: dict[Relation, Derivation] = {}
 
     def relent(self) -> None:
@@ -62,6 +75,7 @@ class Writer:
         self._attempts += 1
         if self._attempts > MOST_LEMMAS:
             raise Stuck
+        setting.turns = max(setting.turns, LEMMA_TURNS)
         sides = claim[1:] if claim.op != "~" else (claim.left, *claim.right.args)
         found: list[Derivation] = []
         with setting.proving(claim):
@@ -116,11 +130,37 @@ class Writer:
             words = (str(words[0]).removesuffix(", "),) if len(words) == 2 else words[:-1] if cites else words
         return Step(relation, words, tuple(dict.fromkeys(cites)), assuming, provided=proof.conditions)
 
-    def fact(self, relation: Relation, *words: str | Term | Relation, longest: int = 2) -> list[Step]:
+    def fact(self, relation: Relation, longest: int) -> list[Step]:
         """The lines for a relation if they are few, and otherwise one that cites it as a lemma."""
         lemma = self.lemma(relation) if self.lenient else self.derivation(relation)
-        forwards = lemma.steps[0].relation.left is not relation.right
-        return list(lemma.steps) if len(lemma.steps) <= longest and forwards else [Step(relation, words, (lemma,))]
+        if len(lemma.steps) <= longest and lemma.steps[0].relation.left is not relation.right:
+            return list(lemma.steps)
+        label = _LABELS.get({"~": relation.right.op, "=": relation.left.op}.get(relation.op, relation.op))
+        label = "idempotent" if relation.left.args == (relation.right,) * 2 else label
+        return [Step(relation, (label,) if label else (), (lemma,))]
+
+    def hence(self, claim: Relation, premises: Sequence[Relation], *words: str | Term | Relation) -> list[Step]:
+        """Show each premise that is not evident, and state the claim. The more they are, the less room each has."""
+        same = self.setting.same
+        shown = [p for p in dict.fromkeys(premises) if p.op != "=" or same(p.left) != same(p.right)]
+        room = 1 if shown[2:] and any(p.op == "~" for p in shown) else 12 // max(len(shown), 1)
+        steps = [step for premise in shown for step in self.fact(premise, room)]
+        argued = (step for step in steps if not step.by_normalisation and not signs.ordered(step.relation))
+        if any(step.by_normalisation for step in steps) and not any(argued):  # nothing but a sign has been explained
+            raise Stuck
+        return [*steps, self.line(claim, *words)]
+
+    def plans(self, claim: Relation, table: schemas.Table) -> Iterator[Way]:
+        """Yield a way for each entry of a table that concludes the claim."""
+        sides = signs.ordered(claim)
+        for schema in table(forms.ops(claim.left) | forms.ops(claim.right) | {"add"}):
+            if sides:
+                found = signs.matching(self.setting, schema, forms.difference(*sides), claim.op in signs.STRICT)
+            else:
+                found = (m for start in schema.conclusion.of(Match(self.setting), claim) for m in schema.cases(start))
+            for match in islice(found, 1 + any(side.args for side in schema.conclusion[2:])):
+                self.premises.update(match.premises)
+                yield partial(self.hence, claim, match.premises, *schema.words(match))
 
     def chain(self, path: Sequence[Move]) -> list[Step]:
         """The lines for a path. Where it is short, a lemma that is the whole of a line is proved in place."""

@@ -47,7 +47,7 @@ def test_lines_that_need_more_than_the_claim_say_so():
 
 
 def test_what_has_no_argument_is_marked():
-    derivation = derivation_of(r"\det(A + I) \ge \det(A)", "none", (r"A \in R^{n \times n}", r"A \succ 0"))
+    derivation = derivation_of(r"\Gamma(3/2) = \sqrt{\pi}/2", "none")
     assert derivation.by_normalisation
     assert derivation.steps[0].reason == "by normalisation"
 

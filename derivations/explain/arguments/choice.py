@@ -22,6 +22,8 @@ LIGHT = (False, False, 5)  # the burden of a derivation that is as good as any
 
 
 def _ways(writer: Writer, claim: Relation) -> Iterator[Way]:
+    if claim in writer.setting.context.hypotheses:
+        return iter([partial(writer.hence, claim, (), "by assumption")])
     if claim.op == "propto" or claim.left.op in ("given", "dlim"):
         return (large_samples if claim.left.op == "dlim" else posteriors).ways(writer, claim)
     return {"=": equations, "~": laws, "perp": laws}.get(claim.op, inequalities).ways(writer, claim)

@@ -3,8 +3,9 @@
 from derivations.explain import forms, signs
 from derivations.explain.derivation import Step
 from derivations.explain.forms import UNITY, plus, split, times
+from derivations.explain.rules.spectra import on_eigenvector
 from derivations.explain.writer import Stuck, Writer
-from derivations.terms import ONE, Dim, Relation, Term, build, spectra
+from derivations.terms import ONE, Dim, Relation, Term, build
 from derivations.terms.rewrite import fresh_index, summands
 
 
@@ -63,29 +64,20 @@ def by_entries(writer: Writer, claim: Relation) -> list[Step]:
     return [*steps, *([writer.line(claim, "all the entries agree")] if i else [])]
 
 
-def _at_eigenvalue(t: Term, a: Term, i: Term) -> Term:
-    """What a function of the matrix a comes to on an eigenvector; or the share of one eigenvalue in a trace."""
-    if t is a or t.op == "eye":
-        return spectra.eigenvalue(a, i) if t is a else UNITY
-    if t.op == "log" and t.args[0].op == "det":
-        return build.log(_at_eigenvalue(t.args[0].args[0], a, i))
-    if t.op == "trace":
-        return _at_eigenvalue(t.args[0], a, i)
-    if forms.in_scalars(t):
-        return t
-    if t.op not in ("add", "neg", "mul", "div", "inv", "power", "sqrt"):
-        raise Stuck
-    return times(getattr(build, t.op)(*(_at_eigenvalue(arg, a, i) for arg in t.args)))
-
-
 def by_eigenvalues(writer: Writer, claim: Relation, gap: Term, a: Term) -> list[Step]:
     """An inequality in one symmetric matrix is one in each of its eigenvalues."""
     i, shares = build.index("i", a.shape[0]), list[Term]()
     for piece in summands(gap):
-        totals = [base for base, count in split(piece).scalars if count == 1 and base.op in ("trace", "log")]
-        if gap.is_scalar and not forms.in_scalars(piece) and len(totals) != 1:
+        whole = next((base for base, count in split(piece).scalars if count == 1 and not forms.in_scalars(base)), None)
+        if whole and whole.op == "trace":
+            share = on_eigenvector(writer.setting, whole.args[0], i, a)
+        elif whole and whole.op == "log" and whole.args[0].op == "det":
+            share = (inner := on_eigenvector(writer.setting, whole.args[0].args[0], i, a)) and build.log(inner)
+        else:
+            share = on_eigenvector(writer.setting, forms.over(piece, forms.count(i)) if gap.is_scalar else piece, i, a)
+        if share is None:
             raise Stuck
-        shares.append(forms.over(piece, forms.count(i)) if forms.in_scalars(piece) else _at_eigenvalue(piece, a, i))
-    steps = writer.fact(signs.at_least_zero(plus(*shares), claim.op in signs.STRICT), longest=4)
+        shares.append(times(forms.over(piece, whole), share) if whole else share)
     why = "add these over the eigenvalues" if gap.is_scalar else "these are the eigenvalues of the difference"
-    return [*steps, writer.line(claim, f"{why}, by the spectral theorem")]
+    premise = signs.at_least_zero(plus(*shares), claim.op in signs.STRICT)
+    return writer.hence(claim, [premise], f"{why}, by the spectral theorem")

@@ -1,29 +1,46 @@
 """Ways to argue an inequality: write the gap between its sides as something that cannot be negative."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import combinations, permutations, product
+from itertools import permutations, product
 
-from derivations.explain import expansion, forms, linear_forms, matrix_forms, rational_functions, signs
-from derivations.explain.arguments import coordinates
+from derivations.explain import expansion, forms, linear_forms, matrix_forms, rational_functions, schemas, signs
+from derivations.explain.arguments import coordinates, equations
 from derivations.explain.derivation import Step
 from derivations.explain.engine import Engine
 from derivations.explain.forms import as_power, difference, meaning, over, plus, raised, split, times, transposed
 from derivations.explain.paths import joined
-from derivations.explain.rules import brackets, sums
+from derivations.explain.patterns import constructor, word
+from derivations.explain.rules import brackets, sums, table
 from derivations.explain.setting import Setting
 from derivations.explain.stationary_points import stationary
-from derivations.explain.typesetting.lines import Words
-from derivations.explain.writer import Stuck, Writer
+from derivations.explain.typesetting.lines import listed
+from derivations.explain.writer import Way, Writer
 from derivations.terms import Relation, Term, build
 from derivations.terms.rewrite import summands, with_args
 
+# An entry with > also holds with >= throughout.
+_PLANS = schemas.table("""
+    log(a) > b  if not log(c) in parts(a b); a > exp(b)  | the logarithm is increasing
+    log(a) < 0  if a < 1                          | the logarithm is increasing
+    A > 0  if i := index(A); on_eigenvector(A, i) > 0  | it is diagonal, and these are its entries
+    c > a / b  if is_positive(b); a < c b  | divide by {b}
+    meant(sum(i, a)) > meant(sum(j, b))  if a > at(b, j, i)  | add these over {i}
+    meant(sum(i, a)) < 0  if a < 0                | add these over {i}
+    det(A) > det(B)  if is_positive(B); A > B     | the determinant increases with a positive definite matrix
+    det(A) > det(B)  if A > B; B > 0              | the determinant increases with a positive definite matrix
+    trace(X) >= c  if c = log(det(X)) + rows(X)   | the logarithm of each eigenvalue of {X} lies below its tangent at 1
+""")
 
-def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
+
+@word
+def is_positive(setting: Setting, a: Term) -> bool:
+    return bool(signs.sign(setting, a))
+
+
+def ways(writer: Writer, claim: Relation) -> Iterator[Way]:
     setting, strict = writer.setting, claim.op in signs.STRICT
-    if claim in setting.context.hypotheses:
-        yield lambda: [writer.line(claim, "by assumption")]
     if (sides := signs.ordered(claim)) is None:
         return
     more, less = sides
@@ -31,94 +48,54 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Callable[[], list[Step]]]:
     if forms.is_zero(less) and [piece.op == "neg" for piece in summands(more)] == [False, True]:
         more, less = summands(more)[0], summands(more)[1].args[0]
     if sign := signs.sign(setting, gap, strict):
-        yield lambda: [writer.line(claim, *joined(sign.reasons) or ("no part of it is negative",), lemmas=sign.lemmas)]
+        yield lambda: [_evident(writer, claim, sign)]
     odd = (base for side in (*sides, more, less) for base, count in split(meaning(side)).scalars if count % 2)
     if any(base.op in ("sqrt", "norm", "abs") for base in odd):
-        yield partial(_squared, writer, claim, more, less)
-    if not strict and not setting.in_sums and (why := _inner_product(setting, more, less)):
-        yield lambda: [writer.line(claim, *why)]
-    if more.op == "rank" == less.op or [piece.op for piece in summands(more)] == ["rank"] * 2:
-        yield lambda: [writer.line(claim, *_within(less, more))]
-    if more.op == "log" and less.op != "log" and "log" not in forms.ops(more.args[0]):
-        raised_up = Relation(">" if strict else ">=", more.args[0], build.exp(less))
-        yield lambda: [*writer.fact(raised_up, longest=4), writer.line(claim, "the logarithm is increasing")]
+        for high, low in ((more, less), (forms.minus(less), more)):
+            squares = Relation("<" if strict else "<=", times(low, low), times(high, high))
+            yield from [partial(writer.hence, claim, [squares], "take square roots")] * bool(signs.sign(setting, high))
+    if not strict and not setting.in_sums and more.is_scalar and not (forms.is_zero(less) or forms.is_zero(more)):
+        values = [Relation("=", a, setting.worked_out(a) or a if forms.pending(a) else a) for a in (less, more)]
+        if pair := _inner_product(setting, values[1].right, values[0].right):
+            yield partial(writer.hence, claim, values, "Cauchy–Schwarz inequality for ", *listed(pair))
+    yield from equations.by_cases(writer, claim)
     letters = [sub for sub in forms.visible(gap) if sub.op in forms.LETTERS and not sub.is_scalar]
     if [each.op for each in letters] == ["sym"] and setting.plainly_symmetric(*letters) and not forms.in_scalars(gap):
         yield partial(coordinates.by_eigenvalues, writer, claim, gap, *letters)
-    tried, undecided = set[Term](), dict[Term, Term]()
+    yield from (partial(_through, writer, claim, gap, *found) for found in _forms(writer, gap, more, less, strict))
+    yield from writer.plans(claim, _PLANS)
+
+
+def _forms(writer: Writer, gap: Term, more: Term, less: Term, strict: bool) -> Iterator[tuple[Term, signs.Sign]]:
+    """Yield a few forms of the gap whose sign is plain, and then those whose sign rests on one smaller inequality."""
+    setting, tried, doubtful = writer.setting, set[Term](), dict[Term, tuple[Term, signs.Sign]]()
     for form in _guesses(setting, gap, more, less, strict):
-        if form in tried or (setting.in_sums and not forms.in_scalars(form)) or not setting.agree(form, gap):
+        if len(tried) == 3 or form in tried or not setting.suits(form, gap) or not setting.agree(form, gap):
             continue
-        if signs.sign(setting, form, strict):
+        if not (sign := signs.reduced(setting, form, strict)).doubts:
             tried.add(form)
-            yield partial(_through, writer, claim, gap, form)
-            if len(tried) == 3:
-                break
-        elif (core := _core(setting, form, strict)) and forms.size(core) < forms.size(gap) + 8:
-            undecided.setdefault(core, form)
-    for core in sorted(undecided, key=forms.size)[: 2 * (len(setting.goals) < 3 and not writer.lenient)]:
-        yield partial(_reduced, writer, claim, gap, undecided[core], core)
+            yield form, sign
+        elif (
+            not sign.doubts[1:] and (core := sign.doubts[0].left) is not form and forms.size(core) < forms.size(gap) + 8
+        ):
+            doubtful.setdefault(core, (form, sign))
+    hopeful = len(setting.goals) < 3 and not writer.lenient
+    yield from (doubtful[core] for core in sorted(doubtful, key=forms.size)[: 2 * hopeful])
 
 
-def _within(less: Term, more: Term) -> Words:
-    """Why one rank is at most another, or the sum of two."""
-    parts, inner = [piece.args[0] for piece in summands(more)], less.args[0] if less.op == "rank" else less
-    if parts[1:] and {*map(forms.meaning, parts)} >= {*(inner.args if inner.op in ("add", "block") else [inner])}:
-        return "the columns of ", parts[0], " and ", parts[1], " span those of ", inner
-    for end, lines in ((0, "columns"), (-1, "rows")):
-        if parts == list(split(inner).chain[end:][:1]):
-            return f"the {lines} of ", inner, f" are combinations of the {lines} of ", parts[0]
-    raise Stuck
+def _evident(writer: Writer, claim: Relation, sign: signs.Sign) -> Step:
+    return writer.line(claim, *joined(sign.reasons) or ("no part of it is negative",), lemmas=sign.lemmas)
 
 
-def _core(setting: Setting, form: Term, strict: bool) -> Term | None:
-    """The one difference on whose sign that of the whole form rests: D, in such forms as c BᵀDB, tr(D) and ∑ D."""
-    if form.op in ("trace", "sum", "mean") or (form.op == "entry" and form.args[1:] == (form.args[-1],) * 2):
-        inner = forms.children(form)[0]
-        return _core(setting, inner, strict) or inner
-    product = split(form)
-    if product.number < 0 or form.op not in ("mul", "div"):
-        return None
-    doubtful = [base for base, count in product.scalars if count % 2 and not signs.sign(setting, base, strict)]
-    chains = [product.chain] * bool(product.chain) + [base.args for base in doubtful if forms.is_word(base)]
-    if len(chains) + sum(not forms.is_word(base) for base in doubtful) != 1:
-        return None
-    if not chains:
-        return _core(setting, doubtful[0], strict) or doubtful[0]
-    chain = chains[0]
-    while len(chain) > 2 and setting.same(setting.flipped(chain[0])) == setting.same(chain[-1]):
-        chain = chain[1:-1]
-    return chain[0] if len(chain) == 1 else None
-
-
-def _reduced(writer: Writer, claim: Relation, gap: Term, form: Term, core: Term) -> list[Step]:
-    """Show that the core is not negative, as an inequality of its own."""
-    strict = claim.op in signs.STRICT
-    inner = writer.fact(signs.at_least_zero(core, strict), longest=4)
-    steps = writer.fact(Relation("=", gap, form), longest=12) if form is not gap else []
-    return [*steps, *inner, writer.line(claim, "the difference of the sides has the same sign")]
-
-
-def _through(writer: Writer, claim: Relation, gap: Term, form: Term) -> list[Step]:
-    strict = claim.op in signs.STRICT
-    sign = signs.sign(writer.setting, form, strict)
-    if sign is None:
-        raise Stuck
-    last = signs.at_least_zero(form, strict)
+def _through(writer: Writer, claim: Relation, gap: Term, form: Term, sign: signs.Sign) -> list[Step]:
+    if sign.doubts:
+        premises = [Relation("=", gap, form), *sign.doubts]
+        return writer.hence(claim, premises, "the difference of the sides has the same sign")
+    last = signs.at_least_zero(form, claim.op in signs.STRICT)
     if forms.is_zero(claim.right) and gap is not claim.left:
         gap, form = claim.left, forms.minus(form)
         last = claim._replace(left=form)
-    steps = writer.fact(Relation("=", gap, form), longest=12)
-    return [*steps, writer.line(last, *joined(sign.reasons) or ("no part of it is negative",), lemmas=sign.lemmas)]
-
-
-def _squared(writer: Writer, claim: Relation, more: Term, less: Term) -> list[Step]:
-    if not signs.sign(writer.setting, more):
-        more, less = forms.minus(less), more
-    if not signs.sign(writer.setting, more):
-        raise Stuck
-    squares = Relation("<" if claim.op in signs.STRICT else "<=", *(times(side, side) for side in (less, more)))
-    return [*writer.fact(squares, "compare the squares", longest=9), writer.line(claim, "take square roots")]
+    return [*writer.fact(Relation("=", gap, form), 12), _evident(writer, last, sign)]
 
 
 def _guesses(setting: Engine, gap: Term, more: Term, less: Term, strict: bool) -> Iterator[Term]:
@@ -130,28 +107,24 @@ def _guesses(setting: Engine, gap: Term, more: Term, less: Term, strict: bool) -
     if gap.is_scalar and not gap.indices:
         positive = [name for name in names if signs.sign(setting, name)]
         yield from (over(a, b) for a, b in permutations(positive, 2))
-        yield from (times(a, b) for a, b in combinations(positive, 2))
     yield from _diagonal(setting, gap)
     if forms.in_scalars(gap) and not forms.pending(gap):
         yield rational_functions.factored(gap, setting.same)
     yield from _factored(setting, gap) if "trace" in forms.ops(gap) else ()
     worked = setting.worked_out(gap) or gap
     yield worked
-    yield expansion.expanded(worked, setting.same)
-    yield setting.folded(_as_matrices(setting, worked))
     if gap.is_scalar and gap.random:
         for z in sorted(linear_forms.sources(setting, gap), key=lambda z: z not in forms.visible(gap)):
             try:
                 yield times(transposed(z), setting.simplest(linear_forms.curvature(setting, gap, z)), z)
-            except (linear_forms.NotLinear, matrix_forms.NoMatrixForm):
+            except matrix_forms.NoMatrixForm:
                 break
-    yield from _diagonal(setting, worked)
     yield from _pythagoras(setting, more, less)
     yield brackets.tidied(setting, worked)
-    if setting.in_sums:
-        *_, path = setting.walked(worked, next(setting.rules.routes(worked)))
-        yield rational_functions.factored(path.term, setting.same)
     yield from _factored(setting, worked)
+    if setting.in_sums or forms.ops(worked) & {"inv", "det"}:
+        *_, path = setting.walked(worked, table.IN_SUMMARIES if setting.in_sums else table.BY_BLOCKS)
+        yield rational_functions.factored(setting.folded(path.term), setting.same)
     yield from _completed_squares(setting, worked)
     yield from _sandwiches(setting, worked)
     if found := setting.guess(gap, lambda t: forms.size(t) if signs.sign(setting, t, strict) else None, patience=4):
@@ -259,23 +232,20 @@ def _roots(setting: Setting, square: Term) -> Iterator[Term]:
 
 
 def _halves(setting: Setting, gram: Term, *after: Term) -> list[Term]:
-    chain = split(gram).chain
-    return [times(chain[1], *after)] if len(chain) == 2 and chain[0] is transposed(chain[1]) else []
+    """The factor A of AᵀA, or A(AᵀA)⁻¹ of its inverse."""
+    chain = split(gram.args[0] if gram.op == "inv" else gram).chain
+    is_gram = len(chain) == 2 and chain[0] is transposed(chain[1])
+    return [times(chain[1], *[gram] * (gram.op == "inv"), *after)] if is_gram else []
 
 
-def _inner_product(setting: Setting, more: Term, less: Term) -> Words | None:
-    """Say how less ≤ more is the Cauchy–Schwarz inequality, if it is: their ratio is ‖u‖²‖v‖²/(uᵀv)²."""
-    if not more.is_scalar or forms.is_zero(less) or forms.is_zero(more):
-        return None
-    ratio = split(over(*(setting.worked_out(side) or side if forms.pending(side) else side for side in (more, less))))
-    squares = [base for base, count in ratio.scalars if count == 1] + [
-        forms.square(base.args[0]) for base, count in ratio.scalars if count == 2 and base.op == "norm"
-    ]
-    if len(squares) != 2:
-        return None
-    for u, v in product(*(list(_roots(setting, square)) for square in squares)):
-        inner = setting.folded(times(setting.flipped(u), v)) if u.shape == v.shape else None
-        inner = inner and (inner if inner.is_scalar else build.trace(inner))
-        if inner and setting.agree(build.mul(more, inner, inner), build.mul(less, *squares)):
-            return "Cauchy–Schwarz inequality for ", u, " and ", v
+def _inner_product(setting: Setting, more: Term, less: Term) -> tuple[Term, Term] | None:
+    """The u and v for which more/less is ‖u‖²‖v‖²/(uᵀv)². Where only one square is seen, the other is ‖1‖²."""
+    scalars = split(over(more, less)).scalars
+    squares = [forms.raised(base, count) for base, count in scalars if count == 1 + (base.op == "norm")]
+    squares += [forms.count(a.args[0]) for a in squares if a.op == "sum" and not squares[1:]]
+    for u, v in product(*(list(_roots(setting, square)) for square in squares)) if len(squares) == 2 else ():
+        if u.shape == v.shape:
+            inner = constructor("trace")(setting.folded(times(setting.flipped(u), v)))
+            if setting.agree(build.mul(more, inner, inner), build.mul(less, *squares)):
+                return u, v
     return None

@@ -16,8 +16,6 @@ ROOT = build.sqrt(limits.SIZE)
 
 
 def ways(writer: Writer, claim: Relation) -> Iterator[Way]:
-    if claim in writer.setting.context.hypotheses:
-        yield lambda: [writer.line(claim, "by assumption")]
     yield partial(_slutsky, writer, claim)
     yield partial(_delta_method, writer, claim)
 

@@ -6,6 +6,7 @@ from functools import partial
 from derivations.explain import forms, rational_functions, signs
 from derivations.explain.derivation import Step
 from derivations.explain.forms import times
+from derivations.explain.paths import joined
 from derivations.explain.rules import entries
 from derivations.explain.stationary_points import eliminations, stationary, unknowns
 from derivations.explain.writer import Stuck, Way, Writer
@@ -27,15 +28,11 @@ def _by_comparison(writer: Writer, optimum: Term, answer: Term, constraints: lis
     claim, point = Relation("=", optimum, answer), optimum.args[0] if optimum.op == "optimum" else optimum
     (f, variable), order = point.args, ">=" if point.op == "argmin" else "<="
     if point is not optimum:
-        return [*writer.fact(Relation(order, f, answer), longest=6), writer.line(claim, "this bound is attained")]
-    steps = []
-    for op, *sides in constraints:
-        met = Relation(op, *(substitute(side, {variable: answer}) for side in sides))
-        steps += writer.fact(met, "this point meets the constraint", longest=3)
-    best = substitute(f, {variable: answer})
-    best = found.term if (found := entries.entries.everywhere(writer.setting, best)) else best
-    steps += writer.fact(Relation(order, f, best), longest=10)
-    return [*steps, writer.line(claim, "equality holds only at this point")]
+        return writer.hence(claim, [Relation(order, f, answer)], "this bound is attained")
+    met = [Relation(op, *(substitute(side, {variable: answer}) for side in sides)) for op, *sides in constraints]
+    best = entries.entries.applied(writer.setting, substitute(f, {variable: answer}))
+    why = "it meets the constraints, and " * bool(met) + "equality holds only at this point"
+    return writer.hence(claim, [*met, Relation(order, f, best)], why)
 
 
 def _normal_equations(writer: Writer, optimum: Term, answer: Term) -> list[Step]:
@@ -52,10 +49,15 @@ def _normal_equations(writer: Writer, optimum: Term, answer: Term) -> list[Step]
         why = "put this into the next normal equation, and solve" if k else "set the first derivative to zero"
         steps.append(writer.line(Relation("=", unknown, value), why, assuming=vanishing))
     shape = "convex" if optimum.op == "argmin" else "concave"
-    steps.append(writer.line(Relation("=", optimum, solution.point), f"the one stationary point of a {shape} function"))
-    if setting.same(answer) == setting.same(solution.point):
-        return steps
-    return [*steps, *writer.fact(Relation("=", solution.point, answer), longest=3)]
+    return steps + _concluded(
+        writer, optimum, solution.point, answer, f"the one stationary point of a {shape} function"
+    )
+
+
+def _concluded(writer: Writer, optimum: Term, point: Term, answer: Term, why: str) -> list[Step]:
+    if writer.setting.same(answer) == writer.setting.same(point):
+        return [writer.line(Relation("=", optimum, answer), why)]
+    return [writer.line(Relation("=", optimum, point), why), *writer.fact(Relation("=", point, answer), 3)]
 
 
 def _by_gradient(writer: Writer, optimum: Term, answer: Term) -> list[Step]:
@@ -83,18 +85,9 @@ def _by_gradient(writer: Writer, optimum: Term, answer: Term) -> list[Step]:
         hessian = times(found.scale, found.matrix)
         if forms.is_column(variable):  # of a matrix variable, it is the Hessian in each column
             steps.append(writer.line(Relation("=", build.hessian(f, variable), hessian), "differentiate again"))
-        sign = signs.sign(setting, hessian if least else forms.minus(hessian), strict=True) or signs.Sign(
-            (("it is invertible and semidefinite",),)
-        )
+        sign = signs.reduced(setting, hessian if least else forms.minus(hessian), strict=True)
+        reason = ("it is invertible and semidefinite",) if sign.doubts else joined(sign.reasons) or ("it is definite",)
         definite = Relation("succ" if least else "prec", hessian, forms.zero(hessian.shape))
-        steps.append(
-            writer.line(definite, *sign.reasons[-1] if sign.reasons else ("it is definite",), lemmas=sign.lemmas)
-        )
+        steps.append(writer.line(definite, *reason, lemmas=sign.lemmas))
         why = f"the stationary point of a strictly {'convex' if least else 'concave'} function"
-    if setting.same(answer) == setting.same(found.point):
-        return [*steps, writer.line(Relation("=", optimum, answer), why)]
-    return [
-        *steps,
-        writer.line(Relation("=", optimum, found.point), why),
-        *writer.fact(Relation("=", found.point, answer)),
-    ]
+    return steps + _concluded(writer, optimum, found.point, answer, why)

@@ -23,10 +23,7 @@ def ways(writer: Writer, claim: Relation) -> Iterator[Way]:
     if claim.right.op == "normal":
         moments = conditioning.mean(a, *conditions), conditioning.var(a, *conditions)
         equations = [Relation("=", *pair) for pair in zip(moments, claim.right.args, strict=True)]
-        yield lambda: [
-            *(step for equation in equations for step in writer.fact(equation, longest=5)),
-            writer.line(claim, "it is normal, given ", *conditions[:1]),
-        ]
+        yield partial(writer.hence, claim, equations, "it is normal, given ", *conditions[:1])
 
 
 def _kernel(writer: Writer, product: Term, variables: tuple[Term, ...]) -> Term:
@@ -70,5 +67,5 @@ def _bayes(writer: Writer, claim: Relation) -> list[Step]:
     joint = densities.logarithm(posterior.args[0].args[0])
     if (written := writer.setting.worked_out(joint)) in (None, joint):
         raise Stuck
-    steps = writer.fact(Relation("=", joint, written), longest=4)
-    return [*steps, writer.line(claim, "Bayes's theorem: as a function of ", a, ", this is its log density")]
+    why = "Bayes's theorem: as a function of ", a, ", this is its log density"
+    return writer.hence(claim, [Relation("=", joint, written)], *why)

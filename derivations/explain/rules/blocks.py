@@ -1,15 +1,17 @@
 """Partitioned matrices, and inverses of low-rank updates."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 
 from derivations.explain import expansion, forms
-from derivations.explain.forms import UNITY, difference, minus, plus, split, times, transposed
+from derivations.explain.forms import UNITY, plus, split, times, transposed
+from derivations.explain.patterns import constructor
 from derivations.explain.rules import matrices
 from derivations.explain.rules.entries import line
-from derivations.explain.rules.rule import Rewrite, because, rule, run_rule
+from derivations.explain.rules.rule import Rewrite, because, identities, rule, run_rule
 from derivations.explain.setting import Setting
-from derivations.terms import ONE, SCALAR, Dim, Relation, Term, build
+from derivations.terms import ONE, Dim, Relation, Term, build
 from derivations.terms.dims import ZERO
 from derivations.terms.rewrite import summands
 
@@ -25,10 +27,6 @@ def cells(term: Term) -> Grid:
 
 def _built(grid: Grid) -> Term:
     return grid[0][0] if len(grid) == len(grid[0]) == 1 else build.block(grid)
-
-
-def _each(change: Callable[[Term], Term], grid: Grid) -> Grid:
-    return [[change(cell) for cell in row] for row in grid]
 
 
 def _heights(grid: Grid) -> list[Dim]:
@@ -62,10 +60,8 @@ def _products(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
     return because(_built(grid), "multiply the blocks")
 
 
-@rule(minor=True)
+@rule(minor=True, may_fit=lambda ops: "block" in ops)
 def arithmetic(setting: Setting, term: Term) -> Rewrite | None:
-    if "block" not in forms.ops(term):
-        return None
     if term.op == "block":
         grid = cells(term)
         if all(map(forms.is_zero, term.args)):
@@ -74,15 +70,11 @@ def arithmetic(setting: Setting, term: Term) -> Rewrite | None:
             return because(forms.identity(term.shape), "these are the blocks of the identity")
     if term.op == "add":
         return _sum(term)
-    if (
-        term.args
-        and term.args[0].op == "block"
-        and term.op in ("transpose", "entry", "row", "column", "part", "trace", "det")
-    ):
+    if term.op != "mul" and term.args[0].op == "block":
         return _of_block(setting, term, cells(term.args[0]))
     if any(arg.op == "transpose" and arg.args[0].op == "block" for arg in term.args):
         return None
-    return partition(setting, term) or _products(setting, term)
+    return _partition(setting, term) or _products(setting, term)
 
 
 def _sum(term: Term) -> Rewrite | None:
@@ -100,47 +92,34 @@ def _sum(term: Term) -> Rewrite | None:
     return because(_built(total), "add the blocks")
 
 
-def _place(sizes: Sequence[Dim], skipped: Dim, height: Dim) -> int | None:
-    for k, size in enumerate(sizes):
-        if skipped == ZERO and size == height:
-            return k
-        skipped = skipped.minus(size)
-    return None
+def _rows_at(grid: Grid, skipped: Dim, height: Dim) -> Grid:
+    """The row of blocks that starts after so many rows, if it has this height."""
+    starts = accumulate(_heights(grid), Dim.plus, initial=ZERO)
+    return [row for row, start in zip(grid, starts, strict=False) if (start, row[0].shape[0]) == (skipped, height)]
 
 
 def _of_block(setting: Setting, term: Term, grid: Grid) -> Rewrite | None:
     if term.op == "transpose":
         return because(
-            _built(_each(lambda cell: setting.flipped(cell), list(zip(*grid, strict=True)))), "transpose the blocks"
+            _built([list(map(setting.flipped, row)) for row in zip(*grid, strict=True)]), "transpose the blocks"
         )
-    if term.op in ("trace", "det"):
-        if _heights(grid) != _widths(grid):
-            return None
-        diagonal = [row[k] if row[k].is_scalar else getattr(build, term.op)(row[k]) for k, row in enumerate(grid)]
-        if term.op == "trace":
-            return because(plus(*diagonal), "add up the diagonal")
-        if len(grid) == 2 and (forms.is_zero(grid[0][1]) or forms.is_zero(grid[1][0])):
-            return because(times(*diagonal), "determinant of a block-triangular matrix")
-        return None
+    if term.op == "trace" and _heights(grid) == _widths(grid):
+        return because(plus(*(constructor("trace")(row[k]) for k, row in enumerate(grid))), "add up the diagonal")
     if term.op == "row" and len(grid) == 1:
-        return because(_built(_each(lambda c: line("row", c, term.args[1]), grid)), "take the row")
+        return because(_built([[line(setting, "row", cell, term.args[1]) for cell in grid[0]]]), "take the row")
     if term.op == "part":
-        k = _place(_heights(grid), term.data, term.shape[0])
-        return None if k is None else because(_built([grid[k]]), "read off the block")
-    if any(position.op != "num" for position in term.args[1:]):
-        return None
-    first, last = (Dim(int(position.data) - 1) for position in (term.args[1], term.args[-1]))
-    k = None if term.op == "column" else _place(_heights(grid), first, ONE)
-    m = 0 if len(term.args) == 2 and term.op == "entry" else _place(_widths(grid), last, ONE)
-    if term.op == "column":
-        return None if m is None else because(_built([[row[m]] for row in grid]), "read off the column")
-    if k is None or (m is None and term.op == "entry"):
-        return None
-    return because(_built([grid[k]]) if term.op == "row" else grid[k][m or 0], "read off the entry")
+        return (
+            because(_built(grid), "read off the block") if (grid := _rows_at(grid, term.data, term.shape[0])) else None
+        )
+    if term.op not in ("entry", "row") or any(position.op != "num" for position in term.args[1:]):
+        return _triangular(setting, term)
+    for k, position in enumerate(term.args[1:]):  # the second is found among the rows of the first, set on end
+        grid = _rows_at([[transposed(c)] for row in grid for c in row] if k else grid, Dim(int(position.data) - 1), ONE)
+    return because(_built(grid), "read off the entry") if grid else None
 
 
 @run_rule(2)
-def partition(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
+def _partition(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
     """Split a vector to match the blocks that multiply it, from either side."""
     turned = run[0].op == "transpose" and run[1].op == "block"
     grid, v = (list(zip(*cells(run[1]), strict=True)), run[0].args[0]) if turned else (cells(run[0]), run[1])
@@ -151,67 +130,40 @@ def partition(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
         part = build.entry(v, build.size(skipped.plus(ONE))) if height == ONE else build.part(v, skipped, height)
         parts.append(setting.name_of(part) or part)
         skipped = skipped.plus(height)
-    if turned:
-        return because(
-            _built([[plus(*map(times, map(forms.transposed, parts), row)) for row in grid]]), "multiply the blocks"
-        )
-    return because(_built([[plus(*map(times, row, parts))] for row in grid]), "multiply the blocks")
-
-
-def _quarters(term: Term) -> tuple[Term, ...] | None:
-    grid = cells(term.args[0])
-    return term.args[0].args if len(grid) == 2 and _heights(grid) == _widths(grid) else None
-
-
-@rule("inv", cost=3.0)
-def inverse(setting: Setting, term: Term) -> Rewrite | None:
-    if (quarters := _quarters(term)) is None:
-        return None
-    a, b, c, d = quarters
-    if forms.is_zero(b) and forms.is_zero(c):
-        return because(build.block([[build.inv(a), b], [c, build.inv(d)]]), "invert each diagonal block")
-    if a.is_scalar and d.is_scalar:
-        adjugate = build.block([[d, minus(b)], [minus(c), a]])
-        return because(forms.over(adjugate, difference(times(a, d), times(b, c))), "inverse of a two-by-two matrix")
-    ai = build.inv(a)
-    k = build.inv(difference(d, times(c, ai, b)))
-    grid = [[plus(ai, times(ai, b, k, c, ai)), minus(times(ai, b, k))], [minus(times(k, c, ai)), k]]
-    return because(build.block(grid), "inverse of a partitioned matrix")
-
-
-@rule("det")
-def determinant(setting: Setting, term: Term) -> Rewrite | None:
-    if (quarters := _quarters(term)) is None:
-        return None
-    a, b, c, d = quarters
-    if a.is_scalar and d.is_scalar:
-        return because(difference(times(a, d), times(b, c)), "determinant of a two-by-two matrix")
-    reduced = build.block([[a, b], [forms.zero(c.shape), difference(d, times(c, build.inv(a), b))]])
-    return because(build.det(reduced), "subtract ", times(c, build.inv(a)), " times the first row of blocks")
-
-
-def update_of(setting: Setting, total: Term) -> tuple[Term, Term, Term] | None:
-    """Read a sum as A + UV, where U is thin and A can be inverted."""
-    pieces = summands(total)
-    for a, update in (pieces, pieces[::-1]) if len(pieces) == 2 and total.shape != SCALAR else ():
-        product = split(update)
-        if len(product.chain) > 1 and product.chain[0].shape[1] != total.shape[0] and not setting.singular(a):
-            return a, times(product.coefficient(), product.chain[0]), times(*product.chain[1:])
-    return None
-
-
-@rule("inv", cost=3.0)
-def low_rank_update(setting: Setting, term: Term) -> Rewrite | None:
-    if (found := update_of(setting, term.args[0])) is None:
-        return None
-    a, u, v = found
-    ai = a if a.op == "eye" else build.inv(a)
-    small = times(v, ai, u)
-    if small.is_scalar:
-        return because(difference(ai, forms.over(times(ai, u, v, ai), plus(UNITY, small))), "Sherman–Morrison formula")
-    return because(
-        difference(ai, times(ai, u, build.inv(plus(build.eye(small.shape[0]), small)), v, ai)), "Woodbury identity"
+    products = (
+        [times(transposed(p), a) if turned else times(a, p) for a, p in zip(row, parts, strict=True)] for row in grid
     )
+    sums = [plus(*row) for row in products]
+    return because(_built([sums] if turned else [[cell] for cell in sums]), "multiply the blocks")
+
+
+inverse = identities(
+    """
+    inv([[W, 0], [Y, Z]]) = [[inv(W), Y'], [Y, inv(Z)]]  if Y is 0  | invert each diagonal block
+    inv([[a, b], [c, d]]) = [[d, -b], [-c, a]] / (a d - b c)       | inverse of a two-by-two matrix
+    inv([[W, X], [Y, Z]]) = [[inv(W) + inv(W) X N Y inv(W), -inv(W) X N], [-N Y inv(W), N]]
+        if N := inv(Z - Y inv(W) X)                                | inverse of a partitioned matrix
+    """,
+    cost=3.0,
+)
+low_rank_update = identities(
+    """
+    inv(A + r U V) = inv(A) - r inv(A) U V inv(A) / (1 + r V inv(A) U)  if U is u; invertible(A)
+                                                                   | Sherman–Morrison formula
+    inv(A + r U V) = inv(A) - r inv(A) U inv(I + r V inv(A) U) V inv(A)  if not square(U); invertible(A)
+                                                                   | Woodbury identity
+    """,
+    cost=3.0,
+)
+determinant = identities("""
+    det([[a, b], [c, d]]) = a d - b c                              | determinant of a two-by-two matrix
+    det([[W, X], [Y, Z]]) = det([[W, X], [zero(Y), Z - Y inv(W) X]])
+                                                                   | subtract {Y inv(W)} times the first row of blocks
+""")
+_triangular = identities("""
+    det([[W, X], [0, Z]]) = det(W) det(Z)                          | determinant of a block-triangular matrix
+    det([[W, 0], [Y, Z]]) = det(W) det(Z)                          | determinant of a block-triangular matrix
+""")
 
 
 @rule("mul", "power")

@@ -4,25 +4,20 @@ from collections.abc import Iterator
 
 from derivations.explain import expansion, forms, matrix_forms, rational_functions
 from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
-from derivations.explain.rules.rule import Rewrite, because, proposal, rule, run_rule
+from derivations.explain.patterns import word
+from derivations.explain.rules.rule import Rewrite, because, identities, proposal, rule, run_rule
 from derivations.explain.setting import Setting
-from derivations.terms import ONE, Relation, Term, build
+from derivations.terms import ONE, Term, build
 from derivations.terms.rewrite import substitute, summands
 
 
-def _opened(setting: Setting, term: Term, depth: int) -> Rewrite | None:
-    if term.op not in ("mul", "add", "neg", "power", "div"):
-        return None
-    result = expansion.expanded(term, setting.same, depth=depth)
+@rule("mul", "add", "neg", "power", "div", reversible=True)
+def expand(setting: Setting, term: Term) -> Rewrite | None:
+    result = expansion.expanded(term, setting.same)
     for sub in (sub for sub in forms.visible(result) if sub.op == "transpose" and sub not in forms.visible(term)):
         if sub.args[0].op == "inv" and setting.plainly_symmetric(sub.args[0]):
             result = forms.replaced(result, sub, sub.args[0])
     return because(result, "expand") if setting.same(result) != setting.same(term) else None
-
-
-@rule(reversible=True)
-def expand(setting: Setting, term: Term) -> Rewrite | None:
-    return _opened(setting, term, 9)
 
 
 @rule("mul", reversible=True)
@@ -34,6 +29,12 @@ def expand_outer(setting: Setting, term: Term) -> Rewrite | None:
     chosen = max(reversed(brackets), key=forms.size)
     place = len(term.args) - 1 - term.args[::-1].index(chosen)
     return because(plus(*(times(*term.args[:place], arg, *term.args[place + 1 :]) for arg in chosen.args)), "expand")
+
+
+@run_rule(2, reversible=True, cost=2.0)
+def expand_pair(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
+    """Multiply two neighbouring brackets, and leave what is around them."""
+    return expand(setting, build.mul(*run)) if run[0].op == run[1].op == "add" else None
 
 
 @rule("add", minor=True)
@@ -49,21 +50,18 @@ def factor(setting: Setting, term: Term) -> Rewrite | None:
     return because(next(expansion.partly_factored(term, setting.same), term) if result is term else result, "factor")
 
 
-@run_rule(2, 3, 4)
-def absorb(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
-    """(A + B)⁻¹A = I - (A + B)⁻¹B."""
-    for first in (True, False):
-        end, others = (run[0], run[1:]) if first else (run[-1], run[:-1])
-        inverse = end.args[0] if end.op == "name" else end
-        if inverse.op != "inv" or inverse.args[0].op != "add":
-            continue
-        part, whole = build.mul(*others), inverse.args[0]
-        for piece in summands(whole):
-            if part.shape == piece.shape and setting.same(part) == setting.same(piece):
-                rest = plus(*(other for other in summands(whole) if other is not piece))
-                result = forms.difference(build.eye(part.shape[0]), times(end, rest) if first else times(rest, end))
-                return because(result, "write ", Relation("=", part, build.add(whole, forms.minus(rest))))
-    return None
+@word
+def less(setting: Setting, inverse: Term, part: Term) -> Term:
+    """What is inverted, kept in its brackets, less a part of it."""
+    return build.add(forms.meaning(inverse).args[0], forms.minus(part))
+
+
+absorb = identities("""
+    meant(inv(A + B)) A = I - first B             | write {A = less(first, B)}
+    A meant(inv(B + A)) = I - B last              | write {A = less(last, B)}
+    meant(inv(B - A)) A = first B - I             | write {-A = less(first, B)}
+    A meant(inv(B - A)) = B last - I              | write {-A = less(last, B)}
+""")
 
 
 def tidied(setting: Setting, term: Term) -> Term:
@@ -75,7 +73,7 @@ def tidied(setting: Setting, term: Term) -> Term:
     pieces = []
     for group in groups.values():
         coefficient = rational_functions.tidied(plus(*(p.coefficient() for p in group)), setting.same)
-        pieces.append(times(coefficient, *group[0].chain or [forms.identity(term.shape)]))
+        pieces.append(times(coefficient, group[0].matrix()))
     result = plus(*pieces)
     return result if forms.size(result) < forms.size(term) - 0.5 else term
 
@@ -114,7 +112,7 @@ def _parts(setting: Setting, u: Term, goal: Term | None) -> Iterator[Term]:
             yield v.args[0] if v.op == "name" and v.args[0].op == "add" else v
         elif v.is_scalar and len(v.indices - u.indices) == 1:
             try:
-                column = matrix_forms.entries(next(iter(v.indices - u.indices)), v)
+                column = matrix_forms.stacked(next(iter(v.indices - u.indices)), v)
             except matrix_forms.NoMatrixForm:
                 continue
             if column.shape == u.shape:
@@ -160,31 +158,6 @@ def _within(i: Term, piece: Term) -> Term:
     return times(build.num(product.number), build.sum(i, assemble(UNITY.data, *product[1:])))
 
 
-@rule("add")
-def common_inverse(setting: Setting, term: Term) -> Rewrite | None:
-    """I + A⁻¹B = A⁻¹(A + B)."""
-    products = [split(piece) for piece in term.args]
-    inverses = [p.chain[0] for p in products if p.chain and p.chain[0].op == "inv"]
-    if len(inverses) != 1 or any(p.chain and p.chain[0] is not inverses[0] for p in products):
-        return None
-    a = inverses[0].args[0]
-    inner = (times(p.coefficient(), *(p.chain[1:] or [forms.identity(a.shape)] if p.chain else [a])) for p in products)
-    return because(build.mul(inverses[0], plus(*inner)), "take out ", inverses[0])
-
-
-@run_rule(2, reversible=True)
-def push_through(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
-    """(cI + UV)⁻¹U = U(cI + VU)⁻¹."""
-    for end, step in ((0, 1), (-1, -1)):
-        inverse, u = forms.meaning(run[end]), run[end + step]
-        pieces = [split(piece) for piece in summands(inverse.args[0])] if inverse.op == "inv" else []
-        ridge, update = sorted(pieces, key=lambda piece: len(piece.chain)) if len(pieces) == 2 else (None, None)
-        if ridge and update and not ridge.chain and len(update.chain) > 1 and update.chain[end] is u:
-            turned = times(update.coefficient(), *update.chain[step:], *update.chain[:step])
-            other = build.inv(
-                plus(*(turned if p is update else times(p.coefficient(), forms.identity(turned.shape)) for p in pieces))
-            )
-            result = times(*(u, other)[::step])
-            goal = any({build.mul(*run), result} == {*each[1:]} for each in setting.goals)
-            return None if goal else because(result, "the push-through identity")
-    return None
+common_inverse = identities("""
+    r I + s inv(A) M = inv(A) (r A + s M)         | take out {inv(A)}
+""")

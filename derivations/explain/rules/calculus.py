@@ -39,6 +39,8 @@ def tidy(setting: Setting, term: Term) -> Term:
         return term.args[0]
     if term.op == "add":
         return expansion.collected(term.args, setting.same)
+    if term.op == "transpose" and term.args[0].op in ("neg", "mul"):
+        return setting.flipped(term.args[0])
     if term.op in ("mul", "neg", "div") or (term.op == "inv" and term.is_scalar):
         return times(term)
     return term.args[0] if term.op in ("trace", "transpose") and term.args[0].is_scalar else term
@@ -54,8 +56,7 @@ def _coefficient(setting: Setting, change: Term, d: Term) -> Term:
         outer: tuple[Term, ...]
         if carrier is None and (last := product.chain[-1]).op == "sum":  # a matrix times a column of functions
             i, body = last.args
-            picked = times(*product.chain[:-1], body)
-            picked = found.term if (found := entries.units(setting, picked)) else picked
+            picked = entries.units.applied(setting, times(*product.chain[:-1], body))
             inner, outer = build.sum(i, setting.folded(_coefficient(setting, picked, d))), ()
         elif carrier is None:  # a matrix times d
             inner, outer = UNITY, product.chain[:-1] or (build.eye(d.shape[0]),)

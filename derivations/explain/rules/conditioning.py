@@ -7,6 +7,7 @@ from derivations.explain.forms import MOMENTS, plus
 from derivations.explain.rules import brackets, moments, names
 from derivations.explain.rules.rule import Rewrite, because, rule
 from derivations.explain.setting import Setting
+from derivations.search import closed_form
 from derivations.terms import Relation, Term, build, conditioning, subterms
 from derivations.terms.conditioning import PLAIN, conditions_of
 from derivations.terms.rewrite import unfolded, with_args
@@ -45,8 +46,11 @@ def _as_if_fixed(setting: Setting, term: Term) -> Rewrite | None:
 def given_conditions(setting: Setting, term: Term) -> Rewrite | None:
     conditions, operands = conditions_of(term), forms.children(term)
     law = setting.context.laws.get(operands[0]) if len(operands) == 1 else None
-    if law and law.op in ("normal", "moments") and law.random and all(is_determined(a, conditions) for a in law.args):
-        return because(law.args[term.op != "mean_given"], "by assumption")
+    if law and law.random and all(is_determined(a, conditions) for a in law.args):
+        if law.op in ("normal", "moments"):
+            return because(law.args[term.op != "mean_given"], "by assumption")
+        if value := closed_form(setting.context, term):
+            return because(value, "a moment of the conditional law of ", operands[0])
     if all(linear_forms.independent(setting, a, c) for a in operands for c in conditions):
         return because(Term(PLAIN[term.op], operands, shape=term.shape), "by independence")
     for stated in (h for h in setting.context.hypotheses if h.left.op == term.op and not h.right.random):

@@ -2,8 +2,9 @@
 
 from derivations.explain import forms, linear_forms
 from derivations.explain.forms import difference, plus, times
+from derivations.explain.patterns import word
 from derivations.explain.rules.calculus import tidy
-from derivations.explain.rules.rule import Rewrite, because, rule
+from derivations.explain.rules.rule import Rewrite, because, identities, rule
 from derivations.explain.setting import Setting
 from derivations.kernel.calculus import simpler
 from derivations.search import closed_form
@@ -32,20 +33,23 @@ def definitions(setting: Setting, term: Term) -> Rewrite | None:
     return because(tidy(setting, found), _DEFINITIONS[term.op]) if found else None
 
 
-@rule(*conditioning.PLAIN, reversible=True)
-def regressions(setting: Setting, term: Term) -> Rewrite | None:
-    """The conditional moments of jointly normal vectors."""
-    (c, *others), operands = conditioning.conditions_of(term), forms.children(term)
+@word
+def jointly_normal(setting: Setting, term: Term) -> bool:
     laws = (setting.context.laws.get(symbol) for symbol in setting.context.sources(*linear_forms.leaves(term)))
-    if others or c.op == "event" or not all(law and law.op == "normal" for law in laws):
-        return None
-    slope = times(build.cov(operands[0], c), build.inv(build.var(c)))
-    if term.op == "mean_given":
-        result = plus(build.mean(operands[0]), times(slope, build.sub(c, build.mean(c))))
-    else:
-        plain = Term(conditioning.PLAIN[term.op], operands, shape=term.shape)
-        result = difference(plain, times(slope, build.cov(c, operands[-1])))
-    return because(result, "conditional moments of jointly normal vectors")
+    return term.args[-1].op != "event" and all(law and law.op == "normal" for law in laws)
+
+
+regressions = identities(
+    """
+    mean_given(u, z) = mean(u) + cov(u, z) inv(var(z)) (z - mean(z))  if jointly_normal(it)
+                                                       | conditional moments of jointly normal vectors
+    var_given(u, z) = var(u) - cov(u, z) inv(var(z)) cov(z, u)  if jointly_normal(it)
+                                                       | conditional moments of jointly normal vectors
+    cov_given(u, v, z) = cov(u, v) - cov(u, z) inv(var(z)) cov(z, v)  if jointly_normal(it)
+                                                       | conditional moments of jointly normal vectors
+    """,
+    reversible=True,
+)
 
 
 @rule("mean_given", "var_given", cost=0.5)

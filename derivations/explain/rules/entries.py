@@ -2,19 +2,31 @@
 
 from derivations.explain import forms
 from derivations.explain.forms import UNITY, meaning, plus, split, times, transposed
-from derivations.explain.rules.rule import Rewrite, because, rule, run_rule
+from derivations.explain.patterns import word
+from derivations.explain.rules.rule import Rewrite, because, identities, rule
 from derivations.explain.setting import Setting
-from derivations.terms import ONE, Term, build
-from derivations.terms.rewrite import summands, with_args
+from derivations.terms import Term, build
+from derivations.terms.rewrite import with_args
 
 
-def line(kind: str, a: Term, i: Term) -> Term:
-    """A row or a column of a matrix, in the plainest way."""
+def line(setting: Setting, kind: str, a: Term, i: Term) -> Term:
+    """A row or a column of a matrix in the plainest way, and by its name if it has one: xᵢᵀ for a row of X."""
     if a.op == "transpose":
-        return transposed(line("column" if kind == "row" else "row", a.args[0], i))
+        return transposed(line(setting, "column" if kind == "row" else "row", a.args[0], i))
     if forms.is_column(a) and kind == "row":
-        return UNITY if a.op == "ones" else build.entry(a, i)
-    return getattr(build, kind)(a, i)
+        return UNITY if a.op == "ones" or a.args == (i,) else build.entry(a, i)
+    plain = getattr(build, kind)(a, i)
+    return setting.name_of(plain) or transposed(setting.name_of(transposed(plain)) or transposed(plain))
+
+
+@word
+def row(setting: Setting, a: Term, i: Term) -> Term:
+    return line(setting, "row", a, i)
+
+
+@word
+def column(setting: Setting, a: Term, i: Term) -> Term:
+    return line(setting, "column", a, i)
 
 
 @rule("entry", "row", "column", reversible=True, minor=True)
@@ -35,64 +47,57 @@ def entries(setting: Setting, term: Term) -> Rewrite | None:
         return entry_of_product(setting, term)
     if a.op == "mul" and len(a.args) == 2 and len(positions) == 1 and positions[0].args[:1] == a.args[:1]:
         return because(build.entry(a.args[1], positions[0].args[1]), "each row is in one group")
+    if a.op == "mul" and term.op != "entry" and not any(factor.is_scalar for factor in a.args):
+        factors, end = list(a.args), -(term.op == "column")
+        factors[end] = line(setting, term.op, factors[end], *positions)
+        return because(times(*factors), f"take the {term.op}")
     if a.op == "diag" and diagonal:
         return because(build.entry(a.args[0], positions[0]), "entry of a diagonal matrix")
     if a.op == "add" or product.coefficient() is not UNITY:
-        parts = [split(piece) for piece in summands(a)]
-        taken = [with_args(term, (build.mul(*p.chain or [forms.identity(a.shape)]), *positions)) for p in parts]
-        taken = [found.term if (found := entries(setting, piece)) else piece for piece in taken]
-        return because(plus(*(times(p.coefficient(), t) for p, t in zip(parts, taken, strict=True))), "take the entry")
+        taken = forms.termwise(a, lambda piece: _at(setting, with_args(term, (piece, *positions))))
+        return because(taken, "take the entry")
     return None
 
 
-def entry_in_scalars(setting: Setting, column: Term, i: Term) -> Term:
+def _at(setting: Setting, term: Term) -> Term:
+    found = entries(setting, term)
+    return found.term if found else term if term.op == "entry" else line(setting, term.op, *term.args)
+
+
+def entry_in_scalars(setting: Setting, v: Term, i: Term) -> Term:
     """Entry i of a column, where its sums, multiples and blocks of columns allow it to be written with scalars."""
-    product = split(column)
-    if column.op == "add":
-        return plus(*(entry_in_scalars(setting, piece, i) for piece in column.args))
-    if product.coefficient() is not UNITY:
-        whole = entry_in_scalars(setting, build.mul(*product.chain), i) if product.chain else UNITY
-        return times(product.coefficient(), whole)
+    product = split(v)
+    if forms.is_zero(v):
+        return build.num(0)
+    if v.op == "add" or product.coefficient() is not UNITY:
+        return forms.termwise(v, lambda a: a if a.is_scalar else entry_in_scalars(setting, a, i))
     design = meaning(product.chain[0])
     if len(product.chain) == 2 and design.op == "block" and all(map(forms.is_column, design.args)):
         slopes = (build.entry(product.chain[1], build.num(k + 1)) for k in range(len(design.args)))
         named = (setting.name_of(slope) or slope for slope in slopes)
         return plus(*(times(b, entry_in_scalars(setting, x, i)) for b, x in zip(named, design.args, strict=True)))
-    return found.term if (found := entries(setting, build.entry(column, i))) else build.entry(column, i)
+    return _at(setting, build.entry(v, i))
 
 
-@rule("entry")
-def entry_of_product(setting: Setting, term: Term) -> Rewrite | None:
-    """A row of the first factor, times the rest."""
-    if len(chain := term.args[0].args) < 2 or term.args[0].op != "mul" or any(f.is_scalar for f in chain):
-        return None
-    last = line("column", chain[-1], term.args[2]) if len(term.args) == 3 else chain[-1]
-    return because(times(line("row", chain[0], term.args[1]), *chain[1:-1], last), "take the entry")
-
-
-@rule("mul", reversible=True)
-def gather_entries(setting: Setting, term: Term) -> Rewrite | None:
-    """A row times a column is an entry of the product, which may have a shorter form."""
-    if not forms.is_word(term):
-        return None
-    word = term.args if term.args[0].indices else tuple(map(transposed, reversed(term.args)))
-    ends = [f.args[0] if f.op == "transpose" else f for f in (word[0], word[-1])]
-    if ends[0].op not in ("row", "column"):
-        return None
-    first = ends[0].args[0] if ends[0].op == "row" else transposed(ends[0].args[0])
-    last, places = word[-1], [ends[0].args[1]]
-    if ends[1].op in ("row", "column"):
-        last = ends[1].args[0] if ends[1].op == "column" else transposed(ends[1].args[0])
-        places.append(ends[1].args[1])
-    return because(build.entry(times(first, *word[1:-1], last), *places), "an entry of a product")
-
-
-@run_rule(3, 2)
-def units(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
-    """Unit vectors pick a column, a row or an entry."""
-    i, j = (end.args[0] if end.op == "unit" else None for end in (transposed(run[0]), run[-1]))
-    if i and j:
-        return because(build.entry(run[1] if run[2:] else build.eye(run[1].shape[0]), i, j), "pick the entry")
-    if len(run) == 2 and j and run[0].shape[0] != ONE:
-        return because(line("column", run[0], j), "pick the column")
-    return because(line("row", run[1], i), "pick the row") if len(run) == 2 and i else None
+entry_of_product = identities("""
+    entry(A B, i) = row(A, i) B                                  | take the entry
+    entry(A M B, i, j) = row(A, i) M column(B, j)  if single(B)  | take the entry
+""")
+units = identities("""
+    unit(i)' unit(j) = entry(identity(unit(i)), i, j)            | pick the entry
+    unit(i)' A unit(j) = entry(A, i, j)  if single(A)            | pick the entry
+    A unit(j) = column(A, j)  if single(A); not A is u'          | pick the column
+    unit(i)' A = row(A, i)                                       | pick the row
+""")
+gather_entries = identities(
+    """
+    row(A, i) M row(B, j)' = entry(A M B', i, j)                 | an entry of a product
+    row(A, i) M column(B, j) = entry(A M B, i, j)                | an entry of a product
+    column(A, i)' M column(B, j) = entry(A' M B, i, j)           | an entry of a product
+    row(A, i) M u = entry(A M u, i)                              | an entry of a product
+    column(A, i)' M u = entry(A' M u, i)                         | an entry of a product
+    u' M row(A, i)' = entry(A M' u, i)                           | an entry of a product
+    u' M column(A, i) = entry(A' M' u, i)                        | an entry of a product
+    """,
+    reversible=True,
+)

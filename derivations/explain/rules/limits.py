@@ -29,8 +29,8 @@ def one_draw(setting: Setting, total: Term) -> Term | None:
     i, ends = build.index("i", N), (transposed(total.args[0]), total.args[1])
     if any(end.op not in ("random", "ones") for end in ends):
         return None
-    columns = [setting.name_of(column := transposed(line("row", end, i))) or column for end in ends]
-    return times(columns[0], transposed(columns[1]))
+    rows = [line(setting, "row", end, i) for end in ends]
+    return times(transposed(rows[0]), rows[1])
 
 
 def factors(setting: Setting, term: Term) -> list[tuple[Term, int]]:

@@ -1,14 +1,14 @@
-"""Transposes, inverses, powers, traces and determinants."""
+"""Transposes, inverses, powers, traces, ranks and determinants."""
 
 from fractions import Fraction
 
 from derivations.explain import forms
-from derivations.explain.forms import UNITY, as_power, plus, raised, split, times, transposed
+from derivations.explain.forms import as_power, raised, split
+from derivations.explain.patterns import constructor, word
 from derivations.explain.rules import brackets, results
-from derivations.explain.rules.rule import Rewrite, because, rule, run_rule
+from derivations.explain.rules.rule import Rewrite, because, identities, rule, run_rule
 from derivations.explain.setting import Setting
 from derivations.terms import Relation, Term, build
-from derivations.terms.rewrite import summands, unfolded
 
 
 @rule("transpose", minor=True)
@@ -17,12 +17,8 @@ def transposes(setting: Setting, term: Term) -> Rewrite | None:
     if inner.op == "name" and not inner.is_scalar and setting.symmetric(inner):
         lemma = Relation("=", term, inner)
         return because(inner, lemma, lemmas=[lemma]) if setting.may_cite(lemma) else None
-    if setting.plainly_symmetric(inner) and not inner.is_scalar and inner.op != "mul":
+    if setting.plainly_symmetric(inner) and not inner.is_scalar and (inner.op != "mul" or "pinv" in forms.ops(inner)):
         return because(inner, inner, " is symmetric") if forms.size(inner) < 9 else because(inner, "by symmetry")
-    if "pinv" in (part.op for part in split(inner).chain[:1] + split(inner).chain[-1:]) and setting.plainly_symmetric(
-        inner
-    ):
-        return because(inner, inner, " is symmetric")
     if inner.op in ("mul", "neg", "div", "inv", "transpose", "add") or inner.is_scalar:
         what = {"inv": "an inverse", "add": "a sum", "transpose": "a transpose"}.get(inner.op, "a product")
         kept = [f for f in split(inner).chain if f is not inner and f.op == "inv" and setting.plainly_symmetric(f)]
@@ -47,166 +43,99 @@ def cancel(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
     return None
 
 
-@rule("inv")
-def inverses(setting: Setting, term: Term) -> Rewrite | None:
-    if term.is_scalar:
-        return None
-    inner, product = term.args[0], split(term.args[0])
-    if inner.op in ("inv", "eye"):
-        return because(
-            inner.args[0] if inner.args else inner, "inverse of " + ("an inverse" if inner.args else "the identity")
-        )
-    if inner.op == "add" and all(not split(piece).chain for piece in summands(inner)):
-        return because(
-            forms.over(build.eye(term.shape[0]), plus(*(split(p).coefficient() for p in summands(inner)))),
-            "inverse of a multiple of the identity",
-        )
-    if product.coefficient() is not UNITY:
-        rest = build.inv(build.mul(*product.chain)) if product.chain else build.eye(term.shape[0])
-        return because(forms.over(rest, product.coefficient()), "take the scalar out of the inverse")
-    return None
-
-
-@rule("inv")
-def inverse_of_product(setting: Setting, term: Term) -> Rewrite | None:
-    """Reverse a product of square matrices, with each run that is square counted as one of them."""
-    if term.is_scalar:
-        return None
-    squares, run = list[Term](), list[Term]()
-    for factor in split(term.args[0]).chain:
-        run.append(factor)
-        if factor.shape[1] == term.shape[0]:
-            squares, run = [*squares, build.mul(*run)], []
-    if len(squares) < 2 or split(term.args[0]).coefficient() is not UNITY:
-        return None
-    return because(times(*map(build.inv, reversed(squares))), "inverse of a product")
-
-
-@rule("pinv")
-def pseudoinverses(setting: Setting, term: Term) -> Rewrite | None:
-    if setting.full_column_rank(a := term.args[0]):
-        return because(times(build.inv(times(transposed(a), a)), transposed(a)), a, " has full column rank")
-    return None
-
-
-@run_rule(3)
-def penrose(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
-    for plus_sign in (factor for factor in run if factor.op == "pinv"):
-        a = plus_sign.args[0]
-        at = transposed(a)
-        if run in ((a, plus_sign, a), (plus_sign, a, plus_sign)):
-            return because(run[0], "Penrose condition ", Relation("=", build.mul(*run), run[0]))
-        if run in ((at, a, plus_sign), (plus_sign, a, at)):
-            pair = build.mul(*(run[1:] if run[0] is at else run[:2]))
-            return because(at, pair, " is symmetric, and ", Relation("=", build.mul(a, plus_sign, a), a))
-    return None
-
-
-@rule("trace", minor=True)
-def traces(setting: Setting, term: Term) -> Rewrite | None:
-    inner, product = term.args[0], split(term.args[0])
-    if inner.is_scalar:
-        return because(inner, "a scalar is its own trace")
-    if inner.op == "add" or product.coefficient() is not UNITY:
-        parts = [split(piece) for piece in summands(inner)]
-        return because(plus(*(times(p.coefficient(), _trace(p.chain, inner)) for p in parts)), "the trace is linear")
-    if (whole := unfolded(inner)).op == "diag" and whole.args[0].op == "vector":
-        return because(build.sum(*whole.args[0].args), "add up the diagonal")
-    if inner.op == "eye":
-        return because(build.size(inner.shape[0]), "trace of the identity")
-    for g, a in (product.chain, product.chain[::-1]) if len(product.chain) == 2 else ():
-        if g.op in ("pinv", "ginv") and g.args[0] is a:
-            return because(build.rank(a), inner, " is idempotent, and has the rank of ", a)
-    for turn in range(1, len(product.chain)):
-        turned = times(*product.chain[turn:], *product.chain[:turn])
-        if turned.is_scalar:
-            return because(turned, "the trace is cyclic")
-        if _shrinks(setting, turned) and not _shrinks(setting, inner):
-            return because(build.trace(turned), "the trace is cyclic")
-    return None
-
-
-def _shrinks(setting: Setting, term: Term) -> bool:
+@word
+def shrinks(setting: Setting, term: Term) -> bool:
     return any(each(setting, term) for each in (cancel, results.evaluations, results.short_products, brackets.absorb))
 
 
-def _trace(chain: tuple[Term, ...], like: Term) -> Term:
-    return build.trace(build.mul(*chain)) if chain else build.size(like.shape[0])
+@word
+def inverted(setting: Setting, product: Term) -> Term:
+    return inverse_of_product.applied(setting, constructor("inv")(product))
 
 
-@rule("rank")
-def ranks(setting: Setting, term: Term) -> Rewrite | None:
-    a = term.args[0]
-    if a.op == "eye":
-        return because(build.size(a.shape[0]), "rank of the identity")
-    for k, whole in ((0, "column"), (-1, "row")) if split(a).chain[1:] else ():
-        chain = split(a).chain
-        if chain[k].op == "sym" and setting.full_column_rank(transposed(chain[k]) if k else chain[k]):
-            rest = times(*(chain[:-1] if k else chain[1:]))
-            return because(build.rank(rest), chain[k], f" has full {whole} rank")
-    if a.shape[0] == a.shape[1] and setting.agree(twice := build.mul(a, a), a):
-        lemma = Relation("=", twice, a)
-        return because(build.trace(a), "the rank of an idempotent matrix is its trace", lemmas=[lemma])
-    chain = split(a).chain
-    if len(chain) == 2 and chain[0] is transposed(chain[1]):
-        return because(build.rank(chain[chain[1].op != "transpose"]), "a Gram matrix has the rank of its factor")
-    return because(build.rank(a.args[0]), "rank of a transpose") if a.op == "transpose" else None
+@word
+def is_aim(setting: Setting, a: Term, b: Term) -> bool:
+    """Whether this equation is what is being shown, so that its name is no argument for it."""
+    return any({setting.same(a), setting.same(b)} == {*map(setting.same, goal[1:])} for goal in setting.goals)
 
 
-@rule("det")
-def determinants(setting: Setting, term: Term) -> Rewrite | None:
-    a, product = term.args[0], split(term.args[0])
-    if a.is_scalar or a.op == "eye":
-        return because(a if a.is_scalar else UNITY, "determinant of " + ("a scalar" if a.is_scalar else "the identity"))
-    for null in (e.old for e in setting.assumed if forms.is_zero(e.new) and forms.is_column(e.old)):
-        if product.chain[-1:] == (chain := split(null).chain)[:-1] and not setting.agree(
-            u := chain[-1], forms.zero(u.shape)
-        ):
-            return because(build.num(0), "it is singular, since ", Relation("=", null, forms.zero(null.shape)))
-    if setting.agree(term, nought := build.num(0)) and (rank := setting.worked_out(build.rank(a))):
-        lemma = Relation("=", build.rank(a), rank)
-        return None if "rank" in forms.ops(rank) else because(nought, "it is singular: ", lemma, lemmas=[lemma])
-    if a.op == "transpose":
-        return because(build.det(a.args[0]), "determinant of a transpose")
-    if a.op == "inv":
-        return because(forms.over(UNITY, build.det(a.args[0])), "determinant of an inverse")
-    if product.coefficient() is not UNITY:
-        rest = build.det(build.mul(*product.chain)) if product.chain else UNITY
-        return because(times(build.power(product.coefficient(), build.size(a.shape[0])), rest), "each row is scaled")
-    if len(product.chain) > 1 and all(factor.shape == a.shape for factor in product.chain):
-        return because(times(*map(build.det, product.chain)), "determinant of a product")
-    return None
-
-
-@rule("det")
-def determinant_lemma(setting: Setting, term: Term) -> Rewrite | None:
-    """det(A + UV) = det(A) det(I + V A⁻¹ U)."""
-    if len(pieces := summands(term.args[0])) != 2:
-        return None
-    for a, update in (pieces, pieces[::-1]):
-        product = split(update)
-        if len(product.chain) > 1 and not setting.singular(a):
-            middle = [] if a.op == "eye" else [build.inv(a)]
-            small = times(product.coefficient(), *product.chain[1:], *middle, product.chain[0])
-            small = plus(forms.identity(small.shape), small)
-            result = times(*map(build.det, [a] * bool(middle)), small if small.is_scalar else build.det(small))
-            return because(result, "Sylvester's determinant identity")
-    return None
-
-
-@rule("power", reversible=True)
-def norms(setting: Setting, term: Term) -> Rewrite | None:
-    """‖v‖² = vᵀv."""
-    if forms.exponent(term) != 2 or term.args[0].op != "norm":
-        return None
-    v = term.args[0].args[0]
-    gram = times(setting.flipped(v), v)
-    return because(gram if gram.is_scalar else build.trace(gram), "write out the squared length")
-
-
-@rule("power", reversible=True)
-def powers(setting: Setting, term: Term) -> Rewrite | None:
-    count = forms.exponent(term)
-    if term.is_scalar or count not in (2, 3, -2):
-        return None
-    return because(times(*[raised(term.args[0], count / abs(count))] * abs(int(count))), "write out the power")
+inverses = identities("""
+    inv(inv(A)) = A                               | inverse of an inverse
+    inv(A) = I  if A is I                         | inverse of the identity
+    inv(r I + s I) = I / (r + s)                  | inverse of a multiple of the identity
+    inv(c A) = inv(A) / c                         | take the scalar out of the inverse
+    inv(U A U' + c I) = U inv(A + c I) U'  if letters(U); U U' = I  | {U} is orthogonal
+    pinv(A) = inv(A' A) A'  if tall(A)            | {A} has full column rank
+    A pinv(A) A = A                               | Penrose condition {A pinv(A) A = A}
+    pinv(A) A pinv(A) = pinv(A)                   | Penrose condition {pinv(A) A pinv(A) = pinv(A)}
+    transpose(pinv(A)) A' = A pinv(A)             | {A pinv(A)} is symmetric
+    A' transpose(pinv(A)) = pinv(A) A             | {pinv(A) A} is symmetric
+    A' A pinv(A) = A'                             | {A pinv(A)} is symmetric, and {A pinv(A) A = A}
+    pinv(A) A A' = A'                             | {pinv(A) A} is symmetric, and {A pinv(A) A = A}
+    A ginv(A) A = A                               | definition of a generalised inverse
+    A ginv(A' A) A' A = A                         | {A ginv(A' A) A' A = A}, for any generalised inverse
+    A pinv(A' A) A' A = A                         | {A pinv(A' A) A' A = A}, for any generalised inverse
+    A' A ginv(A' A) A' = A'                       | {A' A ginv(A' A) A' = A'}, for any generalised inverse
+    A' A pinv(A' A) A' = A'                       | {A' A pinv(A' A) A' = A'}, for any generalised inverse
+""")
+inverse_of_product = identities("inv(A B) = inverted(B) inv(A) | inverse of a product")
+push_through = identities(
+    """
+    meant(inv(I + s U V)) U = U N  if N := inv(I + s V U); not is_aim(first U, U N)    | the push-through identity
+    V meant(inv(I + s U V)) = N V  if N := inv(I + s V U); not is_aim(V last, N V)     | the push-through identity
+    meant(inv(s U V + c I)) U = U N  if N := inv(s V U + c); not is_aim(first U, U N)  | the push-through identity
+    V meant(inv(s U V + c I)) = N V  if N := inv(s V U + c); not is_aim(V last, N V)   | the push-through identity
+    """,
+    reversible=True,
+)
+traces = identities(
+    """
+    trace(a) = a                                  | a scalar is its own trace
+    trace(A) = spread(it)                         | the trace is linear
+    trace(meant(diag(vector(i, a)))) = sum(i, a)  | add up the diagonal
+    trace(A) = rows(A)  if A is I                 | trace of the identity
+    trace(A pinv(A)) = rank(A)                    | {A pinv(A)} is idempotent, and has the rank of {A}
+    trace(pinv(A) A) = rank(A)                    | {pinv(A) A} is idempotent, and has the rank of {A}
+    trace(A ginv(A)) = rank(A)                    | {A ginv(A)} is idempotent, and has the rank of {A}
+    trace(ginv(A) A) = rank(A)                    | {ginv(A) A} is idempotent, and has the rank of {A}
+    trace(A B) = a  if B A is a                   | the trace is cyclic
+    trace(A B) = trace(B A)  if shrinks(B A); not shrinks(A B)  | the trace is cyclic
+    """,
+    minor=True,
+)
+ranks = identities("""
+    rank(A) = rows(A)  if A is I                  | rank of the identity
+    rank(A B) = rank(B)  if letters(A); tall(A)   | {A} has full column rank
+    rank(A B) = rank(A)  if letters(B); tall(B')  | {B} has full row rank
+    rank(A) = columns(A)  if letters(A); tall(A)  | the columns of {A} are independent
+    rank(meant(I - meant(A inv(A' A) A')) B) = rank(folded([[A, B]])) - rank(A)  | what {B} adds to the span of {A}
+    rank(A) = trace(A)  if A A = A                | the rank of an idempotent matrix is its trace
+    rank(A transpose(A)) = rank(A)                | a Gram matrix has the rank of its factor
+    rank(A' A) = rank(A)                          | a Gram matrix has the rank of its factor
+    rank(transpose(A)) = rank(A)                  | rank of a transpose
+""")
+determinants = identities("""
+    det(a) = a                                    | determinant of a scalar
+    det(A) = 1  if A is I                         | determinant of the identity
+    det(M A) = 0  if given A u = 0; not u = 0     | it is singular, since {A u = 0}
+    det(A) = 0  if agree(det(A), 0); k := value(rank(A)); not rank(X) in parts(k); rank(A) = k
+                                                  | it is singular: {rank(A) = k}
+    det(transpose(A)) = det(A)                    | determinant of a transpose
+    det(inv(A)) = 1 / det(A)                      | determinant of an inverse
+    det(c A) = c^rows(A) det(A)                   | each row is scaled
+    det(A B C) = det(A) det(B) det(C)             | determinant of a product
+    det(A B) = det(A) det(B)                      | determinant of a product
+""")
+determinant_lemma = identities("""
+    det(c I + r U V) = c^(rows(U) - columns(U)) det(r V U + c I)     | Sylvester's determinant identity
+    det(A + r U V) = det(A) det(I + r V inv(A) U)  if invertible(A)  | Sylvester's determinant identity
+""")
+norms = identities("norm(X)^2 = trace(X' X) | write out the squared length", reversible=True)
+powers = identities(
+    """
+    A^2 = A A                                     | write out the power
+    A^3 = A A A                                   | write out the power
+    A^-2 = inv(A) inv(A)                          | write out the power
+    """,
+    reversible=True,
+)

@@ -5,10 +5,11 @@ from itertools import combinations, permutations
 
 from derivations.explain import forms, linear_forms
 from derivations.explain.forms import MOMENTS, UNITY, meaning, over, plus, split, times, transposed
-from derivations.explain.linear_forms import affine, around, independent, quadratic_form, stated_law
+from derivations.explain.linear_forms import affine, around, independent, stated_law
+from derivations.explain.patterns import constructor, word
 from derivations.explain.rules import brackets, names, results, sums
-from derivations.explain.rules.entries import entries, entry_in_scalars, line
-from derivations.explain.rules.rule import Rewrite, Rule, because, combined, rule
+from derivations.explain.rules.entries import entries, entry_in_scalars
+from derivations.explain.rules.rule import Rewrite, Rule, because, combined, identities, rule
 from derivations.explain.setting import Setting
 from derivations.terms import Relation, Term, build, conditions
 from derivations.terms.rewrite import as_dim, fresh_index, substitute, unfolded, with_args
@@ -18,14 +19,16 @@ VARIANCE_RULE = Relation("=", build.var(build.mul(_A, _Z)), build.mul(_A, build.
 COVARIANCE_RULE = Relation(
     "=", build.cov(build.mul(_A, _Z), build.mul(_B, _W)), build.mul(_A, build.cov(_Z, _W), build.transpose(_B))
 )
+_cov = constructor("cov")
 
 
-def _has_variance(setting: Setting, term: Term) -> bool:
+@word
+def has_variance(setting: Setting, term: Term) -> bool:
     """Whether the givens state the variance of each random symbol in it, so that a variance is progress."""
     stated = (h.left.args[0] for h in setting.context.hypotheses if h.left.op in ("var", "var_given"))
     visible = (part for part in forms.visible(term) if part.random and part.op in ("random", "name"))
     known = set(setting.context.laws).union(*map(linear_forms.leaves, stated))
-    return all(linear_forms.leaves(part) & known for part in visible)
+    return term.random and all(linear_forms.leaves(part) & known for part in visible)
 
 
 def _mean(a: Term) -> Term:
@@ -78,18 +81,19 @@ def linearity(setting: Setting, term: Term) -> Rewrite | None:
     return because(pieces[0], VARIANCE_RULE if term.op == "var" else COVARIANCE_RULE)
 
 
-@rule("var", "cov")
-def of_entries(setting: Setting, term: Term) -> Rewrite | None:
-    u, v = term.args[0], term.args[-1]
-    if u.op == v.op == "entry" and len(u.args) == len(v.args) == 2:
-        entry = build.entry(_cov(u.args[0], v.args[0]), u.args[1], v.args[1])
-        return because(entry, "an entry of the covariance matrix")
-    whole = all(list(affine(w)) == [w] and not (w.op == "name" and w.is_scalar) for w in (u, v))
-    if term.op == "cov" and whole and u.op == "entry" and len(u.args) == 2:
-        return because(line("row", _cov(u.args[0], v), u.args[1]), "a row of the covariance matrix")
-    if term.op == "cov" and whole and v.op == "entry" and len(v.args) == 2:
-        return because(transposed(line("row", _cov(v.args[0], u), v.args[1])), "a column of the covariance matrix")
-    return None
+@word
+def is_whole(setting: Setting, u: Term) -> bool:
+    """Whether no rule would take a constant out of it, or open it."""
+    return list(affine(u)) == [u] and not (u.op == "name" and u.is_scalar)
+
+
+of_entries = identities("""
+    var(entry(u, i)) = entry(var(u), i, i)                       | an entry of the covariance matrix
+    cov(entry(u, i), entry(v, j)) = entry(cov(u, v), i, j)       | an entry of the covariance matrix
+    cov(entry(u, i), v) = row(cov(u, v), i)  if is_whole(v)      | a row of the covariance matrix
+    cov(a, entry(v, j)) = entry(cov(v, a), j)  if is_whole(a)    | an entry of the covariance
+    cov(u, entry(v, j)) = column(cov(u, v), j)  if is_whole(u)   | a column of the covariance matrix
+""")
 
 
 @rule("var", "cov")
@@ -106,17 +110,15 @@ def of_sums(setting: Setting, term: Term) -> Rewrite | None:
             matched = build.sum(i, shared) if setting.agree(term, build.sum(i, shared)) else matched
         if setting.agree(term, matched):
             return because(matched, "terms with different ", i, " are uncorrelated")
+    for j in (
+        j for j in sorted(v.indices, key=repr) if forms.same_range(i, j) and (setting.in_sums or body.op == "cases")
+    ):
+        if setting.agree(term, matched := _cov(substitute(body.args[1] if body.op == "cases" else body, {i: j}), v)):
+            return because(matched, "only one term of the sum is correlated with ", v)
     if not setting.in_sums:
         return None
-    for j in (j for j in sorted(v.indices, key=repr) if forms.same_range(i, j)):
-        if setting.agree(term, matched := _cov(substitute(body, {i: j}), v)):
-            return because(matched, "only one term of the sum is correlated with ", v)
     k = fresh_index(i, term) if any(j.data[0] == i.data[0] for j in v.indices) or v.op == "sum" else i
     return because(build.sum(k, build.cov(substitute(body, {i: k}), v)), "covariance is bilinear")
-
-
-def _cov(u: Term, v: Term) -> Term:
-    return build.var(u) if u is v else build.cov(u, v)
 
 
 def _variance_of_sum(setting: Setting, u: Term) -> Rewrite:
@@ -159,64 +161,23 @@ def assumptions(setting: Setting, term: Term) -> Rewrite | None:
     return None
 
 
-@rule("mean", "var")
-def quadratics(setting: Setting, term: Term) -> Rewrite | None:
-    if not term.args[0].random or not _has_variance(setting, term.args[0]):
-        return None
-    inner = term.args[0]
-    if term.op == "mean" and len(chain := split(inner).chain) == 2 and forms.is_column(chain[0]):
-        u, v = chain[0], transposed(chain[1])
-        if u.random and v.random and split(inner).coefficient() is UNITY:
-            return because(
-                plus(_cov(u, v), times(build.mean(u), transposed(build.mean(v)))), "definition of the covariance"
-            )
-    form = quadratic_form(inner)
-    if form is None:
-        return None
-    u, matrix, v = form
-    middle = [] if matrix is None else [matrix]
-    if term.op == "mean":
-        spread = times(*middle, _cov(v, u))
-        if matrix is None and u is v:
-            centre = forms.square(build.mean(u))
-        else:
-            centre = times(transposed(build.mean(u)), *middle, build.mean(v))
-        if u.is_scalar:
-            return because(
-                plus(spread, centre), "variance plus squared mean" if u is v else "definition of the covariance"
-            )
-        return because(plus(build.trace(spread), centre), "mean of a quadratic form")
-    if u is not v or not linear_forms.is_normal(setting, u) or (matrix is not None and not setting.symmetric(matrix)):
-        return None
-    spread, mean = times(*middle, build.var(u)), build.mean(u)
-    twice = times(spread, spread)
-    shifted = times(build.num(4), transposed(mean), spread, *middle, mean)
-    result = plus(times(build.num(2), twice if twice.is_scalar else build.trace(twice)), shifted)
-    return because(result, "variance of a quadratic form in a normal vector")
-
-
-@rule("cov")
-def with_quadratics(setting: Setting, term: Term) -> Rewrite | None:
-    """Covariances with a symmetric quadratic form in normal vectors."""
-    u, v = term.args
-    left, right = (quadratic_form(side) if side.is_scalar else None for side in (u, v))
-    if left and not right:
-        found = with_quadratics(setting, build.cov(v, u))
-        return found and found._replace(term=transposed(found.term))
-    shaped = [form for form in (left, right) if form]
-    if not right or any(z is not w or not setting.symmetric(a or UNITY) for z, a, w in shaped):
-        return None
-    z, b = right[0], right[1] or UNITY
-    w, a = (left[0], left[1] or UNITY) if left else (u, UNITY)
-    if not (linear_forms.is_normal(setting, z) and linear_forms.is_normal(setting, w)):
-        return None
-    if not left:
-        result = times(build.num(2), _cov(u, z), b, build.mean(z))
-        return because(result, "covariance of a linear and a quadratic form in a normal vector")
-    twice = times(a, _cov(w, z), b, _cov(z, w))
-    shifted = times(build.num(4), transposed(build.mean(w)), a, _cov(w, z), b, build.mean(z))
-    result = plus(times(build.num(2), twice if twice.is_scalar else build.trace(twice)), shifted)
-    return because(result, "covariance of quadratic forms in a normal vector")
+quadratics = identities("""
+    mean(u' u) = trace(var(u)) + norm(mean(u))^2  if not u is a; has_variance(u)  | mean of a quadratic form
+    mean(a a) = var(a) + mean(a)^2  if has_variance(a)                   | variance plus squared mean
+    mean(b a) = cov(a, b) + mean(a) mean(b)  if single(b); has_variance(a); has_variance(b)
+                                                   | definition of the covariance
+    mean(u' M v) = trace(M cov(v, u)) + mean(u)' M mean(v)  if fixed(M); has_variance(u); has_variance(v)
+                                                   | mean of a quadratic form
+    mean(u v') = cov(u, v) + mean(u) mean(v)'  if has_variance(u); has_variance(v)  | definition of the covariance
+    var(u' M u) = 2 trace(M var(u) M var(u)) + 4 mean(u)' M var(u) M mean(u)  if gaussian(u); fixed(M); symmetric(M)
+                                                   | variance of a quadratic form in a normal vector
+    cov(u' M u, v' N v) = 2 trace(M cov(u, v) N cov(v, u)) + 4 mean(u)' M cov(u, v) N mean(v)
+        if gaussian(u, v); fixed(M, N); symmetric(M); symmetric(N)  | covariance of quadratic forms in a normal vector
+    cov(u, v' M v) = 2 cov(u, v) M mean(v)  if gaussian(u, v); fixed(M); symmetric(M)
+                                                   | covariance of a linear and a quadratic form in a normal vector
+    cov(v' M v, u) = 2 mean(v)' M cov(v, u)  if gaussian(u, v); fixed(M); symmetric(M)
+                                                   | covariance of a linear and a quadratic form in a normal vector
+""")
 
 
 @rule("mean", "var")
@@ -262,9 +223,13 @@ def _as_product(setting: Setting, term: Term) -> Rewrite | None:
 def by_shorter_form(setting: Setting, term: Term) -> Rewrite | None:
     """A theorem may give a statistic that is written at length a shorter form."""
     inner = term.args[0]
-    for found in results.uses(setting, inner, lambda equation: equation.lemma is not None) if inner.op == "add" else ():
+    for found in (
+        results.uses(setting, inner, lambda equation: equation.lemma is not None)
+        if inner.op == "add" and not setting.in_sums
+        else ()
+    ):
         if forms.size(found.term) < forms.size(inner) + 2 and len(affine(found.term)) < len(affine(inner)):
-            return found._replace(term=with_args(term, [found.term if arg is inner else arg for arg in term.args]))
+            return found.within(term, inner)
     return None
 
 
@@ -273,8 +238,9 @@ def untangle(setting: Setting, term: Term) -> Rewrite | None:
     """A sum of statistics of the same data is one matrix times the data."""
     for cores in (list(affine(arg)) for arg in term.args):
         tangled = any(not independent(setting, *pair) for pair in combinations(cores, 2))
-        if tangled and not all(unfolded(core).op == "entry" for core in cores):
-            return in_matrices(setting, term)
+        if tangled and not setting.in_sums and not all(unfolded(core).op == "entry" for core in cores):
+            bracketed = any(core.op == "add" for core in cores) and _inside(setting, term, (brackets.expand,))
+            return bracketed or opened(setting, term)
     return None
 
 
@@ -288,20 +254,22 @@ def _inside(setting: Setting, term: Term, rules: Sequence[Rule]) -> Rewrite | No
 
 
 @rule(*MOMENTS)
-def in_matrices(setting: Setting, term: Term) -> Rewrite | None:
+def opened(setting: Setting, term: Term) -> Rewrite | None:
     """Look inside the names and the sums of a moment that no rule fits."""
+    if setting.in_sums:
+        return _in_the_observations(setting, term)
     inner = term.args[0]
     for found in results.uses(setting, inner, lambda equation: equation.use == "formula"):
         if forms.is_word(found.term) and "sum" in forms.ops(meaning(inner)):  # a sum of squares, as a quadratic form
-            return found._replace(term=with_args(term, [found.term if arg is inner else arg for arg in term.args]))
-    direct = inner.op == "name" and meaning(inner).op != "part" and len(affine(meaning(inner))) == 1
+            return found.within(term, inner)
+    parts = forms.visible(meaning(inner)) if inner.op == "name" and meaning(inner).op != "part" else ()
+    direct = parts and (len(affine(parts[0])) == 1 or sum(a.random and a.op in forms.LETTERS for a in parts) == 1)
     if len(term.args) == 1 and (direct or (inner.op == "name" and term.op == "mean")):
         return because(with_args(term, [meaning(inner)]), "definition of ", inner)
     return _inside(setting, term, (names.in_the_data, sums.as_matrices, *[_as_product] * (term.op != "mean")))
 
 
-@rule(*MOMENTS)
-def in_the_observations(setting: Setting, term: Term) -> Rewrite | None:
+def _in_the_observations(setting: Setting, term: Term) -> Rewrite | None:
     """Open the latest statistic in a moment, by the formula or the definition that is nearest to the data."""
     statistics = (p for arg in term.args for p in forms.visible(arg) if p.random and p.op in ("name", "entry"))
     for part in sorted(statistics, key=lambda part: -part.depth):
@@ -309,8 +277,7 @@ def in_the_observations(setting: Setting, term: Term) -> Rewrite | None:
         ways += [names.opened(setting, part, [part])] if names.definition(setting, part) else []
         if ways := [way for way in ways if forms.in_scalars(way.term) and part.is_scalar and not _law(setting, part)]:
             best = min(ways, key=lambda way: _distance(setting, way.term))
-            opened = with_args(term, [forms.replaced(arg, part, best.term) for arg in term.args])
-            return best._replace(term=forms.untangled(opened))
+            return best._replace(term=forms.untangled(best.within(term, part).term))
     return _inside(setting, term, ())
 
 

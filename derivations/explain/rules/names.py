@@ -3,10 +3,10 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from derivations.explain import forms, linear_forms, matrix_forms
-from derivations.explain.forms import MOMENTS, meaning, split, times
+from derivations.explain.forms import MOMENTS, meaning
 from derivations.explain.rules import blocks, results, sums
 from derivations.explain.rules.entries import entry_in_scalars
-from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, proposal, rule, runs, spliced
+from derivations.explain.rules.rule import Rewrite, Rule, because, by_lemma, identities, proposal, rule, runs, spliced
 from derivations.explain.setting import Setting
 from derivations.terms import Relation, Term, build, subterms
 from derivations.terms.rewrite import summands
@@ -49,7 +49,7 @@ def unfoldings(setting: Setting, term: Term, goal: Term | None) -> Iterator[tupl
         yield (opened(setting, term, chosen),)
 
 
-def folding(setting: Setting, term: Term, wanted: Callable[[Term], bool] = lambda _: True) -> Rewrite | None:
+def folding(setting: Setting, term: Term, wanted: Callable[[Term], object] = lambda _: True) -> Rewrite | None:
     """Put a name for what it stands for, in the parts that are `wanted`."""
 
     def named(part: Term) -> Rewrite | None:
@@ -68,7 +68,7 @@ def folding(setting: Setting, term: Term, wanted: Callable[[Term], bool] = lambd
     return None
 
 
-fold = Rule("fold", folding, reversible=True, minor=True)
+fold = Rule(folding, reversible=True, minor=True)
 
 
 def _named(setting: Setting, term: Term) -> Rewrite | None:
@@ -102,7 +102,7 @@ def other_forms(setting: Setting, term: Term, goal: Term | None) -> Iterator[tup
     for part in forms.visible(term) if forms.ops(term).isdisjoint(MOMENTS) else ():
         for found in _forms_of(setting, part, wanted):
             if all(map(setting.may_cite, found.lemmas)):
-                yield (found._replace(term=forms.replaced(term, part, found.term)),)
+                yield (found.within(term, part),)
 
 
 def _forms_of(setting: Setting, part: Term, wanted: set[Term]) -> Iterator[Rewrite]:
@@ -114,8 +114,8 @@ def _forms_of(setting: Setting, part: Term, wanted: set[Term]) -> Iterator[Rewri
         for source in (z for z in linear_forms.sources(setting, part) if z in wanted and z is not part):
             if (form := linear_forms.in_terms_of(setting, part, source)) and form is not meaning(part):
                 yield by_lemma(part, form)
-    if form := _updated(setting, part):
-        yield by_lemma(part, form)
+    if found := updates(setting, part):
+        yield found
 
 
 def solved_for(setting: Setting, part: Term) -> Iterator[Rewrite]:
@@ -127,33 +127,22 @@ def solved_for(setting: Setting, part: Term) -> Iterator[Rewrite]:
             yield because(form, Relation("=", part, form))
 
 
-def _updated(setting: Setting, name: Term) -> Term | None:
-    """How the solution of Ab = w changes when uvᵀ is added to A, and cu to w."""
-    chain = split(meaning(name)).chain
-    if len(chain) != 2 or chain[0].op != "inv" or not (update := blocks.update_of(setting, chain[0].args[0])):
-        return None
-    a, u, v = update
-    if not forms.is_column(u) or len(pieces := summands(chain[1])) != 2:
-        return None
-    w, extra = pieces
-    if split(extra).chain != split(u).chain:
-        return None
-    base = setting.folded(times(build.inv(a), w))
-    miss = setting.folded(
-        forms.difference(forms.over(split(extra).coefficient(), split(u).coefficient()), times(v, base))
-    )
-    below = forms.plus(forms.UNITY, setting.folded(times(v, build.inv(a), u)))
-    return forms.plus(base, times(forms.over(miss, below), build.inv(a), u))
+# How the solution of Ab = w changes when a row is added or removed.
+updates = identities(
+    """
+    meant(inv(A + r u v') (w + s u)) = z + r folded(s / r - v' z) inv(A) u / (1 + folded(r v' inv(A) u))
+        if invertible(A); z := folded(inv(A) w)
+    """,
+    ops=frozenset({"name"}),
+    reversible=True,
+)
 
 
 @rule("name", reversible=True)
-def updates(setting: Setting, name: Term) -> Rewrite | None:
-    form = _updated(setting, name)
-    return by_lemma(name, form) if form and setting.may_cite(Relation("=", name, form)) else None
-
-
-def _in_the_data(setting: Setting, name: Term) -> Rewrite:
+def in_the_data(setting: Setting, name: Term) -> Rewrite | None:
     """A statistic as a matrix times the data, as in ê = (I - H)y; or failing that, its definition."""
+    if not name.random or not definition(setting, name) or linear_forms.stated_law(setting, name):
+        return None
     stated = results.uses(setting, name, lambda equation: equation.use == "formula")
     if meaning(name).op == "part" and (found := next(stated, None)):  # a block of coefficients
         return found
@@ -164,12 +153,3 @@ def _in_the_data(setting: Setting, name: Term) -> Rewrite:
             if form and forms.size(form) < 12 and setting.may_cite(Relation("=", name, form)):
                 return by_lemma(name, form)
     return because(meaning(name), "definition of ", name)
-
-
-@rule("name", reversible=True)
-def in_the_data(setting: Setting, name: Term) -> Rewrite | None:
-    return (
-        _in_the_data(setting, name)
-        if name.random and definition(setting, name) and not linear_forms.stated_law(setting, name)
-        else None
-    )

@@ -84,14 +84,14 @@ def substitutions(setting: Setting, term: Term) -> Rewrite | None:
         old, new = equation[:2]
         defines = old.op == "sym" and old not in forms.visible(new) and (new.op != "sym" or new.data < old.data)
         shorter = old.op == "mul" and bool(new.args) and forms.size(new) < forms.size(old)
-        return equation.lemma is None and (defines or shorter)
+        return equation.lemma is None and "definition of " not in equation.words and (defines or shorter)
 
     return next(uses(setting, term, simplifies), None)
 
 
 @lru_cache(maxsize=1 << 11)
 def _as_rule(equation: Equation) -> Rule:
-    return Rule("stated", partial(_used, equation))
+    return Rule(partial(_used, equation))
 
 
 @proposal(reversible=True, cost=0.8)
@@ -189,7 +189,7 @@ def known_values(setting: Setting, term: Term) -> Rewrite | None:
     if term.op == "cov" and any(linear_forms.stated_law(setting, arg) for arg in term.args):
         return None
     named = named and linear_forms.leaves(term) <= setting.context.laws.keys()
-    if not (named or term.op in OPTIMA) or setting.is_goal(term):
+    if not (named or term.op in OPTIMA) or setting.in_sums or setting.is_goal(term):
         return None
     value = setting.worked_out(term)
     if value is None or (term.op == "trace" and any(sub.op == "trace" for sub in forms.visible(value))):

@@ -1,45 +1,53 @@
-"""Eigenvalues, singular values and generalised inverses."""
+"""Eigenvalues and singular values, and diagonal matrices, whose eigenvalues are their entries."""
 
 from derivations.explain import forms
-from derivations.explain.forms import plus, split, times, transposed
-from derivations.explain.rules.rule import Rewrite, because, rule, run_rule
+from derivations.explain.patterns import word
+from derivations.explain.rules.rule import identities
 from derivations.explain.setting import Setting
-from derivations.terms import Relation, Term, build, spectra
-from derivations.terms.rewrite import summands
+from derivations.terms import Term, build, spectra
+from derivations.terms.rewrite import fresh_index
 
 
-def _matrix_of(eigenvalue: Term) -> Term | None:
-    return eigenvalue.args[0].args[0] if eigenvalue.op == "entry" and eigenvalue.args[0].op == "spectrum" else None
-
-
-@rule("sum", "prod", "entry", "singular", reversible=True)
-def eigenvalues(setting: Setting, term: Term) -> Rewrite | None:
-    if term.op == "singular":
-        root = build.sqrt(spectra.eigenvalue(spectra.gram(term.args[0], term.data), term.args[1]))
-        return because(root, "definition of a singular value")
-    if a := _matrix_of(term):
-        shifts = [split(piece).coefficient() for piece in summands(a) if not split(piece).chain]
-        rest = [piece for piece in summands(a) if split(piece).chain]
-        shifted = plus(spectra.eigenvalue(plus(*rest), term.args[1]), *shifts) if shifts and rest else None
-        return because(shifted, "a multiple of the identity shifts each eigenvalue") if shifted else None
-    base, power = forms.as_power(times(term.args[-1]))
-    if term.op == "entry" or (a := _matrix_of(base)) is None or base.args[1] is not term.args[0]:
+@word
+def on_eigenvector(setting: Setting, t: Term, i: Term, a: Term | None = None) -> Term | None:
+    """What a function of the matrix a comes to on its eigenvector i. With no a, it is one of diagonal matrices."""
+    if t is a or t.op == "eye" or forms.in_scalars(t):
+        return spectra.eigenvalue(t, i) if t is a else t if t.is_scalar else forms.UNITY
+    if a is None and (diagonal := forms.meaning(t)).op == "diag" and not forms.is_column(t):
+        return forms.listed_entry(entry := build.entry(diagonal.args[0], i)) or entry
+    if t.op not in ("add", "neg", "mul", "div", "inv", "power", "sqrt"):
         return None
-    whole = (build.trace if term.op == "sum" else build.det)(forms.raised(a, power))
-    return because(whole, "the spectral theorem")
+    args = [on_eigenvector(setting, arg, i, a) for arg in t.args]
+    return forms.times(getattr(build, t.op)(*args)) if all(args) else None
 
 
-@run_rule(4, 3)
-def generalised_inverses(setting: Setting, run: tuple[Term, ...]) -> Rewrite | None:
-    """AGA = A; and XGXᵀX = X if A is XᵀX."""
-    for k, a in (
-        (k, g.args[0]) for k, g in enumerate(run) if g.op == "ginv" or (g.op == "pinv" and g.args[0].op == "mul")
-    ):
-        sides = times(*run[:k]), times(*run[k + 1 :])
-        if sides == (a, a):
-            return because(a, "definition of a generalised inverse")
-        x = a.args[-1] if a.op == "mul" and a.args == (transposed(a.args[-1]), a.args[-1]) else None
-        if x and sides in ((x, a), (a, transposed(x))):
-            kept = sides[sides[0] is a]
-            return because(kept, Relation("=", build.mul(*run), kept), ", for any generalised inverse")
-    return None
+@word
+def index(setting: Setting, a: Term) -> Term:
+    """An index for the rows of a matrix, that it does not use."""
+    return fresh_index(build.index("i", a.shape[0]), *a.indices, build.num(0))
+
+
+@word
+def gram(setting: Setting, singular: Term) -> Term:
+    return spectra.gram(singular.args[0], singular.data)
+
+
+eigenvalues = identities(
+    """
+    singular(A, i) = sqrt(eigenvalue(gram(it), i))          | definition of a singular value
+    entry(spectrum(r I + A), i) = eigenvalue(A, i) + r      | a multiple of the identity shifts each eigenvalue
+    sum(i, entry(spectrum(A), i)) = trace(A)                | the spectral theorem
+    sum(i, entry(spectrum(A), i)^k) = trace(A^k)            | the spectral theorem
+    sum(i, 1 / entry(spectrum(A), i)) = trace(inv(A))       | the spectral theorem
+    prod(i, entry(spectrum(A), i)) = det(A)                 | the spectral theorem
+    """,
+    reversible=True,
+)
+diagonals = identities(
+    """
+    trace(A) = sum(i, on_eigenvector(A, i))  if i := index(A)      | add up the diagonal
+    U' inv(A) M U = sum(i, on_eigenvector(inv(A) M, i) entry(folded(U), i)^2)  if i := index(A)
+                                                                   | the matrix of the form is diagonal
+    """,
+    may_fit=lambda ops: {"diag", "inv"} <= ops,
+)

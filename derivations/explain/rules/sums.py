@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from derivations.explain import expansion, forms, matrix_forms
-from derivations.explain.forms import UNITY, assemble, plus, split, times, transposed
+from derivations.explain.forms import plus, times, transposed
 from derivations.explain.rules.entries import entry_in_scalars
-from derivations.explain.rules.rule import Rewrite, because, by_lemma, rule, run_rule
+from derivations.explain.rules.rule import Rewrite, because, identities, rule, run_rule
 from derivations.explain.setting import Setting
-from derivations.terms import SCALAR, Term, build, conditions
+from derivations.terms import Term, build, conditions
 from derivations.terms.rewrite import summands
 
 
@@ -18,22 +18,10 @@ def summed(i: Term, body: Term) -> Term:
         return times(forms.count(i), body)
     if body.random and (found := forms.through_words(body, lambda part: i in part.indices, partial(summed, i))):
         return found
-    product = split(body)
-    moving = [pair for pair in product.scalars if i in pair[0].indices]
-    fixed = assemble(product.number, [pair for pair in product.scalars if pair not in moving], (), SCALAR)
-    places = [k for k, factor in enumerate(product.chain) if i in factor.indices]
-    if not places:
-        inner = assemble(UNITY.data, moving, (), SCALAR)
-        sizes = inner.args[0] if inner.op == "name" else inner
-        whole = sizes.op == "entry" and sizes.args[0].op == "counts"
-        total = build.size(sizes.args[0].args[0].shape[0]) if whole else build.sum(i, inner)
-        return times(fixed, total, *product.chain or [forms.identity(body.shape)])
-    before, middle, after = (
-        product.chain[: places[0]],
-        product.chain[places[0] : places[-1] + 1],
-        product.chain[places[-1] + 1 :],
-    )
-    return times(fixed, *before, build.sum(i, times(assemble(UNITY.data, moving, (), SCALAR), *middle)), *after)
+    left, core, right = forms.around(body, lambda part: i in part.indices)
+    if matrix_forms.is_count(core):
+        return times(left, build.size(forms.meaning(core).args[0].args[0].shape[0]))
+    return times(left, build.sum(i, core), right)
 
 
 @rule("sum", reversible=True, minor=True)
@@ -51,16 +39,15 @@ def constants(setting: Setting, term: Term) -> Rewrite | None:
     return because(result, "take constants out of the sum" if i in body.indices else "the terms of the sum are equal")
 
 
-@rule("sum", reversible=True)
-def of_powers(setting: Setting, term: Term) -> Rewrite | None:
-    """The sums of the first n numbers, of their squares and of their cubes."""
-    (i, body), n = term.args, forms.count(term.args[0])
-    base, power = forms.as_power(body)
-    if base is not i or power not in (1, 2, 3) or setting.is_goal(term):
-        return None
-    first = forms.over(times(n, plus(n, UNITY)), build.num(2))
-    second = forms.over(times(first, plus(times(build.num(2), n), UNITY)), build.num(3))
-    return by_lemma(term, (first, second, times(first, first))[int(power) - 1])
+closed_forms = identities(
+    """
+    sum(i, i) = k (k + 1) / 2  if k := count(i)
+    sum(i, i^2) = k (k + 1) (2 k + 1) / 6  if k := count(i)
+    sum(i, i^3) = k^2 (k + 1)^2 / 4  if k := count(i)
+    sum(i, sum(j, cases(X, a, 0))) = b  if b := sum(i, sum(j, a)) / 2; agree(it, b)  | each pair is counted twice
+    """,
+    reversible=True,
+)
 
 
 def _opened(setting: Setting, term: Term, whole: Callable[[Term], bool]) -> Term:
@@ -86,7 +73,7 @@ def termwise(setting: Setting, term: Term) -> Rewrite | None:
 @rule("sum", reversible=True)
 def in_deviations(setting: Setting, term: Term) -> Rewrite | None:
     """Sum term by term, but leave each deviation from a mean in its brackets."""
-    return because(_opened(setting, term, is_deviation), "sum term by term")
+    return because(_opened(setting, term, is_deviation), "sum term by term") if setting.in_sums else None
 
 
 @rule("sum", reversible=True)

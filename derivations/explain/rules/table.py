@@ -1,8 +1,7 @@
-"""When each rule is used. There is a table for arguing with matrices, and one for arguing with sums."""
+"""The table of rules: which always apply, which the search may try, and the set routes through them."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 from derivations.explain import forms, linear_forms
 from derivations.explain.rules import (
@@ -30,101 +29,51 @@ Route = tuple[tuple[Rule, ...], ...]
 """A set way towards a plain form, which both sides take: stages, each with rules from the most to the least urgent."""
 
 
-class Table(NamedTuple):
-    always: tuple[Rule, ...]  # applied at once, the first that fits
-    choices: tuple[Rule, ...]  # for the search to try
-    routes: Callable[..., Iterator[Route]]  # for when a short search finds nothing, best first
-
-
 # ---- The names that each stage of a route opens or closes
 
 
-def _unfolding(wanted: Callable[[Setting, Term, Term], object]) -> Rule:
+def _unfolding(wanted: Callable[[Term, Term], object]) -> Rule:
     """Make a rule that unfolds the names that are wanted, given the name and what it stands for."""
 
     def local(setting: Setting, name: Term) -> Rewrite | None:
         body = names.definition(setting, name)
-        return names.opened(setting, name, [name]) if body and wanted(setting, name, body) else None
+        return names.opened(setting, name, [name]) if body and wanted(name, body) else None
 
-    return Rule(wanted.__name__, local, ops=frozenset({"name", "entry"}), reversible=True)
-
-
-def _folding(wanted: Callable[[Term], bool]) -> Rule:
-    return Rule(wanted.__name__, partial(names.folding, wanted=wanted), reversible=True)
+    return Rule(local, ops=frozenset({"name", "entry"}), reversible=True)
 
 
-@_unfolding
-def _everything(setting: Setting, name: Term, body: Term) -> bool:
-    return True
+def _folding(wanted: Callable[[Term], object]) -> Rule:
+    return Rule(partial(names.folding, wanted=wanted), reversible=True)
 
 
-@_unfolding
-def _whole_things(setting: Setting, name: Term, body: Term) -> bool:
-    return not forms.is_alias(name) and body.op != "block"
+_everything = _unfolding(lambda name, body: True)
+_whole_things = _unfolding(lambda name, body: not forms.is_alias(name) and body.op != "block")
+_ratios = _unfolding(lambda name, body: all(part.is_scalar and not part.indices for part in forms.visible(body)))  # R²
+_estimates = _unfolding(lambda name, body: name.random and body.op == "mul" and "inv" in forms.ops(body))
+_differences = _unfolding(lambda name, body: name.random and body.op == "add")
+_rows = _unfolding(lambda name, body: name.indices and "sum" not in forms.ops(body))  # such as ŷᵢ
+_designs = _unfolding(lambda name, body: not name.is_scalar or not forms.in_scalars(body))  # down to their columns
+_matrices = _folding(lambda part: not part.random and not part.is_scalar)
+_means = _folding(
+    lambda part: forms.is_word(part) and not part.args[2:] and forms.ops(part) & {"ones", "name"} == {"ones"}
+)
+_entries = _folding(lambda part: forms.is_word(part) and part.indices)
+_sums = _folding(lambda part: part.op == "sum")
 
 
-@_unfolding
-def _ratios(setting: Setting, name: Term, body: Term) -> bool:
-    """Scalars that are made of other scalars alone, as R² is."""
-    return all(part.is_scalar and not part.indices for part in forms.visible(body))
-
-
-@_unfolding
-def _squares(setting: Setting, name: Term, body: Term) -> bool:
-    """Sums of squares and the like. Means and entries are left for later."""
-    return (
-        name.is_scalar and not name.indices and ("add" in forms.ops(body) or not linear_forms.is_linear(setting, name))
-    )
+@rule("name", reversible=True)
+def _squares(setting: Setting, name: Term) -> Rewrite | None:
+    """Open sums of squares and the like. Means and entries are left for later."""
+    found = _everything(setting, name) if name.is_scalar and not name.indices else None
+    return found if found and ("add" in forms.ops(found.term) or not linear_forms.is_linear(setting, name)) else None
 
 
 @_unfolding
-def _estimates(setting: Setting, name: Term, body: Term) -> bool:
-    return name.random and body.op == "mul" and "inv" in forms.ops(body)
-
-
-@_unfolding
-def _differences(setting: Setting, name: Term, body: Term) -> bool:
-    return name.random and body.op == "add"
-
-
-@_unfolding
-def _fits(setting: Setting, name: Term, body: Term) -> bool:
+def _fits(name: Term, body: Term) -> bool:
     """Open a fit down to its coefficients, but keep what it is subtracted from."""
     through_data = name.random and any(core.op == "random" for core in linear_forms.affine(body))
     is_part = body.op in ("part", "entry") and not body.indices
     return not through_data and not is_part and (name.random or body.op == "block")
-
-
-@_unfolding
-def _rows(setting: Setting, name: Term, body: Term) -> bool:
-    """What varies from one observation to the next, as ŷ_i does."""
-    return bool(name.indices) and "sum" not in forms.ops(body)
-
-
-@_unfolding
-def _designs(setting: Setting, name: Term, body: Term) -> bool:
-    """Matrices and vectors, down to the columns of the data."""
-    return not name.is_scalar or not forms.in_scalars(body)
-
-
-@_folding
-def _matrices(part: Term) -> bool:
-    return not part.random and not part.is_scalar
-
-
-@_folding
-def _means(part: Term) -> bool:
-    return forms.is_word(part) and len(part.args) == 2 and "ones" in forms.ops(part) and "name" not in forms.ops(part)
-
-
-@_folding
-def _entries(part: Term) -> bool:
-    return forms.is_word(part) and bool(part.indices)
-
-
-@_folding
-def _sums(part: Term) -> bool:
-    return part.op == "sum"
 
 
 @rule("name", reversible=True)
@@ -157,7 +106,7 @@ _ENTRIES: Route = (
 )
 _FITS: Route = ((_squares, sums.as_matrices), (_fit_and_residual, _fits, *_OPEN, brackets.expand))
 _INVERSES: Route = ((_whole_things, *_OPEN), (brackets.absorb, brackets.expand))
-_TERMWISE: Route = ((names.fold,), (results.substitutions, sums.termwise, _whole_things, brackets.expand))
+BY_BLOCKS: Route = ((blocks.low_rank_update, blocks.determinant, _designs, blocks.spread),)
 COLUMNS: Route = (
     (_ratios, *_SUMMARIES, sums.inner_products, entries.entry_of_product, _designs, blocks.spread),
     (*_SUMMARIES, sums.termwise, blocks.inverse, blocks.determinant, blocks.spread),
@@ -183,7 +132,11 @@ def has_few_columns(*terms: Term) -> bool:
     return any(design.shape[0].parts and not design.shape[1].parts for design in designs)
 
 
-def _with_matrices(*sides: Term) -> Iterator[Route]:
+def routes(in_sums: bool, *sides: Term) -> Iterator[Route]:
+    """Yield the routes to try when a short search finds nothing, best first."""
+    if in_sums:
+        yield from (IN_SUMMARIES, _IN_OBSERVATIONS)
+        return
     inside = list(subterms(*sides))
     by_columns, few = blocks.splits_columns(*sides), has_few_columns(*sides)
     if few and by_columns:
@@ -197,122 +150,82 @@ def _with_matrices(*sides: Term) -> Iterator[Route]:
         yield _FITS
     if any(part.op == "inv" and part.args[0].op == "add" for part in inside):
         yield _INVERSES
-    if any(part.op == "sum" for part in inside):
-        yield _TERMWISE
     if few and not by_columns:
         yield COLUMNS
 
 
-# ---- The tables
+# ---- The table. In an argument with sums, a rewrite that would bring in a matrix is passed over.
 
-MATRICES = Table(
-    always=(
-        results.evaluations,
-        matrices.cancel,
-        conditioning.named_moments,
-        limits.probability_limits,
-        conditioning.given_conditions,
-        moments.by_shorter_form,
-        moments.untangle,
-        moments.of_entries,
-        moments.of_sums,
-        moments.linearity,
-        moments.assumptions,
-        conditioning.iterated,
-        densities.of_named_laws,
-        moments.of_chi_squared,
-        moments.of_two_values,
-        results.known_values,
-        moments.quadratics,
-        moments.with_quadratics,
-        moments.in_matrices,
-        kronecker.factor_by_factor,
-        kronecker.linearity,
-        kronecker.mixed_products,
-        kronecker.stacked,
-        matrices.transposes,
-        matrices.inverses,
-        results.short_products,
-        matrices.pseudoinverses,
-        matrices.penrose,
-        spectra.generalised_inverses,
-        spectra.eigenvalues,
-        blocks.ones,
-        brackets.collect,
-        results.vanishing,
-        calculus.derivatives,
-        calculus.best_values,
-        blocks.arithmetic,
-        matrices.traces,
-        matrices.ranks,
-        matrices.determinants,
-        entries.entries,
-        entries.units,
-        logarithms.logarithms,
-        sums.constants,
-        sums.of_powers,
-    ),
-    choices=(
-        names.unfoldings,
-        names.fold,
-        sums.as_matrices,
-        sums.termwise,
-        brackets.expand,
-        brackets.expand_outer,
-        brackets.factor,
-        brackets.absorb,
-        brackets.common_inverse,
-        brackets.push_through,
-        brackets.tidy,
-        matrices.norms,
-        matrices.powers,
-        entries.gather_entries,
-        matrices.inverse_of_product,
-        matrices.determinant_lemma,
-        blocks.inverse,
-        blocks.determinant,
-        blocks.low_rank_update,
-        results.stated,
-        names.other_forms,
-        densities.posteriors,
-        densities.regressions,
-        densities.definitions,
-        conditioning.tower,
-        conditioning.as_means,
-        brackets.add_and_subtract,
-    ),
-    routes=_with_matrices,
+ALWAYS = (  # the first that fits is applied at once
+    results.evaluations,
+    matrices.cancel,
+    conditioning.named_moments,
+    limits.probability_limits,
+    conditioning.given_conditions,
+    moments.by_shorter_form,
+    moments.untangle,
+    moments.of_sums,
+    moments.of_entries,
+    moments.linearity,
+    moments.assumptions,
+    conditioning.iterated,
+    densities.of_named_laws,
+    moments.of_chi_squared,
+    moments.of_two_values,
+    results.known_values,
+    moments.quadratics,
+    moments.opened,
+    kronecker.products,
+    matrices.transposes,
+    matrices.inverses,
+    results.short_products,
+    spectra.eigenvalues,
+    spectra.diagonals,
+    blocks.ones,
+    brackets.collect,
+    results.vanishing,
+    calculus.derivatives,
+    calculus.best_values,
+    blocks.arithmetic,
+    matrices.traces,
+    matrices.ranks,
+    matrices.determinants,
+    entries.entries,
+    entries.units,
+    logarithms.logarithms,
+    sums.constants,
+    sums.closed_forms,
 )
-SUMS = Table(
-    always=(
-        results.evaluations,
-        moments.of_sums,
-        moments.linearity,
-        moments.assumptions,
-        moments.of_chi_squared,
-        moments.quadratics,
-        moments.with_quadratics,
-        moments.in_the_observations,
-        brackets.collect,
-        results.vanishing,
-        calculus.derivatives,
-        entries.entries,
-        logarithms.logarithms,
-        sums.constants,
-        sums.of_powers,
-    ),
-    choices=(
-        names.unfoldings,
-        names.fold,
-        sums.in_deviations,
-        sums.termwise,
-        brackets.expand,
-        brackets.factor,
-        brackets.tidy,
-        results.stated,
-        brackets.add_and_subtract,
-    ),
-    routes=lambda *_: iter((IN_SUMMARIES, _IN_OBSERVATIONS)),
+CHOICES = (
+    names.unfoldings,
+    names.fold,
+    sums.as_matrices,
+    sums.in_deviations,
+    sums.termwise,
+    brackets.expand,
+    brackets.expand_outer,
+    brackets.expand_pair,
+    brackets.factor,
+    brackets.absorb,
+    brackets.common_inverse,
+    matrices.push_through,
+    brackets.tidy,
+    matrices.norms,
+    matrices.powers,
+    entries.gather_entries,
+    matrices.inverse_of_product,
+    matrices.determinant_lemma,
+    blocks.inverse,
+    blocks.determinant,
+    blocks.low_rank_update,
+    results.stated,
+    names.other_forms,
+    densities.posteriors,
+    densities.regressions,
+    densities.definitions,
+    conditioning.tower,
+    conditioning.as_means,
+    brackets.add_and_subtract,
 )
 FOLDING = (
     matrices.transposes,
