@@ -1,15 +1,16 @@
-import gc
 import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from derivations.garbage import collect_seldom
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=25, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-gc.set_threshold(100_000)  # as the command does, which saves a fifth of the time
+collect_seldom()  # as the command does
 
 
 @pytest.fixture(scope="session")

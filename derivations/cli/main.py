@@ -1,7 +1,6 @@
 """regproof: a spell-checker for the mathematics of regression."""
 
 import argparse
-import gc
 import io
 import os
 import re
@@ -10,6 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from derivations.errors import InputError
+from derivations.garbage import collect_seldom
 
 COMMANDS = {
     "check": "find mistakes in lecture notes, homework or a book",
@@ -63,7 +63,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
-    gc.set_threshold(100_000)  # terms are many and long-lived, so by default collecting takes a fifth of the time
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

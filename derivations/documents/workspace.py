@@ -19,9 +19,9 @@ from derivations.documents.judging import judge
 from derivations.documents.judging.memory import Memory
 from derivations.documents.settings import Settings, settings_for
 from derivations.errors import InputError
+from derivations.garbage import collect_seldom
 from derivations.models import MODELS
 
-SELDOM = 100_000  # allocations between collections of garbage, which at the default take a third of the time
 WORTH_A_CORE = 60  # formulas
 MAX_CACHED = 20_000  # steps whose verdicts are kept
 _GENERATED = ("node_modules", "site-packages", "_build", "_book", "_site", "_freeze", "venv", "renv")
@@ -176,8 +176,7 @@ class Workspace:
         sizes = [job.size for job in work]
         total, done, results = sum(sizes), 0, {}
         workers = min(jobs, len(work), total // WORTH_A_CORE + 1)
-        thresholds = gc.get_threshold()
-        gc.set_threshold(SELDOM)
+        thresholds = collect_seldom()
         try:
             if workers > 1:
                 for number, result in _in_parallel(work, workers):
@@ -234,7 +233,7 @@ def _in_parallel(work: list[_Job], workers: int) -> Iterator[tuple[int, list[Fin
 
 def _start_worker(work: list[_Job]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, with no traceback
-    gc.set_threshold(SELDOM)
+    collect_seldom()
     _work[:] = work
 
 

@@ -93,16 +93,15 @@ class Valuation:
         """Every way to place the free indices of the terms."""
         free = {i for term in terms for i in term.indices}
         indices = sorted(free.union(*(i.indices for i in free)), key=lambda i: (i.depth, i.data))
+        return self._extended({}, indices)
 
-        def extend(at: dict[Term, int]) -> Iterator[Places]:
-            if len(at) == len(indices):
-                self.budget.spend(1)
-                yield at
-            else:
-                for k in self.range(indices[len(at)], at):
-                    yield from extend({**at, indices[len(at)]: k})
-
-        return extend({})
+    def _extended(self, at: dict[Term, int], indices: list[Term]) -> Iterator[Places]:
+        if len(at) == len(indices):
+            self.budget.spend(1)
+            yield at
+        else:
+            for k in self.range(indices[len(at)], at):
+                yield from self._extended({**at, indices[len(at)]: k}, indices)
 
 
 def evaluate(term: Term, instance: Instance, context: Context | None = None) -> Matrix:

@@ -73,29 +73,34 @@ def substitute(p: Poly, values: Mapping[Atom, Poly]) -> Poly:
     values = {old: new for old, new in values.items() if new.atom != old}
     if any(old.shape != new.shape for old, new in values.items()):
         raise RuleError("a variable can be replaced only by something of its shape")
-    done: dict[Atom, Poly] = dict(values)
+    if not values:
+        return p
+    image, blank = _Images(values).__getitem__, identity(p.shape[0])
+    terms = (product([*map(image, m), product(map(image, w)) if w else blank]) * c for (m, w), c in p.terms.items())
+    return total(terms, p.shape)
 
-    def image(a: Atom) -> Poly:
-        if a not in done:
-            done[a] = of(a) if a.leaves.isdisjoint(values) else image(a.T).T if a.flipped else rebuilt(a)
-        return done[a]
 
-    def rebuilt(a: Atom) -> Poly:
-        inside = {old: new for old, new in values.items() if old in a.leaves}
+class _Images(dict[Atom, Poly]):
+    """What a substitution makes of each atom."""
+
+    def __init__(self, values: Mapping[Atom, Poly]) -> None:
+        super().__init__(values)
+        self.given = values
+
+    def __missing__(self, a: Atom) -> Poly:
+        self[a] = of(a) if a.leaves.isdisjoint(self.given) else self[a.T].T if a.flipped else self._rebuilt(a)
+        return self[a]
+
+    def _rebuilt(self, a: Atom) -> Poly:
+        inside = {old: new for old, new in self.given.items() if old in a.leaves}
         if a.kind in ("word", "trace"):
-            return trace(product(map(image, a.data)))
+            return trace(product(self[letter] for letter in a.data))
         if a.kind in BINDING:
             body, e = opened(a, frozenset(inside).union(*(new.leaves for new in inside.values())))
             return rebound(a.kind, substitute(body, inside), e)
         if a.kind in FUNCTIONS:
             return function(a.kind, *(substitute(arg, inside) for arg in a.data))
         raise RuleError(f"cannot substitute into {a!r}")
-
-    if not values:
-        return p
-    blank = identity(p.shape[0])
-    terms = (product([*map(image, m), product(map(image, w)) if w else blank]) * c for (m, w), c in p.terms.items())
-    return total(terms, p.shape)
 
 
 def summed(p: Poly, e: Atom, swap: bool = True) -> Poly:

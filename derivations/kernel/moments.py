@@ -44,19 +44,19 @@ def randoms(p: Poly) -> list[Atom]:
 
 def degree(p: Poly, variables: frozenset[Atom]) -> int:
     """The degree of p in the variables, as it is written; at least NOT_POLYNOMIAL if it is no polynomial in them."""
+    return max((sum(_degree_of(a, variables) for a in m + w) for m, w in p.terms), default=0)
 
-    def of_atom(a: Atom) -> int:
-        if a.leaves.isdisjoint(variables):
-            return 0
-        if a.kind in ("word", "trace"):
-            return sum(map(of_atom, a.data))
-        if a.kind in MULTILINEAR:
-            return sum(degree(arg, variables) for arg in a.data)
-        if a.kind in ("diag", "sum"):
-            return degree(a.data[0], variables)
-        return 1 if a in variables or a.T in variables else NOT_POLYNOMIAL
 
-    return max((sum(map(of_atom, m + w)) for m, w in p.terms), default=0)
+def _degree_of(a: Atom, variables: frozenset[Atom]) -> int:
+    if a.leaves.isdisjoint(variables):
+        return 0
+    if a.kind in ("word", "trace"):
+        return sum(_degree_of(letter, variables) for letter in a.data)
+    if a.kind in MULTILINEAR:
+        return sum(degree(arg, variables) for arg in a.data)
+    if a.kind in ("diag", "sum"):
+        return degree(a.data[0], variables)
+    return 1 if a in variables or a.T in variables else NOT_POLYNOMIAL
 
 
 def derivative(p: Poly, z: Atom, direction: Poly) -> Poly:

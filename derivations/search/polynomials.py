@@ -59,22 +59,22 @@ def argument(a: Atom) -> Poly:
 def atoms_in(p: Poly, deep: bool = False) -> list[Atom]:
     """The atoms of p and of its scalar words and diagonals, untransposed; with `deep`, of all functions' arguments."""
     found: dict[Atom, None] = {}
-
-    def visit(atoms: Word) -> None:
-        for a in atoms:
-            a = a.T if a.flipped else a
-            if a in found:
-                continue
-            if a.kind in ("word", "trace"):
-                visit(a.data)
-            elif a.kind == "diag" or (deep and a.kind in FUNCTIONS | BINDING):
-                for m, w in a.data[0].terms:
-                    visit(m + w)
-            found[a] = None
-
     for m, w in p.terms:
-        visit(m + w)
+        _gather(m + w, deep, found)
     return list(found)
+
+
+def _gather(atoms: Word, deep: bool, found: dict[Atom, None]) -> None:
+    for a in atoms:
+        a = a.T if a.flipped else a
+        if a in found:
+            continue
+        if a.kind in ("word", "trace"):
+            _gather(a.data, deep, found)
+        elif a.kind == "diag" or (deep and a.kind in FUNCTIONS | BINDING):
+            for m, w in a.data[0].terms:
+                _gather(m + w, deep, found)
+        found[a] = None
 
 
 def powers_of(p: Poly, a: Atom) -> dict[int, Poly]:

@@ -25,7 +25,7 @@ class ShapeError(ValueError):
 def fit(found: Shape, needed: Shape, message: str) -> None:
     for clash in zip(found, needed, strict=True):
         if clash[0] != clash[1]:
-            raise ShapeError(message.format(found=describe(found), needed=describe(needed)), clash)
+            raise ShapeError(message.replace("{found}", describe(found)).replace("{needed}", describe(needed)), clash)
 
 
 def square(a: Term, what: str) -> Shape:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, ClassVar, NamedTuple
-from weakref import WeakValueDictionary
+from typing import Any, NamedTuple
+from weakref import ref
 
 from derivations.terms.dims import SCALAR, Shape
 from derivations.terms.operators import BINDERS, MOMENTS, OPERATORS
@@ -15,12 +15,22 @@ OPTIMA = ("argmin", "argmax")
 _NOTHING: frozenset[Term] = frozenset()
 
 
-def _union(sets: list[frozenset[Term]]) -> frozenset[Term]:
-    found = _NOTHING
-    for more in sets:
-        if not more <= found:
-            found = found | more if found else more
-    return found
+class _Interned(dict[tuple[Any, ...], "ref[Term]"]):
+    """The terms in use. Dead ones are swept out whenever it has doubled, which is far quicker than one by one."""
+
+    limit = 200_000
+
+    def enter(self, key: tuple[Any, ...], term: Term) -> None:
+        if len(self) > self.limit:
+            keys = list(self)
+            while keys:  # wholes first, since their keys hold their parts
+                if self[last := keys.pop()]() is None:
+                    del self[last]
+            self.limit = max(_Interned.limit, 2 * len(self))
+        self[key] = ref(term)
+
+
+_INTERNED = _Interned()
 
 
 class Term:
@@ -30,7 +40,6 @@ class Term:
     """
 
     __slots__ = ("__weakref__", "args", "data", "depends", "depth", "indices", "op", "random", "shape")
-    _interned: ClassVar[WeakValueDictionary[tuple[Any, ...], Term]] = WeakValueDictionary()
 
     op: str
     args: tuple[Term, ...]
@@ -43,15 +52,22 @@ class Term:
 
     def __new__(cls, op: str, args: tuple[Term, ...] = (), data: Any = None, shape: Shape = SCALAR) -> Term:
         key = (op, args, data, shape)
-        term = cls._interned.get(key)
+        known = _INTERNED.get(key)
+        term = known and known()
         if term is None:
-            term = cls._interned[key] = object.__new__(cls)
+            term = object.__new__(cls)
+            _INTERNED.enter(key, term)
             term.op, term.args, term.data, term.shape = key
-            seen = args[OPERATORS[op].averages :] if op in MOMENTS else args
-            term.depends = frozenset({term}) if op == "random" else _union([arg.depends for arg in seen])
-            term.random = bool(term.depends)
-            term.depth = 1 + max((arg.depth for arg in args), default=0)
-            term.indices = _union([arg.indices for arg in args])
+            depends, indices, depth = _NOTHING, _NOTHING, 0
+            for arg in args:
+                if not arg.indices <= indices:
+                    indices = indices | arg.indices if indices else arg.indices
+                depth = max(depth, arg.depth)
+            for arg in args[OPERATORS[op].averages :] if op in MOMENTS else args:
+                if arg.random:
+                    depends = depends | arg.depends if depends else arg.depends
+            term.depends = frozenset({term}) if op == "random" else depends
+            term.random, term.depth, term.indices = bool(term.depends), depth + 1, indices
             if op == "index":
                 term.indices |= {term}
             elif op in BINDERS:
@@ -83,18 +99,19 @@ class Relation(NamedTuple):
     right: Term
 
 
+def _gather(terms: tuple[Term, ...], found: dict[Term, None]) -> None:
+    for term in terms:
+        if term not in found:
+            if term.args:
+                _gather(term.args, found)
+            found[term] = None
+
+
 def subterms(*terms: Term) -> Iterator[Term]:
     """Yield each distinct subterm once, parts before wholes, looking inside names."""
-    seen: set[Term] = set()
-    stack = [(term, False) for term in reversed(terms)]
-    while stack:
-        term, done = stack.pop()
-        if done:
-            yield term
-        elif term not in seen:
-            seen.add(term)
-            stack.append((term, True))
-            stack.extend((arg, False) for arg in reversed(term.args))
+    found: dict[Term, None] = {}
+    _gather(terms, found)
+    return iter(found)
 
 
 def mentions(term: Term, part: Term) -> bool:

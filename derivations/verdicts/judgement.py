@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from derivations.instances import Counterexample, Instance, examine
+from derivations.instances import Counterexample, Examination, Instance, examine
 from derivations.kernel.theorem import KernelTheorem, establishes
 from derivations.search import find_proof
 from derivations.search.prover import BUDGET
@@ -26,11 +26,17 @@ class Judgement:
         return self.proof.conditions if self.proof else ()
 
 
-def judge(context: Context, relation: Relation, thorough: bool = True, budget: int = BUDGET) -> Judgement:
-    """Prove or refute a relation. Without `thorough`, a failed search is not followed by a long hunt."""
-    found = examine(context, relation, "quick")
+def judge(
+    context: Context, relation: Relation, thorough: bool = True, budget: int = BUDGET, held: Examination | None = None
+) -> Judgement:
+    """Prove or refute a relation. Without `thorough`, a failed search is not followed by a long hunt.
+
+    A proof needs no further instances if the caller has one on which the relation `held`.
+    """
+    found = held or examine(context, relation, "quick")
     proof = None if found.counterexample else find_proof(context, relation, budget)
     proof = proof if establishes(proof, context, relation) else None
+    found = examine(context, relation, "quick") if held and not proof else found
     if not found.counterexample and (not found.witness if proof else thorough):
         found = examine(context, relation, "thorough")
     if found.counterexample and proof:

@@ -20,6 +20,8 @@ def glance(context: Context, relation: Relation) -> Examination:
 
 @lru_cache(maxsize=REMEMBERED)
 def settle(context: Context, relation: Relation) -> Judgement:
-    if not glance(context, relation).witness and probe(context, relation) is None:  # the givens may clash
+    seen, guess = glance(context, relation), probe(context, relation)
+    if not seen.witness and guess is None:  # the givens may clash
         return Judgement(relation, "undecided", "no instance was found on which both sides are defined")
-    return judge(context, relation, thorough=False, budget=BUDGET)
+    is_held = guess and seen.tried and not seen.counterexample and relation.op in ("=", "~")
+    return judge(context, relation, thorough=False, budget=BUDGET, held=seen if is_held else None)

@@ -15,7 +15,7 @@ from derivations.documents.context.passage import Passage
 from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.groups import Groups
 from derivations.documents.readings.moments import Moments
-from derivations.documents.readings.sizes import MisfitError, UnreadableError
+from derivations.documents.readings.sizes import MisfitError, Settled, UnreadableError
 from derivations.documents.readings.symbols import SCALARS
 from derivations.terms import ONE, Context, Dim, Relation, Term, build, subterms
 from derivations.terms.operators import MOMENTS
@@ -105,7 +105,7 @@ class Reader(Groups, Moments):
                 hypotheses += self._optional(fact, self.leaves[label])
         self._name_sizes(random)
         changes: dict[str, Callable[[Term], Term]] = {label: partial(_as, "random") for label in random}
-        final = self.sizes.final(changes | (counted := self._counts()))
+        final = Settled(self.sizes, changes | (counted := self._counts())).__getitem__
         self.check_shapes()
         relation, *stated = (Relation(op, final(a), final(b)) for op, a, b in (relation, *hypotheses))
         distributed = {final(self.leaves[label]): final(law) for label, law in laws.items()}

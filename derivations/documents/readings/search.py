@@ -54,6 +54,7 @@ def attempt(passage: Passage, goal: Goal, choices: Choices) -> Outcome:
     try:
         return read(passage, goal, choices)
     except (MisfitError, UnreadableError) as failure:
+        failure.__context__ = None  # which would keep the whole reader alive
         return failure.with_traceback(None)
     except ShapeError as error:  # met only once the sizes were settled
         return MisfitError(str(error))

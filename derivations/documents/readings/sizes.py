@@ -97,7 +97,7 @@ class Sizes:
         return self.current(term)
 
     def current(self, term: Term) -> Term:
-        """The term with the shape that it is now known to have. Its parts catch up in `final`."""
+        """The term with the shape that it is now known to have. Its parts catch up in `Settled`."""
         if term.op == "index":
             limit = self.of(term.data[1])
             return term if limit is term.data[1] else Term("index", term.args, (term.data[0], limit))
@@ -115,23 +115,23 @@ class Sizes:
             except (ValueError, TypeError) as error:
                 raise UnreadableError(str(error)) from None
 
-    def final(self, leaves: Mapping[str, Callable[[Term], Term]]) -> Callable[[Term], Term]:
-        """A function that puts the settled sizes into a whole term, and changes the symbols with these labels."""
-        done: dict[Term, Term] = {}
 
-        def visit(term: Term) -> Term:
-            if term not in done:
-                top = self.current(term)
-                data = self.of(top.data) if isinstance(top.data, Dim) else top.data
-                args = tuple(map(visit, top.args))
-                made = top if data is top.data and args == top.args else Term(top.op, args, data, top.shape)
-                if made.op == "sym" and made.data in leaves:
-                    made = leaves[made.data](made)
-                elif made.op == "size" and not data.parts:
-                    made = Term("num", data=Fraction(data.constant))
-                elif made.op in ("zero", "eye", "ones") and made.is_scalar:
-                    made = Term("num", data=Fraction(made.op != "zero"))
-                done[term] = made
-            return done[term]
+class Settled(dict[Term, Term]):
+    """Each term with the settled sizes throughout, and with the symbols of these labels changed."""
 
-        return visit
+    def __init__(self, sizes: Sizes, leaves: Mapping[str, Callable[[Term], Term]]) -> None:
+        self.sizes, self.leaves = sizes, leaves
+
+    def __missing__(self, term: Term) -> Term:
+        top = self.sizes.current(term)
+        data = self.sizes.of(top.data) if type(top.data) is Dim else top.data
+        args = tuple(map(self.__getitem__, top.args))
+        made = top if data is top.data and args == top.args else Term(top.op, args, data, top.shape)
+        if made.op == "sym" and made.data in self.leaves:
+            made = self.leaves[made.data](made)
+        elif made.op == "size" and not data.parts:
+            made = Term("num", data=Fraction(data.constant))
+        elif made.op in ("zero", "eye", "ones") and made.is_scalar:
+            made = Term("num", data=Fraction(made.op != "zero"))
+        self[term] = made
+        return made

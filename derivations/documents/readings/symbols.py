@@ -299,6 +299,7 @@ class Symbols(ABC):
         indices = [i for i in e.indices if i in self.bound or not self.choices.picks.get(GENERIC)]
         kind = "scalar" if is_density(e) else self.kind(e.label) if e.label else "soft"
         is_family = 0 < len(indices) <= (2 if kind in ("scalar", "soft") else kind != "matrix")
+        is_family &= not self.choices.picks.get(BLOCKS)
         if not is_family and any(i in self.bound for i in indices):
             raise UnreadableError(f"`{e!r}` is not read under a sum")
         if (
