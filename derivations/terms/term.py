@@ -53,7 +53,7 @@ class Term:
     def __new__(cls, op: str, args: tuple[Term, ...] = (), data: Any = None, shape: Shape = SCALAR) -> Term:
         key = (op, args, data, shape)
         known = _INTERNED.get(key)
-        term = known and known()
+        term = known() if known else None
         if term is None:
             term = object.__new__(cls)
             _INTERNED.enter(key, term)

@@ -132,6 +132,7 @@ _RIDGE = tuple(rf"(<X>^T <X> + {k}\lambda I)^{{-1}} <X>^T <y>" for k in ("", "n 
 _SLOPE, _BOTH = rf"\frac{{{_SXY}}}{{{_SXX}}}", r"\begin{bmatrix} <a^> \\ <b^> \end{bmatrix}"
 _ESTIMATE = r"(?:<B^>|\\hat ?(?:\\beta|\\theta|w|b|\\Theta))"
 _ANY = rf"(?:{_ESTIMATE}|<B>)"
+_WITHOUT = r"_\{(?:\(-?#\)|\[-?#\]|-#)\}"
 _DIVISORS = ("n - 1", "n")
 
 
@@ -148,6 +149,7 @@ CUSTOMS = [
     Custom(rf"{_ANY}{_marked('[GW]LS')}", _GLS),
     Custom(rf"{_ANY}{_marked(r'ridge|R|.lambda')}", _RIDGE),
     Custom(rf"{_ANY}{_marked('IV')}", ("(Z^T <X>)^{-1} Z^T <y>",)),
+    Custom(rf"{_ANY}{_marked('2SLS|TSLS')}", ("(<X>^T P_Z <X>)^{-1} <X>^T P_Z <y>",)),
     Custom(rf"{_ESTIMATE}(?:{_marked('MLE?|n')})?|<B>\^\*", (_OLS,), (_BOTH, _OLS), firm=True, origin=(_OLS,)),
     Custom("b", (_OLS,), ("<b^>",)),
     Custom(rf"<y^>({_marked('ridge')})", (r"<X> <B^>\1",)),
@@ -162,6 +164,11 @@ CUSTOMS = [
     Custom(r"(?i:<x>)_\{#0\}|<x>_0", ("1",), ()),
     Custom("<X>", (), (r"\begin{bmatrix} \mathbf{1} & (<x>_i)_{i=1}^{n} \end{bmatrix}",), origin=()),
     Custom("<B>", (), (r"\begin{bmatrix} <a> \\ <b> \end{bmatrix}",), origin=()),
+    # To leave out an observation is to make its row 0.
+    Custom(rf"<X>{_WITHOUT}", (r"<X> - I_{\cdot i} <X>_{i \cdot}",), firm=True),
+    Custom(rf"<y>{_WITHOUT}", (r"<y> - I_{\cdot i} <y>_i",), firm=True),
+    Custom(rf"{_ESTIMATE}{_WITHOUT}", ("(<X>_{(i)}^T <X>_{(i)})^{-1} <X>_{(i)}^T <y>_{(i)}",), firm=True),
+    Custom(rf"<y^>{_WITHOUT}", (r"<X>_{i \cdot} <B^>_{(i)}", "<X> <B^>_{(i)}")),
     Custom("H|P|P_X", (_HAT,)),
     Custom("M|M_X", (f"I - {_HAT}",)),
     Custom("[HP]_([12])", (r"<X>_\1 (<X>_\1^T <X>_\1)^{-1} <X>_\1^T",)),
@@ -181,6 +188,11 @@ CUSTOMS = [
     Custom(_word("TSS|SST|SSTO|SCT", "tot.*|T"), (_SYY,), firm=True),
     Custom(r"R\^2", (rf"1 - \frac{{{_RSS}}}{{{_SYY}}}", "1 - RSS / TSS", "1 - SSE / SST")),
     Custom(
+        rf"(?:\\bar R|R{_marked('adj.*|a')})\^2",
+        (r"1 - (1 - R^2) \frac{n - 1}{n - p}",),
+        (r"1 - (1 - R^2) \frac{n - 1}{n - 2}",),
+    ),
+    Custom(
         r"(?:\\hat\\sigma|[sS])\^2|MSE",
         _per(_RSS, "n - p", "n"),
         _per(_RSS, "n - 2", "n"),
@@ -197,7 +209,7 @@ CUSTOMS = [
     Custom(_word("SXY", "xy|yx|<x><y>"), (), (_SXY,), firm=True),
     Custom(r"s_\{(?i:xx)\}|(?:[sS]|\\sigma)_[xX]\^2", (), (*_per(_SXX, *_DIVISORS), _SXX)),
     Custom(r"s_\{(?i:yy)\}|(?:[sS]|\\sigma)_[yY]\^2", (*_per(_SYY, *_DIVISORS), _SYY)),
-    Custom(r"s_\{(?i:xy)\}", (), (*_per(_SXY, *_DIVISORS), _SXY)),
+    Custom(r"[sc]_\{(?i:xy)\}", (), (*_per(_SXY, *_DIVISORS), _SXY)),
     Custom(r"r(?:_\{(?i:xy)\})?", (), (rf"\frac{{{_SXY}}}{{\sqrt{{{_SXX}}} \sqrt{{{_SYY}}}}}",)),
     Custom(r"\\sigma_\{xy\}", (r"\operatorname{Cov}(x, y)",)),
     Custom(r"\\Sigma_\{?([xyXY]|\\varepsilon|\\hat ?(?:[xyXY]|\\beta))\}?", (r"\operatorname{Var}(\1)",)),

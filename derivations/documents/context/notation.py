@@ -20,6 +20,7 @@ from derivations.documents.context.expressions import (
     letter_of,
     named,
     operation,
+    over,
     reindexed,
 )
 from derivations.latex import ReadError
@@ -32,6 +33,7 @@ PAGE = Grammar(page=True)
 _INDICES = frozenset("ijklt")
 _FUNCTIONS = frozenset({"f", "g", r"\ell", r"\psi", r"\Gamma", "softmax"})
 _VARIANCES = (r"\sigma^{2}", r"\tau^{2}")
+_SPREADS = {r"\sigma^{2}": "var", r"\sigma": "sd", "s^{2}": r"\hat var", "s": "se"}
 _FEATURES, _UNKNOWNS = (r"\phi", r"\psi"), (r"\beta", r"\theta", "w", "b")
 _PLAIN = frozenset({"add", "neg", "sqrt", "abs", "inv", "pinv", "transpose", "derivative"})
 _SHOWING_PRIMES = ("add", "apply", "transpose", "group", "integral")
@@ -197,6 +199,8 @@ class Notation(NamedTuple):
             return named(name._replace(stem=f"{name.stem}^{{({args[1].data})}}"), args[0].bold)
         if kind == "apply" and args[0].kind == "transpose" and node.args[0].data != "'":  # as in φᵀ(x)
             return Expr("transpose", (self.expr(node._replace(args=(node.args[0].args[0], *node.args[1:]))),))
+        if kind == "apply" and len(args) == 2 and (spread := _spread(key(node.args[0]), args[1], "(")):
+            return spread
         if kind == "apply" and args[0].kind != "name":
             primed = Expr(kind, (named(_function_label(node.args[0])), *args[1:]), data)
             primed.written = lambda: f"{primed.label}({', '.join(map(repr, args[1:]))})"
@@ -237,7 +241,7 @@ class Notation(NamedTuple):
         is_constant = base.kind in ("number", "ones") or base == named("I")
         if base == named("I") and subscript == ("#", "#") and len(set(indices)) == 2:
             return Expr("entry", (base, named(Name("", subscript, indices))))
-        if is_constant:
+        if is_constant and subscript != ("*", "#"):
             is_twice = len(node.data) == 2 and node.data[0].text == node.data[1].text and node.data[0].text.isalpha()
             sizes = [_inside(size) for size in split(node.data[is_twice:], "*")]
             known = tuple(self.expr(size.sides[0]) for size in sizes if size and not size.operators)
@@ -264,7 +268,12 @@ class Notation(NamedTuple):
         if self.names and key(node) in self.names:
             return named(key(node).replace(" ", ""))
         kinds = [child.kind for child in node.args]
-        factors = [self.expr(child.args[0] if child.kind in ("over", "times") else child) for child in node.args]
+        children = [child.args[0] if child.kind in ("over", "times") else child for child in node.args]
+        factors = list(map(self.expr, children))
+        for k in reversed(range(1, len(factors))):
+            spread = children[k].kind == "group" and _spread(key(children[k - 1]), factors[k], children[k].data)
+            if spread and kinds[k] not in ("over", "times"):
+                factors[k - 1 : k + 1], kinds[k - 1 : k + 1] = [spread], [kinds[k - 1]]
         for k in reversed(range(1, len(factors)) if self.has_increments else ()):
             if factors[k - 1] == named(r"\Delta") and kinds[k] not in ("over", "times"):
                 factors[k - 1 : k + 1], kinds[k - 1 : k + 1] = [_increment(factors[k])], [kinds[k - 1]]
@@ -291,6 +300,8 @@ class Notation(NamedTuple):
         if base == named("e") and not base.bold and high.kind != "number" and high != named("t"):
             return call("exp", high)
         is_label = key(node) in self.names or (self.has_rounds and repr(high) in ("t", "t + 1", "t - 1"))
+        if base.kind == "name" and high.kind == "neg" and high.args[0] == named("i"):  # without observation i
+            return named(Name(base.data.stem, (*base.data.subscript, "-", "#"), ("i",)), base.bold)
         if base.kind == "name" and (is_label or (high == ONE and is_capital(base.label))):
             return named(base.data._replace(stem=f"{base.data.stem}^{{{high!r}}}"), base.bold)
         if high.label in self.marks or (high.label == "t" and base.bold):
@@ -344,6 +355,8 @@ class Notation(NamedTuple):
     def _scripted(self, node: Node) -> Expr:
         """What a moment averages over is plain from what is random."""
         inner = self.expr(node.args[0])
+        if inner.data == ("mean", 1) and spell(node.data[0]) == "n" and inner.indices == ("i",):
+            return over("average", "i", inner.args[0])  # the empirical mean
         is_plain = not node.data[1] and (inner.is_moment or spell(node.data[0]) == "e")
         return inner if is_plain else Expr("opaque", inner.args, (inner.data, *map(spell, node.data)))
 
@@ -362,6 +375,13 @@ def _is_potential(head: Node, argument: Node) -> bool:
 def _function_label(head: Node) -> str:
     """The prime of a function marks its derivative."""
     return _function_label(head.args[0]) + "'" if head.kind == "transpose" and head.data != "T" else key(head)
+
+
+def _spread(head: str, e: Expr, bracket: str) -> Expr | None:
+    """σ²{b₁} is the variance of an estimate, s²{b₁} its estimated variance, and s{b₁} its standard error."""
+    is_estimate = e.label != bare(e.label) or e.label in ("b_0", "b_1", "b_{#}")
+    is_meant = head in _SPREADS and e.kind == "name" and (is_estimate or bracket == r"\{")
+    return Expr("call", (e,), (_SPREADS[head], 1), lambda: rf"{head}\{{{e!r}\}}") if is_meant else None
 
 
 def _is_squared_mean(e: Expr) -> bool:
@@ -446,4 +466,5 @@ def _is_argument(head: Node, bracket: Node) -> bool:
         if head.kind == "transpose" and body.kind == "product" and any(map(_is_primed, body.args)):
             return False  # as in ℓ'(X'X)⁻¹
         return label in _FUNCTIONS or (label in _FEATURES and body.kind in ("symbol", "sub"))
-    return label in _FUNCTIONS or (body.kind != "add" and not is_capital(label))
+    is_word = len(label) > 2 and label.isalpha() and label.islower()
+    return label in _FUNCTIONS or is_word or (body.kind != "add" and not is_capital(label))

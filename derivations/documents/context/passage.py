@@ -106,7 +106,10 @@ class Passage(Kinds):
             return True
         is_design = stem.lower() == setting.x.lower() and fact.left.data.subscript in ((), ("#",))
         return (
-            is_design and self.own.isdisjoint(fact.right.labels) and not fact.right.has("number") and fact.steps != ()
+            is_design
+            and loosely(self.step.left, self.step.right).isdisjoint(loosely(fact.right) - loosely(fact.left))
+            and not fact.right.has("number")
+            and fact.steps != ()
         )
 
     @cached_property
@@ -138,13 +141,19 @@ class Passage(Kinds):
     def _usual(self, label: str) -> Iterator[Fact]:
         """What custom offers for a label, the likeliest first."""
         count = label.count("#")
-        head = named(Name(label.partition("_{#")[0], ("#",) * count, ("i", "j")[:count]) if count else label)
+        stem, _, subscript = label.removesuffix("}").rpartition("_{")
+        is_left_out = count == 1 and set(subscript) <= set("()[]-#")
+        places = tuple(subscript) if is_left_out else ("#",) * count
+        stem = stem if is_left_out else label.partition("_{#")[0]
+        head = named(Name(stem, places, ("i", "j")[:count]) if count else label)
         if "ones" in self.traits(label):
             yield Fact(":=", head, Expr("ones"))
         letter = label.removesuffix("_{#}")
         settings = [each._replace(y=letter) if letter == each.y.swapcase() else each for each in self.settings]
         offers = (offer for setting in settings for offer in self._offers(label, setting))
-        for k, (body, is_firm, is_common, is_default) in enumerate(offers):
+        columns = next((x for x in "pkK" if x in self.own), "p")  # the step's own letter for their number
+        for k, (form, is_firm, is_common, is_default) in enumerate(offers):
+            body = substituted(form, {named("p"): named(columns)}) if "p" in form.labels else form
             cost = 0.95 + 0.15 * k + 0.5 * is_common
             yield Fact(":=", head, body, cost, is_default, is_firm and not self.says("nonlinear"))
         if label == self.setting.b and self._may_be_normal_equations():
@@ -166,7 +175,7 @@ class Passage(Kinds):
 
     def _offers(self, label: str, setting: Setting) -> Iterator[tuple[Expr, bool, bool, bool]]:
         """Each usual meaning in a setting, with whether it is firm, of a letter in common use, and a default."""
-        is_model = label.partition("_")[0] == setting.y
+        is_model = label.partition("_{#")[0] == setting.y
         is_invented = setting.is_line and label[0] in "bX" and not self.facts.has_line
         is_invented |= is_model and not self.facts.settings and setting.y in self.stems
         if is_invented or (is_model and self._has_model(label, setting)):

@@ -113,6 +113,8 @@ def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:
             evidence.unread = evidence.unread or str(reading)
         elif any(reading is earlier.outcome for earlier in evidence.failures):
             evidence.failures.append(each)
+        elif goal.op == "~" and evidence.failures and reading.unmatched & reading.vague and _is_slow(reading):
+            continue  # a law will hardly hold while a defined symbol is left free
         elif _is_slow(reading) and (glances := glances + 1) > MAX_GLANCES:
             continue
         elif fails(reading):
@@ -129,6 +131,7 @@ def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:
                 judgement.verdict == "tested"
                 and (is_telling or not evidence.failures)
                 and evidence.is_natural(reading)
+                and not (_is_slow(reading) and judgement.witness and 1 in judgement.witness.sizes.values())
                 and not is_vacuous(passage, reading, judgement)
             ):
                 evidence.held = evidence.held or (reading, judgement)

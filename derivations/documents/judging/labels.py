@@ -54,7 +54,9 @@ class Labels:
                 members = [t.data for t in terms if t.op == "name" and _is_member(t.args[0], leaf)]
                 self.members.update(members)
                 self.names[leaf.data] = f"({members[0] if members else origin.label.lower() + '_i'})"
-            elif _UNWRITTEN.search(leaf.data):
+            elif origin.indices and leaf.data == f"({origin!r})":  # the family of a formula, such as f(x_i)
+                self.members.update(t.data for t in terms if t.op == "name" and _is_member(t.args[0], leaf))
+            if leaf.data not in self.names and _UNWRITTEN.search(leaf.data):
                 self.names[leaf.data] = r"(\cdots)"
 
     def written(self, latex: str) -> str:

@@ -24,8 +24,9 @@ from derivations.documents.judging.floats import (
     width_of,
 )
 from derivations.terms import Context, Relation, Term, build
+from derivations.terms.conditions import split
 
-_MAX_UNKNOWNS, _MAX_ROUNDS, _MAX_KNOWN = 24, 10, 30_000
+_MAX_UNKNOWNS, _MAX_ROUNDS, _MAX_KNOWN = 32, 10, 30_000
 _NO_VALUE = (ArithmeticError, ValueError, IndexError)
 _SIGNS = {"<": -1, "<=": -1, ">": 1, ">=": 1, "prec": -1, "preceq": -1, "succ": 1, "succeq": 1}
 
@@ -53,7 +54,7 @@ def _places(instance: Instance, relation: Relation) -> Iterator[Places]:
 
 
 def _holds(instance: Instance, relation: Relation) -> bool | None:
-    op, left, right = relation
+    (op, left, right), conditions = split(relation)
     if op == "~":
         is_linear_in_normals = all(s in instance.laws and instance.laws[s].op == "normal" for s in left.depends)
         if right.op not in ("normal", "moments") or right.random:
@@ -63,6 +64,8 @@ def _holds(instance: Instance, relation: Relation) -> bool | None:
         return False if False in found else True if found == {True} and is_linear_in_normals else None
     is_sure = True
     for at in _places(instance, relation):
+        if any(at[i] == at[j] for _, i, j in conditions):  # a reading has no other condition than i ≠ j
+            continue
         a, b = instance.value(left, at), instance.value(right, at)
         gaps = list(map(sub, cells(a), cells(b)))
         scale = max(map(abs, cells(a) + cells(b)))

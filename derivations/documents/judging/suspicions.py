@@ -189,7 +189,9 @@ class Suspect:
     def _is_certain(self, reading: Reading, code: str) -> bool:
         """Whether the page supports no other reading."""
         passage = self.passage
-        is_special = any("special" in passage.traits(stem) for stem in self.goal.left.stems | self.goal.right.stems)
+        defined = {stem.lower() for fact in reading.facts if fact.op == ":=" for stem in fact.left.stems}
+        free = (stem for stem in self.goal.left.stems | self.goal.right.stems if stem.lower() not in defined)
+        is_special = any("special" in passage.traits(stem) for stem in free)
         is_firm = (
             all(fact.is_firm or fact.op != ":=" for fact in reading.facts) and not reading.opaque and not is_special
         )

@@ -225,6 +225,7 @@ class Judge:
         if held and not self.is_stated:
             return Outcome("tested", held[1].message, "derived", reading=held[0], is_whole=bool(whole and whole.held))
         is_checked = self.step.op not in ("approx", "~", "perp") or self.step.right.kind == "law"
+        is_checked &= not any(evidence.goal.is_of_sample for evidence in evidences)  # a term may only tend to 0
         for evidence in evidences[:2] if is_checked and not held else ():
             if suspicion := Suspect(evidence, self.subject, self.is_stated, evidence is whole).suspicion():
                 return _mistake(suspicion, evidence is whole)

@@ -36,6 +36,27 @@ def given_event(passage: Passage, e: Expr) -> Iterator[Fact]:
         yield replace(fact, left=e, right=_mean(passage, fact.right, e.given, values), is_default=True)
 
 
+def at_other_values(passage: Passage, e: Expr) -> Iterator[Fact]:
+    """E[Y | X = x] = a + b x gives E[Y | X = x + 1] too."""
+    for fact in passage.moments(next(iter(e.args[0].stems))) if len(set(_means_of(passage, e))) > 1 else ():
+        is_alike = (fact.left.data, fact.left.arguments, len(fact.left.given)) == (e.data, e.arguments, len(e.given))
+        pairs = [_values(*pair) for pair in zip(fact.left.given, e.given, strict=True)] if is_alike else [None]
+        if all(pairs):
+            yield replace(fact, op=":=", left=e, right=substituted(fact.right, dict(filter(None, pairs))), cost=0.1)
+
+
+def _means_of(passage: Passage, e: Expr) -> Iterator[Expr]:
+    parts = (*passage.step.left.parts, *passage.step.right.parts)
+    return (part for part in parts if part.is_moment and part.arguments == e.arguments)
+
+
+def _values(old: Expr, new: Expr) -> tuple[Expr, Expr] | None:
+    """The symbol that a condition had for its value, and what stands in its place."""
+    if old.kind == new.kind == "relation" and old.data == new.data == ("=",) and old.args[0] == new.args[0]:
+        return (old.args[1], new.args[1]) if old.args[1].kind == "name" else None
+    return (old, new) if old.kind == "name" and old in new.parts and new.kind in ("name", "add") else None
+
+
 def _mean(passage: Passage, e: Expr, given: tuple[Expr, ...], values: dict[Expr, Expr]) -> Expr:
     def is_fixed(part: Expr) -> bool:
         if part in values or part in given or part.is_moment or part.kind == "number":

@@ -12,6 +12,7 @@ from derivations.documents.context.facts import EQUALS, NORMAL, ORDERS, Fact, is
 from derivations.documents.context.passage import Passage
 from derivations.documents.readings.densities import density
 from derivations.documents.readings.laws import densities_of
+from derivations.documents.readings.limits import without_limits
 from derivations.documents.readings.posteriors import implied_laws
 from derivations.documents.readings.reading import Goal
 from derivations.documents.readings.slopes import as_polynomials, linearised
@@ -27,7 +28,9 @@ MAX_DESCENTS = 3
 def ways(passage: Passage) -> Iterator[tuple[Goals, bool]]:
     """Yield each set of goals that would prove the step, and whether it says just what the step does."""
     op, left, right = passage.step.op, passage.step.left, passage.step.right
-    if right.kind == "law" and op in (*EQUALS, "~", "iid", "propto"):
+    if goal := without_limits(op, left, right):
+        yield (goal,), False
+    elif right.kind == "law" and op in (*EQUALS, "~", "iid", "propto"):
         yield from _of_law(passage, left, right)
     elif op == "propto" or any(_without_constants(passage, side) != side for side in (left, right)):
         yield from _up_to_constants(passage, left, right)

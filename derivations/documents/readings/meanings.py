@@ -24,16 +24,18 @@ from derivations.documents.context.facts import NORMAL, Fact, is_density, key_of
 from derivations.documents.context.integrals import is_total
 from derivations.documents.context.passage import Passage
 from derivations.documents.readings.densities import (
+    density,
     from_laws,
     likelihoods,
     logged,
     parts_so_far,
     usual_normal,
 )
-from derivations.documents.readings.events import given_event
+from derivations.documents.readings.events import at_other_values, given_event
 from derivations.documents.readings.laws import densities_of
 from derivations.documents.readings.posteriors import (
     by_bayes,
+    implied_laws,
     marginals,
     of_moment,
     of_parameter,
@@ -60,6 +62,7 @@ def meanings(passage: Passage, e: Expr) -> Iterator[Fact]:
     elif e.is_moment:
         if e.data in (("mean", 1), ("var", 1)) and e.given and e.args[0].kind == "name":
             yield from of_moment(passage, e)
+            yield from at_other_values(passage, e)
         yield from given_event(passage, e)
     else:
         yield from _of_name(passage, e) if e.kind == "name" else _of_function(passage, e)
@@ -76,6 +79,10 @@ def _of_name(passage: Passage, e: Expr) -> Iterator[Fact]:
         yield Fact(":=", e, over("average", i, named(member)), 0.5, is_firm=not subscript)
     elif not passage.step.k and (solved(passage.step.left, ZERO) or (None,))[0] == e:
         yield from of_parameter(passage, e)
+        if e.label.endswith("_{MAP}"):
+            posterior = density((named(bare(stem)),), (named(passage.setting.y),))
+            modes = implied_laws(passage, posterior)[:1]
+            yield from (replace(fact, left=e, right=fact.right.args[1].args[0], is_firm=False) for fact in modes)
         for fact in passage.objectives(bare(e.label)) if bare(e.label) != e.label else ():
             is_likelihood = fact.left.label in ("l", r"\ell") or (fact.left.label == "L" and fact.right.has("call"))
             best = Expr("optimum", (fact.right, fact.left.args[1]), "argmax" if is_likelihood else "argmin")

@@ -33,6 +33,7 @@ class Moments(Operators):
         self.held: set[str] = set()  # what is conditioned on
         self.varying: set[str] = set()  # the stems under the moments of the claim, as it is written
         self.unaveraged: list[Expr] = []  # and the factors before its moments
+        self.is_of_sample = False
         self.is_mixed = False  # whether the moments of the claim have different conditions
 
     def meanings(self, e: Expr) -> Sequence[Fact]:
@@ -53,6 +54,8 @@ class Moments(Operators):
             return super()._call(e)
         if self.choices.picks.get(FROZEN):  # the step may be plain algebra round its moments
             raise UnreadableError
+        if self.is_of_sample and not e.given:
+            return self.sample_moment(e, 0)
         if not e.given and not e.indices and (divisor := self.choices.choose("sample", (0, 2, 2.5))):
             return self.sample_moment(e, divisor - 1)
         is_parameter = all(is_greek(stem) or self.is_design(stem) for given in e.given for stem in given.stems)

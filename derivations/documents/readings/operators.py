@@ -14,6 +14,7 @@ from derivations.documents.readings.sizes import MisfitError, UnreadableError
 from derivations.documents.readings.symbols import Symbols
 from derivations.latex import readers
 from derivations.terms import ONE, Dim, Term, build, subterms
+from derivations.terms.optima import best_value
 from derivations.terms.rewrite import unfolded
 
 MAX_DEPTH, MAX_EXPONENT, MAX_NODES = 80, 100, 4000
@@ -321,13 +322,14 @@ class Operators(Symbols, ABC):
         return self.term(Expr("derivative", (e.args[0], *[named(b)] * (1 + e.data[1].startswith(r"\nabla^2")))))
 
     def _optimum(self, e: Expr) -> Term:
-        if e.data not in ("argmin", "argmax") or len(e.args) != 2:
+        if e.data not in ("argmin", "argmax", "min", "max") or len(e.args) != 2:
             raise UnreadableError
         f = self.shaped(e.args[0])
         v = self.sizes.settle(self.variable(e.args[1], f))
         if v.op not in ("sym", "power"):
             raise UnreadableError
-        return self.make(getattr(build, e.data), f, v)
+        best = self.make(getattr(build, "arg" + e.data[-3:]), f, v)
+        return best if e.data.startswith("arg") else best_value(best)
 
     def _at(self, e: Expr) -> Term:
         body, variable, point = e.args

@@ -18,6 +18,7 @@ from derivations.documents.readings.moments import Moments
 from derivations.documents.readings.sizes import MisfitError, Settled, UnreadableError
 from derivations.documents.readings.symbols import SCALARS
 from derivations.terms import ONE, Context, Dim, Relation, Term, build, subterms
+from derivations.terms.conditions import restricted
 from derivations.terms.operators import MOMENTS
 
 CONDITIONS = "conditions"
@@ -39,6 +40,12 @@ class Goal(NamedTuple):
     right: Expr
     variables: tuple[Expr, ...] = ()
     grounds: tuple[Fact, ...] = ()
+    is_of_sample: bool = False  # whether its moments stand for those of the sample
+
+    @property
+    def may_assume(self) -> bool:
+        """What follows from an equation does not hold under a derivative, or in a limit."""
+        return not (self.is_of_sample or (self.variables and self.op == "="))
 
 
 class Reading(NamedTuple):
@@ -53,12 +60,13 @@ class Reading(NamedTuple):
     opaque: frozenset[str]
     vague: frozenset[str]  # those, and the symbols that are left free although the page defines them
     origins: Mapping[str, Expr]
+    conditions: tuple[Relation, ...] = ()  # on the free indices
 
     def claim(self, relation: Relation | None = None) -> Relation:
         """The relation to judge. Sides are proportional if L(v) R(v') = L(v') R(v), for any two values."""
         op, left, right = relation or self.relation
         if op not in ("propto", "offset"):
-            return Relation(op, left, right)
+            return restricted(Relation(op, left, right), *self.conditions)
         combine = build.mul if op == "propto" else build.add
         return Relation("=", combine(left, _moved(right, self.varied)), combine(_moved(left, self.varied), right))
 
@@ -117,6 +125,7 @@ class Reader(Groups, Moments):
         lawful = {t.data for t in subterms(*distributed.values(), *moments)} | laws.keys() if self.averaged else set()
         keys = frozenset(label for label in sides[0] ^ sides[1] if label not in counted and label not in lawful)
         opaque = frozenset(label for label in self.opaque.values() if self.origins.get(label, ex.ZERO).kind != "name")
+        conditions = self._conditions(relation)
         facts = tuple(dict.fromkeys([*goal.grounds, *self.used]))
         tied = {t.data for t in subterms(*(side for each in stated for side in each[1:]), *distributed.values())}
         counts = Counter(_occurrences(relation.left) + _occurrences(relation.right))
@@ -142,12 +151,23 @@ class Reader(Groups, Moments):
             opaque,
             opaque | self.passed_over,
             self.origins,
+            conditions,
         )
+
+    def _conditions(self, relation: Relation) -> tuple[Relation, ...]:
+        """A moment of two members of one family is often meant of two different ones."""
+        indices = sorted(relation.left.indices | relation.right.indices, key=lambda index: index.data)
+        is_pair = len(indices) == 2 and indices[0].data[1] == indices[1].data[1] and not any(i.args for i in indices)
+        if not (is_pair and relation.op == "=" and self.averaged and self.choices.wants("distinct", 0.4)):
+            return ()
+        self.used.append(Fact("=", ex.ZERO, ex.ZERO, note=f"`{indices[0].data[0]}` and `{indices[1].data[0]}` differ"))
+        return (Relation("!=", *indices),)
 
     def _survey(self, goal: Goal) -> None:
         parts = [*goal.left.parts, *goal.right.parts]
         self.own = goal.left.labels | goal.right.labels
         self.is_mixed = len({part.given for part in parts if part.is_moment}) > 1
+        self.is_of_sample = goal.is_of_sample
         self.varying = {stem for part in parts if part.is_moment for arg in part.arguments for stem in arg.stems}
         self.varying |= goal.left.stems if goal.op in ("~", "perp") else set()
         self.unaveraged = [part.args[0] for part in parts if part.kind == "mul" and part.args[-1].is_moment]
@@ -264,7 +284,7 @@ class Reader(Groups, Moments):
         taken = self._sizes_named()
         taken |= {"n", "N"} if taken & {"n", "N"} else set()
         scalars = [label for label, leaf in self.leaves.items() if sizes.current(leaf).is_scalar and len(label) == 1]
-        scalars = [label for label in scalars if label not in random]
+        scalars = [label for label in scalars if label not in random and label not in self.kept]
         counts = [x for x in [*scalars, *self._sizes_named() - self._sizes_shaping()] if x not in taken - self._idle()]
         for name in sorted(loose, key=lambda name: not sizes.roles[name]):
             is_square = any(sizes.current(leaf).shape == (Dim.of(name),) * 2 for leaf in self.leaves.values())

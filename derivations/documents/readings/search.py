@@ -73,7 +73,11 @@ def _leaps(passage: Passage, goal: Goal) -> Iterator[tuple[Picks, float]]:
     ):
         yield {"sample": 1, UNFOLD: 1, CONDITIONS: 1}, 1.0
     moments = [{part for part in side.parts if part.is_moment} for side in (goal.left, goal.right)]
-    for fact in [f for f in passage.equations if f.left.has_moments or f.right.has_moments][:1] if any(moments) else ():
+    for fact in (
+        [f for f in passage.equations if f.left.has_moments or f.right.has_moments][:1]
+        if any(moments) and goal.may_assume
+        else ()
+    ):
         yield {FROZEN: 1, ("assume", fact): 1}, fact.cost
     if moments[0] & moments[1] or (any(moments) and not all(moments) and passage.step.k == 0):
         yield {FROZEN: 1}, 0.8
@@ -90,7 +94,7 @@ def _leaps(passage: Passage, goal: Goal) -> Iterator[tuple[Picks, float]]:
         if is_apart:
             yield {GENERIC: 1, UNFOLD: 1, CONDITIONS: 1}, 0.9 if goal.left.indices or goal.right.indices else 1.8
     is_solved = not (passage.has_moments or any(label != bare(label) in labels for label in labels))
-    for fact in [f for f in passage.equations if f.steps][:2] if is_solved and not goal.variables else ():
+    for fact in [f for f in passage.equations if f.steps][:2] if is_solved and goal.may_assume else ():
         hats = [
             {label for label in side if label != bare(label)} for side in (labels, fact.left.labels | fact.right.labels)
         ]
@@ -111,7 +115,7 @@ def readings(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Iterato
         choices = Choices(picks)
         outcome = attempt(passage, goal, choices)
         if isinstance(outcome, Reading):
-            claim = outcome.relation, outcome.varied, outcome.context
+            claim = outcome.relation, outcome.varied, outcome.context, outcome.conditions
             if claim in claims and UNFOLD not in picks:
                 continue
             if claim not in claims or picks == FULLEST:
@@ -154,7 +158,7 @@ def _changes(
             is_idle = isinstance(outcome, MisfitError) and change.keys() <= {UNFOLD, CONDITIONS, UNHATTED}
             yield change, price, 0.3 * bool(picks) + 2 * is_idle
     for which, extra in delays.items():
-        if not (goal.variables and goal.op == "=" and _kind(which) == "assume"):
+        if goal.may_assume or _kind(which) != "assume":
             met = open_choices[which]
             # What fails under a definition fails without it too, unless the symbol then has a law of its own.
             is_needed = isinstance(outcome, Reading) and met.usual and not passage.has_moments

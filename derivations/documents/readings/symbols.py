@@ -263,6 +263,9 @@ class Symbols(ABC):
             return self.leaf(repr(e), e, "matrix" if is_matrix else "soft")
         if kind == "matrix" or not is_plain or len(places) > 2 or ("*" in places and len(places) != 2):
             return self.unknown(e)
+        if "*" in places and name.stem == "I":
+            unit = self.make(build.unit, self.index(min(places, key="*".__eq__)))
+            return unit if places[0] == "*" else build.transpose(unit)
         if "*" in places:
             a = self.whole(capital(name.stem), "matrix", name.label)
             return self.make(
