@@ -5,15 +5,15 @@ from contextlib import suppress
 from itertools import chain, islice, permutations
 
 from derivations.instances import NoValueError
-from derivations.latex import ReadError, read_expression, to_latex, to_text
-from derivations.latex.reading import read_sides
+from derivations.latex import to_text
+from derivations.repairs.confusions import confused_terms
+from derivations.repairs.search import variants
+from derivations.repairs.slips import Pool, model_edits, other_edits, plain_edits, throughout
 from derivations.terms import Term, build, subterms
 from derivations.terms.rewrite import substitute
 from derivations.testing.formulas import Formula
-from derivations.verdicts.repair import stock_of
-from derivations.verdicts.repair_edits import Slips
 
-MAX_SLIPS = 150  # of each form of the formula
+MAX_SLIPS = 150  # from each table, for each form of the formula
 MAX_FORMS = 3
 Slip = tuple[str, Term]  # its description, and the formula with it
 
@@ -22,7 +22,9 @@ def matching_slip(formula: Formula, matches: Callable[[Term], bool]) -> str | No
     """Say which edit of the formula, or of a definition in it, gives something that `matches`."""
     forms = list(islice(_forms(formula.term), MAX_FORMS))
     symbols = {*formula.keywords.symbols.values(), *formula.context.symbols}
-    slips = chain(*(_in_writing(formula, form) for form in forms), *map(_in_a_symbol, forms), _in_scale(formula))
+    confused = confused_terms(formula.context, formula.model, formula.given)
+    pools = [Pool.of((form,), formula.context.laws.values(), confused) for form in forms]
+    slips = chain(*map(_in_a_part, pools), *map(_in_a_symbol, pools), _in_scale(formula.term, confused[0][:4]))
     for change, term in slips:
         with suppress(NoValueError):
             known = all(part in symbols for part in subterms(term) if part.op in ("sym", "random"))
@@ -63,18 +65,11 @@ def _forms(term: Term) -> Iterator[Term]:
             return
 
 
-def _in_writing(formula: Formula, form: Term) -> Iterator[Slip]:
-    """The slips that `prove` repairs."""
-    claim = f"0 = {to_latex(form, fitted=True)}"
-    try:
-        [(left, right)] = read_sides(claim, formula.model, formula.given)
-        old = read_expression(claim[4:], formula.model, formula.given)[1]
-    except ReadError:
-        return
-    for edited in islice(Slips(claim, left, right, stock_of(formula.context)).claims(True), MAX_SLIPS):
-        with suppress(ReadError):
-            new = read_expression(edited.removeprefix("0 = "), formula.model, formula.given)[1]
-            yield _change(*_difference(new, old)), new
+def _in_a_part(pool: Pool) -> Iterator[Slip]:
+    [form] = pool.sides
+    for table in (model_edits, plain_edits, other_edits):
+        for _, _, _, whole in islice(variants(form, pool, table), MAX_SLIPS):
+            yield _change(*_difference(whole, form)), whole
 
 
 def _difference(new: Term, old: Term) -> tuple[Term, Term]:
@@ -87,25 +82,13 @@ def _difference(new: Term, old: Term) -> tuple[Term, Term]:
     return new, old
 
 
-def _in_a_symbol(form: Term) -> Iterator[Slip]:
-    """Code that takes an argument for something else, such as a variance for a standard deviation, is wrong at every
-    place where it stands."""
-    two = build.num(2)
-    for old in (part for part in subterms(form) if part.op in ("sym", "name", "inv") and not part.indices):
-        others = [build.mul(two, old), build.div(old, two), build.neg(old)]
-        if old.shape[0] == old.shape[1]:
-            others += [build.power(old, two), build.sqrt(old), build.inv(old), build.transpose(old)]
-        for new in old.args if old.op == "inv" else others:
-            with suppress(ValueError):
-                yield _instead(new, old), substitute(form, {old: new})
+def _in_a_symbol(pool: Pool) -> Iterator[Slip]:
+    for _, old, new, whole in variants(pool.sides[0], pool, plain_edits, throughout):
+        yield _instead(new, old), whole
 
 
-def _in_scale(formula: Formula) -> Iterator[Slip]:
+def _in_scale(term: Term, sizes: list[Term]) -> Iterator[Slip]:
     """A divisor that the formula hides, as when a variance has n − 1 and a covariance n."""
-    sizes = []
-    for text in stock_of(formula.context).sizes[:4]:
-        with suppress(ReadError):
-            sizes.append(read_expression(text, formula.model, formula.given)[1])
     for above, below in permutations(sizes, 2):
         factor = build.div(above, below)
-        yield f"times {_shown(factor)}", build.mul(factor, formula.term)
+        yield f"times {_shown(factor)}", build.mul(factor, term)

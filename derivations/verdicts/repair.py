@@ -1,28 +1,37 @@
 """The nearest claim that is true. A repair is offered only once it is proved."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, combinations, islice
 from typing import NamedTuple
 
-from derivations.instances import examine
-from derivations.latex import Claim, ReadError, read_claim, read_context, to_latex
+from derivations.instances import Examination, examine
+from derivations.latex import Claim, ReadError, read_claim, read_context, to_latex, to_text
+from derivations.latex.nodes import Node
 from derivations.latex.plain import in_style_of
-from derivations.latex.reading import read_sides
+from derivations.latex.reading import question, read_sides
+from derivations.latex.statements import parse
 from derivations.models import MODELS
-from derivations.terms import ONE, Context, Relation, Term, subterms
+from derivations.repairs.confusions import confused_terms, confusions
+from derivations.repairs.misfits import reshapings
+from derivations.repairs.search import Slip, Where, candidates, side_of, trial_on
+from derivations.repairs.slips import Pool, Table, model_edits, other_edits, places, plain_edits, throughout
+from derivations.repairs.source_edits import carried_over
+from derivations.terms import ONE, Context, Relation, Term, build, subterms
+from derivations.terms.rewrite import unfolded
 from derivations.terms.term import MOMENTS
 from derivations.verdicts.degeneracy import as_meant
 from derivations.verdicts.judgement import judge
-from derivations.verdicts.repair_edits import Slips, Stock, usual_sizes
 
-MAX_EDITS, MAX_PROOFS = 250, 4
-_CONFUSED = (
-    ("I", "H", "(I - H)", "V"),
-    ("y", r"\hat y", r"\hat e", r"\varepsilon"),
-    (r"\beta", r"\hat\beta"),
-    ("SSE", "SST", "SSG"),
-    (r"\sigma", "S"),
-)
+MAX_EDITS, MAX_PROOFS = 80, 2  # in each round
+_IMPLIED = ("plim", "dlim", "log")  # by an arrow, or by a log-normal law
+_ORDERS = {r"\leq": r"\geq", r"\le": r"\ge", "<": ">", r"\preceq": r"\succeq", r"\prec": r"\succ", "≤": "≥"}
+_ORDERS |= {"<=": ">="}
+_WEAKER = {"<": r"\le", ">": r"\ge", r"\prec": r"\preceq", r"\succ": r"\succeq"}
+
+Edits = list[tuple[Table, Where]]
+_NAMES: Edits = [(model_edits, places)]
+_OTHERS: Edits = [(plain_edits, places), (plain_edits, throughout), (other_edits, places)]
 
 
 class Fix(NamedTuple):
@@ -32,18 +41,16 @@ class Fix(NamedTuple):
 
 
 def repair(claim: str, model: str = "linear", given: Sequence[str] = ()) -> Fix | None:
-    """Mend a false claim by one edit of its text, by one more assumption, or by working out its left side."""
-    proofs, seen = 0, {Fix(claim, model, tuple(given))}
-    for fix in _candidates(Fix(claim, model, tuple(given))):
-        reading = None if fix in seen else _read(fix)
-        seen.add(fix)
-        if (
-            reading is None
-            or reading.strain
-            or reading.unsure
-            or _is_empty(reading)
-            or _false_step(reading) is not None
-        ):
+    """Mend a false claim by one edit, by one more assumption, or by working out its left side."""
+    slip = Fix(claim, model, tuple(given))
+    return next(filter(None, (_first_proved(fixes, slip) for fixes in _rounds(slip))), None)
+
+
+def _first_proved(fixes: Iterable[Fix], slip: Fix) -> Fix | None:
+    proofs = 0
+    for fix in islice(fixes, MAX_EDITS):
+        reading = None if fix == slip else _read(fix)
+        if reading is None or reading.strain or reading.unsure or _is_empty(fix, reading) or _false_step(reading):
             continue
         verdicts = {as_meant(reading, judge(reading.context, r, thorough=False)).verdict for r in reading.relations}
         if verdicts == {"proved"}:
@@ -61,38 +68,94 @@ def _read(fix: Fix) -> Claim | None:
         return None
 
 
-def _is_empty(reading: Claim) -> bool:
+def _is_empty(fix: Fix, reading: Claim) -> bool:
     """Whether a step only says that a thing is itself, or repeats a given."""
-    return any(r.left is r.right or r in reading.context.hypotheses for r in reading.relations)
+    repeats = any(fix.claim[slice(*left)] == fix.claim[slice(*right)] for left, right in reading.spans)
+    return repeats or any(r.left is r.right or r in reading.context.hypotheses for r in reading.relations)
 
 
-def _false_step(reading: Claim) -> int | None:
+def _false_step(reading: Claim) -> tuple[int, Examination] | None:
     """The first step that fails at a glance, or is nowhere defined."""
     looks = (examine(reading.context, relation, "glance") for relation in reading.relations)
-    return next((k for k, found in enumerate(looks) if found.counterexample or not found.witness), None)
+    return next(((k, found) for k, found in enumerate(looks) if found.counterexample or not found.witness), None)
 
 
-def _candidates(slip: Fix) -> Iterator[Fix]:
+def _rounds(slip: Fix) -> Iterator[Iterable[Fix]]:
+    """The kinds of repair, the likeliest first."""
     reading, pairs = _read(slip), read_sides(*slip)
-    if reading and slip.model == "linear":
-        yield slip._replace(model="intercept")
-        yield from _in_other_models(slip, reading)
-    context = reading.context if reading else read_context(slip.model, slip.given)
-    step = (_false_step(reading) or 0) if reading else None
-    stock = stock_of(context)
-    equation = reading is None or reading.relations[step or 0].op in ("=", "~")
-    slips = (Slips(slip.claim, *pair, stock) for pair in (pairs if step is None else [pairs[step]]))
-    for text in islice((text for each in slips for text in each.claims(equation)), MAX_EDITS):
-        edited = _read(fix := slip._replace(claim=text))
-        if edited and (reading is None or _is_about_the_same(edited, reading)):
-            yield fix
-    if reading and step is not None:
-        relation, right = reading.relations[step], pairs[step][1]
-        if closed := _worked_out(context, relation):
-            yield slip._replace(
-                claim=slip.claim[: right.start] + in_style_of(slip.claim, closed) + slip.claim[right.end :]
-            )
-        yield from (slip._replace(given=(*slip.given, extra)) for extra in _assumptions(relation))
+    if reading is None:
+        groups = confusions(read_context(slip.model, slip.given))
+        edits = (edit for pair in pairs for side in pair[::-1] for edit in reshapings(slip.claim, side, groups))
+        fixes = (fix for edit in edits for fix in _rewritten(slip, *edit))
+        yield filter(_read, fixes)
+        return
+    if slip.model == "linear":
+        yield chain([slip._replace(model="intercept")], _in_other_models(slip, reading))
+    step, seen = _false_step(reading) or (0, Examination())
+    context, relation, nodes = reading.context, reading.relations[step], pairs[step]
+    pool = Pool.of(relation[1:], context.laws.values(), confused_terms(context, slip.model, slip.given))
+    holds = trial_on(seen.counterexample, context) if seen.counterexample else lambda _: None
+
+    def edited(side: int, edits: Edits) -> Iterator[Fix]:
+        found = (each for edit in edits for each in candidates(relation, [side], pool, *edit))
+        kept = (each for each in found if _is_fair(each.mended, relation) and holds(each.mended) is not False)
+        for new in dict.fromkeys(side_of(each.mended, side) for each in sorted(kept, key=_neatness)):
+            fixes = _rewritten(slip, nodes[side - 1], side_of(relation, side), new)
+            yield from islice((fix for fix in fixes if _has_no_new_symbol(fix, reading)), 1)
+
+    if relation.op not in ("=", "~"):  # almost any edit that loosens an inequality makes it true, so it gets few
+        yield from (_other_orders(slip, *nodes), edited(2, _NAMES), edited(1, _NAMES), _assuming(slip, relation))
+        return
+    yield from (edited(2, _NAMES + _OTHERS), edited(1, _NAMES))
+    if closed := _worked_out(context, relation):
+        yield [_spliced(slip, nodes[1].start, nodes[1].end, closed)]
+    yield from (_assuming(slip, relation), edited(1, _OTHERS))  # these change the question, so they come last
+
+
+def _neatness(slip: Slip) -> tuple[bool, int]:
+    """A sign is the commonest slip. Of other edits that say the same, the shortest is best: σ⁴, and not (σ²)²."""
+    return slip.kind != "sign", len(to_text(side_of(slip.mended, slip.side), fitted=True))
+
+
+def _has_no_new_symbol(fix: Fix, old: Claim) -> bool:
+    new = _read(fix)
+    return new is not None and set(new.inferred) <= set(old.inferred)
+
+
+def _spliced(slip: Fix, start: int, end: int, latex: str) -> Fix:
+    before, new, after = slip.claim[:start], in_style_of(slip.claim, latex), slip.claim[end:]
+    new = " " * (before[-1:].isalpha() and new[:1].isalpha()) + new + " " * (new[-1:].isalpha() and after[:1].isalnum())
+    return slip._replace(claim=before + new + after)
+
+
+def _printed(term: Term, claim: str) -> str:
+    """With the claim's own mark for a transpose, and its own way with names such as SSE."""
+    mark = "'" if re.search(r"'|\.T|\bt\(", claim) else r"^\top" if r"\top" in claim else "^T"
+    latex = re.sub(r"\^T\b", lambda _: mark, to_latex(term, fitted=True))
+    return latex if r"\mathrm" in claim else re.sub(r"\\mathrm\{([A-Z]+)\}", r"\1", latex)
+
+
+def _rewritten(slip: Fix, own: Node, old: Term, new: Term) -> Iterator[Fix]:
+    """The claim with a part changed: in the author's own spelling if that can be kept, and then in the printer's."""
+    if old.op == new.op and old.op in _IMPLIED and own.kind not in ("call", "limit"):
+        old, new = old.args[0], new.args[0]
+    before, after = _printed(old, slip.claim), _printed(new, slip.claim)
+    grammar = question(*slip).own[-1].grammar
+    lead = r"0 \sim " * (own.kind == "law")
+    try:
+        trees = [parse(lead + text, grammar)[0].sides[-1] for text in (before, after)]
+    except ReadError:
+        return
+    if edit := carried_over(slip.claim, own, trees[0], trees[1], lead + after):
+        yield _spliced(slip, *edit)
+    yield _spliced(slip, own.start, own.end, after.replace(before, slip.claim[own.start : own.end]))
+
+
+def _other_orders(slip: Fix, left: Node, right: Node) -> Iterator[Fix]:
+    between = slip.claim[left.end : right.start]
+    old = between.strip("&\\ \n") and between.replace("&", " ").split()[-1]
+    for new in filter(None, (_WEAKER.get(old), _ORDERS.get(old), {b: a for a, b in _ORDERS.items()}.get(old))):
+        yield _spliced(slip, left.end, right.start, between.replace(old, new))
 
 
 def _in_other_models(slip: Fix, reading: Claim) -> Iterator[Fix]:
@@ -103,29 +166,28 @@ def _in_other_models(slip: Fix, reading: Claim) -> Iterator[Fix]:
             yield fix
 
 
-def _is_about_the_same(new: Claim, old: Claim) -> bool:
-    """An edit must bring in no unknown symbol, and must not dodge the question by leaving out what is random."""
+def _undoes_itself(t: Term) -> bool:
+    """As a - a, a/a, a¹ and (Aᵀ)ᵀ do."""
+    if t.op == "add":
+        return any(arg.op == "neg" and unfolded(arg.args[0]) in map(unfolded, t.args) for arg in t.args)
+    if t.op == "power":
+        return t.args[1] is build.num(1)
+    return t.args[0] is t.args[1] if t.op == "div" else t.op in ("transpose", "inv") and t.args[0].op == t.op
 
-    def chance(term: Term) -> set[Term]:
+
+def _is_fair(new: Relation, old: Relation) -> bool:
+    """An edit must not dodge the question by cancelling a part, by leaving out what is random, or by making a law
+    depend on it."""
+
+    def random_parts(term: Term) -> set[Term]:
         asked = subterms(*(arg for t in subterms(term) if t.op in MOMENTS for arg in t.args))
         return {t for t in subterms(term) if t.op == "random"} | {t for t in asked if t.op == "name" and t.random}
 
-    pairs = list(zip(new.relations, old.relations, strict=False))
-    sides = [(a.left, b.left) for a, b in pairs] + [(a.right, b.right) for a, b in pairs if b.op == "perp"]
-    return set(new.inferred) <= set(old.inferred) and all(chance(a) >= chance(b) for a, b in sides)
-
-
-def stock_of(context: Context) -> Stock:
-    labels = {term.data for term in (*context.symbols, *context.names)} | {"I"}
-    letters = {name for symbol in context.symbols for dim in symbol.shape for name, _ in dim.parts}
-    counts = ["p"] if {"p", "p_1"} & letters else ["k"] if "k" in letters else []
-    sizes = usual_sizes("n" if "n" in letters else None, counts) + sorted(letters - {"n", *counts})
-    scalars = [r"\sigma^2"] * (r"\sigma" in labels) + [r"\lambda"] * (r"\lambda" in labels)
-    offered = [[name for name in group if name.strip("()")[-1] in labels or name in labels] for group in _CONFUSED]
-    swaps: dict[str, Sequence[str]] = {
-        name: [other for other in group if other != name] for group in offered for name in group
-    }
-    return Stock(sizes, [*scalars, "2", *sizes[:3]], swaps)
+    added = set(subterms(*new[1:])) - set(subterms(*old[1:]))
+    if any(map(_undoes_itself, added)) or (old.op == "~" and new.right.depends > old.right.depends):
+        return False
+    sides = (1, 2) if old.op == "perp" else (1,)
+    return all(random_parts(side_of(new, side)) >= random_parts(side_of(old, side)) for side in sides)
 
 
 def _worked_out(context: Context, relation: Relation) -> str | None:
@@ -139,9 +201,9 @@ def _worked_out(context: Context, relation: Relation) -> str | None:
     return to_latex(derivation.claim.right) if derivation else None
 
 
-def _assumptions(relation: Relation) -> Iterator[str]:
+def _assuming(slip: Fix, relation: Relation) -> Iterator[Fix]:
     """What authors take for granted: that matrices are symmetric, or commute."""
     leaves: list[Term] = [t for t in subterms(relation.left, relation.right) if t.op == "sym"]
     square = [t.data for t in leaves if t.shape[0] == t.shape[1] != ONE]
-    yield from (f"{a}^T = {a}" for a in square)
-    yield from (f"{a} {b} = {b} {a}" for k, a in enumerate(square) for b in square[k + 1 :])
+    facts = [f"{a}^T = {a}" for a in square] + [f"{a} {b} = {b} {a}" for a, b in combinations(square, 2)]
+    return (slip._replace(given=(*slip.given, fact)) for fact in facts)

@@ -34,6 +34,23 @@ def test_a_repair_takes_a_spare_number_away(claim, mended):
 
 
 @pytest.mark.parametrize(
+    ("claim", "mended"),
+    [
+        (
+            r"RSS = \mathbf{y}'(\mathbf{I} + \mathbf{H})\mathbf{y}",
+            r"RSS = \mathbf{y}'(\mathbf{I} - \mathbf{H})\mathbf{y}",
+        ),
+        ("SSE/sigma^2 ~ chi2(n)", "SSE/sigma^2 ~ chi2(n - p)"),
+        (r"\operatorname{Var}(SSE) = 2 \sigma^2 (n - p)", r"\operatorname{Var}(SSE) = 2 \sigma^{4} (n - p)"),
+        ("bhat = inv(X'*X)*X*y", "bhat = inv(X'*X)*X'*y"),  # the shapes do not fit
+        (r"\hat\beta = (X X^\top)^{-1} X^\top y", r"\hat\beta = (X^\top X)^{-1} X^\top y"),
+    ],
+)
+def test_a_repair_is_neat_and_in_the_authors_spelling(claim, mended):
+    assert prove(claim).fix.claim == mended
+
+
+@pytest.mark.parametrize(
     ("claim", "model"), [(r"\hat\beta_1 = S_{xy}/S_{xx}", "simple"), (r"H_1 H_1 = H_1", "partitioned")]
 )
 def test_a_claim_in_the_symbols_of_another_model_is_not_refuted(claim, model):

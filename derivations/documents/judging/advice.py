@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derivations.documents.judging.labels import Labels, is_balanced, quoted
-from derivations.documents.judging.slips import Slip
 from derivations.documents.judging.trials import glance, settle
 from derivations.documents.readings.reading import Reading
 from derivations.latex import to_latex
+from derivations.repairs.search import Slip
 from derivations.terms import ONE, Relation, Term, build, subterms
 
 MAX_MATRICES = 2  # that are tried for an unsaid property

@@ -12,13 +12,14 @@ from derivations.documents.context.facts import is_density
 from derivations.documents.context.passage import Passage
 from derivations.documents.judging.evidence import Evidence, fails, is_vacuous
 from derivations.documents.judging.retypings import other_densities, retypings, turned
-from derivations.documents.judging.slips import Slip, moved, side_of, slips
+from derivations.documents.judging.slips import moved, slips
 from derivations.documents.judging.trials import settle
 from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.reading import Goal, Reading
 from derivations.documents.readings.search import FULLEST, Picks, attempt
 from derivations.documents.readings.sizes import MisfitError
 from derivations.documents.readings.symbols import BAYES, UNFOLD
+from derivations.repairs.search import Slip, side_of
 from derivations.terms import subterms
 
 MAX_RETYPINGS = 60

@@ -1,7 +1,4 @@
-"""The search for one edit that mends a false claim.
-
-An edit is tried on the instance that broke the claim, where only the path from the edit to the top needs new values.
-"""
+"""The edits that mend a step on an instance, of those that tell of a slip and not of something unsaid."""
 
 from __future__ import annotations
 
@@ -9,42 +6,17 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain, islice
-from typing import NamedTuple
 
 from derivations.documents.context.customs import NOISES
 from derivations.documents.context.expressions import letter_of
 from derivations.documents.context.facts import ORDERS
-from derivations.documents.judging.edits import (
-    PLAIN,
-    Edit,
-    Pool,
-    Put,
-    atoms,
-    cross_term,
-    other_edits,
-    places,
-    plain_edits,
-)
 from derivations.documents.judging.probe import probe
 from derivations.documents.judging.trials import glance
 from derivations.documents.readings.reading import Reading
-from derivations.instances import NoValueError
-from derivations.instances.budget import Budget
-from derivations.instances.checking import outcome
-from derivations.instances.evaluation import Valuation
+from derivations.repairs.search import Slip, candidates, side_of, trial_on
+from derivations.repairs.slips import PLAIN, Pool, atoms, other_edits, plain_edits
 from derivations.terms import ONE, Relation, Term, subterms
-from derivations.terms.operators import LAWS, MOMENTS
-
-MAX_EDITS, MAX_STEPS = 900, 25_000
-
-
-class Slip(NamedTuple):
-    kind: str
-    side: int  # 1 for the left, 2 for the right
-    old: Term
-    new: Term
-    mended: Relation
+from derivations.terms.operators import MOMENTS
 
 
 @lru_cache(maxsize=4096)
@@ -91,38 +63,21 @@ def _is_telling(reading: Reading, side: Term, kind: str, old: Term, new: Term) -
     return True
 
 
-def side_of(relation: Relation, side: int) -> Term:
-    return relation.left if side == 1 else relation.right
-
-
-def _edits(reading: Reading, is_plain: bool, sides: tuple[int, ...]) -> Iterator[tuple[int, Term, Put, Edit]]:
-    relation = reading.relation
-    pool = None if is_plain else Pool.of((relation.left, relation.right), reading.context.laws.values())
-    for side in sides:
-        whole = side_of(relation, side)
-        for old, put, parent in places(whole):
-            if old.op not in LAWS and (parent or relation.op not in ORDERS):
-                crossed = cross_term(whole, side_of(relation, 3 - side)) if is_plain and not parent else ()
-                edits = other_edits(old, parent, pool) if pool else chain(crossed, plain_edits(old, parent))
-                yield from ((side, old, put, edit) for edit in edits)
-
-
 def slips(reading: Reading, is_plain: bool, sides: tuple[int, ...] = (2, 1)) -> Iterator[Slip]:
     """Edits of these sides after which the claim holds on an instance. They have yet to be proved."""
-    holds, (op, left, right) = _tester(reading), reading.relation
+    holds, relation = _tester(reading), reading.relation
     if not holds:
         return
     strays = {label for label in reading.unmatched if reading.origins[label] in reading.strays}
-    for side, old, put, (kind, make) in islice(_edits(reading, is_plain, sides), MAX_EDITS):
-        with suppress(ValueError, TypeError, ArithmeticError):
-            new = make()
-            is_apt = new.shape == old.shape and new is not old and strays <= _labels(old) ^ _labels(new)
-            is_apt &= kind != "term" or side_of(reading.relation, 3 - side) not in new.args  # that only says old is 0
-            if is_apt and (kind in PLAIN or _is_telling(reading, side_of(reading.relation, side), kind, old, new)):
-                whole = put(new)
-                mended = Relation(op, whole, right) if side == 1 else Relation(op, left, whole)
-                if whole.indices <= left.indices | right.indices and holds(reading.claim(mended)):
-                    yield Slip(kind, side, old, new, mended)
+    pool = Pool.of((relation.left, relation.right), reading.context.laws.values())
+    for slip in candidates(relation, sides, pool, plain_edits if is_plain else other_edits):
+        kind, side, old, new, mended = slip
+        whole = side_of(relation, side)
+        loosens = old is whole and relation.op in ORDERS  # almost any edit of a whole side may mend an inequality
+        if not loosens and strays <= _labels(old) ^ _labels(new):
+            with suppress(ValueError, TypeError, ArithmeticError):
+                if (kind in PLAIN or _is_telling(reading, whole, kind, old, new)) and holds(reading.claim(mended)):
+                    yield slip
 
 
 def _tester(reading: Reading) -> Callable[[Relation], bool] | None:
@@ -133,14 +88,5 @@ def _tester(reading: Reading) -> Callable[[Relation], bool] | None:
     found = glance(context, reading.claim()).counterexample
     if not found:
         return None
-    scope = Valuation(found.instance, context, Budget(MAX_STEPS))
-
-    def holds(claim: Relation) -> bool:
-        with suppress(NoValueError):
-            result = scope.budget.spent < MAX_STEPS and outcome(scope, claim)
-            return bool(
-                result and result[0].status in ("holds", "agrees") and not glance(context, claim).counterexample
-            )
-        return False
-
-    return holds
+    holds = trial_on(found, context)
+    return lambda claim: bool(holds(claim)) and not glance(context, claim).counterexample

@@ -13,7 +13,6 @@ from derivations.documents.context.expressions import ZERO, Expr, is_capital, le
 from derivations.documents.context.facts import ORDERS, Fact
 from derivations.documents.context.passage import Passage
 from derivations.documents.context.shapes import SCALARS
-from derivations.documents.judging.edits import PLAIN
 from derivations.documents.judging.evidence import FEW_READINGS, Evidence, gather
 from derivations.documents.judging.odds import ERROR, QUERY, log_odds
 from derivations.documents.judging.repairs import Repair, find_repair
@@ -25,6 +24,7 @@ from derivations.documents.readings.reading import Goal, Reading
 from derivations.documents.readings.search import readings
 from derivations.instances import Counterexample
 from derivations.instances.matrices import cells
+from derivations.repairs.slips import PLAIN
 
 _ALGEBRA = ("name", "number", "mul", "add", "neg", "transpose", "inv")
 _MASKED = ("sign", "number", "inverse", "power", "order", "scalar")  # the slips that an assumption may hide

@@ -1,16 +1,20 @@
-"""The slips that people make, undone: each is an edit of one part of a term."""
+"""The slips that people make, undone: each is an edit of one part of a term.
+
+There are three tables. `plain_edits` use only the part itself, `other_edits` bring in or take away something of the
+claim, and `model_edits` need the names and sizes of a model.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import chain, combinations, pairwise, product
 from typing import NamedTuple
 
 from derivations.terms import ONE, Term, build, subterms
-from derivations.terms.operators import BINDERS, MOMENTS, VARYING
-from derivations.terms.rewrite import substitute, summands, with_args
+from derivations.terms.operators import BINDERS, LAWS, MOMENTS, VARYING
+from derivations.terms.rewrite import as_dim, substitute, summands, with_args
 
 # The kinds of edit that little else could explain. The others may stand for an unsaid fact: a lost term may be 0.
 PLAIN = ("sign", "number", "power", "inverse", "transpose", "order", "operator")
@@ -18,22 +22,24 @@ _SWAPS = {"sum": "prod", "prod": "sum", "argmin": "argmax", "argmax": "argmin", 
 _WRAPPERS = frozenset({"mean", "var", "log", "exp", "trace", "det", "abs", "sum"})
 _TWO = build.num(2)
 Edit = tuple[str, Callable[[], Term]]
-
-
 Put = Callable[[Term], Term]
+Place = tuple[Term, Put, str]
+Table = Callable[[Term, str, "Pool"], Iterator[Edit]]
 
 
 class Pool(NamedTuple):
     """What an edit may bring in."""
 
+    sides: tuple[Term, ...]
     symbols: list[Term]
     scalars: list[Term]
     terms: list[Term]
     indices: list[Term]
     squares: list[Term]  # matrices
+    confused: Sequence[Sequence[Term]]  # groups of names, or of sizes, that are taken for one another
 
     @staticmethod
-    def of(sides: tuple[Term, Term], laws: Iterable[Term]) -> Pool:
+    def of(sides: tuple[Term, ...], laws: Iterable[Term], confused: Sequence[Sequence[Term]] = ()) -> Pool:
         written = list(dict.fromkeys(part for side in sides for part, _, _ in places(side)))
         hidden = list(subterms(*sides, *laws))
         symbols = [t for t in written if _is_atom(t)]
@@ -48,7 +54,7 @@ class Pool(NamedTuple):
         indices = [t.args[0] for t in written if t.op in BINDERS] + [i for side in sides for i in side.indices]
         inverses = [t for t in hidden if t.op == "inv" and _is_atom(t.args[0])][:2]
         squares = [t for t in (*symbols, *inverses) if t.shape[0] == t.shape[1] != ONE]
-        return Pool([*symbols, *sizes], scalars, terms, list(dict.fromkeys(indices)), squares)
+        return Pool(sides, [*symbols, *sizes], scalars, terms, list(dict.fromkeys(indices)), squares, confused)
 
 
 def _is_atom(term: Term) -> bool:
@@ -61,9 +67,10 @@ def atoms(term: Term) -> tuple[Term, ...]:
     return (term,) if _is_atom(term) else tuple(atom for arg in inner for atom in atoms(arg))
 
 
-def places(term: Term, put: Put = lambda new: new, parent: str = "") -> Iterator[tuple[Term, Put, str]]:
+def places(term: Term, put: Put = lambda new: new, parent: str = "") -> Iterator[Place]:
     """Each written part, with the function that puts another in its place, and the operation that holds it."""
-    yield term, put, parent
+    if parent not in ("optimum", "log_density"):  # these can hold nothing else
+        yield term, put, parent
     for k, arg in enumerate(() if _is_atom(term) else term.args):
         is_fixed = arg.op == "index" or (term.op in VARYING and k) or (term.op == "entry" and k)
 
@@ -72,6 +79,13 @@ def places(term: Term, put: Put = lambda new: new, parent: str = "") -> Iterator
 
         if not is_fixed:
             yield from places(arg, inside, "exponent" if term.op == "power" and k else term.op)
+
+
+def throughout(term: Term) -> Iterator[Place]:
+    """Each symbol and inverse at all its places at once, as when a variance is taken for a standard deviation."""
+    for old in subterms(term):
+        if old.op in ("sym", "name", "inv") and not old.indices:
+            yield old, lambda new, old=old: substitute(term, {old: new}), "everywhere"  # type: ignore[misc]
 
 
 def _unsigned(term: Term) -> Term:
@@ -93,6 +107,10 @@ def _without(term: Term, k: int) -> Term:
     return build.add(*rest) if term.op == "add" else build.mul(*rest)
 
 
+def _times(a: Term, b: Term) -> Term:
+    return build.power(a, _TWO) if a is b else build.mul(a, b)
+
+
 def _rescaled(t: Term) -> Iterator[Term]:
     """Twice and half a term. A 2 that is written is taken away, and not cancelled by another."""
     factors = t.args if t.op == "mul" else ()
@@ -101,7 +119,11 @@ def _rescaled(t: Term) -> Iterator[Term]:
     yield _without(t, 0) if factors[:1] == (_TWO,) else build.div(t, _TWO)
 
 
-def plain_edits(t: Term, parent: str) -> Iterator[Edit]:
+def plain_edits(t: Term, parent: str, pool: Pool) -> Iterator[Edit]:
+    if t.op in LAWS:
+        return
+    for other in () if parent else pool.sides:
+        yield from _cross_term(t, other) if other is not t else ()
     args, is_square = t.args, t.shape[0] == t.shape[1]
     is_whole = parent not in ("mul", "neg", "transpose")  # a factor's sign or scale is that of its product
     if is_whole:
@@ -124,7 +146,8 @@ def plain_edits(t: Term, parent: str) -> Iterator[Edit]:
         yield "power" if t.is_scalar else "factor", lambda: args[0]
     if is_square and t.op != "eye":
         yield "inverse", lambda: args[0] if t.op == "inv" else build.div(*args[::-1]) if t.op == "div" else build.inv(t)
-    if t.is_scalar and t.op not in ("power", "sqrt") and (parent or t.op != "mul"):
+    has_powers = t.is_scalar or (is_square and parent == "everywhere")
+    if has_powers and t.op not in ("power", "sqrt") and (parent or t.op != "mul"):
         yield "power", lambda: build.power(t, _TWO)
         yield "power", lambda: build.sqrt(t)
     if is_square and not t.is_scalar:
@@ -138,7 +161,7 @@ def plain_edits(t: Term, parent: str) -> Iterator[Edit]:
         for j, k in pairwise(arrays):
             yield "order", partial(build.mul, *args[:j], args[k], *args[j + 1 : k], args[j], *args[k + 1 :])
         if len(arrays) > 2:
-            yield "order", lambda: build.mul(*args[::-1])
+            yield "order", lambda: build.mul(*(a for a in args if a.is_scalar), *(args[k] for k in arrays[::-1]))
     if t.op == "add" and len(args) == 2 and all(_is_atom(arg) and arg.is_scalar for arg in args):
         yield "operator", lambda: build.mul(*args)
     if t.op == "add" and all(arg.op in ("inv", "div") for arg in args) and is_square:
@@ -153,18 +176,31 @@ def plain_edits(t: Term, parent: str) -> Iterator[Edit]:
             yield "power", lambda: build.power(with_args(t, [*args[:-1], build.power(args[-1].args[0], _TWO)]), _TWO)
 
 
-def cross_term(this: Term, other: Term) -> Iterator[Edit]:
+def _cross_term(this: Term, other: Term) -> Iterator[Edit]:
     """Of a square of two plain numbers on the other side. That of vectors, or under a sum, may well be 0."""
     if other.op == "power" and other.args[1] is _TWO and other.args[0].op == "add" and other.is_scalar:
         first, second, *rest = other.args[0].args
         if not rest:
             combine = build.sub if second.op == "neg" else build.add
-            yield "power", lambda: combine(this, build.mul(_TWO, first, _unsigned(second)))
+            factors = [factor for factor in (first, _unsigned(second)) if factor is not build.num(1)]
+            yield "power", lambda: combine(this, build.mul(_TWO, *factors))
 
 
 def other_edits(t: Term, parent: str, pool: Pool) -> Iterator[Edit]:
-    if t.op != "neg":
+    if t.op != "neg" and t.op not in LAWS:
         yield from chain(_replacements(t, parent, pool), _removals(t, parent), _insertions(t, parent, pool))
+
+
+def model_edits(t: Term, parent: str, pool: Pool) -> Iterator[Edit]:
+    """One name or size for another, as H for I or n − p for n; and a law's parameters in the other order."""
+    is_entry, size = t.op == "entry", as_dim(t)
+    old = t.args[0] if is_entry else t
+    for group in pool.confused:
+        if old in group or (size and size.parts and size in map(as_dim, group)):
+            others = (other for other in group if other.shape == old.shape)
+            yield from _each("symbol", lambda new: with_args(t, [new, *t.args[1:]]) if is_entry else new, others)
+    if t.op in LAWS and len(t.args) == 2 and t.args[0].shape == t.args[1].shape:
+        yield "order", lambda: with_args(t, t.args[::-1])
 
 
 def _replacements(t: Term, parent: str, pool: Pool) -> Iterator[Edit]:
@@ -196,14 +232,15 @@ def _removals(t: Term, parent: str) -> Iterator[Edit]:
 
 def _insertions(t: Term, parent: str, pool: Pool) -> Iterator[Edit]:
     if parent not in ("mul", "transpose"):
-        yield from _each("scalar", lambda c: build.mul(c, t), pool.scalars)
+        yield from _each("scalar", lambda c: _times(c, t), pool.scalars)
         yield from _each("scalar", lambda c: build.div(t, c), (c for c in pool.scalars if c is not t))
     if not t.is_scalar and t.op != "mul":
-        yield from _each("factor", lambda a: build.mul(a, t), (a for a in pool.squares if a.shape[1] == t.shape[0]))
+        yield from _each("factor", lambda a: _times(a, t), (a for a in pool.squares if a.shape[1] == t.shape[0]))
         after = (a for a in pool.squares if a.shape[0] == t.shape[1] and parent != "mul")
-        yield from _each("factor", lambda a: build.mul(t, a), after)
+        yield from _each("factor", lambda a: _times(t, a), after)
     if parent not in ("add", "neg", "exponent") and (parent != "mul" or t.op == "add" or _is_atom(t)):
-        terms = [s for s in pool.terms if s.shape == t.shape and s not in map(_unsigned, summands(t))]
+        present = set(map(_unsigned, summands(t)))
+        terms = [s for s in pool.terms if s.shape == t.shape and s not in present and t is not build.num(0)]
         yield from _each("term", lambda s: build.add(t, s), terms)
         yield from _each("term", lambda s: build.sub(t, s), terms)
         if t.shape[0] == t.shape[1] and _is_atom(t):
