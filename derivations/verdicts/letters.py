@@ -44,11 +44,30 @@ _ANYWHERE: tuple[tuple[str, str, Givens], ...] = (
     ("transposed-alone", "A B C", (_PROJECTION, _ORTHONORMAL)),
     ("transposed", "A B C X Y Z", ()),
     ("inverted", "A B C Q S", (_DEFINITE,)),
+    ("generic", "A B C", ()),
     ("square", "A B C Q S", (_DEFINITE, _PROJECTION)),
     ("square", r"G K V X Y Z \Omega \Psi \Sigma", (_DEFINITE,)),
     ("matrix", "Q U W", (_ORTHONORMAL,)),
     ("matrix", r"a b c u v w x y z A B C X Y Z \alpha \beta \gamma", ()),
 )
+# The operations that suit any matrix. Roots, logarithms, ranks, eigenvalues and gradients suggest a special one.
+_ALGEBRA = {
+    "sym",
+    "num",
+    "size",
+    "eye",
+    "zero",
+    "add",
+    "neg",
+    "mul",
+    "div",
+    "power",
+    "transpose",
+    "inv",
+    "trace",
+    "det",
+}
+_ALGEBRA |= {"kron", "vec", "entry", "index", "sum"}
 _NEW_POINTS = frozenset(["x_0", "x_f", "x_h", "x_o", "x_*", "x_{new}"])
 _KINDS = frozenset(["in", ":=", "<", "<=", ">", ">=", "succ", "succeq", "prec", "preceq"])
 _UNMARKED = re.compile(r"(\\vec ?)?(\\[A-Za-z]+|[a-z])(_\d)?|[A-Z]|[ABC]_\d")
@@ -87,7 +106,14 @@ def letters_of(*terms: Term) -> set[str]:
     return {t.data for t in parts if t.op in ("sym", "random")} | {name for size in sizes for name in size.names}
 
 
-def _roles(symbol: Term, question: Question, inverted: set[Term]) -> Iterator[str]:
+def _is_generic(parts: list[Term], question: Question) -> bool:
+    """Whether a claim is plain algebra in several of A, B and C. Nobody leaves a property of them all unsaid."""
+    matrices = [t for t in parts if t.op == "sym" and t.shape[1] != ONE and letter_of(t.data) in ("A", "B", "C")]
+    relations = {op for chain in (question.subject.chains if question.subject else ()) for op in chain.operators}
+    return len(matrices) > 1 and relations == {"="} and all(t.op in _ALGEBRA for t in parts)
+
+
+def _roles(symbol: Term, question: Question, inverted: set[Term], is_generic: bool) -> Iterator[str]:
     """Who writes Aᵀ does not take A for symmetric, unless the claim is about A alone; nor is A⁻¹ of a projection."""
     (rows, columns), label = symbol.shape, symbol.data
     is_indexed = f"{label}_" in question.uses
@@ -95,7 +121,7 @@ def _roles(symbol: Term, question: Question, inverted: set[Term]) -> Iterator[st
         yield "scalar" if rows == ONE else "entries" if is_indexed else "column"
         return
     yield from ["matrix", *["columns"] * (is_indexed and is_small(label))]
-    yield from ["square", *["inverted"] * (symbol in inverted)] * (rows == columns)
+    yield from ["square", *["inverted"] * (symbol in inverted), *["generic"] * is_generic] * (rows == columns)
     if any(node.kind == "transpose" and head_of(node) == label for node in nodes_of(question)):
         yield from ["transposed", *["transposed-alone"] * (rows == columns and question.uses.keys() <= {label, "I"})]
 
@@ -130,14 +156,14 @@ def undeclared(inferred: Iterable[Term], question: Question, sides: Iterable[Ter
         said |= own if "transpose" in kinds and len(own - {"I"}) == 1 else set()
         parameters |= {x for x in own if kinds & {"law", "call"} or (x[0] == "\\" and x.islower())}
         parameters |= letters_in(filter(label_of, chain.sides * (len(chain.sides) > 1)))
-    found = []
-    inverted = set(subterms(*(t for t in subterms(*sides) if t.op in ("inv", "det"))))
+    found, parts = [], list(subterms(*sides))
+    inverted, is_generic = set(subterms(*(t for t in parts if t.op in ("inv", "det")))), _is_generic(parts, question)
     for symbol in (t for t in inferred if t.data not in said and (t.is_scalar or not t.random)):
         label = symbol.data
         is_given = not given.isdisjoint((label, label.removeprefix(r"\vec").strip() + "_"))
         is_any = (is_given and letter_of(label) in parameters) or (bool(question.model) and label in _NEW_POINTS)
         is_any = is_any and label != "R"  # a covariance, or a correlation
-        usual = _usual(label, set(_roles(symbol, question, inverted)), bool(question.model) and not is_any)
+        usual = _usual(label, set(_roles(symbol, question, inverted, is_generic)), bool(question.model) and not is_any)
         found.append(Letter(symbol, usual or () if is_any else usual, is_given or is_any))
     return found
 
