@@ -20,6 +20,7 @@ class Judgement:
     counterexample: Counterexample | None = None
     proof: KernelTheorem | None = None
     witness: Instance | None = None
+    tried: int = 0  # the instances on which a tested relation held
 
     @property
     def conditions(self) -> tuple[Relation, ...]:
@@ -51,4 +52,5 @@ def judge(
     if not found.tried:
         return Judgement(relation, "undecided", "no proof was found, and no instance settles it exactly")
     instances = f"{found.tried} instance{'s' * (found.tried != 1)}" + (f" ({found.sizes})" if found.sizes else "")
-    return Judgement(relation, "tested", f"no proof was found, but it held on {instances}", witness=found.witness)
+    message = f"no proof was found, but it held on {instances}"
+    return Judgement(relation, "tested", message, witness=found.witness, tried=found.tried)

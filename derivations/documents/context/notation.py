@@ -27,7 +27,7 @@ from derivations.latex import ReadError
 from derivations.latex.nodes import Grammar, Node
 from derivations.latex.statements import Chain, chains
 from derivations.latex.tokens import Tokens, spell, split
-from derivations.latex.trees import key, letters, walk, with_calls
+from derivations.latex.trees import key, letters, tokens_of, walk, with_calls
 
 PAGE = Grammar(page=True)
 _INDICES = frozenset("ijklt")
@@ -37,6 +37,7 @@ _SPREADS = {r"\sigma^{2}": "var", r"\sigma": "sd", "s^{2}": r"\hat var", "s": "s
 _FEATURES, _UNKNOWNS = (r"\phi", r"\psi"), (r"\beta", r"\theta", "w", "b")
 _PLAIN = frozenset({"add", "neg", "sqrt", "abs", "inv", "pinv", "transpose", "derivative"})
 _SHOWING_PRIMES = ("add", "apply", "transpose", "group", "integral")
+_SUBSCRIPT = re.compile(r"(?<=_\{)[^{}]*|(?<=_)\w")
 _PAIR = re.compile(r"(?:(?![HIMPQXY])[A-Z] ?){2}")  # the others have usual meanings
 _MARKS: tuple[str, ...] = ("T", r"\top", "H")
 
@@ -212,7 +213,10 @@ class Notation(NamedTuple):
         if kind in ("number", "matrix", "apply", "law", "accent", "relation"):
             return Expr(kind, args, data)
         if kind == "opaque":
-            return Expr(kind, tuple(named(letter) for letter in sorted(letters(node))), key(node))
+            scripts = _SUBSCRIPT.findall(spell(tokens_of(node)))
+            indices = tuple(sorted({i for script in scripts for i in re.findall(r"\b\w\b", script)} & self.indices))
+            varying = [named(Name("", ("#",) * len(indices), indices))] * bool(indices)
+            return Expr(kind, (*map(named, sorted(letters(node))), *varying), key(node))
         if kind == "integral":  # one variable at a time
             told = (kind, *map(spell, data))
             inner = reduce(lambda body, variable: Expr("opaque", (body, variable), told), args[1:-1], args[0])
@@ -229,7 +233,7 @@ class Notation(NamedTuple):
             if parts and text == "'":
                 parts[-1] += text
             else:
-                parts.append("*" if text == "." else text)
+                parts.append({".": "*", "#": r"\sharp"}.get(text, text))
         spelt = [part.rstrip("'") for part in parts if part[0].isalpha()]
         is_word = not self.indices.issuperset(spelt) and (len(spelt) > 2 or not {"i", "j"} & set(spelt))
         marks = [not is_word and part.rstrip("'") in self.indices for part in parts]
@@ -301,7 +305,7 @@ class Notation(NamedTuple):
             return call("exp", high)
         is_label = key(node) in self.names or (self.has_rounds and repr(high) in ("t", "t + 1", "t - 1"))
         if base.kind == "name" and high.kind == "neg" and high.args[0] == named("i"):  # without observation i
-            return named(Name(base.data.stem, (*base.data.subscript, "-", "#"), ("i",)), base.bold)
+            return named(Name(base.data.stem, (*base.data.subscript, "-", "#"), (*base.data.indices, "i")), base.bold)
         if base.kind == "name" and (is_label or (high == ONE and is_capital(base.label))):
             return named(base.data._replace(stem=f"{base.data.stem}^{{{high!r}}}"), base.bold)
         if high.label in self.marks or (high.label == "t" and base.bold):
@@ -466,5 +470,5 @@ def _is_argument(head: Node, bracket: Node) -> bool:
         if head.kind == "transpose" and body.kind == "product" and any(map(_is_primed, body.args)):
             return False  # as in ℓ'(X'X)⁻¹
         return label in _FUNCTIONS or (label in _FEATURES and body.kind in ("symbol", "sub"))
-    is_word = len(label) > 2 and label.isalpha() and label.islower()
-    return label in _FUNCTIONS or is_word or (body.kind != "add" and not is_capital(label))
+    is_plain = (len(label) > 2 and label.isalpha() and label.islower()) or body.kind == "number"
+    return label in _FUNCTIONS or is_plain or (body.kind != "add" and not is_capital(label))

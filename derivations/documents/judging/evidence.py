@@ -131,7 +131,6 @@ def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:
                 judgement.verdict == "tested"
                 and (is_telling or not evidence.failures)
                 and evidence.is_natural(reading)
-                and not (_is_slow(reading) and judgement.witness and 1 in judgement.witness.sizes.values())
                 and not is_vacuous(passage, reading, judgement)
             ):
                 evidence.held = evidence.held or (reading, judgement)

@@ -10,6 +10,7 @@ from derivations.terms import Context, Relation
 from derivations.verdicts.judgement import Judgement, judge
 
 BUDGET = 60_000  # rewriting steps for one reading
+FEW_INSTANCES = 3  # a false claim may hold on fewer, since they are small
 REMEMBERED = 20_000
 
 
@@ -24,4 +25,6 @@ def settle(context: Context, relation: Relation) -> Judgement:
     if not seen.witness and guess is None:  # the givens may clash
         return Judgement(relation, "undecided", "no instance was found on which both sides are defined")
     is_held = guess and seen.tried and not seen.counterexample and relation.op in ("=", "~")
-    return judge(context, relation, thorough=False, budget=BUDGET, held=seen if is_held else None)
+    found = judge(context, relation, thorough=False, budget=BUDGET, held=seen if is_held else None)
+    is_chance = found.verdict == "tested" and found.tried < FEW_INSTANCES and not guess
+    return Judgement(relation, "undecided", "too few instances were found") if is_chance else found
