@@ -31,16 +31,18 @@ def run(args: argparse.Namespace) -> int:
     )
     sizes, matrix = {}, None
     if args.at:
-        from derivations.verdicts import entries  # it loads SymPy
+        from derivations.verdicts import explicit_entries  # it loads SymPy
 
-        sizes = entries.read_sizes(args.at)
+        sizes = explicit_entries.read_sizes(args.at)
         matrix = derived.explicit(**sizes) if derived else None
     if args.json:
-        print(json.dumps(derived.to_json() | ({} if matrix is None else {"explicit": entries.as_json(matrix)})))
+        print(
+            json.dumps(derived.to_json() | ({} if matrix is None else {"explicit": explicit_entries.as_json(matrix)}))
+        )
         return 0 if derived else 3
     width = shutil.get_terminal_size((100, 24)).columns
     print(derived.to_text(width) if args.format == "text" else getattr(derived, f"to_{args.format}")())
     if matrix is not None:
-        shown = entries.show(matrix, sizes, args.format)
+        shown = explicit_entries.show(matrix, sizes, args.format)
         print(f"\n\\begin{{frame}}[shrink]\n{shown}\n\\end{{frame}}" if args.format == "beamer" else f"\n{shown}")
     return 0 if derived else 3

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from derivations.errors import InputError
-from derivations.garbage import collect_seldom
+from derivations.garbage_collection import collect_seldom
 
 COMMANDS = {
     "check": "find mistakes in lecture notes, homework or a book",

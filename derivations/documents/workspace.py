@@ -19,7 +19,7 @@ from derivations.documents.judging import judge
 from derivations.documents.judging.memory import Memory
 from derivations.documents.settings import Settings, settings_for
 from derivations.errors import InputError
-from derivations.garbage import collect_seldom
+from derivations.garbage_collection import collect_seldom
 from derivations.models import MODELS
 
 WORTH_A_CORE = 60  # formulas

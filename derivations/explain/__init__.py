@@ -1,9 +1,9 @@
 """Textbook steps for a claim. The search is untrusted: the kernel checks every line that is printed.
 
 General facts are entries in tables (`schemas`), which one matcher reads (`patterns`). `rules` has the named rewrites,
-and `premises` turns hypotheses and earlier theorems into more of them. `engine` strings them together, `arguments`
-knows the plans for each kind of claim, `writer` makes checked lines, `levels` fits those to the reader, and
-`typesetting` prints them.
+and `premises` turns hypotheses and earlier theorems into more of them. `rewrite_search` strings them together,
+`arguments` knows the plans for each kind of claim, `writer` makes checked lines, `audience` fits those to the
+reader, and `typesetting` prints them.
 """
 
 from importlib import import_module
@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 from derivations.explain.derivation import Derivation, Known, Step
 
 if TYPE_CHECKING:
-    from derivations.explain.levels import Reader, explain
+    from derivations.explain.audience import Audience, explain
 
-__all__ = ["Derivation", "Known", "Reader", "Step", "explain"]
+__all__ = ["Audience", "Derivation", "Known", "Step", "explain"]
 
 
 def __getattr__(name: str) -> Any:

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from derivations.explain import forms, linear_forms, premises
 from derivations.explain.arguments import large_samples
-from derivations.explain.arguments.choice import FAULTS
+from derivations.explain.arguments.dispatch import FAULTS
+from derivations.explain.audience import Audience, explain
 from derivations.explain.derivation import Derivation
-from derivations.explain.engine import LARGEST, Engine, effort_to_read
-from derivations.explain.levels import Reader, explain
+from derivations.explain.rewrite_search import LARGEST, Engine, effort_to_read
 from derivations.explain.rules import brackets, table
 from derivations.explain.writer import suits_sums
 from derivations.search import closed_form, law_of
@@ -87,17 +87,17 @@ def _closed_forms(engine: Engine, term: Term) -> Iterator[Term]:
         yield from [form] * (not engine.unfinished(form))
 
 
-def _first(context: Context, claims: Iterator[Relation], reader: Reader) -> Derivation | None:
+def _first(context: Context, claims: Iterator[Relation], reader: Audience) -> Derivation | None:
     return next(filter(None, (explain(context, claim, reader, tidying=True) for claim in claims)), None)
 
 
-def _engine(context: Context, term: Term, reader: Reader) -> Engine:
+def _engine(context: Context, term: Term, reader: Audience) -> Engine:
     return Engine(context, Relation("perp", term, term), reader.known, tidying=True)
 
 
-def work_out(context: Context, term: Term, reader: Reader | None = None) -> Derivation | None:
+def work_out(context: Context, term: Term, reader: Audience | None = None) -> Derivation | None:
     """Derive term = its closed form."""
-    reader = reader or Reader()
+    reader = reader or Audience()
     candidates = _closed_forms(_engine(context, term, reader), term)
     return _first(context, (Relation("=", term, form) for form in candidates), reader)
 
@@ -128,16 +128,16 @@ def _limits(engine: Engine, term: Term) -> Iterator[Term | None]:
     yield law
 
 
-def find_limit(context: Context, term: Term, reader: Reader | None = None) -> Derivation | None:
+def find_limit(context: Context, term: Term, reader: Audience | None = None) -> Derivation | None:
     """Derive the normal or χ² law to which a term tends."""
-    reader = reader or Reader()
+    reader = reader or Audience()
     laws = filter(None, _limits(_engine(context, term, reader), term)) if term.shape[1] == ONE else iter(())
     return _first(context, (Relation("~", dlim(term), law) for law in laws), reader)
 
 
-def find_law(context: Context, term: Term, reader: Reader | None = None) -> Derivation | None:
+def find_law(context: Context, term: Term, reader: Audience | None = None) -> Derivation | None:
     """Derive term ~ its law: normal, χ², t or F. A multiple of a χ² law comes back as term / multiple ~ χ²."""
-    reader = reader or Reader()
+    reader = reader or Audience()
     with suppress(*FAULTS):
         return _first(context, _laws(_engine(context, term, reader), term), reader) if term.shape[1] == ONE else None
     return None

@@ -31,7 +31,7 @@ LOEWNER = {">": "succ", ">=": "succeq", "<": "prec", "<=": "preceq"}
 LONG = 10  # the size of a formula that gives way to words, where a name offers them: {inv(A) or the inverse}
 
 
-class Clause(NamedTuple):
+class SchemaClause(NamedTuple):
     mood: str
     op: str
     left: Term
@@ -70,10 +70,10 @@ class Clause(NamedTuple):
 
 
 @cache
-def _clause(text: str) -> Clause:
+def _clause(text: str) -> SchemaClause:
     mood, rest = text.split(" ", 1) if text.startswith(("not ", "given ")) else ("", text)
     left, op, right = (*re.split(r" (:?=|[<>]=?|~|perp|is|in) ", rest), "", "0")[:3]
-    return Clause(mood, op, patterns.read(left), patterns.read(right))
+    return SchemaClause(mood, op, patterns.read(left), patterns.read(right))
 
 
 def _needs(pattern: Term) -> frozenset[str]:
@@ -83,8 +83,8 @@ def _needs(pattern: Term) -> frozenset[str]:
 
 
 class Schema(NamedTuple):
-    conclusion: Clause
-    conditions: tuple[Clause, ...]
+    conclusion: SchemaClause
+    conditions: tuple[SchemaClause, ...]
     name: str
     needs: frozenset[str]
 

@@ -23,7 +23,7 @@ MOST_REFUSALS = 8
 
 
 class Setting(ABC):
-    """The abstract methods need the rules, and so are the engine's."""
+    """The abstract methods need the rules, and so are in `rewrite_search`."""
 
     def __init__(self, context: Context, claim: Relation, known: tuple[Known, ...], tidying: bool) -> None:
         self.context, self.tidying = context, tidying

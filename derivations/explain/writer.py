@@ -9,9 +9,9 @@ from itertools import islice
 
 from derivations.explain import forms, schemas, signs
 from derivations.explain.derivation import Derivation, Step
-from derivations.explain.engine import Engine, connect
-from derivations.explain.paths import Meeting, Move, backwards, condensed, joined
 from derivations.explain.patterns import Match
+from derivations.explain.rewrite_paths import Meeting, Move, backwards, condensed, joined
+from derivations.explain.rewrite_search import Engine, connect
 from derivations.explain.typesetting.lines import Words
 from derivations.terms import Relation, Term, subterms
 from derivations.terms.term import OPTIMA

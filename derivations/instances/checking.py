@@ -9,7 +9,7 @@ from derivations.instances.budget import Budget
 from derivations.instances.display import contrasted, text
 from derivations.instances.errors import NoValueError, UndefinedError, UnsureError, WorkLimitError
 from derivations.instances.evaluation import Places, Valuation
-from derivations.instances.evidence import AGREES, HOLDS, Evidence, fails
+from derivations.instances.evidence import AGREES, HOLDS, InstanceEvidence, fails
 from derivations.instances.instance import Instance
 from derivations.instances.problem import InstanceProblem, is_polynomial, parts_of, speaks_of_chance
 from derivations.terms import Context, Relation, Term
@@ -18,7 +18,7 @@ from derivations.terms.rewrite import unfolded
 from derivations.terms.term import MOMENTS, OPTIMA
 
 CHANCE_STEPS = 400_000
-_SKIPPED = Evidence(why="too much work")
+_SKIPPED = InstanceEvidence(why="too much work")
 _WORST_FIRST = ("fails", "open", "agrees", "holds")
 
 
@@ -37,7 +37,7 @@ class Condition(NamedTuple):
 
 
 Requirement = Callable[[InstanceProblem], Iterator[Condition]]
-Caution = Callable[[Valuation, Relation, Places, Callable[[], Evidence]], Evidence]
+Caution = Callable[[Valuation, Relation, Places, Callable[[], InstanceEvidence]], InstanceEvidence]
 _REQUIREMENTS: list[Requirement] = []
 _CAUTIONS: list[Caution] = []
 
@@ -95,7 +95,7 @@ def _require_defined(scope: Valuation, term: Term, at: Places) -> None:
         scope.value(term, at)
 
 
-def _decide_or_skip(scope: Valuation, relation: Relation, at: Places) -> Evidence:
+def _decide_or_skip(scope: Valuation, relation: Relation, at: Places) -> InstanceEvidence:
     """Where laws and moments are too much work, as with n = 100, the instance may still be a witness."""
     if not speaks_of_chance(relation):
         return _decide(scope, relation, at)
@@ -109,7 +109,7 @@ def _decide_or_skip(scope: Valuation, relation: Relation, at: Places) -> Evidenc
         return _SKIPPED
 
 
-def _decide(scope: Valuation, relation: Relation, at: Places) -> Evidence:
+def _decide(scope: Valuation, relation: Relation, at: Places) -> InstanceEvidence:
     """As `relations.decide`; but a claimed optimum that cannot be worked out is compared with other points."""
     try:
         return relations.decide(scope, relation, at)
@@ -127,7 +127,7 @@ def _decide(scope: Valuation, relation: Relation, at: Places) -> Evidence:
         raise
 
 
-def outcome(scope: Valuation, relation: Relation) -> tuple[Evidence, Places] | None:
+def outcome(scope: Valuation, relation: Relation) -> tuple[InstanceEvidence, Places] | None:
     """The worst finding over the places of the free indices; None if the sides are nowhere known to be defined."""
     found = []
     for at in scope.places(relation.left, relation.right):

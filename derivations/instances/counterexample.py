@@ -10,7 +10,7 @@ from derivations.instances import joint_laws
 from derivations.instances.display import contrasted, number, text
 from derivations.instances.errors import NoValueError
 from derivations.instances.evaluation import Places, Valuation
-from derivations.instances.evidence import Evidence
+from derivations.instances.evidence import InstanceEvidence
 from derivations.instances.instance import Instance
 from derivations.instances.matrices import Matrix, table, transpose
 from derivations.instances.problem import LEAVES, InstanceProblem, parts_of
@@ -41,7 +41,7 @@ class Counterexample:
 
     @staticmethod
     def of(
-        problem: InstanceProblem, relation: Relation, scope: Valuation, finding: Evidence, at: Places
+        problem: InstanceProblem, relation: Relation, scope: Valuation, finding: InstanceEvidence, at: Places
     ) -> Counterexample:
         values, laws = _shown(problem, relation)
         direct = {part for side in relation[1:] for part in parts_of(side)}
@@ -97,7 +97,7 @@ def _shown(problem: InstanceProblem, relation: Relation) -> tuple[set[Term], set
     return values, laws
 
 
-def _is_idle(symbol: Term, scope: Valuation, relation: Relation, finding: Evidence, at: Places) -> bool:
+def _is_idle(symbol: Term, scope: Valuation, relation: Relation, finding: InstanceEvidence, at: Places) -> bool:
     """Whether a parameter of a law, such as the mean in a claim about a variance, leaves the finding as it is."""
     value = scope.value(symbol, {})
     other = table(len(value), len(value[0]), lambda i, j: value[i][j] + 3 + (i + j) ** 2 + 97 * (i == j))

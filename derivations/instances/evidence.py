@@ -10,7 +10,7 @@ from derivations.instances.scalars import Interval, Scalar, differs
 _TINY = Decimal("1e-25")
 
 
-class Evidence(NamedTuple):
+class InstanceEvidence(NamedTuple):
     """Both sides are defined. Only "holds" and "fails" are certain; "agrees" is a check that found nothing wrong."""
 
     status: Literal["holds", "agrees", "open", "fails"] = "open"
@@ -19,11 +19,11 @@ class Evidence(NamedTuple):
     right: Matrix | str = ""
 
 
-HOLDS, AGREES = Evidence("holds"), Evidence("agrees")
+HOLDS, AGREES = InstanceEvidence("holds"), InstanceEvidence("agrees")
 
 
-def fails(why: str, left: Matrix | str, right: Matrix | str) -> Evidence:
-    return Evidence("fails", why, left, right)
+def fails(why: str, left: Matrix | str, right: Matrix | str) -> InstanceEvidence:
+    return InstanceEvidence("fails", why, left, right)
 
 
 def is_tiny(x: Scalar) -> bool:
@@ -32,10 +32,10 @@ def is_tiny(x: Scalar) -> bool:
     return not x or (isinstance(x, Interval) and -_TINY < x.low and x.high < _TINY)
 
 
-def equal(left: Matrix, right: Matrix, why: str) -> Evidence:
+def equal(left: Matrix, right: Matrix, why: str) -> InstanceEvidence:
     if left == right:
         return HOLDS
     gaps = [x for x in cells(subtract(left, right)) if x]
     if any(map(differs, gaps)):
         return fails(why, left, right)
-    return HOLDS if not gaps else AGREES if all(map(is_tiny, gaps)) else Evidence()
+    return HOLDS if not gaps else AGREES if all(map(is_tiny, gaps)) else InstanceEvidence()

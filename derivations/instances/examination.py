@@ -13,7 +13,7 @@ from derivations.instances.checking import conditions, outcome
 from derivations.instances.counterexample import Counterexample
 from derivations.instances.errors import WorkLimitError
 from derivations.instances.evaluation import Places, Valuation
-from derivations.instances.evidence import Evidence
+from derivations.instances.evidence import InstanceEvidence
 from derivations.instances.instance import Instance
 from derivations.instances.matrices import cells
 from derivations.instances.matrix_families import POOLS
@@ -58,7 +58,7 @@ class Examination:
 
 class _Failure(NamedTuple):
     scope: Valuation
-    finding: Evidence
+    finding: InstanceEvidence
     at: Places
 
     def complexity(self) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from derivations.instances import joint_laws, named_laws, ratios
 from derivations.instances.display import text
 from derivations.instances.errors import UndefinedError, UnsureError
-from derivations.instances.evidence import AGREES, HOLDS, Evidence, equal, fails
+from derivations.instances.evidence import AGREES, HOLDS, InstanceEvidence, equal, fails
 from derivations.instances.gaussian import Gaussian, varies
 from derivations.instances.joint_laws import Ensemble
 from derivations.instances.matrices import Matrix, cells, table
@@ -29,14 +29,16 @@ Values = list[tuple[Scalar, list[Scalar]]]  # the chance of each case, and the e
 _ORDINALS = {1: "means", 2: "variances", 3: "third central moments", 4: "fourth central moments"}
 
 
-def _defined(scope: Valuation, terms: tuple[Term, ...], at: Places, judge: Callable[[Ensemble], Evidence]) -> Evidence:
+def _defined(
+    scope: Valuation, terms: tuple[Term, ...], at: Places, judge: Callable[[Ensemble], InstanceEvidence]
+) -> InstanceEvidence:
     """Judge on all outcomes. Where that is out of reach, the terms must at least be defined at the instance's own."""
     try:
         return judge(joint_laws.ensemble(scope, *terms))
     except UnsureError:
         for term in terms:
             scope.value(term, at)
-        return Evidence()
+        return InstanceEvidence()
 
 
 def parameters(scope: Valuation, law: Term, at: Places) -> list[Matrix]:
@@ -52,14 +54,14 @@ def parameters(scope: Valuation, law: Term, at: Places) -> list[Matrix]:
     return [scope.value(arg, at) for arg in law.args]
 
 
-def has_law(scope: Valuation, term: Term, law: Term, at: Places) -> Evidence:
+def has_law(scope: Valuation, term: Term, law: Term, at: Places) -> InstanceEvidence:
     if law.random:
         raise UnsureError
     given = parameters(scope, law, at)
     return _defined(scope, (term,), at, lambda joint: compare(joint.gaussian, joint.values(term, at), law, given))
 
 
-def compare(gaussian: Gaussian, values: Values, law: Term, given: list[Matrix]) -> Evidence:
+def compare(gaussian: Gaussian, values: Values, law: Term, given: list[Matrix]) -> InstanceEvidence:
     """Whether the values have the law, at these `parameters`."""
     if law.op in ("normal", "moments"):
         return _located(gaussian, values, law.op, *given)
@@ -92,7 +94,7 @@ def _central(gaussian: Gaussian, values: Values, k: int, order: int) -> Scalar:
     return sum(w * gaussian.mean_of_product(power(x, halves[0]), power(x, halves[1])) for w, x in centred)
 
 
-def _by_moments(gaussian: Gaussian, values: Values, k: int, expected: dict[int, Scalar]) -> Evidence:
+def _by_moments(gaussian: Gaussian, values: Values, k: int, expected: dict[int, Scalar]) -> InstanceEvidence:
     for order, moment in expected.items():
         found = equal([[_central(gaussian, values, k, order)]], [[moment]], f"the {_ORDINALS[order]} differ")
         if found.status == "fails":
@@ -100,7 +102,7 @@ def _by_moments(gaussian: Gaussian, values: Values, k: int, expected: dict[int, 
     return AGREES
 
 
-def _two_moments(gaussian: Gaussian, values: Values, centre: Matrix, spread: Matrix) -> Evidence:
+def _two_moments(gaussian: Gaussian, values: Values, centre: Matrix, spread: Matrix) -> InstanceEvidence:
     count = len(centre)
     gaussian.spend(4 * count * count * len(values))
     means = equal([[_mean(gaussian, values, k)] for k in range(count)], centre, "the means differ")
@@ -111,7 +113,7 @@ def _two_moments(gaussian: Gaussian, values: Values, centre: Matrix, spread: Mat
     return means if spreads is HOLDS else spreads
 
 
-def _located(gaussian: Gaussian, values: Values, kind: str, centre: Matrix, spread: Matrix) -> Evidence:
+def _located(gaussian: Gaussian, values: Values, kind: str, centre: Matrix, spread: Matrix) -> InstanceEvidence:
     if kind == "normal" and len(values) == 1:
         for x in values[0][1]:
             if isinstance(x, Powers) and (shape := ratios.extremes(gaussian, x * x)):
@@ -127,17 +129,17 @@ def _located(gaussian: Gaussian, values: Values, kind: str, centre: Matrix, spre
             return found
         if differs(row[k]) and not any(varies(case[k]) for _, case in values):
             return fails("a normal law is continuous", "finitely many values", "a normal law")
-    return Evidence()
+    return InstanceEvidence()
 
 
-def _wishart(gaussian: Gaussian, values: Values, n: Scalar, spread: Matrix) -> Evidence:
+def _wishart(gaussian: Gaussian, values: Values, n: Scalar, spread: Matrix) -> InstanceEvidence:
     places = list(pairs(range(len(spread)), repeat=2))
     between = [[n * (spread[i][k] * spread[j][m] + spread[i][m] * spread[j][k]) for k, m in places] for i, j in places]
     found = _two_moments(gaussian, values, [[n * x] for x in cells(spread)], between)
     return AGREES if found is HOLDS else found
 
 
-def _sampling(gaussian: Gaussian, values: Values, kind: str, degrees: list[Scalar]) -> Evidence:
+def _sampling(gaussian: Gaussian, values: Values, kind: str, degrees: list[Scalar]) -> InstanceEvidence:
     law = f"{ratios.NAMES[kind]}({', '.join(map(str, degrees))})"
     entries = [case[0] for _, case in values]
     if not any(map(varies, entries)):
@@ -151,7 +153,7 @@ def _sampling(gaussian: Gaussian, values: Values, kind: str, degrees: list[Scala
     return _named(gaussian, values, kind, [*degrees, 0])
 
 
-def _named(gaussian: Gaussian, values: Values, kind: str, given: list[Scalar]) -> Evidence:
+def _named(gaussian: Gaussian, values: Values, kind: str, given: list[Scalar]) -> InstanceEvidence:
     """By its form if it is a known function of χ² variables, and otherwise by its first moments."""
     x = values[0][1][0]
     with suppress(UnsureError):
@@ -162,7 +164,7 @@ def _named(gaussian: Gaussian, values: Values, kind: str, given: list[Scalar]) -
     if kind == "chi2":
         cumulants = [2**j * factorial(j) * (given[0] + (j + 1) * given[1]) for j in range(4)]
         return _by_moments(gaussian, values, 0, dict(enumerate([*cumulants[:3], raw_moment([0, *cumulants[1:]])], 1)))
-    found, (reference, other) = Evidence(), named_laws.realised(kind, given, gaussian.spend)
+    found, (reference, other) = InstanceEvidence(), named_laws.realised(kind, given, gaussian.spend)
     for order in (1, 2, 3):
         try:
             expected = _central(reference, [(1, [other])], 0, order)
@@ -184,25 +186,25 @@ def _table(values: Values) -> dict[tuple[Scalar, ...], Scalar]:
     return chances
 
 
-def _bernoulli(values: Values, ones: list[Scalar]) -> Evidence:
+def _bernoulli(values: Values, ones: list[Scalar]) -> InstanceEvidence:
     if any(differs(x * (x - 1)) for _, entries in values for x in entries):
         return fails("the values differ", "values other than 0 and 1", "only 0 and 1")
     chances, tosses = _table(values), joint_laws.coin_tosses(ones)
     return equal([[chances[bits] for _, bits in tosses]], [[weight for weight, _ in tosses]], "the chances differ")
 
 
-def independent(scope: Valuation, a: Term, b: Term, at: Places) -> Evidence:
+def independent(scope: Valuation, a: Term, b: Term, at: Places) -> InstanceEvidence:
     return _defined(scope, (a, b), at, lambda joint: _independent(joint, joint.values(a, at), joint.values(b, at)))
 
 
-def _independent(joint: Ensemble, first: Values, second: Values) -> Evidence:
+def _independent(joint: Ensemble, first: Values, second: Values) -> InstanceEvidence:
     gaussian = joint.gaussian
     with suppress(UnsureError):
         if len(first) == 1 and gaussian.independent(first[0][1], second[0][1]):
             return HOLDS
     is_finite = not any(isinstance(x, Number) for _, entries in first + second for x in entries)
     gaussian.spend(len(first) * (len(first) + len(first[0][1]) + len(second[0][1])) * is_finite)
-    found = _finitely_independent(first, second) if is_finite else Evidence()
+    found = _finitely_independent(first, second) if is_finite else InstanceEvidence()
     if found is HOLDS:
         return found
     for (j, k), i, m in pairs(((1, 1), (2, 1), (1, 2), (2, 2)), range(len(first[0][1])), range(len(second[0][1]))):
@@ -222,7 +224,7 @@ def _independent(joint: Ensemble, first: Values, second: Values) -> Evidence:
     return found
 
 
-def _finitely_independent(first: Values, second: Values) -> Evidence:
+def _finitely_independent(first: Values, second: Values) -> InstanceEvidence:
     both = _table([(w, u + v) for (w, u), (_, v) in zip(first, second, strict=True)])
     gaps = []
     for (u, a), (v, b) in pairs(_table(first).items(), _table(second).items()):

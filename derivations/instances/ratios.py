@@ -12,7 +12,7 @@ from math import prod
 from derivations.instances import matrices
 from derivations.instances.display import number
 from derivations.instances.errors import UnsureError
-from derivations.instances.evidence import AGREES, HOLDS, Evidence, fails
+from derivations.instances.evidence import AGREES, HOLDS, InstanceEvidence, fails
 from derivations.instances.gaussian import Gaussian, Squares
 from derivations.instances.matrices import product, transpose
 from derivations.instances.polynomials import HALF, Polynomial, Powers, degree
@@ -67,7 +67,7 @@ def extremes(gaussian: Gaussian, x: Scalar) -> str | None:
     return "a law with heavy tails" if _has_zero(below) else None
 
 
-def compare(gaussian: Gaussian, x: Powers, kind: str, degrees: list[Scalar], law: str) -> Evidence:
+def compare(gaussian: Gaussian, x: Powers, kind: str, degrees: list[Scalar], law: str) -> InstanceEvidence:
     """Compare x with a χ², t or F law."""
     with suppress(UnsureError):
         if (found := _by_form(gaussian, x, kind, degrees, law)).status != "open":
@@ -78,10 +78,10 @@ def compare(gaussian: Gaussian, x: Powers, kind: str, degrees: list[Scalar], law
         if mine != theirs:
             ranges = [f"finite for {f'0 < k < {limit}' if limit else 'all k > 0'}" for limit in (mine, theirs)]
             return fails(f"{moment} is finite for other k than under {law}", *ranges)
-    return Evidence()
+    return InstanceEvidence()
 
 
-def _by_form(gaussian: Gaussian, x: Powers, kind: str, degrees: list[Scalar], law: str) -> Evidence:
+def _by_form(gaussian: Gaussian, x: Powers, kind: str, degrees: list[Scalar], law: str) -> InstanceEvidence:
     odd = [base for base, exponent in x.factors.items() if exponent % 2 == 1 and not base.is_positive]
     changes_sign = len(odd) == 1 and degree(odd[0]) <= 2
     if kind == "student":
@@ -98,16 +98,16 @@ def _by_form(gaussian: Gaussian, x: Powers, kind: str, degrees: list[Scalar], la
     whole = all(exponent.denominator == 1 for exponent in x.factors.values())
     if shape := extremes(gaussian, x if whole else x * x):
         return fails("the tails differ", shape, law)
-    return Evidence()
+    return InstanceEvidence()
 
 
-def _fisher(gaussian: Gaussian, x: Scalar, a: Scalar, b: Scalar, law: str, squared: bool) -> Evidence:
+def _fisher(gaussian: Gaussian, x: Scalar, a: Scalar, b: Scalar, law: str, squared: bool) -> InstanceEvidence:
     if isinstance(x, Powers) and any(exponent.denominator != 1 for exponent in x.factors.values()):
-        return Evidence()
+        return InstanceEvidence()
     top, bottom = _fraction(x)
     above, below = gaussian.squares(top), gaussian.squares(bottom)
     if not above or not below:
-        return Evidence()
+        return InstanceEvidence()
     if _is_bounded(above, below):
         return fails("the numerator is part of the denominator", "a bounded law", law)
     if _is_bounded(below, above):
@@ -131,7 +131,7 @@ def _fisher(gaussian: Gaussian, x: Scalar, a: Scalar, b: Scalar, law: str, squar
     if skewed or _tail_differs(gaussian, top, below, found[0]) or _tail_differs(gaussian, bottom, above, found[1]):
         why = f"the {'denominator' if laws[0] else 'numerator'} is no multiple of a central χ²"
         return fails(why if apart else "the numerator and the denominator are dependent", "another law", law)
-    return Evidence()
+    return InstanceEvidence()
 
 
 def _tail_differs(gaussian: Gaussian, top: Polynomial, below: Squares, a: int) -> bool:

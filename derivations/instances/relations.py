@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from derivations.instances import joint_laws, laws, matrices, polynomials
 from derivations.instances.errors import OutsideError, UnsureError
-from derivations.instances.evidence import AGREES, HOLDS, Evidence, equal, fails, is_tiny
+from derivations.instances.evidence import AGREES, HOLDS, InstanceEvidence, equal, fails, is_tiny
 from derivations.instances.matrices import Matrix, cells, subtract, transpose
 from derivations.instances.problem import parts_of
 from derivations.instances.scalars import Scalar, differs, sign
@@ -21,14 +21,14 @@ _SIGNS = {"<": (-1,), "<=": (-1, 0), ">=": (0, 1), ">": (1,)}
 LOEWNER = {"prec": -1, "preceq": -1, "succeq": 1, "succ": 1}
 
 
-judges: OperatorTable[Callable[[Valuation, Relation, Places], Evidence]] = OperatorTable()
+judges: OperatorTable[Callable[[Valuation, Relation, Places], InstanceEvidence]] = OperatorTable()
 """How a relation is judged, by the operator of its left side."""
 
-decides: OperatorTable[Callable[[Valuation, Relation, Places], Evidence]] = OperatorTable()
+decides: OperatorTable[Callable[[Valuation, Relation, Places], InstanceEvidence]] = OperatorTable()
 """How a relation is judged, by its sign."""
 
 
-def decide(scope: Valuation, relation: Relation, at: Places) -> Evidence:
+def decide(scope: Valuation, relation: Relation, at: Places) -> InstanceEvidence:
     """Judge a relation at one place of its indices. It raises `NoValueError` if a side has no value."""
     if judge := judges.get(relation.left.op) or decides.get(relation.op):
         return judge(scope, relation, at)
@@ -45,14 +45,18 @@ def decide(scope: Valuation, relation: Relation, at: Places) -> Evidence:
     try:
         if relation.op == "!=":
             same = equal(left, right, "")
-            return {"holds": fails("the two sides are equal", left, right), "fails": HOLDS}.get(same.status, Evidence())
+            return {"holds": fails("the two sides are equal", left, right), "fails": HOLDS}.get(
+                same.status, InstanceEvidence()
+            )
         if relation.op in _SIGNS:
             return HOLDS if sign(gap[0][0]) in _SIGNS[relation.op] else fails("the inequality fails", left, right)
         scope.budget.eliminate(gap)
         why = _indefinite(matrices.scale(LOEWNER[relation.op], gap), strict=not relation.op.endswith("eq"))
     except UnsureError:
         return (
-            AGREES if relation.op in ("<=", ">=", "preceq", "succeq") and all(map(is_tiny, cells(gap))) else Evidence()
+            AGREES
+            if relation.op in ("<=", ">=", "preceq", "succeq") and all(map(is_tiny, cells(gap)))
+            else InstanceEvidence()
         )
     difference = "left − right" if LOEWNER[relation.op] > 0 else "right − left"
     return fails(f"{difference} is not {why}", left, right) if why else HOLDS

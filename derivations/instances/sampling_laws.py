@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from derivations.instances.display import number
-from derivations.instances.evidence import AGREES, HOLDS, Evidence, equal, fails
+from derivations.instances.evidence import AGREES, HOLDS, InstanceEvidence, equal, fails
 from derivations.instances.gaussian import Gaussian
 from derivations.instances.polynomials import Polynomial, Powers, degree
 from derivations.instances.ratios import NAMES
@@ -34,12 +34,12 @@ class Form(NamedTuple):
         scale = "" if self.scale == 1 else f"{number(self.scale)} · "
         return f"{scale}{NAMES[self.family]}({', '.join(map(number, self.degrees))}{shift})"
 
-    def against(self, other: Form, subject: str) -> Evidence:
+    def against(self, other: Form, subject: str) -> InstanceEvidence:
         mine, theirs = ([[form.scale, form.shift, *form.degrees]] for form in (self, other))
         found = equal(mine, theirs, "") if self.family == other.family else None
         if found is None or found.status == "fails":
             return fails(f"the laws{subject and f' of {subject}'} differ", str(self), str(other))
-        return found if found in (HOLDS, AGREES) else Evidence()
+        return found if found in (HOLDS, AGREES) else InstanceEvidence()
 
 
 def identified(gaussian: Gaussian, x: Scalar) -> Form | None:

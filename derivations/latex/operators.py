@@ -27,7 +27,7 @@ def _at_head(node: Node, change: Callable[[Node], Node]) -> Node:
     return node._replace(args=(_at_head(node.args[0], change), *node.args[1:]))
 
 
-class Operators(Cursor, ABC):
+class OperatorGrammar(Cursor, ABC):
     integrals = 0  # how many are open, so that a d may start a differential
     last_factor: Node  # of the product that is being read
 

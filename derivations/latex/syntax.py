@@ -8,7 +8,7 @@ from typing import TypeVar
 from derivations.latex import spellings as sp
 from derivations.latex.errors import Cause, ReadError, fault
 from derivations.latex.nodes import Node, head_of
-from derivations.latex.operators import ENDINGS, OPENERS, Operators
+from derivations.latex.operators import ENDINGS, OPENERS, OperatorGrammar
 from derivations.latex.tokens import MAX_NESTING, PROSE, Gap, Token, Tokens, is_digit, outermost, spell, split
 from derivations.latex.trees import walk
 
@@ -26,7 +26,7 @@ _LABEL = re.compile(r"\*+|\((\w+|\\[a-zA-Z]+)\)")
 _PAGE_LABEL = re.compile(r"[A-Za-z]{3,}|\([ijklmrst][-+]\d\)|\[.+\]|\+[A-Za-z,]+|perp|circ|\\#")
 
 
-class Parser(Operators):
+class Parser(OperatorGrammar):
     def within(self, tokens: Tokens, rule: Callable[["Parser"], T], instead: Callable[[Node], T]) -> T:
         """Parse all of these tokens. On a page, those that do not parse are one opaque node."""
         parser = Parser(tokens, self.grammar, self.depth, self.end)

@@ -16,7 +16,7 @@ class Citable(Protocol):
 Reason = str | Citable | tuple[str | Citable, ...]
 
 
-class Chain(NamedTuple):
+class WrittenChain(NamedTuple):
     """Formulas joined by relations: its pieces, put together, are a claim in LaTeX."""
 
     pieces: list[str]
@@ -39,18 +39,18 @@ class Calc:
 
     def __init__(self, claim: str, left: str) -> None:
         self._claim = claim
-        self._open: Chain | None = Chain([left], [])
-        self.chains: list[Chain] = []
+        self._open: WrittenChain | None = WrittenChain([left], [])
+        self.chains: list[WrittenChain] = []
         self.needed: list[Need] = []
 
     def start(self, formula: str) -> Self:
         """Begin another chain, from this formula."""
-        self._open = Chain([formula], [])
+        self._open = WrittenChain([formula], [])
         return self
 
     def have(self, relation: str, *, by: Reason) -> None:
         """State a relation on a line of its own."""
-        self.chains.append(Chain([relation], [by]))
+        self.chains.append(WrittenChain([relation], [by]))
         self._open = None
 
     def hence(self, *, by: Reason) -> None:

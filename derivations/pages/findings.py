@@ -15,7 +15,7 @@ from derivations.documents.output import marked
 from derivations.latex.tex import scan
 from derivations.pages import verdicts
 from derivations.pages.markup import Markup, copy_button, join, tag, typeset
-from derivations.pages.mathml import Mark
+from derivations.pages.mathml import Highlight
 from derivations.pages.verdicts import LOOKS, badge, labelled
 
 if TYPE_CHECKING:
@@ -70,11 +70,11 @@ class MarkedStep:
         return f"{self.kind} {LOOKS[self.kind].tone}"
 
     @cached_property
-    def mark(self) -> Mark:
+    def mark(self) -> Highlight:
         label = f"{self.kind}: {self.place}"
         attributes = Markup(' class="mark {}" data-step="{}" tabindex="0" role="button" aria-label="{}"')
         sign = tag("span", LOOKS[self.kind].sign, class_=f"sign {self.classes}", data_step=self.id, title=self.kind)
-        return Mark(attributes.format(self.classes, self.id, label), sign)
+        return Highlight(attributes.format(self.classes, self.id, label), sign)
 
     def formula(self, source: str) -> Markup:
         """Typeset something in the author's own notation."""

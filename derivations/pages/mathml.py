@@ -31,14 +31,14 @@ class Malformed(ValueError):
     """The braces or environments of a formula do not match, or are nested beyond the limit."""
 
 
-class Mark(NamedTuple):
+class Highlight(NamedTuple):
     """How to show a stretch of a formula: the attributes of its element, and HTML for the end of its row."""
 
     attributes: str
     sign: str
 
 
-Marker = Callable[[int], Mark | None]  # takes an offset in the source
+Marker = Callable[[int], Highlight | None]  # takes an offset in the source
 
 
 @dataclass
@@ -130,7 +130,7 @@ def _in_text(token: TexToken) -> str:
 class _Typesetter:
     def __init__(self, tokens: Sequence[TexToken], marker: Marker | None) -> None:
         self.pending, self.marker, self.depth = list(reversed(tokens)), marker, 0
-        self.signed: set[Mark] = set()
+        self.signed: set[Highlight] = set()
 
     def peek(self) -> str:
         while self.pending and self.pending[-1].text == " ":
@@ -409,7 +409,7 @@ class _Typesetter:
         written = [self.marked(cell, style) for cell in cells]
         return written, f'<mtd class="signs"><mtext><span>{signs}</span></mtext></mtd>' if signs else ""
 
-    def mark(self, atom: _Atom) -> Mark | None:
+    def mark(self, atom: _Atom) -> Highlight | None:
         return self.marker(atom.start) if self.marker and atom.start >= 0 and not atom.has_marks else None
 
     def marked(self, atoms: list[_Atom], style: _Style) -> str:

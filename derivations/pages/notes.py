@@ -18,7 +18,7 @@ from derivations.documents.formats.source import Piece, Source
 from derivations.pages import latex_prose, markdown_prose, verdicts
 from derivations.pages.findings import MarkedStep, Proof
 from derivations.pages.markup import Markup, join, tag, typeset
-from derivations.pages.mathml import Mark
+from derivations.pages.mathml import Highlight
 from derivations.pages.shell import Entry
 from derivations.pages.verdicts import LOOKS
 
@@ -49,7 +49,7 @@ def _extent(finding: Finding, starts: Sequence[int]) -> range:
 
 def _formula(piece: Piece, steps: Sequence[tuple[MarkedStep, range]]) -> Markup:
     """Where steps overlap, a mistake is marked, or else the first. One that gets no mark has its sign at the end."""
-    owners: dict[int, Mark] = {}
+    owners: dict[int, Highlight] = {}
     for step, extent in sorted(steps, key=lambda pair: (pair[0].is_flagged, -pair[1].start)):
         owners |= dict.fromkeys(extent, step.mark)
     if piece.kind == "problem":

@@ -12,7 +12,7 @@ from derivations.search.completion import Completion
 from derivations.terms import Term
 
 
-class Attempt:
+class ProofAttempt:
     def __init__(self, state: State, by_blocks: bool, last_pivot_first: bool) -> None:
         self.state = state
         self.by_blocks, self.last_pivot_first = by_blocks, last_pivot_first

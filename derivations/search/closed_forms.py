@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derivations.search import laws
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.prover import BUDGET, attempts, efforts, find_proof
 from derivations.search.term_writer import TermWriter
 from derivations.terms import Context, Relation, Term
@@ -12,7 +12,7 @@ from derivations.terms import Context, Relation, Term
 def closed_form(context: Context, term: Term, budget: int = BUDGET) -> Term | None:
     """The normal form of a term, with its moments, derivatives and optima worked out and its names unfolded."""
 
-    def finish(w: Attempt) -> Term:
+    def finish(w: ProofAttempt) -> Term:
         next(effort for effort in efforts(w) if effort)
         return TermWriter(w).term(w.lower(term))
 
@@ -22,7 +22,7 @@ def closed_form(context: Context, term: Term, budget: int = BUDGET) -> Term | No
 def law_of(context: Context, term: Term, budget: int = BUDGET) -> Term | None:
     """The named law that a statistic is proved to have."""
 
-    def finish(w: Attempt) -> Term | None:
+    def finish(w: ProofAttempt) -> Term | None:
         next(effort for effort in efforts(w) if effort)
         law = laws.find_law(w, w.lower(term))
         return law and TermWriter(w).law(law)

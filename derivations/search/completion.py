@@ -28,7 +28,7 @@ from derivations.search.polynomials import (
 from derivations.terms import SCALAR
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 MAX_RULES, MAX_WORD, MAX_TERMS = 160, 16, 200
 Combination = Sequence[tuple[Poly, Poly, Poly]]
@@ -37,7 +37,7 @@ Combination = Sequence[tuple[Poly, Poly, Poly]]
 class Completion:
     """The equations that wait to become rules. The newest inverse or root is always eliminated first."""
 
-    def __init__(self, w: Attempt) -> None:
+    def __init__(self, w: ProofAttempt) -> None:
         self.w = w
         self.queue: list[tuple[int, int, Combination, tuple[Key, ...]]] = []
         self.tickets = count()

@@ -17,12 +17,12 @@ from derivations.search.simplex import nonnegative_combination
 from derivations.terms import ONE, SCALAR, Dim
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 MAX_CANDIDATES = 120
 
 
-def metrics(w: Attempt, r: Poly) -> list[Poly]:
+def metrics(w: ProofAttempt, r: Poly) -> list[Poly]:
     """Matrices ≻ 0 of the shape of R, in which it might be a projection."""
     found = [s for op, s in w.given if op == ">" and s.shape == r.shape]
     for k, p in list(w.letters.items()):
@@ -35,7 +35,7 @@ def metrics(w: Attempt, r: Poly) -> list[Poly]:
     return list({w.reduce(s): s for s in found}.values())[:6]
 
 
-def _fill_pool(w: Attempt) -> None:
+def _fill_pool(w: ProofAttempt) -> None:
     """For each inverse K = (cBᵀSB + rest)⁻¹, learn that S⁻¹ ⪰ cBKBᵀ. With S = I and no rest, that is I ⪰ H."""
     for letter, p in list(w.letters.items()):
         if not w.first_time("pool", letter, len(w.letters)) or not signs.show(w, p, True, 2):
@@ -57,7 +57,7 @@ def _fill_pool(w: Attempt) -> None:
                 w.pool[t] = None
 
 
-def _summands(w: Attempt, p: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
+def _summands(w: ProofAttempt, p: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
     for (m, word), c in p.terms.items():
         for k in range(len(word) // 2 + 1) if c > 0 else ():
             if k and word[-k:] == flip(word[:k]) and len(word) - 2 * k <= 1:
@@ -68,14 +68,14 @@ def _summands(w: Attempt, p: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
             yield UNIT, eye_like(p), other
 
 
-def _centring(w: Attempt, n: Dim) -> Poly:
+def _centring(w: ProofAttempt, n: Dim) -> Poly:
     c = size(n) * identity(n) - ones(n) * ones(n).T
     if w.first_time("centring", n) and signs.show(w, size(n), True, 0):
         w.attempt(order.projection, c, identity(n), size(n))
     return c
 
 
-def _cauchy_schwarz(w: Attempt, word: Word) -> Iterator[Poly]:
+def _cauchy_schwarz(w: ProofAttempt, word: Word) -> Iterator[Poly]:
     """For a quadratic form uᵀSu, the matrices (uᵀSu)S⁻¹ − uuᵀ and (uᵀSu)S − SuuᵀS."""
     if word[0] != word[-1].T or len(word) > 5:
         return
@@ -89,7 +89,7 @@ def _cauchy_schwarz(w: Attempt, word: Word) -> Iterator[Poly]:
                 yield m
 
 
-def _kernels(w: Attempt, r: Poly, depth: int) -> list[tuple[Poly, Poly]]:
+def _kernels(w: ProofAttempt, r: Poly, depth: int) -> list[tuple[Poly, Poly]]:
     """What is known to be ⪰ 0, each with the same thing cleared of denominators."""
     if depth > 1 and any(a.kind == "inv" and a.shape != SCALAR for a in atoms_in(r)):
         _fill_pool(w)
@@ -117,7 +117,7 @@ def _kernels(w: Attempt, r: Poly, depth: int) -> list[tuple[Poly, Poly]]:
     return [(s, top) for top, s in found.items()]
 
 
-def _factors(w: Attempt, m: Word, depth: int) -> tuple[Poly, ...] | None:
+def _factors(w: ProofAttempt, m: Word, depth: int) -> tuple[Poly, ...] | None:
     """The monomial as a product of scalars ≥ 0, if it plainly is one."""
     found: list[Poly] = []
     for a, k in Counter(m).items():
@@ -143,7 +143,7 @@ def _readings(key: Key) -> Iterator[tuple[Word, Word]]:
             yield without(m, (a,)) or (), a.data
 
 
-def _candidates(w: Attempt, r: Poly, key: Key, kernels: list[tuple[Poly, Poly]], depth: int) -> Iterator[Part]:
+def _candidates(w: ProofAttempt, r: Poly, key: Key, kernels: list[tuple[Poly, Poly]], depth: int) -> Iterator[Part]:
     """Things ⪰ 0 in which this term occurs."""
     inner = max(depth - 1, 0) if len(r.terms) > 1 else 0
 
@@ -193,7 +193,7 @@ def _row(r: Poly, key: Key, m: Word, word: Word, k: int) -> Poly | None:
     return total([u, *pieces], u.shape) if pieces and r.terms[key] > 0 and u.shape[0] != ONE else None
 
 
-def combinations(w: Attempt, r: Poly, strict: bool, depth: int) -> Iterator[list[Part]]:
+def combinations(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Iterator[list[Part]]:
     kernels = _kernels(w, r, depth)
     found: dict[Poly, Part] = {}
     seen, frontier = set(r.terms), list(r.terms)
@@ -213,7 +213,7 @@ def combinations(w: Attempt, r: Poly, strict: bool, depth: int) -> Iterator[list
 
 
 def _solutions(
-    w: Attempt, r: Poly, values: list[Poly], parts: dict[Poly, Part], strict: bool
+    w: ProofAttempt, r: Poly, values: list[Poly], parts: dict[Poly, Part], strict: bool
 ) -> Iterator[dict[int, Fraction]]:
     columns = [value.terms for value in values]
     weights = nonnegative_combination(columns, r.terms)

@@ -16,10 +16,10 @@ from derivations.search.reciprocals import reciprocal
 from derivations.terms import ONE, SCALAR
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 
-def above_tangents(w: Attempt, cost: Poly, b: Atom, point: Poly, gap: Poly, strict: bool) -> None:
+def above_tangents(w: ProofAttempt, cost: Poly, b: Atom, point: Poly, gap: Poly, strict: bool) -> None:
     """Show that the gap, which is the cost at b less that at the point, is the sum of what each term has to spare."""
     parts: list[Part] = []
     for a in dict.fromkeys(a for m, _ in cost.terms for a in m if b in a.leaves):
@@ -36,7 +36,7 @@ def above_tangents(w: Attempt, cost: Poly, b: Atom, point: Poly, gap: Poly, stri
     w.give(w.attempt(order.positive, gap, parts))
 
 
-def _smooth(w: Attempt, a: Atom, weight: Poly, b: Atom, point: Poly) -> list[Part]:
+def _smooth(w: ProofAttempt, a: Atom, weight: Poly, b: Atom, point: Poly) -> list[Part]:
     """Both −log and exp lie above their tangents because log t ≤ t − 1."""
     there = w.reduce(substitute(a.data[0], {b: point}))
     if a.kind == "exp":
@@ -51,7 +51,7 @@ def _smooth(w: Attempt, a: Atom, weight: Poly, b: Atom, point: Poly) -> list[Par
     return [signs.itself(order.tangent(w.state, t), weight)]
 
 
-def _kinked(w: Attempt, cost: Poly, a: Atom, weight: Poly, b: Atom, point: Poly) -> list[Part]:
+def _kinked(w: ProofAttempt, cost: Poly, a: Atom, weight: Poly, b: Atom, point: Poly) -> list[Part]:
     """λ|x| ≥ sx if |s| ≤ λ, for each entry x of b, where s cancels the slope of the quadratic beside λ‖b‖₁."""
     e = generic(b.shape[0], cost.leaves | point.leaves)
     unit = UNIT if b.shape == SCALAR else of(e)

@@ -22,10 +22,10 @@ from derivations.search.reciprocals import fraction, over, reciprocal
 from derivations.terms import ONE, SCALAR
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 
-def det(w: Attempt, p: Poly) -> Poly:
+def det(w: ProofAttempt, p: Poly) -> Poly:
     value = function("det", p)
     a = value.atom
     if p.shape != SCALAR and a is not None and w.is_live(a) and w.first_time("det", a, len(w.inverses)):
@@ -40,7 +40,7 @@ def det(w: Attempt, p: Poly) -> Poly:
     return w.reduce(value)
 
 
-def _product(w: Attempt, p: Poly, a: Poly, b: Poly) -> Poly | None:
+def _product(w: ProofAttempt, p: Poly, a: Poly, b: Poly) -> Poly | None:
     if not w.vanishes(p - a * b):
         return None
     det(w, a)
@@ -48,7 +48,7 @@ def _product(w: Attempt, p: Poly, a: Poly, b: Poly) -> Poly | None:
     return w.attempt(functions.det_product, p, a, b)
 
 
-def _equations(w: Attempt, p: Poly) -> Iterator[Poly | None]:
+def _equations(w: ProofAttempt, p: Poly) -> Iterator[Poly | None]:
     r, one = w.reduce(p), eye_like(p)
     c = signs.eigenvalue(w, r, one) if r else UNIT
     if c is not None and (u := reciprocal(w, trace(c * one - r))) is not None:  # a projection other than I
@@ -85,7 +85,7 @@ def _equations(w: Attempt, p: Poly) -> Iterator[Poly | None]:
             w.equations.push(0, [(v.T, z, UNIT)])
 
 
-def _of_products(w: Attempt, r: Poly) -> Iterator[Poly | None]:
+def _of_products(w: ProofAttempt, r: Poly) -> Iterator[Poly | None]:
     one = eye_like(r)
     top, below = fraction(w, r)
     c, factors, rest = factored(top)
@@ -106,7 +106,7 @@ def _of_products(w: Attempt, r: Poly) -> Iterator[Poly | None]:
         w.equations.add(z)
 
 
-def _of_updates(w: Attempt, r: Poly) -> Iterator[Poly | None]:
+def _of_updates(w: ProofAttempt, r: Poly) -> Iterator[Poly | None]:
     """det(A + W) = det A · det(I + A⁻¹W), and the word W is then turned to its smallest size."""
     table, one = coefficients(r), eye_like(r)
     if len(table) < 2:
@@ -137,12 +137,12 @@ def _letters(p: Poly) -> list[Atom]:
     return sorted(min(a, a.T) for _, word in p.terms for a in word)
 
 
-def _exchanged(w: Attempt, p: Poly, a: Poly, b: Poly) -> Poly | None:
+def _exchanged(w: ProofAttempt, p: Poly, a: Poly, b: Poly) -> Poly | None:
     det(w, identity(b.shape[0]) + b * a)
     return w.attempt(functions.det_exchange, p, a, b)
 
 
-def rank(w: Attempt, p: Poly, given: bool = False) -> None:
+def rank(w: ProofAttempt, p: Poly, given: bool = False) -> None:
     """Write a rank as the trace of a projection. For the rank in a hypothesis, only if that needs no new letter."""
     a = function("rank", p).atom
     assert a is not None
@@ -156,7 +156,7 @@ def rank(w: Attempt, p: Poly, given: bool = False) -> None:
             break
 
 
-def rank_bounds(w: Attempt, p: Poly) -> None:
+def rank_bounds(w: ProofAttempt, p: Poly) -> None:
     """A product has no greater rank than a factor, be that the identity."""
     rows, columns = identity(p.shape[0]), identity(p.shape[1])
     ways = [(rows, rows, p), (p, columns, columns)]
@@ -166,13 +166,13 @@ def rank_bounds(w: Attempt, p: Poly) -> None:
         w.assume(">=", equations.rank_bound(w.state, p, left, q, right))
 
 
-def _plain_inverses(w: Attempt, p: Poly) -> Iterator[Poly]:
+def _plain_inverses(w: ProofAttempt, p: Poly) -> Iterator[Poly]:
     yield p.T
     if is_square(p):
         yield eye_like(p)
 
 
-def _generalised(w: Attempt, r: Poly) -> Poly:
+def _generalised(w: ProofAttempt, r: Poly) -> Poly:
     """Some Q with RQR = R."""
 
     def guesses() -> Iterator[Poly | None]:

@@ -18,12 +18,12 @@ from derivations.search.tables import normalises
 from derivations.terms import ONE, SCALAR, Term
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 Visit = Callable[[Term], Poly]
 
 
-def settle(w: Attempt, number: int, visit: Visit) -> bool:
+def settle(w: ProofAttempt, number: int, visit: Visit) -> bool:
     """Replace the best value that has this number in the goal, if it is of these kinds."""
     value = w.state.goal.terms[number]
     optimum = w.state.goal.optima[value.args[0]]
@@ -33,7 +33,7 @@ def settle(w: Attempt, number: int, visit: Visit) -> bool:
     return z is not None
 
 
-def _quotients(w: Attempt, number: int, optimum: Optimum, visit: Visit) -> Iterator[Poly | None]:
+def _quotients(w: ProofAttempt, number: int, optimum: Optimum, visit: Visit) -> Iterator[Poly | None]:
     a, objective = leaf(optimum.rival), visit(optimum.at_rival)
     sides = ((h.left.op, visit(h.left.args[0] if h.left.op == "norm" else h.left)) for h in optimum.constraints)
     lengths = [
@@ -59,7 +59,7 @@ def _quotients(w: Attempt, number: int, optimum: Optimum, visit: Visit) -> Itera
             yield z
 
 
-def _partial_sums(w: Attempt, number: int, optimum: Optimum, visit: Visit) -> Iterator[Poly | None]:
+def _partial_sums(w: ProofAttempt, number: int, optimum: Optimum, visit: Visit) -> Iterator[Poly | None]:
     z = leaf(optimum.rival)
     if form := matrix_quadratic(visit(optimum.at_rival), z):
         for written in rules.partial_sums(w.state.goal):

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from derivations.kernel.algebra import Atom, Key, Number, Poly, of, total
 from derivations.search import logarithms
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.quadratics import quadratic
 from derivations.search.reciprocals import fraction, over
 from derivations.terms import SCALAR
@@ -12,7 +12,7 @@ from derivations.terms import SCALAR
 Bell = tuple[Poly, Poly, Poly, Poly]  # f, A, b and c, for f exp(c + bᵀx − xᵀAx/2)
 
 
-def bells(w: Attempt, p: Poly, x: Atom) -> list[Bell] | None:
+def bells(w: ProofAttempt, p: Poly, x: Atom) -> list[Bell] | None:
     def is_bell(a: Atom | None) -> bool:
         return bool(a and a.kind == "exp" and x in a.leaves)
 

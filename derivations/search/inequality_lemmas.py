@@ -16,12 +16,12 @@ from derivations.terms import ONE, SCALAR, Term
 from derivations.terms.rewrite import unfolded
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 MAX_PAIRS = 6
 
 
-def learn(w: Attempt, p: Poly) -> None:
+def learn(w: ProofAttempt, p: Poly) -> None:
     """Learn what may help to show that p ⪰ 0."""
     _given_forms(w)
     terms = [t for t in w.state.goal.terms if t in w.state.values]
@@ -35,7 +35,7 @@ def learn(w: Attempt, p: Poly) -> None:
         _absolute_values(w, terms)
 
 
-def squeeze(w: Attempt, p: Poly) -> None:
+def squeeze(w: ProofAttempt, p: Poly) -> None:
     """Show that P = 0 since the given inequalities make its squared length ≤ 0, as when projections are ordered."""
     given = [s for op, s in w.given if op == ">=" and s.shape != SCALAR and len(s.terms) > 1][:3]
     letters = [of(a) for a in atoms_in(p) if a.shape[0] != ONE][:4]
@@ -47,7 +47,7 @@ def squeeze(w: Attempt, p: Poly) -> None:
         w.equations.add(p)
 
 
-def _given_forms(w: Attempt) -> None:
+def _given_forms(w: ProofAttempt) -> None:
     """A given S ⪰ 0, between the two sides of each column that an equation speaks of."""
     columns = [of(a) for op, p in w.given if op == "=" for a in atoms_in(p) if a.shape[1] == ONE != a.shape[0]]
     for s in [s for op, s in w.given if op[0] == ">" and s.shape != SCALAR]:
@@ -58,7 +58,7 @@ def _given_forms(w: Attempt) -> None:
                 w.give(form)
 
 
-def _of_term(w: Attempt, t: Term) -> None:
+def _of_term(w: ProofAttempt, t: Term) -> None:
     goal = w.state.goal
     if t.op == "rank":
         determinants.rank_bounds(w, w.lower(t.args[0]))
@@ -86,7 +86,7 @@ def _mirrors(a: Term, b: Term) -> bool:
     return (a.op == "transpose" and a.args[0] is b) or (a is b and a.is_scalar)
 
 
-def _absolute_values(w: Attempt, terms: list[Term]) -> None:
+def _absolute_values(w: ProofAttempt, terms: list[Term]) -> None:
     """|a| ≥ ±a, and |a||b| ≥ ±ab."""
     found = [(w.lower(t), w.lower(t.args[0])) for t in terms if t.op == "abs"][:4]
     for (size, value), (other_size, other) in combinations([(UNIT, UNIT), *found], 2):
@@ -97,7 +97,7 @@ def _absolute_values(w: Attempt, terms: list[Term]) -> None:
 # ---- Sums
 
 
-def _summand(w: Attempt, t: Term) -> tuple[Poly, Poly]:
+def _summand(w: ProofAttempt, t: Term) -> tuple[Poly, Poly]:
     """The unit column of the index, and the term that is summed, of a sum or of a product uᵀv."""
     if t.op == "sum":
         index, body = w.state.goal.parts[t]
@@ -107,14 +107,14 @@ def _summand(w: Attempt, t: Term) -> tuple[Poly, Poly]:
     return e, w.reduce((row * e) * (e.T * column))
 
 
-def _sum_up(w: Attempt, e: Poly, value: Poly) -> None:
+def _sum_up(w: ProofAttempt, e: Poly, value: Poly) -> None:
     for g in (value, -value) if e.atom and is_generic(e.atom) else ():
         if signs.show(w, g, True, 2) or signs.show(w, g, depth=2):
             w.give(w.attempt(equations.sum_over, ">" if w.state.sign(g) else ">=", g, e))
             return
 
 
-def _termwise(w: Attempt, terms: list[Term]) -> None:
+def _termwise(w: ProofAttempt, terms: list[Term]) -> None:
     """Compare the two sides, if both are sums over one range, term by term."""
 
     def is_sum(t: Term) -> bool:
@@ -131,7 +131,7 @@ def _termwise(w: Attempt, terms: list[Term]) -> None:
 # ---- Determinants
 
 
-def _determinants(w: Attempt, r: Poly) -> None:
+def _determinants(w: ProofAttempt, r: Poly) -> None:
     """det is increasing in the Loewner order, and log det lies below its tangent at I."""
     written = [w.lower(t.args[0]) for t in w.state.goal.terms if t.op == "det" and t in w.state.values]
     matrices = list(dict.fromkeys([*(a.data[0] for a in atoms_in(r, deep=True) if a.kind == "det"), *written]))[:4]
@@ -148,7 +148,7 @@ def _determinants(w: Attempt, r: Poly) -> None:
 # ---- Cauchy and Schwarz
 
 
-def _as_squares(w: Attempt, factor: Poly) -> Iterator[tuple[Poly, Poly]]:
+def _as_squares(w: ProofAttempt, factor: Poly) -> Iterator[tuple[Poly, Poly]]:
     """Each U and S ⪰ 0 for which this scalar is tr(UᵀSU)."""
     a = factor.atom
     for t in w.state.goal.terms:
@@ -167,14 +167,14 @@ def _as_squares(w: Attempt, factor: Poly) -> Iterator[tuple[Poly, Poly]]:
                 yield from _weighted(w, chain(word[1:]))
 
 
-def _weighted(w: Attempt, column: Poly) -> Iterator[tuple[Poly, Poly]]:
+def _weighted(w: ProofAttempt, column: Poly) -> Iterator[tuple[Poly, Poly]]:
     """The sum of a column of positive entries is 1ᵀD1."""
     i = generic(column.shape[0], column.leaves)
     if signs.show(w, d := w.reduce(summed(of(i) * (of(i.T) * column) * of(i.T), i)), depth=2):
         yield ones(column.shape[0]), d
 
 
-def _cauchy_schwarz(w: Attempt, r: Poly) -> None:
+def _cauchy_schwarz(w: ProofAttempt, r: Poly) -> None:
     """For two squared lengths that are multiplied in a positive term, bound their product by their inner product."""
     pairs = dict.fromkeys(pair for (m, _), c in r.terms.items() if c > 0 for pair in combinations(sorted(set(m)), 2))
     lengths = [pair for pair in pairs if all(a.kind in ("word", "trace", "size") for a in pair)]

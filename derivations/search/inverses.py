@@ -23,12 +23,12 @@ from derivations.search.tables import inverts
 from derivations.terms import ONE, SCALAR
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 EAGER_PAIRS = 30  # overlaps that are worked out as soon as there is a new letter
 
 
-def inverse(w: Attempt, p: Poly, depth: int = 2) -> Poly | None:
+def inverse(w: ProofAttempt, p: Poly, depth: int = 2) -> Poly | None:
     """Return P⁻¹, if P can be shown to be invertible."""
     if p.shape == SCALAR:
         return reciprocal(w, p, depth)
@@ -44,14 +44,14 @@ def inverse(w: Attempt, p: Poly, depth: int = 2) -> Poly | None:
     return None if q is None else w.reduce(q)
 
 
-def of_givens(w: Attempt) -> None:
+def of_givens(w: ProofAttempt) -> None:
     """Bring in the inverse of each matrix that is given as invertible, although the goal does not write it."""
     for op, p in list(w.given):
         if op in (">", "!=") and p.shape != SCALAR:
             inverse(w, p, 0)
 
 
-def known(w: Attempt, r: Poly) -> Poly | None:
+def known(w: ProofAttempt, r: Poly) -> Poly | None:
     if r.constant:
         return function("inv", r)
     if r in w.inverses:
@@ -64,7 +64,7 @@ def known(w: Attempt, r: Poly) -> Poly | None:
     return None
 
 
-def invertible(w: Attempt, p: Poly, depth: int = 2) -> bool:
+def invertible(w: ProofAttempt, p: Poly, depth: int = 2) -> bool:
     """Show that P is invertible, without making its inverse where that can be helped."""
     state = w.state
     if p.shape == SCALAR:
@@ -87,7 +87,7 @@ def invertible(w: Attempt, p: Poly, depth: int = 2) -> bool:
     return any(w.applies(equations.inverse, p, q) for q in _by_parts(w, r, depth))
 
 
-def _constructed(w: Attempt, r: Poly) -> Poly:
+def _constructed(w: ProofAttempt, r: Poly) -> Poly:
     for q in templates(w, r):
         w.equations.run(EAGER_PAIRS, lambda q=q: w.vanishes(r * q - eye_like(r)))  # type: ignore[misc]
         if w.applies(equations.inverse, r, q):
@@ -103,7 +103,7 @@ def _constructed(w: Attempt, r: Poly) -> Poly:
     return k
 
 
-def templates(w: Attempt, r: Poly) -> Iterator[Poly]:
+def templates(w: ProofAttempt, r: Poly) -> Iterator[Poly]:
     """Guesses at the inverse of an invertible matrix, in terms of simpler inverses."""
     yield from _by_parts(w, r, 2)
     a = r.atom
@@ -120,7 +120,7 @@ def templates(w: Attempt, r: Poly) -> Iterator[Poly]:
             yield s * q * k
 
 
-def similar(w: Attempt, r: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
+def similar(w: ProofAttempt, r: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
     """S, S⁻¹ and a shorter M with R = SMS⁻¹, as when R is given by its eigenvectors."""
     for a in dict.fromkeys(word[0] for _, word in r.terms if len(word) > 2 and word[0].shape == r.shape):
         if (k := known(w, of(a))) is not None:
@@ -129,7 +129,7 @@ def similar(w: Attempt, r: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
                 yield of(a), k, inner
 
 
-def _by_parts(w: Attempt, r: Poly, depth: int) -> Iterator[Poly]:
+def _by_parts(w: ProofAttempt, r: Poly, depth: int) -> Iterator[Poly]:
     """Invert a scalar multiple, a product of square matrices or a diagonal matrix piece by piece."""
     for guesses in inverts:
         yield from guesses(w, r, depth)
@@ -155,7 +155,7 @@ def _by_parts(w: Attempt, r: Poly, depth: int) -> Iterator[Poly]:
             yield summed(e * u * e.T, i)
 
 
-def diagonal_entry(w: Attempt, r: Poly) -> tuple[Poly, Atom] | None:
+def diagonal_entry(w: ProofAttempt, r: Poly) -> tuple[Poly, Atom] | None:
     """Entry i, for a generic i, of a matrix that is written as diagonal."""
     if r.shape == SCALAR or not is_square(r) or any(a.kind != "diag" for _, word in r.terms for a in word):
         return None
@@ -163,7 +163,7 @@ def diagonal_entry(w: Attempt, r: Poly) -> tuple[Poly, Atom] | None:
     return w.reduce(of(i.T) * r * of(i)), i
 
 
-def _transfer(w: Attempt, p: Poly, c: Poly, left: Poly, right: Poly, x: Poly) -> None:
+def _transfer(w: ProofAttempt, p: Poly, c: Poly, left: Poly, right: Poly, x: Poly) -> None:
     """Show that C is invertible because P is: CX − I is left·(PP⁻¹ − I)·right."""
     if not w.state.is_invertible(c):
         z = equations.cancel(w.state, p)[0]
@@ -171,7 +171,7 @@ def _transfer(w: Attempt, p: Poly, c: Poly, left: Poly, right: Poly, x: Poly) ->
             w.attempt(equations.inverse, c, x)
 
 
-def _by_blocks(w: Attempt, r: Poly) -> Iterator[Poly]:
+def _by_blocks(w: ProofAttempt, r: Poly) -> Iterator[Poly]:
     blocks = [of(e) for e in w.state.rewriter.partitions.get(r.shape[0], ())]
     if blocks and all(e.shape[1] == ONE for e in blocks) and len(blocks) <= 4:
         yield from _by_cofactors(w, r, blocks)
@@ -183,7 +183,7 @@ def _by_blocks(w: Attempt, r: Poly) -> Iterator[Poly]:
                 yield q
 
 
-def _by_cofactors(w: Attempt, r: Poly, units: list[Poly]) -> Iterator[Poly]:
+def _by_cofactors(w: ProofAttempt, r: Poly, units: list[Poly]) -> Iterator[Poly]:
     table = [[w.reduce(e.T * r * f) for f in units] for e in units]
     det = function("det", r)
     value = det - functions.det_small(w.state, r)
@@ -197,7 +197,7 @@ def _by_cofactors(w: Attempt, r: Poly, units: list[Poly]) -> Iterator[Poly]:
         yield u * total((f * cofactor(i, j) * e.T for i, e in enumerate(units) for j, f in enumerate(units)), r.shape)
 
 
-def _by_elimination(w: Attempt, r: Poly, blocks: list[Poly]) -> Poly | None:
+def _by_elimination(w: ProofAttempt, r: Poly, blocks: list[Poly]) -> Poly | None:
     """Gauss–Jordan elimination by blocks. The last Schur complement is invertible because the whole is."""
     q, one = Poly({}, r.shape), eye_like(r)
     for e in blocks:
@@ -213,7 +213,7 @@ def _by_elimination(w: Attempt, r: Poly, blocks: list[Poly]) -> Poly | None:
     return q
 
 
-def _by_update(w: Attempt, r: Poly) -> Iterator[Poly]:
+def _by_update(w: ProofAttempt, r: Poly) -> Iterator[Poly]:
     """Sherman and Morrison's formula. Its denominator is not 0, because the whole is invertible."""
     if r.shape[0] in w.state.rewriter.partitions or not (outer := rank_one_part(r)):
         return
@@ -226,7 +226,7 @@ def _by_update(w: Attempt, r: Poly) -> Iterator[Poly]:
             yield k - scale * w.reduce(k * u) * w.reduce(v.T * k)
 
 
-def one_sided(w: Attempt, p: Poly, depth: int = 1) -> Poly | None:
+def one_sided(w: ProofAttempt, p: Poly, depth: int = 1) -> Poly | None:
     """A left inverse if the columns of P are independent, or a right inverse if its rows are."""
     for a in (p, p.T):
         if signs.show(w, a.T * a, strict=True, depth=depth) and (k := inverse(w, a.T * a)) is not None:
@@ -234,7 +234,7 @@ def one_sided(w: Attempt, p: Poly, depth: int = 1) -> Poly | None:
     return None
 
 
-def pseudoinverse(w: Attempt, p: Poly) -> Poly:
+def pseudoinverse(w: ProofAttempt, p: Poly) -> Poly:
     """Return P⁺: written out if it can be, and otherwise as a letter that obeys Penrose's equations."""
     k = function("inv", p)
     if k.atom is None or not w.first_time("pseudoinverse", k) or not w.is_live(k.atom):
@@ -250,7 +250,7 @@ def pseudoinverse(w: Attempt, p: Poly) -> Poly:
     return k
 
 
-def _pseudoinverses(w: Attempt, r: Poly) -> Iterator[Poly | None]:
+def _pseudoinverses(w: ProofAttempt, r: Poly) -> Iterator[Poly | None]:
     yield r.T
     if (a := r.atom) and a.kind == "inv":
         yield argument(a)

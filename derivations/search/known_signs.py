@@ -10,11 +10,11 @@ from derivations.search import inverses, reciprocals, signs
 from derivations.search.polynomials import coefficients, divide, eye_like, is_square, prefixes, ratio
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
     from derivations.search.signs import Ways
 
 
-def known_multiples(w: Attempt, r: Poly, strict: bool) -> Ways:
+def known_multiples(w: ProofAttempt, r: Poly, strict: bool) -> Ways:
     if r.constant is not None and r.constant > 0:
         yield [signs.itself(r)]
     for s, definite in list(w.state.signs.items()):
@@ -35,7 +35,7 @@ def known_multiples(w: Attempt, r: Poly, strict: bool) -> Ways:
                     yield [signs.itself(s, u)]
 
 
-def injective(w: Attempt, b: Poly, depth: int) -> None:
+def injective(w: ProofAttempt, b: Poly, depth: int) -> None:
     """Try to show that BᵀB ≻ 0."""
     gram = b.T * b
     if b.constant or w.state.is_invertible(b) or w.state.sign(gram) or w.applies(order.injective, b, b.T):

@@ -19,7 +19,7 @@ from derivations.search.reciprocals import reciprocal
 from derivations.terms import ONE, SCALAR, Term
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 ZERO = UNIT * 0
 Found = Iterator[
@@ -27,7 +27,7 @@ Found = Iterator[
 ]  # polynomials equal to the one in question, each with its law if it has one
 
 
-def quotient(w: Attempt, p: Poly, q: Poly) -> Poly | None:
+def quotient(w: ProofAttempt, p: Poly, q: Poly) -> Poly | None:
     """p/q for a scalar q: by exact division, or else if q is not 0."""
     (top, below), (bottom, under) = fraction(w, p), fraction(w, q)
     if not top or (exact := divide(top, bottom)) is None:
@@ -36,7 +36,7 @@ def quotient(w: Attempt, p: Poly, q: Poly) -> Poly | None:
 
 
 class Finder:
-    def __init__(self, w: Attempt) -> None:
+    def __init__(self, w: ProofAttempt) -> None:
         self.w, self.sources = w, Sources(w.state)
         laws_ = w.state.goal.context.laws
         self.named = {leaf(s): s for s, law in laws_.items() if law.op != "normal" and s in w.state.goal.number}
@@ -275,14 +275,14 @@ class Finder:
         return w.attempt(laws.student, x, z, r, q, c, s, shift)
 
 
-def find_law(w: Attempt, x: Poly, hint: NamedLaw | None = None) -> NamedLaw | None:
+def find_law(w: ProofAttempt, x: Poly, hint: NamedLaw | None = None) -> NamedLaw | None:
     try:
         return Finder(w).law(x, hint)
     except RuleError:
         return None
 
 
-def _is_share(w: Attempt, share: Term, whole: Term) -> bool:
+def _is_share(w: ProofAttempt, share: Term, whole: Term) -> bool:
     finder, (top, below) = Finder(w), fraction(w, w.lower(share))
     bottom = product(d for d in below if finder.sources.moving(d))
     part, c = top * over([d for d in below if not finder.sources.moving(d)]), finder.multiple(w.lower(whole), bottom)
@@ -290,7 +290,7 @@ def _is_share(w: Attempt, share: Term, whole: Term) -> bool:
     return bool(is_split) and w.applies(laws.share_independent, part, bottom - part, c)
 
 
-def conclude(w: Attempt) -> bool:
+def conclude(w: ProofAttempt) -> bool:
     op, left, right = w.state.goal.relation
     if op == "perp":
         return w.applies(laws.independent) or any(_is_share(w, *pair) for pair in ((left, right), (right, left)))

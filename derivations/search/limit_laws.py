@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derivations.kernel.expansion import Notice
 from derivations.kernel.rules.limits import NormalLimit
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.prover import BUDGET, attempts, efforts, find_proof
 from derivations.search.tactics.limits import rehearse
 from derivations.search.term_writer import TermWriter
@@ -17,7 +17,7 @@ def limiting_law(context: Context, term: Term, budget: int = BUDGET) -> Term | N
         return None
     tending = limits.dlim(term)
 
-    def finish(w: Attempt) -> Term | None:
+    def finish(w: ProofAttempt) -> Term | None:
         def expand(*notice: Notice) -> Term:
             limit, write = NormalLimit(w.state, tending, *notice), TermWriter(w).term
             limit.require_normal(2 if term.is_scalar else 1)

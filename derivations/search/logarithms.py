@@ -15,10 +15,10 @@ from derivations.search.polynomials import factored, monomial, power, powers_of,
 from derivations.search.reciprocals import fraction, over, reciprocal
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 
-def log(w: Attempt, p: Poly) -> Poly:
+def log(w: ProofAttempt, p: Poly) -> Poly:
     """Return log p, for p > 0."""
     value = function("log", p)
     a = value.atom
@@ -40,7 +40,7 @@ def log(w: Attempt, p: Poly) -> Poly:
     return w.reduce(value)
 
 
-def binary_splits(w: Attempt, r: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
+def binary_splits(w: ProofAttempt, r: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
     """Each b with b² = b in which the scalar is linear, with its values at b = 1 and at b = 0."""
     for a in dict.fromkeys(a for m, _ in r.terms for a in m if a.kind in ("word", "sym", "random")):
         if ((a, a), ()) in w.state.rewriter.rules or any(v.kind == "random" for v in a.leaves):
@@ -50,7 +50,7 @@ def binary_splits(w: Attempt, r: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
                 yield b, zero + layers[1], zero
 
 
-def _by_cases(w: Attempt, a: Atom) -> bool:
+def _by_cases(w: ProofAttempt, a: Atom) -> bool:
     """Write a function of a variable that is 0 or 1 by its two values."""
     for b, one, zero in binary_splits(w, w.reduce(a.data[0])):
         for value in (one, zero):
@@ -61,7 +61,7 @@ def _by_cases(w: Attempt, a: Atom) -> bool:
     return False
 
 
-def _positive_factors(w: Attempt, p: Poly) -> list[tuple[Poly, int]]:
+def _positive_factors(w: ProofAttempt, p: Poly) -> list[tuple[Poly, int]]:
     top, below = fraction(w, p)
     if not top:  # the givens contradict each other
         return []
@@ -81,7 +81,7 @@ def _positive_factors(w: Attempt, p: Poly) -> list[tuple[Poly, int]]:
     return powers if rest == UNIT or not signs.show(w, rest, strict=True) else [*powers, (rest, 1)]
 
 
-def exp(w: Attempt, p: Poly) -> Poly:
+def exp(w: ProofAttempt, p: Poly) -> Poly:
     """Return exp p, as a product of powers of exponentials of single terms."""
     value = function("exp", p)
     if value.atom is None or not w.first_time("exp", p) or _by_cases(w, value.atom):
@@ -97,7 +97,7 @@ def exp(w: Attempt, p: Poly) -> Poly:
     return w.reduce(value)
 
 
-def _multiple(w: Attempt, m: Poly, c: Fraction) -> tuple[Poly, int]:
+def _multiple(w: ProofAttempt, m: Poly, c: Fraction) -> tuple[Poly, int]:
     """Write c·m as a whole multiple of one base, of which every earlier multiple of m is a multiple too."""
     earlier = [(base, k) for base in w.exponents if (k := ratio(base, m))]
     sizes = [abs(c), *(k for _, k in earlier), *([Fraction(1)] if abs(c) <= 50 else [])]
@@ -114,7 +114,7 @@ def _multiple(w: Attempt, m: Poly, c: Fraction) -> tuple[Poly, int]:
     return base, int(c / step)
 
 
-def _undo_log(w: Attempt, m: Poly, step: Fraction) -> None:
+def _undo_log(w: ProofAttempt, m: Poly, step: Fraction) -> None:
     """exp(log a) = a, and exp(½ log a) = √a."""
     if not ((a := m.atom) and a.kind == "log" and (z := w.attempt(functions.exp_of_log, a.data[0]))):
         return
@@ -135,7 +135,7 @@ def _atom(p: Poly) -> Atom:
     return p.atom
 
 
-def repeated_product(w: Attempt, a: Atom) -> None:
+def repeated_product(w: ProofAttempt, a: Atom) -> None:
     """Write a power, or a product over an index, as an exponential where its factors are positive."""
     if a.shape != UNIT.shape or not w.first_time("product", a) or not signs.show(w, a.data[0], strict=True):
         return

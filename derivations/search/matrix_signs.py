@@ -15,27 +15,27 @@ from derivations.search.polynomials import (
 )
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
     from derivations.search.signs import Ways
 
 
-def ways(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def ways(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     methods = (_inverse_letter, _diagonal, _peeled, _projection, cones.combinations, _pivoted, _conjugated)
     for method in (*methods, compared_squares):
         yield from method(w, r, strict, depth)
 
 
-def _peeled(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def _peeled(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     if (found := sandwiched(r)) and signs.show(w, found[1], strict, depth):
         yield [((), *found)]
 
 
-def _inverse_letter(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def _inverse_letter(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     if (a := r.atom) and a.kind == "inv" and signs.show(w, argument(a), strict, depth):
         yield [((), r, argument(a))]
 
 
-def _diagonal(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def _diagonal(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     if (found := inverses.diagonal_entry(w, r)) and signs.show(w, found[0], strict, depth):
         entry, e = found[0], of(found[1])
         placed = order.positive(w.state, e * entry * e.T, [((), e.T, entry)])
@@ -46,7 +46,7 @@ def _diagonal(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
         yield [signs.itself(whole)]
 
 
-def _projection(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def _projection(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     if len(r.terms) > 40 or depth < 1:
         return
     for s in (eye_like(r), *cones.metrics(w, r)):
@@ -56,7 +56,7 @@ def _projection(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
             return
 
 
-def _conjugated(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def _conjugated(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     """Clear a matrix denominator K = P⁻¹: R = Kᵀ(PᵀRP)K."""
     letters = [a for a in atoms_in(r) if a in w.letters and a.shape == r.shape and depth > 0]
     for a in sorted(letters, key=lambda a: -len(w.letters[a].terms))[:2]:
@@ -65,7 +65,7 @@ def _conjugated(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
             yield [((), of(a), inner)]
 
 
-def _pivoted(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def _pivoted(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     """Take out one block by its Schur complement."""
     for e in map(of, w.state.rewriter.partitions.get(r.shape[0], ()) if depth > 0 else ()):
         pivot = w.reduce(e.T * r * e)
@@ -80,7 +80,7 @@ def _roots(r: Poly) -> list[Atom]:
     return [a for a in atoms_in(r) if a.kind == "sqrt"]
 
 
-def compared_squares(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def compared_squares(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     """A − B ⪰ 0 if A ⪰ 0 and A² ⪰ B², where one of the two holds a root."""
     for s in _roots(r)[:3] if depth > 0 else ():
         inside = Poly({key: c for key, c in r.terms.items() if s in key[0] + key[1]}, r.shape)

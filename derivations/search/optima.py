@@ -21,7 +21,7 @@ from derivations.terms.optima import best_value
 from derivations.terms.rewrite import unfolded
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
     from derivations.search.term_writer import TermWriter
 
 
@@ -34,7 +34,7 @@ class Layer(NamedTuple):
     scale: Poly
 
 
-def settle(w: Attempt, term: Term, visit: Callable[[Term], Poly]) -> None:
+def settle(w: ProofAttempt, term: Term, visit: Callable[[Term], Poly]) -> None:
     """Replace an argmin or argmax by its value, if that can be proved."""
     state, optimum = w.state, w.state.goal.optima[term]
     number, b = state.goal.number[term], leaf(optimum.rival)
@@ -84,12 +84,12 @@ def _written_value(writer: TermWriter, a: Atom) -> Term | None:
     return next((t for t in state.goal.terms if t.op == "optimum" and state.value(t).atom == a), None)
 
 
-def _letter(w: Attempt, b: Atom) -> Atom:
+def _letter(w: ProofAttempt, b: Atom) -> Atom:
     """The rival as it now stands in polynomials, where a symmetric matrix is a letter of its own."""
     return w.reduce(of(b)).atom or b
 
 
-def _log_det_form(w: Attempt, cost: Poly, b: Atom) -> tuple[Poly, Poly, bool] | None:
+def _log_det_form(w: ProofAttempt, cost: Poly, b: Atom) -> tuple[Poly, Poly, bool] | None:
     """α, S and whether the cost is α log det B + tr(B⁻¹S) rather than α log det B + tr(BS), up to a constant."""
     z = _letter(w, b)
     logs = (
@@ -104,7 +104,7 @@ def _log_det_form(w: Attempt, cost: Poly, b: Atom) -> tuple[Poly, Poly, bool] | 
     return None
 
 
-def _attained(w: Attempt, term: Term, layers: list[Layer], b: Atom) -> None:
+def _attained(w: ProofAttempt, term: Term, layers: list[Layer], b: Atom) -> None:
     """An optimum of α log b + β/b exists only if β is not 0."""
     last, flip = layers[-1], 1 if term.op == "argmin" else -1
     if len(layers) > 2 or not (logs := _log_form(w, last.cost, b)) or reciprocal(w, logs[1]) is not None:
@@ -127,7 +127,7 @@ def _atom(p: Poly) -> Atom:
     return p.atom
 
 
-def _by_multipliers(w: Attempt, term: Term, visit: Callable[[Term], Poly]) -> Poly | None:
+def _by_multipliers(w: ProofAttempt, term: Term, visit: Callable[[Term], Poly]) -> Poly | None:
     """The least of cᵀMc + 2cᵀr where Ac + d = 0. They are read at the chosen point, of which nothing is assumed."""
     optimum = w.state.goal.optima[term]
     c, sides = leaf(optimum.chosen), [side for relation in optimum.constraints for side in relation[1:]]
@@ -142,13 +142,13 @@ def _by_multipliers(w: Attempt, term: Term, visit: Callable[[Term], Poly]) -> Po
     return None if inner is None else w.reduce(free - k * a.T * inner * w.reduce(substitute(gap, {c: free})))
 
 
-def _claimed(w: Attempt, term: Term, visit: Callable[[Term], Poly]) -> Poly | None:
+def _claimed(w: ProofAttempt, term: Term, visit: Callable[[Term], Poly]) -> Poly | None:
     _, left, right = w.state.goal.relation
     other = right if unfolded(left) is term else left
     return None if other.shape != term.shape or mentions(other, term) else visit(other)
 
 
-def _layers(w: Attempt, cost: Poly, b: Atom) -> list[Layer]:
+def _layers(w: ProofAttempt, cost: Poly, b: Atom) -> list[Layer]:
     """Peel off monotone functions."""
     layers = [Layer("", cost, 1, UNIT)]
     while True:
@@ -173,7 +173,7 @@ def _layers(w: Attempt, cost: Poly, b: Atom) -> list[Layer]:
         layers.append(Layer(kind, cost, 1 if signed == scale else -1, scale))
 
 
-def _log_form(w: Attempt, cost: Poly, b: Atom) -> tuple[Poly, Poly, bool] | None:
+def _log_form(w: ProofAttempt, cost: Poly, b: Atom) -> tuple[Poly, Poly, bool] | None:
     """α, β and whether the cost is α log b + β/b rather than α log b + βb, up to a constant."""
     logs = powers_of(cost, _atom(function("log", of(b)))) if b.shape == SCALAR else {}
     if logs.keys() != {0, 1}:
@@ -184,7 +184,7 @@ def _log_form(w: Attempt, cost: Poly, b: Atom) -> tuple[Poly, Poly, bool] | None
     return None
 
 
-def _stationary(w: Attempt, cost: Poly, b: Atom, unique: bool) -> Poly | None:
+def _stationary(w: ProofAttempt, cost: Poly, b: Atom, unique: bool) -> Poly | None:
     def solver(m: Poly) -> Poly | None:
         if signs.show(w, m, strict=True):
             return inverses.inverse(w, m, 3)
@@ -205,7 +205,7 @@ def _stationary(w: Attempt, cost: Poly, b: Atom, unique: bool) -> Poly | None:
     return None
 
 
-def _worse(w: Attempt, layers: list[Layer], b: Atom, point: Poly, gap: Poly, strict: bool) -> None:
+def _worse(w: ProofAttempt, layers: list[Layer], b: Atom, point: Poly, gap: Poly, strict: bool) -> None:
     cost, step = layers[-1][1], of(b) - point
     inner = gap if len(layers) == 1 else cost - w.reduce(substitute(cost, {b: point}))
     if form := quadratic(w, cost, b):

@@ -10,7 +10,7 @@ from derivations.kernel.indices import generic, is_generic, is_unit, substitute
 from derivations.kernel.rules import equations, functions, given, order
 from derivations.kernel.state import leaf
 from derivations.search import determinants, inverses, logarithms, optima, roots, signs
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.polynomials import atoms_in
 from derivations.search.tables import begins, normalises, prepares
 from derivations.terms import ONE, SCALAR, Dim, Relation, Term, subterms
@@ -39,13 +39,13 @@ def partitions(terms: list[Term]) -> dict[Dim, list[Dim]]:
     return found
 
 
-def visit(w: Attempt, t: Term) -> Poly:
+def visit(w: ProofAttempt, t: Term) -> Poly:
     """Return the value of a term, after making ready everything in it."""
     _prepare(w, t)
     return w.lower(t)
 
 
-def _prepare(w: Attempt, t: Term) -> None:
+def _prepare(w: ProofAttempt, t: Term) -> None:
     goal = w.state.goal
     if t in w.visited:
         return
@@ -63,7 +63,7 @@ def _prepare(w: Attempt, t: Term) -> None:
     w.equations.run(0)
 
 
-def _prepare_function(w: Attempt, t: Term) -> None:
+def _prepare_function(w: ProofAttempt, t: Term) -> None:
     p = w.lower(w.state.goal.parts[t][-1 if t.op == "prod" else 0])
     depth = 0 if t.op in ("inv", "log") and _may_vanish(w, p) else 1
     if t.op in ("inv", "sqrt", "log") and (
@@ -81,7 +81,7 @@ def _prepare_function(w: Attempt, t: Term) -> None:
     _specialise(w)
 
 
-def _may_vanish(w: Attempt, p: Poly) -> bool:
+def _may_vanish(w: ProofAttempt, p: Poly) -> bool:
     """Whether a scalar is 0 when some symbol is of which nothing is given, so that no search could show it is not."""
     free = {z for z in p.leaves if z.kind in ("sym", "random")}.difference(*(q.leaves for _, q in w.given))
     with suppress(RuleError):
@@ -89,7 +89,7 @@ def _may_vanish(w: Attempt, p: Poly) -> bool:
     return False
 
 
-def normalise(w: Attempt, a: Atom) -> None:
+def normalise(w: ProofAttempt, a: Atom) -> None:
     """Put one function of a polynomial in its normal form."""
     p = a.data[0].T if a.flipped else a.data[0]
     if a.kind == "inv":
@@ -106,7 +106,7 @@ def normalise(w: Attempt, a: Atom) -> None:
     normalises.ask(a.kind, w, a)
 
 
-def settle(w: Attempt, p: Poly) -> None:
+def settle(w: ProofAttempt, p: Poly) -> None:
     """Put in normal form the functions that a rule has brought in, from the inside out."""
     for a in atoms_in(p, deep=True):
         if a.kind in FUNCTIONS and w.is_live(a) and w.first_time("settled", a):
@@ -131,7 +131,7 @@ def _symbol_side(relation: Relation) -> Term | None:
     return None
 
 
-def take_hypotheses(w: Attempt) -> None:
+def take_hypotheses(w: ProofAttempt) -> None:
     state, goal = w.state, w.state.goal
     if w.by_blocks:
         for widths in partitions(goal.terms).values():
@@ -172,7 +172,7 @@ def take_hypotheses(w: Attempt) -> None:
     _take_laws(w)
 
 
-def _take_laws(w: Attempt) -> None:
+def _take_laws(w: ProofAttempt) -> None:
     goal = w.state.goal
     for symbol, law in goal.context.laws.items():
         if law in goal.number and symbol in goal.number:
@@ -193,7 +193,7 @@ def _take_laws(w: Attempt) -> None:
             w.assume(op, p)
 
 
-def take(w: Attempt, op: str, p: Poly, symbol: Atom | None = None) -> None:
+def take(w: ProofAttempt, op: str, p: Poly, symbol: Atom | None = None) -> None:
     """Put a given fact to use."""
     indices = sorted(filter(is_generic, p.leaves))
     if op == "=" and 0 < len(indices) <= 2:  # say it of the whole vector or matrix, and of its sum
@@ -223,7 +223,7 @@ def take(w: Attempt, op: str, p: Poly, symbol: Atom | None = None) -> None:
     w.equations.run(0)
 
 
-def _stated_mean(w: Attempt, p: Poly) -> Atom | None:
+def _stated_mean(w: ProofAttempt, p: Poly) -> Atom | None:
     """The mean whose value a given states: of those that stand alone, a conditional one first, then the longest."""
     alone = [a for a in atoms_in(p) if a.kind in ("mean", "mean_given") and a.shape == p.shape and _is_free(w, a, p)]
     return max(alone, key=lambda a: (a.kind == "mean_given", len(repr(a)), a), default=None)
@@ -233,7 +233,7 @@ def _placing(p: Poly, indices: list[Atom]) -> list[tuple[Poly, Poly, Poly]]:
     return [(of(indices[0]), p, of(indices[1].T) if indices[1:] else UNIT)]
 
 
-def _is_free(w: Attempt, a: Atom, p: Poly) -> bool:
+def _is_free(w: ProofAttempt, a: Atom, p: Poly) -> bool:
     """Whether the equation p = 0 can be solved for the atom. One on the rival of an optimum is solved only for it."""
     [key] = of(a).terms
     rest = Poly({other: c for other, c in p.terms.items() if other != key}, p.shape)
@@ -243,7 +243,7 @@ def _is_free(w: Attempt, a: Atom, p: Poly) -> bool:
     return key in p.terms and not (rival or gives_a_mean) and {a, a.T}.isdisjoint(atoms_in(rest, deep=True))
 
 
-def _specialise(w: Attempt) -> None:
+def _specialise(w: ProofAttempt) -> None:
     """Apply what holds for a generic index to each index of the goal."""
     state = w.state
     facts = [(op, p, e) for op, p in w.given for e in p.leaves if is_generic(e)]
@@ -263,7 +263,7 @@ def _specialise(w: Attempt) -> None:
     w.equations.run(0)
 
 
-def prepare(w: Attempt) -> None:
+def prepare(w: ProofAttempt) -> None:
     """Take in the hypotheses, the user's definitions and both sides of the goal."""
     goal = w.state.goal
     take_hypotheses(w)
@@ -286,7 +286,7 @@ def prepare(w: Attempt) -> None:
     _specialise(w)
 
 
-def refresh(w: Attempt, p: Poly) -> None:
+def refresh(w: ProofAttempt, p: Poly) -> None:
     """Bring up to date the functions in p, whose arguments may have been rewritten since they were made."""
     for a in atoms_in(p, deep=True):
         if not w.is_live(a):
@@ -313,7 +313,7 @@ def refresh(w: Attempt, p: Poly) -> None:
     w.equations.run(0)
 
 
-def _carry_over(w: Attempt, a: Atom, r: Poly) -> None:
+def _carry_over(w: ProofAttempt, a: Atom, r: Poly) -> None:
     old = a.data[0]
     if w.state.is_invertible(old):
         w.attempt(equations.factors_invertible, old, r, UNIT)

@@ -13,7 +13,7 @@ from derivations.kernel.rules import equations, given, order
 from derivations.kernel.state import State
 from derivations.kernel.theorem import KernelTheorem, check
 from derivations.search import cones, inequality_lemmas, inverses, laws, preparation, roots, signs, squares, tactics
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.polynomials import atoms_in, eye_like
 from derivations.search.tables import concludes
 from derivations.terms import ONE, SCALAR, Context, Relation
@@ -25,7 +25,7 @@ assert squares and tactics  # importing them fills the tables
 
 
 def attempts(
-    context: Context, relation: Relation, finish: Callable[[Attempt], Found | None], budget: int
+    context: Context, relation: Relation, finish: Callable[[ProofAttempt], Found | None], budget: int
 ) -> Found | None:
     """Prepare the goal in each promising way, until `finish` finds what it is after."""
     try:
@@ -39,7 +39,7 @@ def attempts(
     if blocks and not any(t.op == "block" and not t.shape[1].parts for t in goal.terms):
         layouts.insert(0 if all(t.op not in ("block", "part", "entry") for t in goal.terms) else 2, (False, False))
     for layout in layouts:
-        w = Attempt(State(goal, budget), *layout)
+        w = ProofAttempt(State(goal, budget), *layout)
         try:
             preparation.prepare(w)
             if (found := finish(w)) is not None:
@@ -53,7 +53,7 @@ def attempts(
 def find_proof(context: Context, relation: Relation, budget: int = BUDGET) -> KernelTheorem | None:
     """Search for a proof that the relation holds for all sizes and values, wherever both sides are defined."""
 
-    def finish(w: Attempt) -> KernelTheorem | None:
+    def finish(w: ProofAttempt) -> KernelTheorem | None:
         if any(_conclude(w, effort) for effort in efforts(w)):
             return check(context, relation, certificate.encode(w.state))
         return None
@@ -61,12 +61,12 @@ def find_proof(context: Context, relation: Relation, budget: int = BUDGET) -> Ke
     return attempts(context, relation, finish, budget)
 
 
-def _sides(w: Attempt) -> list[Poly]:
+def _sides(w: ProofAttempt) -> list[Poly]:
     _, left, right = w.state.goal.relation
     return [w.lower(t) for t in (left, *(w.state.goal.parts[right] if right.op in LAWS else [right]))]
 
 
-def efforts(w: Attempt) -> Iterator[int]:
+def efforts(w: ProofAttempt) -> Iterator[int]:
     """Draw more and more consequences from what is known, pausing after each round."""
     relation = w.state.goal.relation
     left, *right = _sides(w)
@@ -87,7 +87,7 @@ def efforts(w: Attempt) -> Iterator[int]:
     yield 2
 
 
-def _conclude(w: Attempt, effort: int) -> bool:
+def _conclude(w: ProofAttempt, effort: int) -> bool:
     relation = w.state.goal.relation
     if any(conclude(w, effort) for conclude in concludes):
         return True
@@ -107,7 +107,7 @@ def _conclude(w: Attempt, effort: int) -> bool:
     return w.applies(given.conclude, p)
 
 
-def _show_zero(w: Attempt, p: Poly, effort: int) -> None:
+def _show_zero(w: ProofAttempt, p: Poly, effort: int) -> None:
     if effort == 0 or w.vanishes(p):
         return
     for b in (p, p.T) if len(p.terms) <= 20 and p.shape != SCALAR else ():
@@ -123,7 +123,7 @@ def _show_zero(w: Attempt, p: Poly, effort: int) -> None:
             order.antisymmetry(w.state, p)
 
 
-def _zero_in_a_metric(w: Attempt, p: Poly) -> None:
+def _zero_in_a_metric(w: ProofAttempt, p: Poly) -> None:
     """P is 0 if tr(PᵀSPS) is, for some S ≻ 0. This is how a count of dimensions shows that subspaces fill the space."""
     for s in cones.metrics(w, p) if p.shape[0] == p.shape[1] != ONE and len(p.terms) <= 8 else ():
         if w.vanishes(trace(w.reduce(p.T * s) * w.reduce(p * s))) and (k := inverses.inverse(w, s)) is not None:
@@ -133,7 +133,7 @@ def _zero_in_a_metric(w: Attempt, p: Poly) -> None:
                 return
 
 
-def _zero_squares(w: Attempt) -> None:
+def _zero_squares(w: ProofAttempt) -> None:
     """A norm that is 0 belongs to a matrix that is 0."""
     for t in w.state.goal.terms:
         if t.op == "norm" or (t.op == "mul" and len(t.args) == 2 and t.args[0].op == "transpose"):

@@ -12,7 +12,7 @@ from derivations.search.polynomials import divide
 from derivations.terms import ONE, Dim
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 
 def gradient(p: Poly, z: Atom) -> Poly:
@@ -23,7 +23,7 @@ def gradient(p: Poly, z: Atom) -> Poly:
     return summed(of(e) * derivative(p, z, of(e)), e)
 
 
-def quadratic(w: Attempt, p: Poly, z: Atom) -> tuple[Poly, Poly, Poly] | None:
+def quadratic(w: ProofAttempt, p: Poly, z: Atom) -> tuple[Poly, Poly, Poly] | None:
     """M, r and s with p = zᵀMz + 2zᵀr + s."""
     if z.shape[1] != ONE or degree(p, frozenset({z})) != 2:
         return None

@@ -8,10 +8,10 @@ from derivations.kernel.algebra import Poly, function, product
 from derivations.search.polynomials import divide
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 
-def fraction(w: Attempt, p: Poly) -> tuple[Poly, list[Poly]]:
+def fraction(w: ProofAttempt, p: Poly) -> tuple[Poly, list[Poly]]:
     """Write p in lowest terms, as a polynomial over a list of irreducible denominators."""
     top, taken = w.state.rewriter.cleared(p)
     below = []
@@ -27,6 +27,6 @@ def over(below: list[Poly]) -> Poly:
     return product(function("inv", d) for d in below)
 
 
-def lowest_terms(w: Attempt, p: Poly) -> Poly:
+def lowest_terms(w: ProofAttempt, p: Poly) -> Poly:
     top, below = fraction(w, p)
     return top * over(below)

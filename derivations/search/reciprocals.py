@@ -13,10 +13,10 @@ from derivations.search.quotients import over as over
 from derivations.terms import SCALAR
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 
-def reciprocal(w: Attempt, p: Poly, depth: int = 2) -> Poly | None:
+def reciprocal(w: ProofAttempt, p: Poly, depth: int = 2) -> Poly | None:
     """Return 1/p, if p can be shown not to be 0."""
     top, below = fraction(w, p)
     if not top:
@@ -30,7 +30,7 @@ def reciprocal(w: Attempt, p: Poly, depth: int = 2) -> Poly | None:
     return result if w.state.is_invertible(p) or w.applies(equations.inverse, p, result) else None
 
 
-def _spread(w: Attempt, p: Poly) -> None:
+def _spread(w: ProofAttempt, p: Poly) -> None:
     """From p ≠ 0, learn that none of its factors is 0."""
     top, below = fraction(w, p)
     if top and w.first_time("spread", top):
@@ -41,7 +41,7 @@ def _spread(w: Attempt, p: Poly) -> None:
                 w.failed.clear()
 
 
-def known_nonzero(w: Attempt, f: Poly) -> bool:
+def known_nonzero(w: ProofAttempt, f: Poly) -> bool:
     """Whether an irreducible f is a factor of something given as not 0."""
     if not w.state.is_invertible(f):
         for op, p in w.given:
@@ -50,7 +50,7 @@ def known_nonzero(w: Attempt, f: Poly) -> bool:
     return w.state.is_invertible(f)
 
 
-def _nonzero(w: Attempt, f: Poly, depth: int) -> bool:
+def _nonzero(w: ProofAttempt, f: Poly, depth: int) -> bool:
     if known_nonzero(w, f):
         return True
     a = f.atom
@@ -63,7 +63,7 @@ def _nonzero(w: Attempt, f: Poly, depth: int) -> bool:
     return signs.show(w, -f, strict=True, depth=depth) and w.applies(equations.factors_invertible, -f, f, -UNIT)
 
 
-def _of_irreducible(w: Attempt, f: Poly) -> Poly:
+def _of_irreducible(w: ProofAttempt, f: Poly) -> Poly:
     a, u = f.atom, function("inv", f)
     if a and a.kind == "sqrt" and w.applies(order.positive, a.data[0], [((), f, UNIT)]):
         inner = reciprocal(w, a.data[0], 0)

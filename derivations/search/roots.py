@@ -16,7 +16,7 @@ from derivations.search.reciprocals import fraction, over
 from derivations.terms import SCALAR
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 
 def primes(c: Fraction) -> Counter[int]:
@@ -34,7 +34,7 @@ def primes(c: Fraction) -> Counter[int]:
     return found
 
 
-def root(w: Attempt, p: Poly) -> Poly:
+def root(w: ProofAttempt, p: Poly) -> Poly:
     """Return P^½, for P ⪰ 0."""
     letter = function("sqrt", p)
     if letter.atom is None or not w.first_time("root", p) or not signs.show(w, p):
@@ -54,7 +54,7 @@ def root(w: Attempt, p: Poly) -> Poly:
     return letter
 
 
-def _scalar_roots(w: Attempt, r: Poly) -> Iterator[Poly]:
+def _scalar_roots(w: ProofAttempt, r: Poly) -> Iterator[Poly]:
     top, below = fraction(w, r)
     if not top:
         yield top
@@ -82,7 +82,7 @@ def _scalar_roots(w: Attempt, r: Poly) -> Iterator[Poly]:
         yield w.reduce(product([*pieces, root(w, rest)]))
 
 
-def _matrix_roots(w: Attempt, r: Poly) -> Iterator[Poly]:
+def _matrix_roots(w: ProofAttempt, r: Poly) -> Iterator[Poly]:
     if w.vanishes(r * r - r):
         yield r
     top, below = fraction(w, r)
@@ -103,7 +103,7 @@ def _matrix_roots(w: Attempt, r: Poly) -> Iterator[Poly]:
             yield b.T * root(w, core) * b
 
 
-def commute(w: Attempt, letters: list[Poly]) -> None:
+def commute(w: ProofAttempt, letters: list[Poly]) -> None:
     """A root commutes with whatever commutes with its square."""
     matrices = [p for p in w.roots if p.shape != SCALAR]
     for p in matrices:

@@ -23,17 +23,17 @@ from derivations.search.quadratics import quadratic
 from derivations.terms import ONE, SCALAR
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
     from derivations.search.signs import Ways
 
 
-def ways(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def ways(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     methods = (_single_atom, cones.combinations, _by_cases, _quadratic_forms, _traces, _termwise)
     for method in (*methods, matrix_signs.compared_squares, _scalar_squares, _monotone):
         yield from method(w, r, strict, depth)
 
 
-def _single_atom(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def _single_atom(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     a = r.atom
     if a is None or depth < 1:
         return
@@ -51,7 +51,7 @@ def _single_atom(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
             yield [signs.itself(trace(half.T * b * half))]
 
 
-def _traces(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def _traces(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     """Write the scalar as the trace of a matrix, with each word turned to start at the same letter."""
     words = [a.data for m, _ in r.terms for a in m if a.kind == "trace"]
     if not words or depth < 1:
@@ -91,7 +91,7 @@ def _summand(r: Poly, e: Poly) -> Poly | None:
     return total(pieces, SCALAR)
 
 
-def _termwise(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def _termwise(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     """A sum is ≥ 0 if each of its terms is."""
     sizes = dict.fromkeys(a.shape[0] for a in atoms_in(r) if a.kind in ("ones", "diag") and depth > 0)
     for e in (of(generic(n, r.leaves)) for n in sizes):
@@ -99,7 +99,7 @@ def _termwise(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
             yield [signs.itself(equations.sum_over(w.state, ">" if strict else ">=", g, e))]
 
 
-def _quadratic_forms(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def _quadratic_forms(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     """Read the scalar as a quadratic in some column, and complete the square."""
     columns = [a for a in atoms_in(r) if a.shape[1] == ONE != a.shape[0] and (a in a.leaves or is_unit(a))]
     for z in sorted(columns, key=lambda a: (a.kind != "index", a.kind != "random", a.kind == "slice"))[:4]:
@@ -109,14 +109,14 @@ def _quadratic_forms(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
             yield from (_at_unit if is_unit(z) else _completed)(w, of(z), form, strict, depth)
 
 
-def _entry(w: Attempt, r: Poly, e: Poly, strict: bool, depth: int) -> Ways:
+def _entry(w: ProofAttempt, r: Poly, e: Poly, strict: bool, depth: int) -> Ways:
     a = r.atom
     on_diagonal = a and a.kind == "word" and len(a.data) > 2 and of(a.data[-1]) == e == of(a.data[0].T)
     if a and on_diagonal and signs.show(w, core := chain(a.data[1:-1]), strict, depth):
         yield [((), e, core)]
 
 
-def _at_unit(w: Attempt, e: Poly, form: tuple[Poly, Poly, Poly], strict: bool, depth: int) -> Ways:
+def _at_unit(w: ProofAttempt, e: Poly, form: tuple[Poly, Poly, Poly], strict: bool, depth: int) -> Ways:
     """Since eᵀe = 1ᵀe = 1, the other terms can be made quadratic too."""
     matrix, linear, constant = form
     one = ones(e.shape[0])
@@ -127,7 +127,7 @@ def _at_unit(w: Attempt, e: Poly, form: tuple[Poly, Poly, Poly], strict: bool, d
             yield [((), e, whole)]
 
 
-def _completed(w: Attempt, z: Poly, form: tuple[Poly, Poly, Poly], strict: bool, depth: int) -> Ways:
+def _completed(w: ProofAttempt, z: Poly, form: tuple[Poly, Poly, Poly], strict: bool, depth: int) -> Ways:
     matrix, linear, rest = form
     if depth < bool(linear or rest) or not signs.show(w, matrix, depth=depth):
         return
@@ -144,7 +144,7 @@ def _completed(w: Attempt, z: Poly, form: tuple[Poly, Poly, Poly], strict: bool,
         yield [((), z, matrix), signs.itself(rest)]
 
 
-def _by_cases(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def _by_cases(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     for b, one, zero in logarithms.binary_splits(w, r) if depth > 0 and any(op == "=" for op, _ in w.given) else ():
         if signs.show(w, one, strict, depth) and signs.show(w, zero, strict, depth):
             if strict and (u := reciprocals.reciprocal(w, one)) and (v := reciprocals.reciprocal(w, zero)):
@@ -153,7 +153,7 @@ def _by_cases(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
         return
 
 
-def _scalar_squares(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def _scalar_squares(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     for a in dict.fromkeys(a for m, _ in r.terms for a in m if m.count(a) == 2 and depth > 0):
         layers, zero = powers_of(r, a), Poly({})
         if max(layers) == 2 and len(r.terms) > 1:
@@ -161,7 +161,7 @@ def _scalar_squares(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
             yield from _completed(w, of(a), form, strict, depth)
 
 
-def _monotone(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def _monotone(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     """Give the linear programme the order of the logarithms and exponentials, and then their tangents."""
     found = [a for m, _ in r.terms for a in m if a.kind in ("log", "exp")]
     if not found or depth < 1 or "monotone" in w.done or not w.first_time("monotone", r):
@@ -179,12 +179,12 @@ def _monotone(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
         yield from cones.combinations(w, r, strict, depth)
 
 
-def _order_of_values(w: Attempt, kind: str, a: Poly, b: Poly) -> None:
+def _order_of_values(w: ProofAttempt, kind: str, a: Poly, b: Poly) -> None:
     if signs.show(w, a - b, True, 1) or signs.show(w, a - b, depth=1):
         w.give(w.attempt(order.increasing, kind, a, b))
 
 
-def _tangent(w: Attempt, kind: str, a: Poly, b: Poly) -> None:
+def _tangent(w: ProofAttempt, kind: str, a: Poly, b: Poly) -> None:
     u = reciprocals.reciprocal(w, b, 1) if kind == "log" else None
     t = logarithms.exp(w, a - b) if u is None else w.reduce(a * u)
     if signs.show(w, t, True, 2):

@@ -22,13 +22,13 @@ from derivations.search.quotients import fraction, over
 from derivations.search.tables import finds_signs
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 Ways = Iterator[list[Part]]
 MAX_TERMS, MAX_DEGREE = 150, 60
 
 
-def show(w: Attempt, p: Poly, strict: bool = False, depth: int = 3) -> bool:
+def show(w: ProofAttempt, p: Poly, strict: bool = False, depth: int = 3) -> bool:
     """Make the kernel know that P ⪰ 0, or P ≻ 0. `depth` bounds the nesting of guesses."""
     state, op = w.state, ">" if strict else ">="
     if state.holds(op, p) or not is_square(p):
@@ -47,7 +47,7 @@ def _degree(r: Poly) -> int:
     return max((len(m) + len(word) for m, word in r.terms), default=0)
 
 
-def signed(w: Attempt, f: Poly, strict: bool = False, depth: int = 3) -> Poly | None:
+def signed(w: ProofAttempt, f: Poly, strict: bool = False, depth: int = 3) -> Poly | None:
     """f or −f, whichever can be shown ⪰ 0."""
     return next((g for d in sorted({0, depth}) for g in (f, -f) if show(w, g, strict, d)), None)
 
@@ -56,7 +56,7 @@ def itself(s: Poly, *scalars: Poly) -> Part:
     return scalars, eye_like(s), s
 
 
-def eigenvalue(w: Attempt, r: Poly, s: Poly) -> Poly | None:
+def eigenvalue(w: ProofAttempt, r: Poly, s: Poly) -> Poly | None:
     """The scalar c with RSR = cR, if there is one."""
     top, below = fraction(w, r * s * r)
     base, under = fraction(w, r)

@@ -15,12 +15,12 @@ from derivations.search.tables import finds_signs
 from derivations.terms import SCALAR
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
     from derivations.search.signs import Ways
 
 
 @finds_signs
-def _as_squares(w: Attempt, p: Poly, r: Poly, strict: bool, depth: int) -> bool:
+def _as_squares(w: ProofAttempt, p: Poly, r: Poly, strict: bool, depth: int) -> bool:
     for parts in _ways(w, r, strict, depth):
         if strict:
             for _, b, _ in parts:
@@ -31,7 +31,7 @@ def _as_squares(w: Attempt, p: Poly, r: Poly, strict: bool, depth: int) -> bool:
     return False
 
 
-def _definite(w: Attempt, p: Poly, r: Poly) -> bool:
+def _definite(w: ProofAttempt, p: Poly, r: Poly) -> bool:
     if p.shape == SCALAR:
         top, _ = reciprocals.fraction(w, r)
         if top and all(reciprocals.known_nonzero(w, f) for f in factored(top)[1]):
@@ -41,7 +41,7 @@ def _definite(w: Attempt, p: Poly, r: Poly) -> bool:
     return w.applies(order.definite, p)
 
 
-def _ways(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
+def _ways(w: ProofAttempt, r: Poly, strict: bool, depth: int) -> Ways:
     if not r:
         yield []
         return
@@ -61,7 +61,7 @@ def _ways(w: Attempt, r: Poly, strict: bool, depth: int) -> Ways:
     yield from (scalar_signs if r.shape == SCALAR else matrix_signs).ways(w, r, strict, depth)
 
 
-def _by_factors(w: Attempt, c: Fraction, pieces: list[Poly], below: list[Poly], strict: bool, depth: int) -> Ways:
+def _by_factors(w: ProofAttempt, c: Fraction, pieces: list[Poly], below: list[Poly], strict: bool, depth: int) -> Ways:
     """A product has the sign of its factors. The longest is left for last, when the sign that it needs is known."""
     known, unsigned = [], []
     for d, k in Counter(below).items():

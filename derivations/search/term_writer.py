@@ -8,7 +8,7 @@ from derivations.kernel.algebra import UNIT, Atom, Poly, RuleError, Word, flip, 
 from derivations.kernel.law_families import SCALED, NamedLaw
 from derivations.kernel.state import leaf
 from derivations.search import signs
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.polynomials import coefficients, eye_like, factored, is_square
 from derivations.search.reciprocals import fraction
 from derivations.search.tables import writes
@@ -18,7 +18,7 @@ from derivations.terms import ONE, SCALAR, Dim, Term, build, laws
 class TermWriter:
     """Writes polynomials back as terms."""
 
-    def __init__(self, w: Attempt) -> None:
+    def __init__(self, w: ProofAttempt) -> None:
         self.w = w
         terms = w.state.goal.terms
         self.leaves = {leaf(t): t for t in terms if t.op in ("sym", "random", "groups", "pi")}

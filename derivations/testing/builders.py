@@ -25,7 +25,7 @@ class Supply(Protocol):
 
 
 @dataclass(frozen=True)
-class Design:
+class DesignSpec:
     """The properties that a design matrix is to have: `strategies.designs` describes them."""
 
     rank: int | None = None

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from derivations.testing import builders
-from derivations.testing.builders import Design
+from derivations.testing.builders import DesignSpec
 from derivations.testing.oracle import newton, sigmoid
 from derivations.testing.problems import ITERATIVE, LEAST_SQUARES, Array, Problem
 from derivations.testing.rational import Rational
@@ -82,7 +82,7 @@ class Maker:
     def designs(self, n: int, p: int) -> dict[str, Callable[[], Array]]:
         rng, gentle, like = self.rng, self.domain.gentle, self.domain.like
 
-        def built(design: Design) -> Array:
+        def built(design: DesignSpec) -> Array:
             columns = max(p, design.least_rank)
             return design.build(self.supply, max(n, columns + 2), columns)
 
@@ -95,10 +95,10 @@ class Maker:
         def collinear() -> Array:
             digits = (1, 2, 3, 4, 5, 5.9) if like == "ridge" else (2, 4, 5, 6, 7, 8, 9, 10, 11)
             condition = power("condition", (1, 2, 3) if like == "logistic" else (0.7, 0.9, 1), digits)
-            return Design(condition=condition).build(self.supply, n + 2, p + 1)
+            return DesignSpec(condition=condition).build(self.supply, n + 2, p + 1)
 
         def one_column_scaled() -> Array:
-            X = built(Design()) if p > 1 else rng.normal(size=(n + 1, 2))
+            X = built(DesignSpec()) if p > 1 else rng.normal(size=(n + 1, 2))
             X[:, rng.integers(X.shape[1])] *= power("column", (-1, 1), (-10, -8, -5, -3, 3, 5, 7, 9))
             return X
 
@@ -107,13 +107,13 @@ class Maker:
 
         tiny = (-12, -9, -6, -3) if like == "ridge" else (-20, -14, -9, -6, -3)
         table = {
-            "integers": lambda: built(Design()),
+            "integers": lambda: built(DesignSpec()),
             "reals": reals,
             "intercept": lambda: with_ones(reals()),
             "constant last": lambda: with_ones(reals(), rng.choice([1, 1, 2, -3]))[:, ::-1],
-            "dummies": lambda: built(Design(intercept=not self.domain.intercept, dummies=int(rng.integers(1, 3)))),
-            "repeated rows": lambda: built(Design(repeated_rows=True)),
-            "high leverage": lambda: built(Design(high_leverage=True)),
+            "dummies": lambda: built(DesignSpec(intercept=not self.domain.intercept, dummies=int(rng.integers(1, 3)))),
+            "repeated rows": lambda: built(DesignSpec(repeated_rows=True)),
+            "high leverage": lambda: built(DesignSpec(high_leverage=True)),
             "far row": lambda: reals() * np.r_[power("far", (0.7, 1), (2, 3, 4, 5)), np.ones(n - 1)][:, None],
             "sparse": lambda: reals() * (rng.random((n, p)) < 0.6),
             "few values": lambda: self.supply(-1, 1, n * p).reshape(n, p).astype(float),
@@ -130,9 +130,9 @@ class Maker:
             ),
         }
         if self.domain.deficient_rank:
-            table["deficient"] = lambda: rng.permutation(Design(rank=p).build(self.supply, n, p + 2), axis=1)
+            table["deficient"] = lambda: rng.permutation(DesignSpec(rank=p).build(self.supply, n, p + 2), axis=1)
             table["all dummies"] = lambda: with_ones(np.eye(p + 1)[np.arange(n + 2) % (p + 1)])
-            table["wide"] = lambda: Design(rank=p).build(self.supply, p + 1, p + 3)
+            table["wide"] = lambda: DesignSpec(rank=p).build(self.supply, p + 1, p + 3)
         return table
 
     def responses(self, X: Array) -> dict[str, Callable[[], Array]]:

@@ -17,9 +17,9 @@ from derivations.testing.known_mistakes import guess_cause
 from derivations.testing.laws import Law, checked_results, laws_for
 from derivations.testing.problems import ITERATIVE, Array, Problem
 from derivations.testing.shrinking import shrink
-from derivations.testing.trials import Comparison, Trial
+from derivations.testing.trials import ArrayPair, Trial
 
-Breach = Comparison | BadAnswer
+Breach = ArrayPair | BadAnswer
 
 
 class LawFailure(AssertionError):
@@ -176,7 +176,7 @@ class _Run:
 
         shrink(first.problem, self.domain.admits, fails)
         cause = None
-        if isinstance(breach, Comparison) and law.name not in ("inputs_unchanged", "repeatable"):
+        if isinstance(breach, ArrayPair) and law.name not in ("inputs_unchanged", "repeatable"):
             cause = guess_cause(first, smallest, self.trial(typical(self.domain)), breach.what)
         if law.name == "double_precision":
             cause = cause or "works in single precision, or rounds its answer"
@@ -187,7 +187,7 @@ class _Run:
 
 
 def _severity(breach: Breach) -> float:
-    return float(breach.excess.max()) if isinstance(breach, Comparison) else np.inf
+    return float(breach.excess.max()) if isinstance(breach, ArrayPair) else np.inf
 
 
 def _message(name: str, law: Law, problem: Problem, breach: Breach, cause: str | None) -> str:

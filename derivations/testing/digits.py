@@ -70,7 +70,7 @@ def accuracy(estimator: Any, like: str = "ols", *, seed: int = 0) -> Accuracy:
 def _problem(maker: Maker, condition: float) -> Problem:
     like, intercept, rng = maker.domain.like, maker.domain.intercept, maker.rng
     n, p = 40 if like == "logistic" else 12, 4
-    X = builders.Design(condition=condition, intercept=intercept).build(maker.supply, n, p)
+    X = builders.DesignSpec(condition=condition, intercept=intercept).build(maker.supply, n, p)
     y: Array = X @ rng.normal(size=p)
     if like == "logistic":
         X, y = builders.overlapping(X, 1.0 * (rng.random(n) < sigmoid(y)))

@@ -23,7 +23,7 @@ from derivations.testing.extras import require
 from derivations.testing.formula_slips import matching_slip
 from derivations.testing.formulas import Formula, arguments
 from derivations.testing.sensitivity import Point
-from derivations.testing.trials import Comparison
+from derivations.testing.trials import ArrayPair
 
 #: Where a formula loses half of its digits, as SSE does at a perfect fit, other sound methods may lose more.
 DELICATE, COARSE = 1e-7, 1e-6
@@ -48,7 +48,7 @@ class Agreement:
 
 class _Breach(NamedTuple):
     point: Point
-    fault: Comparison | BadAnswer
+    fault: ArrayPair | BadAnswer
 
     @property
     def kind(self) -> object:
@@ -56,7 +56,7 @@ class _Breach(NamedTuple):
 
     @property
     def severity(self) -> float:
-        return float(self.fault.excess.max()) if isinstance(self.fault, Comparison) else np.inf
+        return float(self.fault.excess.max()) if isinstance(self.fault, ArrayPair) else np.inf
 
 
 def check_formula(
@@ -158,7 +158,7 @@ class _Check:
         exact = point.exact(term).ravel()
         scale = np.abs(exact).max()
         floor = np.full(exact.shape, (point.share + self.tol) * scale)
-        if not isinstance(got, BadAnswer) and Comparison("", got.ravel(), exact, floor).holds:
+        if not isinstance(got, BadAnswer) and ArrayPair("", got.ravel(), exact, floor).holds:
             return None
         try:
             allowed = point.allowance([term], stable=self.hard)[1]
@@ -167,7 +167,7 @@ class _Check:
         except NoValueError:  # the data lie at the edge of the formula's domain
             delicate, allowed = True, np.full(exact.shape, COARSE * max(scale, 1))
         allowed = floor + 10 * allowed.max()
-        found = _Breach(point, got if isinstance(got, BadAnswer) else Comparison("", got.ravel(), exact, allowed))
+        found = _Breach(point, got if isinstance(got, BadAnswer) else ArrayPair("", got.ravel(), exact, allowed))
         if delicate and found.severity == np.inf:  # as with the root of a difference that rounds below 0
             self.excused = self.excused or found
             return None
@@ -226,7 +226,7 @@ class _Check:
         if unused := [word for word in self.formula.keywords.symbols if word not in within]:
             raise InputError(f"{self.name} must take the keyword {unused[0]}, since the formula depends on it")
         point, fault = self.shrunk(first)
-        slip = self.slip(first) if isinstance(fault, Comparison) else None
+        slip = self.slip(first) if isinstance(fault, ArrayPair) else None
         example = arguments(point, self.formula.keywords.symbols | self.terms, self.sizes)
         sizes = ", ".join(f"{keyword(name)} = {n}" for name, n in sorted(point.instance.sizes.items()))
         lines = [f"{self.name} differs from {to_text(self.formula.term)}", ""]
@@ -259,7 +259,7 @@ def _code(value: Any) -> str:
     return f"np.array({value.tolist()})" if isinstance(value, np.ndarray) else repr(value)
 
 
-def _difference(term: Term, point: Point, fault: Comparison) -> list[str]:
+def _difference(term: Term, point: Point, fault: ArrayPair) -> list[str]:
     worst = int(np.argmax(fault.excess))
 
     def shown(values: Array) -> str:

@@ -12,7 +12,7 @@ from derivations.testing.adapters import RESULTS, BadAnswer
 from derivations.testing.oracle import sigmoid, solve
 from derivations.testing.problems import LEAST_SQUARES, Array, Problem
 from derivations.testing.tolerances import EPS
-from derivations.testing.trials import Comparison, Trial
+from derivations.testing.trials import ArrayPair, Trial
 
 Guesses = Iterator[tuple[str, Array]]
 
@@ -53,14 +53,14 @@ def _is_wrong(trial: Trial, name: str) -> bool:
     exact = getattr(trial.exact, name)
     if name not in trial.allowed or exact is None:
         return False
-    return not Comparison(name, trial.got[name], exact, trial.allowed[name]).holds
+    return not ArrayPair(name, trial.got[name], exact, trial.allowed[name]).holds
 
 
 def _explains(value: Array, trial: Trial, name: str, closely: bool = False) -> bool:
     """Whether the estimator's result is this value: to a thousandth of its error, or else to within the allowance."""
     got = trial.got[name]
     allowed = np.full(got.shape, 1e-3 * norm(np.nan_to_num(got - getattr(trial.exact, name))))
-    return Comparison(name, got, value, allowed if closely else np.maximum(allowed, trial.allowed[name])).holds
+    return ArrayPair(name, got, value, allowed if closely else np.maximum(allowed, trial.allowed[name])).holds
 
 
 def _relative_error(trial: Trial, name: str) -> float:

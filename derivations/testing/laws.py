@@ -15,9 +15,9 @@ from derivations.testing.adapters import BadAnswer
 from derivations.testing.oracle import sigmoid
 from derivations.testing.problems import KEYWORD, LEAST_SQUARES, Array, Problem, require_kind
 from derivations.testing.tolerances import ITERATIVE_TOLERANCE
-from derivations.testing.trials import Comparison, Trial
+from derivations.testing.trials import ArrayPair, Trial
 
-Comparisons = Iterator[Comparison]
+Comparisons = Iterator[ArrayPair]
 Check = Callable[[Trial], Comparisons]
 
 
@@ -99,9 +99,9 @@ def _against_exact(trial: Trial, name: str) -> Comparisons:
     exact, allowed = getattr(trial.exact, name), trial.allowed[name]
     if trial.problem.like == "gls" and name in ("leverage", "cooks_distance"):
         # Whitening by eigenvectors reorders the rows even of a diagonal V.
-        yield Comparison(f"{name}, sorted", np.sort(got), np.sort(exact), np.full(len(got), allowed.max()))
+        yield ArrayPair(f"{name}, sorted", np.sort(got), np.sort(exact), np.full(len(got), allowed.max()))
     else:
-        yield Comparison(name, got, exact, allowed)
+        yield ArrayPair(name, got, exact, allowed)
 
 
 @_law(False, **_DEFINITION)
@@ -116,7 +116,7 @@ def normal_equations(trial: Trial) -> Comparisons:
     problem, b = trial.problem, trial.coef
     X, y = problem.whitened
     gradient = X.T @ (y - (sigmoid(X @ b) if problem.like == "logistic" else X @ b)) - problem.penalties * b
-    yield Comparison("the gradient", gradient, np.zeros(problem.p), trial.allowed["gradient"])
+    yield ArrayPair("the gradient", gradient, np.zeros(problem.p), trial.allowed["gradient"])
 
 
 @_law(lasso="lasso_kkt")
@@ -126,7 +126,7 @@ def kkt_conditions(trial: Trial) -> Comparisons:
     pull = 2 * X.T @ (y - X @ b)
     # Unlike lam·sign(b) this is continuous in b, so a coefficient of 1e-17 counts as the zero that it stands for.
     subgradient = np.clip(pull + 2 * (X**2).sum(axis=0) * b, -lam, lam)
-    yield Comparison("2Xᵀ(y − Xb)", pull, subgradient, 2 * trial.allowed["gradient"], "required")
+    yield ArrayPair("2Xᵀ(y − Xb)", pull, subgradient, 2 * trial.allowed["gradient"], "required")
 
 
 @_law(False, **(_DEFINITION | {"ols": "fitted_values"}))
@@ -134,7 +134,7 @@ def fitted_values(trial: Trial) -> Comparisons:
     """The fitted values are Xb, for the exact b; in logistic regression, the probabilities."""
     yield from _against_exact(trial, "fitted")
     if not trial.identified:
-        yield Comparison("X @ coef", trial.problem.X @ trial.coef, trial.exact.fitted, trial.allowed["fitted"])
+        yield ArrayPair("X @ coef", trial.problem.X @ trial.coef, trial.exact.fitted, trial.allowed["fitted"])
 
 
 @_law(False, **_in_least_squares("sigma2_unbiased"))
@@ -166,7 +166,7 @@ def leverages_sum_to_rank(trial: Trial) -> Comparisons:
     """The leverages sum to the rank of X."""
     if "leverage" in trial.got:
         total, allowed = _leverage(trial).sum(), trial.allowed["leverage"].sum()
-        yield Comparison("the sum of the leverages", np.array(total), np.array(trial.exact.rank), np.array(allowed))
+        yield ArrayPair("the sum of the leverages", np.array(total), np.array(trial.exact.rank), np.array(allowed))
 
 
 @_law(False, **_in_least_squares("leverage_formula"), ridge="ridge_closed_form", logistic="leverage_formula")
@@ -195,7 +195,7 @@ def inputs_unchanged(trial: Trial) -> Comparisons:
             after, before = np.asarray(inputs[name]), np.asarray(before)
             if after.shape != before.shape:
                 raise BadAnswer(f"it changed the shape of {name} to {after.shape}")
-            yield Comparison(f"{name} {what}", after, before, np.zeros(after.shape), "before")
+            yield ArrayPair(f"{name} {what}", after, before, np.zeros(after.shape), "before")
 
 
 @_law(True, **_DEFINITION)
@@ -207,15 +207,15 @@ def repeatable(trial: Trial) -> Comparisons:
     if not trial.identified:
         return
     allowed = 2 * trial.allowed["coef"]
-    yield Comparison("coef of a second call, in Fortran order", copied, trial.coef, allowed, "first")
+    yield ArrayPair("coef of a second call, in Fortran order", copied, trial.coef, allowed, "first")
     # The same array objects with other contents defeat a cache that knows them by identity.
     for name, value in trial.fresh_inputs().items():
         if name != "lam":
             inputs[name][...] = value
     inputs["y"][...] = 1 - inputs["y"] if trial.problem.like == "logistic" else -inputs["y"]
     mirrored = trial.estimator(inputs)["coef"]
-    yield Comparison("coef of an earlier call, after a later one", kept, copied, 0 * allowed, "before")
-    yield Comparison("coef once y is mirrored in place", mirrored, -copied, allowed, "expected")
+    yield ArrayPair("coef of an earlier call, after a later one", kept, copied, 0 * allowed, "before")
+    yield ArrayPair("coef once y is mirrored in place", mirrored, -copied, allowed, "expected")
 
 
 # ---- Two fits, against each other ----
@@ -229,7 +229,7 @@ def _follows(
     if other is not None and other.identified:
         matrix = np.eye(changed.p) if matrix is None else matrix
         allowed = np.abs(matrix) @ trial.allowed["coef"] + other.allowed["coef"]
-        yield Comparison(f"coef {change}", other.coef, matrix @ trial.coef + shift, allowed, "expected")
+        yield ArrayPair(f"coef {change}", other.coef, matrix @ trial.coef + shift, allowed, "expected")
 
 
 @_law(True, **_in_least_squares("ols_scale_equivariance"), ridge="ridge_closed_form", lasso="lasso_kkt")
@@ -293,7 +293,7 @@ def zero_weight_as_deletion(trial: Trial) -> Comparisons:
         for name in ("coef", "sigma2", "se") if trial.identified else ("sigma2",):
             if name in trial.got and name in other.got:
                 allowed = trial.allowed[name] + other.allowed[name]
-                yield Comparison(name, trial.got[name], other.got[name], allowed, "deleted")
+                yield ArrayPair(name, trial.got[name], other.got[name], allowed, "deleted")
 
 
 @_law(True, wls="gls_as_whitened_ols", gls="gls_as_whitened_ols")
@@ -318,7 +318,7 @@ def penalty_limits(trial: Trial) -> Comparisons:
         limits = (1e-5 * enough, 2 * enough)
     for lam in (float(f"{limit:.0e}") for limit in limits):
         if (other := trial.on(problem.but(lam=lam))) and other.identified:
-            yield Comparison(f"coef for lam = {lam:g}", other.coef, other.exact.coef, other.allowed["coef"])
+            yield ArrayPair(f"coef for lam = {lam:g}", other.coef, other.exact.coef, other.allowed["coef"])
 
 
 @_law(True, lasso="lasso_kkt", logistic="logistic_score")
@@ -338,4 +338,4 @@ def double_precision(trial: Trial) -> Comparisons:
         if other := trial.on(problem.but(**{name: value * factor})):
             moved = np.array(float((other.coef != trial.coef).any()))
             what = f"the number of times that coef moved when {name} grew by a factor of 1 + 2**-26"
-            yield Comparison(what, moved, np.array(1.0), np.array(0.0), "expected")
+            yield ArrayPair(what, moved, np.array(1.0), np.array(0.0), "expected")

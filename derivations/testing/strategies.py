@@ -63,7 +63,7 @@ def designs(
     scales         the numeric columns are multiplied by powers of two, from 2⁻²⁰ to 2²⁰
     offsets        the numeric columns are moved by 10³ to 10⁶; needs an intercept
     """
-    design = builders.Design(rank, condition, intercept, dummies, repeated_rows, high_leverage, scales, offsets)
+    design = builders.DesignSpec(rank, condition, intercept, dummies, repeated_rows, high_leverage, scales, offsets)
     least = rank or design.least_rank
     fewest, most = _range(p, least, (least, least + 4), "columns")
     if n is not None:

@@ -17,7 +17,7 @@ from derivations.testing.tolerances import allowances
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ArrayPair:
     """Two arrays that a law says are equal."""
 
     what: str

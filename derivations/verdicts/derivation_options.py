@@ -12,8 +12,8 @@ from derivations.terms import Context
 from derivations.verdicts.judgement import judge
 
 if TYPE_CHECKING:
-    from derivations.explain import Derivation, Known, Reader
-    from derivations.explain.levels import Level
+    from derivations.explain import Audience, Derivation, Known
+    from derivations.explain.audience import Level
     from derivations.latex import Claim
 
 LEVELS = ("brief", "course", "full")
@@ -36,12 +36,12 @@ class DerivationOptions:
         """The known results as they read here. One that is not proved is an error."""
         return [known for result in self.known for known in _checked(result, model, tuple(given))]
 
-    def reader(self, context: Context, model: str, given: Sequence[str]) -> Reader:
-        from derivations.explain import Reader
+    def reader(self, context: Context, model: str, given: Sequence[str]) -> Audience:
+        from derivations.explain import Audience
         from derivations.library.known import known_in
 
         known = (*self.check(model, given), *known_in(context, model, given))
-        return Reader(cast("Level", self.level), known, self.matrices)
+        return Audience(cast("Level", self.level), known, self.matrices)
 
     def derivations(self, claim: Claim, model: str, given: Sequence[str]) -> list[Derivation]:
         """A derivation for each step of a claim that the kernel proves."""

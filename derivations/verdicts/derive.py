@@ -19,7 +19,7 @@ from derivations.terms.limits import GROWING, plim
 from derivations.verdicts.derivation_options import DerivationOptions
 from derivations.verdicts.judgement import judge
 from derivations.verdicts.prove import as_latex
-from derivations.verdicts.report import with_conditions
+from derivations.verdicts.result import with_conditions
 
 _QUESTION = re.compile(r"(?:(?P<law>\\sim|~|∼)|=|\\xrightarrow\s*\{\s*(?P<mode>[pd])\s*\})(?:\s|\\[,;: ])*\{?\?\}?\s*$")
 

@@ -18,7 +18,7 @@ from derivations.latex.trees import tokens_of, walk
 from derivations.terms import Context, Relation, Term, build, subterms
 from derivations.terms.operators import MOMENTS
 from derivations.terms.rewrite import substitute
-from derivations.verdicts.letters import given_letters, nodes_of, stated_letters
+from derivations.verdicts.undeclared_letters import given_letters, nodes_of, stated_letters
 
 _SPELLINGS = {
     r"\d[eE][-+]?\d": r"`e` after a number was taken for a factor; write \cdot 10^{...}",

@@ -12,10 +12,10 @@ from derivations.latex.model_choice import choose_model
 from derivations.latex.reading import question
 from derivations.verdicts.degeneracy import as_meant
 from derivations.verdicts.derivation_options import DerivationOptions
-from derivations.verdicts.doubts import doubts
 from derivations.verdicts.judgement import Verdict, judge
 from derivations.verdicts.loose_notation import is_general, misleading
-from derivations.verdicts.report import Result as Result
+from derivations.verdicts.result import Result as Result
+from derivations.verdicts.withholding import reasons_to_withhold
 
 # A chain is as good as its worst step.
 GRAVITY: tuple[Verdict, ...] = ("refuted", "unread", "undecided", "tested", "proved")
@@ -84,7 +84,7 @@ def _as_meant(result: Result, named: bool) -> Result:
     if result.reading and result.verdict != "unread":
         for why in misleading(question(result.claim, result.model, result.given), result.reading, named):
             return _withheld(result, why)
-    for why in doubts(result, named, _as_written) if result.verdict == "refuted" else ():
+    for why in reasons_to_withhold(result, named, _as_written) if result.verdict == "refuted" else ():
         return _withheld(result, f"it fails as it was read, but {why}")
     return result
 

@@ -102,7 +102,7 @@ def drop_aliased(joint: Matrix) -> tuple[Indices, Matrix]:
 
 
 @dataclass(frozen=True)
-class Factor:
+class Factorisation:
     """The triangle of the columns that are not aliased, and what follows from it."""
 
     data: Data
@@ -184,14 +184,14 @@ class Factor:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _plain_factor(data: Data, kept: Indices, joint: Matrix) -> Factor:
+def _plain_factor(data: Data, kept: Indices, joint: Matrix) -> Factorisation:
     R = joint[:-1, :-1]
     inverse = triangular_inverse(R)
     condition = float(lengths(inverse * lengths(R)[:, None]).max(initial=1)) if R.diagonal().all() else np.inf
-    return Factor(data, kept, R, inverse, joint[:-1, -1], abs(float(joint[-1, -1])), condition, None)
+    return Factorisation(data, kept, R, inverse, joint[:-1, -1], abs(float(joint[-1, -1])), condition, None)
 
 
-def factorise(data: Data, triangulate: Callable[[Data], Matrix] = joint_triangle) -> Factor:
+def factorise(data: Data, triangulate: Callable[[Data], Matrix] = joint_triangle) -> Factorisation:
     joint = triangulate(data)
     factor = _plain_factor(data, np.arange(len(joint) - 1), joint)
     if not factor.condition <= WELL_CONDITIONED:

@@ -9,13 +9,13 @@ from math import fsum
 import numpy as np
 
 from numeric.algorithms import compensated
-from numeric.algorithms.qr import Factor, lengths
+from numeric.algorithms.qr import Factorisation, lengths
 from numeric.common.inputs import Vector, blocks
 
 _CLOSE_FIT = 1e-4  # residuals below this share of the terms of Xb need more than one slice of extra precision
 
 
-def _light_pass(factor: Factor, coef: Vector, size: Vector, reach: float) -> tuple[Vector, Vector]:
+def _light_pass(factor: Factorisation, coef: Vector, size: Vector, reach: float) -> tuple[Vector, Vector]:
     """Return e = y − Xb and Xᵀe/size. Only e takes extra precision, which is enough if X is well conditioned.
 
     `size` bounds each column, and `reach` the terms of Xb. The leading bits of X and of b then multiply exactly.
@@ -34,7 +34,7 @@ def _light_pass(factor: Factor, coef: Vector, size: Vector, reach: float) -> tup
     return residuals, gradient / size
 
 
-def _full_pass(factor: Factor, coef: Vector, tail: Vector, size: Vector) -> tuple[Vector, Vector]:
+def _full_pass(factor: Factorisation, coef: Vector, tail: Vector, size: Vector) -> tuple[Vector, Vector]:
     """Return e = y − Xb and XᵀWe/size, both in extra precision. b is `coef` plus the `tail` that rounding cut off."""
     data, y = factor.data, factor.data.target
     residuals, terms = np.empty(len(y)), []
@@ -52,7 +52,7 @@ def _full_pass(factor: Factor, coef: Vector, tail: Vector, size: Vector) -> tupl
     return residuals, np.array([fsum(column) for column in np.concatenate(terms).T.tolist()])
 
 
-def solve(factor: Factor) -> tuple[Vector, Vector]:
+def solve(factor: Factorisation) -> tuple[Vector, Vector]:
     """Return the coefficients of the kept columns, and the residuals."""
     data, root, coef = factor.data, factor.root, factor.inverse @ factor.effects
     size = compensated.power_above(lengths(factor.R))  # dividing by it keeps XᵀWe from overflowing

@@ -50,7 +50,7 @@ class CellError(Exception):
         self.row, self.problem = row, problem
 
 
-class Notation(NamedTuple):
+class NumberFormat(NamedTuple):
     """How numbers are written. If the file does not show its decimal mark, `doubted` is a mark that may be it."""
 
     decimal: str = "."
@@ -59,7 +59,7 @@ class Notation(NamedTuple):
     missing: tuple[str, ...] = MISSING
 
 
-class Reading(NamedTuple):
+class ParsedColumn(NamedTuple):
     values: Column
     is_date: bool = False
 
@@ -81,7 +81,7 @@ def number(cell: str, decimal: str) -> float | None:
     return float(plain.translate(_TO_PYTHON[decimal])) if _NUMBER[decimal].fullmatch(plain) else None
 
 
-def find_notation(cells: Iterable[str], separator: str) -> Notation:
+def find_notation(cells: Iterable[str], separator: str) -> NumberFormat:
     """Tell the decimal mark from the cells that only one mark can explain, such as 0,25 but not 1,250.
 
     Where commas separate the cells, a few small pairs such as "2,3" show nothing: they may be lists of choices.
@@ -96,11 +96,11 @@ def find_notation(cells: Iterable[str], separator: str) -> Notation:
         if len(marks) == 1:
             votes[marks[0]] += 1
     if len(votes) == 1:
-        return Notation(next(iter(votes)))
+        return NumberFormat(next(iter(votes)))
     if votes:
         (usual, _), (other, _) = votes.most_common()
-        return Notation(usual, doubted=other)
-    return Notation(",", doubted=".") if separator == ";" else Notation(".", doubted=",")
+        return NumberFormat(usual, doubted=other)
+    return NumberFormat(",", doubted=".") if separator == ";" else NumberFormat(".", doubted=",")
 
 
 def cell_texts(cells: pa.ChunkedArray) -> Factor:
@@ -111,7 +111,7 @@ def cell_texts(cells: pa.ChunkedArray) -> Factor:
     return written.with_levels(list(dict.fromkeys(texts)))
 
 
-def read_cells(cells: pa.ChunkedArray, notation: Notation, as_labels: bool = False) -> Reading:
+def read_cells(cells: pa.ChunkedArray, notation: NumberFormat, as_labels: bool = False) -> ParsedColumn:
     """Return numbers, dates as days, truth values or a factor with sorted levels.
 
     With `as_labels`, any mixture is a factor, and so are dates, and numerals that numbers would not tell apart.
@@ -120,7 +120,7 @@ def read_cells(cells: pa.ChunkedArray, notation: Notation, as_labels: bool = Fal
         if not notation.stated:
             _refuse_thousands(cells, notation.decimal)
         if notation.missing == MISSING and (plain := _plain_numbers(cells, notation)) is not None:
-            return Reading(plain)
+            return ParsedColumn(plain)
     written = cell_texts(cells)
     codes, texts = written.codes, written.levels
 
@@ -138,7 +138,7 @@ def read_cells(cells: pa.ChunkedArray, notation: Notation, as_labels: bool = Fal
     truths = {text for text in tally if not text.endswith(LITERAL)}
     if truths and truths <= _TRUTH.keys():
         truth = by_row({text: _TRUTH[text] for text in truths})
-        return Reading(Factor.of_truth(truth == 1, np.isnan(truth)))
+        return ParsedColumn(Factor.of_truth(truth == 1, np.isnan(truth)))
 
     filled = [text for text in tally if _plain(text).rstrip(LITERAL) not in _MISSING_NUMBER]
     values = {text: number(text, notation.decimal) for text in filled}
@@ -146,19 +146,19 @@ def read_cells(cells: pa.ChunkedArray, notation: Notation, as_labels: bool = Fal
     doubted = {text for text in numerals if notation.doubted and notation.doubted in text}
     if len(numerals) == len(values) and (numerals or not tally):
         if as_labels and (doubted or not _tells_apart(numerals, notation.decimal)):
-            return Reading(written.with_levels(sorted(numerals, key=lambda text: (numerals[text], text))))
+            return ParsedColumn(written.with_levels(sorted(numerals, key=lambda text: (numerals[text], text))))
         refuse(doubted.__contains__, _ambiguous(notation.doubted or ""))
-        return Reading(by_row(numerals))
+        return ParsedColumn(by_row(numerals))
     if not as_labels:
         if 2 * sum(tally[text] for text in filled if DATE.fullmatch(text)) > sum(tally[text] for text in filled):
-            return Reading(by_row(_dates(filled, refuse)), is_date=True)
+            return ParsedColumn(by_row(_dates(filled, refuse)), is_date=True)
         if values:
             _refuse_spoilt_numbers(tally, values, notation, refuse)
         for slip, usual in _slips(tally).items():
             refuse(slip.__eq__, f"is written {usual!r} elsewhere; correct it or, if both are meant, {_AS_FACTOR}")
     kept = written.with_levels(list(tally))
     levels = tuple(text.rstrip(LITERAL) for text in tally)
-    return Reading(Factor(kept.codes, levels).with_levels(sorted(set(levels))))
+    return ParsedColumn(Factor(kept.codes, levels).with_levels(sorted(set(levels))))
 
 
 def _tells_apart(numerals: dict[str, float], decimal: str) -> bool:
@@ -208,7 +208,7 @@ def _refuse_thousands(cells: pa.ChunkedArray, mark: str) -> None:
 def _refuse_spoilt_numbers(
     tally: Counter[str],
     values: dict[str, float | None],
-    notation: Notation,
+    notation: NumberFormat,
     refuse: Refuse,
 ) -> None:
     """Stop at a column that is meant as numbers although some of its cells are not."""
@@ -241,7 +241,7 @@ def _slips(tally: Counter[str]) -> dict[str, str]:
     return slips
 
 
-def _plain_numbers(cells: pa.ChunkedArray, notation: Notation) -> Numbers | None:
+def _plain_numbers(cells: pa.ChunkedArray, notation: NumberFormat) -> Numbers | None:
     """Read, without a loop in Python, a column of nothing but bare numbers and missing values."""
     if notation.decimal == "," and pc.any(pc.match_substring(cells, ".")).as_py():
         return None

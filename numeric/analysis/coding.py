@@ -8,7 +8,7 @@ from math import prod
 import numpy as np
 
 from numeric.analysis.errors import AnalysisError
-from numeric.analysis.formula import Formula, Term, Variable, term_label
+from numeric.analysis.formula import ModelFormula, Term, Variable, term_label
 from numeric.analysis.functions import MAX_DEGREE, orthogonal_polynomials
 from numeric.analysis.tokens import deparse
 from numeric.analysis.values import Block, Factor, Mask, Numbers, Value
@@ -18,7 +18,7 @@ MAX_ENTRIES = 500_000_000
 
 
 def design_matrix(
-    formula: Formula, values: dict[Variable, Value], n: int, sum_to_zero: bool = False
+    formula: ModelFormula, values: dict[Variable, Value], n: int, sum_to_zero: bool = False
 ) -> tuple[Numbers, list[str], dict[str, range]]:
     """Return X, its names and each term's columns. With `sum_to_zero`, a baseline's rows have −1 in place of 0."""
     in_full = _coded_in_full(formula, values)
@@ -46,7 +46,7 @@ def design_matrix(
     return X, names, terms
 
 
-def _coded_in_full(formula: Formula, values: dict[Variable, Value]) -> set[tuple[Term, Variable]]:
+def _coded_in_full(formula: ModelFormula, values: dict[Variable, Value]) -> set[tuple[Term, Variable]]:
     """Return the places where a factor gets a column for every level, and so no baseline.
 
     That is where the rest of its term is not within an earlier term and, without an intercept, the very first factor.

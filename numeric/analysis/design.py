@@ -10,9 +10,9 @@ import numpy as np
 from numeric.analysis.coding import design_matrix
 from numeric.analysis.errors import AnalysisError, listing
 from numeric.analysis.expressions import evaluate
-from numeric.analysis.formula import Formula, Variable
-from numeric.analysis.table import Table, from_frame
-from numeric.analysis.tokens import Token, deparse, quoted, tokenize
+from numeric.analysis.formula import ModelFormula, Variable
+from numeric.analysis.table import DataTable, from_frame
+from numeric.analysis.tokens import FormulaToken, deparse, quoted, tokenize
 from numeric.analysis.values import Block, Factor, Indices, Mask, Numbers, Value, is_missing, select
 from numeric.common.inputs import NewRows, column_names
 
@@ -35,7 +35,7 @@ class Design:
     dates: list[str]  # the columns that are counted in days
     instruments: Numbers | None
     clusters: Indices | None
-    formula: Formula
+    formula: ModelFormula
     values: dict[Variable, Value]  # on the rows fitted
     memories: dict[Variable, list[Any]]  # what `evaluate` learnt of each
 
@@ -61,7 +61,7 @@ class Design:
             X[is_missing(value)] = np.nan
         return NewRows(X, _offset(self.formula, values), getattr(data, "index", range(table.rows)))
 
-    def _new_value(self, variable: Variable, table: Table) -> Value:
+    def _new_value(self, variable: Variable, table: DataTable) -> Value:
         value, fitted = evaluate(variable, table, self.memories[variable]), self.values[variable]
         _refuse_infinite(value, deparse(variable), table, np.arange(table.rows))
         if not isinstance(value, Factor) or not isinstance(fitted, Factor):
@@ -76,7 +76,9 @@ class Design:
         return replace(fitted, codes=known.codes)
 
 
-def build_design(formula: Formula, table: Table, weights: str | None = None, cluster: str | None = None) -> Design:
+def build_design(
+    formula: ModelFormula, table: DataTable, weights: str | None = None, cluster: str | None = None
+) -> Design:
     parts = [formula, *filter(None, [formula.instruments])]
     used = {formula.response, *formula.offsets, *(v for part in parts for term in part.terms for v in term)}
     memories: dict[Variable, list[Any]] = {variable: [] for part in parts for variable in part.variables}
@@ -147,11 +149,11 @@ def build_design(formula: Formula, table: Table, weights: str | None = None, clu
     )
 
 
-def _offset(formula: Formula, values: dict[Variable, Value]) -> Numbers | None:
+def _offset(formula: ModelFormula, values: dict[Variable, Value]) -> Numbers | None:
     return reduce(np.add, [np.asarray(values[variable]) for variable in formula.offsets]) if formula.offsets else None
 
 
-def _clusters(text: str, table: Table) -> Indices:
+def _clusters(text: str, table: DataTable) -> Indices:
     """Clusters are a column, or an expression such as ``interaction(state, year)``."""
     labels = table.column(text, as_labels=True) if table.match(text) is not None else evaluate(tokenize(text), table)
     if isinstance(labels, Block):
@@ -159,15 +161,15 @@ def _clusters(text: str, table: Table) -> Indices:
     return (labels if isinstance(labels, Factor) else Factor.of_numbers(labels)).codes
 
 
-def _columns_in(variable: Variable, table: Table) -> list[str]:
-    following = [*variable[1:], Token("sign", "")]
+def _columns_in(variable: Variable, table: DataTable) -> list[str]:
+    following = [*variable[1:], FormulaToken("sign", "")]
     names = [
         t.text for t, after in zip(variable, following, strict=True) if t.kind == "name" and not after.is_sign("(", "=")
     ]
     return [name for name in names if table.match(name) is not None]
 
 
-def _weights(text: str, table: Table) -> Numbers:
+def _weights(text: str, table: DataTable) -> Numbers:
     """Weights are a column, or an expression such as ``1 / x^2``."""
     w = table.column(text) if table.match(text) is not None else evaluate(tokenize(text), table)
     if not isinstance(w, np.ndarray):
@@ -185,7 +187,7 @@ def _rows_of(value: Value, rows: Mask | slice) -> Value:
     return select(value, rows)
 
 
-def _refuse_infinite(value: Value, label: str, table: Table, rows: Indices) -> None:
+def _refuse_infinite(value: Value, label: str, table: DataTable, rows: Indices) -> None:
     if not isinstance(value, Factor):
         for column in value.columns if isinstance(value, Block) else [value]:
             if (infinite := np.isinf(column)).any():

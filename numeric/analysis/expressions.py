@@ -15,8 +15,8 @@ import numpy as np
 from numeric.analysis import functions
 from numeric.analysis.errors import AnalysisError, closest, listing
 from numeric.analysis.stateful_transforms import learnt, remembering
-from numeric.analysis.table import Table
-from numeric.analysis.tokens import Token, deparse
+from numeric.analysis.table import DataTable
+from numeric.analysis.tokens import FormulaToken, deparse
 from numeric.analysis.values import Block, Column, Factor, Value
 
 MAX_TOKENS = 500
@@ -50,7 +50,7 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 _TIGHTER_IN_R = (ast.Mod, ast.FloorDiv, ast.MatMult, ast.In)
 
 
-def evaluate(tokens: Sequence[Token], table: Table, memory: list[Any] | None = None) -> Value:
+def evaluate(tokens: Sequence[FormulaToken], table: DataTable, memory: list[Any] | None = None) -> Value:
     """Return a value for each row of the table. Given the `memory` of an earlier call, code new rows as those were."""
     if len(tokens) > MAX_TOKENS:
         raise AnalysisError(f"an expression in the formula is longer than the limit of {MAX_TOKENS} words and signs")
@@ -69,7 +69,7 @@ def evaluate(tokens: Sequence[Token], table: Table, memory: list[Any] | None = N
     return value
 
 
-def _python(tokens: Sequence[Token], k: int) -> str:
+def _python(tokens: Sequence[FormulaToken], k: int) -> str:
     if tokens[k].kind != "sign":
         return f"_{k}"
     if tokens[k].is_sign("(") and (k == 0 or tokens[k - 1].kind != "name"):
@@ -82,7 +82,7 @@ def _without_rows(column: Column) -> Column:
 
 
 class _Walk:
-    def __init__(self, tokens: Sequence[Token], table: Table, on_new_rows: bool) -> None:
+    def __init__(self, tokens: Sequence[FormulaToken], table: DataTable, on_new_rows: bool) -> None:
         self.tokens = {f"_{k}": token for k, token in enumerate(tokens)}
         self.table = table
         self.on_new_rows = on_new_rows
@@ -105,7 +105,7 @@ class _Walk:
                 return _OPERATORS[type(op)](*map(self.value, operands))
         raise SyntaxError
 
-    def atom(self, token: Token, as_labels: bool) -> Any:
+    def atom(self, token: FormulaToken, as_labels: bool) -> Any:
         if token.kind == "number":
             return float(token.text.rstrip("L"))
         if token.kind == "text":

@@ -16,10 +16,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from numeric.analysis.cells import LITERAL, MISSING, Notation, find_notation
+from numeric.analysis.cells import LITERAL, MISSING, NumberFormat, find_notation
 from numeric.analysis.errors import AnalysisError, counted, listing
 from numeric.analysis.summary_rows import summary_rows
-from numeric.analysis.table import SECOND_HEADER, Table, loose_name
+from numeric.analysis.table import SECOND_HEADER, DataTable, loose_name
 from numeric.analysis.values import Indices
 from numeric.analysis.workbooks import SIGNATURES, sheet_as_csv
 
@@ -49,7 +49,7 @@ def read_table(
     decimal: str | None = None,
     sheet: str | None = None,
     missing: tuple[str, ...] = MISSING,
-) -> Table:
+) -> DataTable:
     """Read a file. The names `wanted` help to tell its header from the lines above it."""
     with open(path, "rb") as file:
         size = os.fstat(file.fileno()).st_size  # 0 for a pipe
@@ -80,9 +80,9 @@ def read_table(
             names[k] = f"column {k + 1}"  # an unnamed first column numbers or names the rows; a later one is data
     head = body.slice(0, max(10, _SAMPLE_CELLS // body.num_columns))
     sample = chain.from_iterable(column.to_pylist() for column in head.columns)
-    notation = Notation(decimal, stated=True) if decimal else find_notation(sample, layout.separator)
+    notation = NumberFormat(decimal, stated=True) if decimal else find_notation(sample, layout.separator)
     notation = notation._replace(missing=missing)
-    table = Table(names, body.columns, body.num_rows, title=str(path), notation=notation, lines=lines)
+    table = DataTable(names, body.columns, body.num_rows, title=str(path), notation=notation, lines=lines)
     _refuse_summary_rows(table, body, lines, wanted)
     return table
 
@@ -262,7 +262,7 @@ def _without_empty_rows(body: pa.Table, lines: Indices) -> tuple[pa.Table, Indic
     return body.filter(pc.invert(empty)), np.delete(lines, pc.indices_nonzero(empty).to_pylist())
 
 
-def _refuse_summary_rows(table: Table, body: pa.Table, lines: Indices, wanted: Collection[str]) -> None:
+def _refuse_summary_rows(table: DataTable, body: pa.Table, lines: Indices, wanted: Collection[str]) -> None:
     is_small = body.num_rows * body.num_columns <= _SMALL_TABLE
     columns = []
     for k in range(body.num_columns) if is_small else {table.match(name) for name in wanted}:

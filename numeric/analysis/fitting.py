@@ -17,7 +17,7 @@ from numeric.analysis.files import read_table
 from numeric.analysis.formula import parse_formula
 from numeric.analysis.response import Response, code_response
 from numeric.analysis.summary import as_text
-from numeric.analysis.table import Table, from_frame
+from numeric.analysis.table import DataTable, from_frame
 from numeric.analysis.tokens import tokenize
 from numeric.analysis.values import Indices, Numbers
 from numeric.common.inputs import prepare
@@ -37,7 +37,7 @@ class Analysis:
     family: str | None
     robust: str | None
     cluster: str | None
-    source: Table
+    source: DataTable
     design: Design
     response: Response
     model: Model  # for the functions of `numeric`
@@ -180,7 +180,7 @@ def fit(
 
 
 @np.errstate(all="ignore")
-def _model(design: Design, response: Response, family: str | None, table: Table) -> Model:
+def _model(design: Design, response: Response, family: str | None, table: DataTable) -> Model:
     """Fit the design as rows of the table, so that every result has their positions and labels."""
     data = prepare(design.X, response.y, response.weights, design.offset, design.columns)
     rows = design.rows[data.rows]

@@ -9,35 +9,35 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 from numeric.analysis.errors import AnalysisError
-from numeric.analysis.table import Table
-from numeric.analysis.tokens import Token, deparse, tokenize
+from numeric.analysis.table import DataTable
+from numeric.analysis.tokens import FormulaToken, deparse, tokenize
 from numeric.errors import optional
 
-Variable = tuple[Token, ...]
+Variable = tuple[FormulaToken, ...]
 Term = tuple[Variable, ...]
 
-_DOT = Token("name", ".")
-_OPEN = Token("sign", "(")
+_DOT = FormulaToken("name", ".")
+_OPEN = FormulaToken("sign", "(")
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _NOTHING = "v0"  # stands where a 0 or a 1 stood; number 0 is the response, which no term may be
 
 
 @dataclass(frozen=True)
-class Formula:
+class ModelFormula:
     response: Variable
     intercept: bool
     terms: list[Term]
     offsets: list[Variable]
     variables: list[Variable]  # all that are mentioned, the response first: a row needs each of them
     idle_powers: list[str]  # such as x^2, which crosses x with itself and so is x
-    instruments: "Formula | None" = None  # what follows the bar in y ~ x + w | z + w
+    instruments: "ModelFormula | None" = None  # what follows the bar in y ~ x + w | z + w
 
 
 def term_label(term: Term) -> str:
     return ":".join(map(deparse, term))
 
 
-def parse_formula(text: str, table: Table) -> Formula:
+def parse_formula(text: str, table: DataTable) -> ModelFormula:
     """Read a formula about the columns of a table."""
     tokens = tokenize(text)
     _refuse_unquoted_names(text, tokens, table)
@@ -50,12 +50,18 @@ def parse_formula(text: str, table: Table) -> Formula:
     if not bars:
         return _parse_terms(response, right, table)
     regressors, instruments = right[: bars[0]], right[bars[0] + 1 :]
-    if bars[1:] or not regressors or not instruments or _DOT in instruments or Token("name", "offset") in instruments:
+    if (
+        bars[1:]
+        or not regressors
+        or not instruments
+        or _DOT in instruments
+        or FormulaToken("name", "offset") in instruments
+    ):
         raise AnalysisError('name all the instruments after one bar, exogenous terms included: "y ~ x + w | z + w"')
     return replace(_parse_terms(response, regressors, table), instruments=_parse_terms(response, instruments, table))
 
 
-def _parse_terms(response: Variable, right: Sequence[Token], table: Table) -> Formula:
+def _parse_terms(response: Variable, right: Sequence[FormulaToken], table: DataTable) -> ModelFormula:
     numbers: dict[object, int] = {}
     variables: list[Variable] = []
 
@@ -76,7 +82,7 @@ def _parse_terms(response: Variable, right: Sequence[Token], table: Table) -> Fo
         first = piece[0]
         negated = removing[-1] != (words[-1:] == ["-"])
         if piece == (_DOT,):
-            others = [symbol((Token("name", table.names[k]),)) for k in table.predictors() if k not in explained]
+            others = [symbol((FormulaToken("name", table.names[k]),)) for k in table.predictors() if k not in explained]
             words.append(" + ".join(others).join("()") if others else _NOTHING)
         elif first.kind == "name" or len(piece) > 1:
             words.append(symbol(piece))
@@ -91,7 +97,7 @@ def _parse_terms(response: Variable, right: Sequence[Token], table: Table) -> Fo
         else:
             raise AnalysisError(_misplaced(first))
 
-    offsets = [variable for variable in variables[1:] if variable[:2] == (Token("name", "offset"), _OPEN)]
+    offsets = [variable for variable in variables[1:] if variable[:2] == (FormulaToken("name", "offset"), _OPEN)]
     expanded = [tuple(variables[k] for k in sorted(term)) for term in _expand(words) if 0 not in term]
     terms = [term for term in expanded if not any(variable in offsets for variable in term)]
     idle_powers = [
@@ -99,10 +105,10 @@ def _parse_terms(response: Variable, right: Sequence[Token], table: Table) -> Fo
         for base, sign, power in zip(pieces, pieces[1:], pieces[2:], strict=False)
         if sign[0].is_sign("^") and base[0].kind == "name" and base != (_DOT,)
     ]
-    return Formula(response, intercept, sorted(terms, key=len), offsets, variables, idle_powers)
+    return ModelFormula(response, intercept, sorted(terms, key=len), offsets, variables, idle_powers)
 
 
-def _pieces(tokens: Sequence[Token]) -> Iterator[Variable]:
+def _pieces(tokens: Sequence[FormulaToken]) -> Iterator[Variable]:
     """Yield each call whole, each comparison in brackets without them, and every other token alone."""
     depths = list(accumulate(token.nesting for token in tokens))
     start = 0
@@ -131,7 +137,7 @@ def _expand(words: list[str]) -> list[frozenset[int]]:
     return [frozenset(int(symbol[1:]) for symbol in term) for term in expand(" ".join(words))]
 
 
-def _misplaced(token: Token) -> str:
+def _misplaced(token: FormulaToken) -> str:
     if token.kind == "text":
         return f"a column's name goes between backticks, not quotes: write `{token.text}`"
     if token.is_sign("|"):
@@ -141,14 +147,14 @@ def _misplaced(token: Token) -> str:
     return f"{token} cannot stand among the terms of a formula; arithmetic goes inside I(), as in I(2 * x) or I(x > 3)"
 
 
-def _refuse_unquoted_names(text: str, tokens: Sequence[Token], table: Table) -> None:
+def _refuse_unquoted_names(text: str, tokens: Sequence[FormulaToken], table: DataTable) -> None:
     """Say how to write a name such as ``body mass`` or ``cost (EUR)``, which R would take for several words."""
     for left, right in pairwise(tokens):
         unknown = left.kind == "name" and left != _DOT and table.match(left.text) is None
         adjacent = left.kind != "sign" and right.kind != "sign"
         if adjacent or unknown:
             meant = [name for name in table.names if name.startswith(left.text) and name != left.text and name in text]
-            meant = [name for name in meant if Token("name", name) not in tokens]
+            meant = [name for name in meant if FormulaToken("name", name) not in tokens]
             if meant:
                 raise AnalysisError(f"write the name {max(meant, key=len)} between backticks: `{max(meant, key=len)}`")
         if adjacent:

@@ -6,7 +6,7 @@ import numpy as np
 
 from numeric.analysis.design import Design
 from numeric.analysis.errors import AnalysisError, listing
-from numeric.analysis.table import Table
+from numeric.analysis.table import DataTable
 from numeric.analysis.values import Block, Factor, Mask, Numbers
 
 BINOMIAL = ("logit", "probit")
@@ -19,7 +19,7 @@ class Response(NamedTuple):
     coding: str | None = None  # how words or counts became y
 
 
-def code_response(design: Design, family: str | None, table: Table) -> Response:
+def code_response(design: Design, family: str | None, table: DataTable) -> Response:
     value, name = design.response, design.response_name
 
     def refuse(wrong: Mask, values: Numbers, rule: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from numeric.analysis.cells import MISSING, CellError, Notation, cell_texts, read_cells
+from numeric.analysis.cells import MISSING, CellError, NumberFormat, cell_texts, read_cells
 from numeric.analysis.errors import AnalysisError, closest, listing
 from numeric.analysis.tokens import quoted
 from numeric.analysis.values import Column, Factor, Indices, Mask, is_missing, level_text
@@ -28,7 +28,7 @@ def loose_name(name: str) -> str:
     return re.sub(r"\W|_", ".", tidy_name(name).casefold())
 
 
-class Table:
+class DataTable:
     """Columns of equal length.
 
     `labels` name the rows in what is printed; by default they are counted from 1. `lines` has the line of the file
@@ -42,7 +42,7 @@ class Table:
         rows: int,
         *,
         title: str = "the data",
-        notation: Notation | None = None,
+        notation: NumberFormat | None = None,
         labels: Any = None,
         lines: Indices | None = None,
     ) -> None:
@@ -50,7 +50,7 @@ class Table:
         self.rows, self.title = rows, title
         self.labels = np.arange(1, rows + 1) if labels is None else labels
         self._sources, self._lines = list(sources), lines
-        self._notation = notation or Notation(".", doubted=",")
+        self._notation = notation or NumberFormat(".", doubted=",")
         self.dates: list[str] = []  # the columns that were read as days
         self._read: dict[tuple[int, bool], Column] = {}
         self._exact: dict[str, list[int]] = {}
@@ -144,7 +144,7 @@ class Table:
         return f"{self.title}, line {self._lines[row]} (data row {row + 1})"
 
 
-def from_frame(frame: Any, missing: tuple[str, ...] = MISSING, title: str = "the data") -> Table:
+def from_frame(frame: Any, missing: tuple[str, ...] = MISSING, title: str = "the data") -> DataTable:
     """Take a pandas data frame, whose index then names the rows, or a mapping from names to columns."""
     pd = optional("pandas")
     labels = frame.index if isinstance(frame, pd.DataFrame) else None
@@ -168,5 +168,5 @@ def from_frame(frame: Any, missing: tuple[str, ...] = MISSING, title: str = "the
             return Factor.of_truth(values == 1, np.isnan(values)) if series.dtype.kind == "b" else values
         return pa.chunked_array([pa.array(series.astype("string").fillna("").tolist(), pa.string())])
 
-    sources, notation = [source(series) for _, series in frame.items()], Notation(".", ",", missing=missing)
-    return Table(list(frame.columns), sources, len(frame), title=title, notation=notation, labels=labels)
+    sources, notation = [source(series) for _, series in frame.items()], NumberFormat(".", ",", missing=missing)
+    return DataTable(list(frame.columns), sources, len(frame), title=title, notation=notation, labels=labels)

@@ -28,7 +28,7 @@ _RESERVED = {"if", "else", "repeat", "while", "function", "for", "in", "next", "
 _SPACED = {"+", "-", "*", "==", "!=", "<", ">", "<=", ">=", "&", "|", "=", "%in%"}
 
 
-class Token(NamedTuple):
+class FormulaToken(NamedTuple):
     kind: Kind
     text: str  # without backticks or quotes
 
@@ -53,13 +53,13 @@ def quoted(name: str) -> str:
     return name if plain else f"`{name}`"
 
 
-def tokenize(formula: str) -> list[Token]:
+def tokenize(formula: str) -> list[FormulaToken]:
     """Split a formula into tokens, and check that its brackets match."""
     if len(formula) > MAX_CHARACTERS:
         raise AnalysisError(f"the formula is longer than the limit of {MAX_CHARACTERS:,} characters")
     typed = unicodedata.normalize("NFC", formula).rstrip()
     plain = typed.translate(_TYPOGRAPHY)
-    tokens: list[Token] = []
+    tokens: list[FormulaToken] = []
     position = depth = 0
     while position < len(plain):
         match = _TOKEN.match(plain, position)
@@ -70,7 +70,7 @@ def tokenize(formula: str) -> list[Token]:
             )
         kind = cast(Kind, match.lastgroup)
         text = typed[match.start(kind) + 1 : match.end() - 1] if match[kind][0] in "`\"'" else match[kind]
-        tokens.append(Token(kind, "^" if (kind, text) == ("sign", "**") else text))
+        tokens.append(FormulaToken(kind, "^" if (kind, text) == ("sign", "**") else text))
         position, depth = match.end(), depth + tokens[-1].nesting
         if depth < 0:
             raise AnalysisError("the formula closes a bracket that it has not opened")
@@ -81,7 +81,7 @@ def tokenize(formula: str) -> list[Token]:
     return tokens
 
 
-def deparse(tokens: Sequence[Token]) -> str:
+def deparse(tokens: Sequence[FormulaToken]) -> str:
     """Write an expression with R's spacing.
 
     >>> deparse(tokenize("I( -x ^ 2+a / 1.0 )")), deparse(tokenize("poly(x,3,raw=TRUE)"))

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numeric.algorithms.qr import ALIASED, Factor, factorise, lengths, quick_triangle
+from numeric.algorithms.qr import ALIASED, Factorisation, factorise, lengths, quick_triangle
 from numeric.algorithms.refinement import solve
 from numeric.common.inputs import Data, Matrix, as_matrix, column_names, prepare, shared_index
 from numeric.errors import require
@@ -19,7 +19,7 @@ from numeric.linear.least_squares import LinearFit, fit_data
 class IvFit(LinearFit):
     """A two-stage fit. `factor` is that of the projected columns PX, but the residuals are y − Xβ̂."""
 
-    instruments: Factor
+    instruments: Factorisation
     endogenous: list[int]  # the columns of X that are not among the instruments
 
     @cached_property

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
-from numeric.algorithms.qr import Factor, factorise, quick_triangle, triangular_inverse
+from numeric.algorithms.qr import Factorisation, factorise, quick_triangle, triangular_inverse
 from numeric.common.inputs import Data, Matrix, Vector, blocks, prepare
 from numeric.errors import ConvergenceError, require_choice, require_count
 from numeric.generalized.families import FAMILIES, Family
@@ -92,7 +92,7 @@ def _weighted_gram(X: Matrix, weights: Vector) -> Matrix:
     return gram
 
 
-def _maximise(design: Factor, family: Family, max_iterations: int) -> tuple[Vector, Vector, int]:
+def _maximise(design: Factorisation, family: Family, max_iterations: int) -> tuple[Vector, Vector, int]:
     """Return β̂, η̂ and the number of steps. Theorem: ``newton_step_as_wls``.
 
     The steps are found in coordinates where X is orthonormal, so collinearity costs them no accuracy.
@@ -146,7 +146,7 @@ def _maximise(design: Factor, family: Family, max_iterations: int) -> tuple[Vect
     )
 
 
-def _information(design: Factor, weights: Vector) -> Factor:
+def _information(design: Factorisation, weights: Vector) -> Factorisation:
     """Factor XᵀWX at the fit: from the design's own factor if the weights are mild, and otherwise by a new QR."""
     data = replace(design.data, weights=weights)
     if design.mild:

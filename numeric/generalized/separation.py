@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from numeric.algorithms.qr import Factor, factorise, lengths
+from numeric.algorithms.qr import Factorisation, factorise, lengths
 from numeric.common.inputs import Matrix, Vector
 from numeric.errors import SeparationError
 
@@ -37,7 +37,7 @@ def _direction(Z: Matrix, escape: Vector) -> Vector | None:
         used[fresh[np.argsort(-offence[fresh])[: 50 + 5 * Z.shape[1]]]] = True
 
 
-def _separated(factor: Factor, escape: Vector) -> tuple[int, Vector]:
+def _separated(factor: Factorisation, escape: Vector) -> tuple[int, Vector]:
     """Return how many outcomes the columns can predict perfectly, and how large a part each column has in that.
 
     One direction leaves some rows on its boundary, so those are searched again.
@@ -57,7 +57,7 @@ def _separated(factor: Factor, escape: Vector) -> tuple[int, Vector]:
     return perfect, part
 
 
-def refuse_separation(factor: Factor, escape: Vector) -> None:
+def refuse_separation(factor: Factorisation, escape: Vector) -> None:
     """Raise if some combination of the columns predicts some outcomes perfectly, and none wrongly."""
     data, escape = factor.data.with_rows(factor.data.counted), escape[factor.data.counted]
     perfect, part = _separated(replace(factor, data=data), escape)

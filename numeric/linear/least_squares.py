@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numeric.algorithms.qr import Factor, factorise
+from numeric.algorithms.qr import Factorisation, factorise
 from numeric.algorithms.refinement import solve
 from numeric.common.inputs import Data, Indices, Vector, prepare
 from numeric.errors import require_result
@@ -20,7 +20,7 @@ class Model(Estimates):
     """What linear and generalised linear fits share. Values by row cover the complete rows, as in R."""
 
     data: Data
-    factor: Factor
+    factor: Factorisation
     intercept: bool
     fitted: Vector
     residuals: Vector  # y − fitted

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numeric.algorithms.qr import Factor, lengths
+from numeric.algorithms.qr import Factorisation, lengths
 from numeric.common.inputs import Mask, Matrix, Vector, as_vector, blocks
 from numeric.common.tables import Result, Table
 from numeric.errors import require, require_probability
@@ -50,7 +50,7 @@ class Prediction(Result):
         return Table(f"Prediction, with {100 * self.level:g}% intervals", self.labels, columns, notes)
 
 
-def estimable(factor: Factor, X: Matrix) -> Mask:
+def estimable(factor: Factorisation, X: Matrix) -> Mask:
     """Whether each row repeats the linear relations that made columns of the design aliased."""
     data, aliased = factor.data, np.setdiff1d(np.arange(X.shape[1]), factor.kept)
     if not len(aliased):

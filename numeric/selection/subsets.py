@@ -20,7 +20,7 @@ from numeric.errors import require, require_choice, require_count
 from numeric.linear.inference import ratio
 from numeric.linear.least_squares import normal_loglik
 from numeric.selection.branch_and_bound import best_of_each_size
-from numeric.shrinkage.centring import INTERCEPT, Centred, Path, centre
+from numeric.shrinkage.centring import INTERCEPT, Centred, FitPath, centre
 from numeric.shrinkage.spectrum import reduced
 
 CRITERIA = {"aic": "AIC", "bic": "BIC", "adj_r2": "adjusted R²"}
@@ -76,7 +76,7 @@ class Selection(Result):
     columns: tuple[int, ...]  # positions in X
     moves: tuple[str, ...]
     steps: Mapping[str, Vector]  # rss, rank and each criterion: at the start, and after each move
-    path: Path  # of the chosen model alone
+    path: FitPath  # of the chosen model alone
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -110,7 +110,7 @@ def _selection(
 ) -> Selection:
     columns = _columns(terms, terms)
     rss, rank = map(np.array, zip(*steps, strict=True))
-    path = Path(models.centred, models.coef(columns)[None])
+    path = FitPath(models.centred, models.coef(columns)[None])
     measures = {"rank": rank, "rss": rss, **models.criteria(rss, rank)}
     return Selection(title, tuple(terms), tuple(columns), tuple(moves), measures, path)
 
@@ -120,7 +120,7 @@ def _columns(terms: Mapping[str, list[int]], labels: Iterable[str]) -> list[int]
 
 
 @dataclass(frozen=True, repr=False)
-class Subsets(Path):
+class Subsets(FitPath):
     """An entry for each size from 1. `coef` has 0 for a column that is left out."""
 
     columns: tuple[tuple[int, ...], ...]  # positions in X

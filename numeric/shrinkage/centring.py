@@ -52,7 +52,7 @@ def _subtract_mean(values: Matrix) -> Vector:
 
 
 @dataclass(frozen=True, repr=False)
-class Path(Result):
+class FitPath(Result):
     """A family of fits. `coef` has one row per fit, in the units of X, with the intercept first."""
 
     centred: Centred

@@ -9,7 +9,7 @@ from numeric.common.inputs import Indices, Matrix, Vector, as_matrix, new_rows, 
 from numeric.common.tables import Result, Table
 from numeric.errors import require
 from numeric.linear.inference import ratio
-from numeric.shrinkage.centring import Centred, Path, centre
+from numeric.shrinkage.centring import Centred, FitPath, centre
 from numeric.shrinkage.spectrum import Spectrum, spectrum
 
 
@@ -65,7 +65,7 @@ def pca(X: ArrayLike, *, standardize: bool = False) -> Components:
 
 
 @dataclass(frozen=True, repr=False)
-class PcrPath(Path):
+class PcrPath(FitPath):
     """An entry for each number of components."""
 
     components: Indices

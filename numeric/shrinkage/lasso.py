@@ -11,13 +11,13 @@ from numeric.common.inputs import Data, Matrix, Vector, blocks, prepare
 from numeric.common.tables import Table
 from numeric.common.threads import threads_for
 from numeric.errors import require
-from numeric.shrinkage.centring import Centred, Path, centre
+from numeric.shrinkage.centring import Centred, FitPath, centre
 from numeric.shrinkage.homotopy import follow
 from numeric.shrinkage.spectrum import reduced
 
 
 @dataclass(frozen=True, repr=False)
-class LassoPath(Path):
+class LassoPath(FitPath):
     """An entry for each penalty on ‖b‖₁."""
 
     lams: Vector

@@ -10,7 +10,7 @@ from numeric.common.arguments import as_penalties
 from numeric.common.inputs import Data, Matrix, Vector, blocks, prepare
 from numeric.common.tables import Table
 from numeric.common.threads import threads_for
-from numeric.shrinkage.centring import Centred, Path, centre
+from numeric.shrinkage.centring import Centred, FitPath, centre
 from numeric.shrinkage.spectrum import Spectrum, spectrum
 
 _ROUNDING = 1e-12  # of a leverage of 1
@@ -18,7 +18,7 @@ _BLOCK = 512
 
 
 @dataclass(frozen=True, repr=False)
-class RidgePath(Path):
+class RidgePath(FitPath):
     """An entry for each penalty, in the order given."""
 
     lams: Vector

@@ -11,7 +11,7 @@ from numeric.common.progress import progress
 from numeric.common.tables import Result, Table
 from numeric.errors import require
 from numeric.resampling.validation import Folds, assign_folds, mean_and_se
-from numeric.shrinkage.centring import Centred, Path, centre
+from numeric.shrinkage.centring import Centred, FitPath, centre
 from numeric.shrinkage.components import fit_pcr, pcr_slopes
 from numeric.shrinkage.lasso import fit_lasso, largest_penalty, lasso_slopes
 from numeric.shrinkage.ridge import deleted_errors, fit_ridge, ridge_slopes
@@ -27,7 +27,7 @@ class Tuning(Result):
     values: Vector | Indices
     error: Vector  # mean squared
     se: Vector
-    path: Path
+    path: FitPath
 
     @property
     def index(self) -> int:

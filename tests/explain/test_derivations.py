@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from derivations.explain import Reader, engine, explain, forms, paths
+from derivations.explain import Audience, explain, forms, rewrite_paths, rewrite_search
 from derivations.explain.rules.moments import COVARIANCE_RULE, VARIANCE_RULE
 from derivations.explain.typesetting import widths
 from derivations.instances import examine
@@ -18,7 +18,7 @@ TEXTBOOK = Path(__file__).parents[1] / "prover/claims/textbook.jsonl"
 @cache
 def derivation_of(claim, model="linear", given=(), level="course"):
     reading = read_claim(claim, model, given)
-    return explain(reading.context, reading.relations[0], Reader(level))
+    return explain(reading.context, reading.relations[0], Audience(level))
 
 
 def test_the_variance_of_least_squares_is_the_textbook_chain():
@@ -122,8 +122,11 @@ def test_a_line_that_the_kernel_refuses_is_never_printed(monkeypatch):
     wrong = build.add(reading.relations[0].left, build.num(1))
 
     def lie(engine, left, right, budget):
-        there, back = paths.Move(left, wrong, (("trust me",),)), paths.Move(wrong, right, (("and me",),))
-        return paths.Meeting(paths.Path(wrong, (there,)), back, paths.Path(right))
+        there, back = (
+            rewrite_paths.Move(left, wrong, (("trust me",),)),
+            rewrite_paths.Move(wrong, right, (("and me",),)),
+        )
+        return rewrite_paths.Meeting(rewrite_paths.RewritePath(wrong, (there,)), back, rewrite_paths.RewritePath(right))
 
     monkeypatch.setattr("derivations.explain.writer.connect", lie)
     assert "trust me" not in explain(reading.context, reading.relations[0]).to_text()
@@ -138,4 +141,4 @@ def test_a_tower_of_squares_is_too_large_to_be_a_line():
     tower = read_claim("H = H").relations[0].left
     for _ in range(9):
         tower = build.power(tower, build.num(2))
-    assert forms.size(tower) > engine.LARGEST
+    assert forms.size(tower) > rewrite_search.LARGEST

@@ -8,8 +8,8 @@ import pytest
 
 from derivations import explain, prove
 from derivations.explain import patterns
-from derivations.explain.engine import Engine
 from derivations.explain.patterns import Match, read
+from derivations.explain.rewrite_search import Engine
 from derivations.explain.rules import blocks, brackets, entries, kronecker, logarithms, matrices
 from derivations.explain.rules.rule import Rule
 from derivations.instances import examine

@@ -44,7 +44,7 @@ def test_a_sign_is_spaced_only_between_two_things():
 
 
 def test_a_mark_covers_its_own_stretch_of_the_source():
-    source, mark = r"\begin{aligned} a &= b \\ &= \frac{c}{d} + e \end{aligned}", mathml.Mark(' class="m"', "!")
+    source, mark = r"\begin{aligned} a &= b \\ &= \frac{c}{d} + e \end{aligned}", mathml.Highlight(' class="m"', "!")
     wanted = range(source.index(r"\frac"), source.index(" +"))
     drawn = mathml.display(scan(source), lambda offset: mark if offset in wanted else None)
     assert re.findall('<mrow class="m">(.*?)</mrow>', drawn) == ["<mfrac><mi>c</mi><mi>d</mi></mfrac>"]

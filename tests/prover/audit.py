@@ -24,7 +24,7 @@ from derivations.kernel.state import RULES, State, leaf
 from derivations.kernel.theorem import signature
 from derivations.latex import read_claim
 from derivations.search import prover
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.term_writer import TermWriter
 from derivations.terms import ONE, SCALAR, Dim, Relation, build
 
@@ -161,7 +161,7 @@ class Literal(TermWriter):
     """Writes a polynomial as it stands, with no help from what the state knows."""
 
     def __init__(self, state):
-        super().__init__(Attempt(State(state.goal, FUEL), False, False))
+        super().__init__(ProofAttempt(State(state.goal, FUEL), False, False))
         for t, optimum in state.goal.optima.items():
             if t in state.values:
                 self.leaves[state.values[t].atom] = t

@@ -26,21 +26,21 @@ _MAGIC = re.compile(r"\s*%%(latex|markdown|html|javascript)\b.*", re.IGNORECASE)
 Dialect = Literal["latex", "markdown", "plain"]
 
 
-class Part(NamedTuple):
+class FileText(NamedTuple):
     source: Source
     dialect: Dialect
     marked: Marked
 
 
-def parts(name: str, text: str, suffix: str) -> Iterator[Part]:
+def parts(name: str, text: str, suffix: str) -> Iterator[FileText]:
     if suffix == ".ipynb":
         yield from _cells(name, text)
     elif suffix in NAMED:
-        yield Part(Source(name, text), "plain", plain_text.marked(text))
+        yield FileText(Source(name, text), "plain", plain_text.marked(text))
     elif suffix in MARKDOWN:
-        yield Part(Source(name, text), "markdown", markdown.marked(text))
+        yield FileText(Source(name, text), "markdown", markdown.marked(text))
     else:
-        yield Part(Source(name, text), "latex", _without_chunks(text) if suffix in LATEX[2:] else Marked(text, {}))
+        yield FileText(Source(name, text), "latex", _without_chunks(text) if suffix in LATEX[2:] else Marked(text, {}))
 
 
 def guessed_suffix(text: str) -> str:
@@ -61,7 +61,7 @@ def _without_chunks(text: str) -> Marked:
     return Marked(_CHUNK.sub(blanked, text), marks)
 
 
-def _cells(name: str, text: str) -> Iterator[Part]:
+def _cells(name: str, text: str) -> Iterator[FileText]:
     try:
         cells = [
             (cell["cell_type"], "".join(cell["source"]).replace("\r\n", "\n"), cell.get("metadata") or {})
@@ -78,8 +78,8 @@ def _cells(name: str, text: str) -> Iterator[Part]:
             magic = _MAGIC.match(content)
             language, content = (magic[1].lower(), blank(magic[0]) + content[magic.end() :]) if magic else ("", "")
         if kind == "markdown" or language.endswith(("markdown", "html")):
-            yield Part(source, "markdown", markdown.marked(content))
+            yield FileText(source, "markdown", markdown.marked(content))
         elif language.endswith("tex"):
-            yield Part(source, "latex", Marked(content, {}))
+            yield FileText(source, "latex", Marked(content, {}))
         elif language == "javascript":
-            yield Part(source, "markdown", Marked("\0", {0: Mark("settings", 1, values=(f"<script>{content}",))}))
+            yield FileText(source, "markdown", Marked("\0", {0: Mark("settings", 1, values=(f"<script>{content}",))}))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from derivations.documents.formats import configuration
 from derivations.documents.formats.disk import Disk, above
-from derivations.documents.formats.kinds import LATEX, PACKAGES, SUFFIXES, Dialect, Part, parts
+from derivations.documents.formats.kinds import LATEX, PACKAGES, SUFFIXES, Dialect, FileText, parts
 from derivations.documents.formats.macros import Macros
 from derivations.documents.formats.segments import Request, Segmenter
 from derivations.documents.formats.source import Marked, Piece, Source, Span
@@ -48,7 +48,7 @@ class Scanner:
         finally:
             self._open.pop()
 
-    def part(self, part: Part, has_groups: bool = False) -> Iterator[Piece]:
+    def part(self, part: FileText, has_groups: bool = False) -> Iterator[Piece]:
         segmenter = Segmenter(part, self.macros, has_groups)
         for found in segmenter:
             if isinstance(found, Piece):
@@ -96,7 +96,7 @@ class Scanner:
                 self.take(configuration.from_script(each))
                 text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", each)
                 dialect: Dialect = "markdown" if each.lstrip().startswith("<") else "latex"  # HTML has no % comments
-                self._drain(self.part(Part(Source("", text), dialect, Marked(text, {}))))
+                self._drain(self.part(FileText(Source("", text), dialect, Marked(text, {}))))
             elif path := self._find(name) or self._find(f"{name}.sty") or self._find(f"docs/{name}"):
                 self.lend(path)
             else:

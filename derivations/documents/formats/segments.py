@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from derivations.documents.formats.definitions import DEFINERS
 from derivations.documents.formats.expansion import Expander, spelt
-from derivations.documents.formats.kinds import Part
+from derivations.documents.formats.kinds import FileText
 from derivations.documents.formats.macros import DISPLAYS, Macros
 from derivations.documents.formats.overlays import last_slide
 from derivations.documents.formats.source import Limit, Mark, Piece, Span
@@ -71,7 +71,7 @@ def _scanned(text: str, start: int, end: int) -> Tokens:
 
 
 class Segmenter:
-    def __init__(self, part: Part, macros: Macros, has_groups: bool) -> None:
+    def __init__(self, part: FileText, macros: Macros, has_groups: bool) -> None:
         self.source, self.dialect, (self.text, self.marks) = part
         self.macros, self.has_groups = macros, has_groups
         self.stream = Stream(self.text)

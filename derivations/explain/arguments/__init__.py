@@ -1,1 +1,1 @@
-"""The plans for each kind of claim: a module for each. `choice` picks among them."""
+"""The plans for each kind of claim: a module for each. `dispatch` picks among them."""

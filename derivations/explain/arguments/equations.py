@@ -8,8 +8,8 @@ from derivations.explain import forms, linear_forms, schemas
 from derivations.explain.arguments import coordinates, optima, series
 from derivations.explain.derivation import Step
 from derivations.explain.forms import meaning, over, plus, split, times
-from derivations.explain.paths import joined
 from derivations.explain.patterns import word
+from derivations.explain.rewrite_paths import joined
 from derivations.explain.rules.calculus import tidy
 from derivations.explain.setting import Setting
 from derivations.explain.writer import Way, Writer

@@ -8,10 +8,20 @@ from itertools import permutations, product
 from derivations.explain import expansion, forms, linear_forms, matrix_forms, rational_functions, schemas, signs
 from derivations.explain.arguments import coordinates, equations
 from derivations.explain.derivation import Step
-from derivations.explain.engine import Engine
-from derivations.explain.forms import as_power, difference, meaning, over, plus, raised, split, times, transposed
-from derivations.explain.paths import joined
+from derivations.explain.forms import (
+    as_power,
+    difference,
+    meaning,
+    over,
+    plus,
+    raised,
+    split,
+    times,
+    transposed,
+)
 from derivations.explain.patterns import constructor, word
+from derivations.explain.rewrite_paths import joined
+from derivations.explain.rewrite_search import Engine
 from derivations.explain.rules import brackets, sums, table
 from derivations.explain.setting import Setting
 from derivations.explain.stationary_points import stationary

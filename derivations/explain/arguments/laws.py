@@ -9,8 +9,8 @@ from derivations.explain import forms, linear_forms, matrix_forms, schemas
 from derivations.explain.derivation import Step
 from derivations.explain.forms import assemble, meaning, over, split, times, transposed
 from derivations.explain.linear_forms import around, stated_law
-from derivations.explain.paths import joined
 from derivations.explain.patterns import widened, word
+from derivations.explain.rewrite_paths import joined
 from derivations.explain.rules import brackets
 from derivations.explain.rules.table import TOTALS
 from derivations.explain.setting import Setting

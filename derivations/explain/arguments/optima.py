@@ -6,7 +6,7 @@ from functools import partial
 from derivations.explain import forms, rational_functions, signs
 from derivations.explain.derivation import Step
 from derivations.explain.forms import times
-from derivations.explain.paths import joined
+from derivations.explain.rewrite_paths import joined
 from derivations.explain.rules import entries
 from derivations.explain.stationary_points import eliminations, stationary, unknowns
 from derivations.explain.writer import Stuck, Way, Writer

@@ -3,7 +3,7 @@
 from derivations.instances import relations
 from derivations.instances.errors import OutsideError, UndefinedError, UnsureError
 from derivations.instances.evaluation import Places, Valuation, evaluates
-from derivations.instances.evidence import Evidence
+from derivations.instances.evidence import InstanceEvidence
 from derivations.instances.matrices import Matrix
 from derivations.instances.scalars import Number, is_zero, sign
 from derivations.terms import Relation, Term
@@ -35,7 +35,7 @@ def _where(scope: Valuation, term: Term, at: Places) -> Matrix:
 
 
 @relations.judges("where")
-def _restricted(scope: Valuation, relation: Relation, at: Places) -> Evidence:
+def _restricted(scope: Valuation, relation: Relation, at: Places) -> InstanceEvidence:
     return relations.decide(scope, relation._replace(left=_allowed(scope, relation.left, at)), at)
 
 

@@ -9,7 +9,7 @@ from derivations.instances.display import text
 from derivations.instances.dual_numbers import Dual
 from derivations.instances.errors import NoValueError, UndefinedError, UnsureError
 from derivations.instances.evaluation import Places, Valuation, evaluates
-from derivations.instances.evidence import AGREES, Evidence, equal, fails
+from derivations.instances.evidence import AGREES, InstanceEvidence, equal, fails
 from derivations.instances.gaussian import Gaussian, integral, varies
 from derivations.instances.matrices import Matrix, cells
 from derivations.instances.polynomials import Exponentials, variable
@@ -114,8 +114,8 @@ def _elsewhere(scope: Valuation, variables: Sequence[Term], at: Places) -> Itera
 
 def constant_in(
     scope: Valuation, variables: Sequence[Term], at: Places, value: Callable[[Valuation], Scalar], what: str
-) -> Evidence:
-    here, found = value(scope), Evidence()
+) -> InstanceEvidence:
+    here, found = value(scope), InstanceEvidence()
     for moved, inner in _elsewhere(scope, variables, at):
         with suppress(UndefinedError, UnsureError):
             why = f"{what} is one number here (left), and another when {moved} (right)"
@@ -126,7 +126,7 @@ def constant_in(
 
 
 @relations.decides("propto")
-def _proportional(scope: Valuation, relation: Relation, at: Places) -> Evidence:
+def _proportional(scope: Valuation, relation: Relation, at: Places) -> InstanceEvidence:
     def ratio(inner: Valuation) -> Scalar:
         return inner.scalar(relation.left, at) * reciprocal(inner.scalar(relation.right, at))
 

@@ -10,7 +10,7 @@ from derivations.instances.checking import Condition, claims, requires
 from derivations.instances.display import number
 from derivations.instances.errors import NoLimitError, UnsureError
 from derivations.instances.evaluation import Places, Valuation, evaluates
-from derivations.instances.evidence import Evidence, fails
+from derivations.instances.evidence import InstanceEvidence, fails
 from derivations.instances.gaussian import varies
 from derivations.instances.large_samples import GrowingSample, grows, involves_n, is_steady
 from derivations.instances.matrices import Matrix, cells
@@ -140,7 +140,7 @@ def _limit_itself(scope: Valuation, term: Term, at: Places) -> Matrix:
 
 
 @relations.judges("dlim")
-def _in_law(scope: Valuation, relation: Relation, at: Places) -> Evidence:
+def _in_law(scope: Valuation, relation: Relation, at: Places) -> InstanceEvidence:
     large, value = _tending(scope, relation.left, at)
     variances = [*large.variances, 1]
     if scope.unknowns or any(map(is_zero, variances)):
@@ -206,7 +206,9 @@ def _for_large_n(problem: InstanceProblem) -> Iterator[Condition]:
 
 
 @claims
-def _cautiously(scope: Valuation, relation: Relation, at: Places, judge: Callable[[], Evidence]) -> Evidence:
+def _cautiously(
+    scope: Valuation, relation: Relation, at: Places, judge: Callable[[], InstanceEvidence]
+) -> InstanceEvidence:
     """A limit that cannot be worked out must at least be of something that is defined at the instance's own n.
 
     A given about a whole sample was checked only at that n, so then a failure shows nothing.
@@ -221,6 +223,6 @@ def _cautiously(scope: Valuation, relation: Relation, at: Places, judge: Callabl
     except UnsureError:
         for t in limits:
             scope.value(t.args[0], at)
-        return Evidence()
+        return InstanceEvidence()
     doubtful = any(t.op != "lim" for t in limits) and any(has_rows for _, has_rows in _varying(scope.context))
-    return Evidence() if doubtful and found.status == "fails" else found
+    return InstanceEvidence() if doubtful and found.status == "fails" else found

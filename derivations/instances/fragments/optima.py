@@ -6,7 +6,7 @@ from derivations.instances import calculus, polynomials, relations
 from derivations.instances.display import contrasted, text
 from derivations.instances.errors import NoValueError, UndefinedError, UnsureError
 from derivations.instances.evaluation import Places, Valuation, evaluates
-from derivations.instances.evidence import AGREES, Evidence, fails
+from derivations.instances.evidence import AGREES, InstanceEvidence, fails
 from derivations.instances.fragments.spectra import eigenvalues
 from derivations.instances.matrices import Matrix, cells
 from derivations.instances.problem import parts_of
@@ -43,7 +43,7 @@ def _best_value(scope: Valuation, term: Term, at: Places) -> Matrix:
 
 
 @relations.judges("optimum")
-def _bounded(scope: Valuation, relation: Relation, at: Places) -> Evidence:
+def _bounded(scope: Valuation, relation: Relation, at: Places) -> InstanceEvidence:
     """The instance's own value of the variable is an allowed point, so the best value is at least as good."""
     op, left, right = relation
     with suppress(UnsureError):

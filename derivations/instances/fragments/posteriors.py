@@ -6,7 +6,7 @@ from operator import attrgetter
 from derivations.instances import joint_laws, laws, matrices, named_laws, polynomials, relations
 from derivations.instances.errors import UndefinedError, UnsureError
 from derivations.instances.evaluation import Places, Valuation
-from derivations.instances.evidence import Evidence
+from derivations.instances.evidence import InstanceEvidence
 from derivations.instances.fragments.densities import constant_in
 from derivations.instances.gaussian import Gaussian, varies
 from derivations.instances.matrices import Matrix, cells, product, transpose
@@ -104,7 +104,7 @@ def _mean(scope: Valuation, term: Term, at: Places) -> Matrix:
 
 
 @relations.judges("given")
-def _conditional_law(scope: Valuation, relation: Relation, at: Places) -> Evidence:
+def _conditional_law(scope: Valuation, relation: Relation, at: Places) -> InstanceEvidence:
     _, left, law = relation
     given = laws.parameters(scope, law, at)
     scope.value(left.args[0], at)
@@ -113,9 +113,9 @@ def _conditional_law(scope: Valuation, relation: Relation, at: Places) -> Eviden
     symbol, conditions = unfolded(left.args[0]), conditions_of(left)
     is_fixed = law.depends <= set(map(unfolded, conditions)) and law.op in WITH_DENSITY
     if not (is_fixed and symbol in scope.context.laws and (both := joint(scope.context.laws, [symbol], conditions))):
-        return Evidence()
+        return InstanceEvidence()
     gap = build.sub(logarithm(both), log_density(density(symbol, law)))
     with suppress(UndefinedError, UnsureError):
         what = "the logarithm of prior times likelihood, less that of the claimed density,"
         return constant_in(scope, [symbol], at, lambda inner: inner.scalar(gap, at), what)
-    return Evidence()
+    return InstanceEvidence()

@@ -21,7 +21,7 @@ from derivations.terms.conditioning import conditions_of
 from derivations.terms.rewrite import unfolded
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 MEANS = ("mean", "mean_given")
 MAX_MEANS = 80
@@ -53,7 +53,7 @@ def means_in(p: Poly) -> list[Atom]:
     return list(found)
 
 
-def fields(w: Attempt) -> list[Field]:
+def fields(w: ProofAttempt) -> list[Field]:
     """The conditions of the goal's conditional means. One on a draw is taken on all draws, which tell no more."""
     drawn, found = Expectation(w.state).drawn, dict[Field, None]()
     for t in w.state.goal.terms:
@@ -64,7 +64,7 @@ def fields(w: Attempt) -> list[Field]:
 
 
 @begins
-def _begin(w: Attempt) -> None:
+def _begin(w: ProofAttempt) -> None:
     w.first_time("hypotheses taken")
     if w.state.almost_surely:
         _for_each_draw(w)
@@ -72,12 +72,12 @@ def _begin(w: Attempt) -> None:
             settle(w, value)
 
 
-def is_conditional(w: Attempt) -> bool:
+def is_conditional(w: ProofAttempt) -> bool:
     goal = w.state.goal
     return bool(goal.context.samples) or any(t.op == "mean_given" for t in goal.terms)
 
 
-def _for_each_draw(w: Attempt) -> None:
+def _for_each_draw(w: ProofAttempt) -> None:
     """What holds of any draw is needed of the first, and of each that a mean over the sample runs through."""
     drawn = Expectation(w.state).drawn
     for op, p in list(w.given):
@@ -95,7 +95,7 @@ def _for_each_draw(w: Attempt) -> None:
 
 
 @prepares(*MEANS)
-def _prepare(w: Attempt, t: Term) -> None:
+def _prepare(w: ProofAttempt, t: Term) -> None:
     if ("hypotheses taken",) in w.done and is_conditional(w):
         w.lower(t)
         for p in (p for known in fields(w) for p in known if as_row(p) is None):
@@ -104,7 +104,7 @@ def _prepare(w: Attempt, t: Term) -> None:
 
 
 @prepares("var")
-def _as_one_letter(w: Attempt, t: Term) -> None:
+def _as_one_letter(w: ProofAttempt, t: Term) -> None:
     """A variance matrix that is inverted is easier to work with as a letter than as E[xxᵀ] − E[x]E[x]ᵀ."""
     if t.is_scalar or not any(u.op in ("inv", "sqrt") and unfolded(u.args[0]) is t for u in w.state.goal.terms):
         return
@@ -115,19 +115,19 @@ def _as_one_letter(w: Attempt, t: Term) -> None:
 
 
 @normalises(*MEANS)
-def _normalise(w: Attempt, a: Atom) -> None:
+def _normalise(w: ProofAttempt, a: Atom) -> None:
     if w.state.almost_surely:
         _settle(w, a, is_stale=True)
 
 
-def settle(w: Attempt, p: Poly) -> None:
+def settle(w: ProofAttempt, p: Poly) -> None:
     """Put the means in a polynomial in their normal forms."""
     w.equations.run(0)
     for a in dict.fromkeys([*means_in(p), *means_in(w.reduce(p))]):
         _settle(w, a)
 
 
-def _settle(w: Attempt, a: Atom, is_stale: bool = False) -> None:
+def _settle(w: ProofAttempt, a: Atom, is_stale: bool = False) -> None:
     a = a.T if a.flipped else a
     core, *outer = a.data
     if sum(key[0] == "mean" for key in w.done) > MAX_MEANS:
@@ -147,14 +147,14 @@ def _settle(w: Attempt, a: Atom, is_stale: bool = False) -> None:
             _through(w, p, inner, tuple(outer), a)
 
 
-def _comes_to_more(w: Attempt, a: Atom) -> bool:
+def _comes_to_more(w: ProofAttempt, a: Atom) -> bool:
     core, *outer = map(w.reduce, a.data)
     with suppress(RuleError):
         return Expectation(w.state)(core, tuple(outer)) != w.reduce(of(a))
     return False
 
 
-def _by_its_law(w: Attempt, core: Poly) -> bool:
+def _by_its_law(w: ProofAttempt, core: Poly) -> bool:
     """Work out the mean of a function of symbols with laws, which came out of a conditional mean."""
     if not (set(randoms(core)) <= Expectation(w.state).lawful.keys() and w.first_time("by its law", core)):
         return False
@@ -163,7 +163,7 @@ def _by_its_law(w: Attempt, core: Poly) -> bool:
     return False
 
 
-def _through(w: Attempt, p: Poly, inner: Field, outer: Field, a: Atom) -> None:
+def _through(w: ProofAttempt, p: Poly, inner: Field, outer: Field, a: Atom) -> None:
     try:
         q = Expectation(w.state)(p, inner)
     except RuleError:
@@ -180,7 +180,7 @@ def _unfolded(core: Poly, outer: Field) -> Iterator[tuple[Poly, Field]]:
         yield m.data[0].T if m.flipped else m.data[0], m.data[1:]
 
 
-def _use(w: Attempt, z: Poly, a: Atom) -> None:
+def _use(w: ProofAttempt, z: Poly, a: Atom) -> None:
     """Eliminate the mean that has most conditional means in it; among equals, the one that was worked on."""
     alone = [b for b in means_in(z) if of(b).terms.keys() <= z.terms.keys() and b.shape == z.shape and w.is_live(b)]
     if alone:
@@ -190,7 +190,7 @@ def _use(w: Attempt, z: Poly, a: Atom) -> None:
     settle(w, z)
 
 
-def _of_an_expression(w: Attempt, g: Poly, t: Term) -> None:
+def _of_an_expression(w: ProofAttempt, g: Poly, t: Term) -> None:
     """A condition of several terms comes out of a mean only as a whole."""
     known = [w.lower(c) for c in t.args[1:]]
     for p in (UNIT, w.lower(t.args[0])) if len(g.terms) > 1 and g.shape[1] == ONE else ():
@@ -200,7 +200,7 @@ def _of_an_expression(w: Attempt, g: Poly, t: Term) -> None:
             w.equations.add(z)
 
 
-def close_wires(w: Attempt, p: Poly) -> None:
+def close_wires(w: ProofAttempt, p: Poly) -> None:
     """A mean with fixed columns inside it can be written with any of them outside, so take all in and start again."""
     for a in {a for m, _ in w.reduce(p).terms for a in m if a.kind == "word"}:
         places = [
@@ -218,7 +218,7 @@ def _has_wires(scalars: Word) -> bool:
     return any(not support(part) for a in scalars if a.kind == "word" for part in stretches(a.data))
 
 
-def _on_events(w: Attempt) -> None:
+def _on_events(w: ProofAttempt) -> None:
     """A mean given a condition is constant on each event that fixes that condition."""
     terms = w.state.goal.terms
     events = {c for t in terms for c in conditions_of(t) if c.op == "event" and c.args[0].is_scalar}
@@ -231,7 +231,7 @@ def _on_events(w: Attempt) -> None:
 
 
 @concludes
-def _conclude(w: Attempt, effort: int) -> bool:
+def _conclude(w: ProofAttempt, effort: int) -> bool:
     relation = w.state.goal.relation
     if relation.op == "=" and effort == 1 and w.state.almost_surely:
         _on_events(w)

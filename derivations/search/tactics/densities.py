@@ -7,7 +7,7 @@ from derivations.kernel.algebra import UNIT, Atom, Poly, chain, function, of
 from derivations.kernel.rules import bayes, densities, equations, functions, order
 from derivations.kernel.state import ORDERS, leaf
 from derivations.search import inverses, logarithms, preparation, signs
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.gaussian_integrands import bells
 from derivations.search.polynomials import atoms_in, eye_like, monomial
 from derivations.search.quotients import lowest_terms
@@ -18,24 +18,24 @@ from derivations.terms.densities import integral
 
 
 @prepares("kl")
-def _divergence(w: Attempt, t: Term) -> None:
+def _divergence(w: ProofAttempt, t: Term) -> None:
     if w.state.goal.relation.op not in ("=", "~") and (p := w.attempt(densities.gibbs, w.state.goal.number[t])):
         w.assume(">=", p)
 
 
-def _logarithms(w: Attempt, left: Poly, right: Poly) -> Poly | None:
+def _logarithms(w: ProofAttempt, left: Poly, right: Poly) -> Poly | None:
     if not (signs.show(w, left, strict=True) and signs.show(w, right, strict=True)):
         return None
     return logarithms.log(w, left) - logarithms.log(w, right)
 
 
-def _lowest(w: Attempt, p: Poly) -> Poly:
+def _lowest(w: ProofAttempt, p: Poly) -> Poly:
     preparation.refresh(w, p)
     return lowest_terms(w, p)
 
 
 @concludes
-def _by_densities(w: Attempt, effort: int) -> bool:
+def _by_densities(w: ProofAttempt, effort: int) -> bool:
     goal = w.state.goal
     op, left, right = goal.relation
     if op == "propto":
@@ -54,7 +54,7 @@ def _by_densities(w: Attempt, effort: int) -> bool:
     return False
 
 
-def _compare_products(w: Attempt, op: str, left: Poly, right: Poly) -> None:
+def _compare_products(w: ProofAttempt, op: str, left: Poly, right: Poly) -> None:
     """Exponents may be equal, or ordered, only once they are added up, which the exponentials cannot see."""
     if w.vanishes(left - right) or not any(a.kind == "exp" for a in atoms_in(left - right, deep=True)):
         return
@@ -77,7 +77,7 @@ def _compare_products(w: Attempt, op: str, left: Poly, right: Poly) -> None:
 
 
 @normalises("sqrt")
-def _root_of_exponential(w: Attempt, a: Atom) -> None:
+def _root_of_exponential(w: ProofAttempt, a: Atom) -> None:
     """√exp p = exp(p/2), in the root of one exponential, or in each such root that a product has been split into."""
     for root in [b for b in atoms_in(w.reduce(of(a))) if b.kind == "sqrt"]:
         if (inner := root.data[0].atom) and inner.kind == "exp" and w.is_live(root):
@@ -87,7 +87,7 @@ def _root_of_exponential(w: Attempt, a: Atom) -> None:
 
 
 @inverts
-def _woodbury(w: Attempt, r: Poly, depth: int) -> Iterator[Poly]:
+def _woodbury(w: ProofAttempt, r: Poly, depth: int) -> Iterator[Poly]:
     """(A + L P⁻¹ R)⁻¹, where P + R A⁻¹ L is shorter than P: as when a posterior covariance is inverted."""
     for letter, p in list(w.letters.items()):
         using = [(key, c) for key, c in r.terms.items() if letter in key[1]]
@@ -104,7 +104,7 @@ def _woodbury(w: Attempt, r: Poly, depth: int) -> Iterator[Poly]:
 
 
 @prepares("integral")
-def _integral(w: Attempt, t: Term) -> None:
+def _integral(w: ProofAttempt, t: Term) -> None:
     body, variable = densities.integrand(t)
     p, x = preparation.visit(w, body), leaf(variable)
     whole = w.lower(t)

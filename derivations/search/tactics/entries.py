@@ -5,7 +5,7 @@ from itertools import permutations
 from derivations.kernel.algebra import UNIT, Atom, Poly, of, product, trace
 from derivations.kernel.indices import generic, opened
 from derivations.kernel.rules import equations, given, nested_sums
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.polynomials import atoms_in
 from derivations.search.tables import concludes
 from derivations.terms import ONE
@@ -14,7 +14,7 @@ MAX_INDICES = 3
 
 
 @concludes
-def _by_entries(w: Attempt, effort: int) -> bool:
+def _by_entries(w: ProofAttempt, effort: int) -> bool:
     if effort != 1 or w.state.goal.relation.op != "=":
         return False
     _, p = w.state.difference(w.state.goal.relation)
@@ -53,7 +53,7 @@ def _unrolled(a: Atom, taken: frozenset[Atom]) -> tuple[Poly, list[Atom]]:
     return found, indices
 
 
-def _exchange_sums(w: Attempt, p: Poly) -> None:
+def _exchange_sums(w: ProofAttempt, p: Poly) -> None:
     for a in atoms_in(p):
         if a.kind in ("word", "trace") and a.leaves <= p.leaves and w.first_time("exchange", a):
             summand, indices = _unrolled(a, a.leaves)

@@ -5,7 +5,7 @@ from derivations.kernel.indices import generic
 from derivations.kernel.rules import equations
 from derivations.kernel.rules.pointwise import greatest_entry
 from derivations.search import signs
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.polynomials import atoms_in, powers_of
 from derivations.search.reciprocals import reciprocal
 from derivations.search.tables import concludes, normalises, writes
@@ -20,14 +20,14 @@ def _written(writer: TermWriter, a: Atom) -> Term:
 
 
 @normalises("largest")
-def _above_each(w: Attempt, a: Atom) -> None:
+def _above_each(w: ProofAttempt, a: Atom) -> None:
     unit = of(generic(a.data[0].shape[0], a.leaves))
     w.give(gap := greatest_entry(w.state, a.data[0], unit, of(a)))
     w.give(w.attempt(equations.sum_over, ">=", gap, unit))
 
 
 @concludes
-def _below_a_bound(w: Attempt, effort: int) -> bool:
+def _below_a_bound(w: ProofAttempt, effort: int) -> bool:
     goal = w.state.goal
     if effort == 1 and goal.relation.op in ("<", "<=", ">", ">=") and any(t.op == "largest" for t in goal.terms):
         op, gap = w.state.difference(goal.relation)

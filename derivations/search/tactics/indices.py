@@ -9,7 +9,7 @@ from derivations.kernel.indices import is_generic
 from derivations.kernel.integer_functions import within
 from derivations.kernel.rules import equations, given, indices, order
 from derivations.search import preparation, reciprocals, signs
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.polynomials import atoms_in, eye_like, monomial
 from derivations.search.tables import begins, concludes, prepares, writes
 from derivations.search.term_writer import TermWriter
@@ -18,7 +18,7 @@ from derivations.terms import ONE, SCALAR, Relation, Term, build, conditions, la
 _OURS = frozenset({"step", "at", "raised", "positions"})
 
 
-def _applies(w: Attempt) -> bool:
+def _applies(w: ProofAttempt) -> bool:
     goal = w.state.goal
 
     def counts(t: Term) -> bool:
@@ -34,7 +34,7 @@ def _applies(w: Attempt) -> bool:
     return "indices" in w.done
 
 
-def _forms(w: Attempt, p: Poly, found: list[Poly]) -> list[Poly]:
+def _forms(w: ProofAttempt, p: Poly, found: list[Poly]) -> list[Poly]:
     """The normal forms of a scalar, noting the reciprocals that they need."""
 
     def reciprocal(d: Poly) -> Poly:
@@ -47,7 +47,7 @@ def _forms(w: Attempt, p: Poly, found: list[Poly]) -> list[Poly]:
     return list(indices.normal_forms(w.state, p, indices.known_field(w.state, reciprocal)))
 
 
-def _vanishes(w: Attempt, p: Poly) -> Poly | None:
+def _vanishes(w: ProofAttempt, p: Poly) -> Poly | None:
     found: list[Poly] = []
     with suppress(RuleError):
         if all(map(w.vanishes, _forms(w, w.state.rewriter.cleared(indices.entrywise(p))[0], found))):
@@ -56,7 +56,7 @@ def _vanishes(w: Attempt, p: Poly) -> Poly | None:
     return w.attempt(indices.by_continuity, p) if any(a.kind == "raised" for a in within(p)) else None
 
 
-def _close(w: Attempt, p: Poly) -> None:
+def _close(w: ProofAttempt, p: Poly) -> None:
     """Put each sum and power in a scalar in its normal form, if one form serves in every case."""
     for a in dict.fromkeys(a for m, _ in w.reduce(p).terms for a in m):
         ours = any(b.kind in _OURS for b in within(of(a))) or (
@@ -79,18 +79,18 @@ def _close(w: Attempt, p: Poly) -> None:
 
 
 @prepares("cases")
-def _branches(w: Attempt, t: Term) -> None:
+def _branches(w: ProofAttempt, t: Term) -> None:
     for branch in t.args[1:]:
         preparation.visit(w, branch)
 
 
 @prepares("sum", "var", "cov", "mean", "trace", "power", "mul", "add", "entry")
-def _closed(w: Attempt, t: Term) -> None:
+def _closed(w: ProofAttempt, t: Term) -> None:
     if _applies(w) and t in _arguments(w) and not any(i.data[0].startswith("#") for i in t.indices):
         _close(w, w.lower(t))
 
 
-def _arguments(w: Attempt) -> set[Term]:
+def _arguments(w: ProofAttempt) -> set[Term]:
     """The terms that are inverted, or under a root or a logarithm, and so cannot wait for the end."""
     goal = w.state.goal
     work = [
@@ -104,7 +104,7 @@ def _arguments(w: Attempt) -> set[Term]:
 
 
 @begins
-def _entries(w: Attempt) -> None:
+def _entries(w: ProofAttempt) -> None:
     """Use what is given of each entry of a matrix as a formula for the matrix, and settle products of unit columns."""
     if not _applies(w):
         return
@@ -146,13 +146,13 @@ def _entries(w: Attempt) -> None:
         _close(w, a)
 
 
-def _units(w: Attempt) -> list[Atom]:
+def _units(w: ProofAttempt) -> list[Atom]:
     free = w.state.goal.relation.left.indices | w.state.goal.relation.right.indices
     return sorted(a for i in free if (a := w.state.unit(i, i.data[1]).atom))
 
 
 @concludes
-def _compared(w: Attempt, effort: int) -> bool:
+def _compared(w: ProofAttempt, effort: int) -> bool:
     relation = w.state.goal.relation
     if not _applies(w):
         return False
@@ -168,7 +168,7 @@ def _compared(w: Attempt, effort: int) -> bool:
     return False
 
 
-def _moments(w: Attempt) -> None:
+def _moments(w: ProofAttempt) -> None:
     """Settle the mean and the variance, or the covariance, that a claim about a normal law rests on."""
     op, left, right = w.state.goal.relation
     if op == "~" and right.op not in ("normal", "moments"):
@@ -184,7 +184,7 @@ def _moments(w: Attempt) -> None:
     w.equations.run(0)
 
 
-def _off_the_diagonal(w: Attempt) -> None:
+def _off_the_diagonal(w: ProofAttempt) -> None:
     """An entry off the diagonal of a matrix between 0 and I is at most ½ in size."""
     for t in w.state.goal.terms:
         if t.op == "entry" and len({arg for arg in t.args[1:] if arg.op == "index"}) == 2 and w.first_time("off", t):

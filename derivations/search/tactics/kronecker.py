@@ -8,7 +8,7 @@ from derivations.kernel.rules import equations, functions
 from derivations.kernel.rules import kronecker as rules
 from derivations.kernel.rules.kronecker import factors, kron
 from derivations.search import determinants, inverses, logarithms, roots, signs
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.polynomials import atoms_in, coefficients, divide, eye_like, is_square, word_poly
 from derivations.search.reciprocals import fraction, over
 from derivations.search.tables import inverts, normalises, prepares, writes
@@ -24,7 +24,7 @@ def _cut(word: Poly, shapes: tuple[Shape, Shape]) -> tuple[Poly, Poly] | None:
     return next(((a, b) for a, b in halves if (a.shape, b.shape) == shapes), None)
 
 
-def factorised(w: Attempt, p: Poly) -> tuple[Poly, Poly] | None:
+def factorised(w: ProofAttempt, p: Poly) -> tuple[Poly, Poly] | None:
     """A and B with P = A ⊗ B. There are such if the table of the coefficients of pairs of words has rank 1."""
     if not any(a.kind == "kron" for _, word in p.terms for a in word):
         return None
@@ -44,7 +44,7 @@ def factorised(w: Attempt, p: Poly) -> tuple[Poly, Poly] | None:
 
 
 @inverts
-def _by_factors(w: Attempt, r: Poly, depth: int) -> Iterator[Poly]:
+def _by_factors(w: ProofAttempt, r: Poly, depth: int) -> Iterator[Poly]:
     if (pair := factorised(w, r)) and is_square(pair[0]):
         w.attempt(rules.kron_invertible, r, *pair)
         first, second = (inverses.inverse(w, p, depth) for p in pair)
@@ -53,7 +53,7 @@ def _by_factors(w: Attempt, r: Poly, depth: int) -> Iterator[Poly]:
 
 
 @prepares("kron")
-def _signs(w: Attempt, t: Term) -> None:
+def _signs(w: ProofAttempt, t: Term) -> None:
     a, b = map(w.lower, t.args)
     for strict in (True, False) if is_square(a) and is_square(b) and SCALAR not in (a.shape, b.shape) else ():
         if signs.show(w, a, strict, 1) and signs.show(w, b, strict, 1):
@@ -62,7 +62,7 @@ def _signs(w: Attempt, t: Term) -> None:
 
 
 @prepares("hadamard")
-def _schur(w: Attempt, t: Term) -> None:
+def _schur(w: ProofAttempt, t: Term) -> None:
     if w.state.goal.relation.op not in ("=", "~", "perp") and all(arg in w.state.goal.number for arg in t.args):
         a, b = map(w.lower, t.args)
         if all(signs.show(w, p, True, 2) or signs.show(w, p, False, 2) for p in (a, b)):
@@ -70,7 +70,7 @@ def _schur(w: Attempt, t: Term) -> None:
 
 
 @normalises("det", "rank", "sqrt", "inv")
-def _of_factors(w: Attempt, a: Atom) -> None:
+def _of_factors(w: ProofAttempt, a: Atom) -> None:
     a = a.T if a.flipped else a
     p = a.data[0]
     if not w.is_live(a) or not (pair := factorised(w, w.reduce(p))):
@@ -94,7 +94,7 @@ def _of_factors(w: Attempt, a: Atom) -> None:
 
 
 @prepares("kron")
-def _ranks(w: Attempt, t: Term) -> None:
+def _ranks(w: ProofAttempt, t: Term) -> None:
     """The pseudoinverse of a product is found before the general search makes a letter of it."""
     if asking := [part for part in w.state.goal.terms if part.op in ("pinv", "rank") and part.args[0] is t]:
         for kind in ("inv" if part.op == "pinv" else part.op for part in asking):

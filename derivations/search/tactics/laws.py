@@ -21,7 +21,7 @@ from derivations.kernel.moments import NOT_POLYNOMIAL, degree, randoms
 from derivations.kernel.rules import law_moments, laws, order, wishart
 from derivations.kernel.state import leaf
 from derivations.search import inverses, logarithms, preparation, signs
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.gaussian_integrands import bells
 from derivations.search.laws import Finder, find_law
 from derivations.search.polynomials import atoms_in, coefficients, divide, factored, power
@@ -34,7 +34,7 @@ Powers = Counter[Poly]  # the exponent of each base, in halves
 
 
 @prepares("positive", "nonnegative")
-def _signed(w: Attempt, t: Term) -> None:
+def _signed(w: ProofAttempt, t: Term) -> None:
     p = w.lower(t.args[0])
     evident = signs.show(w, p, t.op == "positive", 2)
     w.lower(t)
@@ -46,7 +46,7 @@ def _signed(w: Attempt, t: Term) -> None:
 
 
 @begins
-def _supports(w: Attempt) -> None:
+def _supports(w: ProofAttempt) -> None:
     goal = w.state.goal
     for symbol, law in goal.context.laws.items():
         if law.op not in laws.NAMED or symbol not in goal.number or law not in goal.number:
@@ -64,12 +64,12 @@ def _supports(w: Attempt) -> None:
             w.assume(op, p)
 
 
-def _named(w: Attempt, p: Poly) -> dict[Atom, Term]:
+def _named(w: ProofAttempt, p: Poly) -> dict[Atom, Term]:
     found = {leaf(s): s for s, law in w.state.goal.context.laws.items() if law.op in laws.NAMED}
     return {z: found[z] for z in randoms(p) if z in found}
 
 
-def _is_plain(w: Attempt, p: Poly) -> bool:
+def _is_plain(w: ProofAttempt, p: Poly) -> bool:
     """Whether the kernel's own lowering is as good as anything here."""
     given = w.state.goal.context.laws
     with_laws = frozenset(leaf(s) for s, law in given.items() if law.op == "normal" or law.op in laws.NAMED)
@@ -83,7 +83,7 @@ def _is_plain(w: Attempt, p: Poly) -> bool:
 
 
 @prepares("mean")
-def _mean(w: Attempt, t: Term) -> None:
+def _mean(w: ProofAttempt, t: Term) -> None:
     if t in w.state.values or w.state.goal.parts[t] != t.args or not w.state.almost_surely:
         return
     p = w.lower(t.args[0])
@@ -99,12 +99,12 @@ def _mean(w: Attempt, t: Term) -> None:
         return
 
 
-def find_mean(w: Attempt, p: Poly) -> bool:
+def find_mean(w: ProofAttempt, p: Poly) -> bool:
     """Make the kernel know the mean of p, from the laws of its parts."""
     return any(method(w, p) for method in (_of_wishart, _in_parts, _of_direction, _of_bell))
 
 
-def _of_direction(w: Attempt, p: Poly) -> bool:
+def _of_direction(w: ProofAttempt, p: Poly) -> bool:
     top, below = fraction(w, p)
     random = [d for d in below if randoms(d)]
     whole = signs.signed(w, random[0]) if len(set(random)) == 1 else None
@@ -120,7 +120,7 @@ def _of_direction(w: Attempt, p: Poly) -> bool:
     return bool(mean) and w.applies(law_moments.mean_of_direction, p, q, whole, order, mean)
 
 
-def _of_bell(w: Attempt, p: Poly) -> bool:
+def _of_bell(w: ProofAttempt, p: Poly) -> bool:
     z, *others = randoms(p)
     law = w.state.laws(p).get(z)
     if others or not law or not signs.show(w, law.covariance, strict=True) or len(found := bells(w, p, z) or []) != 1:
@@ -133,13 +133,13 @@ def _of_bell(w: Attempt, p: Poly) -> bool:
     return _settled(w, w.attempt(law_moments.mean_of_bell, p, f, of(z), *exponent))
 
 
-def _settled(w: Attempt, value: Poly | None) -> bool:
+def _settled(w: ProofAttempt, value: Poly | None) -> bool:
     if value is not None:
         preparation.settle(w, value)
     return value is not None
 
 
-def _of_power(w: Attempt, p: Poly, x: Poly, halves: int) -> bool:
+def _of_power(w: ProofAttempt, p: Poly, x: Poly, halves: int) -> bool:
     if p.shape != SCALAR or not (law := find_law(w, x)):
         return False
     found = law_moments.power_moment(law, halves)
@@ -153,7 +153,7 @@ def _of_power(w: Attempt, p: Poly, x: Poly, halves: int) -> bool:
     return w.applies(law_moments.moment, p, x, halves, w.reduce(product([*found.above, *filter(None, below)])))
 
 
-def _in_parts(w: Attempt, p: Poly) -> bool:
+def _in_parts(w: ProofAttempt, p: Poly) -> bool:
     """Group the terms by what in them is no polynomial, or is a power of a named variable."""
     top, below = fraction(w, p)
     variables, named = frozenset(randoms(p)), _named(w, p)
@@ -176,7 +176,7 @@ def _in_parts(w: Attempt, p: Poly) -> bool:
     return w.applies(law_moments.mean_in_parts, p, parts)
 
 
-def _part(w: Attempt, f: Poly, powers: Powers) -> tuple[Poly, Poly] | None:
+def _part(w: ProofAttempt, f: Poly, powers: Powers) -> tuple[Poly, Poly] | None:
     """A scalar and a cofactor whose product is f times these powers, and whose means are known."""
     exponentials = {base: halves for base, halves in powers.items() if base.atom and base.atom.kind == "exp"}
     g = UNIT
@@ -201,7 +201,7 @@ def _part(w: Attempt, f: Poly, powers: Powers) -> tuple[Poly, Poly] | None:
     return g, f
 
 
-def _generated(w: Attempt, p: Poly, line: Poly) -> bool:
+def _generated(w: ProofAttempt, p: Poly, line: Poly) -> bool:
     top, _ = fraction(w, line)
     x = product(f for f in factored(top)[1] if randoms(f))
     for base in (x, -x):
@@ -213,7 +213,7 @@ def _generated(w: Attempt, p: Poly, line: Poly) -> bool:
     return False
 
 
-def _of_wishart(w: Attempt, p: Poly) -> bool:
+def _of_wishart(w: ProofAttempt, p: Poly) -> bool:
     named = _named(w, p)
     if len(named) != 1 or w.state.goal.context.laws[symbol := next(iter(named.values()))].op != "wishart":
         return False

@@ -19,12 +19,12 @@ from derivations.terms import SCALAR, Term
 from derivations.terms.operators import LAWS
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 MAX_REHEARSALS = 3
 
 
-def _make_ready(w: Attempt, kind: str, p: Poly) -> None:
+def _make_ready(w: ProofAttempt, kind: str, p: Poly) -> None:
     if kind == "mean":
         for a in means_in(p):
             if not any(z.kind == "copy" for z in a.leaves):
@@ -42,7 +42,7 @@ def _make_ready(w: Attempt, kind: str, p: Poly) -> None:
         w.equations.run(0)
 
 
-def rehearse(w: Attempt, expand: Callable[[Notice], object]) -> None:
+def rehearse(w: ProofAttempt, expand: Callable[[Notice], object]) -> None:
     """Run an expansion until it asks for nothing new."""
     for _ in range(MAX_REHEARSALS):
         before = len(w.state.steps)
@@ -53,14 +53,14 @@ def rehearse(w: Attempt, expand: Callable[[Notice], object]) -> None:
 
 
 @begins
-def _given_laws(w: Attempt) -> None:
+def _given_laws(w: ProofAttempt) -> None:
     for _, limit in given_limits(w.state.goal.context):
         for arg in limit.args if limit.op in LAWS else ():
             preparation.visit(w, arg)
 
 
 @prepares("plim", "lim")
-def _prepare(w: Attempt, t: Term) -> None:
+def _prepare(w: ProofAttempt, t: Term) -> None:
     """The other side goes first, since what it inverts may be what the limit needs."""
     for side in w.state.goal.relation[1:] if ("hypotheses taken",) in w.done else ():
         if not _has_limits(w, side):
@@ -68,12 +68,12 @@ def _prepare(w: Attempt, t: Term) -> None:
     rehearse(w, partial(limits.limit_of, w.state, t))
 
 
-def _has_limits(w: Attempt, t: Term) -> bool:
+def _has_limits(w: ProofAttempt, t: Term) -> bool:
     return t.op in ("plim", "lim") or any(_has_limits(w, part) for part in w.state.goal.parts[t])
 
 
 @concludes
-def _conclude(w: Attempt, effort: int) -> bool:
+def _conclude(w: ProofAttempt, effort: int) -> bool:
     op, left, law = w.state.goal.relation
     if op != "~" or left.op != "dlim":
         return False

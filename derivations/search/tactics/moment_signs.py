@@ -20,13 +20,13 @@ from derivations.terms.conditioning import PLAIN, conditions_of
 from derivations.terms.rewrite import unfolded
 
 if TYPE_CHECKING:
-    from derivations.search.attempt import Attempt
+    from derivations.search.attempt import ProofAttempt
 
 MAX_SQUARES = 12
 
 
 @concludes
-def _learn(w: Attempt, effort: int) -> bool:
+def _learn(w: ProofAttempt, effort: int) -> bool:
     goal = w.state.goal
     if effort == 1 and goal.relation.op not in ("=", "~", "perp") and w.state.almost_surely:
         moments = [t for t in goal.terms if PLAIN.get(t.op, t.op) in ("mean", "var", "cov") and t in w.state.values]
@@ -36,18 +36,18 @@ def _learn(w: Attempt, effort: int) -> bool:
     return False
 
 
-def _known(w: Attempt, t: Term) -> Field:
+def _known(w: ProofAttempt, t: Term) -> Field:
     return field(w.lower(c) for c in conditions_of(t) if c in w.state.values)
 
 
-def _give_mean(w: Attempt, p: Poly, known: Field) -> None:
+def _give_mean(w: ProofAttempt, p: Poly, known: Field) -> None:
     """Take the mean of what is ⪰ 0."""
     if (mean := w.attempt(conditioning.monotone, ">" if w.state.sign(p) else ">=", p, known)) is not None:
         settle(w, mean)
         w.give(mean)
 
 
-def _of_signs(w: Attempt, moments: list[Term]) -> None:
+def _of_signs(w: ProofAttempt, moments: list[Term]) -> None:
     given = [p for op, p in w.given if op[0] == ">" and not Knowledge(()).has(p)]
     for known in dict.fromkeys(_known(w, t) for t in moments):
         for p in given:
@@ -57,7 +57,7 @@ def _of_signs(w: Attempt, moments: list[Term]) -> None:
             _give_mean(w, p, _known(w, t))
 
 
-def _operands(w: Attempt, t: Term) -> list[Poly]:
+def _operands(w: ProofAttempt, t: Term) -> list[Poly]:
     """The columns of which a term is a first or a second moment."""
     parts = t.args[: len(t.args) - len(conditions_of(t))]
     inner = unfolded(parts[0])
@@ -71,7 +71,7 @@ def _operands(w: Attempt, t: Term) -> list[Poly]:
     ]
 
 
-def _differences(w: Attempt, moments: list[Term]) -> Iterator[Poly]:
+def _differences(w: ProofAttempt, moments: list[Term]) -> Iterator[Poly]:
     """What is left of each operand by each of its means and projections, and by each other operand."""
     expect, operands = Expectation(w.state), list(dict.fromkeys(p for t in moments for p in _operands(w, t)))
     for a in operands:
@@ -86,7 +86,7 @@ def _differences(w: Attempt, moments: list[Term]) -> Iterator[Poly]:
                     yield u - expect(u * v.T) * k * v
 
 
-def _of_squares(w: Attempt, moments: list[Term]) -> None:
+def _of_squares(w: ProofAttempt, moments: list[Term]) -> None:
     shape = w.state.goal.relation.left.shape
     for d in islice(dict.fromkeys(filter(None, map(w.reduce, _differences(w, moments)))), 2 * MAX_SQUARES):
         b = d if shape == SCALAR else d.T
@@ -95,7 +95,7 @@ def _of_squares(w: Attempt, moments: list[Term]) -> None:
             _give_mean(w, square, known)
 
 
-def _of_weights(w: Attempt, moments: list[Term]) -> None:
+def _of_weights(w: ProofAttempt, moments: list[Term]) -> None:
     """For weights a > 0 and b of one xxᵀ: E[a xxᵀ] ⪰ E[b xxᵀ] E[b²/a xxᵀ]⁻¹ E[b xxᵀ], as the mean of a square."""
     cores = [p for p in dict.fromkeys(w.lower(t.args[0]) for t in moments if t.op == "mean") if len(p.terms) == 1]
     expect = Expectation(w.state)
@@ -110,7 +110,7 @@ def _of_weights(w: Attempt, moments: list[Term]) -> None:
 
 
 @prepares("mean")
-def _second_moment(w: Attempt, t: Term) -> None:
+def _second_moment(w: ProofAttempt, t: Term) -> None:
     """E[xxᵀ] ⪰ 0, which an inverse or an optimum may need."""
     if any(s not in w.state.goal.context.laws for s in t.args[0].depends) and w.state.almost_surely:
         for a in (a for a in means_in(w.lower(t)) if a.kind == "mean" and a.T == a and w.state.sign(of(a)) is None):
@@ -121,7 +121,7 @@ def _second_moment(w: Attempt, t: Term) -> None:
                 w.give(w.attempt(conditioning.monotone, ">=", square, ()))
 
 
-def _of_products(w: Attempt, moments: list[Term]) -> None:
+def _of_products(w: ProofAttempt, moments: list[Term]) -> None:
     expect = Expectation(w.state)
     operands = list(dict.fromkeys(p for t in moments for p in _operands(w, t) if p.shape == SCALAR))
     for known in dict.fromkeys(_known(w, t) for t in moments):
@@ -131,7 +131,7 @@ def _of_products(w: Attempt, moments: list[Term]) -> None:
                 w.give(gap)
 
 
-def _of_tangents(w: Attempt, moments: list[Term]) -> None:
+def _of_tangents(w: ProofAttempt, moments: list[Term]) -> None:
     """Jensen's inequality: a convex function lies above its tangent at the mean."""
     for t in (t for t in moments if t.op in MEANS and t.is_scalar):
         f, known = unfolded(t.args[0]), _known(w, t)
@@ -146,7 +146,7 @@ def _of_tangents(w: Attempt, moments: list[Term]) -> None:
                 _give_mean(w, gap, known)
 
 
-def _gaps(w: Attempt, op: str, value: Poly, a: Poly, m: Poly) -> Iterator[Poly]:
+def _gaps(w: ProofAttempt, op: str, value: Poly, a: Poly, m: Poly) -> Iterator[Poly]:
     if op == "abs":
         yield from (value - a, value + a)
     elif op == "sqrt":

@@ -8,7 +8,7 @@ from derivations.kernel.moments import randoms
 from derivations.kernel.rules import laws, probabilities
 from derivations.kernel.rules.special_functions import STANDARD_LAWS
 from derivations.search import preparation, roots, signs
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.laws import Finder, find_law, quotient
 from derivations.search.polynomials import factored
 from derivations.search.reciprocals import fraction, over, reciprocal
@@ -22,7 +22,7 @@ Split = tuple[Poly, Poly]  # A and B, with the gap equal to A − B
 
 
 @prepares("chance")
-def _chance(w: Attempt, t: Term) -> None:
+def _chance(w: ProofAttempt, t: Term) -> None:
     w.lower(t)
     gaps, flags = ([w.lower(part) for part in t.args[k::2]] for k in (0, 1))
     if len(gaps) == 2 and (both := w.state.values[t].atom):
@@ -37,7 +37,7 @@ def _chance(w: Attempt, t: Term) -> None:
             w.equations.eliminate(z, both)
 
 
-def _splits(w: Attempt, gap: Poly, term: Term) -> Iterator[Split]:
+def _splits(w: ProofAttempt, gap: Poly, term: Term) -> Iterator[Split]:
     """Ways to write a gap as a bound less a variable: by the roots in it, as it is written, and by what is fixed."""
     moving = Finder(w).sources.moving(gap)
     top, below = fraction(w, gap)
@@ -60,7 +60,7 @@ def _splits(w: Attempt, gap: Poly, term: Term) -> Iterator[Split]:
     yield from (pair for pair in written if pair[0].leaves & moving)
 
 
-def _tail(w: Attempt, gap: Poly, splits: list[Split]) -> Poly | None:
+def _tail(w: ProofAttempt, gap: Poly, splits: list[Split]) -> Poly | None:
     """Find P(gap ≥ 0). Returns the positive factor by which the gap exceeds that between the pivot and its bound."""
     finder = Finder(w)
     for bound, x in splits:
@@ -84,7 +84,7 @@ def _tail(w: Attempt, gap: Poly, splits: list[Split]) -> Poly | None:
     return None
 
 
-def _random_factor(w: Attempt, finder: Finder, bound: Poly) -> Poly | None:
+def _random_factor(w: ProofAttempt, finder: Finder, bound: Poly) -> Poly | None:
     """The bound without its fixed factors, once the χ² variables in it are known to be positive."""
     top, below = fraction(w, bound)
     moving = finder.sources.moving(bound)
@@ -97,7 +97,7 @@ def _random_factor(w: Attempt, finder: Finder, bound: Poly) -> Poly | None:
     return signs.signed(w, product(factors) * over([d for d in below if d.leaves & moving]), strict=True)
 
 
-def _standardised(w: Attempt, x: Poly) -> tuple[int, Poly, Poly] | None:
+def _standardised(w: ProofAttempt, x: Poly) -> tuple[int, Poly, Poly] | None:
     """The sign that gives x a positive scale, and the centre and the scale of its law then."""
     for sign in (1, -1):
         law = find_law(w, x * sign)

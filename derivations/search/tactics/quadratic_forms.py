@@ -3,7 +3,7 @@
 from derivations.kernel.algebra import UNIT
 from derivations.kernel.rules import given, order
 from derivations.search import signs
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.polynomials import divide
 from derivations.search.tables import concludes
 from derivations.terms import ONE, SCALAR
@@ -12,7 +12,7 @@ MAX_TERMS = 12  # of a vector
 
 
 @concludes
-def _in_a_vector(w: Attempt, effort: int) -> bool:
+def _in_a_vector(w: ProofAttempt, effort: int) -> bool:
     state = w.state
     matrices = [s for op, s in w.given if op[0] == ">" and s.shape != SCALAR and len(s.terms) > 1]
     if effort != 1 or state.goal.relation.op not in ("<", "<=", ">", ">=") or not matrices:
@@ -28,7 +28,7 @@ def _in_a_vector(w: Attempt, effort: int) -> bool:
 
 
 @concludes
-def _by_its_square(w: Attempt, effort: int) -> bool:
+def _by_its_square(w: ProofAttempt, effort: int) -> bool:
     """A real number whose square is 0 is 0, which rewriting cannot see. It matters where there are roots."""
     if effort != 2 or w.state.goal.relation.op != "=" or not w.roots:
         return False

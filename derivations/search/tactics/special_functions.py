@@ -6,7 +6,7 @@ from derivations.kernel.algebra import UNIT, Atom, Poly, RuleError, function, of
 from derivations.kernel.rules import special_functions
 from derivations.kernel.rules.special_functions import STANDARD_LAWS, LawArguments
 from derivations.search import preparation, signs
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.reciprocals import reciprocal
 from derivations.search.tables import normalises, prepares, writes
 from derivations.search.term_writer import TermWriter
@@ -15,18 +15,18 @@ from derivations.terms import Term, build, laws
 MAX_STEPS, HALF = 20, Fraction(1, 2)
 
 
-def _earlier(w: Attempt, kind: str) -> list[Atom]:
+def _earlier(w: ProofAttempt, kind: str) -> list[Atom]:
     return sorted(key[1] for key in w.done if key[0] == "special" and key[1].kind == kind)
 
 
 @prepares("gamma_function", "cdf", "quantile")
-def _prepare(w: Attempt, t: Term) -> None:
+def _prepare(w: ProofAttempt, t: Term) -> None:
     w.lower(t)
     preparation.settle(w, w.state.values[t])
 
 
 @normalises("Gamma")
-def _gamma(w: Attempt, a: Atom) -> None:
+def _gamma(w: ProofAttempt, a: Atom) -> None:
     """Of arguments that differ by whole numbers, only the least keeps its Γ."""
     p, others = a.data[0], [b.data[0] for b in _earlier(w, "Gamma")]
     if not signs.show(w, p, strict=True) or not w.first_time("special", a):
@@ -48,7 +48,7 @@ def _gamma(w: Attempt, a: Atom) -> None:
 
 
 @normalises(*(f"Q {family}" for family in STANDARD_LAWS))
-def _quantile(w: Attempt, a: Atom) -> None:
+def _quantile(w: ProofAttempt, a: Atom) -> None:
     point = LawArguments.of(of(a), "Q")
     for other in _earlier(w, a.kind):
         if other != a and w.is_live(other) and (z := w.attempt(special_functions.same_arguments, of(a), of(other))):
@@ -69,7 +69,7 @@ def _quantile(w: Attempt, a: Atom) -> None:
 
 
 @normalises(*(f"F {family}" for family in STANDARD_LAWS))
-def _distribution(w: Attempt, a: Atom) -> None:
+def _distribution(w: ProofAttempt, a: Atom) -> None:
     if ("special", a) not in w.done:
         _compare(w, point := LawArguments.of(of(a)))
         chances = any(t.op == "chance" for t in w.state.goal.terms)
@@ -78,13 +78,13 @@ def _distribution(w: Attempt, a: Atom) -> None:
                 _mirror(w, point, how)
 
 
-def _learn(w: Attempt, z: Poly, point: LawArguments) -> None:
+def _learn(w: ProofAttempt, z: Poly, point: LawArguments) -> None:
     a = point.below().atom
     assert a is not None
     w.equations.eliminate(z, a)
 
 
-def _mirror(w: Attempt, point: LawArguments, how: str) -> None:
+def _mirror(w: ProofAttempt, point: LawArguments, how: str) -> None:
     image = special_functions.mirrored(point)[how][0]
     if how != "opposite":
         signs.show(w, point.x, strict=True)
@@ -94,7 +94,7 @@ def _mirror(w: Attempt, point: LawArguments, how: str) -> None:
         _compare(w, image)
 
 
-def _compare(w: Attempt, point: LawArguments) -> None:
+def _compare(w: ProofAttempt, point: LawArguments) -> None:
     """Learn how a value of F stands to the others under the same law, or how their points do."""
     p = point.below()
     assert p.atom is not None
@@ -117,7 +117,7 @@ def _compare(w: Attempt, point: LawArguments) -> None:
     w.equations.run(0)
 
 
-def _order(w: Attempt, high: LawArguments, low: LawArguments) -> bool:
+def _order(w: ProofAttempt, high: LawArguments, low: LawArguments) -> bool:
     p, q = high.below(), low.below()
     if any(a.kind.startswith("F ") for m, _ in w.reduce(p - q).terms for a in m):
         is_ordered = signs.show(w, high.x - low.x, True, 1) or signs.show(w, high.x - low.x, depth=1)

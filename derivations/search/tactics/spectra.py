@@ -9,7 +9,7 @@ from derivations.kernel.rules import equations, functions, optima
 from derivations.kernel.rules import spectra as rules
 from derivations.kernel.rules.spectra import polynomial, spectrum
 from derivations.search import determinants, inverses, logarithms, signs
-from derivations.search.attempt import Attempt
+from derivations.search.attempt import ProofAttempt
 from derivations.search.polynomials import (
     argument,
     atoms_in,
@@ -41,7 +41,7 @@ def _written_function(writer: TermWriter, a: Atom) -> Term | None:
 
 
 @normalises("ginv")
-def _generalised(w: Attempt, a: Atom) -> None:
+def _generalised(w: ProofAttempt, a: Atom) -> None:
     """Besides PGP = P: for an invertible P it is the inverse; and for P = BᵀB, the products BGBᵀ and BGP are known."""
     p = a.data[0]
     if not w.first_time("ginv", a):
@@ -56,7 +56,7 @@ def _generalised(w: Attempt, a: Atom) -> None:
 
 
 @concludes
-def _rank_by_a_generalised_inverse(w: Attempt, effort: int) -> bool:
+def _rank_by_a_generalised_inverse(w: ProofAttempt, effort: int) -> bool:
     """rank P = tr(PQ) for any Q with PQP = P, and the goal's own generalised inverses give some."""
     terms = [t for t in w.state.goal.terms if t.op in ("rank", "ginv") and t in w.visited and not effort]
     for p, g in ((w.lower(a.args[0]), w.lower(b)) for a in terms for b in terms if (a.op, b.op) == ("rank", "ginv")):
@@ -72,18 +72,18 @@ def _rank_by_a_generalised_inverse(w: Attempt, effort: int) -> bool:
     return False
 
 
-def _units(w: Attempt, p: Poly) -> list[Poly]:
+def _units(w: ProofAttempt, p: Poly) -> list[Poly]:
     n = p.shape[0]
     return [of(generic(n, p.leaves)), selector(Dim(), ONE, n), selector(n.minus(ONE), ONE, n)]
 
 
-def _settle(w: Attempt, p: Poly) -> None:
+def _settle(w: ProofAttempt, p: Poly) -> None:
     if (a := spectrum(p).atom) and a.kind == "spectrum":
         _simplify(w, a)
 
 
 @normalises("spectrum")
-def _simplify(w: Attempt, a: Atom) -> None:
+def _simplify(w: ProofAttempt, a: Atom) -> None:
     p = a.data[0]
     if not w.is_live(a) or not w.vanishes(p - p.T) or not w.first_time("spectrum", a):
         return
@@ -107,7 +107,7 @@ def _simplify(w: Attempt, a: Atom) -> None:
     w.equations.run(0)
 
 
-def _by_simpler(w: Attempt, p: Poly) -> Iterator[Poly | None]:
+def _by_simpler(w: ProofAttempt, p: Poly) -> Iterator[Poly | None]:
     """Equations that give all the eigenvalues of P by those of a simpler matrix."""
     r = w.reduce(p)
     if r != p:
@@ -139,7 +139,7 @@ def _by_simpler(w: Attempt, p: Poly) -> Iterator[Poly | None]:
             yield w.attempt(rules.exchanged_spectrum, first, last)
 
 
-def _at_the_ends(w: Attempt, p: Poly) -> Iterator[Poly]:
+def _at_the_ends(w: ProofAttempt, p: Poly) -> Iterator[Poly]:
     """Equations on the largest and the smallest eigenvalue alone, or that give those of a matrix from its root's."""
     a = p.atom
     other = argument(a) if a and a.kind == "inv" else -p if factored(p)[0] == -1 else None
@@ -170,7 +170,7 @@ def _coefficients_in(p: Poly, x: Atom) -> list[Poly]:
 
 
 @prepares("sum", "prod")
-def _over_the_spectrum(w: Attempt, t: Term) -> None:
+def _over_the_spectrum(w: ProofAttempt, t: Term) -> None:
     index, inside = w.state.goal.parts[t]
     if not inside.is_scalar or not any(part.op == "spectrum" for part in w.visited):
         return
@@ -190,7 +190,7 @@ def _over_the_spectrum(w: Attempt, t: Term) -> None:
             _as_trace(w, p, unit, x, body)
 
 
-def _as_trace(w: Attempt, p: Poly, unit: Poly, x: Atom, body: Poly) -> None:
+def _as_trace(w: ProofAttempt, p: Poly, unit: Poly, x: Atom, body: Poly) -> None:
     top, below = fraction(w, body)
     f, g = _coefficients_in(top, x), _coefficients_in(product(below), x)
     if reciprocal(w, product(below)) is None or not w.applies(rules.spectral_roots, p, unit, g):
@@ -205,7 +205,7 @@ def _as_trace(w: Attempt, p: Poly, unit: Poly, x: Atom, body: Poly) -> None:
         w.equations.add(z)
 
 
-def _under_traces(w: Attempt) -> None:
+def _under_traces(w: ProofAttempt) -> None:
     """λₙ tr S ≤ tr(PS) ≤ λ₁ tr S, for each matrix S ⪰ 0 of the goal."""
     values = list(dict.fromkeys(map(w.reduce, w.state.values.values())))[:MAX_MATRICES]
     for p in (w.lower(t.args[0]) for t in w.state.goal.terms if t.op == "spectrum" and t in w.visited):
@@ -219,7 +219,7 @@ def _under_traces(w: Attempt) -> None:
 
 
 @concludes
-def _by_weyl(w: Attempt, effort: int) -> bool:
+def _by_weyl(w: ProofAttempt, effort: int) -> bool:
     """Read a bound on one eigenvalue as a bound on its matrix, with the other eigenvalues as numbers or matrices."""
     goal = w.state.goal
     if (

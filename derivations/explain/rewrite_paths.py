@@ -35,12 +35,12 @@ class Move(NamedTuple):
     cost: float = 1.0
 
 
-class Path(NamedTuple):
+class RewritePath(NamedTuple):
     term: Term
     moves: tuple[Move, ...] = ()
     cost: float = 0.0
 
-    def then(self, setting: Setting, rewrite: Rewrite, rule: Rule, cost: float) -> Path:
+    def then(self, setting: Setting, rewrite: Rewrite, rule: Rule, cost: float) -> RewritePath:
         """A lemma that must be proved costs the reader more than a theorem that is known."""
         unproved = (lemma for lemma in rewrite.lemmas if lemma not in setting.citations.relations)
         effort = (
@@ -49,15 +49,15 @@ class Path(NamedTuple):
             + sum(min(0.2 + 0.25 * forms.size(lemma.left), 1.6) for lemma in unproved)
         )
         move = Move(self.term, *rewrite, rule, cost)
-        return Path(move.after, (*self.moves, move), self.cost + effort + forms.size(move.after) / 30)
+        return RewritePath(move.after, (*self.moves, move), self.cost + effort + forms.size(move.after) / 30)
 
 
 class Meeting(NamedTuple):
     """Moves from the left, the algebra that joins their end to that of the moves from the right, and those."""
 
-    left: Path
+    left: RewritePath
     middle: Move
-    right: Path
+    right: RewritePath
 
     @property
     def cost(self) -> float:

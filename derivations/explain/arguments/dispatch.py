@@ -8,8 +8,8 @@ from functools import partial
 from derivations.explain import forms
 from derivations.explain.arguments import equations, inequalities, large_samples, laws, posteriors
 from derivations.explain.derivation import Derivation
-from derivations.explain.engine import LARGEST, TURNS, Engine
-from derivations.explain.paths import joined
+from derivations.explain.rewrite_paths import joined
+from derivations.explain.rewrite_search import LARGEST, TURNS, Engine
 from derivations.explain.typesetting.lines import listed
 from derivations.explain.writer import Stuck, Way, Writer, left_to_the_kernel, suits_sums
 from derivations.terms import Relation, conditions

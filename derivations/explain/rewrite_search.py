@@ -7,7 +7,7 @@ from itertools import chain, count, zip_longest
 
 from derivations.explain import forms
 from derivations.explain.derivation import Known
-from derivations.explain.paths import BRIDGE, Meeting, Path, bridge
+from derivations.explain.rewrite_paths import BRIDGE, Meeting, RewritePath, bridge
 from derivations.explain.rules import blocks, brackets, table
 from derivations.explain.rules.rule import Rule, first
 from derivations.explain.setting import Setting
@@ -42,7 +42,7 @@ class Engine(Setting):
     def __init__(self, context: Context, claim: Relation, known: tuple[Known, ...] = (), tidying: bool = False) -> None:
         super().__init__(context, claim, known, tidying)
         self.turns = TURNS
-        self.paths: dict[tuple[Term, bool], Path | None] = {}
+        self.paths: dict[tuple[Term, bool], RewritePath | None] = {}
         self._simplest: dict[Term, Term] = {}
 
     def spend(self) -> bool:
@@ -54,17 +54,17 @@ class Engine(Setting):
         """Whether a rewrite keeps to the language of the argument."""
         return not self.in_sums or forms.in_scalars(new) or not forms.in_scalars(old)
 
-    def _extended(self, path: Path, rules: Iterable[Rule]) -> Iterator[Path]:
+    def _extended(self, path: RewritePath, rules: Iterable[Rule]) -> Iterator[RewritePath]:
         hits = ((each, each.everywhere(self, path.term)) for each in rules)
         return (
             path.then(self, found, each, 0.7) for each, found in hits if found and self.suits(found.term, path.term)
         )
 
-    def forced(self, path: Path) -> Path | None:
+    def forced(self, path: RewritePath) -> RewritePath | None:
         earlier = {move.before for move in path.moves}
         return next((p for p in self._extended(path, table.ALWAYS) if p.term not in earlier), None)
 
-    def settled(self, path: Path) -> Iterator[Path]:
+    def settled(self, path: RewritePath) -> Iterator[RewritePath]:
         """Yield the path, and then its extension by each forced move."""
         yield path
         while len(path.moves) < LONGEST and (longer := self.forced(path)):
@@ -72,9 +72,9 @@ class Engine(Setting):
                 return
             yield (path := longer)
 
-    def walked(self, start: Term, route: table.Route) -> Iterator[Path]:
+    def walked(self, start: Term, route: table.Route) -> Iterator[RewritePath]:
         """Yield the path after each move of a route. The rules of a stage apply until none fits."""
-        path, seen = Path(start), {start}
+        path, seen = RewritePath(start), {start}
         yield path
         for stage in route:
             while len(path.moves) < 2 * LONGEST:
@@ -85,24 +85,24 @@ class Engine(Setting):
                 seen.add(longer.term)
                 yield (path := longer)
 
-    def best_path(self, term: Term, score: Score, patience: int) -> Path | None:
+    def best_path(self, term: Term, score: Score, patience: int) -> RewritePath | None:
         """The way to the term of least score, giving up `patience` turns after the last improvement.
 
         With much patience the routes are followed too, and the best term on them is polished by a short search.
         """
-        best: tuple[float, Path] | None = None
+        best: tuple[float, RewritePath] | None = None
 
-        def improves(paths: Iterable[Path]) -> bool:
+        def improves(paths: Iterable[RewritePath]) -> bool:
             nonlocal best
             before = best
             for path in paths:
                 value = score(path.term)
                 if value is not None and (best is None or value + 0.04 * path.cost < best[0]):
-                    value += 0.04 * path.cost + 3 * bool(path.moves and self.forced(Path(path.term)))
+                    value += 0.04 * path.cost + 3 * bool(path.moves and self.forced(RewritePath(path.term)))
                     best = (value, path) if best is None or value < best[0] else best
             return best is not before
 
-        def search(start: Path) -> None:
+        def search(start: RewritePath) -> None:
             frontier, idle = Frontier(self, start, None), 0
             improves(frontier.begin())
             for _ in range(3 * patience or 12):
@@ -111,7 +111,7 @@ class Engine(Setting):
                     return
                 idle *= not improves(frontier.advance())
 
-        search(Path(term))
+        search(RewritePath(term))
         for route in table.routes(self.in_sums, term) if patience > 3 or self.in_sums else ():
             if (best is None or forms.size(best[1].term) > 4) and improves(self.walked(term, route)) and best:
                 search(best[1])
@@ -155,15 +155,15 @@ class Engine(Setting):
 class Frontier:
     """The terms reached from one side, in order of promise."""
 
-    def __init__(self, engine: Engine, start: Path, goal: Term | None) -> None:
+    def __init__(self, engine: Engine, start: RewritePath, goal: Term | None) -> None:
         self.engine, self.goal = engine, goal
         self._wanted = set(forms.visible(goal)) if goal else None
-        self._queue: list[tuple[float, int, Path]] = []
+        self._queue: list[tuple[float, int, RewritePath]] = []
         self._costs: dict[Term, float] = {}
         self._order = count()
         self._start = start
 
-    def begin(self) -> Iterator[Path]:
+    def begin(self) -> Iterator[RewritePath]:
         yield from self._follow(self._start)
         if not forms.pending(self._start.term) and all(path is not self._start for *_, path in self._queue):
             self._push(self._start, 1.5)
@@ -171,7 +171,7 @@ class Frontier:
     def promise(self) -> float:
         return self._queue[0][0] if self._queue else float("inf")
 
-    def advance(self) -> Iterator[Path]:
+    def advance(self) -> Iterator[RewritePath]:
         """Try each choice at the most promising term, and yield the new paths."""
         path = heapq.heappop(self._queue)[2]
         if len(path.moves) < LONGEST:
@@ -183,7 +183,7 @@ class Frontier:
                     if forms.size(longer.term) <= LARGEST and self.engine.suits(longer.term, path.term):
                         yield from self._follow(longer)
 
-    def _follow(self, start: Path) -> Iterator[Path]:
+    def _follow(self, start: RewritePath) -> Iterator[RewritePath]:
         for path in self.engine.settled(start):
             if self._costs.get(path.term, float("inf")) <= path.cost + 0.3:
                 return
@@ -191,7 +191,7 @@ class Frontier:
             yield path
         self._push(path, 0)
 
-    def _push(self, path: Path, delay: float) -> None:
+    def _push(self, path: RewritePath, delay: float) -> None:
         foreign = 0.0
         if self._wanted is not None:
             foreign = sum(
@@ -205,12 +205,12 @@ class Frontier:
 
 def connect(engine: Engine, left: Term, right: Term, budget: int) -> Meeting | None:
     """Rewrite both sides until they differ only by a little algebra. If a short search fails, follow the set routes."""
-    sides = (Frontier(engine, Path(left), right), Frontier(engine, Path(right), left))
-    reached: tuple[dict[Hashable, list[Path]], ...] = ({}, {})
+    sides = (Frontier(engine, RewritePath(left), right), Frontier(engine, RewritePath(right), left))
+    reached: tuple[dict[Hashable, list[RewritePath]], ...] = ({}, {})
     best: Meeting | None = None
     turns = [0, 0]
 
-    def record(side: int, paths: Iterable[Path]) -> None:
+    def record(side: int, paths: Iterable[RewritePath]) -> None:
         nonlocal best
         for path in paths:
             if path.moves and brackets.collect.everywhere(engine, path.term):

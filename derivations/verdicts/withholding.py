@@ -8,17 +8,17 @@ from collections.abc import Callable, Iterator
 
 from derivations.latex import Misfit, read_claim
 from derivations.latex.reading import question
-from derivations.verdicts.letters import letters_of, unaccounted, undeclared
 from derivations.verdicts.loose_notation import borrowed_letters, inexact, loose, of_another_book
-from derivations.verdicts.report import Result
-from derivations.verdicts.rivals import rivals
+from derivations.verdicts.result import Result
+from derivations.verdicts.rival_readings import rivals
+from derivations.verdicts.undeclared_letters import letters_of, unaccounted, undeclared
 
 MAX_RIVALS = 40
 _EVERYDAY = frozenset([*"npsxyXY", r"\sigma"])  # letters of the linear model that need not be meant as its own
 _UNSAID = r"`{}` may have a meaning that no given states; define it, or declare it with \in"
 
 
-def doubts(result: Result, named: bool, as_written: Callable[..., Result]) -> Iterator[str]:
+def reasons_to_withhold(result: Result, named: bool, as_written: Callable[..., Result]) -> Iterator[str]:
     """Why this refutation may be of a claim that nobody meant. `named` says whether the author chose the model."""
     claim, model, given = result.claim, result.model, result.given
     asked = question(claim, model, given)
@@ -27,7 +27,7 @@ def doubts(result: Result, named: bool, as_written: Callable[..., Result]) -> It
         for why in of_another_book(asked, fits=bool(result.reading)):
             yield f"{why}; name the model, or define the symbol"
         if borrowed_letters(asked) <= _EVERYDAY and (bare := as_written(claim, "none", given)).verdict == "refuted":
-            yield from doubts(bare, named, as_written)
+            yield from reasons_to_withhold(bare, named, as_written)
     try:
         reading = result.reading or read_claim(claim, model, given)
     except Misfit as misfit:

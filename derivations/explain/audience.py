@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from derivations.explain import forms
-from derivations.explain.arguments.choice import FAULTS, argued
+from derivations.explain.arguments.dispatch import FAULTS, argued
 from derivations.explain.derivation import Derivation, Known, Step
-from derivations.explain.engine import Engine
-from derivations.explain.paths import joined
+from derivations.explain.rewrite_paths import joined
+from derivations.explain.rewrite_search import Engine
 from derivations.explain.writer import left_to_the_kernel
 from derivations.search import find_proof
 from derivations.terms import Context, Relation
@@ -19,26 +19,26 @@ SLIDE, ROUTINE = 5, 4  # lines
 
 
 @dataclass(frozen=True)
-class Reader:
+class Audience:
     level: Level = "course"
     known: tuple[Known, ...] = ()
     matrices: bool = False  # whether to use them even where sums would do
 
 
 def explain(
-    context: Context, relation: Relation, reader: Reader | None = None, tidying: bool = False
+    context: Context, relation: Relation, reader: Audience | None = None, tidying: bool = False
 ) -> Derivation | None:
     """Argue a claim as a lecturer would, or return None if the kernel cannot prove it.
 
     With `tidying`, scalars may be factored, as they were in finding a closed form.
     """
-    reader = reader or Reader()
+    reader = reader or Audience()
     with suppress(*FAULTS):
         return _for_reader(Engine(context, relation, reader.known, tidying), relation, reader)
     return left_to_the_kernel(relation) if find_proof(context, relation) else None
 
 
-def _for_reader(engine: Engine, claim: Relation, reader: Reader) -> Derivation | None:
+def _for_reader(engine: Engine, claim: Relation, reader: Audience) -> Derivation | None:
     derivation = argued(engine, claim, reader.matrices)
     if derivation is None or reader.level == "full":
         return derivation and _full(engine, derivation, reader)
@@ -67,7 +67,7 @@ def _without_routine(step: Step) -> Step:
     return replace(step, words=words, cites=tuple(dict.fromkeys(cites)))
 
 
-def _full(engine: Engine, derivation: Derivation, reader: Reader) -> Derivation:
+def _full(engine: Engine, derivation: Derivation, reader: Audience) -> Derivation:
     """Prove each theorem that is cited, from those before it. One of general mathematics is only named."""
     theorems = {known.name for known in reader.known if known.written}
     own = {known.name for known in reader.known} - theorems

@@ -14,8 +14,8 @@ from derivations.latex.shape_conventions import is_small, label_of, letter_of
 from derivations.latex.statements import Chain
 from derivations.latex.trees import walk
 from derivations.terms import ONE, Dim, build, subterms
-from derivations.verdicts.letters import Givens, Letter, letters_in, nodes_of, stated_letters
 from derivations.verdicts.loose_notation import borrowed_letters, is_of_a_sample
+from derivations.verdicts.undeclared_letters import Givens, Letter, letters_in, nodes_of, stated_letters
 
 _THROUGH_ORIGIN = r"\hat\beta := \begin{bmatrix} 0 \\ x^T y / (x^T x) \end{bmatrix}"
 # What is written, what it means in another book, and the model that goes with that
