@@ -21,4 +21,4 @@ def __getattr__(name: str) -> Any:
     """The search is loaded on first use, since the library needs only the data."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.levels"), name)
+    return getattr(import_module(f"{__name__}.audience"), name)
