@@ -14,6 +14,7 @@ _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'#]).*?\n(?:\1|\.\
 _TITLE = re.compile(r"""^title\s*[:=] *["']?(\w.*?)["']?$""", re.MULTILINE)
 _NEVER_SHOWN = re.compile(
     r"<!--(?:(?!<!--)[^\ufdd0])*?-->|^[ \t]*:{3,}[^\n\ufdd0]*$|\{#\w[^{}\n]*\}"
+    r"|\{(?:\.[a-z][^{}\n\ufdd0]*|-)\}(?=[ \t]*$)"  # the classes of a heading
     r"|\$\$\s*\\(?:\w*command|def|Declare)[^$]*\$\$"
     r"|^\\(?:(?:re)?newcommand|providecommand|def|DeclareMathOperator)\b[^\n]*|\\?\$\\(?:\w*command|def)\b[^$]*\$",
     re.DOTALL | re.MULTILINE,

@@ -107,6 +107,7 @@ NOTEBOOK = {"cells": [{"cell_type": "code", "source": "hidden = 1"}, {"cell_type
         ("a.md", f"```math\n{SLIP.strip('$')}\n```", 'display="block"'),
         ("a.md", f"| a | b |\n|---|---|\n| $|x|$ | {SLIP[1:-1]} |", "<td>"),
         ("a.md", f"\ufdd09\ufdd1 &#xFDD0;9&#xFDD1; {SLIP}", "\ufffd9\ufffd"),
+        ("a.qmd", f"# Preface {{.unnumbered}}\n{SLIP}", "<h3>Preface</h3>"),
         ("a.md", f"An open <!-- stays. {SLIP}", "&lt;!-- stays"),
         ("a.txt", "# First expand it\n(a + b)^2 = (a + b)(a + b) = a^2 + ab + b^2", "># First expand it<"),
         ("a.ipynb", json.dumps(NOTEBOOK), 'id="cell-2-line-1"'),
