@@ -54,7 +54,8 @@ def read_claim(
     asked = question(claim, model, given)
     scope = _beyond_doubt(_read(asked, taken), claim)
     if not scope.relations:
-        raise ReadError("a claim needs a relation, such as = or \\sim", claim, 0, len(claim))
+        why = "a claim needs a relation, such as = or \\sim; `derive` works out an expression"
+        raise ReadError(why, claim, 0, len(claim))
     spans = tuple(((a.start, a.end), (b.start, b.end)) for a, b in _pairs(asked))
     inferred = tuple(scope.inferred.values())
     sides = [side for relation in scope.relations for side in relation[1:]]

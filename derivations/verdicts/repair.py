@@ -21,6 +21,7 @@ from derivations.terms import ONE, Context, Relation, Term, build, subterms
 from derivations.terms.rewrite import unfolded
 from derivations.terms.term import MOMENTS
 from derivations.verdicts.degeneracy import as_meant
+from derivations.verdicts.derivation_options import DerivationOptions
 from derivations.verdicts.judgement import judge
 
 MAX_EDITS, MAX_PROOFS = 80, 2  # in each round
@@ -107,7 +108,7 @@ def _rounds(slip: Fix) -> Iterator[Iterable[Fix]]:
         yield from (_other_orders(slip, *nodes), edited(2, _NAMES), edited(1, _NAMES), _assuming(slip, relation))
         return
     yield from (edited(2, _NAMES + _OTHERS), edited(1, _NAMES))
-    if closed := _worked_out(context, relation):
+    if closed := _worked_out(slip, context, relation):
         yield [_spliced(slip, nodes[1].start, nodes[1].end, closed)]
     yield from (_assuming(slip, relation), edited(1, _OTHERS))  # these change the question, so they come last
 
@@ -190,14 +191,15 @@ def _is_fair(new: Relation, old: Relation) -> bool:
     return all(random_parts(side_of(new, side)) >= random_parts(side_of(old, side)) for side in sides)
 
 
-def _worked_out(context: Context, relation: Relation) -> str | None:
+def _worked_out(slip: Fix, context: Context, relation: Relation) -> str | None:
     """The closed form or the law of the left side, if that side asks a question, as a mean or a gradient does."""
     asks = any(t.op in ("mean", "var", "cov", "grad", "hessian", "argmin", "argmax") for t in subterms(relation.left))
     if relation.op != "~" and not (relation.op == "=" and asks):
         return None
     from derivations.explain.closed_forms import find_law, work_out
 
-    derivation = (find_law if relation.op == "~" else work_out)(context, relation.left)
+    reader = DerivationOptions().reader(context, slip.model, slip.given)  # the library has the usual forms
+    derivation = (find_law if relation.op == "~" else work_out)(context, relation.left, reader)
     return to_latex(derivation.claim.right) if derivation else None
 
 

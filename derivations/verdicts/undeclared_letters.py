@@ -13,6 +13,7 @@ from derivations.terms import ONE, Context, Term, subterms
 Givens = tuple[str, ...]
 
 _SMALL, _DEFINITE, _ORTHONORMAL = "0 < # < 1", r"# \succ 0", "#^T # = I"
+_CENTRED = r"\sum_i #_i = 0"
 _PROJECTION, _DIAGONAL = "#^T = #; #^2 = #", r"# = \operatorname{diag}(\operatorname{diag}(#))"
 
 # Roles, letters, and the things that may go without saying of such a letter, which stands for #.
@@ -34,8 +35,8 @@ _ANYWHERE: tuple[tuple[str, str, Givens], ...] = (
     ("scalar", r"\lambda \sigma \tau", ("# > 0",)),
     ("scalar", r"p t \alpha \theta", (_SMALL,)),
     ("entries", r"p t w \alpha \pi", (r"#_i > 0; \sum_i #_i = 1",)),
-    ("entries", "a b c u v", ("#_i > 0", r"\sum_i #_i = 0")),
-    ("entries", "x y z", ("#_i > 0", r"\sum_i #_i = 0", "#_i^2 = #_i", "#_i^2 = 1")),
+    ("entries", "a b c u v", ("#_i > 0", _CENTRED)),
+    ("entries", "x y z", ("#_i > 0", _CENTRED, "#_i^2 = #_i", "#_i^2 = 1")),
     ("columns", "q u v", (r"#_i^T #_j = \delta_{ij}",)),
     ("column", r"a b c u v w x y z A B C X Y Z \alpha \beta \gamma \theta", ("#^T # = 1",)),
     ("square", "H M P", (_PROJECTION, _ORTHONORMAL)),
@@ -133,6 +134,12 @@ def _usual(label: str, roles: set[str], is_regression: bool) -> Givens | None:
     return next((tuple(text.replace("#", label) for text in usual) for usual in found), None)
 
 
+def _has_mean_on_both_sides(label: str, question: Question) -> bool:
+    """Who keeps x̄ throughout does not take it for 0."""
+    sides = [side for chain in (question.subject.chains if question.subject else ()) for side in chain.sides]
+    return all(any(head_of(node) == rf"\bar {label}" for node in walk(side)) for side in sides)
+
+
 def _variables(question: Question) -> set[str]:
     """The letters that a derivative, an integral or the definition of a function varies."""
     nodes = list(nodes_of(question))
@@ -164,6 +171,8 @@ def undeclared(inferred: Iterable[Term], question: Question, sides: Iterable[Ter
         is_any = (is_given and letter_of(label) in parameters) or (bool(question.model) and label in _NEW_POINTS)
         is_any = is_any and label != "R"  # a covariance, or a correlation
         usual = _usual(label, set(_roles(symbol, question, inverted, is_generic)), bool(question.model) and not is_any)
+        if usual and _has_mean_on_both_sides(label, question):
+            usual = tuple(text for text in usual if text != _CENTRED.replace("#", label))
         found.append(Letter(symbol, usual or () if is_any else usual, is_given or is_any))
     return found
 
