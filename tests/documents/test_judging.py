@@ -232,3 +232,36 @@ def test_a_model_that_changes_in_words_raises_no_alarm():
     claim = r" $E[RSS] = \sigma^2(n-k-1)$."
     assert check(text=model + "Then" + claim).counts["refuted"] == 1
     assert not check(text=model + "Adding one more regressor costs a degree of freedom," + claim).refuted
+
+
+LATER = (
+    "".join(f"\n\n# Part {k}\n\n$$ (r + {k})^2 = r^2 + {2 * k} r + {k * k} $$" for k in range(1, 16)) + "\n\n# End\n\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("premise", "claim"),
+    [
+        (r"$Var(\varepsilon) = \sigma^2 V$", r"Var(\hat\beta) = \sigma^2 (X^T X)^{-1}"),
+        (r"$y = X\beta + Z\gamma + \varepsilon$", r"E[\hat\beta] = \beta"),
+        (r"$E[\varepsilon] = \mu$", r"E[\hat\beta] = \beta"),
+        (r"$H = X (X^T X + \lambda I)^{-1} X^T$", "H X = X"),
+        (r"$\beta \sim N(0, \tau^2 I)$ and $y = X\beta + \varepsilon$", r"Var(y) = \sigma^2 I"),
+    ],
+)
+@pytest.mark.parametrize("between", ["", LATER], ids=["near", "far"])
+def test_the_only_premise_on_a_symbol_is_never_forgotten(last, premise, claim, between):
+    assert last(f"Let {premise}. {between} Then $$ {claim} $$", "").verdict != "proved"
+
+
+def test_old_meanings_of_a_symbol_are_forgotten(last):
+    uses = r"Let $A$ be an $n \times p$ matrix, so that $(A^T A)^{-1}$ exists."
+    assert last(uses + LATER + r"$$ \frac{\partial \log |A|}{\partial A} = (A^{-1})^T $$").verdict == "proved"
+
+
+def test_a_random_factor_stays_inside_a_mean(last):
+    assert last(r"Let $a$ be a random variable, with $E[a] = 1$. $$ E[a X] = a E[X] $$").verdict != "proved"
+
+
+def test_a_model_is_not_used_once_a_term_is_added(last):
+    assert last(r"In truth $y = X\beta + Z\gamma + \varepsilon$. Then $$ E[\hat\beta] = \beta $$").verdict != "proved"

@@ -21,7 +21,7 @@ from derivations.documents.context.surroundings import Surroundings, once, sourc
 class Kinds(Surroundings):
     @once
     def shown(self, label: str) -> list[Shown]:
-        return self.around(self.facts.kinds.get(label, []), lambda shown: shown.statement)
+        return self.recent(self.facts.kinds.get(label, []), lambda shown: shown.statement)
 
     @once
     def scores(self, label: str) -> dict[str, float]:
@@ -104,7 +104,7 @@ class Kinds(Surroundings):
     def sizes(self, label: str) -> tuple[Expr, ...]:
         stated = [
             pair
-            for pair in self.around(self.facts.sizes.get(label, []), lambda pair: pair[0])
+            for pair in self.recent(self.facts.sizes.get(label, []), lambda pair: pair[0])
             if pair[0].paragraph <= self.here.paragraph + 1
         ]
         defined = [source(f) for f in self.live(self.facts.definitions.get(label, [])) if self.is_premise(f)]

@@ -20,6 +20,7 @@ from derivations.documents.context.expressions import (
     letter_of,
     named,
     substituted,
+    summands,
 )
 from derivations.documents.context.facts import Fact, Facts, is_fitted, is_gathering, key_of, loosely, solved
 from derivations.documents.context.kinds import Kinds
@@ -50,7 +51,7 @@ class Passage(Kinds):
         found: dict[tuple[Expr, Expr], Fact] = {}
         for fact in stated:
             is_circular = fact.left.kind == "name" and fact.left.label in {"I", *fact.right.labels}
-            if not is_circular and not is_gathering(fact.left, fact.right):
+            if not (is_circular or is_gathering(fact.left, fact.right) or self._is_extended(fact, stated[0])):
                 found.setdefault((fact.left, fact.right), self._priced(fact))
         ranked = sorted(found.values(), key=lambda fact: fact.cost)[:MAX_DEFINITIONS]
         usual: Iterable[Fact] = self._usual(key) if key and isinstance(key, str) and not self._departs(stated) else ()
@@ -61,8 +62,16 @@ class Passage(Kinds):
         known = {fact.right for fact in ranked}
         return tuple(sorted([*ranked, *(f for f in usual if f.right not in known)], key=lambda fact: fact.cost))
 
+    def _is_extended(self, model: Fact, latest: Fact) -> bool:
+        """Whether the page has added a term to this model, so that moments are no longer taken under it."""
+        terms = [set(summands(fact.right)) for fact in (model, latest)]
+        is_live = self.has_moments and self.is_noise_in(model.right) and self.is_premise(latest)
+        return is_live and terms[0] < terms[1] and self.is_at_hand(source(latest))
+
     def _is_current(self, fact: Fact) -> bool:
-        return fact.is_default and fact.left.kind == "name" and self.rank(fact) == 0 and self.is_at_hand(source(fact))
+        is_only = len({source(each) for each in self.facts.definitions[key_of(fact.left)][:8]}) == 1
+        is_kept = is_only or self.is_at_hand(source(fact))
+        return is_kept and fact.is_default and fact.left.kind == "name" and self.rank(fact) == 0
 
     def _priced(self, fact: Fact) -> Fact:
         """A definition with its cost here. It is no default if it is likely an example's, or of no use to the step."""
@@ -176,8 +185,10 @@ class Passage(Kinds):
     def _offers(self, label: str, setting: Setting) -> Iterator[tuple[Expr, bool, bool, bool]]:
         """Each usual meaning in a setting, with whether it is firm, of a letter in common use, and a default."""
         is_model = label.partition("_{#")[0] == setting.y
-        is_invented = setting.is_line and label[0] in "bX" and not self.facts.has_line
+        is_invented = setting.is_line and (label[0] in "bX" or label == r"\beta") and not self.facts.has_line
         is_invented |= is_model and not self.facts.settings and setting.y in self.stems
+        is_invented |= is_model and setting.is_line and not (self.facts.has_line or self.setting.is_line)
+        is_invented |= "(#)" in label and {"I", "n"} <= self.own  # a row of zeros still counts as a row
         if is_invented or (is_model and self._has_model(label, setting)):
             return
         meanings = list(customs.usual(label, setting))
@@ -350,7 +361,7 @@ class Passage(Kinds):
             return True
         is_averaged = any(
             self.distance(statement) < 0.7
-            for statement in self.around(self.facts.averaged.get(stem, []), lambda each: each)
+            for statement in self.recent(self.facts.averaged.get(stem, []), lambda each: each)
         )
         has_law = any(law.left.stems == {stem} or stem in "yY" for law in self.laws(stem))
         is_usual = letter_of(stem) in "yY" or self.is_noise(stem) or stem.startswith(r"\hat")

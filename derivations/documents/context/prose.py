@@ -72,7 +72,7 @@ TRAITS = {
     "projection": r"project(?:ion|or) (?:matri|onto)|orthogonal project",
     "orthonormal": r"orthogonal (?:\S+ )?matri|orthonormal|unitary|@ is orthogonal(?! to| proj)",
     "ones": r"vector of (?:all |\S+ )?(?:ones|1'?s)|all-ones",
-    "random": r"(?<!non-)(?<!non)random (?:\S+ )?(?:vector|variable|matri)|(?:is|are) (?:random|stochastic)\b",
+    "random": r"(?<!non-)(?<!non)random (?:\S+ )?(?:vector|variable|matri)|(?:is|are|be) (?:random|stochastic)\b",
     "draws": r"\bi\.?i\.?d\b|independent(?:ly)?(?: and identically| draws| with)|random sample",
     "fixed": r"constant(?! var)|fixed|non-?random|deterministic|non-?stochastic",
     "mean": rf"(?:with|has|have) (?:mean|expectation|expected value)(?: vector)? (?:{_M}|(zero|0))",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
@@ -52,7 +53,8 @@ class History:
 
 
 class Surroundings:
-    """If it `is_narrow`, it has forgotten the statements that are no longer at hand, but not what the words said."""
+    """If it `is_narrow`, it has forgotten the shapes and results that are no longer at hand, and the old meanings of
+    a symbol that has had several. A symbol's only premise, and what the words said, are never forgotten."""
 
     def __init__(self, page: Page, facts: Facts, step: Link, history: History, is_narrow: bool = False) -> None:
         self.page, self.facts, self.step, self.here, self.is_narrow = page, facts, step, step.statement, is_narrow
@@ -64,8 +66,10 @@ class Surroundings:
     def around(self, items: Sequence[T], place: Callable[[T], Statement]) -> list[T]:
         """Of a list in the order of the page, the givens and those near the step. So a long page costs no more."""
         givens, k = (bisect_left(items, n, key=lambda item: place(item).number) for n in (0, self.here.number))
-        found = [*items[:givens], *items[max(givens, k - MEMORY) : k + MEMORY]]
-        return [item for item in found if self.is_at_hand(place(item))] if self.is_narrow else found
+        return [*items[:givens], *items[max(givens, k - MEMORY) : k + MEMORY]]
+
+    def recent(self, items: Sequence[T], place: Callable[[T], Statement]) -> list[T]:
+        return [item for item in self.around(items, place) if not self.is_narrow or self.is_at_hand(place(item))]
 
     def is_at_hand(self, statement: Statement) -> bool:
         """Whether it was stated, or used in a proof, a short while ago."""
@@ -99,6 +103,10 @@ class Surroundings:
     def live(self, facts: Sequence[Fact], ahead: bool = False) -> list[Fact]:
         """Those that come before the step and still stand: the givens, and then the nearest first."""
         found = [fact for fact in self.around(facts, source) if self._is_live(fact, ahead)]
+        if self.is_narrow:
+            premises = {(fact.left, source(fact)) for fact in found if self.is_premise(fact)}
+            versions = Counter(left for left, _ in premises)
+            found = [f for f in found if self.is_at_hand(source(f)) or (self.is_premise(f) and versions[f.left] == 1)]
         return [*(f for f in reversed(found) if not f.steps), *(f for f in reversed(found) if f.steps)]
 
     def _is_live(self, fact: Fact, ahead: bool) -> bool:
@@ -190,7 +198,7 @@ class Surroundings:
     def settings(self) -> tuple[Setting, ...]:
         """The nearest regression of each family, in the step's own letters. The one that the step shows comes first."""
 
-        stated, letters = self.around(self.facts.settings, lambda pair: pair[0]), set(map(bare, self.stems))
+        stated, letters = self.recent(self.facts.settings, lambda pair: pair[0]), set(map(bare, self.stems))
         intercepts = {setting.a for _, setting in stated if setting.is_line}
 
         def remoteness(pair: tuple[Statement, Setting]) -> tuple[bool, bool, int]:

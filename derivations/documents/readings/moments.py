@@ -89,7 +89,11 @@ class Moments(Operators):
     def sample_moment(self, e: Expr, lost: int) -> Term:
         """Var(x) of data, with the divisor n or n - 1."""
         columns = [self.spread(arg, "i") for arg in e.args]
-        if e.data[0] not in ("mean", "var", "cov") or not all(column.indices for column in columns):
+        lone = (part.label for column in columns for part in column.parts if part.kind == "name" and not part.indices)
+        is_data = all(column.indices for column in columns) and not any(
+            "random" in self.passage.traits(x) for x in lone
+        )
+        if e.data[0] not in ("mean", "var", "cov") or not is_data:
             raise UnreadableError
         if e.data[0] == "mean":
             return self.term(ex.over("average", "i", columns[0]))
@@ -177,11 +181,14 @@ class Moments(Operators):
     def may_be_fixed(self, label: str) -> bool:
         """A sampling law holds the parameters and the design fixed, though elsewhere on the page they vary."""
         stem, passage = self.stem(label), self.passage
+        if passage.traits(stem).keys() & {"random", "draws"}:
+            return False
         if stem in self.varying or self.leaves[label] in self.averaged:
             return stem in "abc" and any(stem in e.stems for e in self.unaveraged)
         if self.is_design(stem):
-            return not (passage.traits(stem).keys() & {"random", "draws"} or passage.is_design_random)
-        return is_greek(stem) and letter_of(stem) == stem and not passage.is_noise(stem)
+            return not passage.is_design_random
+        is_of_estimates = self.varying.isdisjoint({"y", "Y", passage.setting.y})  # y has a marginal law too
+        return is_of_estimates and is_greek(stem) and letter_of(stem) == stem and not passage.is_noise(stem)
 
     def distribution(self, label: str, is_alone: bool) -> tuple[Term | None, list[Fact]]:
         """The law of a random symbol, which makes it independent of the rest; or else hypotheses on its moments."""

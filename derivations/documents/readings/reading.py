@@ -314,6 +314,9 @@ class Reader(Groups, Moments):
         for label, meant in self.defined_arrays.items():
             if self.sizes.current(meant).is_scalar and self.passage.is_array_here(label) and is_capital(label):
                 raise MisfitError(f"they would if {label} were a scalar", self.own)
+            rows, columns = self.sizes.current(meant).shape
+            if rows == columns and rows.parts and self.passage.is_tall(label):
+                raise MisfitError(f"they would if {label} were square", self.own)
         for label, shown_by in list(self.arrays.items()):
             rows, columns = self.sizes.current(self.leaves[label]).shape
             if self.choices.picks.get(SCALARS) and shown_by == label and not self.passage.is_array_here(label):
@@ -325,7 +328,9 @@ class Reader(Groups, Moments):
             ):
                 continue
             is_shrunk = rows == columns == ONE and (shown_by != label or self.passage.is_array(label))
-            is_shrunk |= columns == ONE and self.passage.is_block(shown_by)
+            if columns == ONE and "#" in shown_by and self.kind(shown_by) in ("column", "row"):  # members of length 1
+                is_meant = self.passage.is_block(shown_by) or self.passage.is_array_here(shown_by)
+                is_shrunk |= is_meant or ("kind", shown_by) in self.choices.picks
             is_tall = (self.passage.is_tall(label) or self.usual.get(label) == "tall") and self.kind(label) == "matrix"
             is_turned = rows == ONE != columns and self.kind(shown_by) != "row"
             if is_shrunk or is_turned or (is_tall and ((rows == columns and rows.parts) or columns == ONE)):
