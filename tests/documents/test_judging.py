@@ -263,5 +263,17 @@ def test_a_random_factor_stays_inside_a_mean(last):
     assert last(r"Let $a$ be a random variable, with $E[a] = 1$. $$ E[a X] = a E[X] $$").verdict != "proved"
 
 
-def test_a_model_is_not_used_once_a_term_is_added(last):
-    assert last(r"In truth $y = X\beta + Z\gamma + \varepsilon$. Then $$ E[\hat\beta] = \beta $$").verdict != "proved"
+@pytest.mark.parametrize(
+    ("change", "claim"),
+    [
+        (r"In truth $y = X\beta + Z\gamma + \varepsilon$.", r"E[\hat\beta] = \beta"),
+        (r"Now let $\varepsilon \sim N(0, \Sigma)$.", r"Var(y) = \sigma^2 I"),
+        (r"Let $\hat\sigma^2 = RSS/(n-p)$. The MLE is $$ \hat\sigma^2 = RSS/n $$", r"E[\hat\sigma^2] = \sigma^2"),
+        (r"Let $H = X(X^TX)^{-1}X^T$. With weights, $$ H = X(X^TWX)^{-1}X^TW $$", "H^T = H"),
+        (r"Let $Cov(\varepsilon_i, \varepsilon_j) = \rho\sigma^2$ for $i \ne j$.", "Cov(y_i, y_j) = 0"),
+        (r"Let $\varepsilon_t = \rho \varepsilon_{t-1} + v_t$.", r"Var(\hat\beta) = \sigma^2 (X^TX)^{-1}"),
+        (r"Suppose $E[\varepsilon | X] \ne 0$.", r"E[\hat\beta | X] = \beta"),
+    ],
+)
+def test_what_was_just_replaced_proves_nothing(last, change, claim):
+    assert last(f"{change} So $$ {claim} $$").verdict != "proved"

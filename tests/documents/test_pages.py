@@ -33,7 +33,6 @@ def test_only_the_slip_is_refuted_and_it_is_repaired(page, proved):
 
 NOT_REFUTED = {
     "centring-matrix.md": "missed: the divisor of a sample variance is a custom that varies",
-    "t-ratio.md": "only queried",
     "one-way-table.tex": "missed: a law after 'with' is taken as stated",
 }
 
@@ -53,7 +52,7 @@ def test_each_shared_slip_is_one_finding(shared_slips):
     folder, expected = shared_slips
     checked = check(folder)
     assert places(checked.refuted) == sorted(slip for slip in expected.items() if slip[0] not in NOT_REFUTED)
-    assert places(checked.queries) == [("t-ratio.md", expected["t-ratio.md"])]
+    assert not checked.queries
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from derivations.documents.context.expressions import (
     Name,
     bare,
     call,
+    lag_of,
     letter_of,
     named,
     operation,
@@ -136,6 +137,7 @@ class Facts:
         self.moments: dict[str, list[Fact]] = defaultdict(list)  # by each symbol under the moment
         self.conditions: dict[str, list[Fact]] = defaultdict(list)  # on one symbol
         self.equations: list[Fact] = []
+        self.retractions: dict[str, list[Fact]] = defaultdict(list)  # their note says of what: "mean" or "variance"
         self.kinds: dict[str, list[Shown]] = defaultdict(list)
         self.sizes: dict[str, list[tuple[Statement, tuple[Expr, ...]]]] = defaultdict(list)
         self.described: dict[str, list[Statement]] = defaultdict(list)
@@ -173,6 +175,9 @@ class Facts:
                     self.averaged[next(iter(arg.stems))].append(statement)
         self.settings += [(statement, setting) for setting in list(settings_in(sides))[:1]]
         self._describe(statement)
+        if len(sides) > 1 and (against := _against_custom(sides[0], statement.operators[0], sides[1])):
+            for stem in sides[0].stems & NOISES:
+                self.retractions[stem].append(Fact("!=", sides[0], sides[1], note=against, statement=statement))
         if not statement.is_restricted and "disowned" not in statement.moods:
             for fact in _facts(statement, self.first_seen):
                 self._file(fact)
@@ -217,6 +222,19 @@ class Facts:
             self.conditions[next(iter(stems - {"I"}))].append(fact)
         elif fact.op == "=" and stems:
             self.equations.append(fact)
+
+
+def _against_custom(left: Expr, op: str, right: Expr) -> str:
+    """Which usual moment of the errors this denies, as E[ε | X] ≠ 0 and u_t = ρ u_{t-1} + e_t do; or else ""."""
+    if left.kind == "name" and left.data.subscript == ("#",) and op == "=":
+        earlier = (part.data for part in right.parts if part.kind == "name" and lag_of(part.data))
+        return "variance" * any(name.stem == left.data.stem for name in earlier)
+    if not left.is_moment or any(part.kind not in ("name", "mul", "transpose") for part in left.parts[1:]):
+        return ""
+    is_pair = len(left.indices) == 2 and len(frozenset().union(*(arg.stems for arg in left.arguments))) == 1
+    if op == "!=" and right == ZERO:
+        return "variance" if is_pair else "mean"
+    return "variance" * (is_pair and op == "=" and r"\rho" in map(letter_of, right.labels))
 
 
 def _weighting(e: Expr) -> str:

@@ -51,7 +51,7 @@ class Passage(Kinds):
         found: dict[tuple[Expr, Expr], Fact] = {}
         for fact in stated:
             is_circular = fact.left.kind == "name" and fact.left.label in {"I", *fact.right.labels}
-            if not (is_circular or is_gathering(fact.left, fact.right) or self._is_extended(fact, stated[0])):
+            if not (is_circular or is_gathering(fact.left, fact.right) or self._is_replaced(fact, stated[0])):
                 found.setdefault((fact.left, fact.right), self._priced(fact))
         ranked = sorted(found.values(), key=lambda fact: fact.cost)[:MAX_DEFINITIONS]
         usual: Iterable[Fact] = self._usual(key) if key and isinstance(key, str) and not self._departs(stated) else ()
@@ -62,11 +62,15 @@ class Passage(Kinds):
         known = {fact.right for fact in ranked}
         return tuple(sorted([*ranked, *(f for f in usual if f.right not in known)], key=lambda fact: fact.cost))
 
-    def _is_extended(self, model: Fact, latest: Fact) -> bool:
-        """Whether the page has added a term to this model, so that moments are no longer taken under it."""
-        terms = [set(summands(fact.right)) for fact in (model, latest)]
-        is_live = self.has_moments and self.is_noise_in(model.right) and self.is_premise(latest)
-        return is_live and terms[0] < terms[1] and self.is_at_hand(source(latest))
+    def _is_replaced(self, old: Fact, latest: Fact) -> bool:
+        """Whether the page has just given the symbol a meaning that differs, or has added a term to its model."""
+        if old.statement is latest.statement or not (old.steps and latest.steps and self.is_at_hand(source(latest))):
+            return False
+        is_extended = self.has_moments and set(summands(old.right)) < set(summands(latest.right))
+        if is_extended and self.is_noise_in(old.right):
+            return self.is_premise(latest)
+        is_new = self.standing.get(latest.steps[0]) == "departure" and latest.left == old.left
+        return is_new and self.is_near(source(latest), 1) and self._priced(latest).is_default
 
     def _is_current(self, fact: Fact) -> bool:
         is_only = len({source(each) for each in self.facts.definitions[key_of(fact.left)][:8]}) == 1
@@ -174,8 +178,8 @@ class Passage(Kinds):
             yield Fact(":=", head, diagonal, 0.9, is_firm=False, note=f"`{label}` is diagonal")
         if label in ("y", "Y") and self.is_used(label.swapcase()):
             yield Fact(":=", head, named(label.swapcase()), 1.5, False)
-        for form in customs.FUNCTIONS.get(label, ()):
-            yield Fact(":=", Expr("apply", (named(label), named("z")), 1), formula(form)[1], 1)
+        for text in customs.FUNCTIONS.get(label, ()):
+            yield Fact(":=", Expr("apply", (named(label), named("z")), 1), formula(text)[1], 1)
 
     def objectives(self, parameter: str) -> list[Fact]:
         """The functions of this parameter alone that were defined last, and that it may be chosen to optimise."""
@@ -312,7 +316,20 @@ class Passage(Kinds):
 
     @once
     def laws(self, stem: str) -> list[Fact]:
-        return self.live(self.facts.laws.get(loosely(named(stem)), []), ahead=True)
+        found = self._unretracted(stem, self.live(self.facts.laws.get(loosely(named(stem)), []), ahead=True))
+        if self.is_noise(stem) and found and self.is_premise(found[0]) and self.is_near(source(found[0]), 1):
+            return [fact for fact in found if fact.statement is found[0].statement or not fact.steps]
+        return found
+
+    @once
+    def retractions(self, stem: str) -> list[Fact]:
+        """What has lately been said against the usual moments of these errors."""
+        found = self.around(self.facts.retractions.get(stem, []), source) if self.is_noise(stem) else []
+        return [f for f in found if source(f).number < self.here.number and self.is_at_hand(source(f))]
+
+    def _unretracted(self, stem: str, facts: list[Fact]) -> list[Fact]:
+        since = max((source(fact).number for fact in self.retractions(stem)), default=-1)
+        return [fact for fact in facts if source(fact).number >= since or not fact.steps]
 
     @cached_property
     def normals(self) -> list[Fact]:
@@ -337,7 +354,7 @@ class Passage(Kinds):
     def moments(self, stem: str) -> list[Fact]:
         """The stated moments in which this symbol takes part. Results are left out: they follow from the rest."""
         found = [fact for fact in self.live(self.facts.moments.get(stem, []), ahead=True) if self.is_premise(fact)]
-        traits, subject = self.traits(stem), named(stem)
+        found, traits, subject = self._unretracted(stem, found), self.traits(stem), named(stem)
         for name, trait in (("mean", "mean"), ("var", "variance")):
             found += [Fact("=", call(name, subject), self.formula(k)) for k in traits.get(trait, ())]
         precisions = (Expr("inv", (self.formula(k),)) for k in traits.get("precision", ()))
@@ -346,8 +363,11 @@ class Passage(Kinds):
     def noise(self) -> tuple[Expr | None, Expr | None]:
         """The mean and the variance that errors have by custom, unless the words take them away."""
         is_marked = r"\sigma_0" in self.own and r"\sigma" not in self.own and not self.says("null", 1)  # the true value
-        variance = None if self.says("unequal", 1) else Expr("power", (named(r"\sigma" + "_0" * is_marked), TWO))
-        return (None, None) if self.says("endogenous") else (ZERO, variance)
+        against = {fact.note for stem in {self.setting.e, r"\varepsilon"} for fact in self.retractions(stem)}
+        variance = (
+            None if against or self.says("unequal", 1) else Expr("power", (named(r"\sigma" + "_0" * is_marked), TWO))
+        )
+        return (None, None) if "mean" in against or self.says("endogenous") else (ZERO, variance)
 
     @cached_property
     def is_design_random(self) -> bool:

@@ -231,7 +231,7 @@ class Judge:
                 return _mistake(suspicion, evidence is whole)
         if self.subject and self.subject.label:
             is_departure = any(
-                not f.statement and f.left.label == self.subject.label
+                f.left.label == self.subject.label and f.op == ":="
                 for e in evidences
                 for r in e.failed
                 for f in r.facts
