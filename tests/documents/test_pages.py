@@ -32,7 +32,7 @@ def test_only_the_slip_is_refuted_and_it_is_repaired(page, proved):
 
 
 NOT_REFUTED = {
-    "centring-matrix.md": "missed: the divisor of a sample variance is a custom that varies",
+    "centring-matrix.md": "only queried: the divisor of a sample variance is a custom that varies",
     "one-way-table.tex": "missed: a law after 'with' is taken as stated",
 }
 
@@ -52,7 +52,7 @@ def test_each_shared_slip_is_one_finding(shared_slips):
     folder, expected = shared_slips
     checked = check(folder)
     assert places(checked.refuted) == sorted(slip for slip in expected.items() if slip[0] not in NOT_REFUTED)
-    assert not checked.queries
+    assert places(checked.queries) == [("centring-matrix.md", expected["centring-matrix.md"])]
 
 
 @pytest.mark.parametrize(

@@ -155,6 +155,7 @@ class Facts:
         if r"\beta" in self.first_seen and r"\hat b" not in self.first_seen:  # then y = Xb + e is the fit
             is_fit = any("y" in loosely(fact.right) for fact in self.definitions.get("b", ()))
             self.settings = [(statement, each.with_estimate() if is_fit else each) for statement, each in self.settings]
+        self.has_regression = bool(self.settings) or any(shown.kind == "tall" for shown in self.kinds.get("X", ()))
         self.has_line = any(setting.is_line for _, setting in self.settings)
 
     def add(self, statement: Statement) -> None:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache, partial, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
 from derivations.documents.context.expressions import (
     ONE,
-    TWO,
     Expr,
     Name,
     bare,
@@ -23,6 +21,21 @@ from derivations.documents.context.expressions import (
     over,
     reindexed,
 )
+from derivations.documents.context.habits import (
+    FUNCTIONS,
+    UNKNOWNS,
+    bracket_of,
+    has_increments,
+    head_letter,
+    is_applied,
+    is_argument,
+    is_next_round,
+    is_potential,
+    is_primed,
+    primed_names,
+    whole_names,
+)
+from derivations.documents.context.sums import is_symmetric, off_diagonal, reaching_sum
 from derivations.latex import ReadError
 from derivations.latex.nodes import Grammar, Node
 from derivations.latex.statements import Chain, chains
@@ -31,62 +44,12 @@ from derivations.latex.trees import key, letters, tokens_of, walk, with_calls
 
 PAGE = Grammar(page=True)
 _INDICES = frozenset("ijklt")
-_FUNCTIONS = frozenset({"f", "g", r"\ell", r"\psi", r"\Gamma", "softmax"})
-_VARIANCES = (r"\sigma^{2}", r"\tau^{2}")
 _SPREADS = {r"\sigma^{2}": "var", r"\sigma": "sd", "s^{2}": r"\hat var", "s": "se"}
-_FEATURES, _UNKNOWNS = (r"\phi", r"\psi"), (r"\beta", r"\theta", "w", "b")
 _PLAIN = frozenset({"add", "neg", "sqrt", "abs", "inv", "pinv", "transpose", "derivative"})
 _SHOWING_PRIMES = ("add", "apply", "transpose", "group", "integral")
 _SUBSCRIPT = re.compile(r"(?<=_\{)[^{}]*|(?<=_)\w")
 _PAIR = re.compile(r"(?:(?![HIMPQXY])[A-Z] ?){2}")  # the others have usual meanings
 _MARKS: tuple[str, ...] = ("T", r"\top", "H")
-
-
-def _head(node: Node) -> str | None:
-    while node.kind in ("sub", "transpose", "times", "over"):
-        node = node.args[0]
-    return node.data[0] if node.kind == "symbol" else None
-
-
-def _is_primed(node: Node) -> bool:
-    return node.kind == "transpose" and node.data == "'" and node.args[0].kind == "symbol"
-
-
-def _primed(node: Node) -> Iterator[str]:
-    """The symbols whose prime is no transpose here, as in k(x, x'), x' - x and (x')ᵀ."""
-    args = [arg.args[0] if arg.kind in ("neg", "group") else arg for arg in node.args]
-    plain = {arg.data[0] for arg in args if arg.kind == "symbol"}
-    for arg in filter(_is_primed, args):
-        label = arg.args[0].data[0]
-        is_beside = node.kind in ("apply", "group", "integral") or (node.kind == "add" and label in plain)
-        if not is_capital(label) and (is_beside or (node.kind == "transpose" and node.data != "'")):
-            yield label
-
-
-def _is_next_round(node: Node) -> bool:
-    """Whether this is β^{t+1}, on a page whose t counts the rounds of an algorithm."""
-    head = node.args[0] if node.kind == "power" and key(node.args[1]) in ("t + 1", "t - 1") else None
-    return bool(head and head.kind == "symbol" and (head.font == "bold" or bare(head.data[0]) in _UNKNOWNS))
-
-
-def _names(sides: list[Node]) -> frozenset[str]:
-    """A whole side is a name if it has the exponent 0, or is a recurring pair of capitals that never stand apart."""
-    powers = {key(side) for side in sides if side.kind == "power" and key(side.args[1]) == "0"}
-    pairs = {key(side): side for side in sides if side.kind == "product" and _PAIR.fullmatch(key(side))}
-    nodes = (node for side in sides for node in walk(side)) if pairs else ()
-    uses = Counter(
-        key(node) for node in nodes if node.kind == "symbol" or (node.kind == "product" and not node.args[2:])
-    )
-    words = {word for word, side in pairs.items() if all(uses[key(each)] == uses[word] > 1 for each in side.args)}
-    return frozenset(powers | words)
-
-
-def _has_increments(sides: list[Node]) -> bool:
-    """Whether a plain Δ always stands just before a symbol."""
-    nodes = [node for side in sides for node in walk(side)]
-    deltas = sum(node.kind == "symbol" and node.data[0] == r"\Delta" for node in nodes)
-    products = (node.args for node in nodes if node.kind == "product" and deltas)
-    return deltas == sum(key(a).endswith(r"\Delta") and bool(_head(b)) for args in products for a, b in pairwise(args))
 
 
 def _increment(e: Expr) -> Expr:
@@ -106,7 +69,7 @@ def _inside(tokens: Tokens) -> Chain | None:
 
 class Notation(NamedTuple):
     indices: frozenset[str] = _INDICES
-    functions: frozenset[str] = _FUNCTIONS
+    functions: frozenset[str] = FUNCTIONS
     marks: tuple[str, ...] = _MARKS  # the superscripts that transpose
     primed: frozenset[str] = frozenset()  # the symbols that a prime does not transpose, but tells from others
     has_rounds: bool = False
@@ -116,21 +79,21 @@ class Notation(NamedTuple):
     @staticmethod
     def of(sides: Iterable[Node]) -> Notation:
         """A letter is an index if a sum binds it, and a function if it has a list or a lone symbol in its brackets."""
-        indices, functions = set(_INDICES), set(_FUNCTIONS)
+        indices, functions = set(_INDICES), set(FUNCTIONS)
         marks, primed, has_rounds, sides = _MARKS, set[str](), False, list(sides)
         for node in (node for side in sides for node in walk(side)):
-            primed.update(_primed(node) if node.kind in _SHOWING_PRIMES else ())
-            has_rounds |= _is_next_round(node)
+            primed.update(primed_names(node) if node.kind in _SHOWING_PRIMES else ())
+            has_rounds |= is_next_round(node)
             if node.kind == "big" and node.data[1] and node.data[1][0].text.isalpha():
                 indices.add(node.data[1][0].text)
-            elif node.kind == "power" and key(node.args[1]) == "t" and (_head(node.args[0]) or "").isupper():
+            elif node.kind == "power" and key(node.args[1]) == "t" and (head_letter(node.args[0]) or "").isupper():
                 marks = (*_MARKS, "t")
             elif node.kind == "apply":
-                functions.add(_head(node.args[0]) or "")
+                functions.add(head_letter(node.args[0]) or "")
             elif node.kind == "product":
-                functions.update(_head(a) or "" for a, b in pairwise(node.args) if _is_applied(a, b))
+                functions.update(head_letter(a) or "" for a, b in pairwise(node.args) if is_applied(a, b))
         found = frozenset(indices), frozenset(functions), marks, frozenset(primed)
-        return Notation(*found, has_rounds, _has_increments(sides), _names(sides))
+        return Notation(*found, has_rounds, has_increments(sides), whole_names(sides))
 
     def read(self, node: Node) -> Expr:
         return _read(self, node)
@@ -140,23 +103,23 @@ class Notation(NamedTuple):
         parts = list(walk(node))
         parts += [inner for part in parts if part.kind == "unclear" for other in part.args[1:] for inner in walk(other)]
         products = [part.args for part in parts if part.kind == "product"]
-        pairs = [(a, bracket) for factors in products for a, b in pairwise(factors) if (bracket := _bracket(b))]
+        pairs = [(a, bracket) for factors in products for a, b in pairwise(factors) if (bracket := bracket_of(b))]
         pairs = [(a.args[0] if a.kind in ("times", "over") else a, b) for a, b in pairs]
         sure = {(a.start, key(a)) for a, b in pairs if self._is_call(a, b)}
         return with_calls(node, lambda head: (head.start, key(head)) in sure) if sure else node
 
     def _is_call(self, head: Node, bracket: Node) -> bool:
         if head.kind == "power":  # as in g⁻¹(η) and σ²(x)
-            label, lone = _head(head.args[0]), _head(bracket.args[0])
-            is_inverse = key(head.args[1]) == "-1" and (label in _FUNCTIONS or _is_primed(head.args[0]))
-            return is_inverse or bool(label and lone and lone != "I" and _is_applied(head.args[0], bracket))
-        if _is_potential(head, bracket.args[0]):
+            label, lone = head_letter(head.args[0]), head_letter(bracket.args[0])
+            is_inverse = key(head.args[1]) == "-1" and (label in FUNCTIONS or is_primed(head.args[0]))
+            return is_inverse or bool(label and lone and lone != "I" and is_applied(head.args[0], bracket))
+        if is_potential(head, bracket.args[0]):
             return True
-        if _head(head) not in self.functions:
+        if head_letter(head) not in self.functions:
             return False
         is_variance = head.kind == "symbol" and head.data == ("V", False) and head.font != "bold"
         is_variance &= not any(part.kind == "symbol" and part.data[0] in "DIV" for part in walk(bracket))
-        return is_variance or _is_applied(head, bracket) or _is_argument(head, bracket)
+        return is_variance or is_applied(head, bracket) or is_argument(head, bracket)
 
     def expr(self, node: Node) -> Expr:
         made = self._made(node)
@@ -171,9 +134,9 @@ class Notation(NamedTuple):
         if kind in ("symbol", "sub", "product", "power", "either", "big", "optimum", "at", "scripted"):
             return getattr(self, "_" + kind)(node)
         args = tuple(map(self.expr, node.args))
-        if _is_primed(node) and args[0].label in self.primed:
+        if is_primed(node) and args[0].label in self.primed:
             return named(args[0].label + "'", args[0].bold)
-        if kind == "add" and (reaching := _reaching(args)):
+        if kind == "add" and (reaching := reaching_sum(args)):
             return Expr("unclear", (reaching, Expr(kind, args)))
         if kind in _PLAIN or kind in ("ones", "density", "set", "norm"):
             return Expr(kind, args)
@@ -195,7 +158,7 @@ class Notation(NamedTuple):
             return Expr("call", args[1:], ("var", 1) if data == 1 else ("cov", 2))
         if kind == "infix":
             return call(data, *args)
-        if kind == "apply" and _is_potential(node.args[0], node.args[-1]) and len(args) == 2:
+        if kind == "apply" and is_potential(node.args[0], node.args[-1]) and len(args) == 2:
             name = args[0].data
             return named(name._replace(stem=f"{name.stem}^{{({args[1].data})}}"), args[0].bold)
         if kind == "apply" and args[0].kind == "transpose" and node.args[0].data != "'":  # as in φᵀ(x)
@@ -332,8 +295,8 @@ class Notation(NamedTuple):
         is_pair = (
             sign in ("!=", "<", ">") and [index, *rest] == ["i", "j"] and "j" in body.indices and not body.has("big")
         )
-        if is_pair and index in body.indices and (sign == "!=" or _is_symmetric(body, index, rest[0])):
-            return _off_diagonal(body, index, rest[0], last, sign != "!=")
+        if is_pair and index in body.indices and (sign == "!=" or is_symmetric(body, index, rest[0])):
+            return off_diagonal(body, index, rest[0], last, sign != "!=")
         if index not in body.indices or body.has("div", "inv", "call", "sqrt"):
             return None
         if sign == "!=" and len(rest) == 1 and rest[0] in "ijk" and index not in ("i", rest[0]):
@@ -370,12 +333,6 @@ def _read(notation: Notation, node: Node) -> Expr:
     return notation.expr(notation.called(node))
 
 
-def _is_potential(head: Node, argument: Node) -> bool:
-    """Whether this is a potential outcome, as Y_i(1) is."""
-    is_outcome = head.kind in ("symbol", "sub") and _head(head) in ("Y", "y", "D")
-    return is_outcome and argument.kind == "number" and argument.data in (0, 1)
-
-
 def _function_label(head: Node) -> str:
     """The prime of a function marks its derivative."""
     return _function_label(head.args[0]) + "'" if head.kind == "transpose" and head.data != "T" else key(head)
@@ -404,32 +361,6 @@ def _may_vary(arguments: tuple[Expr, ...]) -> bool:
     return len(arguments) <= 2 and (is_random or any(label.endswith(("ols}", "OLS}", "ridge}")) for label in labels))
 
 
-def _reaching(terms: tuple[Expr, ...]) -> Expr | None:
-    """In Σ_i a + b x_i, the sum must be meant to reach as far as its index does."""
-    for k, term in enumerate(terms[:-1]):
-        *before, last = term.args if term.kind == "mul" else (term,)
-        if last.kind == "big" and last.data[0] == "sum" and last.index in terms[k + 1].indices and not terms[0].indices:
-            end = max(j for j, later in enumerate(terms) if last.index in later.indices) + 1
-            whole = last.with_args(Expr("add", (last.args[0], *terms[k + 1 : end])), *last.args[1:])
-            return operation("add", *terms[:k], operation("mul", *before, whole), *terms[end:])
-    return None
-
-
-def _is_symmetric(e: Expr, i: str, j: str) -> bool:
-    def factors(product: Expr) -> Counter[Expr | frozenset[Expr]]:
-        parts = product.args if product.kind == "mul" else (product,)
-        return Counter(frozenset(part.args) if part.data == ("cov", 2) else part for part in parts)
-
-    return not e.has("transpose") and factors(e) == factors(reindexed(e, {i: j, j: i}))
-
-
-def _off_diagonal(body: Expr, i: str, j: str, last: list[Expr], is_half: bool) -> Expr:
-    """A sum over the pairs i ≠ j, or over those with i < j."""
-    inner = Expr("big", (body, ONE, *last), ("sum", j))
-    total = Expr("big", (Expr("add", (inner, Expr("neg", (reindexed(body, {j: i}),)))), ONE, *last), ("sum", i))
-    return Expr("div", (total, TWO)) if is_half else total
-
-
 def _of_first_function(e: Expr, order: int) -> Expr | None:
     """∇f(x) is by its argument. In ∇f(x)ᵀd, the ∇ reaches no further."""
     if e.kind == "apply" and e.data == 1 and e.args[1].kind == "name":
@@ -441,34 +372,10 @@ def _of_first_function(e: Expr, order: int) -> Expr | None:
 
 def _unknowns(e: Expr) -> list[Expr]:
     """The symbols by which a bare ∇ may be taken."""
-    return list(dict.fromkeys(part for part in e.parts if part.kind == "name" and bare(part.label) in _UNKNOWNS))
+    return list(dict.fromkeys(part for part in e.parts if part.kind == "name" and bare(part.label) in UNKNOWNS))
 
 
 def _told(node: Node) -> tuple[str, str]:
     """What tells a node that has no meaning here from others with the same parts."""
     blank = Node("empty", (), 0, 0)
     return node.kind, key(node._replace(args=(blank,) * len(node.args)))
-
-
-def _bracket(node: Node) -> Node | None:
-    while node.kind in ("power", "transpose", "sub", "inv"):
-        node = node.args[0]
-    return node if node.kind == "group" and node.data == "(" else None
-
-
-def _is_applied(head: Node, after: Node) -> bool:
-    """Nobody puts a lone factor in brackets."""
-    bracket = _bracket(after)
-    is_lone = bracket is not None and bracket.args[0].kind in ("symbol", "sub") and bool(_head(bracket.args[0]))
-    is_lone = is_lone or (bracket is not None and key(bracket.args[0]) in _VARIANCES and _head(head) in ("p", r"\pi"))
-    return bool(_head(head) and is_lone) and not (head.kind == "transpose" and head.data != "'")
-
-
-def _is_argument(head: Node, bracket: Node) -> bool:
-    label, body = _head(head) or "", bracket.args[0]
-    if label in letters(body) or head.kind == "transpose":
-        if head.kind == "transpose" and body.kind == "product" and any(map(_is_primed, body.args)):
-            return False  # as in ℓ'(X'X)⁻¹
-        return label in _FUNCTIONS or (label in _FEATURES and body.kind in ("symbol", "sub"))
-    is_plain = (len(label) > 2 and label.isalpha() and label.islower()) or body.kind == "number"
-    return label in _FUNCTIONS or is_plain or (body.kind != "add" and not is_capital(label))

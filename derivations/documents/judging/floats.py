@@ -28,7 +28,7 @@ _LINEAR = frozenset(
 _SIZES = {"n": 5, "N": 5, "T": 5, "m": 4, "p": 2, "k": 2, "d": 2, "K": 2, "M": 2}  # rows outnumber columns
 
 
-class UnsureError(ArithmeticError):
+class NoFloatError(ArithmeticError):
     """This has no value here."""
 
 
@@ -90,11 +90,11 @@ def reduced(a: Rows, width: int, tiny: float = 1e-9) -> tuple[Rows, int, float]:
 def _inverse(a: Value) -> Value:
     if isinstance(a, float):
         if abs(a) < 1e-11:  # it may be 0 but for rounding
-            raise UnsureError
+            raise NoFloatError
         return 1 / a
     rows, rank, _ = reduced([row + unit for row, unit in zip(a, _eye(len(a)), strict=True)], len(a), 1e-6)
     if rank < len(a) or max(map(abs, cells(a))) < 1e-11:
-        raise UnsureError
+        raise NoFloatError
     return [row[len(a) :] for row in rows]
 
 
@@ -112,7 +112,7 @@ def cholesky(a: Value) -> Rows:
         for k in range(j + 1):
             rest = row[k] - sum(map(mul, low[j], low[k]))
             if abs(row[k] - a[k][j]) > 1e-8 or (j == k and rest < 1e-9):
-                raise UnsureError
+                raise NoFloatError
             low[j][k] = math.sqrt(rest) if j == k else rest / low[k][k]
     return low
 
@@ -130,7 +130,7 @@ def _power(a: Value, exponent: float) -> Value:
     if isinstance(a, float):
         return math.pow(a if exponent >= 0 else _inverse(a), abs(exponent))
     if not exponent.is_integer() or abs(exponent) > 8:
-        raise UnsureError
+        raise NoFloatError
     return reduce(_times, [a if exponent > 0 else _inverse(a)] * int(abs(exponent)), _eye(len(a)))
 
 
@@ -187,33 +187,33 @@ def moved_by(term: Term) -> frozenset[Term | None]:
     return frozenset(own).union(*map(moved_by, term.args))
 
 
-class Instance:
+class FloatInstance:
     """Values for the symbols, and for every term that has been asked. With a `parent`, only some values are new."""
 
-    def __init__(self, laws: Mapping[Term, Term], given: dict[Any, Value], parent: Instance | None = None) -> None:
+    def __init__(self, laws: Mapping[Term, Term], given: dict[Any, Value], parent: FloatInstance | None = None) -> None:
         self.laws, self.given, self.parent = laws, given, parent
         self.known = dict(given)  # by term; with its indices; or, for a symbol with no law, with its outcome
         self.changed = {key[0] if isinstance(key, tuple) else key for key in given} | {None}
         self.is_outcome = False
-        self.outcomes: dict[frozenset[Term], list[Instance]] = {}
+        self.outcomes: dict[frozenset[Term], list[FloatInstance]] = {}
         self.definite: set[Term] = set()
 
-    def moved(self, given: dict[Any, Value]) -> Instance:
-        return Instance(self.laws, given, self)
+    def moved(self, given: dict[Any, Value]) -> FloatInstance:
+        return FloatInstance(self.laws, given, self)
 
     def assign(self, given: dict[Any, Value]) -> None:
         self.given, self.known, self.outcomes = given, dict(given), {}
 
     def size(self, dim: Dim) -> int:
         if any("·" in name for name, _ in dim.parts):
-            raise UnsureError
+            raise NoFloatError
         return dim.constant + sum(times * _SIZES.get(name, 3) for name, times in dim.parts)
 
     def extent(self, dim: Dim) -> int:
         """A size of 1 by accident would pass for a scalar."""
         size = self.size(dim)
         if not 1 + (dim != ONE) <= size <= 12:
-            raise UnsureError
+            raise NoFloatError
         return size
 
     def drawn(self, symbol: Term, outcome: int) -> Value:
@@ -245,7 +245,7 @@ class Instance:
                 self.spread(term)  # a generic value is possible only if the law has no constraint
             return self.drawn(term, 0)
         if op in ("index", "sum", "prod", "vector") and (term if op == "index" else args[0]).args:
-            raise UnsureError  # an index within a group
+            raise NoFloatError  # an index within a group
         if op == "index":
             return float(at[term])
         if op in ("sum", "prod", "vector"):
@@ -263,7 +263,7 @@ class Instance:
         if term.op in ("zero", "ones", "eye"):
             return _eye(height) if term.op == "eye" else shaped([float(term.op == "ones")] * height * width, width)
         if term.op not in ("unit", "part", "block"):
-            raise UnsureError
+            raise NoFloatError
         parts = [_rows(self.value(arg, at)) for arg in term.args]
         if term.op == "unit":
             return shaped([float(k + 1 == parts[0][0][0]) for k in range(height)], 1)
@@ -276,7 +276,7 @@ class Instance:
         is_square = variable.op == "power"
         target = variable.args[0] if is_square else variable
         if target.op not in ("sym", "random", "name") or target.indices:
-            raise UnsureError
+            raise NoFloatError
         point = self.value(variable, at)
         flat, slopes = cells(point), []
         for k in range(len(flat)):
@@ -292,7 +292,7 @@ class Instance:
     def spread(self, symbol: Term) -> Rows:
         law = self.laws[symbol]
         if law.op not in ("normal", "moments") or law.random or law.indices:
-            raise UnsureError
+            raise NoFloatError
         return cholesky(self.value(law.args[1], {}))
 
     def degree(self, term: Term) -> float:
@@ -306,7 +306,7 @@ class Instance:
             return max(degrees, default=1)
         return sum(degrees) if term.op == "mul" else math.inf
 
-    def spanning(self, symbols: frozenset[Term]) -> list[Instance]:
+    def spanning(self, symbols: frozenset[Term]) -> list[FloatInstance]:
         """Outcomes of these symbols. One coordinate of those with a law at a time steps up or down from its mean."""
         if symbols not in self.outcomes:
             roots = {symbol: self.spread(symbol) for symbol in symbols if symbol in self.laws}
@@ -328,7 +328,7 @@ class Instance:
     def moment(self, term: Term, at: Places) -> Value:
         pair = term.args * 2 if term.op == "var" else term.args
         if sum(map(self.degree, pair)) > 2:
-            raise UnsureError
+            raise NoFloatError
         outcomes = self.spanning(frozenset().union(*(arg.depends for arg in pair)))
 
         def average(values: list[Value]) -> Value:

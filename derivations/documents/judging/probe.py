@@ -10,9 +10,9 @@ from typing import Any
 
 from derivations.documents.judging.floats import (
     OUTCOMES,
-    Instance,
+    FloatInstance,
+    NoFloatError,
     Places,
-    UnsureError,
     cells,
     cholesky,
     generic,
@@ -45,15 +45,15 @@ def probe(context: Context, relation: Relation) -> bool | None:
         return None
 
 
-def _places(instance: Instance, relation: Relation) -> Iterator[Places]:
+def _places(instance: FloatInstance, relation: Relation) -> Iterator[Places]:
     free = list(relation.left.indices | relation.right.indices)
     if len(free) > 3:
-        raise UnsureError
+        raise NoFloatError
     for values in product(*(range(1, instance.extent(i.data[1]) + 1) for i in free)):
         yield dict(zip(free, values, strict=True))
 
 
-def _holds(instance: Instance, relation: Relation) -> bool | None:
+def _holds(instance: FloatInstance, relation: Relation) -> bool | None:
     (op, left, right), conditions = split(relation)
     if op == "~":
         is_linear_in_normals = all(s in instance.laws and instance.laws[s].op == "normal" for s in left.depends)
@@ -95,10 +95,10 @@ def _has_derivative(term: Term) -> bool:
 
 
 @lru_cache(maxsize=512)
-def _instance(context: Context) -> Instance | None:
+def _instance(context: Context) -> FloatInstance | None:
     if context.samples or context.sequences:
         return None
-    instance = Instance(context.laws, {})
+    instance = FloatInstance(context.laws, {})
     spreads = [law.args[1] for law in context.laws.values() if law.op in ("normal", "moments")]
     for op, left, right in context.hypotheses:
         is_symmetry = (op == "=" and build.transpose(left) is right) or build.transpose(right) is left
@@ -130,12 +130,12 @@ def _symbols(*terms: Term) -> list[Term]:
     return sorted(found, key=lambda symbol: symbol.data)
 
 
-def _outcomes(instance: Instance, relation: Relation) -> list[Instance]:
+def _outcomes(instance: FloatInstance, relation: Relation) -> list[FloatInstance]:
     symbols = relation.left.depends | relation.right.depends
     return instance.spanning(symbols) if symbols else [instance]
 
 
-def _residuals(instance: Instance, equations: Sequence[Relation]) -> list[float]:
+def _residuals(instance: FloatInstance, equations: Sequence[Relation]) -> list[float]:
     return [
         gap
         for equation in equations
@@ -145,7 +145,7 @@ def _residuals(instance: Instance, equations: Sequence[Relation]) -> list[float]
     ]
 
 
-def _plain_solution(instance: Instance, equation: Relation) -> dict[Any, Any]:
+def _plain_solution(instance: FloatInstance, equation: Relation) -> dict[Any, Any]:
     """A value for a symbol that an equation gives outright, or makes orthogonal or a projection."""
     _, left, right = equation
     factors = [arg.args[0] if arg.op == "transpose" else arg for arg in left.args] if left.op == "mul" else []
@@ -167,7 +167,7 @@ def _plain_solution(instance: Instance, equation: Relation) -> dict[Any, Any]:
     return {}
 
 
-def _unknowns(instance: Instance, equations: Sequence[Relation]) -> Iterator[list[Term]]:
+def _unknowns(instance: FloatInstance, equations: Sequence[Relation]) -> Iterator[list[Term]]:
     """What to solve for: the smallest symbol of each equation that has enough entries, and else all of them."""
 
     def count(symbol: Term) -> int:
@@ -185,7 +185,7 @@ def _unknowns(instance: Instance, equations: Sequence[Relation]) -> Iterator[lis
             yield symbols
 
 
-def _solved(instance: Instance, equations: Sequence[Relation], symbols: list[Term]) -> dict[Any, Any] | None:
+def _solved(instance: FloatInstance, equations: Sequence[Relation], symbols: list[Term]) -> dict[Any, Any] | None:
     """Values of these symbols that meet the equations, by Gauss–Newton steps of least length."""
     starts = {(s, k): instance.drawn(s, k) for s in symbols for k in range(OUTCOMES if s.random else 1)}
     point = [x for value in starts.values() for x in cells(value)]

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from derivations.documents.context import expressions as ex
 from derivations.documents.context.expressions import Expr, bare, hatted, letter_of
 from derivations.documents.context.facts import is_density
 from derivations.documents.context.passage import Passage
 from derivations.documents.judging.evidence import Evidence, fails, is_vacuous
-from derivations.documents.judging.retypings import other_densities, retypings, turned
+from derivations.documents.judging.retypings import other_densities, retypings, throughout, turned
 from derivations.documents.judging.slips import moved, slips
 from derivations.documents.judging.trials import settle
 from derivations.documents.readings.choices import Choices
@@ -102,10 +101,12 @@ def _retyped(evidence: Evidence, is_named: bool) -> Repair | None:
     unmatched = evidence.failed[0].unmatched if evidence.failed else frozenset()
     hats = set(map(bare, goal.left.labels if goal.op == "~" else unmatched if len(unmatched) <= 3 else ()))
     hats |= {x for x in goal.right.labels if passage.is_noise(x) and passage.is_used(hatted(x))}
+    hats |= {x for x in goal.right.labels if x.endswith(("_x", "_y", "xx}", "yy}"))}  # one may stand for the other
     clashing = [p for p in plans if is_misfit and isinstance(attempt(passage, goal, Choices(p)), MisfitError)]
     fitting = None  # an edit that proves nothing, but after which the shapes fit
     for side, old in ((2, goal.right), (1, goal.left)):
-        for kind, new in islice(_edits(hats if side == 2 or not is_named else set(), old, is_misfit), MAX_RETYPINGS):
+        edits = retypings(hats if side == 2 or not is_named else set(), old, is_misfit)
+        for kind, new in islice(chain(edits, throughout(old, is_misfit)), MAX_RETYPINGS):
             edited = goal._replace(right=new) if side == 2 else goal._replace(left=new)
             is_layout = new == turned(old)  # a row for a column
             tried = plans if kind != "shape" else clashing
@@ -115,24 +116,6 @@ def _retyped(evidence: Evidence, is_named: bool) -> Repair | None:
                 fitted = attempt(passage, edited, Choices({}))
                 fitting = _whole_side("fit", side, fitted, False) if isinstance(fitted, Reading) else None
     return fitting
-
-
-def _edits(hats: set[str], side: Expr, is_misfit: bool) -> Iterator[tuple[str, Expr]]:
-    yield from retypings(hats, side, is_misfit)
-    for inverse in {p: None for p in side.parts if is_misfit and p.kind == "inv" and side.parts.count(p) > 1}:
-        yield "shape", ex.rewritten(side, {inverse: turned(inverse.args[0])}.get)
-    if {r"\beta_0", r"\beta_1"} <= side.labels:  # hats are lost together
-        yield (
-            "hat",
-            ex.substituted(
-                side,
-                {
-                    p: ex.named(p.data._replace(stem=hatted(p.data.stem)))
-                    for p in side.parts
-                    if p.kind == "name" and p.data.stem == r"\beta"
-                },
-            ),
-        )
 
 
 def _differs_by_a_mark(old: Expr, new: Expr) -> bool:

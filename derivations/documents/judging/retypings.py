@@ -66,6 +66,16 @@ def retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, E
             yield kind, e.with_args(*e.args[:k], new, *e.args[k + 1 :])
 
 
+def throughout(e: Expr, is_misfit: bool) -> Iterator[tuple[str, Expr]]:
+    """Slips that are made in several places at once: an inverse for each transpose, and both hats of a line lost."""
+    for inverse in dict.fromkeys(part for part in e.parts if is_misfit and part.kind == "inv"):
+        if e.parts.count(inverse) > 1:
+            yield "shape", ex.rewritten(e, {inverse: turned(inverse.args[0])}.get)
+    if {r"\beta_0", r"\beta_1"} <= e.labels:
+        betas = (part for part in e.parts if part.kind == "name" and part.data.stem == r"\beta")
+        yield "hat", ex.rewritten(e, {part: named(part.data._replace(stem=r"\hat\beta")) for part in betas}.get)
+
+
 def other_densities(e: Expr, whole: Expr, is_factor: bool = False) -> Iterator[tuple[str, Expr]]:
     """Edits of a formula in densities, as Bayes' rule is: a symbol on the wrong side of a bar, or a lost factor."""
     found = [part for part in whole.parts if is_density(part)]

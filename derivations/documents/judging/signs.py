@@ -96,6 +96,8 @@ def _of_mend(case: Case) -> Iterator[Sign]:
     yield f"mended by: {_KINDS.get(slip.kind, slip.kind)}", True
     yield "shapes fit another way", slip.kind == "shape" and bool(case.evidence.failures)
     yield "mend not proved", not repair.is_proved
+    stray = [side.indices for side in repair.reading.relation[1:]]
+    yield "mend binds a stray index", stray[0] != stray[1] and slip.mended.left.indices == slip.mended.right.indices
     yield "mend on the left", slip.side == 1
     yield "mend makes the sides the same", slip.mended.left is slip.mended.right
     bodies = [side.args[0] for side in slip.mended[1:] if side.op == "name"]
