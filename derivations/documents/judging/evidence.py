@@ -45,6 +45,14 @@ class Evidence:
         full = (each.outcome for each in self.failures if each.picks == FULLEST)
         return next((reading for reading in full if isinstance(reading, Reading)), None)
 
+    def is_hopeless(self, reading: Reading) -> bool:
+        """Whether a reading is dear to test and seldom holds: it is one more equation with several symbols of its own,
+        or a law in which a defined symbol is left free."""
+        if reading.equations and len(reading.unshared) > 2 and not reading.strays:
+            return sum(bool(getattr(each.outcome, "equations", ())) for each in self.failures) > 1
+        is_loose_law = self.goal.op == "~" and bool(self.failures and reading.unmatched & reading.vague)
+        return is_loose_law and _is_slow(reading)
+
     def is_natural(self, reading: Reading) -> bool:
         """With enough assumed, some edit mends anything. So a slip is sought only from the line before."""
         latest = self.passage.here.first - 4
@@ -113,8 +121,8 @@ def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:
             evidence.unread = evidence.unread or str(reading)
         elif any(reading is earlier.outcome for earlier in evidence.failures):
             evidence.failures.append(each)
-        elif goal.op == "~" and evidence.failures and reading.unmatched & reading.vague and _is_slow(reading):
-            continue  # a law will hardly hold while a defined symbol is left free
+        elif evidence.is_hopeless(reading):
+            continue
         elif _is_slow(reading) and (glances := glances + 1) > MAX_GLANCES:
             continue
         elif fails(reading):
