@@ -48,7 +48,7 @@ class Evidence:
     def is_hopeless(self, reading: Reading) -> bool:
         """Whether a reading is dear to test and seldom holds: it is one more equation with several symbols of its own,
         or a law in which a defined symbol is left free."""
-        if reading.equations and len(reading.unshared) > 2 and not reading.strays:
+        if any(not fact.note for fact in reading.equations) and len(reading.unshared) > 2 and not reading.strays:
             return sum(bool(getattr(each.outcome, "equations", ())) for each in self.failures) > 1
         is_loose_law = self.goal.op == "~" and bool(self.failures and reading.unmatched & reading.vague)
         return is_loose_law and _is_slow(reading)
@@ -121,9 +121,7 @@ def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:
             evidence.unread = evidence.unread or str(reading)
         elif any(reading is earlier.outcome for earlier in evidence.failures):
             evidence.failures.append(each)
-        elif evidence.is_hopeless(reading):
-            continue
-        elif _is_slow(reading) and (glances := glances + 1) > MAX_GLANCES:
+        elif evidence.is_hopeless(reading) or (_is_slow(reading) and (glances := glances + 1) > MAX_GLANCES):
             continue
         elif fails(reading):
             evidence.failures.append(each)
