@@ -277,3 +277,19 @@ def test_a_random_factor_stays_inside_a_mean(last):
 )
 def test_what_was_just_replaced_proves_nothing(last, change, claim):
     assert last(f"{change} So $$ {claim} $$").verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$ \sum_i \mathbf{x}_i \mathbf{x}_i^T = \sum_i \mathbf{x}_i^T \mathbf{x}_i $$",
+        r"$$ (x - m)^T S^{-1} (y - m) = (y - m)^T S^{-1} (x - m) $$",
+        r"Let $E[Y | X] = a + b X$. $$ E[Y | X + Z] - E[Y | X] = b Z $$",
+        r"Let $w = g(x)$. $$ \int_0^1 w f(x) dx = w \int_0^1 f(x) dx $$",
+        r"$$ f(x) \approx f(a) + f'(b) (x - a) $$",
+        r"$$ \sum_{i \in A} x_i + \sum_{i \in B} y_i = \sum_{i \in A} (x_i + y_i) $$",
+        r"$$ \frac{1}{n} \sum_i x_i^2 \xrightarrow{p} Var(x) $$",
+    ],
+)
+def test_a_shortcut_proves_nothing_false(last, text):
+    assert last(text, "").verdict != "proved"

@@ -62,8 +62,13 @@ class Kinds(Surroundings):
         if "#" not in label and letter_of(label) not in shapes.SCALARS:  # a soft symbol is a scalar where it can be
             kinds = tuple("soft" if kind == "scalar" else kind for kind in kinds)
         is_open = not self.is_block(label) if "#" in label else not (is_capital(label) or self.is_array_here(label))
+        is_open &= not (label in self.facts.bold and self._is_transposed(label))
         kinds = tuple(kind for kind in kinds if kind not in ("scalar", "soft") or not self.is_block(label))
         return tuple(dict.fromkeys((*kinds, *["scalar"] * is_open)))
+
+    def _is_transposed(self, label: str) -> bool:
+        parts = (part for side in self.here.sides for part in side.parts)
+        return any(part.kind == "transpose" and part.args[0].label == label for part in parts)
 
     def is_block(self, label: str) -> bool:
         """Whether this member of a family stands here as W_i does in X_iᵀ W_i X_i, and so may be a matrix."""

@@ -12,7 +12,7 @@ from derivations.documents.judging.evidence import Evidence
 from derivations.documents.judging.repairs import Repair
 from derivations.documents.judging.slips import moved
 from derivations.documents.readings.reading import Reading
-from derivations.terms import ONE, subterms
+from derivations.terms import ONE, Relation, subterms
 
 _PROVED = ("derived", "identity", "custom")
 _KINDS = {"order": "transpose", "operator": "sign", "index": "symbol", "swap": "symbol", "data": "symbol"}
@@ -37,6 +37,12 @@ class Case(NamedTuple):
 def signs(case: Case) -> dict[str, float]:
     found = [*_of_step(case), *_of_place(case), *_of_mend(case), *_of_reading(case)]
     return {name: float(value) for name, value in found if value}
+
+
+def has_scalar_capital(relation: Relation) -> bool:
+    """Whether a letter that is kept for matrices was read as a number."""
+    scalars = (term.data for term in subterms(*relation[1:]) if term.op == "sym" and term.is_scalar)
+    return any(is_capital(label) and letter_of(label) in "ABHMPQUVW" for label in scalars)
 
 
 def _of_step(case: Case) -> Iterator[Sign]:
@@ -102,13 +108,7 @@ def _of_mend(case: Case) -> Iterator[Sign]:
     yield "mend makes the sides the same", slip.mended.left is slip.mended.right
     bodies = [side.args[0] for side in slip.mended[1:] if side.op == "name"]
     yield "mend repeats a definition", any(body in slip.mended for body in bodies)
-    yield (
-        "a capital is a scalar",
-        any(
-            t.op == "sym" and t.is_scalar and is_capital(t.data) and letter_of(t.data) in "ABHMPQUVW"
-            for t in subterms(*slip.mended[1:])
-        ),
-    )
+    yield "a capital is a scalar", has_scalar_capital(slip.mended)
     yield "mend moves a free array", any(a.op != "name" and not a.is_scalar for a in changed)
     yield "mend takes away", slip.new in slip.old.args
     yield "mend puts back", slip.old in slip.new.args

@@ -17,7 +17,7 @@ from derivations.documents.judging.evidence import FEW_READINGS, Evidence, gathe
 from derivations.documents.judging.odds import ERROR, QUERY, log_odds
 from derivations.documents.judging.repairs import Repair, find_repair
 from derivations.documents.judging.retypings import turned
-from derivations.documents.judging.signs import Case, signs
+from derivations.documents.judging.signs import Case, has_scalar_capital, signs
 from derivations.documents.judging.slips import moved, slips
 from derivations.documents.judging.trials import settle
 from derivations.documents.readings.reading import Goal, Reading
@@ -154,6 +154,8 @@ class Suspect:
         """Whether no unsaid fact could do what this edit does."""
         slip, reading = repair.slip, repair.reading
         match slip.kind:
+            case "sign" if self.goal.op in ORDERS:  # that mends almost any bound
+                return False
             case "inverse" if {slip.old.op, slip.new.op} == {"inv", "transpose"}:  # a lone matrix may be orthogonal
                 return slip.old.args[0].op != "sym"
             case "hat" | "data":  # authors drop hats freely, but do not add them
@@ -210,6 +212,7 @@ class Suspect:
         is_firm &= len(sections) < 2 or not any(
             fact.op == "~" and not self.passage.is_near(fact.statement, 40) for fact in reading.facts if fact.statement
         )
+        is_firm &= not has_scalar_capital(reading.relation)
         is_loose = "loose" in self.here.moods or any(part.kind == "unclear" for part in self.parts)
         is_loose |= any(letter_of(part.label) == r"\chi" for part in self.parts)  # a law that stands for a variable
         is_loose |= any(arg.kind == "transpose" for part in self.parts if part.kind == "apply" for arg in part.args)

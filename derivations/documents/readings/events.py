@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from derivations.documents.context.expressions import (
     Expr,
+    is_capital,
     is_greek,
     letter_of,
     operation,
@@ -54,7 +55,10 @@ def _values(old: Expr, new: Expr) -> tuple[Expr, Expr] | None:
     """The symbol that a condition had for its value, and what stands in its place."""
     if old.kind == new.kind == "relation" and old.data == new.data == ("=",) and old.args[0] == new.args[0]:
         return (old.args[1], new.args[1]) if old.args[1].kind == "name" else None
-    return (old, new) if old.kind == "name" and old in new.parts and new.kind in ("name", "add") else None
+    is_shifted = (
+        new.kind == "add" and old in new.args and (new.labels == old.labels or not is_capital(old.label or "X"))
+    )
+    return (old, new) if old.kind == "name" and (old == new or is_shifted) else None
 
 
 def _mean(passage: Passage, e: Expr, given: tuple[Expr, ...], values: dict[Expr, Expr]) -> Expr:

@@ -45,7 +45,7 @@ def ways(passage: Passage) -> Iterator[tuple[Goals, bool]]:
             yield (Goal("=", left, right),), True
         for sides in filter(None, (linearised(left, right), as_polynomials(left, right) if op == "approx" else None)):
             yield (Goal("=", *sides),), False
-        if goal := unsummed(left, right):
+        if goal := unsummed(passage, left, right):
             yield (goal,), False
         yield from ((goals, False) for goals in list(_descents((Goal("=", left, right),)))[::-1][:MAX_DESCENTS])
 

@@ -39,6 +39,7 @@ class Operators(Symbols, ABC):
         super().__init__(passage, choices)
         readers.load_fragments()
         self.read: dict[tuple[Expr, tuple[Term, ...]], Term] = {}
+        self.ones: list[Term] = []
         self.written: list[Dim] = []  # the letters that the page uses as sizes
         self.is_termwise = False  # whether a sum is differentiated term by term, so that some terms are constant
         self.splits = False  # whether a sum from 0 is its first term and a sum from 1
@@ -86,7 +87,8 @@ class Operators(Symbols, ABC):
         return build.num(e.data) if e.data else build.zero(self.sizes.new("soft"), self.sizes.new("soft"))
 
     def _ones(self, e: Expr) -> Term:
-        return build.ones(self.sizes.new("rows"))
+        self.ones.append(build.ones(self.sizes.new("rows")))
+        return self.ones[-1]
 
     def _constant(self, e: Expr) -> Term:
         """What a proportionality leaves out."""

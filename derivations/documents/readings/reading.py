@@ -311,6 +311,8 @@ class Reader(Groups, Moments):
 
     def check_shapes(self) -> None:
         """No reading may shrink an array that the page shows, or make a design square, so that the shapes fit."""
+        if any(self.sizes.current(ones).is_scalar for ones in self.ones):
+            raise MisfitError("they would if the vector of ones were a scalar", self.own)
         for label, meant in self.defined_arrays.items():
             if self.sizes.current(meant).is_scalar and self.passage.is_array_here(label) and is_capital(label):
                 raise MisfitError(f"they would if {label} were a scalar", self.own)
@@ -327,10 +329,7 @@ class Reader(Groups, Moments):
                 and not self.origins[label].args[0].bold
             ):
                 continue
-            is_shrunk = rows == columns == ONE and (shown_by != label or self.passage.is_array(label))
-            if columns == ONE and "#" in shown_by and self.kind(shown_by) in ("column", "row"):  # members of length 1
-                is_meant = self.passage.is_block(shown_by) or self.passage.is_array_here(shown_by)
-                is_shrunk |= is_meant or ("kind", shown_by) in self.choices.picks
+            is_shrunk = self._is_shrunk(label, shown_by)
             is_tall = (self.passage.is_tall(label) or self.usual.get(label) == "tall") and self.kind(label) == "matrix"
             is_turned = rows == ONE != columns and self.kind(shown_by) != "row"
             if is_shrunk or is_turned or (is_tall and ((rows == columns and rows.parts) or columns == ONE)):
@@ -338,6 +337,15 @@ class Reader(Groups, Moments):
                     "a scalar" if is_shrunk else "a row" if is_turned else "square" if rows == columns else "a column"
                 )
                 raise MisfitError(f"they would if {label} were {what}", self.own | {label})
+
+    def _is_shrunk(self, label: str, shown_by: str) -> bool:
+        """Whether what the page shows, or the reading has chosen, to be an array has come out as a number."""
+        passage, shape = self.passage, self.sizes.current(self.leaves[label]).shape
+        is_chosen = ("kind", shown_by) in self.choices.picks
+        if shape == (ONE, ONE):
+            return is_chosen or shown_by != label or passage.is_array(label)
+        has_short_members = ONE in shape and "#" in shown_by and self.kind(shown_by) in ("column", "row")
+        return has_short_members and (is_chosen or passage.is_block(shown_by) or passage.is_array_here(shown_by))
 
     # ---- Signs
 

@@ -51,7 +51,8 @@ def as_polynomials(left: Expr, right: Expr) -> tuple[Expr, Expr] | None:
     """The two sides with a polynomial for the one function whose derivatives they have, up to the second."""
     derivatives = [(part, found) for part in right.parts if (found := _as_value(part)) and found[2]]
     functions, degree = {f for _, (f, _, _) in derivatives}, max((k for _, (_, _, k) in derivatives), default=0)
-    if len(functions) != 1 or degree > 2:
+    points = {found[1] for part in (*left.parts, *right.parts) if (found := _as_value(part)) and not found[2]}
+    if len(functions) != 1 or degree > 2 or not all(u in points for _, (_, u, _) in derivatives):
         return None
     is_scalar = all(part.kind == "apply" for part, _ in derivatives) and not right.has("transpose")
     c, d, h = (named(f"{letter}^{{(0)}}") for letter in ("c", "d", "h" if is_scalar else "H"))

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from derivations.documents.context.expressions import ZERO, Expr
+from derivations.documents.context.facts import loosely
+from derivations.documents.context.passage import Passage
 from derivations.documents.readings.reading import Goal
 
 
-def unsummed(left: Expr, right: Expr) -> Goal | None:
+def unsummed(passage: Passage, left: Expr, right: Expr) -> Goal | None:
     """The sides without their sums, if every term has one as a factor, and all have the same range."""
     totals: list[Expr] = []
-    a, b = (_inside(side, totals) for side in (left, right))
+    a, b = (_inside(passage, side, totals) for side in (left, right))
     if not (a and b) or len({(total.kind, total.data, total.args[1:]) for total in totals}) != 1:
         return None
     return Goal("=", a, b, _variables(totals[0]))
@@ -23,18 +25,18 @@ def _variables(total: Expr) -> tuple[Expr, ...]:
     return total.args[1:] if total.data[0] == "integral" else ()
 
 
-def _inside(e: Expr, totals: list[Expr]) -> Expr | None:
+def _inside(passage: Passage, e: Expr, totals: list[Expr]) -> Expr | None:
     if _is_linear(e):
         totals.append(e)
         return e.args[0] if e.args[0].indices or _variables(e) else None  # else its index or variable is unsaid
     if e.kind in ("add", "neg", "transpose") or (e.kind == "call" and e.data == ("trace", 1)):
-        terms = [term for arg in e.args if (term := _inside(arg, totals))]
+        terms = [term for arg in e.args if (term := _inside(passage, arg, totals))]
         return Expr(e.kind, tuple(terms), e.data) if len(terms) == len(e.args) else None
     for k in reversed(range(len(e.args) if e.kind == "mul" else e.kind == "div")):
         found: list[Expr] = []
-        if (inner := _inside(e.args[k], found)) and found:
-            bound = {stem for variable in _variables(found[0]) for stem in variable.stems}
-            if any(other.indices or bound & other.stems for other in (*e.args[:k], *e.args[k + 1 :])):
+        if (inner := _inside(passage, e.args[k], found)) and found:
+            bound = loosely(*_variables(found[0]))
+            if any(other.indices or bound & passage.reach(other) for other in (*e.args[:k], *e.args[k + 1 :])):
                 return None
             totals += found
             return Expr(e.kind, (*e.args[:k], inner, *e.args[k + 1 :]))
