@@ -287,6 +287,7 @@ def test_what_was_just_replaced_proves_nothing(last, change, claim):
         r"Let $E[Y | X] = a + b X$. $$ E[Y | X + Z] - E[Y | X] = b Z $$",
         r"Let $w = g(x)$. $$ \int_0^1 w f(x) dx = w \int_0^1 f(x) dx $$",
         r"$$ f(x) \approx f(a) + f'(b) (x - a) $$",
+        r"Let $y = \theta x + \varepsilon$, $\theta \sim N(0, 1)$ and $m = E[\theta | y]$. $$ E[y | m] = m x $$",
         r"$$ \sum_{i \in A} x_i + \sum_{i \in B} y_i = \sum_{i \in A} (x_i + y_i) $$",
         r"$$ \frac{1}{n} \sum_i x_i^2 \xrightarrow{p} Var(x) $$",
     ],

@@ -59,7 +59,8 @@ class Moments(Operators):
         if not e.given and not e.indices and (divisor := self.choices.choose("sample", (0, 2, 2.5))):
             return self.sample_moment(e, divisor - 1)
         is_parameter = all(is_greek(stem) or self.is_design(stem) for given in e.given for stem in given.stems)
-        if self.is_mixed and e.given and not is_parameter:
+        is_posterior = any(given.stems & self.varying for given in e.given)  # of what the claim averages over
+        if (self.is_mixed or (is_posterior and self.unfolding)) and e.given and not is_parameter:
             raise UnreadableError
         self.held |= {stem for condition in e.given for stem in condition.stems}
         terms = [self.term(arg) for arg in e.arguments]
