@@ -16,7 +16,7 @@ _RESPONSES = frozenset({"y", "Y", "t", "b", "z"})
 _DESIGNS = frozenset({"X", "x", "A", r"\Phi", r"\phi", "Z", "z", "W", "F", "H", "D", "u", "U"})
 
 
-class Setting(NamedTuple):
+class Regression(NamedTuple):
     """The letters of a regression. A straight line has the slope `b`, and the intercept `a`, which may be "0"."""
 
     is_line: bool = False
@@ -27,7 +27,7 @@ class Setting(NamedTuple):
     e: str = r"\varepsilon"
     estimate: str = ""  # a letter that the page has for the estimate, in the place of a hat
 
-    def with_estimate(self) -> Setting:
+    def with_estimate(self) -> Regression:
         """For a page on which b estimates β."""
         if self.is_line or self.b not in ("b", r"\beta"):
             return self
@@ -56,7 +56,7 @@ def _stem(e: Expr) -> str:
     return bare(e.data.stem if e.data.indices else e.label)
 
 
-def setting_of(terms: Iterable[Expr]) -> Setting | None:
+def setting_of(terms: Iterable[Expr]) -> Regression | None:
     """The regression that a sum shows, as y - Xβ and y_i = a + b x_i + e_i do."""
     lone: list[str] = []
     products: list[tuple[Expr, Expr, bool]] = []
@@ -71,7 +71,7 @@ def setting_of(terms: Iterable[Expr]) -> Setting | None:
             products += [(x, b, is_matrix)] * (letter_of(x.label) in _DESIGNS and x.label[:4] != r"\bar")
     if not products or not lone:
         return None
-    (x, b, is_matrix), found = products[0], Setting()
+    (x, b, is_matrix), found = products[0], Regression()
     y = min(lone, key=lambda stem: (stem not in "yY", stem not in _RESPONSES))
     others = [stem for stem in lone if stem != y]
     intercepts = [stem for stem in others if stem not in NOISES and not stem.startswith(r"\bar")]
@@ -91,7 +91,7 @@ def setting_of(terms: Iterable[Expr]) -> Setting | None:
     return found._replace(x=x.data.stem, b=bare(b.data.stem)) if is_shown else None
 
 
-def settings_in(sides: tuple[Expr, ...]) -> Iterator[Setting]:
+def settings_in(sides: tuple[Expr, ...]) -> Iterator[Regression]:
     parts = [part for side in sides for part in side.parts]
     sums = [[term for _, term in summands(part)] for part in parts if part.kind == "add"]
     if len(sides) > 1:
@@ -265,7 +265,7 @@ def formula(latex: str) -> tuple[str, Expr, Expr]:
 
 
 @lru_cache(maxsize=8192)
-def usual(label: str, setting: Setting) -> tuple[tuple[Expr, bool], ...]:
+def usual(label: str, setting: Regression) -> tuple[tuple[Expr, bool], ...]:
     """The usual meanings of a label, each with whether it is firm. The index of a family is i."""
     found = []
     for pattern, custom in _patterns(setting):
@@ -278,5 +278,5 @@ def usual(label: str, setting: Setting) -> tuple[tuple[Expr, bool], ...]:
 
 
 @lru_cache(maxsize=64)
-def _patterns(setting: Setting) -> list[tuple[re.Pattern[str], Custom]]:
+def _patterns(setting: Regression) -> list[tuple[re.Pattern[str], Custom]]:
     return [(re.compile(setting.filled(custom.labels, escaped=True)), custom) for custom in CUSTOMS]

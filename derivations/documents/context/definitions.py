@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from derivations.documents.context import customs
-from derivations.documents.context.customs import Setting, formula
+from derivations.documents.context.customs import Regression, formula
 from derivations.documents.context.expressions import (
     ONE,
     ZERO,
@@ -172,7 +172,7 @@ class Definitions(Randomness):
         found = self.live(self.facts.objectives.get(parameter, []))
         return [fact for fact in found if fact.statement and self.distance(fact.statement) < 0.4][:1]
 
-    def _offers(self, label: str, setting: Setting) -> Iterator[tuple[Expr, bool, bool, bool]]:
+    def _offers(self, label: str, setting: Regression) -> Iterator[tuple[Expr, bool, bool, bool]]:
         """Each usual meaning in a setting, with whether it is firm, of a letter in common use, and a default."""
         is_model = label.partition("_{#")[0] == setting.y
         is_invented = setting.is_line and (label[0] in "bX" or label == r"\beta") and not self.facts.has_line
@@ -194,7 +194,7 @@ class Definitions(Randomness):
             is_rival = setting.is_line != self.setting.is_line and letter_of(label) == setting.y
             yield body, is_firm, is_common, is_default and not is_rival
 
-    def _has_model(self, label: str, setting: Setting) -> bool:
+    def _has_model(self, label: str, setting: Regression) -> bool:
         """Whether the page states its own model for the response, which then replaces the usual one.
 
         A law in just the letters of a straight line, such as Y | x ~ N(a + b x, σ²), is the usual one.

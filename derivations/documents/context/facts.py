@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derivations.documents.context import shapes
-from derivations.documents.context.customs import NOISES, Setting, settings_in
+from derivations.documents.context.customs import NOISES, Regression, settings_in
 from derivations.documents.context.expressions import (
     ONE,
     TWO,
@@ -141,7 +141,7 @@ class Facts:
         self.kinds: dict[str, list[Shown]] = defaultdict(list)
         self.sizes: dict[str, list[tuple[Statement, tuple[Expr, ...]]]] = defaultdict(list)
         self.described: dict[str, list[Statement]] = defaultdict(list)
-        self.settings: list[tuple[Statement, Setting]] = []
+        self.settings: list[tuple[Statement, Regression]] = []
         self.group_sizes: list[tuple[Statement, Expr]] = []  # the n_i to which sums run
         self.is_pi_a_chance = False  # whether the page has 1 - π
         self.covariances: set[str] = set()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from typing import Concatenate, Literal, ParamSpec, TypeVar, cast
 
-from derivations.documents.context.customs import Setting
+from derivations.documents.context.customs import Regression
 from derivations.documents.context.expressions import (
     TWO,
     ZERO,
@@ -195,29 +195,29 @@ class Surroundings:
     # ---- The regression
 
     @cached_property
-    def settings(self) -> tuple[Setting, ...]:
+    def settings(self) -> tuple[Regression, ...]:
         """The nearest regression of each family, in the step's own letters. The one that the step shows comes first."""
 
         stated, letters = self.recent(self.facts.settings, lambda pair: pair[0]), set(map(bare, self.stems))
         intercepts = {setting.a for _, setting in stated if setting.is_line}
 
-        def remoteness(pair: tuple[Statement, Setting]) -> tuple[bool, bool, int]:
+        def remoteness(pair: tuple[Statement, Regression]) -> tuple[bool, bool, int]:
             is_other = pair[1].a == "0" and not letters.isdisjoint(intercepts)
             return is_other, pair[0].number > self.here.number, abs(pair[0].number - self.here.number)
 
-        nearest: dict[bool, Setting] = {}
+        nearest: dict[bool, Regression] = {}
         for _, setting in sorted(stated, key=remoteness):
             nearest.setdefault(setting.is_line, setting)
         is_line = any(stem.endswith(_OF_A_LINE) for stem in self.stems - {"H_0", "H_1"})
         for family in (is_line, not is_line):
-            nearest.setdefault(family, Setting(family, x="x" if family else "X", b=r"\beta" + "_1" * family))
+            nearest.setdefault(family, Regression(family, x="x" if family else "X", b=r"\beta" + "_1" * family))
         meant = [f.right for label in self.own for f in self.live(self.facts.definitions.get(label, []))[:1]]
         is_matrical = any(e.has("transpose") for e in (self.step.left, self.step.right, *meant * (not is_line)))
         if is_line or is_matrical:
             nearest = {not is_matrical: nearest[not is_matrical]} | nearest
         return tuple(map(self._as_typed, nearest.values()))
 
-    def _as_typed(self, setting: Setting) -> Setting:
+    def _as_typed(self, setting: Regression) -> Regression:
         """Authors pass between y and Y, x and X, and between u and ε."""
         letters = set(map(letter_of, self.stems))
         if setting.y not in letters and setting.y.swapcase() in letters:
@@ -230,7 +230,7 @@ class Surroundings:
         return setting._replace(e=r"\varepsilon") if is_other else setting
 
     @property
-    def setting(self) -> Setting:
+    def setting(self) -> Regression:
         return self.settings[0]
 
     def is_noise(self, stem: str) -> bool:

@@ -9,7 +9,7 @@ from derivations.documents.context import expressions as ex
 from derivations.documents.context.passage import Passage
 from derivations.documents.judging.probe import probe
 from derivations.documents.judging.trials import glance, settle
-from derivations.documents.readings.reading import Goal, Reading
+from derivations.documents.readings.reading import Reading, StepGoal
 from derivations.documents.readings.search import FULLEST, MAX_READINGS, Attempt, readings
 from derivations.documents.readings.sizes import MisfitError
 from derivations.instances.matrices import cells
@@ -26,7 +26,7 @@ class Evidence:
     """All that was found out about one goal."""
 
     passage: Passage
-    goal: Goal
+    goal: StepGoal
     proved: tuple[Reading, Judgement] | None = None
     held: tuple[Reading, Judgement] | None = None  # it has no counterexample, and no proof
     failures: list[Attempt] = field(default_factory=list)
@@ -110,7 +110,7 @@ def is_vacuous(passage: Passage, reading: Reading, judgement: Judgement) -> bool
     return is_degenerate and not probe(reading.context, reading.claim())
 
 
-def gather(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Evidence:
+def gather(passage: Passage, goal: StepGoal, limit: int = MAX_READINGS) -> Evidence:
     """Try the readings of a goal in turn, until one is proved."""
     evidence, proofs, glances = Evidence(passage, goal), 0, 0
     for each in readings(passage, goal, limit):

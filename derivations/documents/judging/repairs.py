@@ -14,7 +14,7 @@ from derivations.documents.judging.retypings import other_densities, retypings, 
 from derivations.documents.judging.slips import moved, slips
 from derivations.documents.judging.trials import settle
 from derivations.documents.readings.choices import Choices
-from derivations.documents.readings.reading import Goal, Reading
+from derivations.documents.readings.reading import Reading, StepGoal
 from derivations.documents.readings.search import FULLEST, Picks, attempt
 from derivations.documents.readings.sizes import MisfitError
 from derivations.documents.readings.symbols import BAYES, UNFOLD
@@ -124,7 +124,7 @@ def _differs_by_a_mark(old: Expr, new: Expr) -> bool:
     return symbols[0] == symbols[1] and abs(len(old.parts) - len(new.parts)) <= 1
 
 
-def _proved(passage: Passage, goal: Goal, plans: list[Picks]) -> Reading | None:
+def _proved(passage: Passage, goal: StepGoal, plans: list[Picks]) -> Reading | None:
     for picks in plans:
         reading = attempt(passage, goal, Choices(picks))
         if not isinstance(reading, Reading) and not picks:

@@ -20,7 +20,7 @@ from derivations.documents.judging.retypings import turned
 from derivations.documents.judging.signs import Case, has_scalar_capital, signs
 from derivations.documents.judging.slips import moved, slips
 from derivations.documents.judging.trials import settle
-from derivations.documents.readings.reading import Goal, Reading
+from derivations.documents.readings.reading import Reading, StepGoal
 from derivations.documents.readings.search import readings
 from derivations.instances import Counterexample
 from derivations.instances.matrices import cells
@@ -234,18 +234,18 @@ class Suspect:
             return False
         if self.here.operators[k : k + 2] != ("=", "=") or sides[k] == sides[k + 2]:
             return False
-        skipped = gather(self.passage, Goal("=", sides[k], sides[k + 2]), FEW_READINGS)
+        skipped = gather(self.passage, StepGoal("=", sides[k], sides[k + 2]), FEW_READINGS)
         is_whole = (
             skipped.proved and skipped.is_natural(skipped.proved[0]) and not (self.subject and len(failed[0].facts) > 2)
         )
-        return bool(is_whole) and not gather(self.passage, Goal("=", sides[k + 1], sides[k + 2])).proved
+        return bool(is_whole) and not gather(self.passage, StepGoal("=", sides[k + 1], sides[k + 2])).proved
 
 
 def misshapen(passage: Passage) -> Suspicion | None:
     """A product that cannot be formed, though it could with one transpose more or less. Even a premise can have one."""
 
     def fits(e: Expr, limit: int) -> bool:
-        return any(isinstance(each.outcome, Reading) for each in readings(passage, Goal("=", e, e), limit))
+        return any(isinstance(each.outcome, Reading) for each in readings(passage, StepGoal("=", e, e), limit))
 
     step = passage.step
     for fault, side in ((2, step.right), (1, step.left))[: 1 + (not step.k)]:

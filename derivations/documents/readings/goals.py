@@ -14,11 +14,11 @@ from derivations.documents.readings.densities import density
 from derivations.documents.readings.laws import densities_of
 from derivations.documents.readings.limits import without_limits
 from derivations.documents.readings.posteriors import implied_laws
-from derivations.documents.readings.reading import Goal
+from derivations.documents.readings.reading import StepGoal
 from derivations.documents.readings.slopes import as_polynomials, linearised
 from derivations.documents.readings.summands import unsummed
 
-Goals = tuple[Goal, ...]  # all of them together
+Goals = tuple[StepGoal, ...]  # all of them together
 _CONSTANTS = frozenset({"const", "constant", "cst", "cte", "Const", "constants"})
 _SCALES = ("1", "2", "n", "2 n", r"\sigma^2", r"2 \sigma^2")
 _UNDERSTOOD = frozenset({"name", "number", "ones", "sized", "add", "neg", "mul", "div", "transpose", "inv", "norm"})
@@ -35,19 +35,19 @@ def ways(passage: Passage) -> Iterator[tuple[Goals, bool]]:
     elif op == "propto" or any(_without_constants(passage, side) != side for side in (left, right)):
         yield from _up_to_constants(passage, left, right)
     elif op in ORDERS or op == "perp":
-        yield (Goal(op, left, right),), True
+        yield (StepGoal(op, left, right),), True
     elif op == "=" and any(map(_is_double_sign, left.parts)):
-        yield tuple(Goal("=", _with_sign(left, sign), _with_sign(right, sign)) for sign in ("pm", "mp")), False
+        yield tuple(StepGoal("=", _with_sign(left, sign), _with_sign(right, sign)) for sign in ("pm", "mp")), False
     elif op in (*EQUALS, "approx", "~"):
         if left.kind == right.kind == "optimum":
             yield from (((goal,), False) for goal in _same_optimum(left, right))
         else:
-            yield (Goal("=", left, right),), True
+            yield (StepGoal("=", left, right),), True
         for sides in filter(None, (linearised(left, right), as_polynomials(left, right) if op == "approx" else None)):
-            yield (Goal("=", *sides),), False
+            yield (StepGoal("=", *sides),), False
         if goal := unsummed(passage, left, right):
             yield (goal,), False
-        yield from ((goals, False) for goals in list(_descents((Goal("=", left, right),)))[::-1][:MAX_DESCENTS])
+        yield from ((goals, False) for goals in list(_descents((StepGoal("=", left, right),)))[::-1][:MAX_DESCENTS])
 
 
 def _is_double_sign(e: Expr) -> bool:
@@ -75,13 +75,13 @@ def _of_law(passage: Passage, subject: Expr, law: Expr) -> Iterator[tuple[Goals,
     if law.data != NORMAL and head.kind in ("call", "apply") and head.given and target(head).kind == "name":
         own = density((target(head),), head.given) if subject is head else subject
         for k, form in enumerate(densities_of(target(head), law)):
-            yield (Goal("propto", own, form, (target(head),)),), not k
+            yield (StepGoal("propto", own, form, (target(head),)),), not k
         return
     if subject.kind != "law" and not is_density(subject):
-        yield (Goal("~", subject, law),), True
+        yield (StepGoal("~", subject, law),), True
     for before, grounds in (*earlier[:1], *((f.right.args[1], (f,)) for f in implied_laws(passage, subject)[:2])):
         if before.data == law.data and len(before.args) == len(law.args):
-            yield tuple(Goal("=", a, b, (), grounds) for a, b in zip(before.args, law.args, strict=True)), False
+            yield tuple(StepGoal("=", a, b, (), grounds) for a, b in zip(before.args, law.args, strict=True)), False
 
 
 def _up_to_constants(passage: Passage, left: Expr, right: Expr) -> Iterator[tuple[Goals, bool]]:
@@ -92,7 +92,7 @@ def _up_to_constants(passage: Passage, left: Expr, right: Expr) -> Iterator[tupl
     sides = [_without_constants(passage, side) for side in (left, right)]
     ops = ["offset"] if passage.step.op != "propto" else ["offset", "propto"] if is_logarithm else ["propto"]
     for k, op in enumerate(ops):
-        yield (Goal(op, sides[0], sides[1], variables),), not k
+        yield (StepGoal(op, sides[0], sides[1], variables),), not k
 
 
 def _is_logarithm(head: Expr) -> bool:
@@ -112,7 +112,7 @@ def _without_constants(passage: Passage, side: Expr) -> Expr:
     return side if len(terms) == len(list(summands(side))) else operation("add", *terms or [ex.ZERO])
 
 
-def _same_optimum(left: Expr, right: Expr) -> Iterator[Goal]:
+def _same_optimum(left: Expr, right: Expr) -> Iterator[StepGoal]:
     """Two objectives have one optimum if they differ by a constant, a positive factor, or a logarithm."""
     if left.args[1:] != right.args[1:] or {left.data, right.data} - {"argmin", "argmax"}:
         return
@@ -120,17 +120,17 @@ def _same_optimum(left: Expr, right: Expr) -> Iterator[Goal]:
     variables = left.args[1:]
     if left.data == right.data and (f.kind in ("sqrt", "norm")) != (g.kind in ("sqrt", "norm")):
         squares = [Expr("power", (h, ex.TWO)) if h.kind in ("sqrt", "norm") else h for h in (f, g)]
-        yield Goal("offset", squares[0], squares[1], variables)
+        yield StepGoal("offset", squares[0], squares[1], variables)
     if left.data == right.data:
-        yield Goal("offset", ex.call("log", f), ex.call("log", g), variables)
+        yield StepGoal("offset", ex.call("log", f), ex.call("log", g), variables)
     if not f.has("add") or any(is_density(part) or (part.kind == "big" and part.data[0] == "prod") for part in f.parts):
-        yield Goal("offset", ex.call("log", f), g, variables)
+        yield StepGoal("offset", ex.call("log", f), g, variables)
     letters = {letter_of(label).lower() for label in f.labels | g.labels} | {"1"}
     for scale in (formula(text)[1] for text in _SCALES):
         if {letter_of(label) for label in scale.labels} <= letters:
-            yield Goal("offset", operation("mul", scale, f), g, variables)
+            yield StepGoal("offset", operation("mul", scale, f), g, variables)
             if scale != ex.ONE:
-                yield Goal("offset", f, operation("mul", scale, g), variables)
+                yield StepGoal("offset", f, operation("mul", scale, g), variables)
 
 
 def _descents(goals: Goals) -> Iterator[Goals]:
@@ -143,11 +143,11 @@ def _descents(goals: Goals) -> Iterator[Goals]:
         yield goals
 
 
-def _is_deep(goal: Goal) -> bool:
+def _is_deep(goal: StepGoal) -> bool:
     return any(part.kind not in _UNDERSTOOD for part in (*goal.left.parts, *goal.right.parts))
 
 
-def _inside(goal: Goal) -> Goals | None:
+def _inside(goal: StepGoal) -> Goals | None:
     a, b = goal.left, goal.right
     if "add" in (a.kind, b.kind):
         terms = [Counter(summands(side)) for side in (a, b)]
@@ -165,4 +165,4 @@ def _inside(goal: Goal) -> Goals | None:
     if not is_body or is_density(a) or loosely(a) == frozenset():
         return None
     bound = (a.args[1:] or (ex.ONE,)) if is_binder else ()
-    return tuple(Goal("=", x, y, goal.variables + bound) for x, y in pairs)
+    return tuple(StepGoal("=", x, y, goal.variables + bound) for x, y in pairs)

@@ -7,7 +7,7 @@ That leaves out the terms which only tend to 0, since nothing is assumed.
 from __future__ import annotations
 
 from derivations.documents.context.expressions import Expr, bare, is_greek, rewritten
-from derivations.documents.readings.reading import Goal
+from derivations.documents.readings.reading import StepGoal
 
 
 def is_limit(e: Expr) -> bool:
@@ -25,6 +25,8 @@ def _is_settled(e: Expr) -> bool:
     return is_limit(e) or e.is_moment or all(map(_is_settled, e.args))
 
 
-def without_limits(op: str, left: Expr, right: Expr) -> Goal | None:
-    is_limiting = op in ("to p", "to as") or (op == "=" and any(map(is_limit, left.parts)) and _is_settled(left))
-    return Goal("=", _dropped(left), _dropped(right), is_of_sample=True) if is_limiting and _is_settled(right) else None
+def without_limits(op: str, left: Expr, right: Expr) -> StepGoal | None:
+    is_of_plims = op == "=" and any(map(is_limit, left.parts)) and _is_settled(left)
+    if not (is_of_plims or op in ("to p", "to as")) or not _is_settled(right):
+        return None
+    return StepGoal("=", _dropped(left), _dropped(right), is_of_sample=True)

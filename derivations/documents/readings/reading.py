@@ -31,7 +31,7 @@ _POSITIVE = frozenset({r"\sigma", r"\tau", r"\lambda"})
 _SIGNED = frozenset({"sqrt", "log", "abs", "argmin", "argmax", "normal", "moments", "chi2", "student", "fisher"})
 
 
-class Goal(NamedTuple):
+class StepGoal(NamedTuple):
     """What a step says. Under `propto` the sides differ by a factor, and under `offset` by a term, that is free of the
     `variables`. `grounds` are the facts from which a side was worked out."""
 
@@ -91,7 +91,7 @@ def _other(label: str) -> str:
 
 
 class Reader(Groups, Moments):
-    def reading(self, goal: Goal) -> Reading:
+    def reading(self, goal: StepGoal) -> Reading:
         self._survey(goal)
         relation = self.relation(goal.op, goal.left, goal.right)
         self.averaged += {"~": relation[1:2], "perp": relation[1:]}.get(goal.op, ())
@@ -163,7 +163,7 @@ class Reader(Groups, Moments):
         self.used.append(Fact("=", ex.ZERO, ex.ZERO, note=f"`{indices[0].data[0]}` and `{indices[1].data[0]}` differ"))
         return (Relation("!=", *indices),)
 
-    def _survey(self, goal: Goal) -> None:
+    def _survey(self, goal: StepGoal) -> None:
         parts = [*goal.left.parts, *goal.right.parts]
         self.own = goal.left.labels | goal.right.labels
         self.is_mixed = len({part.given for part in parts if part.is_moment}) > 1
@@ -379,7 +379,7 @@ class Reader(Groups, Moments):
                     value = each if each.is_scalar else build.entry(each, build.index("i", each.shape[0]))
                     yield Relation(">", value, build.num(0))
 
-    def _varied(self, goal: Goal, present: set[str]) -> list[str]:
+    def _varied(self, goal: StepGoal, present: set[str]) -> list[str]:
         """The symbols in which two sides are proportional: those that the chain is a function of, or else any one."""
         if goal.op not in ("propto", "offset"):
             return []
@@ -427,5 +427,5 @@ def _factors(term: Term) -> Iterator[Term]:
             yield from _factors(arg)
 
 
-def read(passage: Passage, goal: Goal, choices: Choices) -> Reading:
+def read(passage: Passage, goal: StepGoal, choices: Choices) -> Reading:
     return Reader(passage, choices).reading(goal)

@@ -16,7 +16,7 @@ from derivations.documents.context.facts import is_density, loosely
 from derivations.documents.context.passage import Passage
 from derivations.documents.readings.choices import Choices, Met
 from derivations.documents.readings.moments import CONSTANTS
-from derivations.documents.readings.reading import CONDITIONS, Goal, Reading, read
+from derivations.documents.readings.reading import CONDITIONS, Reading, StepGoal, read
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
 from derivations.documents.readings.symbols import BAYES, BLOCKS, FROZEN, GENERIC, SCALARS, UNFOLD, UNHATTED
 from derivations.terms import ShapeError
@@ -50,7 +50,7 @@ def _kind(choice: Hashable) -> Hashable:
     return choice[0] if isinstance(choice, tuple) else choice
 
 
-def attempt(passage: Passage, goal: Goal, choices: Choices) -> Outcome:
+def attempt(passage: Passage, goal: StepGoal, choices: Choices) -> Outcome:
     try:
         return read(passage, goal, choices)
     except (MisfitError, UnreadableError) as failure:
@@ -60,7 +60,7 @@ def attempt(passage: Passage, goal: Goal, choices: Choices) -> Outcome:
         return MisfitError(str(error))
 
 
-def _leaps(passage: Passage, goal: Goal) -> Iterator[tuple[Picks, float]]:
+def _leaps(passage: Passage, goal: StepGoal) -> Iterator[tuple[Picks, float]]:
     """Choices that change a whole reading."""
     yield FULLEST, 0.1
     yield {CONDITIONS: 1}, 0.7
@@ -102,7 +102,7 @@ def _leaps(passage: Passage, goal: Goal) -> Iterator[tuple[Picks, float]]:
             yield {UNHATTED: 1, ("assume", fact): 1}, fact.cost + 0.3
 
 
-def readings(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Iterator[Attempt]:
+def readings(passage: Passage, goal: StepGoal, limit: int = MAX_READINGS) -> Iterator[Attempt]:
     order, leaps = count(), list(_leaps(passage, goal))
     queue: list[tuple[float, int, float, Picks]] = [(0, next(order), 0, {})]
     seen: set[frozenset[tuple[Hashable, int]]] = set()
@@ -128,7 +128,7 @@ def readings(passage: Passage, goal: Goal, limit: int = MAX_READINGS) -> Iterato
 
 
 def _changes(
-    passage: Passage, goal: Goal, choices: Choices, outcome: Outcome, leaps: list[tuple[Picks, float]]
+    passage: Passage, goal: StepGoal, choices: Choices, outcome: Outcome, leaps: list[tuple[Picks, float]]
 ) -> Iterator[tuple[Picks, float, float]]:
     """The choices that might help after this outcome, each with its cost and how much later than that it is tried."""
     picks = choices.picks

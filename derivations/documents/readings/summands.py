@@ -5,16 +5,16 @@ from __future__ import annotations
 from derivations.documents.context.expressions import ZERO, Expr
 from derivations.documents.context.facts import loosely
 from derivations.documents.context.passage import Passage
-from derivations.documents.readings.reading import Goal
+from derivations.documents.readings.reading import StepGoal
 
 
-def unsummed(passage: Passage, left: Expr, right: Expr) -> Goal | None:
+def unsummed(passage: Passage, left: Expr, right: Expr) -> StepGoal | None:
     """The sides without their sums, if every term has one as a factor, and all have the same range."""
     totals: list[Expr] = []
     a, b = (_inside(passage, side, totals) for side in (left, right))
     if not (a and b) or len({(total.kind, total.data, total.args[1:]) for total in totals}) != 1:
         return None
-    return Goal("=", a, b, _variables(totals[0]))
+    return StepGoal("=", a, b, _variables(totals[0]))
 
 
 def _is_linear(e: Expr) -> bool:
