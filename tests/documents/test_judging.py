@@ -290,6 +290,7 @@ def test_what_was_just_replaced_proves_nothing(last, change, claim):
         r"Let $y = \theta x + \varepsilon$, $\theta \sim N(0, 1)$ and $m = E[\theta | y]$. $$ E[y | m] = m x $$",
         r"$$ \sum_{i \in A} x_i + \sum_{i \in B} y_i = \sum_{i \in A} (x_i + y_i) $$",
         r"$$ \frac{1}{n} \sum_i x_i^2 \xrightarrow{p} Var(x) $$",
+        r"$$ \frac{1}{n} \sum_i i x_i \xrightarrow{p} E[i x_i] $$",
     ],
 )
 def test_a_shortcut_proves_nothing_false(last, text):

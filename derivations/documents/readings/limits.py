@@ -29,4 +29,6 @@ def without_limits(op: str, left: Expr, right: Expr) -> StepGoal | None:
     is_of_plims = op == "=" and any(map(is_limit, left.parts)) and _is_settled(left)
     if not (is_of_plims or op in ("to p", "to as")) or not _is_settled(right):
         return None
+    if any(part.kind == "big" and part.index in part.args[0].labels for part in left.parts):
+        return None  # terms that grow with their index are no sample from one law
     return StepGoal("=", _dropped(left), _dropped(right), is_of_sample=True)
