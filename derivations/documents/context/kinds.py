@@ -61,9 +61,10 @@ class Kinds(Surroundings):
             return tuple(dict.fromkeys(("scalar", *kinds)))
         if "#" not in label and letter_of(label) not in shapes.SCALARS:  # a soft symbol is a scalar where it can be
             kinds = tuple("soft" if kind == "scalar" else kind for kind in kinds)
-        is_open = not self.is_block(label) if "#" in label else not (is_capital(label) or self.is_array_here(label))
+        if self.is_block(label):
+            return tuple(dict.fromkeys(kind for kind in kinds if kind not in ("scalar", "soft")))
+        is_open = "#" in label or not (is_capital(label) or self.is_array_here(label))
         is_open &= not (label in self.facts.bold and self._is_transposed(label))
-        kinds = tuple(kind for kind in kinds if kind not in ("scalar", "soft") or not self.is_block(label))
         return tuple(dict.fromkeys((*kinds, *["scalar"] * is_open)))
 
     def _is_transposed(self, label: str) -> bool:
@@ -72,8 +73,8 @@ class Kinds(Surroundings):
 
     def is_block(self, label: str) -> bool:
         """Whether this member of a family stands here as W_i does in X_iᵀ W_i X_i, and so may be a matrix."""
-        is_array = any(s.statement is self.here and s.kind == "column" for s in self.shown(label))
-        return label.endswith("_{#}") and is_capital(label) and letter_of(label) not in "XYZDT" and is_array
+        is_member = label.endswith("_{#}") and is_capital(label) and letter_of(label) not in "XYZDT"
+        return is_member and any(s.statement is self.here and s.kind == "column" for s in self.shown(label))
 
     def is_scalar(self, label: str) -> bool:
         """Whether the page shows it to be one."""

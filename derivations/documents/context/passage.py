@@ -101,7 +101,8 @@ class Passage(Definitions):
     def _hedges(self) -> Iterator[Fact]:
         if self.has_moments and ("H_0" in self.own or self.says("null", paragraphs=2)):
             letter = self.setting.b.partition("_")[0]
-            stated = (f for key in (letter, letter + "_{#}") for f in self.facts.definitions.get(key, []))
+            keys = letter, letter + "_{#}"
+            stated = (f for key in keys for f in self.around(self.facts.definitions.get(key, []), source))
             nulls = [f for f in stated if source(f).lead == "if" and f.right.kind == "name" and self._is_before(f)]
             yield from (replace(f, op="=", cost=0.4, note="the null hypothesis holds") for f in nulls[-1:])
         if self.group_sizes and self.has_moments and self.says("null"):

@@ -159,11 +159,10 @@ class Surroundings:
     def is_repeated(self, e: Expr) -> bool:
         return self.facts.written[e] > 1
 
-    def redefinitions(self, label: str) -> int:
-        """How often the next few statements define this symbol again."""
+    def is_defined_soon(self, label: str) -> bool:
+        """Whether one of the next few statements defines this symbol."""
         facts = self.around(self.facts.definitions.get(label, []), source)
-        later = {source(fact).number - self.here.number for fact in facts}
-        return sum(0 < gap <= AT_HAND for gap in later)
+        return any(0 < source(fact).number - self.here.number <= AT_HAND for fact in facts)
 
     def is_used(self, label: str) -> bool:
         return label in self.facts.first_seen

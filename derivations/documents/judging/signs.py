@@ -86,7 +86,7 @@ def _of_place(case: Case) -> Iterator[Sign]:
     yield "the chain holds without it", case.is_odd
     yield "put as a definition", case.is_stated and here.lead == "define"
     yield "the right side is written again", passage.is_repeated(passage.step.right)
-    yield "defined again soon", bool(case.subject and passage.redefinitions(case.subject.label))
+    yield "defined again soon", bool(case.subject and passage.is_defined_soon(case.subject.label))
     yield "inline", not here.is_display
     yield "read narrowly", passage.is_narrow
 

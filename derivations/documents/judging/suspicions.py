@@ -23,7 +23,7 @@ from derivations.documents.judging.trials import settle
 from derivations.documents.readings.reading import Reading, StepGoal
 from derivations.documents.readings.search import readings
 from derivations.instances import Counterexample
-from derivations.instances.matrices import cells
+from derivations.instances.matrices import Matrix, cells
 from derivations.repairs.slips import PLAIN
 
 _ALGEBRA = ("name", "number", "mul", "add", "neg", "transpose", "inv")
@@ -132,17 +132,18 @@ class Suspect:
         found = reading and settle(reading.context, reading.claim()).counterexample
         if not found or isinstance(found.left, str) or isinstance(found.right, str):
             return None
-        if len(found.left) + len(found.left[0]) > 2:
-            pairs = list(zip(cells(found.left), cells(found.right), strict=True))
-            out = [a for a, b in pairs if abs(float(a) - float(b)) > 0.05 * max(abs(float(x)) for x, _ in pairs)]
-            return Suspicion("false-claim", False, reading, None, found) if out and self.step.k else None
+        return Suspicion("false-claim", False, reading, None, found) if self._is_out(found.left, found.right) else None
+
+    def _is_out(self, left: Matrix, right: Matrix) -> bool:
+        if len(left) + len(left[0]) > 2:
+            pairs = [(float(a), float(b)) for a, b in zip(cells(left), cells(right), strict=True)]
+            largest = max(abs(a) for a, _ in pairs)
+            return self.step.k > 0 and any(abs(a - b) > 0.05 * largest for a, b in pairs)
         if self.goal.right.kind != "number":
-            is_exact = all(part.data.denominator == 1 for part in self.parts if part.kind == "number")
-            return Suspicion("false-claim", False, reading, None, found) if is_exact and self.step.k else None
-        exact, shown = float(found.left[0][0]), self.goal.right.data
+            return self.step.k > 0 and all(part.data.denominator == 1 for part in self.parts if part.kind == "number")
+        exact, shown = float(left[0][0]), self.goal.right.data
         unit = next(10.0**-k for k in count() if (shown * 10**k).denominator == 1)
-        is_out = max(unit, 0.02 * abs(exact)) < abs(exact - shown) < 0.5 * abs(exact) and self.goal.left.args
-        return Suspicion("false-claim", False, reading, None, found) if is_out else None
+        return bool(self.goal.left.args) and max(unit, 0.02 * abs(exact)) < abs(exact - shown) < 0.5 * abs(exact)
 
     def _is_modelled(self, subject: Expr) -> bool:
         """Whether a new law of this is a new model: it is defined by no formula."""

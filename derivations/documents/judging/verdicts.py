@@ -55,8 +55,8 @@ class Outcome:
 
 
 class Judge:
-    def __init__(self, passage: Passage, is_hasty: bool = False) -> None:
-        self.passage, self.step, self.here, self.is_hasty = passage, passage.step, passage.here, is_hasty
+    def __init__(self, passage: Passage) -> None:
+        self.passage, self.step, self.here = passage, passage.step, passage.here
         self.tried: list[Evidence] = []
 
     # ---- The role of the step
@@ -110,13 +110,14 @@ class Judge:
     @property
     def is_stated(self) -> bool:
         """Whether the author puts it forward as a premise."""
-        if self.here.lead == "where" and not self.subject and self.here.is_display:
-            return self.step.op in (":=", "=:")
-        if self.here.lead == "define" and not (self.subject and self.subject.label) and self.here.is_display:
-            return self.step.op in (":=", "=:")  # "is written as" defines nothing, unless a name stands alone
-        return self.step.op in (":=", "=:") or (
-            self.step.k == 0 and self.here.lead in _STATED and not self.here.follows
-        )
+        if self.step.op in (":=", "=:"):
+            return True
+        here, subject = self.here, self.subject
+        if here.is_display and here.lead == "where" and not subject:
+            return False
+        if here.is_display and here.lead == "define" and not (subject and subject.label):
+            return False  # "is written as" defines nothing, unless a name stands alone
+        return self.step.k == 0 and here.lead in _STATED and not here.follows
 
     # ---- The table
 
@@ -129,7 +130,7 @@ class Judge:
         if op in ("in", "!=", ":") or (op in ORDERS and self._is_bound()):
             return Outcome("assumed", "it is taken as a condition", "premise")
         outcome = Outcome("assumed", "it is taken as a definition", "premise") if self.is_fresh else self._tried()
-        if outcome.is_open and self._is_clouded and not (narrow := Judge(self.passage.narrowed, True)).is_fresh:
+        if outcome.is_open and self._is_clouded and not (narrow := Judge(self.passage.narrowed)).is_fresh:
             second = narrow._tried()
             if not second.is_open and second.verdict != "tested":  # but it is a query at most
                 return replace(second, verdict="undecided") if second.is_mistake else second
@@ -171,7 +172,7 @@ class Judge:
     def _effort(self) -> int:
         """How many readings to try. What is put forward as a premise, or is very short, seldom repays many."""
         size = len(self.step.left.parts) + len(self.step.right.parts)
-        if self.is_hasty:
+        if self.passage.is_narrow:
             return FEW_READINGS
         if not self.here.is_display:
             return FEW_READINGS if size < 5 or self.is_stated else MAX_READINGS // 2

@@ -226,7 +226,7 @@ class Moments(Operators):
         if is_column and len(features) < 2 and passage.says("independent", 1) and self.choices.wants("apart", 0.6):
             own_moments = {name: named(Name(f"{name[0]}^{{({stem})}}", ("#",), ("i",))) for name in ("mean", "var")}
             features = own_moments | features
-            self.used.append(Fact("=", ex.ZERO, ex.ZERO, note=f"the entries of `{stem}` are uncorrelated"))
+            self.take_for_granted(f"the entries of `{stem}` are uncorrelated")
         self.used += used
         crossed = [fact for fact in crossed if fact.left.stems - self.held <= set(map(self.stem, self.leaves))]
         is_apart = bool(stated) or is_alone or passage.is_noise(stem) or passage.says("independent")

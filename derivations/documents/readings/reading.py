@@ -160,7 +160,7 @@ class Reader(Groups, Moments):
         is_pair = len(indices) == 2 and indices[0].data[1] == indices[1].data[1] and not any(i.args for i in indices)
         if not (is_pair and relation.op == "=" and self.averaged and self.choices.wants("distinct", 0.4)):
             return ()
-        self.used.append(Fact("=", ex.ZERO, ex.ZERO, note=f"`{indices[0].data[0]}` and `{indices[1].data[0]}` differ"))
+        self.take_for_granted(f"`{indices[0].data[0]}` and `{indices[1].data[0]}` differ")
         return (Relation("!=", *indices),)
 
     def _survey(self, goal: StepGoal) -> None:
@@ -254,7 +254,7 @@ class Reader(Groups, Moments):
             pairs = [(a, b) for k, a in enumerate(lawless) for b in lawless[:k]]
             moments = [self.make(build.cov, *map(self.sizes.settle, pair)) for pair in pairs]
             hypotheses += [Relation("=", moment, build.zero(*moment.shape)) for moment in moments]
-            self.used.append(Fact("=", ex.ZERO, ex.ZERO, note="the variables are uncorrelated"))
+            self.take_for_granted("the variables are uncorrelated")
         return random, {label: law for label, law in laws.items() if label in random}
 
     # ---- Sizes
@@ -314,9 +314,9 @@ class Reader(Groups, Moments):
         if any(self.sizes.current(ones).is_scalar for ones in self.ones):
             raise MisfitError("they would if the vector of ones were a scalar", self.own)
         for label, meant in self.defined_arrays.items():
-            if self.sizes.current(meant).is_scalar and self.passage.is_array_here(label) and is_capital(label):
-                raise MisfitError(f"they would if {label} were a scalar", self.own)
             rows, columns = self.sizes.current(meant).shape
+            if rows == columns == ONE and self.passage.is_array_here(label) and is_capital(label):
+                raise MisfitError(f"they would if {label} were a scalar", self.own)
             if rows == columns and rows.parts and self.passage.is_tall(label):
                 raise MisfitError(f"they would if {label} were square", self.own)
         for label, shown_by in list(self.arrays.items()):

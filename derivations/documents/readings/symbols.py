@@ -9,6 +9,7 @@ from typing import Any
 
 from derivations.documents.context import shapes
 from derivations.documents.context.expressions import (
+    ZERO,
     Expr,
     Name,
     bare,
@@ -68,6 +69,10 @@ class Symbols(ABC):
 
     @abstractmethod
     def check_shapes(self) -> None: ...
+
+    def take_for_granted(self, note: str) -> None:
+        """Record an assumption that has no formula, so that the message can name it."""
+        self.used.append(Fact("=", ZERO, ZERO, note=note))
 
     # ---- Names
 
