@@ -70,6 +70,9 @@ class Factored:
             for (m, _), c in ordered
         ]
 
+    def in_factors(self) -> Term:
+        return self.written(UNIT * self.number, self.powers)
+
     def grouped(self, parts: Iterable[Poly]) -> Term:
         """The whole, with each of these parts of its numerator over the denominator."""
         return forms.plus(build.num(0), *(self.written(part, self.below) for part in parts))
@@ -83,8 +86,7 @@ def factored(term: Term, key: Key) -> Term:
     """A scalar over one denominator, in factors."""
     if not term.is_scalar or forms.size(term) > LARGEST:
         return term
-    whole = Factored(term, key)
-    return whole.written(UNIT * whole.number, whole.powers)
+    return Factored(term, key).in_factors()
 
 
 def tidied(term: Term, key: Key) -> Term:
@@ -92,7 +94,7 @@ def tidied(term: Term, key: Key) -> Term:
     if forms.size(term) > LARGEST or not any(sub.op == "add" and sub.is_scalar for sub in forms.visible(term)):
         return term
     whole = Factored(term, key)
-    candidates = [term, whole.written(UNIT * whole.number, whole.powers)]
+    candidates = [term, whole.in_factors()]
     if all(f.atom for f in whole.below):
         spread = _ordered(summands(whole.grouped(Poly(dict([item])) for item in whole.top.terms.items())))
         candidates += [expansion.factored(spread, key), spread]

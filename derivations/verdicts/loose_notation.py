@@ -179,7 +179,8 @@ def inexact(text: str, context: Context, relation: Relation, named: bool, is_dec
         and all(map(holds, "==", (build.mean(left), build.var(left)), right.args))
     ):
         yield "the mean and the variance are right, so an approximation may be meant"
-    leaves, ops = [t for t in subterms(left, right) if t.op == "sym"], {t.op for t in subterms(left, right)}
+    parts = list(subterms(left, right))
+    leaves, ops = [t for t in parts if t.op == "sym"], {t.op for t in parts}
     small = {t: build.mul(_SCALE, t) for t in [t for t in leaves if t.is_scalar] or leaves * ("eye" in ops)}
     if op == "=" and small and ops <= _SMOOTH:
         values, at_zero = (substitute(left, small), substitute(right, small)), Relation("=", _SCALE, build.num(0))

@@ -155,7 +155,8 @@ def undeclared(inferred: Iterable[Term], question: Question, sides: Iterable[Ter
     """
     bound = (tokens_of(node) for node in nodes_of(question) if node.kind in ("optimum", "limit"))
     said: set[str | None] = {token.text for tokens in bound for token in tokens}
-    parameters, given = _variables(question), given_letters(question) | _variables(question)
+    parameters = _variables(question)
+    given = given_letters(question) | parameters
     for chain in (chain for each in question.given for chain in each.chains):
         kinds, own = {node.kind for side in chain.sides for node in walk(side)}, letters_in(chain.sides)
         if _KINDS.intersection(chain.operators) or "law" in kinds:
