@@ -17,7 +17,7 @@ from unittest import mock
 
 import numpy as np
 
-from derivations.documents.judging import signs, suspicions
+from derivations.documents.judging import odds, signs, suspicions
 from derivations.documents.workspace import Workspace
 
 PENALTY = 0.7  # of ridge, on each weight
@@ -62,14 +62,14 @@ def examples(folder: Path, file: str) -> list[Example]:
     found: list[Example] = []
     slip, workspace = None, Workspace()
 
-    def noted(case: signs.Case) -> dict[str, float]:
+    def noted(case: signs.Case) -> float:
         step = case.evidence.passage.step
         left, right = step.statement.spans[step.k : step.k + 2]
         lines = left.line, right._replace(start=right.end).line
         found.append(Example(folder.name, file, right.source.cell, lines, slip, signs.signs(case), step.k))
-        return found[-1].signs
+        return odds.log_odds(found[-1].signs)
 
-    with mock.patch.object(suspicions, "signs", noted):
+    with mock.patch.object(suspicions, "weighed", noted):
         workspace.check(folder / file)
         for number, line in enumerate(_lines(folder / "steps.jsonl")):
             if (row := json.loads(line))["file"] == file and row.get("old"):

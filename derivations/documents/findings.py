@@ -9,6 +9,8 @@ VERDICTS = ("proved", "refuted", "tested", "undecided", "unread", "assumed")
 CODES = {
     "false-claim": "an exact example breaks the relation",
     "shape-mismatch": "the shapes cannot fit",
+    "unit-mismatch": "terms that are added or equated have different units",
+    "stray-index": "an index stands outside its sum, or a sum lacks its index",
     "does-not-follow": "a line of a solution does not follow from the one before",
     "changed-definition": "a name is restated with another value",
 }

@@ -213,6 +213,8 @@ def _replacements(t: Term, parent: str, pool: Pool) -> Iterator[Edit]:
     for a, b in combinations(symbols, 2) if t.op in ("add", "mul", "div") and len(symbols) <= 5 else ():
         if (a.shape, a.indices) == (b.shape, b.indices):
             yield "swap", partial(_swapped, t, a, b)
+    if t.op == "div" and t is pool.sides[0] and pool.sides[-1].op == "chi2" and as_dim(t.args[1]):  # a mean square
+        yield from _each("number", partial(build.div, t.args[0]), (s for s in pool.scalars if s.op == "power"))
     if parent in ("chi2", "student", "fisher"):
         sizes = [s for s in pool.symbols if s.op == "size"]
         gaps = [build.sub(a, b) for a in sizes for b in (build.num(1), *sizes) if a is not b]

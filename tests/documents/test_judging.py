@@ -295,3 +295,34 @@ def test_what_was_just_replaced_proves_nothing(last, change, claim):
 )
 def test_a_shortcut_proves_nothing_false(last, text):
     assert last(text, "").verdict != "proved"
+
+
+def test_a_definition_is_not_proved_from_a_later_line_that_rests_on_it():
+    text = r"$$ w = c u + d $$ where $d = m - c k$. The line passes through the means, as $c k + d = m$."
+    assert [finding.verdict for finding in check(text=text)[1:]] == ["assumed", "proved"]
+
+
+def test_a_residual_is_not_taken_for_the_error_of_the_model():
+    text = LINE.replace(r"\varepsilon", "e") + r" Let $e_i \sim N(0, \sigma^2)$. The residuals are $e = y - \hat y$."
+    claim = r" Then $$ \sum_{i=1}^n (y_i - \beta_0 - \beta_1 x_i)^2 / \sigma^2 \sim \chi^2_{n-2} $$"
+    assert check(text=text + claim)[-1].verdict != "proved"
+
+
+def test_a_design_inside_an_old_definition_does_not_shrink_to_a_number():
+    between = "".join(f"\n\n# Part {k}\n\n$$ (r + {k})^2 = r^2 + {2 * k} r + {k * k} $$" for k in range(1, 15))
+    text = r"$$ \hat y = X (X^T X)^{-1} X^T y $$" + between + r" Then $$ \sum_i \hat y_i^2 = \sum_i y_i^2 $$"
+    assert check(text=text)[-1].verdict != "proved"
+
+
+def test_a_where_clause_that_contradicts_the_proof_before_it_is_the_error():
+    text = (
+        LINE + r" Let $\varepsilon_i \sim N(0, \sigma^2)$ and $$ S^2 = \frac{1}{n-2} \sum_{i=1}^n (y_i - \hat y_i)^2 $$"
+        r" Then $$ \frac{(n-2) S^2}{\sigma^2} \sim \chi^2_{n-2} $$"
+        r" where $S^2 = \frac{1}{n-2} \sum_{i=1}^n (y_i - \beta_0 - \beta_1 x_i)^2$."
+    )
+    assert [finding.verdict for finding in check(text=text)[-2:]] == ["proved", "refuted"]
+
+
+def test_a_new_formula_for_what_has_just_had_one_is_no_premise():
+    text = r"Let $R = g(a) + h(b)$ with $c = a b$. After some work, $$ R = g(c) h(a) $$"
+    assert check(text=text)[-1].verdict == "undecided"

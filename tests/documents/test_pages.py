@@ -31,12 +31,6 @@ def test_only_the_slip_is_refuted_and_it_is_repaired(page, proved):
     assert checked.counts["proved"] >= proved
 
 
-NOT_REFUTED = {
-    "centring-matrix.md": "only queried: the divisor of a sample variance is a custom that varies",
-    "one-way-table.tex": "missed: a law after 'with' is taken as stated",
-}
-
-
 @pytest.fixture
 def shared_slips(shared):
     folder = shared / "notes" / "slips"
@@ -51,16 +45,7 @@ def places(findings):
 def test_each_shared_slip_is_one_finding(shared_slips):
     folder, expected = shared_slips
     checked = check(folder)
-    assert places(checked.refuted) == sorted(slip for slip in expected.items() if slip[0] not in NOT_REFUTED)
-    assert places(checked.queries) == [("centring-matrix.md", expected["centring-matrix.md"])]
-
-
-@pytest.mark.parametrize(
-    "file", [pytest.param(file, marks=pytest.mark.xfail(reason=why, strict=True)) for file, why in NOT_REFUTED.items()]
-)
-def test_the_other_shared_slips_are_refuted(shared_slips, file):
-    folder, expected = shared_slips
-    assert places(check(folder / file).refuted) == [(file, expected[file])]
+    assert (places(checked.refuted), checked.queries) == (sorted(expected.items()), [])
 
 
 def test_the_normal_equations_do_not_make_the_errors_vanish():

@@ -37,7 +37,9 @@ class Definitions(Randomness):
         found: dict[tuple[Expr, Expr], Fact] = {}
         for fact in stated:
             is_circular = fact.left.kind == "name" and fact.left.label in {"I", *fact.right.labels}
-            if not (is_circular or is_gathering(fact.left, fact.right) or self._is_replaced(fact, stated[0])):
+            is_idle = is_circular or (is_gathering(fact.left, fact.right) and not self._is_hidden_design(fact))
+            is_idle |= self.has_moments and self._is_bare_line(fact)
+            if not (is_idle or self._is_replaced(fact, stated[0])):
                 found.setdefault((fact.left, fact.right), self._priced(fact))
         ranked = sorted(found.values(), key=lambda fact: fact.cost)[:MAX_DEFINITIONS]
         usual: Iterable[Fact] = self._usual(key) if key and isinstance(key, str) and not self._departs(stated) else ()
@@ -71,6 +73,7 @@ class Definitions(Randomness):
         is_fit = letter_of(name.label) in "yY" and not is_fitted(name) and is_fitted(value)
         is_layout = value.kind in ("matrix", "unclear", "big", "opaque", "transpose") and value.has("matrix", "opaque")
         is_stale = is_layout and not self.is_near(fact.statement, 4) and self.own.isdisjoint(value.labels)
+        is_stale &= not self._is_hidden_design(fact)
         is_scale = letter_of(name.label) == r"\sigma" and value.has_moments and self.is_noise_in(value)
         is_scale |= name.label in tuple("nNpk") and value.kind == "call"  # as p = dim β is
         is_idle = is_example or is_fit or is_stale or is_scale or name.is_moment or self._is_primitive(fact)
@@ -84,12 +87,28 @@ class Definitions(Randomness):
         )
         return replace(fact, cost=cost, is_default=is_default)
 
+    def _is_hidden_design(self, fact: Fact) -> bool:
+        """Whether this gives X a column of ones, for a step that has X only inside its names."""
+        design = fact.right
+        has_intercept = design.kind == "matrix" and design.args[0].kind == "ones" and not design.has("opaque")
+        return has_intercept and fact.left.label == self.setting.x and self.setting.x not in self.own
+
     def _departs(self, stated: list[Fact]) -> bool:
         """Whether the latest of these definitions is near, and goes against custom."""
         latest = next((fact for fact in stated if fact.is_default and self.is_premise(fact)), None)
         if not latest or not latest.statement or not latest.steps:
             return False
         return self.distance(latest.statement) < 0.5 and self.standing.get(latest.steps[0]) == "departure"
+
+    def _is_bare_line(self, fact: Fact) -> bool:
+        """Whether this gives the response by its coefficients, with no error term. A moment would find it fixed."""
+        setting, name = self.setting, fact.left
+        is_response = name.kind == "name" and name.data.stem.lower() == setting.y.lower()
+        has_coefficient = not fact.right.labels.isdisjoint({setting.a, setting.b, setting.b[:-2]})
+        return is_response and has_coefficient and bool(fact.steps) and not self._may_vary(fact.right)
+
+    def _may_vary(self, e: Expr) -> bool:
+        return any(letter_of(stem) in customs.NOISES or self.is_noise(stem) for stem in e.stems)
 
     def _is_primitive(self, fact: Fact) -> bool:
         """Whether this defines the data by something that the step does not speak of."""
@@ -98,7 +117,7 @@ class Definitions(Randomness):
             if self.is_noise_in(fact.right):
                 return not self.has_moments and not self._has_noise
             is_far = bool(fact.statement and not self.is_near(fact.statement, 2))
-            return (is_far or self.has_moments) and not fact.right.labels.isdisjoint({setting.b, setting.b[:-2]})
+            return is_far and self._is_bare_line(fact)
         if stem and self.is_noise(stem) and not is_fitted(fact.right) and setting.y not in fact.right.stems:
             return bool(fact.statement and not self.is_near(fact.statement, 6))
         if stem == setting.b.partition("_")[0] and (self.has_moments or fact.left.indices):

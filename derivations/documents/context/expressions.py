@@ -213,6 +213,18 @@ def over(op: str, index: str, body: Expr) -> Expr:
 ZERO, ONE, TWO = map(number, range(3))
 
 
+def constant(e: Expr) -> Fraction | None:
+    values = [constant(arg) for arg in e.args] if e.kind in ("neg", "div") else [None]
+    if e.kind == "number":
+        return e.data
+    match values:
+        case [Fraction() as a]:
+            return -a
+        case [Fraction() as a, Fraction() as b] if b:
+            return a / b
+    return None
+
+
 def rewritten(e: Expr, rule: Callable[[Expr], Expr | None]) -> Expr:
     """Replace the outermost parts for which the rule has something."""
     return rule(e) or e.with_args(*(rewritten(arg, rule) for arg in e.args))

@@ -121,7 +121,9 @@ class Kinds(Surroundings):
 
     @cached_property
     def group_sizes(self) -> Expr | None:
-        """The n_i, if this section sums within groups."""
+        """The n_i, if this section sums within groups and the step is not about a slope."""
+        if self.setting.is_line and self.setting.b in map(bare, self.own):
+            return None
         return next(
             (
                 n

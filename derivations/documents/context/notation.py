@@ -83,6 +83,7 @@ class Notation(NamedTuple):
         marks, primed, has_rounds, sides = _MARKS, set[str](), False, list(sides)
         for node in (node for side in sides for node in walk(side)):
             primed.update(primed_names(node) if node.kind in _SHOWING_PRIMES else ())
+            primed.update(_primed_variable(node.data[1]) if node.kind == "optimum" else ())
             has_rounds |= is_next_round(node)
             if node.kind == "big" and node.data[1] and node.data[1][0].text.isalpha():
                 indices.add(node.data[1][0].text)
@@ -333,6 +334,11 @@ def _read(notation: Notation, node: Node) -> Expr:
     return notation.expr(notation.called(node))
 
 
+def _primed_variable(under: Tokens) -> list[str]:
+    """The β of argmin over β'."""
+    return [under[0].text] if len(under) > 1 and under[1].text == "'" else []
+
+
 def _function_label(head: Node) -> str:
     """The prime of a function marks its derivative."""
     return _function_label(head.args[0]) + "'" if head.kind == "transpose" and head.data != "T" else key(head)
@@ -357,7 +363,7 @@ def _is_data(e: Expr) -> bool:
 def _may_vary(arguments: tuple[Expr, ...]) -> bool:
     """V(y) is a variance, but V(μ) is a function of a parameter."""
     labels = {label for argument in arguments for label in argument.labels}
-    is_random = any(letter_of(label) in (*"xyzuebXYZUT", r"\varepsilon") or label != bare(label) for label in labels)
+    is_random = any(letter_of(label) in (*"xyzuebXYZUWT", r"\varepsilon") or label != bare(label) for label in labels)
     return len(arguments) <= 2 and (is_random or any(label.endswith(("ols}", "OLS}", "ridge}")) for label in labels))
 
 

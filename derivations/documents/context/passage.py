@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from derivations.documents.balances import flaws
 from derivations.documents.context import customs
 from derivations.documents.context.customs import formula
 from derivations.documents.context.definitions import Definitions
@@ -21,8 +22,9 @@ from derivations.documents.context.facts import Fact, Facts, loosely, solved
 from derivations.documents.context.page import Link, Page
 from derivations.documents.context.surroundings import AT_HAND, History, Standing, once, source
 
-__all__ = ["Passage", "Standing"]
+__all__ = ["NULLS", "Passage", "Standing"]
 MAX_EQUATIONS = 5
+NULLS = ("the null hypothesis holds", "the means are equal")
 
 
 class Passage(Definitions):
@@ -34,6 +36,10 @@ class Passage(Definitions):
     def narrowed(self) -> Passage:
         """A long page gives one letter many meanings. This has only the recent ones, and custom for the rest."""
         return Passage(self.page, self.facts, self.step, self.history, True)
+
+    @cached_property
+    def flaw(self) -> flaws.Flaw | None:
+        return flaws.flaw(self)
 
     @once
     def conditions(self, stem: str) -> tuple[Fact, ...]:
@@ -104,9 +110,9 @@ class Passage(Definitions):
             keys = letter, letter + "_{#}"
             stated = (f for key in keys for f in self.around(self.facts.definitions.get(key, []), source))
             nulls = [f for f in stated if source(f).lead == "if" and f.right.kind == "name" and self._is_before(f)]
-            yield from (replace(f, op="=", cost=0.4, note="the null hypothesis holds") for f in nulls[-1:])
+            yield from (replace(f, op="=", cost=0.4, note=NULLS[0]) for f in nulls[-1:])
         if self.group_sizes and self.has_moments and self.says("null"):
-            yield Fact(*formula(r"\mu_i = \mu_0"), cost=0.5, note="the means are equal")
+            yield Fact(*formula(r"\mu_i = \mu_0"), cost=0.5, note=NULLS[1])
         for mood, note, *forms in customs.HEDGES:
             if mood == "intercept":
                 is_said = self.says(mood, 99) and not self.says("origin", 1)

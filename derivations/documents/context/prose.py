@@ -124,7 +124,9 @@ def lead(between: str, earlier: str | None) -> str:
     if earlier is not None and _JOINS.fullmatch(between):
         return earlier if earlier in ("assume", "if", "define") else last or earlier
     rest = between[found[-1].end() :] if found else ""
-    is_left = last in ("if", "assume", "where") and re.search(r"[\w$],", rest)  # "Under normality, ..." is a claim
+    has_comma = bool(re.search(r"[\w$],", rest))  # "Under normality, ..." is a claim
+    is_left = has_comma and last in ("if", "assume", "where")
+    is_left |= rest.startswith(",") and found[-1][0] in ("hypothesis", "null")
     return "" if is_left or (last != "result" and len(rest.split()) > MAX_LEAD) else last
 
 

@@ -77,6 +77,10 @@ class Surroundings:
         reach = IN_SECTION if latest.section == self.here.section else AT_HAND
         return statement.number < 0 or -AT_HAND <= self.here.number - latest.number <= reach
 
+    def was_just_used(self, statement: Statement) -> bool:
+        """Whether the proof of the statement before this one took it for granted."""
+        return self.history.uses.get(statement, self.here).number == self.here.number - 1
+
     @cached_property
     def forgets(self) -> bool:
         return not self.is_at_hand(self.facts.statements[0])
@@ -98,6 +102,8 @@ class Surroundings:
         is_new = fact.op == ":=" and label in self.step.right.labels and not self.is_met(label)
         is_new &= not statement.follows and statement.lead != "result" and label not in self.setting
         is_soon = statement.number <= self.here.number + 14
+        if not self.step.k and self.step.left.kind == "name" and self.step.left.label in fact.right.labels:
+            return False  # it rests on the step, and not the step on it
         return is_soon and ((is_clause and self.is_near(statement, 1)) or (is_new and self.is_near(statement, 3)))
 
     def live(self, facts: Sequence[Fact], ahead: bool = False) -> list[Fact]:
@@ -126,9 +132,9 @@ class Surroundings:
         return _RANKS[self.standing.get(fact.steps[0], "premise")] if fact.steps else 0
 
     def is_shaky(self, fact: Fact) -> bool:
-        """Whether it takes the word of a link in a chain that was not settled."""
+        """Whether it takes the word of a link in a chain that was not settled, and is no mere property."""
         inner = (number for number in fact.steps if fact.statement and number > fact.statement.first)
-        return any(self.standing.get(number) == "open" for number in inner)
+        return fact.right.label != "I" and any(self.standing.get(number) == "open" for number in inner)
 
     def is_superseded(self, fact: Fact) -> bool:
         """Whether the page has since given the subject of this definition another meaning."""
@@ -158,11 +164,6 @@ class Surroundings:
 
     def is_repeated(self, e: Expr) -> bool:
         return self.facts.written[e] > 1
-
-    def is_defined_soon(self, label: str) -> bool:
-        """Whether one of the next few statements defines this symbol."""
-        facts = self.around(self.facts.definitions.get(label, []), source)
-        return any(0 < source(fact).number - self.here.number <= AT_HAND for fact in facts)
 
     def is_used(self, label: str) -> bool:
         return label in self.facts.first_seen

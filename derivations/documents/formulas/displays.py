@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from derivations.documents.formats.source import Piece, Span
@@ -77,7 +77,20 @@ def statements(pieces: Iterable[Piece]) -> list[Piece | Part]:
 
 @lru_cache(maxsize=REMEMBERED)
 def _lexed(tokens: tuple[TexToken, ...]) -> Tokens:
-    return lex(tokens, page=True)
+    return _without_marks(lex(tokens, page=True))
+
+
+def _without_marks(tokens: Tokens) -> Tokens:
+    """An arrow that touches a letter, where nothing could tend to it, marks a vector. Then so do all like it."""
+    marks = {
+        k
+        for k, (token, letter) in enumerate(pairwise(tokens))
+        if token.text == "to" and token.start + 1 == letter.start and letter.text.lstrip("\\").isalpha()
+    }
+    if not any(not k or tokens[k - 1].text in (*sp.STATEMENTS, *sp.BRACKETS) for k in marks):
+        return tokens
+    bold = (t._replace(font="bold", start=t.start - 1) if k - 1 in marks else t for k, t in enumerate(tokens))
+    return tuple(token for k, token in enumerate(bold) if k not in marks)
 
 
 @lru_cache(maxsize=REMEMBERED)

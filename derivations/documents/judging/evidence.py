@@ -46,12 +46,16 @@ class Evidence:
         return next((reading for reading in full if isinstance(reading, Reading)), None)
 
     def is_hopeless(self, reading: Reading) -> bool:
-        """Whether a reading is dear to test and seldom holds: it is one more equation with several symbols of its own,
-        or a law in which a defined symbol is left free."""
-        if any(not fact.note for fact in reading.equations) and len(reading.unshared) > 2 and not reading.strays:
-            return sum(bool(getattr(each.outcome, "equations", ())) for each in self.failures) > 1
-        is_loose_law = self.goal.op == "~" and bool(self.failures and reading.unmatched & reading.vague)
-        return is_loose_law and _is_slow(reading)
+        """Whether a reading is dear to test and seldom holds: it has equations and several symbols of its own, or is
+        a law in which a defined symbol is left free."""
+        if reading.strays or not self.failures:
+            return False
+        assumed, own = sum(not fact.note for fact in reading.equations), len(reading.unshared)
+        tried = sum(bool(getattr(each.outcome, "equations", ())) for each in self.failures)
+        if assumed and own > (0 if assumed > 1 else 2 if tried > 1 else 3):
+            return True
+        is_loose_law = self.goal.op == "~" and bool(reading.unmatched & reading.vague)
+        return (is_loose_law or own > (1 if assumed else 3)) and _is_slow(reading)
 
     def is_natural(self, reading: Reading) -> bool:
         """With enough assumed, some edit mends anything. So a slip is sought only from the line before."""

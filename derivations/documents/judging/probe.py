@@ -57,6 +57,8 @@ def _holds(instance: FloatInstance, relation: Relation) -> bool | None:
     (op, left, right), conditions = split(relation)
     if op == "~":
         is_linear_in_normals = all(s in instance.laws and instance.laws[s].op == "normal" for s in left.depends)
+        if right.op == "chi2" and len(right.args) == 1:  # its mean is its degrees of freedom
+            return False if _holds(instance, Relation("=", build.mean(left), right.args[0])) is False else None
         if right.op not in ("normal", "moments") or right.random:
             return None
         pairs = zip((build.mean(left), build.var(left)), right.args, strict=True)
@@ -195,6 +197,7 @@ def _solved(instance: FloatInstance, equations: Sequence[Relation], symbols: lis
         return {key: shaped([next(rest) for _ in cells(start)], width_of(start)) for key, start in starts.items()}
 
     misses: list[float] = []
+    slopes: list[list[float]] = []
 
     def gaps_at(flat: list[float]) -> list[float]:
         return _residuals(instance.moved(values(flat)), equations)
@@ -207,8 +210,9 @@ def _solved(instance: FloatInstance, equations: Sequence[Relation], symbols: lis
                 return values(point)
             if misses[2:] and misses[-1] > 0.6 * misses[-2]:
                 break
-            nudged = (gaps_at([*point[:k], x + 1e-5, *point[k + 1 :]]) for k, x in enumerate(point))
-            slopes = [[(b - a) * 1e5 for a, b in zip(gaps, moved, strict=True)] for moved in nudged]
+            if not misses[1:] or misses[-1] > 0.02 * misses[-2]:  # slopes that serve so well are kept
+                nudged = (gaps_at([*point[:k], x + 1e-5, *point[k + 1 :]]) for k, x in enumerate(point))
+                slopes = [[(b - a) * 1e5 for a, b in zip(gaps, moved, strict=True)] for moved in nudged]
             normal = [[sum(map(mul, a, b)) + 1e-9 * (a is b) for b in (*slopes, gaps)] for a in slopes]
             steps = [row[-1] for row in reduced(normal, len(point), 0)[0]]
             if max(map(abs, steps)) < 1e-9 or max(map(abs, steps)) > 1e4:

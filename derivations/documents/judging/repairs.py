@@ -10,8 +10,8 @@ from derivations.documents.context.expressions import Expr, bare, hatted, letter
 from derivations.documents.context.facts import is_density
 from derivations.documents.context.passage import Passage
 from derivations.documents.judging.evidence import Evidence, fails, is_vacuous
-from derivations.documents.judging.retypings import other_densities, retypings, throughout, turned
-from derivations.documents.judging.slips import moved, slips
+from derivations.documents.judging.retypings import Doubts, other_densities, retypings, throughout, turned
+from derivations.documents.judging.slips import has_scalar_capital, moved, slips
 from derivations.documents.judging.trials import settle
 from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.reading import Reading, StepGoal
@@ -43,7 +43,8 @@ def find_repair(evidence: Evidence, subject: Expr | None, is_thorough: bool) -> 
     may_define = subject and (subject.label or (subject.is_moment and letter_of(subject.args[0].label) in "yY"))
     for reading, is_plain in tiers:
         for slip in islice(slips(reading, is_plain, sides), 3):
-            if may_define and _defines_anew(reading, slip):
+            is_shrunk = slip.old.op == "sym" and has_scalar_capital(slip.old)  # no edit of that reading counts
+            if is_shrunk or (may_define and _defines_anew(reading, slip)):
                 continue
             judgement = settle(reading.context, reading.claim(slip.mended))
             if judgement.verdict == "proved" and not is_vacuous(evidence.passage, reading, judgement):
@@ -101,11 +102,15 @@ def _retyped(evidence: Evidence, is_named: bool) -> Repair | None:
     unmatched = evidence.failed[0].unmatched if evidence.failed else frozenset()
     hats = set(map(bare, goal.left.labels if goal.op == "~" else unmatched if len(unmatched) <= 3 else ()))
     hats |= {x for x in goal.right.labels if passage.is_noise(x) and passage.is_used(hatted(x))}
-    hats |= {x for x in goal.right.labels if x.endswith(("_x", "_y", "xx}", "yy}"))}  # one may stand for the other
+    labels = goal.left.labels | goal.right.labels
+    has_tilde = any(label.startswith(r"\tilde") for label in labels)
+    tildes = {x for x in labels if has_tilde and passage.definitions(hatted(x, r"\tilde"))}
+    has_summary = any(x.endswith(("_x", "_y", "xx}", "yy}")) for x in goal.right.labels)
+    doubts = Doubts(hats, tildes, bool(hats) or has_summary, is_misfit)
     clashing = [p for p in plans if is_misfit and isinstance(attempt(passage, goal, Choices(p)), MisfitError)]
     fitting = None  # an edit that proves nothing, but after which the shapes fit
     for side, old in ((2, goal.right), (1, goal.left)):
-        edits = retypings(hats if side == 2 or not is_named else set(), old, is_misfit)
+        edits = retypings(old, doubts if side == 2 or not is_named else Doubts(shapes=is_misfit))
         for kind, new in islice(chain(edits, throughout(old, is_misfit)), MAX_RETYPINGS):
             edited = goal._replace(right=new) if side == 2 else goal._replace(left=new)
             is_layout = new == turned(old)  # a row for a column

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from typing import NamedTuple
 
 from derivations.documents.context import expressions as ex
 from derivations.documents.context.expressions import Expr, Name, bare, hatted, is_greek, letter_of, named
@@ -24,16 +25,28 @@ def turned(e: Expr) -> Expr:
     return e.args[0] if e.kind == "transpose" else Expr("transpose", (e,))
 
 
-def retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, Expr]]:
+class Doubts(NamedTuple):
+    """What may be wrong with a step."""
+
+    hats: Container[str] = ()  # the symbols that may have lost a hat, or gained one
+    tildes: Container[str] = ()  # those that may have lost a tilde
+    data: bool = False  # whether a summary of x may stand for that of y
+    shapes: bool = False
+
+
+def retypings(e: Expr, doubts: Doubts) -> Iterator[tuple[str, Expr]]:
+    hats, tildes, is_misfit = doubts.hats, doubts.tildes, doubts.shapes
     if e.kind == "name" and e.data.stem:
         stem = e.data.stem
-        if (other := _with_other_data(e.data)) and hats:
+        if (other := _with_other_data(e.data)) and doubts.data:
             yield "data", named(other, e.bold)
+        if stem in tildes:
+            yield "hat", named(e.data._replace(stem=hatted(stem, r"\tilde")), e.bold)
         if bare(stem) in hats and is_greek(stem) and letter_of(stem) not in SCALARS:
             yield "hat", named(e.data._replace(stem=hatted(stem) if stem == bare(stem) else bare(stem)), e.bold)
     twice = {arg: None for k, arg in enumerate(e.args) if e.kind == "mul" and turned(arg) in e.args[:k]}
-    for arg in twice if hats else ():  # both ends of a quadratic form
-        for kind, new in retypings(hats, arg, False):
+    for arg in twice:  # both ends of a quadratic form
+        for kind, new in retypings(arg, doubts._replace(shapes=False)):
             yield kind, e.with_args(*({arg: new, turned(arg): turned(new)}.get(each, each) for each in e.args))
     if is_misfit and e.kind in ("name", "transpose", "add", "apply"):
         yield "shape", turned(e)
@@ -62,7 +75,7 @@ def retypings(hats: set[str], e: Expr, is_misfit: bool) -> Iterator[tuple[str, E
         if len(args) > 2 and not k:
             yield from (("shape", Expr("mul", args[j:] + args[:j])) for j in (1, -1))
     for k, arg in enumerate(e.args if e.kind != "transpose" or e.args[0].kind != "name" else ()):
-        for kind, new in retypings(hats, arg, is_misfit) if (e.kind, k) not in (("apply", 0), ("entry", 1)) else ():
+        for kind, new in retypings(arg, doubts) if (e.kind, k) not in (("apply", 0), ("entry", 1)) else ():
             yield kind, e.with_args(*e.args[:k], new, *e.args[k + 1 :])
 
 

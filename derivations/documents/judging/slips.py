@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from derivations.documents.context.customs import NOISES
-from derivations.documents.context.expressions import letter_of
+from derivations.documents.context.expressions import is_capital, letter_of
 from derivations.documents.context.facts import ORDERS
 from derivations.documents.judging.probe import probe
 from derivations.documents.judging.trials import glance
@@ -17,6 +17,7 @@ from derivations.repairs.search import Slip, candidates, side_of, trial_on
 from derivations.repairs.slips import PLAIN, Pool, atoms, other_edits, plain_edits
 from derivations.terms import ONE, Relation, Term, subterms
 from derivations.terms.operators import MOMENTS
+from derivations.terms.rewrite import as_dim
 
 
 @lru_cache(maxsize=4096)
@@ -30,6 +31,12 @@ def moved(old: Term, new: Term) -> list[Term]:
     changed = (before - after) + (after - before)
     members = (atom.args[0] if atom.op == "name" and atom.args[0].op == "entry" else atom for atom in changed)
     return [atom.args[0] if atom.op == "entry" else atom for atom in members]
+
+
+def has_scalar_capital(*terms: Term) -> bool:
+    """Whether a letter that is kept for matrices was read as a number."""
+    scalars = (term.data for term in subterms(*terms) if term.op == "sym" and term.is_scalar)
+    return any(is_capital(label) and letter_of(label) in "ABHMPQUVW" for label in scalars)
 
 
 def _is_telling(reading: Reading, side: Term, kind: str, old: Term, new: Term) -> bool:
@@ -89,4 +96,14 @@ def _tester(reading: Reading) -> Callable[[Relation], bool] | None:
     if not found:
         return None
     holds = trial_on(found, context)
-    return lambda claim: bool(holds(claim)) and not glance(context, claim).counterexample
+    is_cramped = reading.relation.op == "~" and 1 in found.instance.sizes.values()  # so that χ²(g - 1) has no value
+
+    def test(claim: Relation) -> bool:
+        may_hold = holds(claim) or (is_cramped and claim.left is reading.relation.left and _is_count(claim.right))
+        return bool(may_hold) and not glance(context, claim).counterexample
+
+    return test
+
+
+def _is_count(law: Term) -> bool:
+    return law.op in ("chi2", "student", "fisher") and all(map(as_dim, law.args))

@@ -10,18 +10,15 @@ from itertools import chain, count
 from typing import NamedTuple
 
 from derivations.documents.context.expressions import ZERO, Expr, is_capital, letter_of
-from derivations.documents.context.facts import ORDERS, Fact
-from derivations.documents.context.passage import Passage
+from derivations.documents.context.facts import ORDERS, Fact, key_of
 from derivations.documents.context.shapes import SCALARS
 from derivations.documents.judging.evidence import FEW_READINGS, Evidence, gather
-from derivations.documents.judging.odds import ERROR, QUERY, log_odds
+from derivations.documents.judging.odds import ERROR, HOPELESS, QUERY, log_odds
 from derivations.documents.judging.repairs import Repair, find_repair
-from derivations.documents.judging.retypings import turned
-from derivations.documents.judging.signs import Case, has_scalar_capital, signs
-from derivations.documents.judging.slips import moved, slips
+from derivations.documents.judging.signs import Case, signs
+from derivations.documents.judging.slips import has_scalar_capital, moved, slips
 from derivations.documents.judging.trials import settle
 from derivations.documents.readings.reading import Reading, StepGoal
-from derivations.documents.readings.search import readings
 from derivations.instances import Counterexample
 from derivations.instances.matrices import Matrix, cells
 from derivations.repairs.slips import PLAIN
@@ -40,6 +37,10 @@ class Suspicion(NamedTuple):
     note: str = ""
 
 
+def weighed(case: Case) -> float:
+    return log_odds(signs(case))
+
+
 class Suspect:
     """A goal that was not proved. `subject` is what its step would define, and `is_stated` that it is a premise."""
 
@@ -56,14 +57,19 @@ class Suspect:
             return self._miscalculated()
         if self._is_exempt() or not (evidence.failures or evidence.misfits):
             return None
+        unmended = Case(evidence, self.subject, self.is_stated, self.is_whole, None, False)
+        if log_odds(signs(unmended)) < HOPELESS and not (evidence.fullest and self._is_fixed(evidence.fullest)):
+            return None
         repair = find_repair(evidence, self.subject, self.size >= 3 and (self.here.is_display or not self.is_stated))
         is_odd = self.is_whole and self.size > 2 and self._is_odd()
         fixed = evidence.fullest if evidence.fullest and self._is_fixed(evidence.fullest) else None
         repair = None if fixed and repair and repair.slip.mended.left is repair.slip.mended.right else repair
         case = Case(evidence, self.subject, self.is_stated, self.is_whole, repair, is_odd)
-        odds = log_odds(signs(case))
+        odds = weighed(case)
+        if (flaw := self.passage.flaw) and flaw.is_firm and not (fixed or is_odd or (repair and repair.is_proved)):
+            return None  # the flaw says more
         if not (reading := case.reading) or (repair and repair.slip.kind == "fit"):
-            note = str(evidence.misfits[0].outcome)
+            note = f"the shapes do not fit: {evidence.misfits[0].outcome}"
             return (
                 Suspicion("shape-mismatch", False, None, fault=repair.slip.side if repair else 2, note=note)
                 if odds >= QUERY
@@ -72,10 +78,10 @@ class Suspect:
         reading = reading if repair else fixed or reading
         is_misfit = bool(repair and repair.slip.kind == "shape")
         code = "shape-mismatch" if is_misfit else "does-not-follow" if reading.equations else "false-claim"
-        if self.subject and any(f.statement and f.left.label == self.subject.label != "" for f in reading.facts[:1]):
+        if self.subject and any(f.statement and key_of(f.left) == key_of(self.subject) for f in reading.facts[:1]):
             code = "changed-definition" if not is_misfit else code
         is_explained = is_odd or bool(fixed) or bool(repair and repair.is_proved and self._is_plain(repair))
-        is_sure = is_explained and self._is_certain(reading, code)
+        is_sure = is_explained and self._is_certain(reading, code, repair.slip.kind if repair else "")
         if odds < (ERROR if is_sure else QUERY) and not fixed:
             return None
         laws = {fact for fact in reading.facts if fact.statement and fact.op != ":="}
@@ -160,7 +166,7 @@ class Suspect:
             case "inverse" if {slip.old.op, slip.new.op} == {"inv", "transpose"}:  # a lone matrix may be orthogonal
                 return slip.old.args[0].op != "sym"
             case "hat" | "data":  # authors drop hats freely, but do not add them
-                return bool(reading.facts) and (slip.kind == "data" or self.goal.op == "~")
+                return bool(reading.facts) and (slip.kind == "data" or self.goal.op == "~" or self.is_stated)
             case "shape":
                 is_algebra = not any(part.is_moment or part.kind in ("matrix", "big") for part in self.parts)
                 return is_algebra and not self.evidence.misfits[0].picks
@@ -171,7 +177,11 @@ class Suspect:
             case "scalar" | "factor" | "term" | "wrapper":
                 is_recalled = "recalled" in self.here.moods and self.subject and not reading.unmatched
                 return bool(is_recalled and all(fact.statement for fact in reading.facts[:1])) or self._is_lost(repair)
-        return slip.kind in PLAIN and slip.kind != "transpose"
+            case "transpose":  # a matrix may be symmetric, unless its definition shows otherwise
+                lone = min(slip.old, slip.new, key=lambda term: term.depth)
+                definitions = (fact.right for fact in reading.facts if fact.op == ":=" and fact.statement)
+                return lone.op == "name" and lone.args[0].op == "mul" and any(e.kind == "mul" for e in definitions)
+        return slip.kind in PLAIN
 
     def _is_lost(self, repair: Repair) -> bool:
         """Whether the right side has lost something whose value the page fixes, or that is on both sides."""
@@ -189,15 +199,14 @@ class Suspect:
         is_exact = self.goal.op in ("=", "~") and self.step.right != ZERO and not is_up_to
         return bool(is_put_back and is_known and is_linked and is_exact) and not (may_be_fixed or may_be_zero)
 
-    def _is_certain(self, reading: Reading, code: str) -> bool:
+    def _is_certain(self, reading: Reading, code: str, kind: str) -> bool:
         """Whether the page supports no other reading."""
         passage = self.passage
         defined = {stem.lower() for fact in reading.facts if fact.op == ":=" for stem in fact.left.stems}
         free = (stem for stem in self.goal.left.stems | self.goal.right.stems if stem.lower() not in defined)
         is_special = any("special" in passage.traits(stem) for stem in free)
-        is_firm = (
-            all(fact.is_firm or fact.op != ":=" for fact in reading.facts) and not reading.opaque and not is_special
-        )
+        is_firm = all(self._is_firm(fact, kind) for fact in reading.facts if fact.op == ":=")
+        is_firm &= not reading.opaque and not is_special
         is_firm &= not any(fact.op == ":=" and not fact.right.labels and fact.steps for fact in reading.facts)
         is_short = self.size < 3 + (not self.subject) and not any(len(f.right.parts) > 4 for f in reading.facts)
         is_condition = not (self.step.k or reading.facts or self.goal.left.has_moments or self.here.lead == "result")
@@ -213,14 +222,26 @@ class Suspect:
         is_firm &= len(sections) < 2 or not any(
             fact.op == "~" and not self.passage.is_near(fact.statement, 40) for fact in reading.facts if fact.statement
         )
-        is_firm &= not has_scalar_capital(reading.relation)
+        is_firm &= not has_scalar_capital(*reading.relation[1:])
         is_loose = "loose" in self.here.moods or any(part.kind == "unclear" for part in self.parts)
         is_loose |= any(letter_of(part.label) == r"\chi" for part in self.parts)  # a law that stands for a variable
         is_loose |= any(arg.kind == "transpose" for part in self.parts if part.kind == "apply" for arg in part.args)
         blocks = (p for p in self.parts if p.kind == "name" and p.indices and is_capital(p.label))
         blocks = (p for p in blocks if p.bold or any(part.kind == "transpose" for part in self.parts))
         is_loose |= any(letter_of(block.label) not in "XYZ" for block in blocks)  # each may be a matrix, not a row
-        return self.is_whole and is_firm and is_meant and not (self.is_stated or is_short or is_loose)
+        is_free = self.is_stated or not is_meant
+        return self.is_whole and is_firm and not (is_short or is_loose) and (not is_free or self._is_relied_on(stated))
+
+    def _is_firm(self, definition: Fact, kind: str) -> bool:
+        """A law needs some model, if only the usual one. And no divisor makes the variance of y that of x."""
+        letter = letter_of(definition.left.label)
+        is_model = self.goal.op == "~" and letter in "yY" and self.passage.is_noise_in(definition.right)
+        return definition.is_firm or is_model or (kind == "data" and letter in "sS")
+
+    def _is_relied_on(self, stated: list[Fact]) -> bool:
+        """Whether the step explains a symbol of the line before, which was proved with the symbol's old definition."""
+        old = [fact.statement for fact in stated if fact.statement and fact.left == self.subject]
+        return self.here.lead == "where" and any(map(self.passage.was_just_used, old))
 
     def _is_definable(self, stated: list[Fact]) -> bool:
         """After an arrow it is a result, but of the line before: an older meaning may belong to another case."""
@@ -240,25 +261,6 @@ class Suspect:
             skipped.proved and skipped.is_natural(skipped.proved[0]) and not (self.subject and len(failed[0].facts) > 2)
         )
         return bool(is_whole) and not gather(self.passage, StepGoal("=", sides[k + 1], sides[k + 2])).proved
-
-
-def misshapen(passage: Passage) -> Suspicion | None:
-    """A product that cannot be formed, though it could with one transpose more or less. Even a premise can have one."""
-
-    def fits(e: Expr, limit: int) -> bool:
-        return any(isinstance(each.outcome, Reading) for each in readings(passage, StepGoal("=", e, e), limit))
-
-    step = passage.step
-    for fault, side in ((2, step.right), (1, step.left))[: 1 + (not step.k)]:
-        for product in (part for part in side.parts if part.kind == "mul"):
-            is_plain = all(part.kind in _ALGEBRA and not part.indices for part in product.parts)
-            if not is_plain or not any(map(passage.is_tall, product.labels)) or fits(product, FEW_READINGS):
-                continue
-            for k, factor in enumerate(product.args):
-                if fits(product.with_args(*product.args[:k], turned(factor), *product.args[k + 1 :]), 1):
-                    note = f"`{product!r}` cannot be formed; it could with `{factor!r}` transposed"
-                    return Suspicion("shape-mismatch", False, None, fault=fault, note=note)
-    return None
 
 
 def doubt(evidence: Evidence) -> Suspicion | None:

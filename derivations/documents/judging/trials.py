@@ -9,7 +9,7 @@ from derivations.instances import Examination, examine
 from derivations.terms import Context, Relation
 from derivations.verdicts.judgement import Judgement, judge
 
-BUDGET = 60_000  # rewriting steps for one reading
+BUDGET = 36_000  # rewriting steps for one reading
 FEW_INSTANCES = 3  # a false claim may hold on fewer, since they are small
 REMEMBERED = 20_000
 

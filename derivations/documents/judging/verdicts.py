@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
+from derivations.documents.balances.flaws import Flaw, lost_sum
 from derivations.documents.context.expressions import ZERO, Expr
 from derivations.documents.context.facts import (
     EQUALS,
@@ -21,7 +22,7 @@ from derivations.documents.context.passage import Passage
 from derivations.documents.context.surroundings import Standing
 from derivations.documents.judging.evidence import FEW_READINGS, Evidence, gather
 from derivations.documents.judging.repairs import Repair
-from derivations.documents.judging.suspicions import Suspect, Suspicion, doubt, misshapen
+from derivations.documents.judging.suspicions import Suspect, Suspicion, doubt
 from derivations.documents.readings.goals import ways
 from derivations.documents.readings.meanings import meanings
 from derivations.documents.readings.posteriors import implied_laws
@@ -29,6 +30,7 @@ from derivations.documents.readings.reading import Reading
 from derivations.documents.readings.search import MAX_READINGS
 from derivations.instances import Counterexample
 
+_UNSETTLED = "it does not follow from the page as read; later steps may use it"
 _STATED = ("define", "assume", "if", "where")
 
 
@@ -119,6 +121,17 @@ class Judge:
             return False  # "is written as" defines nothing, unless a name stands alone
         return self.step.k == 0 and here.lead in _STATED and not here.follows
 
+    @property
+    def _is_said_to_follow(self) -> bool:
+        return self.here.lead == "result" or self.here.follows
+
+    def _is_rewritten(self, subject: Expr) -> bool:
+        """Whether the step only gives another formula, in old symbols, for what has just had one."""
+        passage, labels = self.passage, self.step.right.labels
+        before = (fact.statement for fact in passage.definitions(key_of(subject)) if fact.steps)
+        is_defined = any(each and each.number < self.here.number and passage.is_near(each, 4) for each in before)
+        return is_defined and self.here.is_display and bool(labels) and all(map(passage.is_met, labels))
+
     # ---- The table
 
     def outcome(self) -> Outcome:
@@ -129,12 +142,21 @@ class Judge:
             return Outcome("assumed", "the text does not vouch for it", "identity")
         if op in ("in", "!=", ":") or (op in ORDERS and self._is_bound()):
             return Outcome("assumed", "it is taken as a condition", "premise")
-        outcome = Outcome("assumed", "it is taken as a definition", "premise") if self.is_fresh else self._tried()
+        if flaw := lost_sum(self.passage):  # nor may the same slip in the line before prove it
+            return _flawed(flaw)
+        outcome = self._taken() if self.is_fresh else self._tried()
         if outcome.is_open and self._is_clouded and not (narrow := Judge(self.passage.narrowed)).is_fresh:
             second = narrow._tried()
-            if not second.is_open and second.verdict != "tested":  # but it is a query at most
-                return replace(second, verdict="undecided") if second.is_mistake else second
-        return _mistake(suspicion, True) if outcome.is_open and (suspicion := misshapen(self.passage)) else outcome
+            if second.verdict == "proved":
+                return second
+        flaw = self.passage.flaw if outcome.is_open else None
+        return _flawed(flaw) if flaw and flaw.is_firm else outcome
+
+    def _taken(self) -> Outcome:
+        """A law that is said to follow is a result, though nothing on the page could lead to it."""
+        if self.step.right.kind == "law" and self._is_said_to_follow and self.step.left.kind != "name":
+            return Outcome("undecided", _UNSETTLED, "premise")
+        return Outcome("assumed", "it is taken as a definition", "premise")
 
     @property
     def _is_clouded(self) -> bool:
@@ -226,6 +248,7 @@ class Judge:
         if held and not self.is_stated:
             return Outcome("tested", held[1].message, "derived", reading=held[0], is_whole=bool(whole and whole.held))
         is_checked = self.step.op not in ("approx", "~", "perp") or self.step.right.kind == "law"
+        is_checked &= not self.passage.is_narrow  # it is read again only in the hope of a proof
         is_checked &= not any(evidence.goal.is_of_sample for evidence in evidences)  # a term may only tend to 0
         for evidence in evidences[:2] if is_checked and not held else ():
             if suspicion := Suspect(evidence, self.subject, self.is_stated, evidence is whole).suspicion():
@@ -239,18 +262,14 @@ class Judge:
             )
             is_plain = not any(reading.opaque for e in evidences for reading in e.failed[:1])
             standing: Standing = "departure" if is_departure and is_plain else "premise"
-            is_result = (
-                self.here.lead == "result" or self.here.follows or (is_density(self.subject) and self.subject.given)
-            )
-            if self.is_stated or not is_result:
-                return Outcome("assumed", "it is taken as a definition", standing)
-            return Outcome("undecided", "it does not follow from the page as read; later steps may use it", "open")
+            if not self.is_stated and (self._is_said_to_follow or (is_density(self.subject) and self.subject.given)):
+                return Outcome("undecided", _UNSETTLED, "open")
+            if not self.is_stated and self._is_rewritten(self.subject):
+                return Outcome("undecided", _UNSETTLED, standing)
+            return Outcome("assumed", "it is taken as a definition", standing)
         is_law = self.subject and self.step.right.kind == "law" and self.here.lead != "result"
-        if (
-            self.is_stated
-            or is_law
-            or (self.step.right == ZERO and self.step.op == "=" and (self.step.k or self.here.lead == "solve"))
-        ):
+        is_set = self.here.lead == "solve" or (self.step.k and not self.here.sides[0].has_moments)
+        if self.is_stated or is_law or (self.step.right == ZERO and self.step.op == "=" and is_set):
             return Outcome("assumed", "it is taken as a condition", "premise")
         failed = whole.failed if whole else []
         if failed and not failed[0].opaque:
@@ -264,8 +283,12 @@ class Judge:
         return Outcome("unread", whole.unread if whole else "a relation of this kind is not checked")
 
 
+def _flawed(flaw: Flaw) -> Outcome:
+    return _mistake(Suspicion(flaw.code, False, None, fault=2, note=flaw.note), True)
+
+
 def _mistake(suspicion: Suspicion, is_whole: bool) -> Outcome:
     code, is_sure, reading, repair, found, fault, note = suspicion
     verdict = "refuted" if is_sure else "undecided"
-    message = f"this looks like a slip: the shapes do not fit: {note}" if note else ""
+    message = f"this looks like a slip: {note}" if note else ""
     return Outcome(verdict, message, "mistake", code, reading, repair, found, (), fault, is_whole)

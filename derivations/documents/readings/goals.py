@@ -96,7 +96,7 @@ def _up_to_constants(passage: Passage, left: Expr, right: Expr) -> Iterator[tupl
 
 
 def _is_logarithm(head: Expr) -> bool:
-    return head.kind in ("call", "neg") or letter_of(head.label or "p") in (r"\ell", "l")
+    return (head.kind in ("call", "neg") and head.data != ("exp", 1)) or letter_of(head.label or "p") in (r"\ell", "l")
 
 
 def _without_constants(passage: Passage, side: Expr) -> Expr:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from derivations.documents.context import expressions as ex
-from derivations.documents.context.expressions import Expr, hatted, named, reindexed, substituted
+from derivations.documents.context.expressions import Expr, constant, hatted, named, reindexed, substituted
 from derivations.documents.context.passage import Passage
 from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
@@ -20,18 +20,6 @@ from derivations.terms.rewrite import unfolded
 MAX_DEPTH, MAX_EXPONENT, MAX_NODES = 80, 100, 4000
 _OF_SCALARS = frozenset({"log", "exp", "logit", "sd", "corr"})
 _UNDONE = {"inv": "inv", "log": "exp", "neg": "neg", "transpose": "transpose"}
-
-
-def constant(e: Expr) -> Fraction | None:
-    values = [constant(arg) for arg in e.args] if e.kind in ("neg", "div") else [None]
-    if e.kind == "number":
-        return e.data
-    match values:
-        case [Fraction() as a]:
-            return -a
-        case [Fraction() as a, Fraction() as b] if b:
-            return a / b
-    return None
 
 
 class Operators(Symbols, ABC):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from derivations.documents.context import expressions as ex
 from derivations.documents.context.expressions import Expr, is_capital, is_greek, letter_of
 from derivations.documents.context.facts import ORDERS, Fact, is_density
-from derivations.documents.context.passage import Passage
+from derivations.documents.context.passage import NULLS, Passage
 from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.groups import Groups
 from derivations.documents.readings.moments import Moments
@@ -138,6 +138,7 @@ class Reader(Groups, Moments):
         once = Counter(label for each in stated[: len(equations)] for side in each[1:] for label in _occurrences(side))
         loose = [x for x in assumed - sides[0] - sides[1] if once[x] == 1 and x not in _COUNTS[""]]
         strays += loose if len(stated) == len(equations) == 1 else []  # such an equation only defines that symbol
+        is_null = all(fact.note in NULLS for fact in equations)  # which leaves no symbol to be explained
         stray = tuple(self.origins[label] for label in sorted(strays))
         return Reading(
             context,
@@ -146,7 +147,7 @@ class Reader(Groups, Moments):
             facts,
             tuple(equations),
             keys - assumed,
-            frozenset((assumed ^ (sides[0] | sides[1])) - counted.keys()) if assumed else keys,
+            frozenset((assumed ^ (sides[0] | sides[1])) - counted.keys()) if not is_null else keys - assumed,
             stray,
             opaque,
             opaque | self.passed_over,

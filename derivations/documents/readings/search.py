@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from derivations.documents.context.expressions import bare, is_capital
 from derivations.documents.context.facts import is_density, loosely
-from derivations.documents.context.passage import Passage
+from derivations.documents.context.passage import NULLS, Passage
 from derivations.documents.readings.choices import Choices, Met
 from derivations.documents.readings.moments import CONSTANTS
 from derivations.documents.readings.reading import CONDITIONS, Reading, StepGoal, read
@@ -87,6 +87,8 @@ def _leaps(passage: Passage, goal: StepGoal) -> Iterator[tuple[Picks, float]]:
         yield {BLOCKS: 1}, 0.5
     if sum(map(is_density, parts)) > 2:
         yield {BAYES: 1, UNFOLD: 1}, 0.2
+    for fact in (fact for fact in passage.equations if goal.op == "~" and fact.note in NULLS):
+        yield {**FULLEST, ("assume", fact): 1}, fact.cost / 10
     members = {part for part in parts if part.kind == "name" and part.indices}
     is_one = len({*goal.left.indices, *goal.right.indices}) <= 1 or (passage.has_moments and len(members) == 1)
     if is_one and not any(part.kind == "big" for part in parts):

@@ -102,9 +102,12 @@ class Symbols(ABC):
         return is_single and bool(self.choices.picks.get(GENERIC))
 
     def kind(self, label: str) -> str:
-        if self.choices.picks.get(SCALARS) and self.passage.may_be_scalar(label):
+        is_tall = self.usual.get(label) == "tall"
+        if self.choices.picks.get(SCALARS) and self.passage.may_be_scalar(label) and not is_tall:
             return "scalar"
         kinds = self.passage.kinds(label)
+        if is_tall:
+            kinds = tuple(kind for kind in kinds if kind not in ("scalar", "soft"))
         if self.usual.get(label) == "column" and (kinds[0] == "soft" or (kinds[0] == "scalar" and "#" in label)):
             kinds = ("column", *kinds)
         return kinds[self.choices.choose(("kind", label), [0.7 * k for k in range(len(kinds))])]
@@ -170,7 +173,7 @@ class Symbols(ABC):
     def defined(self, e: Expr) -> Term | None:
         key = key_of(e)
         is_kept = e.kind == "name" and (not e.stems.isdisjoint(self.kept) or self.choices.picks.get(UNHATTED))
-        kin = (e.data.stem, e.data.stem + "_{#}") if e.kind == "name" and e.data.subscript in ((), ("#",)) else (key,)
+        kin = _kin(e.label) if e.kind == "name" else (key,)
         if key is None or is_kept or any(each in self.unfolding for each in kin) or len(self.unfolding) > MAX_UNFOLDING:
             return None
         asked = (
@@ -183,10 +186,11 @@ class Symbols(ABC):
         if not options:
             return None
         which = "means", key if not is_density(e) else template(e)
-        usable = [
-            k for k, (fact, body) in enumerate(options, 1) if fact.is_default and body.labels.isdisjoint(self.unfolding)
-        ]
-        costs = [0.8, *(0.4 + fact.cost + 9 * (not body.labels.isdisjoint(self.unfolding)) for fact, body in options)]
+        opened = {kin for key in self.unfolding if isinstance(key, str) for kin in _kin(key)}
+        opened |= {label.swapcase() for label in opened if label[:2] in ("y", "Y", "y_", "Y_")}
+        loops = [not body.labels.isdisjoint(opened) for _, body in options]  # as y = Xβ + e and e = y - ŷ would
+        usable = [k for k, (fact, _) in enumerate(options, 1) if fact.is_default and not loops[k - 1]]
+        costs = [0.8, *(0.4 + fact.cost + 9 * loop for (fact, _), loop in zip(options, loops, strict=True))]
         first = self.choices.picks.get(("opened", which))
         defaults = [first, *usable] if first and first <= len(options) else usable * (UNFOLD in self.choices.picks)
         for default in [*list(dict.fromkeys(defaults))[:3], 0]:
@@ -216,8 +220,10 @@ class Symbols(ABC):
     def _unfolded(self, e: Expr, key: Hashable, fact: Fact, body: Expr) -> Term:
         self.used.append(fact)
         self.unfolding.append(key)
-        for label, kind, weight in () if fact.statement and body == fact.right else shapes.evidence(body):
-            if kind in ("column", "tall") and ("#" not in label or (fact.statement and weight > 2)):
+        is_written = fact.statement and body == fact.right  # then the page has shown its columns
+        for label, kind, weight in shapes.evidence(body):
+            is_shown = kind == "tall" or (kind == "column" and not is_written)
+            if is_shown and ("#" not in label or (fact.statement and weight > 2)):
                 self.usual[label] = kind
         try:
             meant = self.term(body)
@@ -358,6 +364,12 @@ class Symbols(ABC):
             return named(member) if self.passage.is_used(member.label) or letter_of(part.label) in "xyXYe" else part
 
         return rewritten(e, rule)
+
+
+def _kin(label: str) -> tuple[str, str]:
+    """A vector and its entries."""
+    stem = label.removesuffix("_{#}")
+    return stem, stem + "_{#}"
 
 
 def _instance(fact: Fact, use: Expr) -> Expr | None:

@@ -1,0 +1,128 @@
+"""Whether one step is the odd one out: its units, or its sizes, clash with those that the formulas round it share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+from derivations.documents.balances.linear import Balance, Form, Link, Solution
+from derivations.documents.context.customs import NOISES, formula
+from derivations.documents.context.definitions import Definitions
+from derivations.documents.context.expressions import ZERO, letter_of, summands
+from derivations.documents.context.facts import Fact, is_density, is_fitted, target
+from derivations.documents.context.page import Statement
+
+MAX_GROUNDS = 2  # with more formulas, a clash is more often a letter in two uses
+BEFORE, JUST_BEFORE = 30, 4  # statements
+
+
+class Calculus(Protocol):
+    ahead: int  # how many later statements may show that a letter has a new meaning
+
+    def applies(self) -> bool: ...
+
+    def balances(self, link: Link) -> Sequence[Balance]: ...
+
+    def stated(self) -> Iterable[Form]: ...
+
+    def is_broken(self, before: Solution, after: Solution, usual: Sequence[Link]) -> bool: ...
+
+
+class Clash(NamedTuple):
+    balance: Balance
+    grounds: tuple[Link, ...]  # the other formulas of the page that it takes
+    is_firm: bool
+
+
+def is_model(passage: Definitions) -> bool:
+    """Whether the step ends in an error term, or gives a law to a symbol with no formula. Then it starts afresh."""
+    step, subject = passage.step, target(passage.step.left)
+    if step.right.kind == "law":
+        is_lone = subject.kind == "name" and not is_density(step.left) and not is_fitted(subject)
+        return not step.k and is_lone and not any(fact.statement for fact in passage.definitions(subject.label))
+    last = list(summands(step.right))[-1][1]
+    has_error = step.right.kind == "add" and last.kind == "name" and letter_of(last.label) in NOISES
+    return not step.k and has_error and not is_fitted(last)
+
+
+class Vote:
+    """A clash stands only if the other formulas near the step, all together, have none like it."""
+
+    def __init__(self, passage: Definitions, calculus: Calculus) -> None:
+        self.passage, self.calculus, step = passage, calculus, passage.step
+        old = calculus.balances(Link("", step.left, ZERO)) if step.k else ()
+        own = [each for each in calculus.balances(Link(step.op, step.left, step.right)) if each not in old]
+        self.own = [each for each in own if not each.is_pure or len(each.gap) > 1]
+        self.fixed = [*calculus.stated(), *(each.gap for each in own if each not in self.own)]  # as in 1 - p
+        self.usual: list[Link] = []
+
+    def clash(self) -> Clash | None:
+        if not self.own or not self.calculus.applies():
+            return None
+        passage, number = self.passage, self.passage.here.number
+        chain, meant, statements = self._links(passage.here)[: passage.step.k], self._meant(), passage.facts.statements
+        earlier = [each for each in statements[max(0, number - BEFORE) : number][::-1] if passage.is_at_hand(each)]
+        near, before = ([x for each in some for x in self._links(each)] for some in (earlier[:JUST_BEFORE], earlier))
+        if not self._fault([*chain, *meant, *before]):
+            return None
+        later = statements[number + 1 : number + 1 + self.calculus.ahead]
+        after = [x for each in later if each.section - passage.here.section < 2 for x in self._links(each)]
+        if not (self._fault(chain, False) or self._fault([*chain, *meant, *before, *after])):
+            return None
+        tiers = chain, [*chain, *meant], [*chain, *meant, *near], [*chain, *meant, *before]
+        tier, grounds = next((k, links) for k, links in enumerate(tiers) if self._fault(links))
+        for link in grounds[::-1]:
+            rest = [other for other in grounds if other != link]
+            grounds = rest if self._fault(rest) else grounds
+        fault = self._fault(grounds)
+        assert fault
+        is_firm = len(set(grounds)) <= (MAX_GROUNDS, MAX_GROUNDS, bool(self.calculus.ahead), 0)[tier]
+        return Clash(fault, tuple(dict.fromkeys(grounds)), is_firm)
+
+    def _fault(self, links: Iterable[Link], has_customs: bool = True) -> Balance | None:
+        """The first balance of the step that these formulas leave no room for."""
+        usual = self.usual if has_customs else []
+        gaps = (each.gap for link in dict.fromkeys((*links, *usual)) for each in self.calculus.balances(link))
+        before = after = Solution().meeting((*gaps, *self.fixed))
+        for balance in self.own:
+            if self.calculus.is_broken(before, after := after.meeting([balance.gap]), usual):
+                return balance
+        return None
+
+    def _links(self, statement: Statement) -> list[Link]:
+        """None of a statement that holds a mistake."""
+        steps = range(statement.first, min(statement.first + len(statement.operators), self.passage.step.number))
+        if any(self.passage.standing.get(number) == "mistake" for number in steps):
+            return []
+        sides = statement.sides
+        return list(map(Link, statement.operators, sides, sides[1:])) or [Link("", sides[0], ZERO)]
+
+    def _meant(self) -> list[Link]:
+        """The page's definitions and laws of the step's symbols, and of theirs. Customs are set apart, as `usual`."""
+        passage, setting = self.passage, self.passage.setting
+        found: list[Link] = []
+        labels, seen = passage.own, set[str]()
+        for _ in range(3):
+            facts = [fact for label in sorted(labels - seen) for fact in self._facts(label)]
+            for fact in facts:
+                (found if fact.statement else self.usual).append(Link(fact.op, fact.left, fact.right))
+            seen, labels = seen | labels, frozenset().union(*(fact.right.labels for fact in facts))
+        letters = {letter_of(label).lower() for label in passage.own}
+        is_shown = not letters.isdisjoint(letter_of(x).lower() for x in (setting.y, setting.b, setting.e))
+        is_stated = passage.facts.has_line if setting.is_line else passage.facts.has_regression
+        if is_shown and is_stated and not passage.says("nonlinear", 1):
+            model = "<y> = <a> + <b> <x> + <e>" if setting.is_line else "<y> = <X> <b> + <e>"
+            self.usual += [Link(*formula(setting.filled(text))) for text in (model, r"\sigma = <e>")]
+        return found
+
+    def _facts(self, label: str) -> Iterator[Fact]:
+        passage, stem, here = self.passage, label.partition("_{#")[0], self.passage.here
+        defaults = [fact for fact in passage.definitions(label) if fact.is_default]
+        stated = [fact for fact in defaults if fact.statement]
+        usual = [fact for fact in defaults if len(label) > 1 and fact.left.kind == "name"]
+        is_subject = not passage.step.k and passage.step.left.label == label
+        usual = [] if is_subject and here.lead == "define" else usual
+        is_anew = is_subject and not (here.follows or here.lead == "result")
+        for fact in (*(stated or usual)[:1], *passage.laws(stem)[:1], *passage.moments(stem)[:2]):
+            if not fact.statement or (passage.distance(fact.statement) <= 0.7 and not is_anew):
+                yield fact
