@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from derivations.documents.balances.linear import Balance, Form, Link, Solution
 from derivations.documents.context.customs import NOISES, formula
 from derivations.documents.context.definitions import Definitions
-from derivations.documents.context.expressions import ZERO, letter_of, summands
+from derivations.documents.context.expressions import ZERO, bare, letter_of, summands
 from derivations.documents.context.facts import Fact, is_density, is_fitted, target
 from derivations.documents.context.page import Statement
 
 MAX_GROUNDS = 2  # with more formulas, a clash is more often a letter in two uses
 BEFORE, JUST_BEFORE = 30, 4  # statements
+_OF_ESTIMATE = re.compile(r"[_^]\{(?i:MLE?|MAP|[OGW]?LS|ridge|lasso|IV)\}|\\hat ?")
 
 
 class Calculus(Protocol):
@@ -25,13 +28,19 @@ class Calculus(Protocol):
 
     def stated(self) -> Iterable[Form]: ...
 
-    def is_broken(self, before: Solution, after: Solution, usual: Sequence[Link]) -> bool: ...
+    def is_broken(self, balance: Balance, before: Solution, after: Solution, usual: Sequence[Link]) -> bool: ...
 
 
 class Clash(NamedTuple):
     balance: Balance
     grounds: tuple[Link, ...]  # the other formulas of the page that it takes
     is_firm: bool
+
+
+@lru_cache(maxsize=4096)
+def parameter(label: str) -> str:
+    """Without the hats and the words that mark an estimate, which has the unit and the shape of what it estimates."""
+    return _OF_ESTIMATE.sub("", bare(label))
 
 
 def is_model(passage: Definitions) -> bool:
@@ -41,6 +50,7 @@ def is_model(passage: Definitions) -> bool:
         is_lone = subject.kind == "name" and not is_density(step.left) and not is_fitted(subject)
         return not step.k and is_lone and not any(fact.statement for fact in passage.definitions(subject.label))
     last = list(summands(step.right))[-1][1]
+    last = last.args[1] if last.kind == "mul" and len(last.args) == 2 and last.args[0].label == r"\sigma" else last
     has_error = step.right.kind == "add" and last.kind == "name" and letter_of(last.label) in NOISES
     return not step.k and has_error and not is_fitted(last)
 
@@ -55,6 +65,7 @@ class Vote:
         self.own = [each for each in own if not each.is_pure or len(each.gap) > 1]
         self.fixed = [*calculus.stated(), *(each.gap for each in own if each not in self.own)]  # as in 1 - p
         self.usual: list[Link] = []
+        self.is_defining = not step.k and passage.here.lead == "define"
 
     def clash(self) -> Clash | None:
         if not self.own or not self.calculus.applies():
@@ -76,8 +87,8 @@ class Vote:
             grounds = rest if self._fault(rest) else grounds
         fault = self._fault(grounds)
         assert fault
-        is_firm = len(set(grounds)) <= (MAX_GROUNDS, MAX_GROUNDS, bool(self.calculus.ahead), 0)[tier]
-        return Clash(fault, tuple(dict.fromkeys(grounds)), is_firm)
+        limits = (0, 0, 0, 0) if self.is_defining else (MAX_GROUNDS, MAX_GROUNDS, bool(self.calculus.ahead), 0)
+        return Clash(fault, tuple(dict.fromkeys(grounds)), len(set(grounds)) <= limits[tier])
 
     def _fault(self, links: Iterable[Link], has_customs: bool = True) -> Balance | None:
         """The first balance of the step that these formulas leave no room for."""
@@ -85,7 +96,7 @@ class Vote:
         gaps = (each.gap for link in dict.fromkeys((*links, *usual)) for each in self.calculus.balances(link))
         before = after = Solution().meeting((*gaps, *self.fixed))
         for balance in self.own:
-            if self.calculus.is_broken(before, after := after.meeting([balance.gap]), usual):
+            if self.calculus.is_broken(balance, before, after := after.meeting([balance.gap]), usual):
                 return balance
         return None
 
@@ -110,6 +121,7 @@ class Vote:
         letters = {letter_of(label).lower() for label in passage.own}
         is_shown = not letters.isdisjoint(letter_of(x).lower() for x in (setting.y, setting.b, setting.e))
         is_stated = passage.facts.has_line if setting.is_line else passage.facts.has_regression
+        is_stated &= setting.y in ("y", "Y", "t") and not self.is_defining
         if is_shown and is_stated and not passage.says("nonlinear", 1):
             model = "<y> = <a> + <b> <x> + <e>" if setting.is_line else "<y> = <X> <b> + <e>"
             self.usual += [Link(*formula(setting.filled(text))) for text in (model, r"\sigma = <e>")]
@@ -121,7 +133,7 @@ class Vote:
         stated = [fact for fact in defaults if fact.statement]
         usual = [fact for fact in defaults if len(label) > 1 and fact.left.kind == "name"]
         is_subject = not passage.step.k and passage.step.left.label == label
-        usual = [] if is_subject and here.lead == "define" else usual
+        usual = [fact for fact in usual if fact.right.has_moments or not (is_subject and self.is_defining)]
         is_anew = is_subject and not (here.follows or here.lead == "result")
         for fact in (*(stated or usual)[:1], *passage.laws(stem)[:1], *passage.moments(stem)[:2]):
             if not fact.statement or (passage.distance(fact.statement) <= 0.7 and not is_anew):

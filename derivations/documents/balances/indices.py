@@ -20,7 +20,7 @@ def idle_sum(parts: Iterable[Expr], free: Iterable[str]) -> Expr | None:
     """A sum of data whose terms lack the index that it names."""
     parts = list(parts)
     known = {*free, *(part.index for part in parts if part.kind == "big")}
-    for total in (part for part in parts if part.kind == "big" and part.data[0] == "sum" and part.data[1]):
+    for total in (part for part in parts if part.kind == "big" and part.data[0] == "sum" and len(part.data[1]) == 1):
         body = total.args[0]
         scripts = (label.partition("_")[2] + label.partition("^")[2] for label in body.labels)
         is_hidden = body.has("opaque") or any(total.index in script for script in scripts)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from derivations.documents.balances.clashes import is_model
+from derivations.documents.balances.clashes import is_model, parameter
 from derivations.documents.balances.linear import Balance, Form, Link, Solution
 from derivations.documents.context.definitions import Definitions
-from derivations.documents.context.expressions import TWO, Expr, bare, is_capital, letter_of
+from derivations.documents.context.expressions import ONE, TWO, Expr, is_capital, letter_of
 from derivations.documents.context.facts import EQUALS, NORMAL, target
 from derivations.documents.context.shapes import HINTED, SCALARS
 
@@ -21,7 +21,7 @@ _DESIGNS = ("X", "Z", r"\Phi")
 
 
 def _shape(label: str) -> Shape:
-    return f"height of {bare(label)}", f"width of {bare(label)}"
+    return f"height of {parameter(label)}", f"width of {parameter(label)}"
 
 
 class _Walk:
@@ -124,7 +124,7 @@ class Sizes:
         others = {passage.step.left.label, *(part.args[-1].label for part in holders)}  # it is no design in f(X)
         designs = (x for x in passage.own - others if x.removesuffix("_{#}") in _DESIGNS)
         designs = (x for x in designs if passage.is_tall(letter_of(x)))
-        columns = (x for x in passage.own if self._kind(x) == "column")
+        columns = (x for x in passage.own if self._kind(x) == "column" and len(set(passage.sizes(x)) - {ONE}) < 2)
         turned = {part.args[0].label for part in parts if part.kind == "transpose"}  # or x_i may be a number or a row
         self.written = [size.label for part in parts if part.kind == "sized" for size in part.args[1:] if size.label]
         self.oblong = sorted({*designs, *(x for x in columns if "#" not in x or x in turned)})
@@ -153,7 +153,7 @@ class Sizes:
             for side, size in zip(_shape(label), self.passage.sizes(label), strict=False):
                 yield from [{side: 1.0, repr(size): -1.0}] * bool(size.labels)
 
-    def is_broken(self, before: Solution, after: Solution, usual: Sequence[Link]) -> bool:
+    def is_broken(self, balance: Balance, before: Solution, after: Solution, usual: Sequence[Link]) -> bool:
         gaps = [dict(zip(_shape(label), (1.0, -1.0), strict=True)) for label in self.oblong]
         counts = [_shape(label)[0] for label in self.oblong if "#" not in label] + self.written
         gaps += [{count: 1.0, "1": -1.0} for count in counts]

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from derivations.documents.balances.clashes import is_model
+from derivations.documents.balances.clashes import is_model, parameter
 from derivations.documents.balances.linear import Balance, Form, Link, Solution, combined
 from derivations.documents.context.definitions import Definitions
 from derivations.documents.context.expressions import (
@@ -17,7 +17,6 @@ from derivations.documents.context.expressions import (
     TWO,
     ZERO,
     Expr,
-    bare,
     constant,
     is_capital,
     letter_of,
@@ -40,7 +39,7 @@ def _key(e: Expr) -> str:
     """Symbols that share a unit: y, its entries, its mean and its fit; and X with its rows."""
     name = (e if e.kind == "name" else e.args[0]).data
     is_member = set(name.subscript) <= {"#", "*"} and letter_of(name.stem) not in SCALARS
-    key = bare(name.stem if is_member else name.label).removeprefix(r"\bar").strip()
+    key = parameter(name.stem if is_member else name.label).removeprefix(r"\bar").strip()
     return (key.lower() if key in ("X", "Y") else key) + "()" * (e.kind == "apply")
 
 
@@ -99,7 +98,7 @@ class _Walk:
             self.law(*args)
             return None
         inner = [self.unit(arg) for arg in (args if kind != "unclear" else ())]
-        if kind == "apply" and not is_density(e) and not (e.has("transpose", "inv") and e.label not in FUNCTIONS):
+        if kind == "apply" and not is_density(e) and (e.label in FUNCTIONS or not any(arg.args for arg in e.args)):
             return {_key(e): 1}
         if kind == "optimum" and len(args) == 2:
             return inner[e.data.startswith("arg")]
@@ -140,7 +139,7 @@ class Units:
         is_value = step.right != ZERO and not (step.left.labels - _UNITS and step.right.labels - _UNITS)
         is_short = len(step.left.parts) + len(step.right.parts) < 5
         is_short |= len(passage.own) < 2 and not passage.has_moments
-        is_supposed = not step.k and (passage.here.lead in ("if", "assume", "define") or is_short)
+        is_supposed = not step.k and (passage.here.lead in ("if", "assume") or is_short)
         return not (is_value or is_supposed or is_model(passage))
 
     def balances(self, link: Link) -> Sequence[Balance]:
@@ -149,8 +148,11 @@ class Units:
     def stated(self) -> Iterable[Form]:
         return ()
 
-    def is_broken(self, before: Solution, after: Solution, usual: Sequence[Link]) -> bool:
-        if after.zeros <= before.zeros:
+    def is_broken(self, balance: Balance, before: Solution, after: Solution, usual: Sequence[Link]) -> bool:
+        parts = (part.args[0] if part.kind == "neg" else part for part in (balance.first, balance.second))
+        lone = [part for part in parts if part.kind == "name" and abs(balance.gap.get(_key(part), 0)) == 1]
+        is_told = any(not before.of({k: v for k, v in balance.gap.items() if k != _key(term)}) for term in lone)
+        if after.zeros <= before.zeros or (is_told and len(balance.gap) > 1):  # as w - p tells that w has no unit
             return False
         data = [{_key(e): 1.0} for e in (*self.data, *_varying(*(link.right for link in usual)))]
         return after.rank(data) < before.rank(data)

@@ -198,6 +198,8 @@ class Definitions(Randomness):
         is_invented |= is_model and not self.facts.has_regression and setting.y in self.stems
         is_invented |= is_model and setting.is_line and not (self.facts.has_line or self.setting.is_line)
         is_invented |= "(#)" in label and {"I", "n"} <= self.own  # a row of zeros still counts as a row
+        coefficients = {setting.a, setting.b} if setting.is_line else set()
+        is_invented |= label in coefficients and not self.own.isdisjoint(map(hatted, coefficients))  # hats are told
         if is_invented or (is_model and self._has_model(label, setting)):
             return
         meanings = list(customs.usual(label, setting))

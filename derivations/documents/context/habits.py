@@ -97,5 +97,6 @@ def is_argument(head: Node, bracket: Node) -> bool:
         if head.kind == "transpose" and body.kind == "product" and any(map(is_primed, body.args)):
             return False  # as in ℓ'(X'X)⁻¹
         return label in FUNCTIONS or (label in _FEATURES and body.kind in ("symbol", "sub"))
+    is_cdf = label in ("F", "G", r"\Phi") and head.font != "bold"
     is_plain = (len(label) > 2 and label.isalpha() and label.islower()) or body.kind == "number"
-    return label in FUNCTIONS or is_plain or (body.kind != "add" and not is_capital(label))
+    return label in FUNCTIONS or is_plain or (body.kind != "add" and (not is_capital(label) or is_cdf))

@@ -59,7 +59,7 @@ def _is_near(evidence: Evidence, reading: Reading, subject: Expr | None) -> bool
     is_close = len(reading.unmatched) <= (6 if evidence.goal.op == "~" else 3) and len(reading.strays) <= 2
     if not is_close or not evidence.is_natural(reading):
         return False
-    if any("p" in fact.right.labels and not (fact.is_firm or fact.statement) for fact in reading.facts):
+    if any(fact.right.labels & {"p", "k", "K"} and not (fact.is_firm or fact.statement) for fact in reading.facts):
         return False  # books differ on whether p counts the intercept
     return subject is None or bool(reading.equations) or subject not in map(reading.origins.get, reading.unmatched)
 

@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 from derivations.documents.context.expressions import ZERO, Expr, is_capital
 from derivations.documents.context.facts import ORDERS, is_density, key_of
-from derivations.documents.judging.evidence import Evidence
+from derivations.documents.context.passage import Passage
+from derivations.documents.judging.evidence import Evidence, fails
 from derivations.documents.judging.repairs import Repair
 from derivations.documents.judging.slips import moved
-from derivations.documents.readings.reading import Reading
+from derivations.documents.readings.choices import Choices
+from derivations.documents.readings.reading import Reading, StepGoal
+from derivations.documents.readings.search import attempt
 from derivations.terms import ONE, subterms
 
 _PROVED = ("derived", "identity", "custom")
@@ -52,6 +55,7 @@ def _of_step(case: Case) -> Iterator[Sign]:
     yield "a bound", goal.op in ORDERS
     yield "one symbol", len(labels) < 2
     yield "right side is 0", goal.right == ZERO
+    yield "a 0 is put in", any(ZERO in part.args for part in goal.right.parts if part.kind in ("add", "mul", "div"))
     yield "a law", goal.op == "~"
     yield "only a part", not case.is_whole
     yield "means under several conditions", len({part.given for part in parts if part.is_moment}) > 1
@@ -115,6 +119,15 @@ def _of_mend(case: Case) -> Iterator[Sign]:
     yield "cost of the reading", min(cost, 2)
 
 
+def _fails_next(passage: Passage) -> bool:
+    """A wrong expression spoils the link out of it as well, whereas an unsaid fact serves one link."""
+    here, k = passage.here, passage.step.k
+    if here.operators[k : k + 2] != ("=", "="):
+        return False
+    reading = attempt(passage, StepGoal("=", here.sides[k + 1], here.sides[k + 2]), Choices({}))
+    return isinstance(reading, Reading) and len(reading.unmatched) < 2 and fails(reading)
+
+
 def _of_reading(case: Case) -> Iterator[Sign]:
     if not (reading := case.reading):
         return
@@ -127,6 +140,9 @@ def _of_reading(case: Case) -> Iterator[Sign]:
     yield "far facts", min(1, max((passage.distance(f.statement) for f in stated if f.statement), default=0))
     yield "facts that were not settled", any(passage.is_shaky(fact) for fact in stated)
     yield "customs", bool(usual)
+    yield "the next link fails too", not (case.is_odd or reading.unmatched or reading.vague) and _fails_next(passage)
+    defined = (fact.left.stems for fact in reading.facts if fact.op == ":=" and fact.left.kind == "name")
+    yield "a symbol is both defined and free", not reading.origins.keys().isdisjoint(frozenset().union(*defined))
     yield "opaque symbols", bool(reading.opaque)
     yield "symbols on one side", min(len(reading.unmatched), 4)
     free = [t for t in subterms(*reading.relation[1:]) if t.op in ("sym", "random") and ONE not in t.shape]

@@ -56,6 +56,7 @@ def _is_telling(reading: Reading, side: Term, kind: str, old: Term, new: Term) -
             labels = {str(atom.data).lower() for atom in changed}
             letters = set(map(letter_of, labels))
             is_alias = letters <= NOISES or len(letters) == len({label[-1] for label in labels}) == 1
+            is_alias |= len({label.partition("_")[0] for label in labels}) == 1 and not all("_" in x for x in labels)
             is_unknown = any(reading.origins.get(atom.data) in reading.strays for atom in free if atom in lost)
             return not is_alias and not is_unknown
         case "swap":
@@ -70,6 +71,12 @@ def _is_telling(reading: Reading, side: Term, kind: str, old: Term, new: Term) -
     return True
 
 
+def _is_trivial(side: Term, other: Term) -> bool:
+    """Whether a new symbol only cancels its neighbour, as in y - y, or copies the name on the other side."""
+    sums = (term.args for term in subterms(side) if term.op == "add" and len(term.args) == 2)
+    return any(b.op == "neg" and b.args[0] is a for a, b in sums) or (other.op == "name" and other in atoms(side))
+
+
 def slips(reading: Reading, is_plain: bool, sides: tuple[int, ...] = (2, 1)) -> Iterator[Slip]:
     """Edits of these sides after which the claim holds on an instance. They have yet to be proved."""
     holds, relation = _tester(reading), reading.relation
@@ -81,6 +88,8 @@ def slips(reading: Reading, is_plain: bool, sides: tuple[int, ...] = (2, 1)) -> 
         kind, side, old, new, mended = slip
         whole = side_of(relation, side)
         loosens = old is whole and relation.op in ORDERS  # almost any edit of a whole side may mend an inequality
+        if kind == "symbol" and _is_trivial(side_of(mended, side), side_of(relation, 3 - side)):
+            continue
         if not loosens and strays <= _labels(old) ^ _labels(new):
             with suppress(ValueError, TypeError, ArithmeticError):
                 if (kind in PLAIN or _is_telling(reading, whole, kind, old, new)) and holds(reading.claim(mended)):
