@@ -326,3 +326,8 @@ def test_a_where_clause_that_contradicts_the_proof_before_it_is_the_error():
 def test_a_new_formula_for_what_has_just_had_one_is_no_premise():
     text = r"Let $R = g(a) + h(b)$ with $c = a b$. After some work, $$ R = g(c) h(a) $$"
     assert check(text=text)[-1].verdict == "undecided"
+
+
+@pytest.mark.parametrize("right", [r"dA \cdot B + A \cdot dB", r"A \cdot dB"])
+def test_a_differential_is_no_factor(right):
+    assert check(text=f"$$ d(AB) = {right} $$")[-1].verdict == "unread"

@@ -121,6 +121,7 @@ class Vote:
         letters = {letter_of(label).lower() for label in passage.own}
         is_shown = not letters.isdisjoint(letter_of(x).lower() for x in (setting.y, setting.b, setting.e))
         is_stated = passage.facts.has_line if setting.is_line else passage.facts.has_regression
+        is_shown &= bool(passage.step.k) or passage.step.left.label.partition("_{#")[0] != setting.y  # a new model
         is_stated &= setting.y in ("y", "Y", "t") and not self.is_defining
         if is_shown and is_stated and not passage.says("nonlinear", 1):
             model = "<y> = <a> + <b> <x> + <e>" if setting.is_line else "<y> = <X> <b> + <e>"

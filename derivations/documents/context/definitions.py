@@ -38,6 +38,7 @@ class Definitions(Randomness):
         for fact in stated:
             is_circular = fact.left.kind == "name" and fact.left.label in {"I", *fact.right.labels}
             is_idle = is_circular or (is_gathering(fact.left, fact.right) and not self._is_hidden_design(fact))
+            is_idle |= bool(fact.steps) and fact.right.kind == "number" and self._is_kept(fact.left)
             is_idle |= self.has_moments and self._is_bare_line(fact)
             if not (is_idle or self._is_replaced(fact, stated[0])):
                 found.setdefault((fact.left, fact.right), self._priced(fact))
@@ -99,6 +100,10 @@ class Definitions(Randomness):
         if not latest or not latest.statement or not latest.steps:
             return False
         return self.distance(latest.statement) < 0.5 and self.standing.get(latest.steps[0]) == "departure"
+
+    def _is_kept(self, symbol: Expr) -> bool:
+        """Whether the step goes on writing this as a symbol, so that no value has been put in."""
+        return symbol.kind == "name" and symbol in self.step.right.parts[1:] and bool(self.step.left.labels)
 
     def _is_bare_line(self, fact: Fact) -> bool:
         """Whether this gives the response by its coefficients, with no error term. A moment would find it fixed."""

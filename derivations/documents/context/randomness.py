@@ -6,14 +6,12 @@ from functools import cached_property
 
 from derivations.documents.context.customs import NOISES
 from derivations.documents.context.expressions import (
-    ONE,
     TWO,
     ZERO,
     Expr,
     call,
     letter_of,
     named,
-    operation,
 )
 from derivations.documents.context.facts import Fact, loosely
 from derivations.documents.context.kinds import Kinds
@@ -76,9 +74,6 @@ class Randomness(Kinds):
         variance = (
             None if against or self.says("unequal", 1) else Expr("power", (named(r"\sigma" + "_0" * is_marked), TWO))
         )
-        scaled = operation("mul", named(r"\sigma"), named(self.setting.e))
-        models = self.live(self.facts.definitions.get(self.setting.y, []))
-        variance = ONE if variance and any(scaled in fact.right.args for fact in models[:1]) else variance
         return (None, None) if "mean" in against or self.says("endogenous") else (ZERO, variance)
 
     @cached_property

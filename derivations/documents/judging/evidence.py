@@ -5,15 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from derivations.documents.context import expressions as ex
 from derivations.documents.context.passage import Passage
 from derivations.documents.judging.probe import probe
 from derivations.documents.judging.trials import glance, settle
+from derivations.documents.judging.vacuity import is_vacuous
 from derivations.documents.readings.reading import Reading, StepGoal
 from derivations.documents.readings.search import FULLEST, MAX_READINGS, Attempt, readings
 from derivations.documents.readings.sizes import MisfitError
-from derivations.instances.matrices import cells
-from derivations.terms import Relation, Term, build, subterms
 from derivations.verdicts.judgement import Judgement
 
 MAX_PROOFS = 4  # searches for a proof of one goal
@@ -32,6 +30,7 @@ class Evidence:
     failures: list[Attempt] = field(default_factory=list)
     misfits: list[Attempt] = field(default_factory=list)
     unread: str = ""
+    is_masked: bool = False  # whether it has a proof that is vacuous
 
     @cached_property
     def failed(self) -> list[Reading]:
@@ -80,40 +79,6 @@ def _is_slow(reading: Reading) -> bool:
     return not reading.strays and probe(reading.context, reading.claim()) is None
 
 
-def _vanishing(term: Term) -> Relation:
-    return Relation("=", term, build.sub(term, term))
-
-
-def is_vacuous(passage: Passage, reading: Reading, judgement: Judgement) -> bool:
-    """Whether what a reading assumes can hold only in a degenerate way: a symbol is 0, or a design is square."""
-    names = [t for t in subterms(*reading.relation[1:]) if t.op == "name" and t.args[0].args]
-    zeros = (_vanishing(name) for name in names if name not in reading.relation)
-    if len(reading.facts) > 3 and any(probe(reading.context, zero) for zero in zeros):
-        return True
-    left, right = reading.relation[1:]
-    is_example = any(fact.op == ":=" and not fact.is_default and not fact.right.labels for fact in reading.facts)
-    is_example |= any(
-        f.statement and f.right == ex.ZERO and not (passage.is_near(f.statement, 8) or passage.is_noise_in(f.left))
-        for f in reading.facts
-        if f.left.is_moment
-    )
-    if is_example and left.args and right.op not in ("num", "zero") and probe(reading.context, _vanishing(left)):
-        return True
-    is_alone = len(reading.equations) == 1 and not any(fact.op == ":=" for fact in reading.facts)
-    if not reading.equations or (is_alone and any(fact.right.has_moments for fact in reading.equations)):
-        return False
-    witness = glance(reading.context, reading.claim()).witness or judgement.witness
-    if not witness:
-        return True
-    zeroed = {fact.left.label for fact in reading.facts if fact.right == ex.ZERO}
-    values = (value for label, value in witness.values.items() if label not in zeroed)
-    is_zero = any(not any(cells(value)) for value in values if len(value) > 1 or not is_alone)
-    designs = (t.shape for t in subterms(*reading.relation[1:]) if t.op == "sym" and t.data in ("X", "Z"))
-    is_square = any(r != c and r.value(witness.sizes) == c.value(witness.sizes) for r, c in designs)
-    is_degenerate = is_zero or is_square or max(witness.sizes.values(), default=2) == 1
-    return is_degenerate and not probe(reading.context, reading.claim())
-
-
 def gather(passage: Passage, goal: StepGoal, limit: int = MAX_READINGS) -> Evidence:
     """Try the readings of a goal in turn, until one is proved."""
     evidence, proofs, glances = Evidence(passage, goal), 0, 0
@@ -134,6 +99,7 @@ def gather(passage: Passage, goal: StepGoal, limit: int = MAX_READINGS) -> Evide
             if judgement.verdict == "proved" and not is_vacuous(passage, reading, judgement):
                 evidence.proved = reading, judgement
                 break
+            evidence.is_masked |= judgement.verdict == "proved"
             if judgement.verdict == "refuted":
                 evidence.failures.append(each)
             is_telling = reading.relation.op == "=" and not any(h.op == "=" for h in reading.context.hypotheses)

@@ -9,10 +9,11 @@ from derivations.documents.context import expressions as ex
 from derivations.documents.context.expressions import Expr, bare, hatted, letter_of
 from derivations.documents.context.facts import is_density
 from derivations.documents.context.passage import Passage
-from derivations.documents.judging.evidence import Evidence, fails, is_vacuous
+from derivations.documents.judging.evidence import Evidence, fails
 from derivations.documents.judging.retypings import Doubts, other_densities, retypings, throughout, turned
 from derivations.documents.judging.slips import has_scalar_capital, moved, slips
 from derivations.documents.judging.trials import settle
+from derivations.documents.judging.vacuity import is_vacuous
 from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.reading import Reading, StepGoal
 from derivations.documents.readings.search import FULLEST, Picks, attempt

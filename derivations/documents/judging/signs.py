@@ -57,6 +57,7 @@ def _of_step(case: Case) -> Iterator[Sign]:
     yield "right side is 0", goal.right == ZERO
     yield "a 0 is put in", any(ZERO in part.args for part in goal.right.parts if part.kind in ("add", "mul", "div"))
     yield "a law", goal.op == "~"
+    yield "it holds in a degenerate way", case.evidence.is_masked
     yield "only a part", not case.is_whole
     yield "means under several conditions", len({part.given for part in parts if part.is_moment}) > 1
     yield "blocks with an index", any(part.indices and part.bold and is_capital(part.label) for part in parts)

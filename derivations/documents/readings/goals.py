@@ -28,6 +28,8 @@ MAX_DESCENTS = 3
 def ways(passage: Passage) -> Iterator[tuple[Goals, bool]]:
     """Yield each set of goals that would prove the step, and whether it says just what the step does."""
     op, left, right = passage.step.op, passage.step.left, passage.step.right
+    if _has_differentials(passage.here.sides[0], right):
+        return
     if goal := without_limits(op, left, right):
         yield (goal,), False
     elif right.kind == "law" and op in (*EQUALS, "~", "iid", "propto"):
@@ -48,6 +50,13 @@ def ways(passage: Passage) -> Iterator[tuple[Goals, bool]]:
         if goal := unsummed(passage, left, right):
             yield (goal,), False
         yield from ((goals, False) for goals in list(_descents((StepGoal("=", left, right),)))[::-1][:MAX_DESCENTS])
+
+
+def _has_differentials(head: Expr, right: Expr) -> bool:
+    """Whether the d is no factor, but is that of d(AB) = dA B + A dB."""
+    d = ex.named("d")
+    is_led = head.kind in ("mul", "apply") and head.args[0] == d
+    return is_led and any(part.kind in ("mul", "apply") and d in part.args[:-1] for part in right.parts)
 
 
 def _is_double_sign(e: Expr) -> bool:

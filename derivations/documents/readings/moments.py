@@ -16,7 +16,7 @@ from derivations.documents.readings.meanings import meanings
 from derivations.documents.readings.operators import Operators
 from derivations.documents.readings.posteriors import by_joints
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
-from derivations.documents.readings.symbols import BAYES, FROZEN
+from derivations.documents.readings.symbols import BAYES, FROZEN, LAWLESS
 from derivations.latex import readers
 from derivations.terms import ONE, Term, build, subterms
 from derivations.terms.densities import integral
@@ -167,6 +167,8 @@ class Moments(Operators):
         if (constants := set(filter(self.may_be_fixed, found))) and self.choices.wants(CONSTANTS, 0.5):
             found = [label for label in found if label not in constants]
         is_design_random = self.choices.wants("random design", 2)
+        if self.choices.picks.get(LAWLESS):
+            found += [term.data for term in self.averaged if term.op == "sym" and term.data in self.origins]
         for term in self.averaged:
             labels = self.under(term)
             latin = [x for x in labels if not is_greek(x) and self.stem(x) not in self.held and x not in "nNpk"]

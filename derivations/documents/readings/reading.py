@@ -16,7 +16,7 @@ from derivations.documents.readings.choices import Choices
 from derivations.documents.readings.groups import Groups
 from derivations.documents.readings.moments import Moments
 from derivations.documents.readings.sizes import MisfitError, Settled, UnreadableError
-from derivations.documents.readings.symbols import SCALARS
+from derivations.documents.readings.symbols import LAWLESS, SCALARS
 from derivations.terms import ONE, Context, Dim, Relation, Term, build, subterms
 from derivations.terms.conditions import restricted
 from derivations.terms.operators import MOMENTS
@@ -235,7 +235,9 @@ class Reader(Groups, Moments):
 
     def _laws(self, hypotheses: list[Relation]) -> tuple[list[str], dict[str, Term]]:
         """What is a parameter in the law of another symbol is held fixed."""
-        random, laws = self.random_symbols(), {}
+        random, laws = self.random_symbols(), dict[str, Term]()
+        if self.choices.picks.get(LAWLESS):
+            return random, laws
         subjects = {t.data for t in self.averaged if t.op == "sym"}
         whole = [label for label in random if "_" not in label]  # a new observation has a subscript
         data = {label for label in whole if label in ("y", "Y") or self.passage.is_noise(label)}

@@ -18,7 +18,7 @@ from derivations.documents.readings.choices import Choices, Met
 from derivations.documents.readings.moments import CONSTANTS
 from derivations.documents.readings.reading import CONDITIONS, Reading, StepGoal, read
 from derivations.documents.readings.sizes import MisfitError, UnreadableError
-from derivations.documents.readings.symbols import BAYES, BLOCKS, FROZEN, GENERIC, SCALARS, UNFOLD, UNHATTED
+from derivations.documents.readings.symbols import BAYES, BLOCKS, FROZEN, GENERIC, LAWLESS, SCALARS, UNFOLD, UNHATTED
 from derivations.terms import ShapeError
 
 MAX_READINGS, MAX_COST = 24, 4.5
@@ -79,6 +79,8 @@ def _leaps(passage: Passage, goal: StepGoal) -> Iterator[tuple[Picks, float]]:
         else ()
     ):
         yield {FROZEN: 1, ("assume", fact): 1}, fact.cost
+    if any(part.data[0] != "mean" for part in moments[1]):  # a rule for variances holds under any law
+        yield {LAWLESS: 1}, 0.5
     if moments[0] & moments[1] or (any(moments) and not all(moments) and passage.step.k == 0):
         yield {FROZEN: 1}, 0.8
     if any(

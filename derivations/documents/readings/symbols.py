@@ -35,7 +35,7 @@ from derivations.terms import ONE, Dim, Term, build
 
 MAX_UNFOLDING = 8  # definitions inside each other
 MAX_STATED_SIZE = 6  # a larger number is an example's, and the size is left free
-SCALARS, BLOCKS = "scalars", "blocks"
+SCALARS, BLOCKS, LAWLESS = "scalars", "blocks", "lawless"
 UNFOLD, GENERIC, UNHATTED, BAYES, FROZEN = "unfold", "generic", "unhatted", "Bayes' rule", "frozen moments"
 
 
