@@ -58,6 +58,7 @@ class Passage(Definitions):
         usual = customs.LETTERS | (customs.FACTORS if self.says("factors", 2) else {})
         guessed = [usual[letter_of(stem)]] if letter_of(stem) in usual and stem[0] != "K" * (stem != "K") else []
         guessed += ["symmetric"] * (stem in self.facts.covariances and stem != "I")
+        guessed = [] if {"projection", "idempotent"} & {*traits} else guessed  # it is then no orthogonal factor
         unlikely = {"symmetric", "idempotent"} if is_design and self.facts.settings else set()  # said of XᵀX
         for trait in sorted({*traits, *guessed} - unlikely) if is_capital(stem) else ():
             for op, *sides in map(formula, customs.PROPERTIES[trait]):

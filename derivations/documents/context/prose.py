@@ -70,7 +70,7 @@ TRAITS = {
     "symmetric": r"(?<![-\w])symmetric|simétric|diagonal matri|(?:is|are|be) diagonal",
     "idempotent": r"idempotent",
     "projection": r"project(?:ion|or) (?:matri|onto)|orthogonal project",
-    "orthonormal": r"orthogonal (?:\S+ )?matri|orthonormal|unitary|@ is orthogonal(?! to| proj)",
+    "orthonormal": r"orthogonal (?!proj)(?:\S+ )?matri|orthonormal|unitary|@ is orthogonal(?! to| proj)",
     "ones": r"vector of (?:all |\S+ )?(?:ones|1'?s)|all-ones",
     "random": r"(?<!non-)(?<!non)random (?:\S+ )?(?:vector|variable|matri)|(?:is|are|be) (?:random|stochastic)\b",
     "draws": r"\bi\.?i\.?d\b|independent(?:ly)?(?: and identically| draws| with)|random sample",

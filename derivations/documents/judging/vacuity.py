@@ -5,11 +5,12 @@ from __future__ import annotations
 from derivations.documents.context.expressions import ZERO, Expr, summands
 from derivations.documents.context.passage import Passage
 from derivations.documents.judging.probe import probe
-from derivations.documents.judging.trials import glance
+from derivations.documents.judging.trials import glance, settle
 from derivations.documents.readings.reading import Reading
 from derivations.instances.matrices import cells
 from derivations.repairs.slips import places
 from derivations.terms import Relation, Term, build, subterms
+from derivations.terms.operators import MOMENTS
 from derivations.verdicts.judgement import Judgement
 
 
@@ -31,7 +32,14 @@ def _hides(passage: Passage, reading: Reading) -> bool:
     suspects += [t for t in inner if t.op == "name" and t.args[0].args and t not in (left, right)]
     if op == "=" and passage.step.k + 1 == len(here.operators):
         suspects += [part for part in written if part.op in ("var", "cov")]
-    return any(probe(reading.context, Relation("=", term, build.sub(term, term))) for term in suspects)
+    return any(_vanishes(reading, term) for term in suspects)
+
+
+def _vanishes(reading: Reading, term: Term) -> bool:
+    claim = Relation("=", term, build.sub(term, term))
+    if (guess := probe(reading.context, claim)) is not None or not any(t.op in MOMENTS for t in subterms(term)):
+        return bool(guess)
+    return not glance(reading.context, claim).counterexample and settle(reading.context, claim).verdict == "proved"
 
 
 def _is_zero(term: Term) -> bool:

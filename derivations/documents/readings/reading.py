@@ -177,7 +177,9 @@ class Reader(Groups, Moments):
         varied = [v for part in parts if part.kind in ("derivative", "optimum") for v in part.args[1:]]
         sums = ([term.kind for _, term in ex.summands(part)] for part in parts if part.kind == "add")
         self.is_termwise = any(kinds.count("derivative") > 2 for kinds in sums)
-        self.kept = {stem for v in (*varied, *goal.variables) for stem in v.stems if ex.bare(stem) == stem}
+        is_function = goal.left.kind == "apply" and goal.left is self.passage.here.sides[0]
+        points = [x for x in goal.left.args[1:] if is_function and x.label == self.passage.setting.b]  # as in S(β)
+        self.kept = {stem for v in (*varied, *points, *goal.variables) for stem in v.stems if ex.bare(stem) == stem}
         if varied or goal.variables or any(map(is_density, parts)):
             self.kept |= {self.passage.setting.y}  # the data do not move with the parameters
 
@@ -316,6 +318,9 @@ class Reader(Groups, Moments):
         """No reading may shrink an array that the page shows, or make a design square, so that the shapes fit."""
         if any(self.sizes.current(ones).is_scalar for ones in self.ones):
             raise MisfitError("they would if the vector of ones were a scalar", self.own)
+        for label in (label for label, kind in self.usual.items() if kind == "tall" and label in self.leaves):
+            if self.sizes.current(self.leaves[label]).is_scalar:
+                raise MisfitError(f"they would if {label} were a scalar", self.own)
         for label, meant in self.defined_arrays.items():
             rows, columns = self.sizes.current(meant).shape
             if rows == columns == ONE and self.passage.is_array_here(label) and is_capital(label):

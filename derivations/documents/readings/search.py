@@ -87,7 +87,8 @@ def _leaps(passage: Passage, goal: StepGoal) -> Iterator[tuple[Picks, float]]:
         part.kind == "transpose" and part.args[0].indices and is_capital(part.args[0].label or "x") for part in parts
     ):
         yield {BLOCKS: 1}, 0.5
-    if sum(map(is_density, parts)) > 2:
+    densities = [part.label for part in parts if is_density(part)]
+    if len(densities) > 2 and not any(label[-1].isdigit() for label in densities):  # p_0 and p_1 have no one joint
         yield {BAYES: 1, UNFOLD: 1}, 0.2
     for fact in (fact for fact in passage.equations if goal.op == "~" and fact.note in NULLS):
         yield {**FULLEST, ("assume", fact): 1}, fact.cost / 10
