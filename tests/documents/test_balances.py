@@ -70,6 +70,8 @@ def test_a_slip_is_queried_and_the_right_formula_is_not(code, text, slip, right)
         MATRIX + r"For a new point, $$ f(X) = X^T \beta $$",
         MATRIX + r"$$ g = \sum_i (Y_i - X_i^T \beta) X_i $$",
         MATRIX + r"$$ g = \sum_i (y_i - x_i^T \beta) x_i + (\beta^T \beta) \beta $$",
+        r"$$ l = \sum_i (y_i (a + b x_i) - e^{a + b x_i}) $$",
+        r"Let $Y^T Y$ and $q^T q$ be known. $$ u = Y q $$",
         r"$$ w_i = \frac{x_i}{\sum_i x_i^2} $$",
         r"$$ v = \frac{E[u_i^2]}{\sum_i x_i^2} $$",
         r"$$ s = \sum_{i=1}^n \sum_{j=1}^{m} \bar x_j $$",

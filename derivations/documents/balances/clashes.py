@@ -15,6 +15,7 @@ from derivations.documents.context.facts import Fact, is_density, is_fitted, tar
 from derivations.documents.context.page import Statement
 
 MAX_GROUNDS = 2  # with more formulas, a clash is more often a letter in two uses
+MAX_LINKS, MAX_BALANCES = 16, 100  # of one statement, and of one link
 BEFORE, JUST_BEFORE = 30, 4  # statements
 _OF_ESTIMATE = re.compile(r"[_^]\{(?i:MLE?|MAP|[OGW]?LS|ridge|lasso|IV)\}|\\hat ?")
 
@@ -68,45 +69,49 @@ class Vote:
         self.is_defining = not step.k and passage.here.lead == "define"
 
     def clash(self) -> Clash | None:
-        if not self.own or not self.calculus.applies():
+        if not 0 < len(self.own) <= MAX_BALANCES or not self.calculus.applies():
             return None
-        passage, number = self.passage, self.passage.here.number
-        chain, meant, statements = self._links(passage.here)[: passage.step.k], self._meant(), passage.facts.statements
-        earlier = [each for each in statements[max(0, number - BEFORE) : number][::-1] if passage.is_at_hand(each)]
-        near, before = ([x for each in some for x in self._links(each)] for some in (earlier[:JUST_BEFORE], earlier))
-        if not self._fault([*chain, *meant, *before]):
-            return None
-        later = statements[number + 1 : number + 1 + self.calculus.ahead]
-        after = [x for each in later if each.section - passage.here.section < 2 for x in self._links(each)]
-        if not (self._fault(chain, False) or self._fault([*chain, *meant, *before, *after])):
-            return None
+        chain, meant = self._links(self.passage.here, self.passage.step.k), self._meant()
+        near, before, after = self._around()
         tiers = chain, [*chain, *meant], [*chain, *meant, *near], [*chain, *meant, *before]
-        tier, grounds = next((k, links) for k, links in enumerate(tiers) if self._fault(links))
+        if not self._fault(tiers[-1]) or not (self._fault(chain, False) or self._fault([*tiers[-1], *after])):
+            return None
+        tier, grounds = next((k, list(dict.fromkeys(links))) for k, links in enumerate(tiers) if self._fault(links))
         for link in grounds[::-1]:
             rest = [other for other in grounds if other != link]
             grounds = rest if self._fault(rest) else grounds
         fault = self._fault(grounds)
         assert fault
         limits = (0, 0, 0, 0) if self.is_defining else (MAX_GROUNDS, MAX_GROUNDS, bool(self.calculus.ahead), 0)
-        return Clash(fault, tuple(dict.fromkeys(grounds)), len(set(grounds)) <= limits[tier])
+        return Clash(fault, tuple(grounds), len(grounds) <= limits[tier])
+
+    def _around(self) -> Iterator[list[Link]]:
+        """The links just before the step, all that are still at hand, and those after it."""
+        passage, here, statements = self.passage, self.passage.here, self.passage.facts.statements
+        earlier = list(filter(passage.is_at_hand, statements[max(0, here.number - BEFORE) : here.number][::-1]))
+        later = statements[here.number + 1 : here.number + 1 + self.calculus.ahead]
+        for some in (earlier[:JUST_BEFORE], earlier, [each for each in later if each.section - here.section < 2]):
+            yield [link for each in some for link in self._links(each, len(each.operators))]
 
     def _fault(self, links: Iterable[Link], has_customs: bool = True) -> Balance | None:
         """The first balance of the step that these formulas leave no room for."""
         usual = self.usual if has_customs else []
-        gaps = (each.gap for link in dict.fromkeys((*links, *usual)) for each in self.calculus.balances(link))
+        found = map(self.calculus.balances, dict.fromkeys((*links, *usual)))
+        gaps = (each.gap for balances in found for each in balances[:MAX_BALANCES])
         before = after = Solution().meeting((*gaps, *self.fixed))
         for balance in self.own:
             if self.calculus.is_broken(balance, before, after := after.meeting([balance.gap]), usual):
                 return balance
         return None
 
-    def _links(self, statement: Statement) -> list[Link]:
-        """None of a statement that holds a mistake."""
-        steps = range(statement.first, min(statement.first + len(statement.operators), self.passage.step.number))
-        if any(self.passage.standing.get(number) == "mistake" for number in steps):
+    def _links(self, statement: Statement, end: int) -> list[Link]:
+        """The last few before this one. A statement that holds a mistake has none."""
+        sides, places = statement.sides, range(max(0, end - MAX_LINKS), end)
+        judged = (statement.first + k for k in places if statement.first + k < self.passage.step.number)
+        if any(self.passage.standing.get(number) == "mistake" for number in judged):
             return []
-        sides = statement.sides
-        return list(map(Link, statement.operators, sides, sides[1:])) or [Link("", sides[0], ZERO)]
+        links = [Link(statement.operators[k], sides[k], sides[k + 1]) for k in places]
+        return links if statement.operators else [Link("", sides[0], ZERO)]
 
     def _meant(self) -> list[Link]:
         """The page's definitions and laws of the step's symbols, and of theirs. Customs are set apart, as `usual`."""

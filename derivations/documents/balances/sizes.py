@@ -14,9 +14,7 @@ from derivations.documents.context.shapes import HINTED, SCALARS
 
 Shape = tuple[str, ...]  # the unknown height and width, or nothing for a scalar
 Kinds = tuple[tuple[str, str], ...]  # of each label that the page shows to be an array
-
-
-_OF_ANY = (("det", 1), ("mean", 1))
+_OF_ANY = (("det", 1), ("mean", 1))  # what may be said of any matrix
 _DESIGNS = ("X", "Z", r"\Phi")
 
 
@@ -50,7 +48,7 @@ class _Walk:
             is_small = shape is None and not any(is_capital(x) or x in self.kinds for x in factor.labels)
             if shape == () or (is_small and (k + 1 < len(factors) or not run)):
                 continue
-            is_row = bool(shape) and shape[0] in self.ones  # type: ignore[index]
+            is_row = shape and shape[0] in self.ones
             last = run[-1][1] if run else None
             is_closed = last and last[1] in self.ones and (len(run) > 1 or run[0][0].kind != "name")  # it may be 1×1
             if shape and last and not is_closed and not (is_row and last[1] in self.ones):
@@ -136,7 +134,7 @@ class Sizes:
     def _kind(self, label: str) -> str:
         """A capital may be a matrix, whatever else it seems to be."""
         passage, scores = self.passage, self.passage.scores(label)
-        if label == "Y" or not is_capital(label):
+        if not is_capital(label):
             return passage.kinds(label)[0] if passage.is_array(label) else ""
         if label.removesuffix("_{#}") in _DESIGNS and passage.is_tall(letter_of(label)) and not passage.setting.is_line:
             return "matrix"

@@ -149,10 +149,12 @@ class Units:
         return ()
 
     def is_broken(self, balance: Balance, before: Solution, after: Solution, usual: Sequence[Link]) -> bool:
-        parts = (part.args[0] if part.kind == "neg" else part for part in (balance.first, balance.second))
+        parts = [part.args[0] if part.kind == "neg" else part for part in (balance.first, balance.second)]
         lone = [part for part in parts if part.kind == "name" and abs(balance.gap.get(_key(part), 0)) == 1]
         is_told = any(not before.of({k: v for k, v in balance.gap.items() if k != _key(term)}) for term in lone)
-        if after.zeros <= before.zeros or (is_told and len(balance.gap) > 1):  # as w - p tells that w has no unit
+        is_told &= len(balance.gap) > 1  # as w - p tells that w has no unit
+        is_told |= balance.is_pure and ("exp", 1) in (part.data for part in parts)  # and y η - exp(η) that y is a count
+        if is_told or after.zeros <= before.zeros:
             return False
         data = [{_key(e): 1.0} for e in (*self.data, *_varying(*(link.right for link in usual)))]
         return after.rank(data) < before.rank(data)

@@ -198,6 +198,9 @@ class Definitions(Randomness):
 
     def _offers(self, label: str, setting: Regression) -> Iterator[tuple[Expr, bool, bool, bool]]:
         """Each usual meaning in a setting, with whether it is firm, of a letter in common use, and a default."""
+        meanings, squares = list(customs.usual(label, setting)), customs.usual(label + "^2", setting)
+        if not (meanings or squares):
+            return
         is_model = label.partition("_{#")[0] == setting.y
         is_invented = setting.is_line and (label[0] in "bX" or label == r"\beta") and not self.facts.has_line
         is_invented |= is_model and not self.facts.has_regression and setting.y in self.stems
@@ -207,9 +210,8 @@ class Definitions(Randomness):
         is_invented |= label in coefficients and not self.own.isdisjoint(map(hatted, coefficients))  # hats are told
         if is_invented or (is_model and self._has_model(label, setting)):
             return
-        meanings = list(customs.usual(label, setting))
-        if not self.is_array(label) and not (is_capital(label) and self.step.left.has("transpose")):
-            meanings += [(Expr("sqrt", (body,)), False) for body, _ in customs.usual(label + "^2", setting)]
+        if squares and not self.is_array(label) and not (is_capital(label) and self.step.left.has("transpose")):
+            meanings += [(Expr("sqrt", (body,)), False) for body, _ in squares]
         for body, is_firm in meanings:
             is_common = len(label) == 1 or body == ONE or label in (setting.a, setting.b, setting.b.partition("_")[0])
             is_settled = (

@@ -121,7 +121,8 @@ class Suspect:
         is_value = subject is not None and subject.kind == "name" and self.size < 3
         is_defined = any(fact.op == ":=" for reading in self.evidence.failed for fact in reading.facts)
         is_alone = len(self.goal.left.stems | self.goal.right.stems) == 1 and self.goal.left.kind in _ALGEBRA
-        is_property = is_alone and not step.k and self.size < 4 and not is_defined  # as Qᵀ = Q⁻¹ is
+        is_small = self.size < 4 or self.here.sides[-1].label == "I"
+        is_property = is_alone and not step.k and is_small and not is_defined  # as Qᵀ = Q⁻¹ is
         return is_value or is_property or (lead in ("if", "assume") and step.right == ZERO)
 
     def _is_fixed(self, reading: Reading) -> bool:
@@ -267,6 +268,8 @@ def doubt(evidence: Evidence) -> Suspicion | None:
     """An assumption that makes a term 0, or a matrix I, proves a slip in that term too. It should not be needed."""
     assert evidence.proved
     proved, step = evidence.proved[0], evidence.passage.step
+    if not step.right.labels and step.left.kind == "name":  # a value, of which a symbol may have several
+        return None
     is_guessed = not evidence.is_natural(proved) or any(
         not f.is_firm and f.op not in (":=", *ORDERS) for f in proved.facts
     )

@@ -54,8 +54,8 @@ def ways(passage: Passage) -> Iterator[tuple[Goals, bool]]:
 
 def _has_differentials(head: Expr, right: Expr) -> bool:
     """Whether the d is no factor, but is that of d(AB) = dA B + A dB."""
-    d = ex.named("d")
-    is_led = head.kind in ("mul", "apply") and head.args[0] == d
+    d = head.args[0] if head.kind in ("mul", "apply") else head
+    is_led = d is not head and d.label in ("d", r"\Delta") and not d.bold
     return is_led and any(part.kind in ("mul", "apply") and d in part.args[:-1] for part in right.parts)
 
 
