@@ -77,15 +77,17 @@ class Server(LanguageServer):
             task = uri, document.source, document.language_id, is_draft
             if is_draft:
                 gc.disable()  # collecting would take a quarter of the wait, so it comes after the answer
-            answers = await asyncio.get_running_loop().run_in_executor(self.thread_of_checks, self._check, *task)
-            if waiting is self.waiting:
-                if not is_draft:
-                    self.checked.add(waiting.pop(0))
-                    self.answers[uri].set_result(answers)
-                is_draft = False
-                found = answers.diagnostics() if answers else []
-                self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, document.version))
-            gc.enable()
+            try:
+                answers = await asyncio.get_running_loop().run_in_executor(self.thread_of_checks, self._check, *task)
+                if waiting is self.waiting:
+                    if not is_draft:
+                        self.checked.add(waiting.pop(0))
+                        self.answers[uri].set_result(answers)
+                    is_draft = False
+                    found = answers.diagnostics() if answers else []
+                    self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, document.version))
+            finally:
+                gc.enable()
 
     def _check(self, uri: str, text: str, language: str | None, is_draft: bool) -> Answers | None:
         """Check a file in its project, or by itself a text that has no file or no telling suffix."""

@@ -100,7 +100,11 @@ class Valuation:
             self.budget.spend(1)
             yield at
         else:
-            for k in self.range(indices[len(at)], at):
+            try:
+                places = self.range(indices[len(at)], at)
+            except UndefinedError:  # there is no such group
+                return
+            for k in places:
                 yield from self._extended({**at, indices[len(at)]: k}, indices)
 
 

@@ -20,7 +20,7 @@ from derivations.instances.matrix_families import POOLS
 from derivations.instances.problem import InstanceProblem
 from derivations.instances.shrinking import cost, simpler
 from derivations.instances.sizes import SizeChooser, Sizes
-from derivations.terms import Context, Dim, Relation, build
+from derivations.terms import Context, Dim, Relation, build, subterms
 from derivations.terms.labels import plain
 
 
@@ -75,8 +75,11 @@ class _Hunt:
         self.chooser = SizeChooser(self.problem, self.conditions, self.budget)
         self.builder = Builder(self.problem, self.conditions, self.rng, self.budget)
 
-    def schedule(self) -> Iterator[tuple[Sizes | None, str, bool]]:
-        """Sizes, a style of values, and whether to favour degenerate ones. Generic instances come first."""
+    def schedule(self, spare: frozenset[str]) -> Iterator[tuple[Sizes | None, str, bool]]:
+        """Sizes, a style of values, and whether to favour degenerate ones. Generic instances come first.
+
+        After those, the `spare` sizes stay small.
+        """
         names, near = self.chooser.names, self.chooser.near
         inverts_chance = any(
             t.op in ("inv", "det") and t.random and not t.args[0].is_scalar for t in self.problem.terms
@@ -91,7 +94,9 @@ class _Hunt:
         for k in count():
             period = 16 if 2 * self.builder.built > k else 64  # hypotheses that are hard to fit are tried small
             bounds = {3: (1, 7), 7: (6, 7), 15: (6, 8)}.get(period - 1 - k % period, (1, (2, 3, 2, 4)[k % 4]))
-            yield self.chooser.drawn(self.rng, *bounds), self.rng.choice(_STYLES), k % 3 != 0
+            sizes = self.chooser.drawn(self.rng, *bounds)
+            sizes = near({name: n for name, n in sizes.items() if name not in spare}) if sizes and spare else sizes
+            yield sizes, self.rng.choice(_STYLES), k % 3 != 0
 
     def smallest_first(self) -> Iterator[tuple[Sizes | None, str, bool]]:
         """Where moments cost most. A sample has as many draws as any other size, so that a fit can be defined."""
@@ -107,10 +112,22 @@ class _Hunt:
             wishes = {name: self.rng.randint(1, (2, 1, 2, 3)[k % 4]) for name in self.chooser.names}
             yield near(wishes, k % 3 == 0), self.rng.choice(_STYLES), k % 4 == 3
 
+    def spare_sizes(self) -> frozenset[str]:
+        """Those of symbols that no hypothesis ties to the claim, as a model's n is to one about A and B."""
+        groups = [self.problem.needs(*h[1:]) for h in self.problem.context.hypotheses]
+        needed = self.problem.needs(*self.relation[1:])
+        for group in groups * len(groups):
+            needed |= group if group & needed else set()
+        parts = list(subterms(*needed, *self.relation[1:]))
+        dims = [dim for t in parts for dim in t.shape] + [t.data for t in parts if t.op == "size"]
+        unused = {name for s in self.problem.symbols if s not in needed for dim in s.shape for name in dim.names}
+        return frozenset(unused - {name for dim in dims for name in dim.names})
+
     def run(self, effort: _Effort) -> Examination:
         witness, limit, largest = None, None, dict.fromkeys(self.problem.sizes, 1)
         held: set[tuple[object, ...]] = set()
-        for attempt, (sizes, style, degenerate) in enumerate(islice(self.schedule(), effort.attempts)):
+        spare = self.spare_sizes() if effort is _EFFORTS["thorough"] else frozenset()
+        for attempt, (sizes, style, degenerate) in enumerate(islice(self.schedule(spare), effort.attempts)):
             if sizes is None and attempt:
                 break
             try:

@@ -24,6 +24,7 @@ class Alternative(Enum):
     SCALE = "the last parameter of the law is a scale; for that, write its reciprocal, the rate"
     DEVIATION = "the second parameter of the normal law is a standard deviation; for that, write its square"
     PRECISION = "the second parameter of the normal law is a precision; for that, write its reciprocal"
+    HALF = "the noncentrality is half the squared length of the mean; for that, write twice it"
     FAILURES = "the geometric law counts the failures, and not the trials; for that, subtract 1"
     UPPER = "the last subscript of a quantile is the chance above it; write the chance below it"
     DECIMAL = r"the logarithm is to base 10; for that, write \log_{10}"

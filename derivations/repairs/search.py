@@ -13,7 +13,9 @@ from derivations.instances.budget import Budget
 from derivations.instances.checking import outcome
 from derivations.instances.evaluation import Valuation
 from derivations.repairs.slips import Place, Pool, Table, places
-from derivations.terms import Context, Relation, Term
+from derivations.terms import Context, Relation, Term, build, subterms
+from derivations.terms.operators import MOMENTS
+from derivations.terms.rewrite import unfolded
 
 MAX_EDITS, MAX_STEPS = 900, 25_000
 Where = Callable[[Term], Iterator[Place]]
@@ -50,6 +52,30 @@ def candidates(
         adds_other_side = kind == "term" and side_of(relation, 3 - side) in new.args
         if whole.indices <= left.indices | right.indices and not adds_other_side:
             yield Slip(kind, side, old, new, Relation(op, whole, right) if side == 1 else Relation(op, left, whole))
+
+
+def _undoes_itself(t: Term) -> bool:
+    """As a - a, a/a, a¹ and (Aᵀ)ᵀ do."""
+    if t.op == "add":
+        return any(arg.op == "neg" and unfolded(arg.args[0]) in map(unfolded, t.args) for arg in t.args)
+    if t.op == "power":
+        return t.args[1] is build.num(1)
+    return t.args[0] is t.args[1] if t.op == "div" else t.op in ("transpose", "inv") and t.args[0].op == t.op
+
+
+def is_fair(new: Relation, old: Relation) -> bool:
+    """An edit must not dodge the question by cancelling a part, by leaving out what is random, or by making a law
+    depend on it."""
+
+    def random_parts(term: Term) -> set[Term]:
+        asked = subterms(*(arg for t in subterms(term) if t.op in MOMENTS for arg in t.args))
+        return {t for t in subterms(term) if t.op == "random"} | {t for t in asked if t.op == "name" and t.random}
+
+    added = set(subterms(*new[1:])) - set(subterms(*old[1:]))
+    if any(map(_undoes_itself, added)) or (old.op == "~" and new.right.depends > old.right.depends):
+        return False
+    sides = (1, 2) if old.op == "perp" else (1,)
+    return all(random_parts(side_of(new, side)) >= random_parts(side_of(old, side)) for side in sides)
 
 
 def trial_on(counterexample: Counterexample, context: Context) -> Callable[[Relation], bool | None]:

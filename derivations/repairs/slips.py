@@ -7,6 +7,7 @@ claim, and `model_edits` need the names and sizes of a model.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import chain, combinations, pairwise, product
@@ -79,6 +80,18 @@ def places(term: Term, put: Put = lambda new: new, parent: str = "") -> Iterator
 
         if not is_fixed:
             yield from places(arg, inside, "exponent" if term.op == "power" and k else term.op)
+
+
+def pairs(term: Term) -> Iterator[Place]:
+    """Each two neighbours in a longer product, such as XᵀX in σ²XᵀX."""
+    for whole, put, _ in places(term):
+        for k in range(len(whole.args) - 1) if whole.op == "mul" and len(whole.args) > 2 else ():
+
+            def inside(new: Term, k: int = k, args: tuple[Term, ...] = whole.args, put: Put = put) -> Term:
+                return put(build.mul(*args[:k], new, *args[k + 2 :]))
+
+            with suppress(ValueError):
+                yield build.mul(*whole.args[k : k + 2]), inside, "mul"
 
 
 def throughout(term: Term) -> Iterator[Place]:

@@ -13,7 +13,7 @@ from itertools import combinations
 
 from derivations.latex.nodes import Node
 from derivations.latex.tokens import spell
-from derivations.latex.trees import key, tokens_of, walk
+from derivations.latex.trees import key, tokens_of
 
 Edit = tuple[int, int, str]
 _LISTS, _LOOSE = ("add", "product"), ("add", "neg", "product", "infix", "big")
@@ -49,22 +49,29 @@ def _joined(kind: str, items: Sequence[_Form]) -> _Form:
     return _Form(kind, "", flat, span, span) if items[1:] else items[0]
 
 
-def _form(node: Node) -> _Form:
-    parts = list(walk(node))
-    span = min(part.start for part in parts), max(part.end for part in parts)
-    kind, args = node.kind, node.args
+def _span(node: Node, known: dict[int, tuple[int, int]]) -> tuple[int, int]:
+    """From the first of its parts to the last. Of several readings, the first counts."""
+    if id(node) not in known:
+        args = node.args[:1] if node.kind in ("either", "options", "unclear") else node.args
+        starts, ends = zip((node.start, node.end), *(_span(arg, known) for arg in args), strict=True)
+        known[id(node)] = min(starts), max(ends)
+    return known[id(node)]
+
+
+def _form(node: Node, spans: dict[int, tuple[int, int]]) -> _Form:
+    kind, args, span = node.kind, node.args, _span(node, spans)
     if kind in ("either", "options", "unclear") and args:
-        return _form(args[kind == "either"])
+        return _form(args[kind == "either"], spans)
     if kind == "group":
-        return replace(_form(args[0]), outer=span)
+        return replace(_form(args[0], spans), outer=span)
     if kind == "sub" and (key(args[0]) in ("I", r"\mathbf{1}") or (args[0].kind, spell(node.data)) == ("norm", "2")):
-        return replace(_form(args[0]), span=span, outer=span)  # the printer has its own mind about these subscripts
+        return replace(_form(args[0], spans), span=span, outer=span)  # the printer has its own mind on these
     if kind == "add":
-        return _joined(kind, list(map(_form, args)))
+        return _joined(kind, [_form(arg, spans) for arg in args])
     if kind == "product":
         factors: list[_Form] = []
         for arg in args:
-            factor = _form(arg.args[0] if arg.kind in ("over", "times") else arg)
+            factor = _form(arg.args[0] if arg.kind in ("over", "times") else arg, spans)
             if arg.kind == "over":
                 whole = factors[0].outer[0], factor.outer[1]
                 factor, factors = _Form("frac", "", (_joined(kind, factors), factor), whole, whole, True), []
@@ -78,12 +85,12 @@ def _form(node: Node) -> _Form:
         data, args = key(node), ()
     else:
         data = spell(tokens_of(node)) or ("" if kind in ("transpose", "norm", "abs") else str(node.data or ""))
-    return _Form(kind, data, tuple(map(_form, args)), span, span)
+    return _Form(kind, data, tuple(_form(arg, spans) for arg in args), span, span)
 
 
 def carried_over(source: str, own: Node, old: Node, new: Node, after: str) -> Edit | None:
     """The edit of `source` that does to the author's tree what turns `old` into `new`, whose text is `after`."""
-    whole, before, wanted = _form(own), _form(old), _form(new)
+    whole, before, wanted = (_form(node, {}) for node in (own, old, new))
     return None if before == wanted else _Amender(source, whole, after).at(whole, before, wanted, None)
 
 

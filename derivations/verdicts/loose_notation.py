@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
 from derivations.instances import examine
-from derivations.latex import Claim
 from derivations.latex.names import INDICES
 from derivations.latex.nodes import Node, head_of
 from derivations.latex.parsed import Question
@@ -15,10 +13,8 @@ from derivations.latex.reading import read
 from derivations.latex.shape_conventions import Use, is_small, label_of, usage
 from derivations.latex.statements import Chain
 from derivations.latex.trees import tokens_of, walk
-from derivations.terms import Context, Relation, Term, build, subterms
-from derivations.terms.operators import MOMENTS
-from derivations.terms.rewrite import substitute
-from derivations.verdicts.undeclared_letters import given_letters, nodes_of, stated_letters
+from derivations.terms import Context, Relation, build
+from derivations.verdicts.undeclared_letters import given_letters, letters_in, nodes_of, stated_letters
 
 _SPELLINGS = {
     r"\d[eE][-+]?\d": r"`e` after a number was taken for a factor; write \cdot 10^{...}",
@@ -28,13 +24,17 @@ _SPELLINGS = {
     r"\\dagger|†": "a dagger was taken for the Moore–Penrose inverse, and not for a transpose; write ^+",
     r"^[^{]*\b[a-z]\s*\\times\s*[a-z]\b": r"\times was not taken for a cross product; write \cdot",
     r"^(?=.*(\bt\(|%\*%|@)).*[A-Z]\s*\*\s*[A-Z]": r"`*` was not taken entry by entry; for that, write \odot",
+    r"(U|Unif\w*)\}?[(\[] ?(1\s*,\s*\d|[01]\s*,\s*[kmnKMN]\b)": "the uniform law was taken to be continuous",
+    r"\bsum\([^()]*[-+][^()]*\)\^2": "the sum was squared, and not its terms; put the power inside the bracket",
     r"\\sim\s*\S+\\\{": "the set in a law was taken for its parameters",
     r"\b([a-z])\s*-\s*\1'\s*[)|\\]": "a prime was taken for a transpose; give another point a letter of its own",
     r"^\s*p\([xyXY]\s*(\||;|\\mid)\s*\\[^)]*\)\s*\\propto": "the sides were compared as functions of the data",
 }
 _ONE_MORE = re.compile(r"-\s*p\s*-\s*1(?![\d.])|(?<![A-Za-z\\])p\s*\+\s*1(?![\d.])")
-_SMOOTH = {"sym", "num", "eye", "add", "neg", "mul", "div", "inv", "power", "sqrt", "exp", "log", "trace", "det"}
-_SCALE = build.sym("scale")
+_SLOPE_FIRST = re.compile(r"[^'^]*(beta|β)[\s*]*X[^'^]*")
+_ORDERED = re.compile(r"(?<!\\)\bvec\b|\\(lambda|sigma)_\{?\d\}? ?\(")
+_AGREED_LAWS = frozenset(["normal", "moments", "chi2", "student", "fisher", "bernoulli", "binomial", "poisson"])
+_AGREED_LAWS |= {"beta", "exponential", "uniform"}
 _DECLARING = (("in",), ("=",), (">",), (">=",))
 
 # Sets of the linear model's letters
@@ -55,6 +55,16 @@ def is_of_a_sample(question: Question) -> bool:
     """Whether this is about some draws, and needs no regression."""
     has_only_laws = all(chain.operators in (("~",), ("iid",)) for each in question.given for chain in each.chains)
     return has_only_laws and borrowed_letters(question) <= _SAMPLE
+
+
+def is_self_contained(question: Question) -> bool:
+    """Whether the author declares letters with ∈ and borrows none from a model, which is as good as naming `none`."""
+    declares = any("in" in chain.operators for each in question.given for chain in each.chains)
+    return declares and borrowed_letters(question) <= {
+        "n",
+        "p",
+        *letters_in(nodes_of(Question((), question.given, None))),
+    }
 
 
 def is_general(question: Question) -> bool:
@@ -139,71 +149,34 @@ def loose(question: Question) -> Iterator[str]:
     yield from _in_symbols(question, nodes)
 
 
+def by_convention(question: Question, model: str) -> Iterator[str]:
+    """What books define in more ways than can be tried. Who names a model accepts its conventions."""
+    if model not in ("none", "linear", "simple"):
+        yield "the model was only guessed; name it"
+    laws = {node.data[0].removeprefix("noncentral ") for node in nodes_of(question) if node.kind == "law"}
+    if laws - _AGREED_LAWS or any(_ORDERED.search(each.text) for each in question.own):
+        yield "books define this law, or order these entries, in several ways; name a model to accept ours"
+
+
 def of_another_book(question: Question, fits: bool) -> Iterator[str]:
     """Why a failure in a model that nobody named may be no slip."""
     borrowed = borrowed_letters(question)
-    if not fits and ("x_" in question.uses or not borrowed & {"X", "H"}):
+    is_line = question.subject and _SLOPE_FIRST.fullmatch(question.subject.text)
+    if not fits and ("x_" in question.uses or not borrowed & {"X", "H"} or is_line):
         yield "other books give its letters other shapes"
-    if borrowed & {"s", "S"} and borrowed & {"n", r"\bar y"} and is_of_a_sample(question):
-        yield "`S^2` is SSE/(n - p) there, and elsewhere the variance of a sample"
+    is_defined = question.subject and re.match(r"\W*[sS]\W*2?\W*=", question.subject.text)
+    if question.uses.keys() & {"s", "S"} and (is_defined or (borrowed & {"n", r"\bar y"} and is_of_a_sample(question))):
+        yield "`S^2` is SSE/(n - p) there, and other books divide another sum, or by another number"
+    if question.subject and re.match(r"\W*[yY](_\S+)?\s*=.*(epsilon|ε)", question.subject.text) and fits:
+        yield "an equation for `y` may state another model, and belongs in a given"
     if question.subject and _ONE_MORE.search(question.subject.text) and "p" not in given_letters(question):
         yield "`p` counts all the columns of X there, and elsewhere the slopes"
 
 
-def inexact(text: str, context: Context, relation: Relation, named: bool, is_declared: bool) -> Iterator[str]:
-    """Why a weaker relation may be meant: √2 = 1.414 is rounded, and AB ≠ BA means "not in general"."""
-
-    def holds(op: str, a: Term, b: Term, *given: Relation) -> bool:
-        found = examine(replace(context, hypotheses=context.hypotheses + given), Relation(op, a, b), "quick")
-        return found.tried > 0 and not found.counterexample
-
-    op, left, right = relation
+def rounded(text: str, context: Context, step: Relation) -> Iterator[str]:
+    """As √2 = 1.414 is."""
     digits = max((int(whole + part) for whole, part in re.findall(r"(\d*)\.(\d+)", text)), default=0)
-    if op == "=" and digits >= 10:
-        slack = build.mul(build.num(Fraction(2, 2 * digits + 1)), build.norm(right))
-        if not examine(context, Relation("<=", build.norm(build.sub(left, right)), slack), "quick").counterexample:
+    if step.op == "=" and digits >= 10:
+        slack = build.mul(build.num(Fraction(2, 2 * digits + 1)), build.norm(step.right))
+        if not examine(context, Relation("<=", build.norm(build.sub(*step[1:])), slack), "quick").counterexample:
             yield "it holds to the digits that are shown, and numbers are read as exact"
-    if op == "!=" and examine(context, relation._replace(op="="), "quick").counterexample:
-        yield "the sides are equal only on some instances"
-    fixed = right if left.random else left
-    is_parameter = any(t.op == "sym" for t in subterms(fixed)) and not str(fixed.data).startswith(r"\hat")
-    if op == "=" and not named and left.random != right.random and is_parameter:
-        yield "one side is fixed and the other random, so an estimate may be meant; write its hat, or name the model"
-    if (named and is_declared) or left.shape[0] != left.shape[1]:
-        return
-    if op in ("<", ">") and holds(op + "=", left, right) and not holds("=", left, right):
-        yield "only where the sides are equal; rule that out in a given"
-    if (
-        right.op == "normal"
-        and left.is_scalar
-        and all(map(holds, "==", (build.mean(left), build.var(left)), right.args))
-    ):
-        yield "the mean and the variance are right, so an approximation may be meant"
-    parts = list(subterms(left, right))
-    leaves, ops = [t for t in parts if t.op == "sym"], {t.op for t in parts}
-    small = {t: build.mul(_SCALE, t) for t in [t for t in leaves if t.is_scalar] or leaves * ("eye" in ops)}
-    if op == "=" and small and ops <= _SMOOTH:
-        values, at_zero = (substitute(left, small), substitute(right, small)), Relation("=", _SCALE, build.num(0))
-        a, b = (build.grad(build.trace(value), _SCALE) for value in values)
-        if holds("=", *values, at_zero) and holds("=", a, b, at_zero) and not holds("=", a, _SCALE, at_zero):
-            yield "the sides agree to first order at 0, so an approximation may be meant"
-
-
-def misleading(question: Question, reading: Claim, named: bool) -> Iterator[str]:
-    """Why not even a proof of this text would be one of what was meant."""
-    context, stated = reading.context, stated_letters(question)
-    parts = set(subterms(*reading.sides))
-    for before, this in (pair for node in nodes_of(question) if node.kind == "product" for pair in pairwise(node.args)):
-        label = label_of(before)  # as factors, Δ and d pass through the product in Δ(xy)
-        if label in {r"\Delta", "d"} - stated and this.kind == "group" and this.args[0].kind in ("product", "power"):
-            yield rf"`{label}` was taken for a factor; if it is one, declare it with \in"
-    for moment in (t for t in parts if t.op in MOMENTS and question.model and not named):
-        if {t.data for t in subterms(moment) if t.op in ("sym", "random")} in ({"X"}, {"x"}) and not moment.args[
-            0
-        ].random:
-            yield "the regressors were taken as fixed; name the model, which is `random` or `sampled` if they are not"
-    met = parts.union(subterms(*(side for h in context.hypotheses for side in h[1:])))
-    has_errors = any(name.data == r"\varepsilon" and name.args[0].random for name in context.names)
-    for leaf in context.laws if has_errors and any(t.op == "random" and t.data == "y" for t in met) else ():
-        if leaf.data in ("u", "e") and leaf not in met:
-            yield rf"the law of `{leaf.data}` plays no part; if it is that of the errors, write `\varepsilon`"

@@ -13,7 +13,8 @@ from derivations.latex.reading import question
 from derivations.verdicts.degeneracy import as_meant
 from derivations.verdicts.derivation_options import DerivationOptions
 from derivations.verdicts.judgement import Verdict, judge
-from derivations.verdicts.loose_notation import is_general, misleading
+from derivations.verdicts.loose_notation import is_general
+from derivations.verdicts.misleading import misleading
 from derivations.verdicts.result import Result as Result
 from derivations.verdicts.withholding import reasons_to_withhold
 
@@ -59,7 +60,11 @@ def prove(
 
 
 def _withheld(result: Result, why: str) -> Result:
-    return Result(result.claim, result.model, result.given, "unread", why)
+    """A counterexample to the claim as it was read is still shown."""
+    if result.verdict != "refuted":
+        return Result(result.claim, result.model, result.given, "unread", why)
+    steps = (replace(j, verdict="unread", message=why) if j.counterexample else j for j in result.judgements)
+    return replace(result, verdict="unread", message=why, judgements=tuple(steps))
 
 
 def _in_no_model(claim: str, given: tuple[str, ...]) -> Result:
@@ -71,7 +76,8 @@ def _in_no_model(claim: str, given: tuple[str, ...]) -> Result:
     except ReadError:
         return result
     bare = _as_written(claim, "none", given)
-    if not result.reading or result.verdict == "undecided":
+    is_withheld = result.verdict == "unread" and result.counterexample is not None
+    if not result.reading or is_withheld or result.verdict == "undecided":
         return _as_meant(bare, False) if bare.reading or result.verdict == "refuted" else result
     if bare.reading and (result.verdict == "refuted") == (bare.verdict in _HOLDS) and bare.verdict != "undecided":
         holds, fails = ("none", "linear") if result.verdict == "refuted" else ("linear", "none")

@@ -14,12 +14,10 @@ from derivations.latex.statements import parse
 from derivations.models import MODELS
 from derivations.repairs.confusions import confused_terms, confusions
 from derivations.repairs.misfits import reshapings
-from derivations.repairs.search import Slip, Where, candidates, side_of, trial_on
+from derivations.repairs.search import Slip, Where, candidates, is_fair, side_of, trial_on
 from derivations.repairs.slips import Pool, Table, model_edits, other_edits, places, plain_edits, throughout
 from derivations.repairs.source_edits import carried_over
-from derivations.terms import ONE, Context, Relation, Term, build, subterms
-from derivations.terms.rewrite import unfolded
-from derivations.terms.term import MOMENTS
+from derivations.terms import ONE, Context, Relation, Term, subterms
 from derivations.verdicts.degeneracy import as_meant
 from derivations.verdicts.derivation_options import DerivationOptions
 from derivations.verdicts.judgement import judge
@@ -41,17 +39,19 @@ class Fix(NamedTuple):
     given: tuple[str, ...]
 
 
+Candidates = Iterator[tuple[Fix, Claim]]  # each with its reading
+
+
 def repair(claim: str, model: str = "linear", given: Sequence[str] = ()) -> Fix | None:
     """Mend a false claim by one edit, by one more assumption, or by working out its left side."""
     slip = Fix(claim, model, tuple(given))
     return next(filter(None, (_first_proved(fixes, slip) for fixes in _rounds(slip))), None)
 
 
-def _first_proved(fixes: Iterable[Fix], slip: Fix) -> Fix | None:
+def _first_proved(fixes: Candidates, slip: Fix) -> Fix | None:
     proofs = 0
-    for fix in islice(fixes, MAX_EDITS):
-        reading = None if fix == slip else _read(fix)
-        if reading is None or reading.strain or reading.unsure or _is_empty(fix, reading) or _false_step(reading):
+    for fix, reading in islice(fixes, MAX_EDITS):
+        if fix == slip or reading.strain or reading.unsure or _is_empty(fix, reading) or _false_step(reading):
             continue
         verdicts = {as_meant(reading, judge(reading.context, r, thorough=False)).verdict for r in reading.relations}
         if verdicts == {"proved"}:
@@ -69,6 +69,10 @@ def _read(fix: Fix) -> Claim | None:
         return None
 
 
+def _readable(fixes: Iterable[Fix]) -> Candidates:
+    return ((fix, reading) for fix in fixes if (reading := _read(fix)))
+
+
 def _is_empty(fix: Fix, reading: Claim) -> bool:
     """Whether a step only says that a thing is itself, or repeats a given."""
     repeats = any(fix.claim[slice(*left)] == fix.claim[slice(*right)] for left, right in reading.spans)
@@ -81,46 +85,41 @@ def _false_step(reading: Claim) -> tuple[int, Examination] | None:
     return next(((k, found) for k, found in enumerate(looks) if found.counterexample or not found.witness), None)
 
 
-def _rounds(slip: Fix) -> Iterator[Iterable[Fix]]:
+def _rounds(slip: Fix) -> Iterator[Candidates]:
     """The kinds of repair, the likeliest first."""
     reading, pairs = _read(slip), read_sides(*slip)
     if reading is None:
         groups = confusions(read_context(slip.model, slip.given))
         edits = (edit for pair in pairs for side in pair[::-1] for edit in reshapings(slip.claim, side, groups))
-        fixes = (fix for edit in edits for fix in _rewritten(slip, *edit))
-        yield filter(_read, fixes)
+        yield _readable(fix for edit in edits for fix in _rewritten(slip, *edit))
         return
     if slip.model == "linear":
-        yield chain([slip._replace(model="intercept")], _in_other_models(slip, reading))
+        yield chain(_readable([slip._replace(model="intercept")]), _in_other_models(slip, reading))
     step, seen = _false_step(reading) or (0, Examination())
     context, relation, nodes = reading.context, reading.relations[step], pairs[step]
     pool = Pool.of(relation[1:], context.laws.values(), confused_terms(context, slip.model, slip.given))
     holds = trial_on(seen.counterexample, context) if seen.counterexample else lambda _: None
 
-    def edited(side: int, edits: Edits) -> Iterator[Fix]:
+    def edited(side: int, edits: Edits) -> Candidates:
         found = (each for edit in edits for each in candidates(relation, [side], pool, *edit))
-        kept = (each for each in found if _is_fair(each.mended, relation) and holds(each.mended) is not False)
+        kept = (each for each in found if is_fair(each.mended, relation) and holds(each.mended) is not False)
         for new in dict.fromkeys(side_of(each.mended, side) for each in sorted(kept, key=_neatness)):
-            fixes = _rewritten(slip, nodes[side - 1], side_of(relation, side), new)
-            yield from islice((fix for fix in fixes if _has_no_new_symbol(fix, reading)), 1)
+            fixes = _readable(_rewritten(slip, nodes[side - 1], side_of(relation, side), new))
+            yield from islice((each for each in fixes if set(each[1].inferred) <= set(reading.inferred)), 1)
 
     if relation.op not in ("=", "~"):  # almost any edit that loosens an inequality makes it true, so it gets few
-        yield from (_other_orders(slip, *nodes), edited(2, _NAMES), edited(1, _NAMES), _assuming(slip, relation))
+        yield from (_readable(_other_orders(slip, *nodes)), edited(2, _NAMES), edited(1, _NAMES))
+        yield _assuming(slip, relation)
         return
     yield from (edited(2, _NAMES + _OTHERS), edited(1, _NAMES))
     if closed := _worked_out(slip, context, relation):
-        yield [_spliced(slip, nodes[1].start, nodes[1].end, closed)]
+        yield _readable([_spliced(slip, nodes[1].start, nodes[1].end, closed)])
     yield from (_assuming(slip, relation), edited(1, _OTHERS))  # these change the question, so they come last
 
 
 def _neatness(slip: Slip) -> tuple[bool, int]:
     """A sign is the commonest slip. Of other edits that say the same, the shortest is best: σ⁴, and not (σ²)²."""
     return slip.kind != "sign", len(to_text(side_of(slip.mended, slip.side), fitted=True))
-
-
-def _has_no_new_symbol(fix: Fix, old: Claim) -> bool:
-    new = _read(fix)
-    return new is not None and set(new.inferred) <= set(old.inferred)
 
 
 def _spliced(slip: Fix, start: int, end: int, latex: str) -> Fix:
@@ -159,36 +158,10 @@ def _other_orders(slip: Fix, left: Node, right: Node) -> Iterator[Fix]:
         yield _spliced(slip, left.end, right.start, between.replace(old, new))
 
 
-def _in_other_models(slip: Fix, reading: Claim) -> Iterator[Fix]:
+def _in_other_models(slip: Fix, reading: Claim) -> Candidates:
     """The same claim in each model that has a meaning for a symbol left unknown, as `simple` has for S_{xx}."""
-    for model in MODELS if reading.inferred else ():
-        other = _read(fix := slip._replace(model=model))
-        if other and len(other.inferred) < len(reading.inferred):
-            yield fix
-
-
-def _undoes_itself(t: Term) -> bool:
-    """As a - a, a/a, a¹ and (Aᵀ)ᵀ do."""
-    if t.op == "add":
-        return any(arg.op == "neg" and unfolded(arg.args[0]) in map(unfolded, t.args) for arg in t.args)
-    if t.op == "power":
-        return t.args[1] is build.num(1)
-    return t.args[0] is t.args[1] if t.op == "div" else t.op in ("transpose", "inv") and t.args[0].op == t.op
-
-
-def _is_fair(new: Relation, old: Relation) -> bool:
-    """An edit must not dodge the question by cancelling a part, by leaving out what is random, or by making a law
-    depend on it."""
-
-    def random_parts(term: Term) -> set[Term]:
-        asked = subterms(*(arg for t in subterms(term) if t.op in MOMENTS for arg in t.args))
-        return {t for t in subterms(term) if t.op == "random"} | {t for t in asked if t.op == "name" and t.random}
-
-    added = set(subterms(*new[1:])) - set(subterms(*old[1:]))
-    if any(map(_undoes_itself, added)) or (old.op == "~" and new.right.depends > old.right.depends):
-        return False
-    sides = (1, 2) if old.op == "perp" else (1,)
-    return all(random_parts(side_of(new, side)) >= random_parts(side_of(old, side)) for side in sides)
+    others = _readable(slip._replace(model=model) for model in MODELS if reading.inferred)
+    return ((fix, other) for fix, other in others if len(other.inferred) < len(reading.inferred))
 
 
 def _worked_out(slip: Fix, context: Context, relation: Relation) -> str | None:
@@ -203,9 +176,9 @@ def _worked_out(slip: Fix, context: Context, relation: Relation) -> str | None:
     return to_latex(derivation.claim.right) if derivation else None
 
 
-def _assuming(slip: Fix, relation: Relation) -> Iterator[Fix]:
+def _assuming(slip: Fix, relation: Relation) -> Candidates:
     """What authors take for granted: that matrices are symmetric, or commute."""
     leaves: list[Term] = [t for t in subterms(relation.left, relation.right) if t.op == "sym"]
     square = [t.data for t in leaves if t.shape[0] == t.shape[1] != ONE]
     facts = [f"{a}^T = {a}" for a in square] + [f"{a} {b} = {b} {a}" for a, b in combinations(square, 2)]
-    return (slip._replace(given=(*slip.given, fact)) for fact in facts)
+    return _readable(slip._replace(given=(*slip.given, fact)) for fact in facts)
