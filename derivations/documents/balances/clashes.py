@@ -98,10 +98,11 @@ class Vote:
         usual = self.usual if has_customs else []
         found = map(self.calculus.balances, dict.fromkeys((*links, *usual)))
         gaps = (each.gap for balances in found for each in balances[:MAX_BALANCES])
-        before = after = Solution().meeting((*gaps, *self.fixed))
+        before = Solution().meeting((*gaps, *self.fixed))
         for balance in self.own:
-            if self.calculus.is_broken(balance, before, after := after.meeting([balance.gap]), usual):
+            if self.calculus.is_broken(balance, before, after := before.meeting([balance.gap]), usual):
                 return balance
+            before = after
         return None
 
     def _links(self, statement: Statement, end: int) -> list[Link]:

@@ -86,7 +86,7 @@ class _Walk:
             return ()
         first, *others = [self.shape(arg) for arg in (args if kind not in ("unclear", "opaque") else ())] or [None]
         is_squared = kind == "power" and args[1] == TWO and args[0].kind == "mul"  # but (y - ŷ)² is loose for a norm
-        if first and (is_squared or name in ("inv", "trace", "det")):
+        if first and (is_squared or name in ("inv", "det")):
             self.tie(args[0], first[:1], e, first[1:])
         if name in ("trace", "det", "norm", "rank") or (first == () and name in ("log", "exp", "sqrt", "power", "abs")):
             return ()
