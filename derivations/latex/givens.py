@@ -39,6 +39,8 @@ class Givens(Revisions):
             raise fault("this given is not read", node.start, node.end)
         if chain.operators in (("=",), ("~",), ("iid",)) and {r"\beta", r"\varepsilon"} & self.scope.uses.keys():
             first = self.usual(first) if head_of(first) != "e" else first
+        if has_errors and chain.operators == ("=",) and self.adds_e_as_error(first, last):
+            self.scope.table["e"] = self.scope.table[r"\varepsilon"]
         match chain.operators:
             case ():
                 raise fault(r"a given is a relation, a definition (:=) or a declaration (\in)", node.start, node.end)
@@ -69,6 +71,15 @@ class Givens(Revisions):
                     for each in (relation, *self.for_every_parameter(relation)):
                         self.hypothesis(self.restricted(each), node)
         self.scope.indices = {}
+
+    def adds_e_as_error(self, response: Node, formula: Node) -> bool:
+        """In y = Xβ + e, with no estimate in it, e is the error from then on, and no residual."""
+        is_last = formula.kind == "add" and head_of(formula.args[-1]) == "e" and not self.known("e")
+        has_parameter, has_estimate = (
+            any(label.startswith(marks) for label in self.scope.uses) for marks in ((r"\beta", r"\mu"), r"\hat")
+        )
+        is_model = head_of(response) in ("y", "Y") and has_parameter and not has_estimate
+        return is_last and is_model and not self.known("e_{#}")
 
     def for_every_parameter(self, relation: Relation) -> list[Relation]:
         """An estimator is unbiased, E[Cy] = β, at every β: so the slopes of the sides in β are equal too."""

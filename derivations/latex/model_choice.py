@@ -6,7 +6,7 @@ from functools import cache
 from derivations.latex.errors import Cause, ReadError
 from derivations.latex.reading import question, read
 from derivations.latex.scope import Scope
-from derivations.terms import subterms
+from derivations.terms import build, subterms
 from derivations.terms.rewrite import unfolded
 
 _OTHERS = ("none", "simple", "partitioned", "gls", "ridge", "oneway", "logistic")
@@ -27,7 +27,9 @@ def _understands(scope: Scope) -> bool:
     transposed = (unfolded(t.args[0]) for t in subterms(*filter(None, sides)) if t.op == "transpose")
     beside_a_name = "R" in free or any(t.op == "name" for t in subterms(*filter(None, sides)))
     correlation = "r" in free and scope.inferred["r"].is_scalar and beside_a_name
-    if correlation or any(t.op == "entry" for t in transposed):
+    chances = subterms(*(law for _, law in scope.laws if law.op == "bernoulli"))
+    is_chance = build.size("p") in chances  # and so no number of columns
+    if correlation or is_chance or any(t.op == "entry" for t in transposed):
         return False
     return not any(label.startswith(r"\hat") or label in _names() for label in named)
 

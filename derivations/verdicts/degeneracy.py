@@ -24,6 +24,7 @@ def as_meant(reading: Claim, judged: Judgement) -> Judgement:
     if witness is None:
         return judged
     forced = next(_forced_sizes(reading.context, relation, witness), None)
+    forced = forced or next(_forced_ranges(reading.context, witness), None)
     forced = forced or next(_forced_zeros(reading.context, witness), None)
     return Judgement(relation, "undecided", forced) if forced else judged
 
@@ -57,6 +58,18 @@ def _forced_sizes(context: Context, relation: Relation, witness: Instance) -> It
         if examine(replace(apart, written=()), Relation("=", a, a), "quick").witness:
             equation = f"{plain(str(a.data))} = {plain(str(b.data))}"
             yield f"its sides were found to be defined only if {equation}; if that is meant, make it a given"
+
+
+def _forced_ranges(context: Context, witness: Instance) -> Iterator[str]:
+    """What is given of the counts for every i must leave i more than one value, as nᵢ = n, of n in all, does not."""
+    of_counts = (h for h in context.hypotheses if not any(t.op in ("sym", "random") for t in subterms(*h[1:])))
+    for hypothesis in of_counts:
+        limits = {i.data[1] for i in hypothesis.left.indices | hypothesis.right.indices}
+        for size in (build.size(n) for n in limits if n.parts and n.value(witness.sizes) == 1):
+            others = replace(context, hypotheses=tuple(h for h in context.hypotheses if h is not hypothesis))
+            is_one = Relation("=", size, build.num(1))
+            if examine(others, is_one, "quick").counterexample and not examine(context, is_one, "quick").counterexample:
+                yield f"a given was met only if {plain(str(size.data))} = 1; it may use a letter of the model otherwise"
 
 
 def _forced_zeros(context: Context, witness: Instance) -> Iterator[str]:
