@@ -331,3 +331,8 @@ def test_a_new_formula_for_what_has_just_had_one_is_no_premise():
 @pytest.mark.parametrize("right", [r"dA \cdot B + A \cdot dB", r"A \cdot dB"])
 def test_a_differential_is_no_factor(right):
     assert check(text=f"$$ d(AB) = {right} $$")[-1].verdict == "unread"
+
+
+def test_a_side_that_cannot_be_formed_is_placed_on_its_own_line():
+    text = "Let $D$ be a $k \\times d$ matrix, and $P$ a $k \\times k$ matrix. $$ (P D) (P D)^T\n= P D D P^T $$"
+    assert [(finding.code, finding.line) for finding in check(text=text).refuted] == [("shape-mismatch", 2)]

@@ -120,8 +120,7 @@ class Sizes:
         parts = (*passage.step.left.parts, *passage.step.right.parts)
         holders = (part for part in parts if part.kind in ("inv", "apply") or part.data in _OF_ANY)
         others = {passage.step.left.label, *(part.args[-1].label for part in holders)}  # it is no design in f(X)
-        designs = (x for x in passage.own - others if x.removesuffix("_{#}") in _DESIGNS)
-        designs = (x for x in designs if passage.is_tall(letter_of(x)))
+        designs = filter(self._is_tall, passage.own - others)
         columns = (x for x in passage.own if self._kind(x) == "column" and len(set(passage.sizes(x)) - {ONE}) < 2)
         turned = {part.args[0].label for part in parts if part.kind == "transpose"}  # or x_i may be a number or a row
         self.written = [size.label for part in parts if part.kind == "sized" for size in part.args[1:] if size.label]
@@ -131,12 +130,18 @@ class Sizes:
         is_afresh = self.passage.step.right.kind != "law" and is_model(self.passage)
         return bool(self.oblong) and len(self.passage.own) > 1 and not is_afresh
 
+    def _is_tall(self, label: str) -> bool:
+        """Whether this is a design or a part of one, or has just been given two different sizes."""
+        if label.removesuffix("_{#}") in _DESIGNS:
+            return self.passage.is_tall(letter_of(label))
+        return "#" not in label and self.passage.is_tall(label) and self.passage.is_array_here(label, 8)
+
     def _kind(self, label: str) -> str:
         """A capital may be a matrix, whatever else it seems to be."""
         passage, scores = self.passage, self.passage.scores(label)
         if not is_capital(label):
             return passage.kinds(label)[0] if passage.is_array(label) else ""
-        if label.removesuffix("_{#}") in _DESIGNS and passage.is_tall(letter_of(label)) and not passage.setting.is_line:
+        if self._is_tall(label) and not passage.setting.is_line:
             return "matrix"
         weight = max(scores.get("matrix", 0), scores.get("column", 0))
         return "matrix" if letter_of(label) not in "INT" and weight > max(HINTED, scores.get("scalar", 0)) else ""

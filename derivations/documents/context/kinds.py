@@ -85,13 +85,14 @@ class Kinds(Surroundings):
         return shapes.is_shown(self.scores(label))
 
     @once
-    def is_array_here(self, label: str) -> bool:
+    def is_array_here(self, label: str, paragraphs: int = 2) -> bool:
         """Whether this statement shows that it is no scalar, or the words have just said so."""
         if self.scores(label).get("scalar", 0) > shapes.SHOWN:
             return False
         arrays = (s for s in self.shown(label) if s.kind in ("matrix", "column") and s.weight > 2)
         return any(
-            s.statement is self.here or (s.weight != shapes.SHOWN and self.is_near(s.statement, 2)) for s in arrays
+            s.statement is self.here or (s.weight != shapes.SHOWN and self.is_near(s.statement, paragraphs))
+            for s in arrays
         )
 
     def may_be_scalar(self, label: str) -> bool:

@@ -122,7 +122,8 @@ def _finding(step: Link, outcome: Outcome) -> Finding:
     marked = whole if not outcome.fault and left.line == right.line else marked
     op = wording.OPERATORS.get(step.op, step.op)
     claim = wording.as_written(left.text, step.op, right.text)
-    finding = _placed(whole, marked, outcome.verdict, claim, outcome.message)
+    is_ill_formed = outcome.code == "shape-mismatch" and outcome.repair and outcome.fault == 2  # so the left is sound
+    finding = _placed(marked if is_ill_formed else whole, marked, outcome.verdict, claim, outcome.message)
     finding.typeset = f"{step.left!r} {op} {step.right!r}"
     finding.extent = whole.start, whole.end
     if outcome.is_mistake:

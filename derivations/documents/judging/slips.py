@@ -99,8 +99,13 @@ def slips(reading: Reading, is_plain: bool, sides: tuple[int, ...] = (2, 1)) -> 
 def _tester(reading: Reading) -> Callable[[Relation], bool] | None:
     """A quick test of edited claims, on an instance that breaks the claim itself: in floats, or else exactly."""
     context = reading.context
+
+    def guess(claim: Relation) -> bool:
+        found = probe(context, claim)  # which can tell only that a χ² law fails
+        return not glance(context, claim).counterexample if found is None and claim.right.op == "chi2" else bool(found)
+
     if probe(context, reading.claim()) is False:
-        return lambda claim: bool(probe(context, claim))
+        return guess
     found = glance(context, reading.claim()).counterexample
     if not found:
         return None
