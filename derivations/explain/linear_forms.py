@@ -133,7 +133,10 @@ def in_terms_of(setting: Setting, term: Term, z: Term) -> Term | None:
     """The statistic as a constant plus Az."""
     if not forms.is_column(term) or not is_linear(setting, term) or len(leaves(term)) > 1:
         return None
-    moving = times(setting.simplest(slope(setting, term, z)), z)
+    try:
+        moving = times(setting.simplest(slope(setting, term, z)), z)
+    except matrix_forms.NoMatrixForm:  # a stack of linear statistics
+        return None
     if setting.agree(term, moving):
         return moving
     centre = setting.worked_out(build.mean(term))

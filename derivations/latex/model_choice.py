@@ -27,7 +27,7 @@ def _understands(scope: Scope) -> bool:
     transposed = (unfolded(t.args[0]) for t in subterms(*filter(None, sides)) if t.op == "transpose")
     beside_a_name = "R" in free or any(t.op == "name" for t in subterms(*filter(None, sides)))
     correlation = "r" in free and scope.inferred["r"].is_scalar and beside_a_name
-    chances = subterms(*(law for _, law in scope.laws if law.op == "bernoulli"))
+    chances = subterms(*(law.args[-1] for _, law in scope.laws if law.op in ("bernoulli", "binomial")))
     is_chance = build.size("p") in chances  # and so no number of columns
     if correlation or is_chance or any(t.op == "entry" for t in transposed):
         return False

@@ -24,7 +24,7 @@ def as_meant(reading: Claim, judged: Judgement) -> Judgement:
     if witness is None:
         return judged
     forced = next(_forced_sizes(reading.context, relation, witness), None)
-    forced = forced or next(_forced_ranges(reading.context, witness), None)
+    forced = forced or next(_forced_ones(reading.context, witness), None)
     forced = forced or next(_forced_zeros(reading.context, witness), None)
     return Judgement(relation, "undecided", forced) if forced else judged
 
@@ -60,16 +60,33 @@ def _forced_sizes(context: Context, relation: Relation, witness: Instance) -> It
             yield f"its sides were found to be defined only if {equation}; if that is meant, make it a given"
 
 
-def _forced_ranges(context: Context, witness: Instance) -> Iterator[str]:
-    """What is given of the counts for every i must leave i more than one value, as nᵢ = n, of n in all, does not."""
-    of_counts = (h for h in context.hypotheses if not any(t.op in ("sym", "random") for t in subterms(*h[1:])))
-    for hypothesis in of_counts:
-        limits = {i.data[1] for i in hypothesis.left.indices | hypothesis.right.indices}
-        for size in (build.size(n) for n in limits if n.parts and n.value(witness.sizes) == 1):
-            others = replace(context, hypotheses=tuple(h for h in context.hypotheses if h is not hypothesis))
-            is_one = Relation("=", size, build.num(1))
-            if examine(others, is_one, "quick").counterexample and not examine(context, is_one, "quick").counterexample:
-                yield f"a given was met only if {plain(str(size.data))} = 1; it may use a letter of the model otherwise"
+def _forced_ones(context: Context, witness: Instance) -> Iterator[str]:
+    """Only an equation between sizes may pin one to 1: not nᵢ = n, of n in all, nor a p that is used as a chance."""
+    for name in (name for name, value in witness.sizes.items() if value == 1):
+        kept = tuple(h for h in context.hypotheses if not (name in _counts(*h[1:]) and _may_pin(h)))
+        laws = {z: law for z, law in context.laws.items() if name not in _counts(law)}
+        if (len(kept), len(laws)) == (len(context.hypotheses), len(context.laws)):
+            continue
+        is_one = Relation("=", build.size(name), build.num(1))
+        if not _can_fail(context, is_one) and _can_fail(replace(context, hypotheses=kept, laws=laws), is_one):
+            yield f"the givens were met only if the size {plain(name)} is 1; they may mean the letter otherwise"
+
+
+def _may_pin(h: Relation) -> bool:
+    """Not one that compares two sizes, nor one on arrays, whose larger instances may only be hard to find."""
+    on_arrays = any(t.op in ("sym", "random") and not t.is_scalar for t in subterms(*h[1:]))
+    compares = all(not side.indices and _counts(side) for side in h[1:])
+    return not (on_arrays or compares)
+
+
+def _counts(*terms: Term) -> set[str]:
+    """The sizes that these use as numbers, or whose every index they speak of."""
+    dims = [t.data for t in subterms(*terms) if t.op == "size"] + [i.data[1] for t in terms for i in t.indices]
+    return {name for dim in dims for name, _ in dim.parts}
+
+
+def _can_fail(context: Context, relation: Relation) -> bool:
+    return any(examine(context, relation, effort).counterexample for effort in ("glance", "quick"))
 
 
 def _forced_zeros(context: Context, witness: Instance) -> Iterator[str]:
@@ -85,8 +102,5 @@ def _forced_zeros(context: Context, witness: Instance) -> Iterator[str]:
     for symbol in subterms(*(side for h in stated for side in h[1:]), *laws):
         if symbol.op == "sym" and not any(cells(witness.values.get(symbol.data, []))):
             vanishes = Relation("=", symbol, build.zero(*symbol.shape))
-            if (
-                not examine(context, vanishes, "quick").counterexample
-                and examine(without, vanishes, "quick").counterexample
-            ):
+            if not _can_fail(context, vanishes) and _can_fail(without, vanishes):
                 yield f"a given on moments was met only by {plain(symbol.data)} = 0; state the law that is meant"

@@ -58,7 +58,9 @@ class Result:
         """A textbook derivation of each step of a proved claim."""
         if self.reading is None or self.verdict != "proved":
             return []
-        return self.audience.derivations(self.reading, self.model, self.given)
+        with suppress(Exception):  # the verdict stands without its derivation
+            return self.audience.derivations(self.reading, self.model, self.given)
+        return []
 
     @property
     def steps(self) -> list[Step]:

@@ -33,3 +33,15 @@ def test_most_false_claims_get_a_repair_that_is_proved():
     fixes = [result(claim).fix for claim in claims("textbook", holds=[False])]
     assert all(prove(*fix).verdict == "proved" for fix in filter(None, fixes))
     assert sum(fix is not None for fix in fixes) >= len(fixes) / 2
+
+
+def test_an_estimate_that_is_stacked_from_its_parts_is_explained():
+    given = [r"\hat\beta_1 = \frac{\sum x_i y_i}{\sum x_i^2}", r"\hat\beta_0 = 0"]
+    assert prove(r"\sum x_i e_i = 0", "simple", given).steps
+
+
+def test_a_fault_in_an_explanation_costs_only_the_explanation(monkeypatch):
+    monkeypatch.setattr("derivations.explain.explain", lambda *_: 1 / 0)
+    found = prove("HX = X")
+    assert found.to_json()["verdict"] == "proved"
+    assert not found.derivations
