@@ -1,13 +1,13 @@
 """Readings under which not even a proof would be one of what was meant."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from derivations.latex import Claim
 from derivations.latex.nodes import head_of
 from derivations.latex.parsed import Question
 from derivations.latex.shape_conventions import label_of, letter_of
-from derivations.terms import Term, subterms
+from derivations.terms import Context, Term, subterms
 from derivations.terms.operators import MOMENTS
 from derivations.verdicts.undeclared_letters import nodes_of, stated_letters
 
@@ -29,6 +29,17 @@ def _may_be_random(symbol: Term, question: Question) -> bool:
     return is_effect or letter == "t" or (letter == "b" and not symbol.is_scalar)
 
 
+def _tied_though_independent(context: Context, parts: set[Term]) -> Iterator[tuple[Term, Term]]:
+    """Symbols with a law each are independent, which one that is the mean of the other, or tied to it, is not."""
+    own = [t for t, law in context.laws.items() if not law.random]
+    for h in (h for h in context.hypotheses if h.op in ("=", "<", "<=", ">", ">=")):
+        yield from combinations((t for t in subterms(h.left, h.right) if t in own), 2)
+    labelled = [t for t in parts if t.op in ("random", "name") and t.random]
+    for mean in (t for t in labelled if t.op == "random" and t.data.startswith(r"\bar")):
+        draws = (t for t in labelled if letter_of(t.data) == letter_of(mean.data) and not t.data.startswith(r"\bar"))
+        yield from ((mean, t) for t in sorted(draws, key=lambda t: t.data))
+
+
 def misleading(question: Question, reading: Claim, named: bool) -> Iterator[str]:
     """Why this text gets no verdict."""
     context, stated = reading.context, stated_letters(question)
@@ -41,6 +52,10 @@ def misleading(question: Question, reading: Claim, named: bool) -> Iterator[str]
         letters = {t.data for t in subterms(moment) if t.op in ("sym", "random")}
         if letters in ({"X"}, {"x"}) and not moment.args[0].random:
             yield "the regressors were taken as fixed; name the model, which is `random` or `sampled` if they are not"
+        elif len(letters) < 2 and not (question.given or any(t.random for t in parts)):
+            yield "nothing here was taken as random; give a law, or name the model"
+    for a, b in _tied_though_independent(context, parts):
+        yield f"the laws of `{a.data}` and `{b.data}` make them independent; state the law of one through the other"
     averaged = set(subterms(*(t for t in parts if t.op in MOMENTS)))
     averaged |= set(subterms(*(context.laws[t] for t in averaged if t in context.laws)))
     outside = _outside_moments(*reading.sides)
