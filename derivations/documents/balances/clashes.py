@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from derivations.documents.balances.linear import Balance, Form, Link, Solution
 from derivations.documents.context.customs import NOISES, formula
 from derivations.documents.context.definitions import Definitions
-from derivations.documents.context.expressions import ZERO, bare, letter_of, summands
+from derivations.documents.context.expressions import ZERO, Expr, bare, letter_of, summands
 from derivations.documents.context.facts import Fact, is_density, is_fitted, target
 from derivations.documents.context.page import Statement
 
@@ -30,6 +30,28 @@ class Calculus(Protocol):
     def stated(self) -> Iterable[Form]: ...
 
     def is_broken(self, balance: Balance, before: Solution, after: Solution, usual: Sequence[Link]) -> bool: ...
+
+
+class Walk(Protocol):
+    """It notes what must agree in the formulas that it is shown."""
+
+    balances: list[Balance]
+
+    def law(self, subject: Expr, law: Expr) -> None: ...
+
+    def same(self, terms: Iterable[Expr]) -> object: ...
+
+
+def balances_in(link: Link, walk: Walk, tying: Container[str]) -> tuple[Balance, ...]:
+    """Those inside each side, and those between the sides if one is a law or the relation is `tying`."""
+    op, left, right = link
+    if right.kind == "law" and left.kind != "law":
+        walk.law(target(left), right)
+    elif op in tying:
+        walk.same((left, right))
+    else:
+        walk.same((left,)), walk.same((right,))
+    return tuple(walk.balances)
 
 
 class Clash(NamedTuple):

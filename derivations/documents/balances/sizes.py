@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from derivations.documents.balances.clashes import is_model, parameter
+from derivations.documents.balances.clashes import balances_in, is_model, parameter
 from derivations.documents.balances.linear import Balance, Form, Link, Solution
 from derivations.documents.context.definitions import Definitions
 from derivations.documents.context.expressions import ONE, TWO, Expr, is_capital, letter_of
-from derivations.documents.context.facts import EQUALS, NORMAL, target
+from derivations.documents.context.facts import EQUALS, NORMAL
 from derivations.documents.context.shapes import HINTED, SCALARS
 
 Shape = tuple[str, ...]  # the unknown height and width, or nothing for a scalar
@@ -100,14 +100,7 @@ class _Walk:
 
 @lru_cache(maxsize=1 << 14)
 def _balances(link: Link, kinds: Kinds) -> tuple[Balance, ...]:
-    (op, left, right), walk = link, _Walk(kinds)
-    if right.kind == "law" and left.kind != "law":
-        walk.law(target(left), right)
-    elif op in (*EQUALS, "approx"):
-        walk.same((left, right))
-    else:
-        walk.shape(left), walk.shape(right)
-    return tuple(walk.balances)
+    return balances_in(link, _Walk(kinds), (*EQUALS, "approx"))
 
 
 class Sizes:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from derivations.documents.balances.clashes import is_model, parameter
+from derivations.documents.balances.clashes import balances_in, is_model, parameter
 from derivations.documents.balances.linear import Balance, Form, Link, Solution, combined
 from derivations.documents.context.definitions import Definitions
 from derivations.documents.context.expressions import (
@@ -22,7 +22,7 @@ from derivations.documents.context.expressions import (
     letter_of,
     named,
 )
-from derivations.documents.context.facts import EQUALS, NORMAL, ORDERS, is_density, target
+from derivations.documents.context.facts import EQUALS, NORMAL, ORDERS, is_density
 from derivations.documents.context.habits import FUNCTIONS
 from derivations.documents.context.shapes import SCALARS
 
@@ -110,17 +110,11 @@ class _Walk:
 
 @lru_cache(maxsize=1 << 14)
 def _balances(link: Link) -> tuple[Balance, ...]:
-    (op, left, right), walk = link, _Walk()
+    _, left, right = link
     is_labelled = any(part.kind == "power" and part.args[1] == ONE for part in (*left.parts, *right.parts))
     if is_labelled or left == Expr("power", (named("X"), TWO)):  # x¹ and x² are two regressors; X² is Pearson's
         return ()
-    if right.kind == "law" and left.kind != "law":
-        walk.law(target(left), right)
-    elif op in (*EQUALS, *ORDERS, "approx"):
-        walk.same((left, right))
-    else:
-        walk.unit(left), walk.unit(right)
-    return tuple(walk.balances)
+    return balances_in(link, _Walk(), (*EQUALS, *ORDERS, "approx"))
 
 
 class Units:

@@ -17,7 +17,7 @@ from derivations.latex.trees import key, letters, walk
 FUNCTIONS = frozenset({"f", "g", r"\ell", r"\psi", r"\Gamma", "softmax"})
 _VARIANCES = (r"\sigma^{2}", r"\tau^{2}")
 _FEATURES, UNKNOWNS = (r"\phi", r"\psi"), (r"\beta", r"\theta", "w", "b")
-_PAIR = re.compile(r"(?:(?![HIMPQXY])[A-Z] ?){2}")
+_PAIR = re.compile(r"(?:(?![HIMPQXY])[A-Z] ?){2}")  # the others have usual meanings
 
 
 def head_letter(node: Node) -> str | None:

@@ -48,7 +48,6 @@ _SPREADS = {r"\sigma^{2}": "var", r"\sigma": "sd", "s^{2}": r"\hat var", "s": "s
 _PLAIN = frozenset({"add", "neg", "sqrt", "abs", "inv", "pinv", "transpose", "derivative"})
 _SHOWING_PRIMES = ("add", "apply", "transpose", "group", "integral")
 _SUBSCRIPT = re.compile(r"(?<=_\{)[^{}]*|(?<=_)\w")
-_PAIR = re.compile(r"(?:(?![HIMPQXY])[A-Z] ?){2}")  # the others have usual meanings
 _MARKS: tuple[str, ...] = ("T", r"\top", "H")
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from derivations.documents.context.customs import NOISES
 from derivations.documents.context.expressions import (
     TWO,
     ZERO,
@@ -92,4 +91,4 @@ class Randomness(Kinds):
         )
         has_law = any(law.left.stems == {stem} or stem in "yY" for law in self.laws(stem))
         is_usual = letter_of(stem) in "yY" or self.is_noise(stem) or stem.startswith(r"\hat")
-        return is_averaged or has_law or is_usual or (stem in NOISES and stem != "r" and self.is_noise(stem))
+        return is_averaged or has_law or is_usual

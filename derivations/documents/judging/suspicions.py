@@ -57,12 +57,12 @@ class Suspect:
             return self._miscalculated()
         if self._is_exempt() or not (evidence.failures or evidence.misfits):
             return None
+        fixed = evidence.fullest if evidence.fullest and self._is_fixed(evidence.fullest) else None
         unmended = Case(evidence, self.subject, self.is_stated, self.is_whole, None, False)
-        if log_odds(signs(unmended)) < HOPELESS and not (evidence.fullest and self._is_fixed(evidence.fullest)):
+        if log_odds(signs(unmended)) < HOPELESS and not fixed:
             return None
         repair = find_repair(evidence, self.subject, self.size >= 3 and (self.here.is_display or not self.is_stated))
         is_odd = self.is_whole and self.size > 2 and self._is_odd()
-        fixed = evidence.fullest if evidence.fullest and self._is_fixed(evidence.fullest) else None
         repair = None if fixed and repair and repair.slip.mended.left is repair.slip.mended.right else repair
         case = Case(evidence, self.subject, self.is_stated, self.is_whole, repair, is_odd)
         odds = weighed(case)
