@@ -3,20 +3,22 @@
 from derivations.latex import readers
 from derivations.latex.binders import constrains
 from derivations.latex.errors import Cause, fault
-from derivations.latex.names import family_key, family_label, is_spare, label_of
+from derivations.latex.hypotheses import Hypotheses
+from derivations.latex.names import family_key, family_label, label_of
 from derivations.latex.nodes import Node, head_of
-from derivations.latex.revisions import Revisions, Shifted, column_of, diagonal_of, is_diagonal, replace
+from derivations.latex.revisions import Shifted, column_of, diagonal_of, is_diagonal, replace
 from derivations.latex.scope import Definition, Restart
 from derivations.latex.shapes import isolate, replaced, unknowns
 from derivations.latex.statements import Chain
 from derivations.latex.tokens import spell
+from derivations.latex.trees import letters
 from derivations.terms import ONE, SCALAR, Relation, Shape, Term, build, conditions, mentions, subterms
 from derivations.terms.dims import describe
 from derivations.terms.rewrite import as_dim
-from derivations.terms.term import OPTIMA
+from derivations.terms.term import MOMENTS, OPTIMA
 
 
-class Givens(Revisions):
+class Givens(Hypotheses):
     own = True
 
     def state(self, chain: Chain, own: bool) -> None:
@@ -54,6 +56,9 @@ class Givens(Revisions):
                 self.definition(first, chain.sides[1], own)
                 if rest:
                     self.state(Chain((first, *chain.sides[2:]), tuple(rest)), own)
+            case ("=",) if own and self.names_moment_of_errors(first, last):
+                self.state(chain._replace(sides=(last, first)), own)
+                self.scope.unsure = "a new letter for a moment of the errors was taken to replace the model's value"
             case ("=",) if self.is_definition(first, last):
                 self.definition(first, last, own)
             case ("~",) | ("iid",) if last.kind == "law" and self.distribution(
@@ -71,6 +76,15 @@ class Givens(Revisions):
                     for each in (relation, *self.for_every_parameter(relation)):
                         self.hypothesis(self.restricted(each), node)
         self.scope.indices = {}
+
+    def names_moment_of_errors(self, name: Node, moment: Node) -> bool:
+        """Who writes Σ = Var(ε) means any Σ."""
+        is_new = name.kind == "symbol" and not self.known(label_of(name))
+        if not (is_new and moment.kind == "call" and r"\varepsilon" in self.scope.modelled & letters(moment)):
+            return False
+        term = self.term(moment)
+        is_plain = all(t.op != "add" or self.shifted(t) for t in subterms(term))
+        return term.op in MOMENTS and is_plain and letters(moment) <= {r"\varepsilon", *"Xxijt"}
 
     def adds_e_as_error(self, response: Node, formula: Node) -> bool:
         """In y = Xβ + e, with no estimate in it, e is the error from then on, and no residual."""
@@ -134,6 +148,9 @@ class Givens(Revisions):
             return True
         if limits:
             return False
+        if left.op == "sym" and right.random and left.data not in self.scope.modelled and not mentions(right, left):
+            replace(self.scope, left, build.name(left.data, right))  # it was declared only for its shape
+            return True
         for name, term, body in ((first, left, right), (last, right, left)):
             if head_of(self.usual(name)) in self.scope.modelled and self.new_equation(term, body, node):
                 return True
@@ -168,7 +185,8 @@ class Givens(Revisions):
         """An equation between sizes goes into the shapes, for which everything is read again."""
         self.check_law(relation, node)
         self.check_rank(relation, node)
-        self.end_independence(relation)
+        self.check_varies(relation, node)
+        self.overrule(relation)
         optima = (t for t in subterms(*self.scope.written) if t.op in OPTIMA)
         if any(constrains(relation, t.args[1]) for t in optima):
             raise fault("this is on the variable of an earlier optimum; state it before that", node.start, node.end)
@@ -188,6 +206,7 @@ class Givens(Revisions):
             raise Restart(self.scope.hints._replace(random=self.scope.hints.random | {symbol.data}))
         if not symbol.random:
             raise fault("only a symbol can be made random", node.start, node.end)
+        self.withdraw(lambda h: h.op == "=" and h.left.op != "rank" and symbol in h.left.depends)  # as Σαᵢ = 0 is
 
     def declaration(self, name: Node, members: Node) -> None:
         label = self.label(name).removesuffix("^2")
@@ -201,7 +220,7 @@ class Givens(Revisions):
         elif label in self.scope.sizes:
             if shape != SCALAR:
                 raise fault(f"`{label}` is a size already", name.start, name.end)
-        elif old and (old.term.op != "name" or (old.term.shape == shape and not is_spare(label, old.term))):
+        elif old and (old.term.op != "name" or (old.term.shape == shape and not self.is_spare(label))):
             self.fit_shape(name, old.term, shape)
             self.scope.inferred.pop(label, None)
         else:
@@ -314,9 +333,11 @@ class Givens(Revisions):
         old = self.scope.table.get(label or "")
         if label is None or name.kind == "power" or label in self.scope.sizes or len(side.args) > side.data[1]:
             return False
+        if not old and label.startswith(r"\bar") and self.has_draws(label.removeprefix(r"\bar").strip()):
+            return False
         if old and (subject := self.shifted(old.term)) and not subject.place:
             return self.replace_law(name, subject, side, independent)
-        if old and old.term.op == "name" and (family or not is_spare(label, old.term)):
+        if old and old.term.op == "name" and (family or not self.is_spare(label)):
             return False
         if independent and (not family or side.data[0] == "moments"):
             raise fault("independent draws are read as z_i with a normal or a Bernoulli law", name.start, side.end)
@@ -345,6 +366,10 @@ class Givens(Revisions):
             self.take_over(label, law.shape)
             self.scope.laws += ((self.declare(label, law.shape, "random"), law),)
         return True
+
+    def has_draws(self, head: str) -> bool:
+        whole = self.scope.table.get(head)
+        return bool(whole and whole.term.random and not whole.term.is_scalar)
 
     def replace_law(self, name: Node, subject: Shifted, side: Node, independent: bool) -> bool:
         """A new law for all the entries leaves them independent if they were."""

@@ -37,12 +37,13 @@ def family_key(label: str) -> str:
     )
 
 
-def is_spare(label: str, name: Term) -> bool:
-    """Whether a name, such as r or S, is one that people reuse for something else."""
-    return name.op == "name" and name.is_scalar and len(label) == 1 and label not in "y"
-
-
 class Names(Sizing, ABC):
+    def is_spare(self, label: str) -> bool:
+        """Whether a name, such as r or S, is one that the author did not define, and may reuse for something else."""
+        name = self.scope.table[label].term
+        is_letter = len(label) == 1 and label != "y"
+        return is_letter and name.op == "name" and name.is_scalar and name not in self.scope.written
+
     def known(self, label: str | None) -> bool:
         return label in self.scope.table or label in self.scope.sizes
 
@@ -134,7 +135,7 @@ class Names(Sizing, ABC):
 
     def free_if_spare(self, label: str) -> None:
         """The S of tr(S) is not the model's root of S², nor is the s of w_s."""
-        if label in self.scope.modelled and is_spare(label, self.scope.table[label].term):
+        if label in self.scope.modelled and self.is_spare(label):
             use = self.use(label)
             if use & (Use.WIDE | Use.FREE) or (Use.COUNTED in use and not use & Use.SQUARED and label.isupper()):
                 self.take_over(label, SCALAR)

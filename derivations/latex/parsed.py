@@ -18,12 +18,16 @@ class Parsed:
     grammar: Grammar  # with the words and functions that it adds
 
 
+def _free(uses: dict[str, Use]) -> set[str]:
+    return {label for label in "ijklst" if Use.FREE in uses.get(label, Use.NONE)}
+
+
 @lru_cache(maxsize=2048)
 def parsed(text: str, grammar: Grammar) -> Parsed:
     """In `A_ij = 0, i ≠ j`, the second chain is a condition of the first."""
     found = parse(text, grammar)
     uses = usage((chain.sides, chain.operators) for chain in found)
-    free = {label for label in "ijklst" if Use.FREE in uses.get(label, Use.NONE)} if len(found) > 1 else set()
+    free = _free(uses) if len(found) > 1 else set()
     limits = tuple(chain for chain in found if compared_letters(chain) & free)
     chains = tuple(chain._replace(conditions=chain.conditions + limits) for chain in found if chain not in limits)
     return Parsed(text, chains, uses, grammar._replace(functions=grammar.functions.union(_functions(chains))))
@@ -42,6 +46,16 @@ def parsed_givens(texts: tuple[str, ...], before: tuple[Parsed, ...] = ()) -> tu
     for text in texts:
         found.append(parsed(text, grammar._replace(words=grammar.words | declared_words(text))))
         grammar = found[-1].grammar
+    return tuple(found)
+
+
+def in_order(givens: tuple[Parsed, ...], subject: Parsed | None) -> tuple[Parsed, ...]:
+    """A condition on indices restricts what follows it. If nothing there has them, it belongs to the given before."""
+    found = [*givens]
+    for k in range(1, len(found)):
+        indices = _free(found[k - 1].uses) & set().union(*map(compared_letters, found[k].chains))
+        if indices and not any(indices <= _free(later.uses) for later in (*found[k + 1 :], subject) if later):
+            found[k - 1 : k + 1] = found[k], found[k - 1]
     return tuple(found)
 
 

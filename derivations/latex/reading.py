@@ -11,13 +11,13 @@ from typing import Any
 
 from derivations.latex.alternatives import Alternative
 from derivations.latex.constants import doubt
+from derivations.latex.defaults import outdated_name, settle
 from derivations.latex.errors import Cause, Misfit, ReadError
 from derivations.latex.givens import Givens
 from derivations.latex.meaning import PLAIN, Meaning
 from derivations.latex.nodes import Node
-from derivations.latex.parsed import Parsed, Question, grammar_after, parsed, parsed_givens
+from derivations.latex.parsed import Parsed, Question, grammar_after, in_order, parsed, parsed_givens
 from derivations.latex.readers import RELATIONS, load_fragments
-from derivations.latex.revisions import join
 from derivations.latex.scope import Hints, Restart, Scope
 from derivations.latex.shape_conventions import Use, strain
 from derivations.latex.shapes import FAR_FETCHED, Binding, Options, owner, solve
@@ -92,7 +92,8 @@ def question(text: str | None, model: str, given: Sequence[str]) -> Question:
         raise ReadError(f"there may be at most {MAX_GIVENS} givens")
     modelled = parsed_givens(find_model(model).givens)
     own = parsed_givens(tuple(given), modelled)
-    return Question(modelled, own, None if text is None else parsed(text, grammar_after(modelled + own)))
+    subject = None if text is None else parsed(text, grammar_after(modelled + own))
+    return Question(modelled, in_order(own, subject), subject)
 
 
 def read(text: str | None, model: str, given: Sequence[str]) -> Scope:
@@ -134,7 +135,7 @@ def _shaped(asked: Question, hints: Hints) -> Scope:
     uses = asked.uses
 
     def attempt(binding: Binding) -> Scope:
-        scope = _model(asked.model, hints)
+        scope = model = _model(asked.model, hints)
         owned: dict[int, list[tuple[str, Dim]]] = {}
         for item in binding.items():
             owned.setdefault(owner(item[0]), []).append(item)
@@ -145,12 +146,14 @@ def _shaped(asked: Question, hints: Hints) -> Scope:
 
         for statement in asked.given:
             scope = run(_given, statement, True)
-        if scope.crossed:
-            scope = run(_join, asked.given[-1] if asked.given else asked.model[-1])
+        if asked.given and any(t.random for t in scope.symbols):
+            scope = run(_settle, asked.given[-1])
         if subject := asked.subject:
             for k, chain in enumerate(subject.chains):
                 for j in range(len(chain.sides)):
                     scope = run(_side, subject, k, j)
+        if name := outdated_name(model, scope, uses):
+            return replace(scope, unsure=f"`{name.data}` is built on a law that a given replaced; define it too")
         return scope
 
     for _ in range(MAX_GIVENS):
@@ -180,8 +183,9 @@ def _model(givens: tuple[Parsed, ...], hints: Hints) -> Scope:
     scope = _start(hints)
     for given in givens:
         scope = solve(partial(_modelled, scope, given))
+    settle(scope := scope.following())
     scope.inferred, scope.cost, scope.modelled = {}, 0, frozenset(scope.table)
-    scope.alternatives = frozenset()
+    scope.alternatives, scope.defaults = frozenset(), frozenset(scope.hypotheses)
     return scope
 
 
@@ -226,8 +230,8 @@ def _step(
     return scope
 
 
-def _join(scope: Scope, binding: Binding, last: Parsed) -> None:
-    join(scope)
+def _settle(scope: Scope, binding: Binding, last: Parsed) -> None:
+    settle(scope)
 
 
 def _given(scope: Scope, binding: Binding, given: Parsed, own: bool) -> None:

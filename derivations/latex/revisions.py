@@ -6,18 +6,16 @@ Such a given is never met as a hypothesis, since that would only force other sym
 from collections.abc import Callable
 from typing import NamedTuple
 
-from derivations.latex.errors import Cause, fault
+from derivations.latex.errors import fault
 from derivations.latex.meaning import Meaning
 from derivations.latex.names import family_key
 from derivations.latex.nodes import Node
 from derivations.latex.scope import Scope
-from derivations.latex.shapes import unknowns
-from derivations.models import DISPUTED, TIES
+from derivations.models import AMBIVALENT, DISPUTED, TIES
 from derivations.terms import ONE, Dim, Relation, Term, build, mentions, subterms
 from derivations.terms.rewrite import substitute, summands, unfolded, with_args
-from derivations.terms.term import MOMENTS
 
-_LOCATED = ("normal", "moments")
+LOCATED = ("normal", "moments")
 
 
 class Shifted(NamedTuple):
@@ -38,27 +36,27 @@ def _plus(*terms: Term) -> Term:
         opposite = piece.args[0] if piece.op == "neg" else build.neg(piece)
         if opposite in kept:
             kept.remove(opposite)
-        elif not _is_zero(piece):
+        elif not is_zero(piece):
             kept.append(piece)
     return build.add(*kept) if kept else build.num(0) if terms[0].is_scalar else build.zero(*terms[0].shape)
 
 
-def _is_zero(t: Term) -> bool:
-    return t.op == "zero" or t is build.num(0) or (t.op in ("neg", "mul", "transpose") and any(map(_is_zero, t.args)))
+def is_zero(t: Term) -> bool:
+    return t.op == "zero" or t is build.num(0) or (t.op in ("neg", "mul", "transpose") and any(map(is_zero, t.args)))
 
 
 def is_diagonal(t: Term) -> bool:
     return t.is_scalar or t.op in ("eye", "diag") or (t.op == "mul" and all(map(is_diagonal, t.args)))
 
 
-def _leaves(*terms: Term) -> set[Term]:
+def leaves_of(*terms: Term) -> set[Term]:
     return {t for t in subterms(*terms) if t.op in ("sym", "random", "groups")}
 
 
 def column_of(i: Term, value: Term) -> Term:
     """The column with this value at each i. Within groups, the value may vary with the group alone."""
     if i not in value.indices and not (i.args and i.args[1] in value.indices):
-        return build.zero(i.data[1]) if _is_zero(value) else build.mul(value, build.ones(i.data[1]))
+        return build.zero(i.data[1]) if is_zero(value) else build.mul(value, build.ones(i.data[1]))
     if not i.args:
         return build.vector(i, value)
     if i in value.indices:
@@ -167,8 +165,8 @@ class Revisions(Meaning):
         piece = unfolded(name)
         parameter = piece.op in ("entry", "part") and piece.args[0].op == "sym"
         circular = any(t.op == "name" and t.data == name.data for t in subterms(body))
-        is_value = name.random and not body.random and _leaves(body) <= _leaves(name)  # as in ŷᵢ = 2 + 3xᵢ
-        return not (parameter or circular or is_value) and bool(_leaves(name) & _leaves(body))
+        is_value = name.random and not body.random and leaves_of(body) <= leaves_of(name)  # as in ŷᵢ = 2 + 3xᵢ
+        return not (parameter or circular or is_value) and bool(leaves_of(name) & leaves_of(body))
 
     def follow(self, old: Term, new: Term) -> None:
         """A name has a new meaning, and so have its aliases, the whole of which it is a part, and all built on them."""
@@ -179,6 +177,9 @@ class Revisions(Meaning):
             scope.stale |= {} if mentions(new, old) else {old: old.data}
             return
         own = family_key(old.data) in scope.modelled
+        if own and old.data in AMBIVALENT and any(t.data == r"\bar y" for t in subterms(new) if t.op == "name"):
+            scope.stale[old] = old.data
+            return
         tied = [scope.table[key].term for key in TIES.get(old.data, ()) if own and key in scope.table]
         if own and meant.op == "name" and old.data not in DISPUTED and not mentions(new, meant):
             replace(scope, meant, build.name(meant.data, new.args[0]))
@@ -216,7 +217,7 @@ class Revisions(Meaning):
 
     def new_law(self, subject: Shifted, law: Term, node: Node) -> None:
         self.make(node, build.relation, "~", subject.leaf, law, lenient=True)
-        if law.op in _LOCATED:
+        if law.op in LOCATED:
             law = with_args(law, (subject.less_offset(law.args[0]), law.args[1]))
         elif subject.offset or law.op != "bernoulli":
             raise fault("only a normal law, or a mean and a covariance, can replace a law", node.start, node.end)
@@ -242,7 +243,7 @@ class Revisions(Meaning):
             raise fault("give this moment for entries i and j, with no shift", node.start, node.end)
         if len(subjects) < len(found) or circular or value.random:
             return False
-        if any(laws[s.leaf].op not in _LOCATED or laws[s.leaf].random for s in subjects):
+        if any(laws[s.leaf].op not in LOCATED or laws[s.leaf].random for s in subjects):
             return False
         pair = {s.place for s in subjects}
         if limits and (len(pair) < 2 or any(op != "!=" or {a, b} != pair for op, a, b in limits)):
@@ -275,7 +276,7 @@ class Revisions(Meaning):
         constant = not value.indices
         if kind == "raw":
             u, v = (build.entry(self.centre(s), s.place) if s.place else self.centre(s) for s in (a, b))
-            if not (_is_zero(self.centre(a)) or _is_zero(self.centre(b))):
+            if not (is_zero(self.centre(a)) or is_zero(self.centre(b))):
                 value = build.sub(value, build.mul(u, build.transpose(v)))
         elif kind == "corr":
             u, v = (_variance(laws[s.leaf].args[1], s.place) for s in (a, b))
@@ -287,57 +288,18 @@ class Revisions(Meaning):
             change = build.mul(build.sub(value, build.entry(old, i, j)), _unit(a), build.transpose(_unit(b)))
             value = _plus(old, change, *[build.transpose(change)] * (same and i is not j))
         elif i and i is j:
-            rest = [] if is_diagonal(old) or _is_zero(old) else [old, build.neg(_diagonal(old))]
+            rest = [] if is_diagonal(old) or is_zero(old) else [old, build.neg(_diagonal(old))]
             value = _plus(*rest, diagonal_of(i, value))
         elif i and j:
             value = matrix_of(i, j, value)
             if same and (constant or distinct):  # it speaks of two different entries
-                value = _plus(_diagonal(old), *[value, build.neg(_diagonal(value))] * (not _is_zero(value)))
+                value = _plus(_diagonal(old), *[value, build.neg(_diagonal(value))] * (not is_zero(value)))
         if same:
             self.set_law(a.leaf, with_args(law, (law.args[0], value)), node)
         elif (b.leaf, a.leaf) in self.scope.crossed or value.indices or distinct:
             raise ValueError("give the covariance of two symbols once, and for all their entries")
-        elif not (_is_zero(value) and law.op == laws[b.leaf].op == "normal"):
+        elif not (is_zero(value) and law.op == laws[b.leaf].op == "normal"):
             self.scope.crossed[a.leaf, b.leaf] = value
-
-    def check_law(self, relation: Relation, node: Node) -> None:
-        """An equation in moments of the random symbols alone can only be meant to change their law."""
-        laws, response = dict(self.scope.laws), self.scope.table.get("y") if "y" in self.scope.modelled else None
-        for side in relation[1:] if response and response.term.op == "name" and relation.op == "=" else ():
-            subject = side.args[0] if side.op in MOMENTS else side
-            if (
-                response
-                and side.op in MOMENTS
-                and response.term in (subject, *subject.args[:1] * (subject.op == "entry"))
-            ):
-                message = r"here `y` is given by an equation: write a new one, or give the moments of `\varepsilon`"
-                raise fault(message, node.start, node.end, Cause.CONFLICT)
-        for moment in (t for t in subterms(*relation[1:]) if t.op in ("mean", "var", "cov") and relation.op == "="):
-            bare = moment
-            for t in subterms(moment):
-                bare = replacing(t, s.leaf)(bare) if t.op == "name" and (s := self.shifted(t)) and not s.place else bare
-            leaves = _leaves(bare)
-            if not leaves or not all(leaf in laws and laws[leaf].op in _LOCATED for leaf in leaves):
-                continue
-            powers = [t.args[1].data for t in subterms(bare) if t.op == "power" and t.args[1].op == "num"]
-            if max(powers, default=0) <= 2 and all(laws[leaf].op == "normal" or moment.op != "mean" for leaf in leaves):
-                message = "to change a law, give the mean, the variance or the covariance of its symbols themselves"
-                raise fault(message, node.start, node.end, Cause.CONFLICT)
-            for leaf in (leaf for leaf in leaves if laws[leaf].op == "normal"):
-                self.set_law(leaf, build.moments(*laws[leaf].args), node)
-                self.scope.unsure = f"with a higher moment given, `{leaf.data}` was no longer taken as normal"
-
-    def end_independence(self, relation: Relation) -> None:
-        """A moment of a symbol with a law and one without: of that law, the mean and the covariance are kept."""
-        for moment in (t for t in subterms(relation.left, relation.right) if t.op in MOMENTS):
-            laws, leaves = dict(self.scope.laws), [t for t in subterms(moment) if t.op == "random"]
-            free = [t for t in leaves if t not in laws and not any(mentions(law, t) for law in laws.values())]
-            for leaf in (t for t in leaves if free and t in laws and laws[t].op in _LOCATED and not laws[t].random):
-                self.scope.laws = tuple(pair for pair in self.scope.laws if pair[0] is not leaf)
-                self.assume(Relation("=", build.mean(leaf), laws[leaf].args[0]))
-                self.assume(Relation("=", build.var(leaf), laws[leaf].args[1]))
-                if laws[leaf].op == "normal" or sum(t.random for t in self.scope.symbols) > len(leaves):
-                    self.scope.unsure = f"of the law of `{leaf.data}`, only the mean and the covariance were used"
 
     # ---- The equation of a model
 
@@ -358,7 +320,7 @@ class Revisions(Meaning):
         named = scope.table.get(r"\varepsilon")
         error = self.shifted(named.term) if named else None
         noise = build.random(r"\varepsilon", *y.shape)
-        if named and error and error.leaf is y and law.op in _LOCATED:
+        if named and error and error.leaf is y and law.op in LOCATED:
             body = replacing(named.term, noise)(body)
         if mentions(body, y) or not body.random:
             return False
@@ -384,63 +346,6 @@ class Revisions(Meaning):
         if not (s and s.offset and error and left.op == "add" and s.leaf in left.args and body is not error.term):
             return False
         return mentions(body, error.term) and self.new_equation(s.leaf, s.less_offset(body), node)
-
-    def check_estimating(self, relation: Relation, node: Node) -> None:
-        """As many equations in the residuals as there are coefficients, as Zᵀê = 0, usually define the estimate."""
-        if r"\hat\beta" not in self.scope.modelled:
-            return
-        estimate, rows = self.scope.table[r"\hat\beta"].term, relation.left.shape[0]
-        summed = any(side.op == "sum" for side in relation[1:])
-        if relation.left.shape[1] != ONE or not (rows == estimate.shape[0] or unknowns(rows) or summed):
-            return
-        sides = list(map(replacing(estimate, unknown := build.sym("?", *estimate.shape)), relation[1:]))
-        foreign = _leaves(*sides) - _leaves(estimate) - {unknown} or any(t.op == "eye" for t in subterms(*sides))
-        if foreign and unknown in _leaves(*sides) and _leaves(*sides) & {t for t in _leaves(estimate) if t.random}:
-            message = r"does this define a new `\hat\beta`? Then write `\hat\beta := ...`; if not, write it without it"
-            raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
-
-    def check_structural(self, relation: Relation, node: Node) -> None:
-        """An equation that makes the design random, or has the response on both sides, is a new model."""
-        table, left, right = self.scope.table, relation.left, relation.right
-        if not {"X", "y", r"\varepsilon"} <= self.scope.modelled:
-            return
-        design, response, error = (table[label].term for label in ("X", "y", r"\varepsilon"))
-        sides = list(map(replacing(error, noise := build.random("?", *error.shape)), (left, right)))
-        foreign = _leaves(*sides) - _leaves(design, response, error) - {noise}
-        implicit = foreign and response.op == "random" and {noise, response} <= _leaves(*sides)
-        if (implicit and (left.random or right.random)) or (left is design and right.random and not design.random):
-            message = r"this would change the model: solve it for `y`, or state the whole model in `none`"
-            raise fault(message, node.start, node.end, Cause.CONFLICT)
-
-    def check_rank(self, relation: Relation, node: Node) -> None:
-        """By custom r is a rank that may fall short, so it must not be forced to the full rank of a model."""
-        op, left, right = relation
-        if op == "=" and left.op == "rank" and left.args[0].data == "X" and "X" in self.scope.modelled:
-            stated = any(h.left is left and h.right is not right for h in self.scope.hypotheses)
-            if stated and right in (build.size("r"), self.scope.inferred.get("r")):
-                message = "in this model X has full rank; for a rank that may be less, use the model `none`"
-                raise fault(message, node.start, node.end, Cause.CONFLICT)
-
-    def check_one_or_all(self, relation: Relation, node: Node) -> None:
-        """β_j = 0 is a null hypothesis on one coefficient, yet a free index means "for every".
-
-        Nor is uᵢᵀuⱼ = 0 meant for i = j.
-        """
-        for entry, value in (relation[1:], relation[:0:-1]) if relation.op == "=" else ():
-            coefficient = entry.op == "entry" and entry.args[0].data in (r"\beta", r"\hat\beta")
-            if coefficient and entry.args[1].op == "index" and not value.indices:
-                b, j = entry.args[0].data, entry.args[1].data[0]
-                message = rf"is this for one {j}, or for all? Write `{b}_1 = ...` for one, or add `\forall {j}`"
-                raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
-        left, pair = relation.left, sorted(relation.left.indices, key=lambda i: i.data[0])
-        vanishes = relation.op == "=" and (relation.right.op == "zero" or relation.right is build.num(0))
-        if vanishes and len(pair) == 2 and pair[0].data[1] == pair[1].data[1] and not self.limits_on(relation):
-            parts = (left.args[0] if left.op == "mean" else left).args
-            ends = [substitute(part, {pair[1]: pair[0]}) for part in (*parts[:1], *parts[-1:]) if part.indices]
-            if len(ends) == 2 and ends[0].op != "index" and ends[0] in (ends[1], build.transpose(ends[1])):
-                i, j = (index.data[0] for index in pair)
-                message = rf"at {i} = {j} this makes a square 0; add `{i} \ne {j}`, or `\forall {i}, {j}`"
-                raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
 
 
 def _two_factors(term: Term) -> tuple[Term, ...]:

@@ -51,6 +51,7 @@ class Scope:
     symbols: tuple[Term, ...] = ()
     laws: tuple[tuple[Term, Term], ...] = ()
     hypotheses: tuple[Relation, ...] = ()
+    defaults: frozenset[Relation] = frozenset()  # the hypotheses that the model gave
     written: tuple[Term, ...] = ()
     indices: dict[str, Term] = field(default_factory=dict)  # the free indices of the claim, or of the last given
     limits: tuple[Relation, ...] = ()  # the conditions that follow this statement
@@ -76,6 +77,16 @@ class Scope:
     @property
     def grouping(self) -> Term | None:
         return next((symbol for symbol in self.symbols if symbol.op == "groups"), None)
+
+    @property
+    def samples(self) -> tuple[tuple[Term, ...], ...]:
+        return self.facts.get("samples", ())  # type: ignore[return-value]
+
+    def draw_together(self, symbols: list[Term]) -> None:
+        """Put some symbols in one sample, with any that are in a sample with them already."""
+        joined = [sample for sample in self.samples if not set(sample).isdisjoint(symbols)]
+        sample = tuple(dict.fromkeys([*(symbol for old in joined for symbol in old), *symbols]))
+        self.facts["samples"] = (*(old for old in self.samples if old not in joined), sample)
 
     def outdated(self, term: Term) -> str | None:
         """The name whose redefinition left this term without a meaning."""

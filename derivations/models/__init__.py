@@ -184,6 +184,9 @@ BUILT_IN = frozenset(MODELS)
 DISPUTED = frozenset({"SSR"})
 """Aliases that books use for different things, so that a new meaning for one leaves its original alone."""
 
+AMBIVALENT = frozenset({"SSE", "RSS"})
+"""Names that some books give to the explained sum of squares. Nothing follows a new meaning that is taken about ȳ."""
+
 TIES = {"H": (r"\hat y",), r"\hat\beta": (r"\hat\beta_{(#)}",)}
 """For a name, those whose formulas do not use it, though an author who redefines it may expect them to follow."""
 

@@ -6,11 +6,11 @@ from itertools import combinations
 
 from derivations.instances import Instance, examine
 from derivations.instances.matrices import cells
-from derivations.latex import Claim
-from derivations.terms import Context, Relation, Term, build, subterms
+from derivations.instances.problem import speaks_of_chance
+from derivations.latex import Claim, to_text
+from derivations.terms import ONE, Context, Relation, Term, build, subterms
 from derivations.terms.labels import plain
-from derivations.terms.term import MOMENTS
-from derivations.verdicts.judgement import Judgement
+from derivations.verdicts.judgement import Judgement, judge
 
 
 def as_meant(reading: Claim, judged: Judgement) -> Judgement:
@@ -25,7 +25,7 @@ def as_meant(reading: Claim, judged: Judgement) -> Judgement:
         return judged
     forced = next(_forced_sizes(reading.context, relation, witness), None)
     forced = forced or next(_forced_ones(reading.context, witness), None)
-    forced = forced or next(_forced_zeros(reading.context, witness), None)
+    forced = forced or next(_forced_zeros(reading.context, relation, witness), None)
     return Judgement(relation, "undecided", forced) if forced else judged
 
 
@@ -89,18 +89,27 @@ def _can_fail(context: Context, relation: Relation) -> bool:
     return any(examine(context, relation, effort).counterexample for effort in ("glance", "quick"))
 
 
-def _forced_zeros(context: Context, witness: Instance) -> Iterator[str]:
-    """A hypothesis on the moments of symbols with a law must not be met by making a fixed symbol 0."""
-
-    def on_a_law(h: Relation) -> bool:
-        moments = [t for t in subterms(h.left, h.right) if t.op in MOMENTS]
-        return any(t in context.laws for t in subterms(*moments))
-
-    stated = [h for h in context.hypotheses if on_a_law(h)]
-    without = replace(context, hypotheses=tuple(h for h in context.hypotheses if h not in stated))
-    laws = [context.laws[t] for h in stated for t in subterms(h.left, h.right) if t in context.laws]
-    for symbol in subterms(*(side for h in stated for side in h[1:]), *laws):
-        if symbol.op == "sym" and not any(cells(witness.values.get(symbol.data, []))):
-            vanishes = Relation("=", symbol, build.zero(*symbol.shape))
-            if not _can_fail(context, vanishes) and _can_fail(without, vanishes):
-                yield f"a given on moments was met only by {plain(symbol.data)} = 0; state the law that is meant"
+def _forced_zeros(context: Context, relation: Relation, witness: Instance) -> Iterator[str]:
+    """A given must not be met by making 0 what it brings in, because a law or a name of the model leaves no room."""
+    claimed, surely = set(subterms(*relation[1:])), speaks_of_chance(relation)
+    suspects: dict[Term, list[Relation]] = {}
+    for h in context.hypotheses:
+        parts = list(subterms(*h[1:]))
+        laws = [context.laws[t] for t in parts if t in context.laws]
+        names = [t for t in parts if t.op == "name" and t not in context.written]
+        if any(t.op == "random" for t in parts):
+            brought = list(subterms(*parts, *laws))
+        else:
+            brought = [t for t in parts if names and t not in claimed and t not in subterms(*names)]
+        zeros = [t for t in brought if t.op == "sym" and not any(cells(witness.values.get(t.data, [])))]
+        spreads = [build.var(t) for t in h.left.depends if surely and h.op != "perp" and t in context.laws]
+        for t in zeros + [t for t in spreads if t.args[0].shape[1] == ONE]:
+            suspects.setdefault(t, []).append(h)
+    for t, stated in suspects.items():
+        without = replace(context, hypotheses=tuple(h for h in context.hypotheses if h not in stated))
+        vanishes = Relation("=", build.mean(t) if surely else t, build.zero(*t.shape))
+        if _can_fail(context, vanishes) or not _can_fail(without, vanishes):
+            continue
+        is_lawless = any(s.op == "random" and s not in context.laws for h in stated for s in subterms(*h[1:]))
+        if not is_lawless or judge(context, vanishes, thorough=False).proof:  # a joint law may only be hard to find
+            yield f"a given was met only by {to_text(t)} = 0; state the law or the equation that is meant"

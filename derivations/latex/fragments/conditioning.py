@@ -23,10 +23,6 @@ if TYPE_CHECKING:
 OPERANDS = {"mean": (1,), "var": (1,), "sd": (1,), "cov": (1, 2), "corr": (2,), "prob": (1,), "itself": (1,)}
 
 
-def samples_of(m: Meaning) -> tuple[tuple[Term, ...], ...]:
-    return m.scope.facts.get("samples", ())  # type: ignore[return-value]
-
-
 def sample_size(m: Meaning, node: Node) -> Term:
     """The size n, which this makes one if it is new."""
     return m.measure(Node("symbol", (), node.start, node.start, (GROWING, False)))
@@ -138,14 +134,15 @@ def _conditional(m: Meaning, node: Node) -> Term | None:
     if count not in OPERANDS.get(name, ()):
         return None
     known = conditions_in(m, node.args[count:])
+    is_defining = m.scope.notes.get("defining") == m.scope.number
     if known:
         args = [_operand(m, name, arg) for arg in node.args[:count]]
         term = m.make(node, _moment, name, args, known, lenient=True)
-    elif name != "prob" and (node.args[count:] or m.scope.notes.get("defining") == m.scope.number):
+    elif name != "prob" and (node.args[count:] or is_defining):
         term = m.built_in(node._replace(args=node.args[:count]))
     else:
         return None
-    return conditioning.of_first_draw(term, samples_of(m)) if m.scope.notes.get("defining") == m.scope.number else term
+    return conditioning.of_first_draw(term, m.scope.samples) if is_defining else term
 
 
 @readers.reads("call")

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from derivations.latex import readers
 from derivations.latex.errors import Cause, fault
-from derivations.latex.fragments.conditioning import OPERANDS, sample_size, samples_of
+from derivations.latex.fragments.conditioning import sample_size
 from derivations.latex.givens import Givens
 from derivations.latex.names import family_key, label_of
 from derivations.latex.nodes import Node
+from derivations.latex.revisions import leaves_of
 from derivations.latex.scope import Definition
 from derivations.latex.shapes import unknowns
 from derivations.latex.tokens import spell
@@ -42,23 +43,14 @@ def _drawn(g: Givens, node: Node) -> tuple[Term, Term]:
     return draw, symbol
 
 
-def _join(g: Givens, symbols: list[Term]) -> None:
-    """Put some symbols in one sample, with any that are in a sample with them already."""
-    joined = [sample for sample in samples_of(g) if not set(sample).isdisjoint(symbols)]
-    sample = tuple(dict.fromkeys([*(symbol for old in joined for symbol in old), *symbols]))
-    g.scope.facts["samples"] = (*(old for old in samples_of(g) if old not in joined), sample)
-
-
 @readers.states
 def _draws(g: Givens, chain: Chain) -> bool:
     first, last = chain.sides[0], chain.sides[-1]
     is_new_name = chain.operators == ("=",) and first.kind == "symbol" and not g.known(label_of(first))
-    if samples_of(g) and (chain.operators[:1] == (":=",) or is_new_name):
+    if g.scope.samples and (chain.operators[:1] == (":=",) or is_new_name):
         g.scope.notes["defining"] = g.scope.number
     if chain.operators == ("=",) and first.kind == "call" and first.data[0] in ("mean", "var", "cov"):
         _revise(g, chain)
-    if samples_of(g) and first.kind == "call" and first.data[0] in OPERANDS and chain.operators[:1] != (":=",):
-        _end_independence(g, chain)
     if chain.operators == ("are iid",):
         g.set_conditions(chain)
         while first.kind == "group":
@@ -69,7 +61,7 @@ def _draws(g: Givens, chain: Chain) -> bool:
         for symbol in symbols:
             g.fit(first, symbol.shape[0], symbols[0].shape[0], "these have different numbers of draws")
         g.scope.notes["listed draws"] = g.scope.number, symbols
-        _join(g, symbols)
+        g.scope.draw_together(symbols)
         return True
     if chain.operators not in (("iid",), ("~",)) or last.kind != "law" or last.data[0] != "moments":
         return False
@@ -110,21 +102,14 @@ def _revise(g: Givens, chain: Chain) -> None:
         g.scope.notes["moments of the model"] = stated - old
         if old and order == 2 and moment.indices:
             g.scope.unsure = "this given replaced all that the model says of the errors' variances and covariances"
+    elif order == 1 and moment not in stated and (stronger := {m for m in stated if _is_stronger(m, moment, error)}):
+        g.withdraw(lambda h: h.left in stronger, "this given was taken in the place of the model's, which says more")
     g.scope.indices = {}
 
 
-def _end_independence(g: Givens, chain: Chain) -> None:
-    """A given on a joint moment of two samples makes them one. They would otherwise be independent."""
-    g.set_conditions(chain)
-    node = chain.sides[0]
-    symbols = [t for t in subterms(g.term(node)) if t.op == "random"]
-    drawn = [s for s in symbols if any(s in sample for sample in samples_of(g))]
-    if drawn and (len(drawn) < len(symbols) or len({s.shape[0] for s in drawn}) > 1):
-        message = r"this ties draws to what is independent of them; list all in one `(x_i, u_i) \text{ are iid}`"
-        raise fault(message, node.start, node.end, Cause.CONFLICT)
-    if drawn:
-        _join(g, drawn)
-    g.scope.indices = {}
+def _is_stronger(old: Term, new: Term, error: Term) -> bool:
+    """As E[ε | X] = 0 is than E[xᵢεᵢ] = 0."""
+    return old.op == "mean_given" and _order(old, error) == 1 and leaves_of(new) <= leaves_of(old)
 
 
 def _with_two_moments(g: Givens, chain: Chain) -> bool:
@@ -133,7 +118,7 @@ def _with_two_moments(g: Givens, chain: Chain) -> bool:
     if first.kind != "sub" or first.args[0].kind != "symbol" or not g.could_index(spell(first.data)):
         return False
     old = g.scope.table.get(first.args[0].data[0])
-    is_drawn = old is not None and any(old.term in sample for sample in samples_of(g))
+    is_drawn = old is not None and any(old.term in sample for sample in g.scope.samples)
     has_law = old is not None and (old.term.op == "name" or old.term in dict(g.scope.laws))
     if has_law or "independently" in chain.qualifiers or not (is_drawn or chain.operators == ("iid",)):
         return False
@@ -143,7 +128,7 @@ def _with_two_moments(g: Givens, chain: Chain) -> bool:
     if law.indices or law.random:
         raise fault("the draws have one law, so its parameters must be fixed", last.start, last.end)
     g.make(last, build.relation, "~", draw, law, lenient=True)
-    _join(g, [symbol])
+    g.scope.draw_together([symbol])
     g.assume(Relation("=", build.mean(draw), law.args[0]))
     g.assume(Relation("=", build.var(draw), law.args[1]))
     return True

@@ -155,7 +155,7 @@ def _law_given(g: Givens, chain: Chain) -> bool:
     old = g.scope.table.get(label or "")
     if not label or name.kind == "power" or label in g.scope.sizes or family != independent:
         return False
-    if old and old.term.op == "name" and not (old.term.is_scalar and len(label) == 1):
+    if old and old.term.op == "name" and not g.is_spare(label):
         return False
     given, scales = dict(g.scope.laws), side.args[side.data[1] :]
     is_parameter = bool(old) and any(old and old.term in law.depends for law in given.values())
