@@ -48,6 +48,8 @@ class Binders(Ranges, ABC):
             raise fault(f"a derivative may be of order {MAX_ORDER} at most", node.start, node.end)
         variables = [self.term(arg) for arg in node.args[1:]]
         moving = set(subterms(*variables))
+        if node.args[0].kind == "apply" and not any(mentions(f, t) for t in moving if not t.args and t.op != "num"):
+            raise fault("is the point put in before the derivative, or after it?", node.start, node.end)
         subject = f.data if f.op in ("sym", "random") and f not in moving else "c"
         is_matrix_path = subject.isupper() and all(v.is_scalar for v in variables)  # as in dA/dt
         undeclared = any(t in self.scope.inferred.values() for t in subterms(f, *variables))

@@ -12,7 +12,8 @@ from derivations.latex.errors import Cause, ReadError
 from derivations.latex.revisions import LOCATED, join, leaves_of
 from derivations.latex.scope import Scope
 from derivations.latex.shape_conventions import letter_of
-from derivations.terms import ONE, Relation, Term, build, subterms
+from derivations.terms import ONE, Relation, Term, build, mentions, subterms
+from derivations.terms.conditioning import conditions_of
 from derivations.terms.gaussian_networks import descends
 from derivations.terms.operators import LINEAR, MOMENTS
 
@@ -54,6 +55,9 @@ def _release(scope: Scope, leaf: Term, other: Term) -> None:
     """Keep what can be said of a law without its independence."""
     law = dict(scope.laws)[leaf]
     is_binary = law.op == "bernoulli" and leaf.is_scalar
+    varying = (h.left for h in scope.hypotheses if h.op == "=" and conditions_of(h.left) and h.right.random)
+    if leaf.data in scope.modelled and any(mentions(moment, leaf) for moment in varying):
+        raise _conflict(leaf, other, "write a new equation for `y`, or its conditional law")
     if law.random or not (is_binary or law.op in LOCATED):
         raise _conflict(leaf, other, "state the law of one through the other")
     spread = (build.power(leaf, build.num(2)), leaf) if is_binary else (build.var(leaf), law.args[1])
@@ -85,10 +89,22 @@ def _check_parts(scope: Scope) -> None:
             raise _conflict(part, whole, "give the law of the whole first")
 
 
+def _check_response(scope: Scope) -> None:
+    """The model's response means nothing once its errors, or a Y in them, have been defined apart from it."""
+    if not {"y", r"\varepsilon"} <= scope.modelled:
+        return
+    y, error = (scope.table[label].term for label in ("y", r"\varepsilon"))
+    for key in (r"\varepsilon_{#}", r"\varepsilon_1", "Y"):
+        new = scope.table[key].term if key in scope.table and key not in scope.modelled else y
+        if new.op == "name" and new is not y and (mentions(new, error) if key == "Y" else new.depends - y.depends):
+            scope.stale[y] = key.split("_")[0]
+
+
 def settle(scope: Scope) -> None:
     """Draw the consequences of all the givens together."""
     join(scope)
     _check_parts(scope)
+    _check_response(scope)
     for tie in [tie for tie in _ties(scope) if len(tie) > 1]:
         _end_independence(scope, sorted(tie, key=lambda t: t.data))
 
@@ -101,7 +117,10 @@ def outdated_name(model: Scope, scope: Scope, written: Collection[str]) -> Term 
     now, error = dict(scope.laws), model.table.get(r"\varepsilon")
     changed = (arg for leaf, law in model.laws for arg in law.args if leaf not in now or arg not in now[leaf].args)
     lost = leaves_of(*changed) - leaves_of(error.term) if error else set()
+    sides = [side for relation in scope.relations for side in relation[1:]]
+    spreads = [law.args[1] for leaf, law in now.items() if leaf in dict(model.laws) and law.op in LOCATED]
+    if any(not leaves_of(spread) for spread in spreads):  # a variance of 4 may be the value of σ²
+        return min(lost & leaves_of(*sides) - leaves_of(*now.values()), key=lambda t: t.data, default=None)
     lost = {t for t in lost if t.data not in written or t in leaves_of(*now.values())}
-    sides = (side for relation in scope.relations for side in relation[1:])
     names = (t for t in subterms(*sides) if t.op == "name" and t not in scope.written) if lost else ()
     return next((t for t in names if t.data in model.table and lost & leaves_of(t)), None)

@@ -1,26 +1,20 @@
 """What a given does to the scope: it declares, defines, gives a law, or is a hypothesis."""
 
 from derivations.latex import readers
-from derivations.latex.binders import constrains
+from derivations.latex.definitions import Definitions
 from derivations.latex.errors import Cause, fault
-from derivations.latex.hypotheses import Hypotheses
-from derivations.latex.names import family_key, family_label, label_of
+from derivations.latex.names import label_of
 from derivations.latex.nodes import Node, head_of
 from derivations.latex.revisions import Shifted, column_of, diagonal_of, is_diagonal, replace
 from derivations.latex.scope import Definition, Restart
-from derivations.latex.shapes import isolate, replaced, unknowns
 from derivations.latex.statements import Chain
 from derivations.latex.tokens import spell
 from derivations.latex.trees import letters
-from derivations.terms import ONE, SCALAR, Relation, Shape, Term, build, conditions, mentions, subterms
-from derivations.terms.dims import describe
-from derivations.terms.rewrite import as_dim
-from derivations.terms.term import MOMENTS, OPTIMA
+from derivations.terms import ONE, SCALAR, Relation, Term, build, mentions, subterms
+from derivations.terms.term import MOMENTS
 
 
-class Givens(Hypotheses):
-    own = True
-
+class Givens(Definitions):
     def state(self, chain: Chain, own: bool) -> None:
         """`own` says that the user wrote this given, and the model did not."""
         first, last = chain.sides[0], chain.sides[-1]
@@ -39,7 +33,10 @@ class Givens(Hypotheses):
         self.set_conditions(chain)
         if set(chain.qualifiers) - {"independently", "iid"} or len(chain.sides) <= len(chain.operators) > 1:
             raise fault("this given is not read", node.start, node.end)
-        if chain.operators in (("=",), ("~",), ("iid",)) and {r"\beta", r"\varepsilon"} & self.scope.uses.keys():
+        if (
+            chain.operators in (("=",), (":=",), ("~",), ("iid",))
+            and {r"\beta", r"\varepsilon"} & self.scope.uses.keys()
+        ):
             first = self.usual(first) if head_of(first) != "e" else first
         if has_errors and chain.operators == ("=",) and self.adds_e_as_error(first, last):
             self.scope.table["e"] = self.scope.table[r"\varepsilon"]
@@ -175,32 +172,6 @@ class Givens(Hypotheses):
         self.name(side.args[-1], build.mul(build.inv(build.mul(*factors)), body), ())
         return True
 
-    def label(self, node: Node) -> str:
-        label = label_of(node)
-        if label is None:
-            raise fault("only a name can stand here", node.start, node.end)
-        return label
-
-    def hypothesis(self, relation: Relation, node: Node) -> None:
-        """An equation between sizes goes into the shapes, for which everything is read again."""
-        self.check_law(relation, node)
-        self.check_rank(relation, node)
-        self.check_varies(relation, node)
-        self.overrule(relation)
-        optima = (t for t in subterms(*self.scope.written) if t.op in OPTIMA)
-        if any(constrains(relation, t.args[1]) for t in optima):
-            raise fault("this is on the variable of an earlier optimum; state it before that", node.start, node.end)
-        left, right = as_dim(relation.left), as_dim(relation.right)
-        if relation.op == "=" and left and right and (gap := left.minus(right)).parts:
-            order = [name for name, _ in left.parts + right.parts if name in dict(gap.parts)]
-            values = [(name, value) for name in order if (value := isolate(gap, name))]
-            if values:
-                name, value = max(values, key=lambda pair: pair[1].at_least(ONE))
-                sizes = {(old, replaced(dim, {name: value})) for old, dim in self.scope.hints.sizes} | {(name, value)}
-                raise Restart(self.scope.hints._replace(sizes=frozenset(sizes)))
-        if not (relation.op == "=" and left and left == right):
-            self.assume(relation)
-
     def randomise(self, symbol: Term, node: Node) -> None:
         if symbol.op == "sym":
             raise Restart(self.scope.hints._replace(random=self.scope.hints.random | {symbol.data}))
@@ -226,101 +197,6 @@ class Givens(Hypotheses):
         else:
             self.take_over(label, shape)
             self.declare(label, shape, "groups" if members.data == "groups" else "sym")
-
-    def is_family(self, name: Node) -> bool:
-        return all(token.text in "ijt," or self.is_index(token.text) for token in name.data)
-
-    def is_entry(self, name: Node, whole: Definition | None) -> bool:
-        return bool(
-            whole and whole.term.shape[1] == ONE != whole.term.shape[0] and name.kind == "sub" and self.is_family(name)
-        )
-
-    def fit_shape(self, name: Node, term: Term, shape: Shape) -> None:
-        for found, needed in zip(term.shape, shape, strict=True):
-            self.fit(name, found, needed, f"this is {describe(term.shape)} already; choose another name")
-
-    def definition(self, name: Node, formula: Node, own: bool) -> None:
-        arguments: tuple[Term, ...] = ()
-        if name.kind == "apply" or (name.kind == "product" and len(name.args) == 2):
-            listed = name.args[1:] if name.kind == "apply" else name.args[1].args
-            arguments = tuple(map(self.term, listed))
-            if not arguments or any(a.op not in ("sym", "random") for a in arguments):
-                raise fault("only a name, with symbols as its arguments, can be defined", name.start, name.end)
-            name = name.args[0]
-        for token in name.data if name.kind == "sub" and formula.kind == "big" else ():
-            if self.could_index(token.text) and token.text in "ijt":  # it may be the limit of the sum
-                self.index(token.text, name)
-        label, body = self.label(name), self.term(formula)
-        old = self.scope.table.get(label)
-        whole = self.scope.table.get(head_of(name) or "")
-        primitive = old or (whole if name.kind == "power" or self.is_entry(name, whole) else None)
-        is_error = own and old and (s := self.shifted(old.term)) and s.offset and not mentions(body, s.leaf)
-        if is_error and body.random and self.new_equation(self.term(name), body, name):
-            return
-        if primitive and primitive.term in dict(self.scope.laws):
-            left = self.term(name)
-            self.make(name, build.relation, "=", left, body, lenient=True)
-            if not self.new_equation(left, body, name):
-                message = "this has a law, so its new equation must be in other random symbols"
-                raise fault(message, name.start, name.end, Cause.CONFLICT)
-            return
-        fixed = primitive and primitive.term.op == "sym" and not body.random and not mentions(body, primitive.term)
-        if label in self.scope.sizes or (fixed and own):
-            self.hypothesis(self.make(name, build.relation, "=", self.term(name), body, lenient=True), name)
-            return
-        if old and old.term.op == "name" and unknowns(*body.shape) and self.choose(name, (0, 1)) == 0:
-            self.fit_shape(name, old.term, body.shape)
-        self.name(name, body, arguments)
-
-    def name(self, name: Node, body: Term, arguments: tuple[Term, ...]) -> None:
-        label, own = self.label(name), self.own
-        lowered = name.args[0] if name.kind == "power" else name
-        free = {i.data[0]: i for i in body.indices}
-        tokens = lowered.data if lowered.kind == "sub" else ()
-        if (spell(tokens) in ("i", "j") or self.is_index(spell(tokens))) and not free:  # the same for every index
-            free = {spell(tokens): self.index(spell(tokens), name)}
-        indices = tuple(dict.fromkeys(free[token.text] for token in tokens if token.text in free))
-        head = label_of(lowered.args[0]) if tokens else label
-        if indices and head:
-            head += "^2" * (name.kind == "power")
-            label = family_label(head, tokens, {i.data[0]: f"#{k}" for k, i in enumerate(indices, 1)})
-        start = [h.right for h in self.scope.limits if h[:2] == (">=", *indices[:1]) and h.right.op == "num"]
-        if len(self.scope.limits) > len(start[:1]):
-            body = conditions.where(body, conditions.indicator(*self.scope.limits))
-        term, first = build.name(label, body, *indices), int(start[0].data) if start else 1
-        whole = self.scope.table.get(head or "") if head in self.scope.modelled and len(indices) == 1 else None
-        if whole and head and whole.term.op == "name" and label == head + "_{#1}" and body.is_scalar:  # entry by entry
-            self.fit_shape(name, whole.term, (indices[0].data[1], ONE))
-            self.name(lowered.args[0], self.make(name, column_of, indices[0], body), ())
-            return
-        if {f"{head}_{{#}}", f"{head}_{{##}}"} <= self.scope.modelled and body.is_scalar and len(indices) == 1:
-            label = f"{head}_{{#1}}"  # h_ii is h_i
-            term = build.name(label, body, *indices)
-            self.scope.table[f"{head}_{{#=}}"] = Definition(term, indices)
-        old, square = self.scope.table.get(family_key(label)), self.scope.table.get(label + "^2")
-        if old and old.term.op == "name":
-            self.follow(old.term, term)
-            if square and term.is_scalar and mentions(old.term, square.term) and not mentions(term, square.term):
-                replace(self.scope, square.term, build.name(label + "^2", build.power(term, build.num(2))))
-        modelled = self.scope.modelled & {family_key(label)}
-        self.take_over(label, body.shape)
-        self.scope.modelled |= modelled if old and old.term.shape == term.shape else set()
-        self.scope.table[family_key(label)] = Definition(term, indices, arguments, first)
-        self.scope.written += (term,) * (own and not arguments and not self.scope.limits)
-        if not any(t.op in ("position", "where") for t in subterms(body) if t.indices & set(indices)) and first == 1:
-            self.companions(label, head or label, term, indices)
-
-    def companions(self, label: str, head: str, term: Term, indices: tuple[Term, ...]) -> None:
-        """Defining S² defines S, and defining each c_i defines the vector c, unless that letter is taken."""
-        table = self.scope.table
-        root = label.removesuffix("^2")
-        if root != label and root != "R" and term.is_scalar and (root not in table or table[root].term.op == "name"):
-            table[root] = Definition(build.name(root, build.sqrt(term)))
-        if indices and head.endswith("^2") and term.is_scalar:
-            root = label.replace("^2", "", 1)
-            table[family_key(root)] = Definition(build.name(root, build.sqrt(term), *indices), indices)
-        if label == head + "_{#1}" and term.is_scalar and term.indices == set(indices) and not self.known(head):
-            table[head] = Definition(build.name(head, build.vector(indices[0], term)))
 
     def distribution(self, name: Node, side: Node, independent: bool) -> bool:
         """Give a new symbol its law. Returns False if this is rather a hypothesis on what has a meaning already."""

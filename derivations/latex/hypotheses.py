@@ -2,17 +2,39 @@
 
 from collections.abc import Callable
 
+from derivations.latex.binders import constrains
 from derivations.latex.errors import Cause, fault
 from derivations.latex.nodes import Node
 from derivations.latex.revisions import LOCATED, Revisions, is_zero, leaves_of, replacing
-from derivations.latex.shapes import unknowns
+from derivations.latex.scope import Restart
+from derivations.latex.shapes import isolate, replaced, unknowns
 from derivations.terms import ONE, Relation, build, mentions, subterms
 from derivations.terms.conditioning import conditions_of
-from derivations.terms.rewrite import substitute
-from derivations.terms.term import MOMENTS
+from derivations.terms.rewrite import as_dim, substitute
+from derivations.terms.term import MOMENTS, OPTIMA
 
 
 class Hypotheses(Revisions):
+    def hypothesis(self, relation: Relation, node: Node) -> None:
+        """An equation between sizes goes into the shapes, for which everything is read again."""
+        self.check_law(relation, node)
+        self.check_rank(relation, node)
+        self.check_varies(relation, node)
+        self.overrule(relation)
+        optima = (t for t in subterms(*self.scope.written) if t.op in OPTIMA)
+        if any(constrains(relation, t.args[1]) for t in optima):
+            raise fault("this is on the variable of an earlier optimum; state it before that", node.start, node.end)
+        left, right = as_dim(relation.left), as_dim(relation.right)
+        if relation.op == "=" and left and right and (gap := left.minus(right)).parts:
+            order = [name for name, _ in left.parts + right.parts if name in dict(gap.parts)]
+            values = [(name, value) for name in order if (value := isolate(gap, name))]
+            if values:
+                name, value = max(values, key=lambda pair: pair[1].at_least(ONE))
+                sizes = {(old, replaced(dim, {name: value})) for old, dim in self.scope.hints.sizes} | {(name, value)}
+                raise Restart(self.scope.hints._replace(sizes=frozenset(sizes)))
+        if not (relation.op == "=" and left and left == right):
+            self.assume(relation)
+
     def check_law(self, relation: Relation, node: Node) -> None:
         """An equation in moments of the random symbols alone can only be meant to change their law."""
         laws, response = dict(self.scope.laws), self.scope.table.get("y") if "y" in self.scope.modelled else None

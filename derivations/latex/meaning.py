@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache
 from inspect import signature
+from itertools import pairwise
 
 from derivations.latex import readers, trees
 from derivations.latex.alternatives import Alternative
@@ -145,6 +146,8 @@ class Meaning(Binders):
             case "add" | "neg" | "inv" | "pinv" | "sqrt" | "frac":
                 constructor = build.div if node.kind == "frac" else getattr(build, node.kind)
                 args = [self.term(arg) for arg in node.args]
+                if node.kind == "pinv" and args[0].is_scalar and self.takes(Alternative.POSITIVE):
+                    return readers.FUNCTIONS["max"](args[0], build.num(0))
                 return self.make(node, constructor, *args, lenient=node.kind == "sqrt" and _is_column(args[0]))
             case "norm":
                 return self.norm(node, "")
@@ -216,6 +219,10 @@ class Meaning(Binders):
         a = self.term(base._replace(kind="ones") if base.kind == "number" and base.data == 1 else base)
         if a.is_scalar and self.known("T") and self.lookup("T", node).is_scalar and node.data == "T":
             raise fault(r"is T a power here? Write the transpose as ^\top, or use another letter", node.start, node.end)
+        is_number = a.is_scalar and (a.op in ("name", "entry") or all(t.is_scalar for t in subterms(a)))
+        if is_number and node.data == "'" and ONE not in self.scope.sizes.values() and not self.squeezed(a):
+            message = r"this is a number: write \frac{d}{dx} for a derivative, or a new letter for a new name"
+            raise fault(message, node.start, node.end)
         if a.is_scalar and a.op in ("name", "entry"):
             self.scope.unsure = f"`{trees.key(base)}` is a scalar here, yet it is transposed"
         if node.data == "'" and self.may_be_function(a):
@@ -243,6 +250,11 @@ class Meaning(Binders):
     def product(self, node: Node) -> Term:
         factors: list[Term] = []
         children = _with_form_below(node.args)
+        for k, (call, after) in enumerate(pairwise(children)):
+            if _is_call_of_a_sum(call) and after.kind in ("group", "symbol") and self.takes(Alternative.FURTHER):
+                inside = node._replace(args=(call._replace(kind="group", data="("), *children[k + 1 :]))
+                children = (*children[:k], call._replace(args=(inside,)))
+                break
         for before, child in zip((None, *children), children, strict=False):
             if child.kind == "opaque" and not child.args:  # it may as well be an operator
                 raise fault(f"`{trees.key(child)}` is not read", child.start, child.end)
@@ -276,6 +288,8 @@ class Meaning(Binders):
             self.scope.unsure = rf"`{function}` was taken for a factor; define it as a function, or write \cdot"
         if _is_hidden_sum(child):
             message = "braces are invisible: put brackets round this sum"
+        elif before and before.kind == "derivative" and child.kind == "group" and child.args[0].kind != "add":
+            message = r"a derivative at a point is not read; if this is a factor, write \cdot"
         elif child.kind == "number" and child.data == 1 and not last.is_scalar:
             message = r"write a column of ones as \mathbf{1}"
         elif before and head and not (child.args[0].kind == "add" and head in map(label_of, _signless(child.args[0]))):

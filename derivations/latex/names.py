@@ -41,7 +41,7 @@ class Names(Sizing, ABC):
     def is_spare(self, label: str) -> bool:
         """Whether a name, such as r or S, is one that the author did not define, and may reuse for something else."""
         name = self.scope.table[label].term
-        is_letter = len(label) == 1 and label != "y"
+        is_letter = len(label) == 1 and label != "y" and (label in self.scope.modelled or self.known(label + "^2"))
         return is_letter and name.op == "name" and name.is_scalar and name not in self.scope.written
 
     def known(self, label: str | None) -> bool:

@@ -27,6 +27,14 @@ def _at_head(node: Node, change: Callable[[Node], Node]) -> Node:
     return node._replace(args=(_at_head(node.args[0], change), *node.args[1:]))
 
 
+def _may_end_at_bracket(body: Node) -> bool:
+    """As in d/dx (x²) eˣ, where no product needs the bracket, and d/dx (x + 1) · eˣ."""
+    if body.kind != "product" or body.args[0].kind != "group" or body.args[0].data == "{":
+        return False
+    bracket, after = body.args[:2]
+    return after.kind in ("times", "over") or (bracket.args[0].kind != "add" and after.kind != "group")
+
+
 class OperatorGrammar(Cursor, ABC):
     integrals = 0  # how many are open, so that a d may start a differential
     last_factor: Node  # of the product that is being read
@@ -286,7 +294,13 @@ class OperatorGrammar(Cursor, ABC):
         order = spell(top.script()) if top.accept("^") else "1"
         variables = [self.inner(piece) for piece in split(below[1:], sign)]
         body = self.inner(tuple(top.tokens[top.k : -1])) if top.next.text else self.term()
-        return self.derivative(body, variables, int(order) if is_digit(order) and len(order) == 1 else 0, first)
+        whole = self.derivative(body, variables, int(order) if is_digit(order) and len(order) == 1 else 0, first)
+        if top.next.text or not _may_end_at_bracket(body):
+            return whole
+        ended = whole._replace(args=(body.args[0], *whole.args[1:]), end=body.args[0].end)
+        readings = (whole, self.node("product", (ended, *body.args[1:]), first))
+        message = "does the derivative end with its bracket? Put brackets round it, or round all that is in it"
+        return self.node("unclear", readings, first, message)
 
     def derivative(self, body: Node, variables: list[Node], order: int, first: Token) -> Node:
         if len(variables) == 1 < order and variables[0].kind == "power" and variables[0].args[1].data == order:

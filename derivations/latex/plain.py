@@ -271,7 +271,7 @@ class _Translator:
             form, spans = _COLUMN, spans[1:]
         elif name == "ones" and texts[1:] == ["1"]:
             form, spans = _COLUMN, spans[:1]
-        elif name == "diag" and texts in (["n"], ["p"], ["k"]):
+        elif name == "diag" and re.fullmatch(r"[npk]|[1-9]\d*", ",".join(texts)):
             form = "I_{#1}"
         elif name == "cbind" and texts[0] == "1" and form:
             form = form.replace("#1", r"\mathbf{1}")

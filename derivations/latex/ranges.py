@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import pairwise
 
-from derivations.latex.errors import fault
+from derivations.latex.alternatives import Alternative
+from derivations.latex.errors import Cause, fault
 from derivations.latex.nodes import Node
 from derivations.latex.shape_conventions import Use, label_of
+from derivations.latex.shapes import unknowns
 from derivations.latex.statements import Chain, chains
 from derivations.latex.subscripts import Subscripts
 from derivations.latex.tokens import Tokens, spell, split
@@ -82,6 +84,7 @@ class Ranges(Subscripts, ABC):
                 i, stops = self.up_to(first.data[0], run.args[1])
                 known = self.scope.indices.setdefault(i.data[0], i)
                 self.fit(run, known.data[1], i.data[1], "this index has another range already")
+                self.note_range(i, run)
                 if (start := as_dim(low := self.whole(run.args[0]))) and not start.at_least(ONE):
                     raise fault("an index runs from 1 or later", run.start, run.end)
                 limits += [Relation(">=", i, low)] * (start != ONE) + stops
@@ -134,12 +137,33 @@ class Ranges(Subscripts, ABC):
             lows = {label: self.whole(start[0]) for label, start in starts.items() if start}
             body = self.term(node.args[0])
         for i, stops in reversed(runs):
+            if i in body.indices or node.args[1:] or stated or i.args:
+                self.note_range(i, node)
+            else:
+                self.borrow_range(i, body, node)
             if any(other is not i and other.data[0] == i.data[0] for other in body.indices):
                 raise fault(f"the index {i.data[0]} has two meanings here", node.start, node.end)
             mine = [limit for limit in limits if i in limit.left.indices | limit.right.indices or i is runs[0][0]]
             limits = [limit for limit in limits if limit not in mine]
             body = self.over(op, i, body, lows.get(i.data[0], build.num(1)), stops + mine, node)
         return body
+
+    def note_range(self, i: Term, node: Node) -> None:
+        label, dim = i.data
+        for waiting in self.scope.notes.pop(f"open {label}", ()):
+            self.fit(node, waiting, dim, "write the limits of each sum")
+        self.scope.notes[f"range {label}"] = (*self.scope.notes.get(f"range {label}", ()), dim)
+
+    def borrow_range(self, i: Term, body: Term, node: Node) -> None:
+        """A sum with no limits, of a term without its index, runs as that letter does elsewhere."""
+        label, dim = i.data
+        found = self.scope.notes.get(f"range {label}") or [t.data[1] for t in subterms(body) if t.op == "index"]
+        if len({other for other in found if not unknowns(other)}) > 1:
+            raise fault("write the limits of this sum", node.start, node.end, Cause.AMBIGUOUS)
+        if found:
+            self.fit(node, dim, found[-1], "write the limits of this sum")
+        else:
+            self.scope.notes[f"open {label}"] = (*self.scope.notes.get(f"open {label}", ()), dim)
 
     def under(self, tokens: Tokens) -> list[Chain]:
         letters = split(tokens, ",")
@@ -154,7 +178,7 @@ class Ranges(Subscripts, ABC):
         """Under `i < j` both run, unless one is an index outside this sum; under `j ≠ i`, only the first."""
         letters = [label for side in chain.sides if (label := label_of(side)) and self.could_index(label)]
         inner = [label for label in letters if not self.is_index(label) and Use.FREE not in self.use(label)]
-        if len(inner) == 2 == len(chain.sides) and inner != sorted(inner):
+        if len(inner) == 2 == len(chain.sides) and inner != sorted(inner) and not self.takes(Alternative.BOTH):
             return inner[:1]
         return inner or letters[:1]
 

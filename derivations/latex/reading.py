@@ -153,7 +153,7 @@ def _shaped(asked: Question, hints: Hints) -> Scope:
                 for j in range(len(chain.sides)):
                     scope = run(_side, subject, k, j)
         if name := outdated_name(model, scope, uses):
-            return replace(scope, unsure=f"`{name.data}` is built on a law that a given replaced; define it too")
+            return replace(scope, unsure=f"`{name.data}` belongs to a law that a given replaced; define it too")
         return scope
 
     for _ in range(MAX_GIVENS):

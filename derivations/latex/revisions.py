@@ -6,7 +6,7 @@ Such a given is never met as a hypothesis, since that would only force other sym
 from collections.abc import Callable
 from typing import NamedTuple
 
-from derivations.latex.errors import fault
+from derivations.latex.errors import Cause, fault
 from derivations.latex.meaning import Meaning
 from derivations.latex.names import family_key
 from derivations.latex.nodes import Node
@@ -154,14 +154,14 @@ class Revisions(Meaning):
         """Whether `name = body` gives a name of the model a new formula in the data, and is no hypothesis."""
         if name.op == "entry" and name.args[-1].op == "index" and len(name.args) == 2:
             name = name.args[0]
-        if name.op != "name" or family_key(name.data) not in self.scope.modelled or not body.args:
+        if name.op != "name" or family_key(name.data) not in self.scope.modelled:
             return False
-        if (
-            body.op == "name"
-            and family_key(body.data) in self.scope.modelled
-            and not body.data.startswith(name.data + "_")
-        ):
-            return False  # two names of the model are said to be equal
+        if not body.args:  # β̂₀ = 0 is a hypothesis, unless the other part has a new formula
+            return is_zero(body) and any(_are_siblings(name, t) for t in self.scope.written)
+        other = _but_for_numbers(body)
+        is_other = other.op == "name" and family_key(other.data) in self.scope.modelled
+        if is_other and not other.data.startswith(name.data + "_") and (other is body or not mentions(name, other)):
+            return False  # two names of the model are compared, as in SSG = 2 SSE
         piece = unfolded(name)
         parameter = piece.op in ("entry", "part") and piece.args[0].op == "sym"
         circular = any(t.op == "name" and t.data == name.data for t in subterms(body))
@@ -184,6 +184,12 @@ class Revisions(Meaning):
         if own and meant.op == "name" and old.data not in DISPUTED and not mentions(new, meant):
             replace(scope, meant, build.name(meant.data, new.args[0]))
             return
+        if own and meant.op == "vector" and (entry := meant.args[1]).op == "name":  # π is made of the πᵢ
+            i = entry.args[1]
+            replace(scope, entry, build.name(entry.data, build.entry(new.args[0], i), i))
+            return
+        if any(h.op == "=" and is_zero(h.right) and _are_siblings(h.left, old) for h in scope.hypotheses):
+            raise ValueError(f"beside a new `{old.data}`, define the other part too, with :=")
         replace(scope, old, new)
         scope.stale |= {term: old.data for term in tied if not any(term is t for t in scope.written)}
         if own and meant.op in ("entry", "part") and meant.args[0].op == "name" and not old.indices:
@@ -217,10 +223,16 @@ class Revisions(Meaning):
 
     def new_law(self, subject: Shifted, law: Term, node: Node) -> None:
         self.make(node, build.relation, "~", subject.leaf, law, lenient=True)
+        if dict(self.scope.laws)[subject.leaf].random and not (law.random or subject.offset):
+            message = "this has a conditional law already, from which its own follows"
+            raise fault(message, node.start, node.end, Cause.CONFLICT)
         if law.op in LOCATED:
             law = with_args(law, (subject.less_offset(law.args[0]), law.args[1]))
         elif subject.offset or law.op != "bernoulli":
             raise fault("only a normal law, or a mean and a covariance, can replace a law", node.start, node.end)
+        if r"\ell" in self.scope.modelled and not any(t.op == "name" and t.data[:3] == r"\pi" for t in subterms(law)):
+            self.scope.unsure = r"`\pi` and `W` do not follow a new law; define `\pi_i` instead"
+            self.scope.stale[self.scope.table[r"\ell"].term] = subject.leaf.data
         self.set_law(subject.leaf, law, node)
 
     def new_moment(self, moment: Term, value: Term, limits: list[Relation], node: Node) -> bool:
@@ -346,6 +358,17 @@ class Revisions(Meaning):
         if not (s and s.offset and error and left.op == "add" and s.leaf in left.args and body is not error.term):
             return False
         return mentions(body, error.term) and self.new_equation(s.leaf, s.less_offset(body), node)
+
+
+def _but_for_numbers(term: Term) -> Term:
+    while term.op in ("mul", "div", "add", "neg") and len(rest := [a for a in term.args if a.op != "num"]) == 1:
+        term = rest[0]
+    return term
+
+
+def _are_siblings(a: Term, b: Term) -> bool:
+    """As the estimates β̂₀ and β̂₁ are."""
+    return a.op == b.op == "name" and a.data != b.data and a.data[:-1] == b.data[:-1] == r"\hat\beta_"
 
 
 def _two_factors(term: Term) -> tuple[Term, ...]:

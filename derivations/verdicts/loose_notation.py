@@ -14,22 +14,9 @@ from derivations.latex.shape_conventions import Use, is_small, label_of, usage
 from derivations.latex.statements import Chain
 from derivations.latex.trees import tokens_of, walk
 from derivations.terms import Context, Relation, build
+from derivations.verdicts.second_spellings import LOOSE, found_in
 from derivations.verdicts.undeclared_letters import given_letters, letters_in, nodes_of, stated_letters
 
-_SPELLINGS = {
-    r"\d[eE][-+]?\d": r"`e` after a number was taken for a factor; write \cdot 10^{...}",
-    r"[=<>]\s*-?\d+,\d": "a comma was taken to part two numbers; write a decimal with a point",
-    r"(['T]|\\top)[^()]{0,40}\)[-−]1(?![\d.])": "`-1` was subtracted; for an inverse, write `^-1`",
-    r"\d\.000\b": "a point was taken for a decimal one; write thousands without it",
-    r"\\dagger|†": "a dagger was taken for the Moore–Penrose inverse, and not for a transpose; write ^+",
-    r"^[^{]*\b[a-z]\s*\\times\s*[a-z]\b": r"\times was not taken for a cross product; write \cdot",
-    r"^(?=.*(\bt\(|%\*%|@)).*[A-Z]\s*\*\s*[A-Z]": r"`*` was not taken entry by entry; for that, write \odot",
-    r"(U|Unif\w*)\}?[(\[] ?(1\s*,\s*\d|[01]\s*,\s*[kmnKMN]\b)": "the uniform law was taken to be continuous",
-    r"\bsum\([^()]*[-+][^()]*\)\^2": "the sum was squared, and not its terms; put the power inside the bracket",
-    r"\\sim\s*\S+\\\{": "the set in a law was taken for its parameters",
-    r"\b([a-z])\s*-\s*\1'\s*[)|\\]": "a prime was taken for a transpose; give another point a letter of its own",
-    r"^\s*p\([xyXY]\s*(\||;|\\mid)\s*\\[^)]*\)\s*\\propto": "the sides were compared as functions of the data",
-}
 _ONE_MORE = re.compile(r"-\s*p\s*-\s*1(?![\d.])|(?<![A-Za-z\\])p\s*\+\s*1(?![\d.])")
 _SLOPE_FIRST = re.compile(r"[^'^]*(beta|β)[\s*]*X[^'^]*")
 _ORDERED = re.compile(r"(?<!\\)\bvec\b|\\(lambda|sigma)_\{?\d\}? ?\(")
@@ -132,10 +119,10 @@ def _in_symbols(question: Question, nodes: list[Node]) -> Iterator[str]:
 
 def loose(question: Question) -> Iterator[str]:
     """Why a failure of this text refutes nothing."""
+    yield from found_in(question, LOOSE)
     nodes = list(nodes_of(question))
     subscripts = {token.text for node in nodes for token in tokens_of(node)}
     for each in question.own:
-        yield from (why for pattern, why in _SPELLINGS.items() if re.search(pattern, each.text))
         for chain in each.chains:
             yield from (
                 _in_claim(chain, question) if each is question.subject else _in_given(chain, question, subscripts)

@@ -24,6 +24,7 @@ from derivations.verdicts.loose_notation import (
 )
 from derivations.verdicts.result import Result
 from derivations.verdicts.rival_readings import Rival, rivals
+from derivations.verdicts.second_spellings import MISFITTING, found_in
 from derivations.verdicts.slip_evidence import doubts, holds
 from derivations.verdicts.undeclared_letters import letters_of, unaccounted, undeclared
 
@@ -53,6 +54,7 @@ def reasons_to_withhold(result: Result, named: bool, as_written: Callable[..., R
     try:
         reading = result.reading or read_claim(claim, model, given)
     except Misfit as misfit:
+        yield from found_in(asked, MISFITTING)
         if not named and as_written(turned := _turned(claim), model, given).verdict == "proved":
             yield f"holds as `{turned}`; here each observation is a row of X"
         sizes = {name for dim in misfit.clash for name in dim.names}
