@@ -22,7 +22,7 @@ class Alternative(Enum):
     OBSERVATION = "the data stand for one observation, and β for the slope; write their subscripts"
     INSIDE = "the power is inside the function; for that, put it inside the bracket"
     FURTHER = "the factors after the bracket are inside the function; for that, put a bracket round them all"
-    BOTH = r"the sum runs over both indices; for that, write them in order, as in \sum_{i < j}"
+    BOTH = r"the sum runs over both indices; for that, write \sum_{i < j}, and use neither outside it"
     POSITIVE = "a plus above a number is its positive part; for that, write (a)_+"
     SCALE = "the last parameter of the law is a scale; for that, write its reciprocal, the rate"
     DEVIATION = "the second parameter of the normal law is a standard deviation; for that, write its square"

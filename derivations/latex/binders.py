@@ -9,7 +9,7 @@ from derivations.latex.ranges import Ranges
 from derivations.latex.statements import chains
 from derivations.latex.tokens import split
 from derivations.terms import ONE, Relation, Term, build, mentions, subterms
-from derivations.terms.rewrite import substitute, unfolded, with_args
+from derivations.terms.rewrite import outside, substitute, summands, unfolded, with_args
 from derivations.terms.term import MOMENTS
 
 MAX_ORDER = 4
@@ -36,6 +36,12 @@ def _is_observed(name: Term) -> bool:
     draws = (t for t in subterms(name) if t.op == "random")
     own = (rf"\vec{{{name.data.split('_{#')[0]}", rf"\operatorname{{vec}}({name.data.split('_')[0]})")
     return name.data.split("_")[0] in ("y", "Y") or any(t.data.startswith(own) for t in draws)
+
+
+def _has_noise(name: Term) -> bool:
+    """Whether a name is something plus an error, as data are."""
+    pieces = (piece.args[0] if piece.op == "entry" else piece for piece in summands(name.args[0]))
+    return any(piece.op == "random" and piece.data in (r"\varepsilon", "e", "u") for piece in pieces)
 
 
 class Binders(Ranges, ABC):
@@ -69,11 +75,13 @@ class Binders(Ranges, ABC):
     def check_data_fixed(self, f: Term, variable: Term, node: Node) -> None:
         """The data y are held fixed. That is one of two meanings where the variable reaches f through y."""
         symbol = variable.args[0] if _is_square_of_symbol(variable) else variable
-        if not f.random or symbol.op != "sym":
+        if symbol.op not in ("sym", "random"):
             return
+        names = [t for t in subterms(f) if t.op == "name" and t.random and t is not f and mentions(t, symbol)]
         in_law = any(mentions(f, leaf) and mentions(law, symbol) for leaf, law in self.scope.laws)
-        responses = (t for t in subterms(f) if t.op == "name" and t.random and _is_observed(t))
-        if (in_law and not mentions(f, symbol)) or any(mentions(t, symbol) for t in responses if t is not f):
+        is_hidden = (in_law and not mentions(f, symbol)) or any(map(_is_observed, names))
+        data = [t for t in names if _is_observed(t) or _has_noise(t) or symbol.data in self.scope.modelled & {"x"}]
+        if (is_hidden and f.random and not symbol.random) or (data and symbol in outside(data.__contains__, f)):
             message = (
                 f"are the data held fixed as `{symbol.data}` varies, or do they vary with it? "
                 r"Write out the criterion in a new letter, as in \|y - Xb\|^2, or take a mean"
@@ -91,6 +99,9 @@ class Binders(Ranges, ABC):
         if self.is_variable(variable):
             if variable.op == "name" and not mentions(f, variable):
                 raise fault("this is a defined name, and the function is not written in it", node.start, node.end)
+            inside = [t for t in subterms(variable) if t.op in ("sym", "random")]
+            if variable.op == "name" and len(inside) == 1 and inside[0] in outside(lambda t: t is variable, f):
+                raise fault(f"write this without `{inside[0].data}`, which varies with it", node.start, node.end)
             self.check_data_fixed(f, variable, node)
             if not (f.is_scalar or variable.is_scalar):
                 self.fit(node, f.shape[1], ONE, "the derivative of a row or a matrix by a vector is not read")

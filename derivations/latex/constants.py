@@ -59,6 +59,9 @@ def _in_derivative(scope: Scope, derivative: Term) -> Iterator[str]:
     letters = [t for t in subterms(f) if t.op == "sym"] if _undeclared(scope, *moving) else _undeclared(scope, f)
     suspects = letters if moving.isdisjoint(_symbols(f)) else []
     for _, *sides in (h for h in scope.hypotheses if h.op == "="):
+        is_defined = sides[0].op == "sym" and sides[0] not in moving and _symbols(sides[1]) & moving
+        if is_defined and sides[0] in _symbols(f):
+            yield f"is `{sides[0].data}` a function here? Define it with :=, and do not declare it"
         for own, others in permutations(map(_symbols, sides)):
             if len(own) == 1 and not own & moving and others & moving:
                 suspects += [t for t in _undeclared(scope, f) if t in own]

@@ -40,6 +40,9 @@ class Givens(Definitions):
             first = self.usual(first) if head_of(first) != "e" else first
         if has_errors and chain.operators == ("=",) and self.adds_e_as_error(first, last):
             self.scope.table["e"] = self.scope.table[r"\varepsilon"]
+        is_moment = first.kind == "call" and first.data[0] in ("mean", "var", "cov")
+        if has_errors and is_moment and "e" in letters(first) and not (self.known("e") or self.known("e_{#}")):
+            self.scope.table["e"] = self.scope.table[r"\varepsilon"]  # and so it is in the claim
         match chain.operators:
             case ():
                 raise fault(r"a given is a relation, a definition (:=) or a declaration (\in)", node.start, node.end)
@@ -151,7 +154,8 @@ class Givens(Definitions):
         for name, term, body in ((first, left, right), (last, right, left)):
             if head_of(self.usual(name)) in self.scope.modelled and self.new_equation(term, body, node):
                 return True
-            if label_of(name) and self.redefines(term, body):
+            is_stated = name is last and (body.op == "entry" or body.indices - term.indices)  # as x₁ = x̄ is
+            if label_of(name) and not is_stated and self.redefines(term, body):
                 self.name(self.usual(name), body, ())
                 return True
             if self.rearranged_equation(term, body, node) or self.solves_for_estimate(name, term, body):

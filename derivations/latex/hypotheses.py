@@ -8,10 +8,16 @@ from derivations.latex.nodes import Node
 from derivations.latex.revisions import LOCATED, Revisions, is_zero, leaves_of, replacing
 from derivations.latex.scope import Restart
 from derivations.latex.shapes import isolate, replaced, unknowns
-from derivations.terms import ONE, Relation, build, mentions, subterms
+from derivations.terms import ONE, Relation, Term, build, mentions, subterms
 from derivations.terms.conditioning import conditions_of
 from derivations.terms.rewrite import as_dim, substitute
 from derivations.terms.term import MOMENTS, OPTIMA
+
+
+def _alone(term: Term) -> Term | None:
+    """The entry with a free index that this is, or is the square or the logarithm of."""
+    inner = term.args[0] if term.op in ("power", "log", "where") else term
+    return inner if inner.op in ("entry", "name") and inner.indices else None
 
 
 class Hypotheses(Revisions):
@@ -20,6 +26,7 @@ class Hypotheses(Revisions):
         self.check_law(relation, node)
         self.check_rank(relation, node)
         self.check_varies(relation, node)
+        self.check_value(relation, node)
         self.overrule(relation)
         optima = (t for t in subterms(*self.scope.written) if t.op in OPTIMA)
         if any(constrains(relation, t.args[1]) for t in optima):
@@ -69,6 +76,19 @@ class Hypotheses(Revisions):
         for fixed in (args[0] for args in operands if not any(t.random for t in leaves_of(*args))):
             if symbols := sorted(t.data for t in leaves_of(fixed)):
                 message = rf"`{symbols[0]}` is fixed here; give the whole of it a law first, with \sim"
+                raise fault(message, node.start, node.end, Cause.CONFLICT)
+
+    def check_value(self, relation: Relation, node: Node) -> None:
+        """A letter that is set equal to something which varies is meant to vary too."""
+        for varying, value in (relation[1:], relation[:0:-1]) if relation.op == "=" else ():
+            is_drawn = any(t in sample for t in leaves_of(varying) for sample in self.scope.samples)
+            known = {t.data for t in leaves_of(*conditions_of(varying))} if varying.op == "mean_given" else set()
+            entry = _alone(value)
+            is_of_draws = is_drawn and conditions_of(varying) and entry
+            is_of_outcomes = varying.random and not conditions_of(varying) and entry and not entry.random
+            is_of_condition = value.op == "sym" and known & set(value.data.partition("_")[2])
+            if (is_of_draws and not value.random) or is_of_outcomes or is_of_condition:
+                message = "a fixed letter is set equal to what varies; define it with := before it is used"
                 raise fault(message, node.start, node.end, Cause.CONFLICT)
 
     def withdraw(self, overruled: Callable[[Relation], bool], doubt: str = "") -> None:

@@ -298,7 +298,7 @@ class Meaning(Binders):
             if (
                 head in self.scope.grammar.functions
                 or (usual and last.is_scalar)
-                or (plain and (usual or child.args[0].kind in ("symbol", "sub")))
+                or (plain and (usual or child.args[0].kind in ("symbol", "sub", "number")))
             ):
                 message = rf"is `{head}` a function here? Define it, as in `{head}(b) := ...`, or write \cdot"
                 raise fault(message, start, child.end, Cause.FUNCTION, head)

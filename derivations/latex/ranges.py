@@ -3,7 +3,7 @@
 from abc import ABC
 from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from derivations.latex.alternatives import Alternative
 from derivations.latex.errors import Cause, fault
@@ -62,6 +62,8 @@ class Ranges(Subscripts, ABC):
     def comparisons(self, chain: Chain) -> list[Relation]:
         if not chain.operators or not set(chain.operators) <= set(conditions.COMPARISONS):
             raise fault("this condition on an index is not read", chain.sides[0].start, chain.sides[-1].end)
+        if set(chain.operators) == {"!="}:  # i ≠ j ≠ k says that all three differ
+            return [Relation("!=", *pair) for pair in combinations(map(self.whole, chain.sides), 2)]
         pairs = pairwise(map(self.whole, chain.sides))
         return [Relation(op, *pair) for op, pair in zip(chain.operators, pairs, strict=True)]
 
@@ -180,7 +182,8 @@ class Ranges(Subscripts, ABC):
         inner = [label for label in letters if not self.is_index(label) and Use.FREE not in self.use(label)]
         if len(inner) == 2 == len(chain.sides) and inner != sorted(inner) and not self.takes(Alternative.BOTH):
             return inner[:1]
-        return inner or letters[:1]
+        may_be_pair = len(letters) == 2 and letters[0] not in inner and not self.bound.keys() & set(letters)
+        return letters if may_be_pair and self.takes(Alternative.BOTH) else inner or letters[:1]
 
     def running(self, label: str, node: Node, stated: list[Chain], like: Term | None) -> tuple[Term, list[Relation]]:
         """The index of a sum. It runs within a group if its limit is n_i, or is unsaid inside a sum over groups."""

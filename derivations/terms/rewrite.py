@@ -1,6 +1,6 @@
 """Rebuilding terms: substitution that captures no index, and unfolding names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from derivations.terms import build
 from derivations.terms.dims import ONE, Dim
@@ -93,3 +93,13 @@ def as_dim(term: Term, products: bool = False) -> Dim | None:
             return None
         total = total.times(dim) if term.op == "mul" else total.plus(dim, 1 if term.op == "add" else -1)
     return total
+
+
+def outside(is_closed: Callable[[Term], bool], *terms: Term) -> set[Term]:
+    """The subterms that are met without looking inside the closed ones."""
+    waiting, seen = list(terms), set()
+    while waiting:
+        if (part := waiting.pop()) not in seen:
+            seen.add(part)
+            waiting += () if is_closed(part) else part.args
+    return seen

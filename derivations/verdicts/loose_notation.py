@@ -61,7 +61,18 @@ def is_general(question: Question) -> bool:
     nodes = nodes_of(question)
     varies = any(n.kind == "derivative" or (n.kind == "call" and n.data[0] in ("mean", "var", "cov")) for n in nodes)
     borrowed = borrowed_letters(question) - (_NEUTRAL - free)
+    defined = {label_of(c.sides[0]) for each in question.given for c in each.chains if c.operators in (("=",), (":=",))}
+    if any(label.isupper() for label in question.uses.keys() - defined - {"H", "I", "M"}):  # as in HPHᵀ
+        free |= {"H", "x"} if "H" in borrowed else set()
     return bool(borrowed) and borrowed <= free | ({"X", "Y"} if varies or "Y" in borrowed else set())
+
+
+def of_any_response(question: Question) -> tuple[str, ...]:
+    """For a claim on moments in which only its y suggests regression, the givens that make y any random symbol."""
+    borrowed = borrowed_letters(question)
+    has_moments = any(n.kind == "call" and n.data[0] in ("mean", "var", "cov", "corr") for n in nodes_of(question))
+    is_plain = has_moments and borrowed & {"y", "Y"} and borrowed <= {*"xXyYn"} - given_letters(question)
+    return tuple(rf"{label} \text{{ is random}}" for label in sorted(borrowed - {"n"})) if is_plain else ()
 
 
 def _free_indices(*sides: Node) -> set[str]:

@@ -13,7 +13,7 @@ from derivations.latex.reading import question
 from derivations.verdicts.degeneracy import as_meant
 from derivations.verdicts.derivation_options import DerivationOptions
 from derivations.verdicts.judgement import Verdict, judge
-from derivations.verdicts.loose_notation import is_general
+from derivations.verdicts.loose_notation import is_general, of_any_response
 from derivations.verdicts.misleading import misleading
 from derivations.verdicts.result import Result as Result
 from derivations.verdicts.withholding import reasons_to_withhold
@@ -71,9 +71,13 @@ def _in_no_model(claim: str, given: tuple[str, ...]) -> Result:
     """What may be no claim on regression, as p² ≥ p, is also judged with nothing assumed."""
     result = _as_meant(_as_written(claim, choose_model(claim, given), given), False)
     try:
-        if result.model != "linear" or not is_general(question(claim, "linear", given)):
-            return result
+        asked = question(claim, "linear", given)
     except ReadError:
+        return result
+    lawless = of_any_response(asked) if result and result.model == "linear" else ()
+    if lawless and _as_written(claim, "none", lawless + given).verdict not in _HOLDS:
+        return _withheld(result, "it holds in the model `linear`, and may not for any `y`; name the model")
+    if result.model != "linear" or not is_general(asked):
         return result
     bare = _as_written(claim, "none", given)
     is_withheld = result.verdict == "unread" and result.counterexample is not None

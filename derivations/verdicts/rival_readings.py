@@ -15,7 +15,7 @@ from derivations.latex.statements import Chain
 from derivations.latex.trees import key, walk
 from derivations.terms import ONE, Dim, Term, build, subterms
 from derivations.verdicts.loose_notation import borrowed_letters, is_of_a_sample
-from derivations.verdicts.undeclared_letters import Letter, letters_in, nodes_of, stated_letters
+from derivations.verdicts.undeclared_letters import Letter, letters_in, letters_of, nodes_of, stated_letters
 
 Givens = tuple[str, ...]
 
@@ -192,6 +192,8 @@ def rivals(reading: Claim, question: Question, found: Sequence[Letter], model: s
     inverted = set(subterms(*(t for t in parts if t.op == "inv")))
     special = [(), *_special([list(_cases(letter, question, answer, inverted)) for letter in found])]
     givens = [sizes + case for sizes in ((), *_sizes(reading, question, named)) for case in special]
+    if model == "none" and any(r.op in ("<", ">") for r in reading.relations) and "n" in letters_of(*parts):
+        givens += [("n > 1",)]
     givens += _pairs(reading, found, named)
     if re.search(r"1\s*-\s*y", text) and any(letter.symbol.data == "y" for letter in found):  # one of two classes
         givens += [("y^2 = y",), ("y^2 = 1",)]

@@ -4,18 +4,20 @@ import re
 from collections.abc import Iterator, Mapping
 
 from derivations.latex.parsed import Question
+from derivations.terms import Term
 
-CODE = r"^(?=.*(%\*%|@|\bnp\.|\b(t|solve|crossprod)\())"  # of R or NumPy
+_CODE = r"^(?=.*(%\*%|@|\bnp\.|\b(t|solve|crossprod)\())"  # of R or NumPy
 _BRACKET = "put brackets round all that belongs"
 
 # No verdict rests on these.
-AMBIGUOUS = {
+_AMBIGUOUS = {
     r"(\^|\*\*)-?(\d+|[a-su-z])(\^|\*\*|²)(?!T)|√\w[²^]": f"which power or root comes first? {_BRACKET} together",
     r"\^-?1/2|(?<![A-Za-z\\])e\^-?(?!mu|nu|pi|xi)[\da-z][A-Za-df-z]\b": f"{_BRACKET} in the power",
+    r"\b[yY](_\w|_\{\w+\})?\^\{?[01](?![\d./])": "a superscript was taken for a power; put a label in the subscript",
     r"^[^\\]*_t[-+]\d": f"{_BRACKET} in the subscript, or spaces round the sign",
     r"\w!!|(?<![\w^_])[\dnk]!=\w": "`!!` and `n!=` were not taken for factorials; write them with spaces, or a product",
-    CODE + r".*(\b[A-QT-Z]|[A-Z]\))\s*(\^|\*\*)\s*[-(\d]": "in code, a power is entrywise; write solve(A), or A %*% A",
-    CODE + r"(?!.*(%\*%|@)).*\b[A-Z]\)?\s*\*\s*(t\(|np\.\w+\()?[A-Z]\b": r"in code, `*` is entrywise; write %*% or .*",
+    _CODE + r".*(\b[A-QT-Z]|[A-Z]\))\s*(\^|\*\*)\s*[-(\d]": "in code, a power is entrywise; write solve(A), or A %*% A",
+    _CODE + r"(?!.*(%\*%|@)).*\b[A-Z]\)?\s*\*\s*(t\(|np\.\w+\()?[A-Z]\b": r"in code, `*` is entrywise; write %*% or .*",
 }
 
 # Nothing is refuted through these.
@@ -48,3 +50,17 @@ MISFITTING = {
 
 def found_in(question: Question, spellings: Mapping[str, str]) -> Iterator[str]:
     return (why for each in question.own for pattern, why in spellings.items() if re.search(pattern, each.text))
+
+
+def ambiguous(question: Question, parts: set[Term]) -> Iterator[str]:
+    yield from found_in(question, _AMBIGUOUS)
+    texts = [each.text for each in question.own]
+    for letter in ("phi", "theta", "epsilon"):  # the last is often spelled both ways by chance
+        text = " ".join(texts[:-1] if letter == "epsilon" else texts)
+        if f"\\{letter}" in text and f"\\var{letter}" in text:
+            yield rf"`\{letter}` and `\var{letter}` are one letter here; write one of them, or another for the second"
+    for op, pattern in (("det", r"^(?!.*det).*\babs\(|\babs\([A-Z]\)"), ("sqrt", _CODE + r".*\bsqrt\(")):
+        if any(t.op == op and not t.args[0].is_scalar for t in parts) and re.search(pattern, texts[-1]):
+            yield "a function of a matrix was not taken entry by entry; write det(A) or A^(1/2), or use the entries"
+    if any(t.op == "pinv" and t.is_scalar and t.args[0].op in ("add", "neg", "random") for t in parts):
+        yield "`^+` was taken for a pseudoinverse; for the positive part, write (a)_+"

@@ -12,6 +12,7 @@ from derivations.instances import Counterexample, NoValueError, examine
 from derivations.repairs.search import Slip, candidates, is_fair, trial_on
 from derivations.repairs.slips import PLAIN, Edit, Pool, atoms, model_edits, pairs, places, plain_edits
 from derivations.terms import Context, Relation, Term, build, subterms
+from derivations.terms.laws import DISCRETE
 from derivations.terms.operators import MOMENTS
 from derivations.terms.rewrite import summands
 from derivations.verdicts.judgement import judge
@@ -133,6 +134,17 @@ def _in_law(context: Context, statistic: Term, law: Term, confused: Confusions) 
     steps = (Relation("=", *pair) for pair in zip((mean, spread), law.args, strict=False) if law.op == "normal")
     reasons = [next(_in_equation(context, step, confused), "") for step in steps if not holds(context, step)]
     yield from reasons if all(reasons) else ()
+
+
+def almost_surely(context: Context, step: Relation) -> Iterator[str]:
+    """As SSE > 0 holds, for a continuous law."""
+    laws = [context.laws.get(t) for t in step.left.depends | step.right.depends]
+    if not laws or not all(law and law.op not in (*DISCRETE, "moments", "each") for law in laws):
+        return
+    is_strict = step.op == "!=" or (step.op in ("<", ">") and holds(context, step._replace(op=step.op + "=")))
+    is_full_rank = step.op == "=" and step.left.op == "rank" and step.right in map(build.size, step.left.args[0].shape)
+    if (is_strict and not holds(context, step._replace(op="="))) or is_full_rank:
+        yield "it may fail only with probability 0"
 
 
 def doubts(context: Context, step: Relation, confused: Confusions) -> Iterator[str]:

@@ -25,7 +25,7 @@ from derivations.verdicts.loose_notation import (
 from derivations.verdicts.result import Result
 from derivations.verdicts.rival_readings import Rival, rivals
 from derivations.verdicts.second_spellings import MISFITTING, found_in
-from derivations.verdicts.slip_evidence import doubts, holds
+from derivations.verdicts.slip_evidence import almost_surely, doubts, holds
 from derivations.verdicts.undeclared_letters import letters_of, unaccounted, undeclared
 
 MAX_RIVALS = 60
@@ -86,6 +86,7 @@ def _of_step(
         if is_true:
             yield f"holds {rival}"
         unsettled += [f"may hold {rival}"] * (is_true is None)
+    yield from almost_surely(context, step)
     yield from rounded(result.claim, context, step)
     yield from map(_UNSAID.format, unaccounted(found, context, asked, is_regression, *map(letters_of, step[1:])))
     is_explicit = all(letter.is_given for letter in found if letter.symbol not in spare)

@@ -25,8 +25,9 @@ def test_one_step_beyond_doubt_refutes_a_chain():
 
 
 def test_a_named_model_with_declared_letters_is_taken_literally():
-    assert prove("SSE > 0").verdict == "unread"
-    assert prove("SSE > 0", "linear").verdict == "refuted"
+    assert prove("h_i > 0").verdict == "unread"
+    assert prove("h_i > 0", "linear").verdict == "refuted"
+    assert "probability 0" in prove("SSE > 0", "linear").message
 
 
 def test_a_claim_with_too_many_rival_readings_is_unread():

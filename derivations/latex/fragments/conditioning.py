@@ -63,7 +63,11 @@ def _for_every_value(g: Givens, chain: Chain) -> bool:
     calls = [node for side in chain.sides for node in walk(side) if node.kind == "call" and node.data[0] in OPERANDS]
     events = [c for call in calls for c in call.args[call.data[1] :] if c.kind == "relation" and c.data == ("=",)]
     values = {label_of(e.args[1]) or "": e.args[0] for e in events if e.args[1].kind == "symbol"}
-    if chain.operators[:1] == (":=",) or not (values := {x: node for x, node in values.items() if not g.known(x)}):
+
+    def is_any(label: str) -> bool:
+        return not g.known(label) and label not in ("a", "b", "c")
+
+    if chain.operators[:1] == (":=",) or not (values := {x: node for x, node in values.items() if is_any(x)}):
         return False
     g.scope.table |= {x: Definition(g.term(node)) for x, node in values.items()}
     g.state(chain, g.own)

@@ -130,7 +130,8 @@ def _most_probable(m: Meaning, node: Node) -> Term | None:
     law = dict(m.scope.laws).get(own.term)
     if law and law.op != "normal":
         raise fault("an optimum over a random symbol is read only if that may be any real", node.start, node.end)
-    f, variable = _fixed(m, _without_constant(m.term(node.args[0]), [own.term]), own.term, node)
+    m.check_data_fixed(f := m.term(node.args[0]), own.term, node)
+    f, variable = _fixed(m, _without_constant(f, [own.term]), own.term, node)
     return m.make(node, getattr(build, op), f, variable)
 
 
