@@ -80,11 +80,11 @@ def _end_independence(scope: Scope, tie: list[Term]) -> None:
 
 
 def _check_parts(scope: Scope) -> None:
-    """An x̄ with a law of its own would be independent of its xᵢ, and a β₁ of the model's β."""
+    """An x̄ with a law of its own would be independent of its xᵢ, and a β₁ of its β."""
     labelled = [d.term for d in scope.table.values() if d.term.op in ("sym", "random", "name")]
     for part, whole in ((a, b) for a in scope.symbols if a.op == "random" for b in labelled):
         is_mean = part.data.startswith(r"\bar") and whole.random and not whole.data.startswith(r"\bar")
-        is_entry = whole.data in scope.modelled and re.fullmatch(re.escape(whole.data) + r"_[1-9]", part.data)
+        is_entry = not whole.is_scalar and re.fullmatch(re.escape(whole.data) + r"_[1-9]", part.data)
         if (is_mean and letter_of(part.data) == letter_of(whole.data)) or (is_entry and whole.shape[1] == ONE):
             raise _conflict(part, whole, "give the law of the whole first")
 

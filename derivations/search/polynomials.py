@@ -126,10 +126,15 @@ def normalised(p: Poly) -> tuple[Fraction, Poly]:
     return c, p * (1 / c)
 
 
+def _ordered(p: Poly) -> Poly:
+    """Equal polynomials share a remembered result, so it must not depend on the order in which their terms came."""
+    return Poly(dict(sorted(p.terms.items(), reverse=True)), p.shape)
+
+
 @lru_cache(maxsize=4096)
 def factored(p: Poly) -> tuple[Fraction, tuple[Poly, ...], Poly]:
     """Write p ≠ 0 as a number, irreducible scalars (with repeats) and a matrix with no scalar factor, or 1."""
-    table = coefficients(p)
+    table = coefficients(p := _ordered(p))
     found = []
     for factor in _irreducibles(normalised(min(table.values(), key=lambda c: len(c.terms)))[1]):
         if (quotient := divide(p, factor)) is not None:
@@ -143,6 +148,7 @@ def factored(p: Poly) -> tuple[Fraction, tuple[Poly, ...], Poly]:
 def _irreducibles(p: Poly) -> tuple[Poly, ...]:
     if p.constant is not None:
         return ()
+    p = _ordered(p)
     counts = [Counter(m) for m, _ in p.terms]
     common = counts[0].copy()
     for count in counts[1:]:

@@ -9,7 +9,7 @@ from derivations.latex.revisions import is_zero
 from derivations.terms import subterms
 from derivations.verdicts.undeclared_letters import letters_in, nodes_of
 
-_CORRELATION = re.compile(r"\\rho(_.*)?|(\\sigma|r)_\{(\w)(?!\3)\w\}")
+_CORRELATION = re.compile(r"\\rho(_.*)?|(\\[sS]igma|r)_\{(\w)(?!\3)\w\}")
 _LINK = re.compile(r"^(?=.*\\(pi|mu|lambda)|.*p_i)(?=.*beta)(?=.*(log|ln|exp|e\^|Phi))[^y]*$")
 
 

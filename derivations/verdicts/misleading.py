@@ -1,12 +1,14 @@
 """Readings under which not even a proof would be one of what was meant."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from derivations.latex import Claim
+from derivations.latex.alternatives import Alternative
 from derivations.latex.parsed import Question
 from derivations.latex.shape_conventions import label_of
 from derivations.models import AMBIVALENT, DISPUTED
-from derivations.terms import Context, subterms
+from derivations.terms import subterms
 from derivations.verdicts.fixed_letters import taken_as_fixed
 from derivations.verdicts.idle_givens import idle_givens
 from derivations.verdicts.operator_letters import operators_as_factors
@@ -16,9 +18,12 @@ from derivations.verdicts.undeclared_letters import nodes_of
 _DEFINING = (("=",), (":=",))
 
 
-def _of_other_books(question: Question, context: Context) -> Iterator[str]:
+def _of_other_books(question: Question, reading: Claim) -> Iterator[str]:
     """Some count the coefficients from 1; and an author who defines s² and writes S² too means two things."""
-    written = set(map(label_of, nodes_of(question)))
+    context, written = reading.context, set(map(label_of, nodes_of(question)))
+    assumed = set(map(label_of, nodes_of(replace(question, subject=None))))
+    if Alternative.COLUMN in reading.alternatives and "x_j" in assumed and "x_i" not in written:
+        yield r"`x_j` was taken for a row of X; write x_i for that, and X_{\cdot j} for a column"
     if any(t.data == r"\beta_0" for t in context.names) and written & {r"\beta_0", r"\beta_2"} == {r"\beta_2"}:
         yield r"in this model the intercept is `\beta_0`, and `\beta_1` is the slope"
     defined = {label_of(c.sides[0]) for each in question.given for c in each.chains if c.operators in _DEFINING}
@@ -35,7 +40,7 @@ def _of_other_books(question: Question, context: Context) -> Iterator[str]:
 def misleading(question: Question, reading: Claim, named: bool) -> Iterator[str]:
     """Why this text gets no verdict."""
     yield from ambiguous(question, set(subterms(*reading.sides)))
-    yield from _of_other_books(question, reading.context)
+    yield from _of_other_books(question, reading)
     yield from operators_as_factors(question, reading)
     yield from taken_as_fixed(question, reading, named)
     yield from idle_givens(question, reading, named)

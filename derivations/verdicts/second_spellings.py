@@ -62,5 +62,6 @@ def ambiguous(question: Question, parts: set[Term]) -> Iterator[str]:
     for op, pattern in (("det", r"^(?!.*det).*\babs\(|\babs\([A-Z]\)"), ("sqrt", _CODE + r".*\bsqrt\(")):
         if any(t.op == op and not t.args[0].is_scalar for t in parts) and re.search(pattern, texts[-1]):
             yield "a function of a matrix was not taken entry by entry; write det(A) or A^(1/2), or use the entries"
-    if any(t.op == "pinv" and t.is_scalar and t.args[0].op in ("add", "neg", "random") for t in parts):
+    raised = (t.args[0] for t in parts if t.op == "pinv" and re.search(r"\^\{?\+", " ".join(texts)))
+    if any(t.is_scalar and t.op in ("add", "neg", "random") for t in raised):
         yield "`^+` was taken for a pseudoinverse; for the positive part, write (a)_+"

@@ -1,6 +1,8 @@
 import json
 
 from derivations import prove, replay
+from derivations.kernel.algebra import Poly, atom, of
+from derivations.search import polynomials
 from tests.prover.corpus import claims, each, result
 
 
@@ -45,3 +47,15 @@ def test_a_fault_in_an_explanation_costs_only_the_explanation(monkeypatch):
     found = prove("HX = X")
     assert found.to_json()["verdict"] == "proved"
     assert not found.derivations
+
+
+def test_a_factorisation_does_not_depend_on_the_order_of_the_terms():
+    a, b, c = (of(atom("sym", (label,))) for label in "abc")
+    p = (a + b) * (b - c) * (a * c + b)
+    found = []
+    for terms in (list(p.terms.items()), list(p.terms.items())[::-1]):
+        polynomials.factored.cache_clear()
+        polynomials._irreducibles.cache_clear()
+        found.append([list(factor.terms) for factor in polynomials.factored(Poly(dict(terms)))[1]])
+    assert found[0] == found[1]
+    assert len(found[0]) == 3
