@@ -80,7 +80,8 @@ class Binders(Ranges, ABC):
         names = [t for t in subterms(f) if t.op == "name" and t.random and t is not f and mentions(t, symbol)]
         in_law = any(mentions(f, leaf) and mentions(law, symbol) for leaf, law in self.scope.laws)
         is_hidden = (in_law and not mentions(f, symbol)) or any(map(_is_observed, names))
-        data = [t for t in names if _is_observed(t) or _has_noise(t) or symbol.data in self.scope.modelled & {"x"}]
+        is_design = symbol.data in self.scope.modelled & {"x", "X"}
+        data = [t for t in names if _is_observed(t) or _has_noise(t) or (is_design and t.data == r"\hat\beta")]
         if (is_hidden and f.random and not symbol.random) or (data and symbol in outside(data.__contains__, f)):
             message = (
                 f"are the data held fixed as `{symbol.data}` varies, or do they vary with it? "

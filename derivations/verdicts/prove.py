@@ -16,6 +16,7 @@ from derivations.verdicts.judgement import Verdict, judge
 from derivations.verdicts.loose_notation import is_general, of_any_response
 from derivations.verdicts.misleading import misleading
 from derivations.verdicts.result import Result as Result
+from derivations.verdicts.rival_readings import through_origin
 from derivations.verdicts.withholding import reasons_to_withhold
 
 # A chain is as good as its worst step.
@@ -94,6 +95,10 @@ def _as_meant(result: Result, named: bool) -> Result:
     if result.reading and result.verdict != "unread":
         for why in misleading(question(result.claim, result.model, result.given), result.reading, named):
             return _withheld(result, why)
+    asked = question(result.claim, result.model, result.given) if result else None
+    for rival in through_origin(asked, result.model, ("y", "Y")) if asked else ():
+        if _as_written(result.claim, result.model, rival.around(result.given)).verdict == "refuted":
+            return _withheld(result, r"it holds as the fit keeps its intercept; for one without, define `\hat\beta`")
     for why in reasons_to_withhold(result, named, _as_written) if result.verdict == "refuted" else ():
         return _withheld(result, f"it fails as it was read, but {why}")
     return result

@@ -1,7 +1,7 @@
 """The other usual readings of a claim that fails. It is refuted only if it fails in each of them too."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -15,7 +15,14 @@ from derivations.latex.statements import Chain
 from derivations.latex.trees import key, walk
 from derivations.terms import ONE, Dim, Term, build, subterms
 from derivations.verdicts.loose_notation import borrowed_letters, is_of_a_sample
-from derivations.verdicts.undeclared_letters import Letter, letters_in, letters_of, nodes_of, stated_letters
+from derivations.verdicts.undeclared_letters import (
+    Letter,
+    given_letters,
+    letters_in,
+    letters_of,
+    nodes_of,
+    stated_letters,
+)
 
 Givens = tuple[str, ...]
 
@@ -61,7 +68,6 @@ _OTHER_BOOKS = (
     (r"\\beta", r"\\hat\\beta", ""),
     (r"\\(var)?epsilon", r"\\hat e", ""),
     (r"\be_", r"\\varepsilon_", ""),
-    ("SSR", "SSE", ""),
     (r"SSE(?=\W*SST\W*$)", "SSG", "intercept"),
 )
 
@@ -173,7 +179,15 @@ def _drops_intercept(chain: Chain) -> bool:
     first, last = chain.sides[0], chain.sides[-1]
     if label_of(first) == r"\beta_0":
         return chain.operators == ("=",) and last.data == 0
-    return head_of(first) in ("y", "Y") and r"\beta_0" not in map(label_of, walk(last))
+    labels = set(map(label_of, walk(last)))
+    return head_of(first) in ("y", "Y") and r"\beta" in labels and r"\beta_0" not in labels
+
+
+def through_origin(question: Question, model: str, heads: Collection[str] = ("y", "Y", r"\beta")) -> Iterator[Rival]:
+    """A line that is given no intercept may be fitted with none."""
+    chains = (chain for each in question.given for chain in each.chains if head_of(chain.sides[0]) in heads)
+    if model == "simple" and r"\hat\beta_0" not in question.uses and any(map(_drops_intercept, chains)):
+        yield Rival((_THROUGH_ORIGIN,))
 
 
 def rivals(reading: Claim, question: Question, found: Sequence[Letter], model: str, named: bool) -> Iterator[Rival]:
@@ -197,9 +211,10 @@ def rivals(reading: Claim, question: Question, found: Sequence[Letter], model: s
     givens += _pairs(reading, found, named)
     if re.search(r"1\s*-\s*y", text) and any(letter.symbol.data == "y" for letter in found):  # one of two classes
         givens += [("y^2 = y",), ("y^2 = 1",)]
-    if model == "simple" and r"\hat\beta_0" not in uses:
-        givens += [(_THROUGH_ORIGIN,) for each in question.given for chain in each.chains if _drops_intercept(chain)]
     yield from map(Rival, filter(None, dict.fromkeys(givens)))
+    yield from through_origin(question, model)
+    if "SSR" in uses and "SSR" not in given_letters(question):
+        yield Rival(claim=text.replace("SSR", "SSE"))
     if named:
         return
     yield from map(Rival, filter(None, dict.fromkeys(_laws(reading))))
