@@ -1,5 +1,7 @@
 """What a given does to the scope: it declares, defines, gives a law, or is a hypothesis."""
 
+import re
+
 from derivations.latex import readers
 from derivations.latex.definitions import Definitions
 from derivations.latex.errors import Cause, fault
@@ -129,11 +131,16 @@ class Givens(Definitions):
                 and self.term(formula).random
                 and head not in self.scope.hints.random
             )
-        label = label_of(name) if name.kind == "symbol" else None
+        is_estimate = re.fullmatch(r"\\hat[^_^]+(\^2|_\{[A-Za-z]{2,}\})", label_of(name) or "")  # σ̂², or β̂ with a word
+        label = label_of(name) if name.kind == "symbol" or (is_estimate and not self.is_taken(name)) else None
         if label is None or self.known(label) or label in ("I", "i", "j") or label.startswith(r"\bar"):
             return False
         body = self.term(formula)
         return not self.known(label) and not body.indices and any(t.op in ("sym", "random") for t in subterms(body))
+
+    def is_taken(self, name: Node) -> bool:
+        """Whether this is a power or an entry of something that has a meaning."""
+        return self.known(head_of(name)) if name.kind == "power" else self.is_family(name)
 
     def revises(self, relation: Relation, first: Node, last: Node, node: Node) -> bool:
         """Take an equation that replaces a moment, the model's equation, or the formula for one of its names."""

@@ -9,6 +9,7 @@ from derivations.latex.parsed import Question
 from derivations.latex.shape_conventions import label_of
 from derivations.models import AMBIVALENT, DISPUTED
 from derivations.terms import subterms
+from derivations.terms.rewrite import outside
 from derivations.verdicts.fixed_letters import taken_as_fixed
 from derivations.verdicts.idle_givens import idle_givens
 from derivations.verdicts.operator_letters import operators_as_factors
@@ -37,10 +38,19 @@ def _of_other_books(question: Question, reading: Claim) -> Iterator[str]:
             yield f"`{alias}` and `{name}` are one name in this model; give the new one another letter"
 
 
+def _shrunk_by_model(question: Question, reading: Claim) -> Iterator[str]:
+    """An outer product shows that its factors are columns, though a model that nobody named has them as numbers."""
+    parts = outside(lambda t: t.op == "name", *reading.sides) if question.model else set()
+    last = (t.args[-1] for t in parts if t.op == "mul")
+    if any(t.op == "transpose" and t.is_scalar and t.args[0].op != "mul" for t in last):
+        yield r"what is transposed is a number in this model; name the model, or declare the columns with \in"
+
+
 def misleading(question: Question, reading: Claim, named: bool) -> Iterator[str]:
     """Why this text gets no verdict."""
     yield from ambiguous(question, set(subterms(*reading.sides)))
     yield from _of_other_books(question, reading)
+    yield from () if named else _shrunk_by_model(question, reading)
     yield from operators_as_factors(question, reading)
     yield from taken_as_fixed(question, reading, named)
     yield from idle_givens(question, reading, named)
