@@ -90,10 +90,16 @@ def _check_parts(scope: Scope) -> None:
 
 
 def _check_response(scope: Scope) -> None:
-    """The model's response means nothing once its errors, or a Y in them, have been defined apart from it."""
+    """The law of the model's response must not outlive other moments, other errors, or a Y in its errors."""
     if not {"y", r"\varepsilon"} <= scope.modelled:
         return
     y, error = (scope.table[label].term for label in ("y", r"\varepsilon"))
+    design = scope.table["X"].term if "X" in scope.modelled else y
+    stated = subterms(*(side for h in scope.hypotheses if h not in scope.defaults for side in h[1:]))
+    is_conditional = design is not y and design.random and y in dict(scope.laws)
+    if is_conditional and any(t.op in MOMENTS and mentions(t, y) for t in stated):
+        message = "this model gives the whole law of `y` given X; for moments of your own, use the model `random`"
+        raise ReadError(message, cause=Cause.CONFLICT)
     for key in (r"\varepsilon_{#}", r"\varepsilon_1", "Y"):
         new = scope.table[key].term if key in scope.table and key not in scope.modelled else y
         if new.op == "name" and new is not y and (mentions(new, error) if key == "Y" else new.depends - y.depends):

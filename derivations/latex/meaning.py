@@ -58,6 +58,14 @@ def _with_form_below(factors: tuple[Node, ...]) -> tuple[Node, ...]:
     return factors
 
 
+def _is_bold_vector(node: Node) -> bool:
+    if node.kind == "symbol":
+        return (node.data[1] and is_small(node.data[0])) or node.data[0].startswith(r"\vec")
+    if node.kind == "product":
+        return _is_bold_vector(node.args[-1])
+    return node.kind in ("group", "add", "neg") and all(map(_is_bold_vector, node.args))
+
+
 def _is_column(a: Term) -> bool:
     """Of a column, a power or a root may be meant entry by entry."""
     return a.shape[1] == ONE != a.shape[0]
@@ -271,7 +279,11 @@ class Meaning(Binders):
                 spaced = before.args[0].kind == "number" and (before.end < child.start or child.kind == "call")
                 if not spaced:
                     raise fault("is this factor above the line or below it? Use brackets", before.start, child.end)
-            if child.kind == "times" and factor.shape[0] != ONE and not unknowns(*factor.shape):
+            if before and child.kind == "times" and _is_bold_vector(before) and _is_bold_vector(child.args[0]):
+                for column in (factors[-1], factor):
+                    self.fit(node, column.shape[1], ONE, "a dot product is of two columns")
+                factors = [build.transpose(self.make(node, build.mul, *factors))]
+            elif child.kind == "times" and factor.shape[0] != ONE and not unknowns(*factor.shape):
                 so_far = self.make(node, build.mul, *factors)
                 if so_far.shape[1] == ONE != so_far.shape[0] and (
                     factor.shape[1] == ONE or so_far.shape[0] == factor.shape[0]
