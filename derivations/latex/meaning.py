@@ -290,7 +290,9 @@ class Meaning(Binders):
                 ):
                     factors = [build.transpose(so_far)]  # the dot product
             factors.append(factor)
-        return self.make(node, build.mul, *factors)
+        whole, first = self.make(node, build.mul, *factors), node.args[0]
+        is_inner = first.kind == "transpose" and first.data is None and first.start < first.args[0].start  # ⟨A, B⟩
+        return self.make(node, build.trace, whole) if is_inner and not whole.is_scalar else whole
 
     def check_neighbours(self, before: Node | None, child: Node, last: Term) -> None:
         """Refuse two things side by side that look like a product, but may be something else."""

@@ -22,7 +22,7 @@ _SETS = {r"\mathbb{R}": "real", "R": "real", r"\mathbb{N}": "size", "Groups": "g
 _FENCES = {r"\lvert": "abs", r"\lVert": "norm"}
 _NO_OPERAND = ENDINGS | {r"\top", r"\dagger", r"\not", r"\%"}
 _DATA = re.compile(r"(_i)?(\(?[xyeXY]_i(?!\^T|'|\^\\top))")
-_LABEL = re.compile(r"\*+|\((\w+|\\[a-zA-Z]+)\)")
+_LABEL = re.compile(r"\*+|\((\w+|\\[a-zA-Z]+)\)|\[\w\]")
 _PAGE_LABEL = re.compile(r"[A-Za-z]{3,}|\([ijklmrst][-+]\d\)|\[.+\]|\+[A-Za-z,]+|perp|circ|\\#")
 
 
