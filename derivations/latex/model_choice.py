@@ -1,7 +1,6 @@
 """The model of a claim that names none."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
 
 from derivations.latex.errors import Cause, ReadError
@@ -42,15 +41,6 @@ def _is_whole(scope: Scope, model: str) -> bool:
     return model == "none" or not (lacking or "X" in read(None, model, ()).modelled - scope.modelled)
 
 
-def _only_none_reads(given: Sequence[str]) -> bool:
-    """Whether the givens go against the linear model, so that a fault is better reported without it."""
-    readable = []
-    for model in ("none", "linear"):
-        with suppress(ReadError):
-            readable += [model] * bool(read(None, model, given))
-    return readable == ["none"]
-
-
 def choose_model(text: str, given: Sequence[str] = ()) -> str:
     """`linear`, unless this claim or expression fits only another model. None excuses a misfit of X."""
     try:
@@ -75,4 +65,4 @@ def choose_model(text: str, given: Sequence[str] = ()) -> str:
             fitting, x = model, scope.inferred.get("x")
             if x is None or x.is_scalar or given:  # else x_i may be the predictor of a straight line
                 break
-    return fitting or ("none" if _only_none_reads(given) else "linear")
+    return fitting or "linear"
