@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from math import inf
 from typing import Any
@@ -45,6 +45,15 @@ class Claim:
     @property
     def sides(self) -> list[Term]:
         return [side for relation in self.relations for side in relation[1:]]
+
+    @cached_property
+    def parts(self) -> frozenset[Term]:
+        return frozenset(subterms(*self.sides))
+
+    @cached_property
+    def assumed(self) -> frozenset[Term]:
+        """The parts of its hypotheses."""
+        return frozenset(subterms(*(side for h in self.context.hypotheses for side in h[1:])))
 
 
 def read_claim(
@@ -152,7 +161,7 @@ def _shaped(asked: Question, hints: Hints) -> Scope:
             for k, chain in enumerate(subject.chains):
                 for j in range(len(chain.sides)):
                     scope = run(_side, subject, k, j)
-        if name := outdated_name(model, scope, uses):
+        if asked.given and (name := outdated_name(model, scope, uses)):
             return replace(scope, unsure=f"`{name.data}` belongs to a law that a given replaced; define it too")
         return scope
 

@@ -26,7 +26,7 @@ def _may_be_random(symbol: Term, question: Question, shifts: set[Term]) -> bool:
 
 
 def taken_as_fixed(question: Question, reading: Claim, named: bool) -> Iterator[str]:
-    context, parts = reading.context, set(subterms(*reading.sides))
+    context, parts, assumed = reading.context, reading.parts, reading.assumed
     for moment in (t for t in parts if t.op in MOMENTS and question.model and not named):
         letters = {t.data for t in subterms(moment) if t.op in ("sym", "random")}
         if letters in ({"X"}, {"x"}) and not moment.args[0].random:
@@ -34,7 +34,6 @@ def taken_as_fixed(question: Question, reading: Claim, named: bool) -> Iterator[
         elif len(letters) < 2 and not (question.given or any(t.random for t in parts)):
             yield "nothing here was taken as random; give a law, or name the model"
     averaged = set(subterms(*(t for t in parts if t.op in MOMENTS)))
-    assumed = set(subterms(*(side for h in context.hypotheses for side in h[1:])))
     shifts = set(subterms(*(arg for t in averaged if t.op in ("add", "cov") for arg in t.args if not arg.random)))
     parameters = set(subterms(*(context.laws[t] for t in averaged if t in context.laws)))
     averaged, shifts = averaged | parameters, shifts - parameters - assumed

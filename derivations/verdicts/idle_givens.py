@@ -14,13 +14,13 @@ _LINK = re.compile(r"^(?=.*\\(pi|mu|lambda)|.*p_i)(?=.*beta)(?=.*(log|ln|exp|e\^
 
 
 def idle_givens(question: Question, reading: Claim, named: bool) -> Iterator[str]:
-    context, parts = reading.context, set(subterms(*reading.sides))
-    assumed = set(subterms(*(side for h in context.hypotheses for side in h[1:])))
+    context, parts, assumed = reading.context, reading.parts, reading.assumed
     built = set(subterms(*context.names, *context.laws.values()))
     met = parts | assumed | set(context.sources(*parts, *assumed))
     y = next((t for t in met if t.op == "random" and t.data == "y" and question.model), None)
+    written = letters_in(nodes_of(question)) if y else set()
     for t in context.symbols if y else ():
-        may_fit = not t.is_scalar and set(t.shape[0].names) & letters_in(nodes_of(question)) <= {"n"}
+        may_fit = not t.is_scalar and set(t.shape[0].names) & written <= {"n"}
         is_like_errors = may_fit and t in context.laws and is_zero(context.laws[t].args[0])
         is_error = t.data in ("e", "u") and t not in built and (is_like_errors if t.random else t in assumed)
         if is_error or (t in context.laws and t not in met):

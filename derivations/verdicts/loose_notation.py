@@ -15,7 +15,7 @@ from derivations.latex.statements import Chain
 from derivations.latex.trees import tokens_of, walk
 from derivations.terms import Context, Relation, build
 from derivations.verdicts.second_spellings import LOOSE, found_in
-from derivations.verdicts.undeclared_letters import given_letters, letters_in, nodes_of, stated_letters
+from derivations.verdicts.undeclared_letters import defined_labels, given_letters, letters_in, nodes_of, stated_letters
 
 _ONE_MORE = re.compile(r"-\s*p\s*-\s*1(?![\d.])|(?<![A-Za-z\\])p\s*\+\s*1(?![\d.])")
 _SLOPE_FIRST = re.compile(r"[^'^]*(beta|β)[\s*]*X[^'^]*")
@@ -61,7 +61,7 @@ def is_general(question: Question) -> bool:
     nodes = nodes_of(question)
     varies = any(n.kind == "derivative" or (n.kind == "call" and n.data[0] in ("mean", "var", "cov")) for n in nodes)
     borrowed = borrowed_letters(question) - (_NEUTRAL - free)
-    defined = {label_of(c.sides[0]) for each in question.given for c in each.chains if c.operators in (("=",), (":=",))}
+    defined = defined_labels(question)
     if any(label.isupper() for label in question.uses.keys() - defined - {"H", "I", "M"}):  # as in HPHᵀ
         free |= {"H", "x"} if "H" in borrowed else set()
     return bool(borrowed) and borrowed <= free | ({"X", "Y"} if varies or "Y" in borrowed else set())

@@ -14,9 +14,7 @@ from derivations.verdicts.idle_givens import idle_givens
 from derivations.verdicts.lost_shapes import lost_shapes
 from derivations.verdicts.operator_letters import operators_as_factors
 from derivations.verdicts.second_spellings import ambiguous
-from derivations.verdicts.undeclared_letters import nodes_of
-
-_DEFINING = (("=",), (":=",))
+from derivations.verdicts.undeclared_letters import defined_labels, nodes_of
 
 
 def _of_other_books(question: Question, reading: Claim) -> Iterator[str]:
@@ -27,7 +25,7 @@ def _of_other_books(question: Question, reading: Claim) -> Iterator[str]:
         yield r"`x_j` was taken for a row of X; write x_i for that, and X_{\cdot j} for a column"
     if any(t.data == r"\beta_0" for t in context.names) and written & {r"\beta_0", r"\beta_2"} == {r"\beta_2"}:
         yield r"in this model the intercept is `\beta_0`, and `\beta_1` is the slope"
-    defined = {label_of(c.sides[0]) for each in question.given for c in each.chains if c.operators in _DEFINING}
+    defined = defined_labels(question)
     if "SSR" in defined and "SSE" in written - defined and any(t.data == "SSR" for t in context.written):
         new = next(t for t in context.written if t.data == "SSR")
         if not any(t.data in (r"\bar y", "SST") for t in subterms(new)):
@@ -40,7 +38,7 @@ def _of_other_books(question: Question, reading: Claim) -> Iterator[str]:
 
 def misleading(question: Question, reading: Claim, named: bool) -> Iterator[str]:
     """Why this text gets no verdict."""
-    yield from ambiguous(question, set(subterms(*reading.sides)))
+    yield from ambiguous(question, reading.parts)
     yield from _of_other_books(question, reading)
     yield from lost_shapes(question, reading, named)
     yield from operators_as_factors(question, reading)

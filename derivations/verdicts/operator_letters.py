@@ -8,7 +8,7 @@ from derivations.latex.nodes import Node, head_of
 from derivations.latex.parsed import Question
 from derivations.latex.shape_conventions import is_small, label_of, letter_of
 from derivations.latex.trees import walk
-from derivations.terms import ONE, subterms
+from derivations.terms import ONE
 from derivations.verdicts.undeclared_letters import letters_in, nodes_of
 
 _ON_DATA = frozenset([r"\Delta", r"\Sigma", r"\Pi"])
@@ -33,8 +33,7 @@ def _is_a_statistic(bracket: Node) -> bool:
 
 def operators_as_factors(question: Question, reading: Claim) -> Iterator[str]:
     nodes = list(nodes_of(question))
-    assumed = set(subterms(*(side for h in reading.context.hypotheses for side in h[1:])))
-    free = {letter_of(t.data): t for t in reading.inferred if t not in assumed and not t.random}
+    free = {letter_of(t.data): t for t in reading.inferred if t not in reading.assumed and not t.random}
     scalars = {label for label, t in free.items() if t.shape[1] == ONE}
     pairs = [pair for node in nodes if node.kind == "product" for pair in pairwise(node.args)]
     has_series = any(node.kind == "sub" and node.data[0].text == "t" for node in nodes)

@@ -93,12 +93,14 @@ def _in_no_model(claim: str, given: tuple[str, ...]) -> Result:
 def _as_meant(result: Result, named: bool) -> Result:
     """The result, unless its author may have meant another claim."""
     if result.reading and result.verdict != "unread":
-        for why in misleading(question(result.claim, result.model, result.given), result.reading, named):
+        asked = question(result.claim, result.model, result.given)
+        for why in misleading(asked, result.reading, named):
             return _withheld(result, why)
-    asked = question(result.claim, result.model, result.given) if result else None
-    for rival in through_origin(asked, result.model, ("y", "Y")) if asked else ():
-        if _as_written(result.claim, result.model, rival.around(result.given)).verdict == "refuted":
-            return _withheld(result, r"it holds as the fit keeps its intercept; for one without, define `\hat\beta`")
+        for rival in through_origin(asked, result.model, ("y", "Y")) if result else ():
+            if _as_written(result.claim, result.model, rival.around(result.given)).verdict == "refuted":
+                return _withheld(
+                    result, r"it holds as the fit keeps its intercept; for one without, define `\hat\beta`"
+                )
     for why in reasons_to_withhold(result, named, _as_written) if result.verdict == "refuted" else ():
         return _withheld(result, f"it fails as it was read, but {why}")
     return result

@@ -53,7 +53,7 @@ def found_in(question: Question, spellings: Mapping[str, str]) -> Iterator[str]:
     return (why for each in question.own for pattern, why in spellings.items() if re.search(pattern, each.text))
 
 
-def ambiguous(question: Question, parts: set[Term]) -> Iterator[str]:
+def ambiguous(question: Question, parts: frozenset[Term]) -> Iterator[str]:
     yield from found_in(question, _AMBIGUOUS)
     texts = [each.text for each in question.own]
     for letter in ("phi", "theta", "epsilon"):  # the last is often spelled both ways by chance
