@@ -269,7 +269,7 @@ def _refuse_summary_rows(table: DataTable, body: pa.Table, lines: Indices, wante
         with suppress(AnalysisError):  # a faulty column matters only if the formula reads it as values
             columns += [] if k is None else [table.column_at(k)]
     if found := summary_rows(body, [column for column in columns if isinstance(column, np.ndarray)]):
-        places, labels = listing(lines[list(found)]), listing(found.values())
+        places, labels = listing(lines[list(found)]), listing(dict.fromkeys(found.values()))
         if len(found) > 1:
             raise AnalysisError(f"{table.title}, lines {places}: these rows, {labels}, look like totals; delete them")
         raise AnalysisError(f"{table.title}, line {places}: this row, {labels}, looks like a total; delete it")
