@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
+from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ import numeric
 from numeric.analysis.errors import counted, listing
 from numeric.analysis.response import BINOMIAL
 from numeric.analysis.summary import p_phrase
-from numeric.analysis.values import Indices, Numbers
+from numeric.analysis.values import Column, Factor, Indices, Numbers
 from numeric.econometrics.instruments import IvFit
 from numeric.linear.inference import chi_squared_test, t_below
 from numeric.linear.least_squares import Fit
@@ -26,6 +28,7 @@ LEAST_DISPERSION = 1.1
 WEAK_F = 10
 FEW_CLUSTERS = 30
 _NAMED = 5  # rows or columns in a sentence
+_NUMERAL = re.compile(r"[-+]?\d*[.,]?\d+")
 
 
 class Check(NamedTuple):
@@ -60,6 +63,21 @@ def idle_power(analysis: Analysis) -> Check | None:
         return None
     power = analysis.design.formula.idle_powers[0]
     return Check("Formula", True, f"No power was fitted for {power}, since ^ crosses terms. Write I({power}).")
+
+
+def equal_levels(analysis: Analysis) -> Check | None:
+    """Cells such as 2 and 2.0 may be two codes, or one number from two programs."""
+    factors: dict[str, Column] = {**analysis.design.factors}
+    if analysis.cluster is not None and analysis.source.match(analysis.cluster) is not None:
+        factors[analysis.cluster] = analysis.source.column(analysis.cluster, as_labels=True)
+    for name, factor in factors.items():
+        spellings: dict[Decimal, list[str]] = {}
+        for level in filter(_NUMERAL.fullmatch, factor.levels if isinstance(factor, Factor) else ()):
+            spellings.setdefault(Decimal(level.replace(",", ".")), []).append(repr(level))
+        if same := next((levels for levels in spellings.values() if levels[1:]), None):
+            remedy = "If they mean one number, put as.numeric() round the column's name."
+            return Check("Levels", True, f"{name} keeps {listing(same, _NAMED)} apart. {remedy}")
+    return None
 
 
 def dropped_rows(analysis: Analysis) -> Check | None:
@@ -108,7 +126,7 @@ def exact_fit(analysis: Analysis) -> Check | None:
 
 
 def collinearity(analysis: Analysis) -> Check | None:
-    if analysis.model.rank - analysis.design.intercept < 2:
+    if analysis.model.rank - analysis.model.intercept < 2:
         return None
     found = numeric.vif(analysis.model)
     high, largest = _largest_first(found.vif, HIGH_VIF), float(np.nanmax(found.vif))
@@ -268,6 +286,7 @@ def spare_instruments(analysis: Analysis) -> Check | None:
 
 CHECKS: list[Callable[[Analysis], Check | None]] = [
     idle_power,
+    equal_levels,
     dropped_rows,
     kind_of_response,
     aliased_terms,

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from numeric.analysis.dates import DATE, readings
+from numeric.analysis.dates import DATE, in_calendar_order, readings
 from numeric.analysis.values import Column, Factor, Numbers, level_text
 
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>")
@@ -112,7 +112,7 @@ def cell_texts(cells: pa.ChunkedArray) -> Factor:
 
 
 def read_cells(cells: pa.ChunkedArray, notation: NumberFormat, as_labels: bool = False) -> ParsedColumn:
-    """Return numbers, dates as days, truth values or a factor with sorted levels.
+    """Return numbers, dates as days, truth values or a factor with sorted levels: months by the calendar.
 
     With `as_labels`, any mixture is a factor, and so are dates, and numerals that numbers would not tell apart.
     """
@@ -145,7 +145,7 @@ def read_cells(cells: pa.ChunkedArray, notation: NumberFormat, as_labels: bool =
     numerals = {text: value for text, value in values.items() if value is not None}
     doubted = {text for text in numerals if notation.doubted and notation.doubted in text}
     if len(numerals) == len(values) and (numerals or not tally):
-        if as_labels and (doubted or not _tells_apart(numerals, notation.decimal)):
+        if as_labels and (doubted or not _tells_apart(numerals)):
             return ParsedColumn(written.with_levels(sorted(numerals, key=lambda text: (numerals[text], text))))
         refuse(doubted.__contains__, _ambiguous(notation.doubted or ""))
         return ParsedColumn(by_row(numerals))
@@ -158,14 +158,13 @@ def read_cells(cells: pa.ChunkedArray, notation: NumberFormat, as_labels: bool =
             refuse(slip.__eq__, f"is written {usual!r} elsewhere; correct it or, if both are meant, {_AS_FACTOR}")
     kept = written.with_levels(list(tally))
     levels = tuple(text.rstrip(LITERAL) for text in tally)
-    return ParsedColumn(Factor(kept.codes, levels).with_levels(sorted(set(levels))))
+    return ParsedColumn(Factor(kept.codes, levels).with_levels(in_calendar_order(levels) or sorted(set(levels))))
 
 
-def _tells_apart(numerals: dict[str, float], decimal: str) -> bool:
-    """Whether each label is kept by its number: not so for 1.1 beside 1.10, or for 20 digits. But 2.0 is 2."""
-    spellings = {re.sub(rf"[{decimal}]0*$", "", _plain(text)) for text in numerals}
+def _tells_apart(numerals: dict[str, float]) -> bool:
+    """Whether each label is kept by its number: not so for 1.1 beside 1.10, 2 beside 2.0, or 20 digits."""
     exact = all(abs(value) < 2**53 or not text.isdigit() for text, value in numerals.items())
-    return exact and len(spellings) == len(set(map(level_text, numerals.values())))
+    return exact and len(set(map(_plain, numerals))) == len(set(map(level_text, numerals.values())))
 
 
 def _dates(texts: Collection[str], refuse: Refuse) -> dict[str, float]:

@@ -90,9 +90,9 @@ class DataTable:
 
     def column_at(self, k: int, as_labels: bool = False) -> Column:
         source = self._sources[k]
-        if not isinstance(source, pa.ChunkedArray):
-            return source
         if (k, as_labels) not in self._read:
+            if not isinstance(source, pa.ChunkedArray):
+                return source
             try:
                 self._read[k, as_labels], is_date = read_cells(source, self._notation, as_labels)
             except CellError as error:

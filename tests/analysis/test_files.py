@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from numeric.analysis import fit
 from numeric.analysis.errors import AnalysisError
 from numeric.analysis.files import read_table
 from numeric.analysis.table import from_frame
@@ -117,6 +118,7 @@ def test_numbers_are_read_to_the_last_bit(tmp_path_factory, values, decimal):
         ("y,x\n1.5,2,a\n2.5,3,b\n3.5,1,c\n", "line 2: 3 cells"),
         ("y,x\n01/02/2024,1\n03/02/2024,2\n", "line 2 .* does not show which number is the day"),
         ("y,x\n2024-01-30,1\n2024-02-30,2\n2024-03-01,3\n", "line 3 .*'2024-02-30' is not a date"),
+        ("y,x\n5. Januar 2024,1\n6. Januar 2024,2\n", "'5. Januar 2024' is not a date"),
         ("y,y\n1,2\n", "could mean columns 1 and 2"),
         ("yy,x\n1,2\n", "did you mean yy"),
         ("1,2\n3,4\n", "has no header"),
@@ -195,8 +197,15 @@ def test_the_levels_of_a_factor_are_the_cells_text(read, cells):
     assert labels(table.column("y", as_labels=True)) == [cell.strip('"') for cell in cells]
 
 
-def test_a_whole_number_is_one_level_however_it_is_padded(read):
-    assert read("y,x\n2,1\n2.0,1\n10,1\n").column("y", as_labels=True).tolist() == [2, 2, 10]
+def test_one_number_in_two_spellings_is_two_levels_with_a_warning(tmp_path):
+    path = tmp_path / "data.csv"
+    path.write_text("y,id\n" + "".join(f"{k * k},{cell}\n" for k, cell in enumerate(["1.0", "1.00", "1", "2"] * 3)))
+    assert fit(path, "y ~ factor(id)").terms[1:] == ["factor(id)1.0", "factor(id)1.00", "factor(id)2"]
+    for found in fit(path, "y ~ factor(id)"), fit(path, "y ~ 1", cluster="id"):
+        assert "keeps '1', '1.0' and '1.00' apart" in found.advice[0].text
+    merged = fit(path, "y ~ factor(as.numeric(id))")
+    assert len(merged.terms) == 2
+    assert "Levels" not in {check.topic for check in merged.advice}
 
 
 def test_na_is_a_word_if_it_is_quoted_or_if_other_cells_are_named_as_missing(read):
@@ -218,6 +227,37 @@ def test_dates_are_days(read, way):
     days = date(2024, 1, 31), date(2024, 2, 1)
     table = read("y,x\n,0\n" + "".join(f"{day.strftime(way)},1\n" for day in days))
     np.testing.assert_array_equal(table.column("y"), [NAN, 19753, 19754])
+
+
+@pytest.mark.parametrize(
+    ("cell", "hours"),
+    [
+        *((cell, 0) for cell in ("Friday, January 05, 2024", "05Jan2024", "05JAN24", "5th of January, 2024")),
+        *((cell, 0) for cell in ("Jan. 5th, 2024", "2024-Jan-05", "05/Jan/2024", "Fri 05.01.2024", "Jan-05-24")),
+        *((cell, 6) for cell in ("05JAN2024:06:00:00", "Fri Jan  5 06:00:00 2024", "Fri, 05 Jan 2024 06:00:00 GMT")),
+        ("January 5, 2024 at 6:00pm", 18),
+        ("Jan\u00a05,\u00a02024, 6:00\u202fPM", 18),
+        ("5 Jan 2024 7:00:00.000 +0100", 6),
+    ],
+)
+def test_a_full_date_is_read_however_it_is_spelt(read, cell, hours):
+    assert read(f'y,x\n"{cell}",1\n').column("y").tolist() == [19727 + hours / 24]
+
+
+@pytest.mark.parametrize("way", ["%Y-%m", "%b-%y", "%b %Y", "%B %Y", "%m/%Y", "%Y %b", "%b%y", "%YM%m"])
+@pytest.mark.parametrize("as_labels", [False, True])
+def test_months_are_levels_in_calendar_order(read, way, as_labels):
+    months = [date(*month, 1).strftime(way) for month in ((2023, 12), (2024, 1), (2024, 4), (2025, 1))]
+    table = read("y,x\n" + "".join(f"{months[k]},1\n" for k in (2, 0, 3, 1, 0)))
+    assert list(table.column("y", as_labels).levels) == months
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["Feb 10-16", "Jan 10-16"], ["01MARK22", "12-MARKER-01"], ["April", "June", "May"], ["2023-24", "2024-25"]],
+)
+def test_labels_that_only_look_like_dates_are_sorted_as_text(read, cells):
+    assert list(read("y,x\n" + "".join(f"{cell},1\n" for cell in cells[::-1])).column("y").levels) == cells
 
 
 def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path):
