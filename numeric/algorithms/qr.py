@@ -174,6 +174,12 @@ class Factorisation:
         left = sum(((ones[rows] - Q @ effects) ** 2).sum() for rows, Q in self.q_blocks())
         return bool(left <= ALIASED**2 * (ones @ ones))
 
+    def constant_combination(self) -> Vector:
+        """Return the multiples of the kept columns that add up to 1, given that they span the constant."""
+        ones = self.data.weigh(np.ones(len(self.data.y)))
+        multiples = self.root @ self.effects_of(ones)
+        return np.where(np.abs(multiples) * lengths(self.R) > 1e-8 * lengths(ones), multiples, 0)
+
     def spread(self, values: Vector, fill: float = np.nan) -> Vector:
         """Put values for the kept columns, along the last axis, in their places among all columns."""
         if len(self.kept) == self.data.X.shape[1]:

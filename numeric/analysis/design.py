@@ -24,7 +24,6 @@ class Design:
     X: Numbers
     columns: list[str]
     terms: dict[str, range]  # the columns of each term, without the intercept
-    intercept: bool
     response: Value
     response_name: str
     offset: Numbers | None
@@ -132,7 +131,6 @@ def build_design(
         X=X,
         columns=columns,
         terms=terms,
-        intercept=formula.intercept,
         response=values[formula.response],
         response_name=deparse(formula.response),
         offset=_offset(formula, values),

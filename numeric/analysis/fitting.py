@@ -186,7 +186,7 @@ def _model(design: Design, response: Response, family: str | None, table: DataTa
     rows = design.rows[data.rows]
     data = replace(data, rows=rows, labels=table.labels[rows], missing=table.rows - len(rows), origin=design)
     if design.instruments is None:
-        return fit_data(data, design.intercept) if family is None else glm_data(data, family, design.intercept)
+        return fit_data(data) if family is None else glm_data(data, family, intercept=None)
     if family is not None:
         raise AnalysisError(f"instruments go with least squares only, not with {family}")
-    return two_stage_data(data, design.instruments, design.intercept)
+    return two_stage_data(data, design.instruments)

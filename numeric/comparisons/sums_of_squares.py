@@ -119,9 +119,23 @@ def anova_table(sources: list[Source], error_df: int, error_ss: float, kind: str
     return Anova(title, [*shown, ("Residuals", error_df, error_ss)], notes)
 
 
+def _default_terms(fit: Fit) -> Terms:
+    terms: Mapping[str, Sequence[int]]
+    if fit.data.origin:
+        terms = fit.data.origin.terms
+    else:
+        require(len(set(fit.names)) == len(fit.names), "two columns have the same name, so `terms` is needed")
+        joint = fit.implicit_intercept
+        groups = [joint if j in joint else [j] for j in range(len(fit.names)) if j not in joint[1:]]
+        terms = {" + ".join(fit.names[j] for j in group): group for group in groups}
+    constant = fit.data.constant_column() if fit.intercept else None
+    return {name: columns for name, columns in terms.items() if list(columns) != [constant]}
+
+
 def anova(fit: Fit, terms: Terms | None = None, kind: str = "sequential") -> Anova:
     """Test each term by F. `terms` gives the columns of each; by default they are those of the formula, or
-    without one every column but the intercept.
+    without one every column but the intercept. Columns that add up to the intercept are one term, and every test
+    is adjusted for that intercept.
 
     A term is adjusted for those before it ("sequential"), for all that do not contain it as "a:b" contains "a"
     ("hierarchical"), or for all others ("marginal"). That needs factors in interactions coded to sum to zero,
@@ -130,15 +144,12 @@ def anova(fit: Fit, terms: Terms | None = None, kind: str = "sequential") -> Ano
     require_least_squares(fit, "anova")
     require_choice("kind", kind, *KINDS)
     data, origin = fit.data, fit.data.origin
-    if terms is None and origin:
-        terms = origin.terms
-    elif terms is None:
-        require(len(set(fit.names)) == len(fit.names), "two columns have the same name, so `terms` is needed")
-        constant = fit.data.constant_column()
-        terms = {name: [j] for j, name in enumerate(fit.names) if j != constant}
+    terms = _default_terms(fit) if terms is None else terms
     require(kind != "marginal" or not fit.aliased.any(), "marginal tests are not defined when columns are aliased")
     columns = as_terms(terms, data)
     if kind == "marginal" and origin and _keeps_whole(columns, origin.terms):
         data = replace(data, X=origin.sum_coded())
+    if fit.implicit_intercept and data.constant_column() is None:
+        data = replace(data, X=np.column_stack([data.X, np.ones(len(data.y))]), names=(*data.names, "1"))
     sources = term_sources(data, columns, kind)
     return anova_table(sources, fit.df_resid, fit.rss, kind, fit.data.notes())

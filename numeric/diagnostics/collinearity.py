@@ -47,18 +47,24 @@ class Collinearity(Result):
 def vif(fit: Model) -> Collinearity:
     """Return each column's variance inflation factor 1/(1 − R²ⱼ), the correlations and their eigenvalues.
 
-    They carry the fit's weights, and are about zero if X has no constant column.
+    They carry the fit's weights, and are about zero if X does not span the constant. Of columns that add up to it,
+    as a full set of dummies does, the first is the baseline and has no entry.
     Theorem: ``variance_inflation_factor``.
     """
     require_model(fit, "vif")
-    constant, kept = fit.data.constant_column(), fit.factor.kept
-    R, others = fit.factor.R, kept != constant
+    constant, kept, R, notes = fit.data.constant_column(), fit.factor.kept, fit.factor.R, fit.data.notes()
+    shown = [j for j in range(len(fit.names)) if j != constant]
+    if fit.implicit_intercept:  # the constant takes the place of the baseline
+        constant = fit.implicit_intercept[0]
+        R = triangle(np.where(kept == constant, (R @ fit.factor.constant_combination())[:, None], R))
+        shown.remove(constant)
+        notes = [f"baseline: {fit.names[constant]}", *notes]
+    others = kept != constant
     if not others.all():  # taking the constant out of the other columns centres them
         R = (R if kept[0] == constant else triangle(np.column_stack([R[:, ~others], R[:, others]])))[1:, 1:]
     R = R / lengths(R)
     p, kept = len(fit.names), kept[others]
     factors = np.full(p, np.nan)
     factors[kept] = lengths(triangular_inverse(R).T) ** 2
-    shown = [j for j in range(p) if j != constant]
     names = tuple(fit.names[j] for j in shown)
-    return Collinearity(names, factors[shown], R, fit.data.notes())
+    return Collinearity(names, factors[shown], R, notes)

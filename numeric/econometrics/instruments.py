@@ -67,7 +67,7 @@ def _absent_columns(X: Matrix, Z: Matrix) -> list[int]:
     return [j for j, row in enumerate(alike) if not any((X[:, j] == Z[:, k]).all() for k in row.nonzero()[0])]
 
 
-def two_stage_data(data: Data, Z: Matrix, intercept: bool | None = None) -> IvFit:
+def two_stage_data(data: Data, Z: Matrix) -> IvFit:
     """Z has the rows of `data`."""
     instruments = factorise(replace(data, X=Z, names=("",) * Z.shape[1], origin=None), quick_triangle)
     endogenous = _absent_columns(data.X, Z)
@@ -98,7 +98,7 @@ def two_stage_data(data: Data, Z: Matrix, intercept: bool | None = None) -> IvFi
         df_test=df,
         data=data,
         factor=factor,
-        intercept=data.constant_column() is not None if intercept is None else intercept,
+        intercept=factor.spans_constant(),
         fitted=data.y - residuals,
         residuals=residuals,
         rss=rss,

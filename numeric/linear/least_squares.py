@@ -33,6 +33,14 @@ class Model(Estimates):
     def rank(self) -> int:
         return len(self.factor.kept)
 
+    @cached_property
+    def implicit_intercept(self) -> list[int]:
+        """The columns that add up to the intercept, as a full set of dummies does, where it has none of its own."""
+        factor = self.factor
+        if not self.intercept or self.data.constant_column() in factor.kept.tolist() or not factor.spans_constant():
+            return []
+        return [int(j) for j in factor.kept[factor.constant_combination() != 0]]
+
     @property
     def df_resid(self) -> int:
         return self.n - self.rank

@@ -5,11 +5,13 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 HERE = Path(__file__).parent / "r"
 TINY = np.finfo(float).smallest_subnormal
 CASES = json.loads((HERE / "expected.json").read_text(encoding="utf-8"))
+SPAN_THE_CONSTANT = {"y ~ 0 + a:b + factor(k):z", "y ~ `größe cm` * class - 1"}
 
 
 def assert_close(got, want, rtol, key):
@@ -29,6 +31,10 @@ def test_awkward_formulas(case, fit_json):
     formula, family, weights = case["case"]
     got = fit_json(HERE / "data.csv", formula, *options(family, weights))
     assert got["terms"] == case["terms"]
+    if formula in SPAN_THE_CONSTANT:  # R takes R² about zero here; its σ̂ gives the one about the mean
+        y = pd.read_csv(HERE / "data.csv").y[case["rows"]]
+        rss = case["sigma"][0] ** 2 * (len(y) - sum(b is not None for b in case["coef"]))
+        case = case | {"r2": 1 - rss / ((y - y.mean()) ** 2).sum()}
     for key in case.keys() - {"case", "terms"}:
         assert_close(got[key], case[key], 1e-7 if family else 1e-9, key)
 

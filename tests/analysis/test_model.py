@@ -9,6 +9,7 @@ from statsmodels.stats.anova import anova_lm
 
 import numeric
 from numeric.analysis import fit
+from numeric.analysis.summary import statistics
 
 rng = np.random.default_rng(0)
 N = 60
@@ -98,6 +99,41 @@ def test_a_full_set_of_dummies_is_an_intercept():
     assert_allclose([found.r2, found.f_test.p_value], [usual.r2, usual.f_test.p_value])
     assert numeric.glm(dummies, DATA.y, "poisson").intercept
     assert not numeric.ols(1e6 + DATA[["x", "z"]], y).intercept
+
+
+@pytest.mark.parametrize("terms", ["a", "x + a", "a * factor(k) + x"])
+@pytest.mark.parametrize("weights", [None, "k"])
+def test_a_formula_that_spans_the_constant_has_an_intercept(terms, weights):
+    data = DATA.assign(y=100 + DATA.z, x=50 + DATA.x)
+    found, usual = (fit(data, f"y ~ {start} + {terms}", weights=weights) for start in "01")
+    assert statistics(found) == statistics(usual)
+    assert found.checks == usual.checks
+    assert_allclose(numeric.vif(found.model).vif, numeric.vif(usual.model).vif)
+    for kind in "sequential", "hierarchical", "marginal":
+        pd.testing.assert_frame_equal(*(numeric.anova(each.model, kind=kind).to_frame() for each in (found, usual)))
+    found, usual = (fit(DATA, f"y ~ {start} + {terms}", weights=weights, family="poisson") for start in "01")
+    assert statistics(found) == statistics(usual)
+    assert_allclose(numeric.vif(found.model).vif, numeric.vif(usual.model).vif)
+
+
+def test_a_line_through_the_origin_has_no_intercept():
+    assert "R² (about zero)" in str(fit(DATA, "y ~ 0 + x"))
+
+
+@pytest.mark.parametrize("kind", ["sequential", "hierarchical", "marginal"])
+def test_a_full_set_of_dummies_is_one_term(kind):
+    model = numeric.ols(pd.get_dummies(DATA.a), 100 + DATA.x)
+    found = numeric.anova(model, kind=kind)
+    assert (found.terms, found.df[0]) == (("F + M + X", "Residuals"), 2)
+    assert_allclose(found.f[0], model.f_test.statistic)
+
+
+@pytest.mark.parametrize("columns", [["x", "F", "M", "X"], ["F", "M", "X", "x", "one"], ["x", "one"], ["x", "F"]])
+@pytest.mark.parametrize("intercept", [None, False])
+def test_the_terms_add_up_to_the_overall_test(columns, intercept):
+    model = numeric.ols(DATA.join(pd.get_dummies(DATA.a)).assign(one=1)[columns], 100 + DATA.z, intercept=intercept)
+    found = numeric.anova(model)
+    assert_allclose([found.df[:-1].sum(), found.ss[:-1].sum()], [model.f_test.df[0], model.explained_ss])
 
 
 def test_errors_and_instruments_are_those_of_numeric():

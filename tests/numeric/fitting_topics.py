@@ -33,7 +33,8 @@ def design(d, formula):
 
 def fit_lm(d, formula, weights=None):
     z = design(d, formula)
-    return numeric.ols(z.X, z.response, weights=weights and d[weights], offset=z.offset, intercept=z.intercept)
+    intercept = z.formula.intercept  # R goes by the formula alone
+    return numeric.ols(z.X, z.response, weights=weights and d[weights], offset=z.offset, intercept=intercept)
 
 
 def fit_glm(d, formula, link, weights=None):
