@@ -55,6 +55,9 @@ class Examination:
     limit: str | None = None
     """The name of a limit that was reached."""
 
+    settled: float = 0
+    """The share of the instances that were built on which the claim could be checked."""
+
 
 class _Failure(NamedTuple):
     scope: Valuation
@@ -126,6 +129,7 @@ class _Hunt:
     def run(self, effort: _Effort) -> Examination:
         witness, limit, largest = None, None, dict.fromkeys(self.problem.sizes, 1)
         held: set[tuple[object, ...]] = set()
+        checked: list[bool] = []
         spare = self.spare_sizes() if effort is _EFFORTS["thorough"] else frozenset()
         for attempt, (sizes, style, degenerate) in enumerate(islice(self.schedule(spare), effort.attempts)):
             if sizes is None and attempt:
@@ -136,6 +140,7 @@ class _Hunt:
             except WorkLimitError as error:
                 limit, scope, found = str(error), None, None
                 self.budget.spent += effort.patience // 100
+            checked += [bool(found and found[0].status != "open")] * bool(scope)
             if scope and found:
                 witness = witness or scope.instance
                 if found[0].status == "fails":
@@ -153,7 +158,7 @@ class _Hunt:
             failure = self.shrunk(extreme, effort)
             return Examination(witness, Counterexample.of(self.problem, self.relation, *failure), len(held))
         sizes_text = ", ".join(f"{plain(name)} ≤ {n}" for name, n in largest.items()) if held else ""
-        return Examination(witness, None, len(held), sizes_text, limit)
+        return Examination(witness, None, len(held), sizes_text, limit, sum(checked) / max(len(checked), 1))
 
     def at_the_extremes(self) -> _Failure | None:
         """Huge and tiny values, and one long size at a time: what a bound such as tr(H) ≤ 10 needs to fail."""

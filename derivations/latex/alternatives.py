@@ -1,7 +1,8 @@
 """Notations to which books give a second meaning.
 
 A reader that meets one asks `Sizing.takes`, which notes it. A claim that cannot be read with the first meanings is read
-with a second, and one that fails is refuted only if it also fails with each second meaning that was noted.
+with a second, and one that fails is refuted only if it also fails with each second meaning that was noted. A second
+meaning that is as usual as the first must not refute a claim that is proved, either.
 """
 
 from enum import Enum
@@ -14,8 +15,12 @@ class Alternative(Enum):
     ROW = r"the derivative by a column is a row; for that, write \partial x^T below the line"
     ERRORS = r"`e` means the errors; for them, write `\varepsilon`"
     COLUMN = r"x_j is a column of X; for that, write X_{\cdot j}"
+    FROM_ZERO = r"the coefficients are counted from 0; here the intercept is \beta_1, and in `simple` it is \beta_0"
+    GRAND = r"μ is a number, and not the column of the groups' means; for that, use another letter"
     SPECTRAL = r"the norm of a matrix is its largest singular value; for that, write \|A\|_2"
     DIAGONAL = "the diagonal of a matrix is a matrix; for that, write diag(diag(A))"
+    VECTORS = r"the letters beside a dot, ⊗ or ⊙ are columns; for that, declare them with \in"
+    ENTRYWISE = r"`*` multiplies entry by entry; for that, write \odot"
     ONES = r"a bold e is a column of ones; for that, write \mathbf{1}"
     SAMPLE = "the moments are those of the sample; write them as sums"
     DIVISOR = "the moments of the sample are divided by n, not by n - 1; write them as sums"
@@ -32,3 +37,6 @@ class Alternative(Enum):
     UPPER = "the last subscript of a quantile is the chance above it; write the chance below it"
     DECIMAL = r"the logarithm is to base 10; for that, write \log_{10}"
     BINARY = r"the logarithm is to base 2; for that, write \log_2"
+
+
+AS_USUAL = frozenset({Alternative.VECTORS, Alternative.COLUMN})

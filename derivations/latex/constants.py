@@ -36,6 +36,8 @@ def _seem_random(scope: Scope, operand: Term) -> Iterator[Term]:
         is_variable = (t.is_scalar or in_capitals) and letter in _VARIABLES and letter.isupper()
         if is_variable or letter in _RESPONSES or (letter == r"\beta" and _ESTIMATE.fullmatch(t.data)):
             yield t
+    means = [law.args[0] for leaf, law in scope.laws if leaf.data == "y" and leaf in operand.depends]
+    yield from (t for t in _undeclared(scope, *means) if t.data == "u")
     for piece in (piece for t in subterms(operand) if t.op == "add" for piece in summands(t) if not piece.random):
         piece = piece.args[0] if piece.op == "neg" else piece
         letters = _DISTURBANCES | (_VARIABLES if piece.op in ("sym", "entry") else frozenset())

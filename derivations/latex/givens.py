@@ -15,6 +15,8 @@ from derivations.latex.trees import letters
 from derivations.terms import ONE, SCALAR, Relation, Term, build, mentions, subterms
 from derivations.terms.term import MOMENTS
 
+_ESTIMATE = re.compile(r"\\hat[^_^]+(\^2|_\{[A-Za-z]{2,}\})|[sS]\^2")  # σ̂², β̂ with a word, or s²
+
 
 class Givens(Definitions):
     def state(self, chain: Chain, own: bool) -> None:
@@ -40,11 +42,8 @@ class Givens(Definitions):
             and {r"\beta", r"\varepsilon"} & self.scope.uses.keys()
         ):
             first = self.usual(first) if head_of(first) != "e" else first
-        if has_errors and chain.operators == ("=",) and self.adds_e_as_error(first, last):
+        if has_errors and self.makes_e_the_error(chain):
             self.scope.table["e"] = self.scope.table[r"\varepsilon"]
-        is_moment = first.kind == "call" and first.data[0] in ("mean", "var", "cov")
-        if has_errors and is_moment and "e" in letters(first) and not (self.known("e") or self.known("e_{#}")):
-            self.scope.table["e"] = self.scope.table[r"\varepsilon"]  # and so it is in the claim
         match chain.operators:
             case ():
                 raise fault(r"a given is a relation, a definition (:=) or a declaration (\in)", node.start, node.end)
@@ -74,7 +73,10 @@ class Givens(Definitions):
                     if len(chain.operators) == 1 and own and self.revises(relation, first, side, node):
                         break
                     if not chain.conditions:
-                        self.check_one_or_all(relation, node)
+                        if self.fixes_index(relation, node, len(chain.operators) == 1):
+                            self.state(chain, own)
+                            break
+                        self.check_diagonal(relation, node)
                     for each in (relation, *self.for_every_parameter(relation)):
                         self.hypothesis(self.restricted(each), node)
         self.scope.indices = {}
@@ -88,14 +90,16 @@ class Givens(Definitions):
         is_plain = all(t.op != "add" or self.shifted(t) for t in subterms(term))
         return term.op in MOMENTS and is_plain and letters(moment) <= {r"\varepsilon", *"Xxijt"}
 
-    def adds_e_as_error(self, response: Node, formula: Node) -> bool:
-        """In y = Xβ + e, with no estimate in it, e is the error from then on, and no residual."""
-        is_last = formula.kind == "add" and head_of(formula.args[-1]) == "e" and not self.known("e")
+    def makes_e_the_error(self, chain: Chain) -> bool:
+        """After a moment of e, or y = Xβ + e with no estimate in it, e is the error, and no residual."""
+        first, last = chain.sides[0], chain.sides[-1]
+        is_moment = first.kind == "call" and first.data[0] in ("mean", "var", "cov") and "e" in letters(first)
+        is_last = chain.operators == ("=",) and last.kind == "add" and head_of(last.args[-1]) == "e"
         has_parameter, has_estimate = (
             any(label.startswith(marks) for label in self.scope.uses) for marks in ((r"\beta", r"\mu"), r"\hat")
         )
-        is_model = head_of(response) in ("y", "Y") and has_parameter and not has_estimate
-        return is_last and is_model and not self.known("e_{#}")
+        is_model = is_last and head_of(first) in ("y", "Y") and has_parameter and not has_estimate
+        return (is_moment or is_model) and not (self.known("e") or self.known("e_{#}"))
 
     def for_every_parameter(self, relation: Relation) -> list[Relation]:
         """An estimator is unbiased, E[Cy] = β, at every β: so the slopes of the sides in β are equal too."""
@@ -131,7 +135,7 @@ class Givens(Definitions):
                 and self.term(formula).random
                 and head not in self.scope.hints.random
             )
-        is_estimate = re.fullmatch(r"\\hat[^_^]+(\^2|_\{[A-Za-z]{2,}\})", label_of(name) or "")  # σ̂², or β̂ with a word
+        is_estimate = _ESTIMATE.fullmatch(label_of(name) or "")
         label = label_of(name) if name.kind == "symbol" or (is_estimate and not self.is_taken(name)) else None
         if label is None or self.known(label) or label in ("I", "i", "j") or label.startswith(r"\bar"):
             return False

@@ -8,7 +8,7 @@ from derivations.latex.nodes import Node
 from derivations.latex.revisions import LOCATED, Revisions, is_zero, leaves_of, replacing
 from derivations.latex.scope import Restart
 from derivations.latex.shapes import isolate, replaced, unknowns
-from derivations.terms import ONE, Relation, Term, build, mentions, subterms
+from derivations.terms import ONE, Dim, Relation, Term, build, mentions, subterms
 from derivations.terms.conditioning import conditions_of
 from derivations.terms.rewrite import as_dim, substitute
 from derivations.terms.term import MOMENTS, OPTIMA
@@ -152,17 +152,25 @@ class Hypotheses(Revisions):
                 message = "in this model X has full rank; for a rank that may be less, use the model `none`"
                 raise fault(message, node.start, node.end, Cause.CONFLICT)
 
-    def check_one_or_all(self, relation: Relation, node: Node) -> None:
+    def fixes_index(self, relation: Relation, node: Node, is_alone: bool) -> bool:
         """β_j = 0 is a null hypothesis on one coefficient, yet a free index means "for every".
 
-        Nor is uᵢᵀuⱼ = c meant for i = j, or Aᵢⱼ = c where Aᵢᵢ has a given of its own.
+        What follows from one follows from all, so j is made a number, and nothing is refuted.
         """
         for entry, value in (relation[1:], relation[:0:-1]) if relation.op == "=" else ():
             coefficient = entry.op == "entry" and entry.args[0].data in (r"\beta", r"\hat\beta")
             if coefficient and entry.args[1].op == "index" and not value.indices:
                 b, j = entry.args[0].data, entry.args[1].data[0]
                 message = rf"is this for one {j}, or for all? Write `{b}_1 = ...` for one, or add `\forall {j}`"
-                raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
+                if not is_alone or self.known(j):
+                    raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
+                self.scope.sizes[j], self.scope.unsure = Dim.of(j), message
+                self.assume(Relation("<=", build.size(j), build.size(entry.args[0].shape[0])))
+                return True
+        return False
+
+    def check_diagonal(self, relation: Relation, node: Node) -> None:
+        """uᵢᵀuⱼ = c is not meant for i = j, nor Aᵢⱼ = c where Aᵢᵢ has a given of its own."""
         left, pair = relation.left, sorted(relation.left.indices, key=lambda i: i.data[0])
         is_constant = relation.op == "=" and not relation.right.indices
         if is_constant and len(pair) == 2 and pair[0].data[1] == pair[1].data[1] and not self.limits_on(relation):

@@ -25,6 +25,7 @@ _ARITY = dict.fromkeys(sp.ACCENT_COMMANDS, 1) | {r"\frac": 2, r"\binom": 2, r"\s
 _ASCII = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
 _SIMPLE = frozenset("0123456789+-)[]=/;") | sp.LETTERS
 _TELLING = {r"\equiv": "equiv", "≡": "equiv", r"\times": "times", "×": "times"}
+_TELLING |= {"*": "star", r"\entrywise": "entrywise"}
 _TELLING |= {r"\downarrow": "above", r"\searrow": "above", r"\uparrow": "below", r"\nearrow": "below"}
 _LEFT_TRANSPOSE = re.compile(r"\{\}\^(t|\{t\}) ?[A-Z(\\]")
 _BESIDE_DOTS = sp.JOINS | {",", ".", ";", "&&", "\\\\"}
@@ -140,7 +141,7 @@ class _Lexer(Markup):
             self.complain(f"this `{text}` is not closed" if text == "{" else "this `}` closes nothing", token)
         elif reader := _READERS.get(text):
             reader(self, token, stop, font)
-        elif self.page and text in (r"\vec", r"\vect", r"\mat", r"\matr"):
+        elif self.page and text in (r"\vec", r"\overrightarrow", r"\vect", r"\mat", r"\matr"):
             self.styled(token, stop, font)
         elif text.lstrip("\\").isspace():
             self.space(Gap.WIDE)

@@ -12,7 +12,7 @@ from derivations.latex.binders import Binders
 from derivations.latex.errors import Cause, fault
 from derivations.latex.names import label_of
 from derivations.latex.nodes import Node, head_of
-from derivations.latex.shape_conventions import is_function, is_small
+from derivations.latex.shape_conventions import ends, is_function, is_marked, is_small
 from derivations.latex.shapes import unknowns
 from derivations.latex.tokens import spell
 from derivations.terms import ONE, SCALAR, Relation, Term, build, subterms
@@ -56,14 +56,6 @@ def _with_form_below(factors: tuple[Node, ...]) -> tuple[Node, ...]:
             form = Node("product", (row, *rest), row.start, rest[-1].end)
             return (*factors[:k], over._replace(args=(form,), end=form.end))
     return factors
-
-
-def _is_bold_vector(node: Node) -> bool:
-    if node.kind == "symbol":
-        return (node.data[1] and is_small(node.data[0])) or node.data[0].startswith(r"\vec")
-    if node.kind == "product":
-        return _is_bold_vector(node.args[-1])
-    return node.kind in ("group", "add", "neg") and all(map(_is_bold_vector, node.args))
 
 
 def _is_column(a: Term) -> bool:
@@ -279,20 +271,33 @@ class Meaning(Binders):
                 spaced = before.args[0].kind == "number" and (before.end < child.start or child.kind == "call")
                 if not spaced:
                     raise fault("is this factor above the line or below it? Use brackets", before.start, child.end)
-            if before and child.kind == "times" and _is_bold_vector(before) and _is_bold_vector(child.args[0]):
-                for column in (factors[-1], factor):
-                    self.fit(node, column.shape[1], ONE, "a dot product is of two columns")
-                factors = [build.transpose(self.make(node, build.mul, *factors))]
-            elif child.kind == "times" and factor.shape[0] != ONE and not unknowns(*factor.shape):
-                so_far = self.make(node, build.mul, *factors)
-                if so_far.shape[1] == ONE != so_far.shape[0] and (
-                    factor.shape[1] == ONE or so_far.shape[0] == factor.shape[0]
-                ):
-                    factors = [build.transpose(so_far)]  # the dot product
-            factors.append(factor)
+            factors = self.times(node, before, child, factors, factor) if before else [factor]
         whole, first = self.make(node, build.mul, *factors), node.args[0]
         is_inner = first.kind == "transpose" and first.data is None and first.start < first.args[0].start  # ⟨A, B⟩
         return self.make(node, build.trace, whole) if is_inner and not whole.is_scalar else whole
+
+    def times(self, node: Node, before: Node, sign: Node, factors: list[Term], factor: Term) -> list[Term]:
+        """The factors with one more. Between arrays, a written sign may be that of another product."""
+        if sign.kind != "times" or factor.is_scalar or all(each.is_scalar for each in factors):
+            return [*factors, factor]
+        if sign.data == "entrywise":
+            raise fault("in code, `*` is entrywise; write %*% or .*", sign.start, sign.end)
+        if sign.data == "star" and self.takes(Alternative.ENTRYWISE):
+            return [self.make(node, readers.FUNCTIONS["odot"], self.make(node, build.mul, *factors), factor)]
+        is_dot = not factors[-1].is_scalar and self.are_vectors(before, sign)
+        for column in (factors[-1], factor) if is_dot else ():
+            self.fit(node, column.shape[1], ONE, "a dot product is of two columns")
+        if not is_dot and factor.shape[0] != ONE and not unknowns(*factor.shape):
+            so_far = self.make(node, build.mul, *factors)
+            is_dot = _is_column(so_far) and (factor.shape[1] == ONE or so_far.shape[0] == factor.shape[0])
+        if is_dot and sign.data == "times":
+            raise fault(r"a cross product is not read; for a dot, write \cdot", sign.start, sign.end)
+        return [build.transpose(self.make(node, build.mul, *factors)), factor] if is_dot else [*factors, factor]
+
+    def are_vectors(self, *operands: Node) -> bool:
+        letters = [(end, label_of(end) or "") for operand in operands for end in ends(operand)]
+        marked = (is_marked(end) and (is_small(label) or label.startswith(r"\vec")) for end, label in letters)
+        return all(marked) or all(label in self.scope.inferred and self.is_dotted(label) for _, label in letters)
 
     def check_neighbours(self, before: Node | None, child: Node, last: Term) -> None:
         """Refuse two things side by side that look like a product, but may be something else."""
@@ -417,7 +422,9 @@ class Meaning(Binders):
         if name == "diag" and count == 1 and ONE not in a.shape and self.takes(Alternative.DIAGONAL):
             return build.diag(self.make(node, build.diag, a))
         if name in ("trace", "rank", "det"):
-            squeezed = [t.data for t in subterms(a) if t in self.scope.inferred.values() and t.data.isupper()]
+            squeezed = [t.data for t in subterms(a) if t in self.scope.inferred.values()]
+            if len(squeezed) < 2 or not all(t.is_scalar for t in subterms(a)):
+                squeezed = [label for label in squeezed if label.isupper()]
             if a.is_scalar and squeezed and all(self.scope.inferred[label].is_scalar for label in squeezed):
                 raise fault(f"the shapes fit only if `{squeezed[0]}` is 1×1; declare it", node.start, node.end)
             self.scope.roles |= {(dim, "counted") for dim in a.shape if unknowns(dim)}
@@ -425,7 +432,7 @@ class Meaning(Binders):
 
     def check_declared(self, fixed: list[Term], node: Node) -> None:
         """What has a moment or a law is seldom meant as fixed, unless it was declared so."""
-        if unknown := [t.data for t in subterms(*fixed) if t in self.scope.inferred.values()]:
+        if unknown := sorted((t.data for t in subterms(*fixed) if t in self.scope.inferred.values()), key=is_small):
             message = rf"nothing here is random: give `{unknown[0]}` a law, or declare it fixed with \in"
             raise fault(message, node.start, node.end)
 
@@ -457,13 +464,15 @@ class Meaning(Binders):
             self.check_declared([] if left.random else [left], node)
             for scale in right.args[right.data[1] :]:
                 left = self.make(node, build.div, left, self.term(scale), lenient=True)
-        if op == "perp" and not (left.random or term.random):  # only orthogonality can be meant
+        if op == "perp" and left.random != term.random:  # independence is trivial, so orthogonality decides a proof
+            message = r"one side is fixed: write u^T v = 0 for orthogonal, or make both random for independent"
+            if "given" in self.above or left.shape[0] != term.shape[0]:
+                raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
+            self.scope.unsure = message
+        if op == "perp" and not (left.random and term.random):
             inner = self.make(node, build.mul, build.transpose(left), term, lenient=True)
             self.fit(node, left.shape[0], term.shape[0], "orthogonal columns have the same length")
             return Relation("=", inner, build.num(0) if inner.is_scalar else build.zero(*inner.shape)), term
-        if op == "perp" and not (left.random and term.random):
-            message = r"one side is fixed: write u^T v = 0 for orthogonal, or make both random for independent"
-            raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
         for side in (left, term) if op in ("<", "<=", ">", ">=") else ():
             if side in self.scope.inferred.values() and side.data.isupper() and side.shape[1] != ONE:
                 message = (

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from functools import cache
 
 from derivations.latex.errors import Cause, ReadError
+from derivations.latex.nodes import Node
 from derivations.latex.reading import question, read
 from derivations.latex.scope import Scope
+from derivations.latex.trees import letters
 from derivations.terms import build, subterms
 from derivations.terms.rewrite import unfolded
 
@@ -41,6 +43,20 @@ def _is_whole(scope: Scope, model: str) -> bool:
     return model == "none" or not (lacking or "X" in read(None, model, ()).modelled - scope.modelled)
 
 
+def _varies_x(text: str, given: Sequence[str]) -> bool:
+    """Whether a given states a law or a moment of X alone, which is then no design."""
+    try:
+        chains = [chain for each in question(text, "none", given).given for chain in each.chains]
+    except ReadError:
+        return False
+    stated = (chain.sides[0] for chain in chains if chain.sides[-1].kind == "law" or _is_moment(chain.sides[0]))
+    return any(letters(subject) - {"i"} == {"X"} for subject in stated)
+
+
+def _is_moment(node: Node) -> bool:
+    return node.kind == "call" and node.data[0] in ("mean", "var")
+
+
 def choose_model(text: str, given: Sequence[str] = ()) -> str:
     """`linear`, unless this claim or expression fits only another model. None excuses a misfit of X."""
     try:
@@ -65,4 +81,4 @@ def choose_model(text: str, given: Sequence[str] = ()) -> str:
             fitting, x = model, scope.inferred.get("x")
             if x is None or x.is_scalar or given:  # else x_i may be the predictor of a straight line
                 break
-    return fitting or "linear"
+    return fitting or ("none" if _varies_x(text, given) else "linear")

@@ -20,6 +20,7 @@ from derivations.terms.rewrite import fresh_index, substitute
 _LATIN_COLUMN, _GREEK_COLUMN, _UNLIKELY_SCALAR, _ROW_AS_ENTRY = 3, 4, 2, 5
 _DATA, _CAPITAL = (0, 6, 7), (0, 10, 12)  # as a matrix, as a row or a column, and as a scalar
 _USUAL = {"Y": "y", r"\hat Y": r"\hat y", r"\bar Y": r"\bar y"}
+_GRAND = r"\mu_0"
 USUAL_INDICES = frozenset("ijklt")  # these make an entry even of an undeclared symbol
 INDICES = USUAL_INDICES | frozenset("mrsuv")  # other letters make a name, as in x_f, unless a sum binds them
 
@@ -95,9 +96,10 @@ class Names(Sizing, ABC):
         return node._replace(args=(base,)) if node.kind == "sub" else base
 
     def meaning_of_e(self) -> str:
-        """The residuals, except that a given about moments speaks of the errors."""
-        assumed = "given" in self.above and {"mean", "var", "cov", "corr", "sd"} & set(self.above)
-        return r"\varepsilon" if assumed else r"\hat e"
+        """The residuals, except that a given about moments speaks of the errors, and so does a claim with ê in it."""
+        is_assumed = {"mean", "var", "cov", "corr", "sd"} & set(self.above)
+        is_told_apart = self.scope.uses.keys() & {r"\hat e", r"\hat e_"} and self.known(r"\varepsilon")
+        return r"\varepsilon" if (is_assumed if "given" in self.above else is_told_apart) else r"\hat e"
 
     def use(self, label: str) -> Use:
         return self.scope.uses.get(label, Use.NONE)
@@ -115,6 +117,8 @@ class Names(Sizing, ABC):
             return index
         if label in self.scope.constrained - self.varied:
             raise fault(f"`{label}` is the variable of an optimum; use another letter here", node.start, node.end)
+        if label == r"\mu" and self.scope.grouping and label in self.scope.modelled and self.takes(Alternative.GRAND):
+            return self.lookup(_GRAND, node) if self.known(_GRAND) else self.infer(_GRAND, SCALAR, node)
         if self.known(label):
             return self.lookup(label, node)
         if label == "I":
@@ -169,10 +173,18 @@ class Names(Sizing, ABC):
             return build.exp(build.num(1))
         return self.infer(label, shape, node)
 
+    def is_dotted(self, label: str) -> bool:
+        """Whether this reading takes a letter for a column because of the sign beside it."""
+        use = self.use(label)
+        may_be = Use.DOTTED in use and not use & (Use.WIDE | Use.SCALAR) and is_small(label)
+        return may_be and letter_of(label) not in sp.LETTERS and self.takes(Alternative.VECTORS)
+
     def small_shape(self, label: str, node: Node) -> Shape:
         use, column = self.use(label), _GREEK_COLUMN if letter_of(label) in sp.LETTERS else _LATIN_COLUMN
         costs = {0: 0, 1: column, 2: FAR_FETCHED}  # by the number of its sizes
-        if use & (Use.WIDE | Use.LIKELY_COLUMN):
+        if self.is_dotted(label):
+            costs = {1: 0}
+        elif use & (Use.WIDE | Use.LIKELY_COLUMN):
             costs = {1: 0, **({} if Use.WIDE in use else {0: _UNLIKELY_SCALAR}), 2: FAR_FETCHED}
         count = list(costs)[self.choose(node, list(costs.values()))]
         rows = self.unknown(node, "symbol") if count else ONE

@@ -100,6 +100,7 @@ _DATA = frozenset({*"xyzeuwh", r"\varepsilon", "ε", "ŷ", "ê"})  # in R's sum(
 _HAT, _BAR = "\u0302", "\u0304"
 _LATEX = re.compile(r"\\(?:text\w*|math\w+|operatorname\*?|begin|end|label|tag|rm) ?\{?[^{}]*\}|\\[A-Za-z]+")
 _COMMAND = re.compile(r"(?<![\w)'] )(?<![\w)'])\\|\\(?! ?(?:\(|[A-Za-z]\b))|\\[ERT]\b")
+CODE = r"%\*%|@|\bnp\.|\b(?:t|solve|crossprod)\("  # of R or NumPy
 _TELLTALE = re.compile(r"%\*%|\b(?:inv|solve|sum|sqrt)\(|\b(?:sigma|beta|lambda|eps)|\b[a-z]+_?(?:hat|bar)\b")
 
 
@@ -175,6 +176,7 @@ class _Translator:
             re.search(r"(?<![A-Za-z_^.\\])t(?:[a-z]?(?![A-Za-z(_]))", re.sub(r"\btr\b", "", source))
         )
         self.has_matrix_product = "%*%" in source or "@" in source  # so * is entrywise
+        self.is_code = bool(re.search(CODE, source))
         found = _DERIVATIVE.finditer(text, start, end) if "d" not in words else ()
         self.differentials = {place for each in found for place in (each.start(), each.end() - 1)}
         self.has_matrices = bool(re.search(r"['′ᵀ⊤⁻]|\^[T-]|\b[A-Z]\b|μ|mu", source))
@@ -218,8 +220,9 @@ class _Translator:
             return rf"\in \mathbb{{R}}^{{{item['rows']} \times {item['columns']}}}"
         if kind in ("words", "space"):
             return rf"\text{{ {text} }}" if kind == "words" else " "
-        if text == "*" and self.has_matrix_product and re.search(r"\b[A-Z] ?$", before):
-            return r"\odot " if re.compile(r" ?[A-Z]\b").match(self.text, after) else None
+        if text == "*" and self.is_code:
+            are_matrices = re.search(r"\b[A-Z] ?$", before) and re.compile(r" ?[A-Z]\b").match(self.text, after)
+            return r"\odot " if self.has_matrix_product and are_matrices else r"\entrywise "
         is_sum = (
             text == "Σ" and not re.search(r"(?:['ᵀ′,]|\^T) ?$", before) and self.text[after : after + 1] not in "^⁻"
         )

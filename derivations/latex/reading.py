@@ -65,22 +65,33 @@ def read_claim(
     if not scope.relations:
         why = "a claim needs a relation, such as = or \\sim; `derive` works out an expression"
         raise ReadError(why, claim, 0, len(claim))
+    return _understood(scope, scope.relations, asked, taken)
+
+
+def read_subject(text: str, model: str = "linear", given: Sequence[str] = ()) -> Claim:
+    """Read an expression, as the claim that it equals itself."""
+    asked = question(text, model, given)
+    scope = _beyond_doubt(_read(asked), text)
+    if scope.relations or scope.last is None:
+        raise ReadError("an expression is wanted here, not a relation", text, 0, len(text))
+    return _understood(scope, (Relation("=", scope.last, scope.last),), asked, frozenset())
+
+
+def read_expression(text: str, model: str = "linear", given: Sequence[str] = ()) -> tuple[Context, Term]:
+    reading = read_subject(text, model, given)
+    return reading.context, reading.sides[0]
+
+
+def _understood(scope: Scope, relations: tuple[Relation, ...], asked: Question, taken: frozenset[Alternative]) -> Claim:
     spans = tuple(((a.start, a.end), (b.start, b.end)) for a, b in _pairs(asked))
     inferred = tuple(scope.inferred.values())
-    sides = [side for relation in scope.relations for side in relation[1:]]
+    sides = [side for relation in relations for side in relation[1:]]
     shrunk = strain(sides, inferred, asked.uses) if inferred else None
     strained = shrunk and rf"{shrunk}; if that is meant, declare it with \in"
     strained = Alternative.ROW.value if Alternative.ROW in scope.hints.taken - taken else strained
     noted = scope.alternatives if scope.cost < FAR_FETCHED else scope.alternatives & {Alternative.JACOBIAN}
     others = tuple(other for other in Alternative if other in noted)
-    return Claim(scope.context, scope.relations, spans, inferred, strained, scope.unsure, scope.hints.taken, others)
-
-
-def read_expression(text: str, model: str = "linear", given: Sequence[str] = ()) -> tuple[Context, Term]:
-    scope = _beyond_doubt(read(text, model, given), text)
-    if scope.relations or scope.last is None:
-        raise ReadError("an expression is wanted here, not a relation", text, 0, len(text))
-    return scope.context, scope.last
+    return Claim(scope.context, relations, spans, inferred, strained, scope.unsure, scope.hints.taken, others)
 
 
 def read_context(model: str = "linear", given: Sequence[str] = ()) -> Context:

@@ -1,7 +1,7 @@
 """What the way a letter is written says of its shape, and which readings go against that.
 
-A capital is a matrix. A small letter is a column if it is bold, transposed, in a norm or after a transposed small
-letter, and otherwise a scalar where it can be.
+A capital is a matrix. A small letter is a column if it is bold, underlined, under an arrow, transposed, in a norm or
+after a transposed small letter, and otherwise a scalar where it can be.
 """
 
 import re
@@ -23,6 +23,7 @@ class Use(Flag):
     NONE = 0
     WIDE = auto()  # it is no scalar
     LIKELY_COLUMN = auto()  # as x is in Ax, and u in uvᵀ
+    DOTTED = auto()  # it stands beside a dot, ⊗ or ⊙, as a column may
     SCALAR = auto()  # it stands where only a scalar can
     COUNTED = auto()  # inside a trace or a determinant
     BARE = auto()  # somewhere it is used as a function is not
@@ -61,6 +62,25 @@ def _name(node: Node) -> str:
     return (label_of(node) or "") if node.kind in ("symbol", "sub") else ""
 
 
+def is_marked(node: Node) -> bool:
+    """Whether this letter is written as vectors and matrices are."""
+    node = node.args[0] if node.kind == "sub" else node
+    return node.kind == "symbol" and (node.data[1] or node.font == "underline" or node.data[0].startswith(r"\vec"))
+
+
+def ends(node: Node) -> Iterator[Node]:
+    """What must be a column if this is one: its terms, or the last factor of each."""
+    if node.kind in ("group", "add", "neg", "times"):
+        yield from (end for arg in node.args for end in ends(arg))
+    else:
+        yield from ends(node.args[-1]) if node.kind == "product" else [node]
+
+
+def _dotted(*operands: Node) -> Iterator[tuple[str, Use]]:
+    labels = [_name(end) for operand in operands for end in ends(operand)]
+    yield from ((label, Use.DOTTED) for label in labels if all(labels))
+
+
 def _operands(node: Node) -> Iterator[str]:
     """The letters that must be wide if this is."""
     if node.kind in ("group", "neg", "add"):
@@ -85,6 +105,7 @@ def _is_transposed_small(node: Node) -> bool:
 
 def _side_by_side(factors: tuple[Node, ...]) -> Iterator[tuple[str, Use]]:
     for k, node in enumerate(factors):
+        yield from _dotted(factors[k - 1], node) if node.kind == "times" and not node.data else ()
         if not (label := _name(node)):
             yield from _uses(node)
             continue
@@ -109,8 +130,7 @@ def _side_by_side(factors: tuple[Node, ...]) -> Iterator[tuple[str, Use]]:
 
 def _uses(node: Node) -> Iterator[tuple[str, Use]]:
     if label := _name(node):
-        bold = (node.args[0] if node.kind == "sub" else node).data[1]
-        yield label, Use.BARE | (Use.WIDE if bold else Use.NONE)
+        yield label, Use.BARE | (Use.WIDE if is_marked(node) else Use.NONE)
         return
     if node.kind == "product":
         yield from _side_by_side(node.args)
@@ -123,6 +143,9 @@ def _uses(node: Node) -> Iterator[tuple[str, Use]]:
     if node.kind == "infix" or (node.kind == "call" and node.data in (("vec", 1), ("diag", 1))):
         whole = (label for arg in node.args if arg.kind != "sub" for label in _operands(arg))
         yield from ((label, Use.WIDE) for label in whole if node.kind == "call" or not is_small(label))
+    if node.kind == "infix":  # one of its operands may be a scalar, but not both
+        are_small = all(_name(arg) and is_small(_name(arg)) for arg in node.args)
+        yield from ((label, Use.WIDE if are_small else use) for label, use in _dotted(*node.args))
     if node.kind == "power" and label_of(node):
         yield _name(node.args[0]), Use.SQUARED
     if node.kind in ("frac", "over", "power") or (node.kind == "call" and node.data[0] in ("log", "exp")):
@@ -184,6 +207,8 @@ def strain(sides: Iterable[Term], inferred: Iterable[Term], uses: dict[str, Use]
         elif t.shape.count(ONE) == 1 and _is_flattened(t, use):
             return f"`{t.data}` is a vector"
         elif not t.random and Use.SCALAR not in use | uses.get(t.data + "_", Use.NONE):
+            if t.is_scalar and Use.COUNTED in use:
+                return f"`{t.data}` is a scalar"
             capitals.add(t)
     exponents = subterms(*(t.args[0] for t in subterms(*sides) if t.op == "exp"))
     if len(raised := [t for t in exponents if t in symbols and t.data in _MATRICES]) > 1:

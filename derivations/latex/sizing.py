@@ -77,7 +77,7 @@ class Sizing(ABC):
                 loose = [f for f in args if unknowns(*f.shape) and set(f.shape) & set(error.clash)]
                 scalars: list[Equations] = [[(dim, ONE) for dim in factor.shape] for factor in loose]
                 options = scalars + options if ONE in error.clash else options + scalars
-            message = UNKNOWN.sub("?", str(error))
+            message = self.with_letters(str(error))
             if constructor is build.add and "y" in self.scope.modelled and ONE in error.clash:
                 columns = all(term.shape[1] == ONE for term in args)  # as in y - ȳ, it may be meant entry by entry
                 lenient, message = lenient or columns, message + r"; for each entry, use \mathbf{1}" * columns
@@ -90,9 +90,16 @@ class Sizing(ABC):
         except ValueError as error:
             raise fault(str(error), node.start, node.end) from None
 
+    def with_letters(self, message: str) -> str:
+        """Show each size that is still unknown as a letter that has no other use."""
+        taken = self.scope.sizes.keys() | self.scope.table.keys() | self.scope.uses.keys()
+        spare = (letter for letter in "mqrd" if letter not in taken)
+        letters = dict(zip(dict.fromkeys(UNKNOWN.findall(message)), spare, strict=False))
+        return UNKNOWN.sub(lambda found: letters.get(found[0], "?"), message)
+
     def fit(self, node: Node, found: Dim, needed: Dim, message: str) -> None:
         if found != needed:
-            raise Options([[(found, needed)]], self.scope.cost, fault(UNKNOWN.sub("?", message), node.start, node.end))
+            raise Options([[(found, needed)]], self.scope.cost, fault(self.with_letters(message), node.start, node.end))
 
     # ---- Sizes that are written
 

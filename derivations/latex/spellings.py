@@ -74,7 +74,7 @@ _MARKS = {
     r"\because": r"\because \impliedby \Leftarrow \Longleftarrow",
     r"\forall": r"\forall ∀",
     "-": "- − –",
-    "*": r"\cdot \times \ast \star \bullet \centerdot \cdotp \* %*% · ⋅ × ∗",
+    "*": r"\cdot \times \ast \star \bullet \centerdot \cdotp \* \entrywise %*% · ⋅ × ∗",
     "/": r"/ \div \slash ÷",
     ":": r": \colon",
     ",": ", ，",

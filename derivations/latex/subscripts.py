@@ -2,6 +2,7 @@
 
 from abc import ABC
 
+from derivations.latex.alternatives import Alternative
 from derivations.latex.errors import Cause, fault
 from derivations.latex.names import INDICES, USUAL_INDICES, Names, family_key, family_label, label_of
 from derivations.latex.nodes import Node
@@ -11,6 +12,8 @@ from derivations.latex.tokens import Tokens, spell, split
 from derivations.terms import ONE, Dim, Term, build, conditions
 from derivations.terms.layouts import is_whole
 from derivations.terms.rewrite import as_dim
+
+_DRAWN = frozenset({"y", r"\varepsilon"})
 
 
 class Subscripts(Names, ABC):
@@ -76,7 +79,8 @@ class Subscripts(Names, ABC):
         a, text, first = self.lookup(head, node), spell(node.data), self.scope.table.get(head + "_1")
         if a.is_scalar and text.isdigit() and ONE in self.scope.sizes.values() and head not in self.scope.inferred:
             return True  # a vector that an equation between sizes has cut to one entry
-        if a.is_scalar or (text == "0" and not a.random and len(head) == 1):  # x₀ is a new point
+        is_new = (not a.random and len(head) == 1) or ("given" in self.above and head in self.scope.modelled & _DRAWN)
+        if a.is_scalar or (text == "0" and is_new):  # x₀ is a new point, and y₀ and ε₀ belong to it
             return False
         sized = any(token.text in self.scope.sizes for token in node.data)
         column, selects = (
@@ -197,6 +201,11 @@ class Subscripts(Names, ABC):
             return self.select(a, tokens, node)
         return self.element(a, head, self.position(tokens, node, a.shape[0]), node)
 
+    def counts_from_zero(self) -> bool:
+        """Beside an intercept, β₁ may be the first slope."""
+        has_intercept = any(h.op == "=" and h.right.op == "ones" for h in self.scope.hypotheses)
+        return has_intercept and self.takes(Alternative.FROM_ZERO)
+
     def select(self, a: Term, tokens: Tokens, node: Node) -> Term:
         """An entry, a row, a column or a run of rows."""
         rows, columns = a.shape
@@ -221,4 +230,6 @@ class Subscripts(Names, ABC):
         if len(places) == 1 and rows == ONE != columns:
             a = build.transpose(a)
         positions = [self.position(place, node, limit) for place, limit in zip(places, a.shape, strict=False)]
+        if a.data in (r"\beta", r"\hat\beta") and positions[0].op == "num" and self.counts_from_zero():
+            positions[0] = build.num(positions[0].data + 1)
         return self.make(node, build.entry, a, *positions, lenient=True)

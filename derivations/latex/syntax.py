@@ -124,8 +124,8 @@ class Parser(OperatorGrammar):
             if stop and stop():
                 break
             if text in ("/", "*"):
-                sign = self.take()
-                factors.append(self.node("over" if text == "/" else "times", (self.signed(Parser.factor),), sign))
+                sign, kind = self.take(), "over" if text == "/" else "times"
+                factors.append(self.node(kind, (self.signed(Parser.factor),), sign, sign.note or None))
             elif text in ENDINGS or text == "and" or self.at_differential():
                 break
             else:

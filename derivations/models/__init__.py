@@ -187,7 +187,7 @@ DISPUTED = frozenset({"SSR"})
 AMBIVALENT = frozenset({"SSE", "RSS"})
 """Names that some books give to the explained sum of squares. Nothing follows a new meaning that is taken about ȳ."""
 
-TIES = {"H": (r"\hat y",), r"\hat\beta": (r"\hat\beta_{(#)}",)}
+TIES = {"H": (r"\hat y",), r"\hat\beta": (r"\hat\beta_{(#)}", "H")}
 """For a name, those whose formulas do not use it, though an author who redefines it may expect them to follow."""
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 _NAMES = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi"
 GREEK = dict(zip([*_NAMES.split(), "psi", "omega"], "αβγδεζηθικλμνξπρστυφχψω", strict=True))
 GREEK |= {name.title(): letter.upper() for name, letter in GREEK.items() if letter in "γδθλξπσυφψω"} | {"ell": "ℓ"}
+_LETTERS = GREEK | {"top": "T"}
 ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303", "check": "\u030c", "breve": "\u0306"}
 ACCENTS |= {
     "dot": "\u0307",
@@ -36,10 +37,10 @@ def _script(match: re.Match[str]) -> str:
 def plain(label: str) -> str:
     r"""Write a label in Unicode.
 
-    >>> plain(r"\sigma_{12}"), plain(r"\lambda_{GLS}")
-    ('σ₁₂', 'λ_GLS')
+    >>> plain(r"\sigma_{12}"), plain(r"\lambda_{GLS}"), plain(r"\kappa(X^{\top} X)")
+    ('σ₁₂', 'λ_GLS', 'κ(XᵀX)')
     """
-    text = re.sub(r"\\([A-Za-z]+)", lambda match: GREEK.get(match[1], match[0]) + " " * (match[1] in ACCENTS), label)
+    text = re.sub(r"\\([A-Za-z]+)", lambda match: _LETTERS.get(match[1], match[0]) + " " * (match[1] in ACCENTS), label)
     text = re.sub(r"\\(?:mathrm|text|mathbf|operatorname)\{([^{}]*)\}", r"\1", text)
     count = 1
     while count:

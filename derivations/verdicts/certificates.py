@@ -87,7 +87,8 @@ def replay(certificate: Mapping[str, Any] | str | Path) -> Replay:
     try:
         read = read_claim(claim, model, given)
     except InputError as error:
-        return Replay(False, str(error))
+        changed = f"the certificate is of version {version}, whose notation has changed: " * (version != VERSION)
+        return Replay(False, f"{changed}{error}")
     holds = f"{claim} holds for all sizes in the model `{model}`"
     if version == VERSION:
         fault = _fault(read, proofs)

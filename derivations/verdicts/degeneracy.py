@@ -10,6 +10,7 @@ from derivations.instances.problem import speaks_of_chance
 from derivations.latex import Claim, to_text
 from derivations.terms import ONE, Context, Relation, Term, build, subterms
 from derivations.terms.labels import plain
+from derivations.terms.rewrite import outside
 from derivations.verdicts.judgement import Judgement, judge
 
 
@@ -100,7 +101,8 @@ def _forced_zeros(context: Context, relation: Relation, witness: Instance) -> It
         if any(t.op == "random" for t in parts):
             brought = list(subterms(*parts, *laws))
         else:
-            brought = [t for t in parts if names and t not in claimed and t not in subterms(*names)]
+            beside = outside(lambda t: t.op == "name", *h[1:])
+            brought = [t for t in parts if names and (t in beside if t in subterms(*names) else t not in claimed)]
         zeros = [t for t in brought if t.op == "sym" and not any(cells(witness.values.get(t.data, [])))]
         spreads = [build.var(t) for t in h.left.depends if surely and h.op != "perp" and t in context.laws]
         for t in zeros + [t for t in spreads if t.args[0].shape[1] == ONE]:

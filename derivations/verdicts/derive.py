@@ -11,13 +11,15 @@ from typing import Any
 from derivations.errors import InputError
 from derivations.explain import Derivation, Step
 from derivations.explain.closed_forms import find_law, find_limit, work_out
-from derivations.latex import read_expression, to_latex, to_text
+from derivations.latex import Claim, ReadError, to_latex, to_text
 from derivations.latex.model_choice import choose_model
+from derivations.latex.reading import question, read_subject
 from derivations.terms import Relation, Term, build
 from derivations.terms.build import LAWS
 from derivations.terms.limits import GROWING, plim
 from derivations.verdicts.derivation_options import DerivationOptions
 from derivations.verdicts.judgement import judge
+from derivations.verdicts.misleading import misleading
 from derivations.verdicts.prove import as_latex
 from derivations.verdicts.result import with_conditions
 
@@ -133,6 +135,16 @@ class Derived:
         return self.to_markdown()
 
 
+def _as_meant(text: str, model: str, given: Sequence[str], named: bool) -> Claim:
+    """An expression is refused where `prove` would withhold a proof about it."""
+    reading = read_subject(text, model, given)
+    if reading.strain:
+        raise ReadError(f"this is read only if {reading.strain}", text, 0, len(text))
+    for why in misleading(question(text, model, given), reading, named):
+        raise ReadError(why, text, 0, len(text))
+    return reading
+
+
 def derive(
     expression: Any,
     model: str | None = None,
@@ -151,13 +163,14 @@ def derive(
     """
     audience = DerivationOptions.of(level, known, matrices)
     text, given = as_latex(expression, model or "linear", given)
-    question = _QUESTION.search(text)
-    text = text[: question.start()] if question else text
-    model = model or choose_model(text, given)
-    context, subject = read_expression(text, model, given)
+    asks = _QUESTION.search(text)
+    text = text[: asks.start()] if asks else text
+    model, named = model or choose_model(text, given), bool(model)
+    reading = _as_meant(text, model, given, named)
+    context, subject = reading.context, reading.sides[0]
     if subject.op in LAWS:
         raise InputError(r"this is a law already; to find the law of a statistic, write it and then \sim ?")
-    mode = question and ("law" if question["law"] else question["mode"])
+    mode = asks and ("law" if asks["law"] else asks["mode"])
     if mode in ("p", "d") and any(GROWING in size.names for size in subject.shape):
         raise InputError("a limit needs a shape that does not grow with n")
     subject = plim(subject) if mode == "p" else subject

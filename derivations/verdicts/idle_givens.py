@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from derivations.latex import Claim
 from derivations.latex.parsed import Question
@@ -30,6 +31,10 @@ def idle_givens(question: Question, reading: Claim, named: bool) -> Iterator[str
     if sum(t.op == "random" for t in parts) > 1:
         for t in (t for t in reading.inferred if t in assumed - tied and _CORRELATION.fullmatch(t.data)):
             yield rf"`{t.data}` is tied to nothing; write it as \operatorname{{Corr}} or \operatorname{{Cov}}"
+    means = (n for n in nodes_of(replace(question, subject=None)) if n.kind == "call" and n.data[0] in ("mean", "cov"))
+    for letters in (letters_in(n.args[: n.data[1]]) for n in means if y and not named):
+        if letters & {"x", "X"} and letters & {"e", r"\varepsilon"}:
+            yield "the regressors were taken as fixed; name the model, which is `random` or `sampled` if they are not"
     links = (each for each in question.given if _LINK.search(each.text))
     if y and not named and any(links):
         yield "`y` and its fit were taken as linear; name the model, or give the law of `y`"

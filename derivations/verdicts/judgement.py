@@ -10,6 +10,7 @@ from derivations.search.prover import BUDGET
 from derivations.terms import Context, Relation
 
 Verdict = Literal["proved", "refuted", "tested", "undecided", "unread"]
+MIN_SETTLED = 0.25  # where fewer of the instances can be evaluated, those are the degenerate ones
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ def judge(
         return Judgement(relation, "undecided", f"the limit on {found.limit} was reached" if found.limit else why)
     if proof:
         return Judgement(relation, "proved", "it holds for all sizes", None, proof, found.witness)
-    if not found.tried:
-        return Judgement(relation, "undecided", "no proof was found, and no instance settles it exactly")
+    if found.settled < MIN_SETTLED:
+        return Judgement(relation, "undecided", "no proof was found, and too few instances settle it exactly")
     instances = f"{found.tried} instance{'s' * (found.tried != 1)}" + (f" ({found.sizes})" if found.sizes else "")
     message = f"no proof was found, but it held on {instances}"
     return Judgement(relation, "tested", message, witness=found.witness, tried=found.tried)

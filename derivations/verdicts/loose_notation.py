@@ -57,7 +57,7 @@ def is_self_contained(question: Question) -> bool:
 def is_general(question: Question) -> bool:
     """Whether this may have nothing to do with regression, though it has letters of the linear model."""
     declaring = [chain for each in question.given for chain in each.chains if chain.operators in _DECLARING]
-    free = {*_COMMON, *(label_of(chain.sides[0]) for chain in declaring)}
+    free = {*_COMMON, *(label_of(chain.sides[0]) for chain in declaring), *given_letters(question) & {"H"}}
     nodes = nodes_of(question)
     varies = any(n.kind == "derivative" or (n.kind == "call" and n.data[0] in ("mean", "var", "cov")) for n in nodes)
     borrowed = borrowed_letters(question) - (_NEUTRAL - free)
@@ -160,10 +160,11 @@ def of_another_book(question: Question, fits: bool) -> Iterator[str]:
     """Why a failure in a model that nobody named may be no slip."""
     borrowed = borrowed_letters(question)
     is_line = question.subject and _SLOPE_FIRST.fullmatch(question.subject.text)
-    if not fits and ("x_" in question.uses or not borrowed & {"X", "H"} or is_line):
+    if not fits and ("x_" in question.uses or not (borrowed & {"X", "H"} or borrowed == {"x"}) or is_line):
         yield "other books give its letters other shapes"
     is_defined = question.subject and re.match(r"\W*[sS]\W*2?\W*=", question.subject.text)
-    if question.uses.keys() & {"s", "S"} and (is_defined or (borrowed & {"n", r"\bar y"} and is_of_a_sample(question))):
+    has_variance = question.uses.keys() & {"s", "S"} and not defined_labels(question) & {"s^2", "S^2"}
+    if has_variance and (is_defined or (borrowed & {"n", r"\bar y"} and is_of_a_sample(question))):
         yield "`S^2` is SSE/(n - p) there, and other books divide another sum, or by another number"
     if question.subject and re.match(r"\W*[yY](_\S+)?\s*=.*(epsilon|ε)", question.subject.text) and fits:
         yield "an equation for `y` may state another model, and belongs in a given"

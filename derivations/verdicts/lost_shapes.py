@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from derivations.latex import Claim
 from derivations.latex.parsed import Question
-from derivations.latex.shape_conventions import is_small
+from derivations.latex.shape_conventions import is_marked, is_small, label_of
 from derivations.terms import ONE
 from derivations.terms.rewrite import outside
 from derivations.verdicts.undeclared_letters import nodes_of
@@ -24,11 +24,11 @@ def lost_shapes(question: Question, reading: Claim, named: bool) -> Iterator[str
     has_arrays |= any(not t.is_scalar for t in reading.inferred) and "softmax" in text
     if reading.inferred and _MARKS.search(text) and not has_arrays:
         yield f"what is written as a vector was taken for a number; {_DECLARE}"
-    has_dot = any(node.kind == "times" for node in nodes_of(question))
+    kinds = {node.kind for node in nodes_of(question)}
+    marked = {label_of(node) for node in nodes_of(question) if is_marked(node) and "transpose" not in kinds}
     for t in reading.inferred:
-        if has_dot and t.data.startswith(r"\vec") and t.is_scalar:
-            yield f"`{t.data}` was taken for a number; {_DECLARE}"
-        if has_dot and is_small(t.data) and ONE not in t.shape and f"{t.data}_" not in question.uses:
-            yield f"`{t.data}` was taken for a matrix, and the dot for no dot product; {_DECLARE}"
+        is_vector = "times" in kinds or t.data in marked
+        if is_vector and is_small(t.data) and ONE not in t.shape and f"{t.data}_" not in question.uses:
+            yield f"`{t.data}` was taken for a matrix, and its product for no dot product; {_DECLARE}"
         if t.data == r"\Sigma" and t.shape[1] == ONE != t.shape[0] and r"\Sigma_" in question.uses:
             yield rf"`\Sigma` with an index was taken for a number; {_DECLARE}"

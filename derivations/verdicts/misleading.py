@@ -1,10 +1,8 @@
 """Readings under which not even a proof would be one of what was meant."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from derivations.latex import Claim
-from derivations.latex.alternatives import Alternative
 from derivations.latex.parsed import Question
 from derivations.latex.shape_conventions import label_of
 from derivations.models import AMBIVALENT, DISPUTED
@@ -20,9 +18,6 @@ from derivations.verdicts.undeclared_letters import defined_labels, nodes_of
 def _of_other_books(question: Question, reading: Claim) -> Iterator[str]:
     """Some count the coefficients from 1; and an author who defines s² and writes S² too means two things."""
     context, written = reading.context, set(map(label_of, nodes_of(question)))
-    assumed = set(map(label_of, nodes_of(replace(question, subject=None))))
-    if Alternative.COLUMN in reading.alternatives and "x_j" in assumed and "x_i" not in written:
-        yield r"`x_j` was taken for a row of X; write x_i for that, and X_{\cdot j} for a column"
     if any(t.data == r"\beta_0" for t in context.names) and written & {r"\beta_0", r"\beta_2"} == {r"\beta_2"}:
         yield r"in this model the intercept is `\beta_0`, and `\beta_1` is the slope"
     defined = defined_labels(question)

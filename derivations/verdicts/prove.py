@@ -16,7 +16,7 @@ from derivations.verdicts.judgement import Verdict, judge
 from derivations.verdicts.loose_notation import is_general, of_any_response
 from derivations.verdicts.misleading import misleading
 from derivations.verdicts.result import Result as Result
-from derivations.verdicts.rival_readings import through_origin
+from derivations.verdicts.rival_readings import rivals_to_a_proof
 from derivations.verdicts.withholding import reasons_to_withhold
 
 # A chain is as good as its worst step.
@@ -96,11 +96,11 @@ def _as_meant(result: Result, named: bool) -> Result:
         asked = question(result.claim, result.model, result.given)
         for why in misleading(asked, result.reading, named):
             return _withheld(result, why)
-        for rival in through_origin(asked, result.model, ("y", "Y")) if result else ():
-            if _as_written(result.claim, result.model, rival.around(result.given)).verdict == "refuted":
-                return _withheld(
-                    result, r"it holds as the fit keeps its intercept; for one without, define `\hat\beta`"
-                )
+        for rival in rivals_to_a_proof(result.reading, asked, result.model, named) if result.verdict in _HOLDS else ():
+            taken = result.reading.taken | {rival.meaning} if rival.meaning else frozenset()
+            other = _as_written(result.claim, result.model, rival.around(result.given), taken)
+            if other.reading and other.verdict == "refuted":
+                return _withheld(result, f"it holds as it was read, but fails {rival}")
     for why in reasons_to_withhold(result, named, _as_written) if result.verdict == "refuted" else ():
         return _withheld(result, f"it fails as it was read, but {why}")
     return result

@@ -6,11 +6,11 @@ from itertools import combinations
 from typing import NamedTuple
 
 from derivations.latex import Claim
-from derivations.latex.alternatives import Alternative
+from derivations.latex.alternatives import AS_USUAL, Alternative
 from derivations.latex.model_choice import choose_model
 from derivations.latex.nodes import head_of
 from derivations.latex.parsed import Question
-from derivations.latex.shape_conventions import is_small, label_of, letter_of
+from derivations.latex.shape_conventions import Use, is_small, label_of, letter_of
 from derivations.latex.statements import Chain
 from derivations.latex.trees import key, walk
 from derivations.terms import ONE, Dim, Term, build, subterms
@@ -63,6 +63,7 @@ _CASES = {  # a parameter has only the first of its row
     ),
 }
 _THROUGH_ORIGIN = r"\hat\beta := \begin{bmatrix} 0 \\ x^T y / (x^T x) \end{bmatrix}"
+_NOT_NORMAL = r"\varepsilon \sim (0, \sigma^2 I)"
 # What is written, what it means in another book, and the model that goes with that
 _OTHER_BOOKS = (
     (r"\\beta", r"\\hat\\beta", ""),
@@ -86,8 +87,8 @@ class Rival(NamedTuple):
         return bool(self.given) and not (self.model or self.meaning) and all(":=" not in text for text in self.given)
 
     def around(self, own: Givens) -> Givens:
-        """A definition comes before the author's givens, which may use it."""
-        first = tuple(text for text in self.given if ":=" in text and text != _THROUGH_ORIGIN)
+        """A definition or a law comes before the author's givens, which may use it."""
+        first = tuple(text for text in self.given if (":=" in text and text != _THROUGH_ORIGIN) or text == _NOT_NORMAL)
         return first + own + tuple(text for text in self.given if text not in first)
 
     def __str__(self) -> str:
@@ -145,6 +146,15 @@ def _pairs(reading: Claim, found: Sequence[Letter], named: bool) -> Iterator[Giv
             yield (f"{a.data} = {b.data}",)
 
 
+def _variables(found: Sequence[Letter], question: Question) -> Iterator[Givens]:
+    """Statistics writes its variables as capitals, so X and Y may be columns, or numbers."""
+    given = given_letters(question)
+    labels = [t.data for t, _, _ in found if t.data in ("X", "Y") and t.data not in given and ONE not in t.shape]
+    size = next((str(t.shape[0]) for t, _, _ in found if t.data in labels), "")
+    yield tuple(rf"{label} \in \mathbb{{R}}^{{{size}}}" for label in labels)
+    yield tuple(rf"{label} \in \mathbb{{R}}" for label in labels if Use.WIDE not in question.uses[label])
+
+
 def _laws(reading: Claim) -> Iterator[Givens]:
     """What may go without saying of random symbols with no law: independence, a mean of 0, or values of 0 and 1."""
     lawless = [t for t in reading.inferred if t.random and t not in reading.context.laws]
@@ -190,6 +200,23 @@ def through_origin(question: Question, model: str, heads: Collection[str] = ("y"
         yield Rival((_THROUGH_ORIGIN,))
 
 
+def _lists_moments(question: Question) -> bool:
+    """Whether the givens state the mean and the variance of the errors, and no law: Gauss and Markov's assumptions."""
+    chains = [chain for each in question.given for chain in each.chains]
+    moments = (chain.sides[0] for chain in chains if chain.sides[0].kind == "call")
+    stated = {node.data[0] for node in moments if letters_in([node]) & {"y", "Y", "e", r"\varepsilon"}}
+    has_law = any(side.kind == "law" for chain in chains for side in chain.sides)
+    return "mean" in stated and bool(stated & {"var", "cov"}) and not has_law
+
+
+def rivals_to_a_proof(reading: Claim, question: Question, model: str, named: bool) -> Iterator[Rival]:
+    """The readings that are as usual as the one that was taken."""
+    yield from (Rival(meaning=meaning) for meaning in reading.alternatives if meaning in AS_USUAL)
+    yield from through_origin(question, model, ("y", "Y"))
+    if not named and model in ("linear", "simple", "partitioned") and _lists_moments(question):
+        yield Rival((_NOT_NORMAL,))
+
+
 def rivals(reading: Claim, question: Question, found: Sequence[Letter], model: str, named: bool) -> Iterator[Rival]:
     text, uses = question.subject.text if question.subject else "", question.uses
     parts, chains = list(subterms(*reading.sides)), question.subject.chains if question.subject else ()
@@ -197,8 +224,6 @@ def rivals(reading: Claim, question: Question, found: Sequence[Letter], model: s
     yield from (
         Rival(given, meaning=meaning) for meaning in reading.alternatives for given in dict.fromkeys([(), signs])
     )
-    if not (re.search(r"[%*^{]\*", text) or reading.sides[0].is_scalar) and "*" in text:  # as in R and NumPy
-        yield Rival(claim=text.replace("*", r" \odot "))
     if model == "linear" and named and found:  # S_{xx}, say, belongs to another model
         fitting = choose_model(text, [each.text for each in question.given])
         yield from [Rival(model=fitting)] * (fitting not in ("linear", "none"))
@@ -208,7 +233,7 @@ def rivals(reading: Claim, question: Question, found: Sequence[Letter], model: s
     givens = [sizes + case for sizes in ((), *_sizes(reading, question, named)) for case in special]
     if model == "none" and any(r.op in ("<", ">") for r in reading.relations) and "n" in letters_of(*parts):
         givens += [("n > 1",)]
-    givens += _pairs(reading, found, named)
+    givens += [*_pairs(reading, found, named), *_variables(found, question)]
     if re.search(r"1\s*-\s*y", text) and any(letter.symbol.data == "y" for letter in found):  # one of two classes
         givens += [("y^2 = y",), ("y^2 = 1",)]
     yield from map(Rival, filter(None, dict.fromkeys(givens)))

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 
 from derivations.latex.parsed import Question
+from derivations.latex.plain import CODE
 from derivations.terms import Term
 
-_CODE = r"^(?=.*(%\*%|@|\bnp\.|\b(t|solve|crossprod)\())"  # of R or NumPy
+_CODE = f"^(?=.*({CODE}))"
 _BRACKET = "put brackets round all that belongs"
 
 # No verdict rests on these.
@@ -14,11 +15,9 @@ _AMBIGUOUS = {
     r"(\^|\*\*)-?(\d+|[a-su-z])(\^|\*\*|²)(?!T)|√\w[²^]": f"which power or root comes first? {_BRACKET} together",
     r"\^-?1/2|(?<![A-Za-z\\])e\^-?(?!mu|nu|pi|xi)[\da-z][A-Za-df-z]\b": f"{_BRACKET} in the power",
     r"\b[yY](_\w|_\{\w+\})?\^\{?[01](?![\d./])": "a superscript was taken for a power; put a label in the subscript",
-    r"\\(mathbf|boldsymbol|bm|vec) ?\{?[a-z]\}?\)? ?\\times": r"a cross product is not read; for a dot, write \cdot",
     r"^[^\\]*_t[-+]\d": f"{_BRACKET} in the subscript, or spaces round the sign",
     r"\w!!|(?<![\w^_])[\dnk]!=\w": "`!!` and `n!=` were not taken for factorials; write them with spaces, or a product",
     _CODE + r".*(\b[A-QT-Z]|[A-Z]\))\s*(\^|\*\*)\s*[-(\d]": "in code, a power is entrywise; write solve(A), or A %*% A",
-    _CODE + r"(?!.*(%\*%|@)).*\b[A-Z]\)?\s*\*\s*(t\(|np\.\w+\()?[A-Z]\b": r"in code, `*` is entrywise; write %*% or .*",
 }
 
 # Nothing is refuted through these.

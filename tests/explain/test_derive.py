@@ -57,6 +57,15 @@ def test_without_a_closed_form_there_is_no_result():
 
 
 @pytest.mark.parametrize(
+    ("expression", "why"),
+    [("A_i A_j - A_j A_i", "`A_i` is a scalar"), (r"\Delta y_t + y_t", "taken for a factor"), ("E[X]", "fixed")],
+)
+def test_an_expression_is_refused_where_a_proof_would_be_withheld(expression, why):
+    with pytest.raises(InputError, match=why):
+        derive(expression)
+
+
+@pytest.mark.parametrize(
     ("arguments", "status", "shown"),
     [
         ([r"E[\hat\beta]"], 0, "linearity of expectation"),

@@ -127,7 +127,8 @@ def test_names_follow_a_redefinition():
     given = [r"\hat\beta := \beta"]
     assert prove(r"Var(\hat\beta) = 0", given=given).verdict == "proved"
     assert prove(r"SSE = \varepsilon^T \varepsilon", given=given).verdict == "proved"
-    assert prove(r"\hat y = Hy", given=given).verdict == "refuted"
+    assert prove(r"\hat y = X(X^TX)^{-1}X^Ty", given=given).verdict == "refuted"
+    assert prove(r"\hat y = Hy", given=given).verdict == "unread"
 
 
 @pytest.mark.parametrize("name", sorted(BUILT_IN))
