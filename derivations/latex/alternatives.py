@@ -39,4 +39,4 @@ class Alternative(Enum):
     BINARY = r"the logarithm is to base 2; for that, write \log_2"
 
 
-AS_USUAL = frozenset({Alternative.VECTORS, Alternative.COLUMN})
+AS_USUAL = frozenset({Alternative.VECTORS, Alternative.COLUMN, Alternative.GRAND})

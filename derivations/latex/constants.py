@@ -17,6 +17,7 @@ _VARIABLES = frozenset("xzWXZ")  # unless they are a factor
 _ESTIMATE = re.compile(r"\\(tilde|check|breve)\b.*|.*\^\{?(\*|\\ast|\\star)\}?")
 _CONSTANTS = frozenset("abckABC")
 _FIX = r"or declare it fixed with \in"
+_RANDOM = "is `{}` random? Then give it a law, " + _FIX
 
 
 def _symbols(term: Term) -> set[Term]:
@@ -48,7 +49,7 @@ def _in_moment(scope: Scope, moment: Term) -> Iterator[str]:
     known = conditions_of(moment)
     for operand in moment.args[: len(moment.args) - len(known)]:
         for t in _seem_random(scope, operand) if moment.op != "given" else ():
-            yield f"is `{t.data}` random? Then give it a law, {_FIX}"
+            yield _RANDOM.format(t.data)
         parameter = unfolded(operand)
         parameter = parameter.args[0] if parameter.op in ("entry", "part") else parameter
         if any(c.random for c in known) and parameter.op == "sym" and not letter_of(parameter.data).isalpha():
@@ -75,6 +76,10 @@ def _in_derivative(scope: Scope, derivative: Term) -> Iterator[str]:
 def doubt(scope: Scope) -> str | None:
     """Why the claim or the expression is not read."""
     sides = [side for relation in scope.relations for side in relation[1:]]
+    with_laws = [relation.left for relation in scope.relations if relation.op == "~" and relation.left.random]
+    new_errors = [t for t in _undeclared(scope, *sides or filter(None, [scope.last])) if t.data == r"\varepsilon_0"]
+    for t in (t for operand in with_laws + new_errors * bool(scope.laws) for t in _seem_random(scope, operand)):
+        return _RANDOM.format(t.data)
     for t in subterms(*sides or filter(None, [scope.last])):
         is_moment = t.op in MOMENTS or t.op == "given"
         reasons = _in_moment if is_moment else _in_derivative if t.op in ("grad", "hessian") else None

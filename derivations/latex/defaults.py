@@ -121,6 +121,9 @@ def outdated_name(model: Scope, scope: Scope, written: Collection[str]) -> Term 
     An author who writes that V, and has another letter in the new law, tells the two apart.
     """
     now, error = dict(scope.laws), model.table.get(r"\varepsilon")
+    old, new = (each.table["y"].term if "y" in each.table else None for each in (model, scope))
+    if old and new and old.op == "name" and old.depends != new.depends:  # a new equation has other random terms
+        now, written = {}, ()
     changed = (arg for leaf, law in model.laws for arg in law.args if leaf not in now or arg not in now[leaf].args)
     lost = leaves_of(*changed) - leaves_of(error.term) if error else set()
     sides = [side for relation in scope.relations for side in relation[1:]]

@@ -8,9 +8,13 @@ from derivations.latex.revisions import column_of, leaves_of, replace
 from derivations.latex.scope import Definition
 from derivations.latex.shapes import unknowns
 from derivations.latex.tokens import spell
+from derivations.models import POPULATION
 from derivations.terms import ONE, Shape, Term, build, conditions, mentions, subterms
 from derivations.terms.dims import describe
-from derivations.terms.rewrite import unfolded
+from derivations.terms.operators import MOMENTS
+from derivations.terms.rewrite import outside, unfolded
+
+_CIRCULAR = "this is part of the model, and is written in itself; give the new one another letter"
 
 
 class Definitions(Hypotheses):
@@ -59,12 +63,14 @@ class Definitions(Hypotheses):
                 message = "this has a law, so its new equation must be in other random symbols"
                 raise fault(message, name.start, name.end, Cause.CONFLICT)
             return
+        if own and old and old.term.op == "sym" and label in self.scope.modelled and mentions(body, old.term):
+            raise fault(_CIRCULAR, name.start, formula.end, Cause.CONFLICT)
         fixed = primitive and primitive.term.op == "sym" and not body.random and not mentions(body, primitive.term)
         if own and not (arguments or body.random) and self.is_part_of_model(name, body):
-            is_circular = leaves_of(body) & leaves_of(part := self.term(name)) and (body.indices or not body.is_scalar)
+            shared = leaves_of(body) & leaves_of(part := self.term(name)) if label not in POPULATION else set()
+            is_circular = shared and (body.indices or not body.is_scalar)
             if is_circular and unfolded(part) is not unfolded(body):
-                message = "this is part of the model, and is written in itself; give the new one another letter"
-                raise fault(message, name.start, formula.end, Cause.CONFLICT)
+                raise fault(_CIRCULAR, name.start, formula.end, Cause.CONFLICT)
             fixed = True
         if label in self.scope.sizes or (fixed and own):
             self.hypothesis(self.make(name, build.relation, "=", self.term(name), body, lenient=True), name)
@@ -78,6 +84,10 @@ class Definitions(Hypotheses):
         table, modelled = self.scope.table, self.scope.modelled
         if (label := label_of(name)) in modelled and label and not table[label].term.random:
             meant = unfolded(table[label].term)
+            if label in POPULATION and meant.op != "sym":
+                return meant.shape == body.shape and not any(
+                    t.op in MOMENTS for t in outside(lambda t: t.op == "name", body)
+                )
             return (meant.op in ("entry", "part") and meant.args[0].op == "sym") or (
                 body.is_scalar and not leaves_of(body)
             )
@@ -96,8 +106,14 @@ class Definitions(Hypotheses):
         lowered = name.args[0] if name.kind == "power" else name
         free = {i.data[0]: i for i in body.indices}
         tokens = lowered.data if lowered.kind == "sub" else ()
-        if (spell(tokens) in ("i", "j") or self.is_index(spell(tokens))) and not free:  # the same for every index
+        is_fixed = spell(tokens) in self.scope.sizes
+        if (spell(tokens) in ("i", "j") or self.is_index(spell(tokens))) and not (
+            free or is_fixed
+        ):  # the same for every index
             free = {spell(tokens): self.index(spell(tokens), name)}
+        family = self.scope.table.get(f"{head_of(name)}_{{{'#' * len(tokens)}}}") if len(tokens) > 1 else None
+        for token, place in zip(tokens, family.indices if family and self.is_family(lowered) else (), strict=False):
+            free.setdefault(token.text, self.index(token.text, name, place.data[1]))  # ŷᵢⱼ may be the same for every j
         indices = tuple(dict.fromkeys(free[token.text] for token in tokens if token.text in free))
         head = label_of(lowered.args[0]) if tokens else label
         if indices and head:

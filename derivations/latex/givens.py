@@ -140,6 +140,10 @@ class Givens(Definitions):
         if label is None or self.known(label) or label in ("I", "i", "j") or label.startswith(r"\bar"):
             return False
         body = self.term(formula)
+        if label in ("s^2", "S^2") and not (
+            body.is_scalar and (body.random or any(t.op == "sum" for t in subterms(body)))
+        ):
+            return False  # only a sample variance has this name
         return not self.known(label) and not body.indices and any(t.op in ("sym", "random") for t in subterms(body))
 
     def is_taken(self, name: Node) -> bool:
@@ -154,6 +158,7 @@ class Givens(Definitions):
             return True
         if op != "=":
             return False
+        self.check_lags(first, last, node)
         limits = self.limits_on(relation)
         if self.new_moment(left, right, limits, node) or self.new_moment(right, left, limits, node):
             return True

@@ -4,14 +4,17 @@ from collections.abc import Callable
 
 from derivations.latex.binders import constrains
 from derivations.latex.errors import Cause, fault
-from derivations.latex.nodes import Node
+from derivations.latex.nodes import Node, head_of
 from derivations.latex.revisions import LOCATED, Revisions, is_zero, leaves_of, replacing
 from derivations.latex.scope import Restart
+from derivations.latex.shape_conventions import Use, usage
 from derivations.latex.shapes import isolate, replaced, unknowns
 from derivations.terms import ONE, Dim, Relation, Term, build, mentions, subterms
 from derivations.terms.conditioning import conditions_of
 from derivations.terms.rewrite import as_dim, substitute
 from derivations.terms.term import MOMENTS, OPTIMA
+
+_NEW_MODEL = "this would change the model: solve it for `y`, or state the whole model in `none`"
 
 
 def _alone(term: Term) -> Term | None:
@@ -80,6 +83,11 @@ class Hypotheses(Revisions):
 
     def check_value(self, relation: Relation, node: Node) -> None:
         """A letter that is set equal to something which varies is meant to vary too."""
+        op, left, right = relation
+        if op == "=" and right.op in ("mul", "div", "add") and [t for t in right.args if t.random] == [left]:
+            is_scaled = all(t.is_scalar or t is left for t in right.args)
+            if is_scaled and not leaves_of(left).isdisjoint(dict(self.scope.laws)):
+                raise fault("give the rescaled or shifted one another letter", node.start, node.end, Cause.CONFLICT)
         for varying, value in (relation[1:], relation[:0:-1]) if relation.op == "=" else ():
             is_drawn = any(t in sample for t in leaves_of(varying) for sample in self.scope.samples)
             known = {t.data for t in leaves_of(*conditions_of(varying))} if varying.op == "mean_given" else set()
@@ -111,8 +119,14 @@ class Hypotheses(Revisions):
             return
         sides = [side.args[0] if side.op in ("plim", "dlim", *LOCATED) else side for side in new[1:]]
         is_foreign = any(t.data not in self.scope.modelled for t in leaves_of(*sides))
+        doubt = "a given replaced what the model says of the errors"
+        if (
+            new.op == "!="
+            and new.left.op == "cov"
+            and len(pair := new.left.args[0].depends | new.left.args[1].depends) > 1
+        ):
+            self.withdraw(lambda old: pair <= leaves_of(old.left), doubt)
         if new.op in ("=", "~") and is_foreign and any(error.term in side.depends for side in sides):
-            doubt = "a given replaced what the model says of the errors"
             self.withdraw(lambda old: mentions(old.left, error.term), doubt)
 
     def check_estimating(self, relation: Relation, node: Node) -> None:
@@ -140,8 +154,13 @@ class Hypotheses(Revisions):
         implicit = foreign and response.op == "random" and {noise, response} <= leaves_of(*sides)
         is_design = left is design or (noise in leaves_of(sides[1]) and leaves_of(left) == leaves_of(design))
         if (implicit and (left.random or right.random)) or (is_design and right.random and not design.random):
-            message = r"this would change the model: solve it for `y`, or state the whole model in `none`"
-            raise fault(message, node.start, node.end, Cause.CONFLICT)
+            raise fault(_NEW_MODEL, node.start, node.end, Cause.CONFLICT)
+
+    def check_lags(self, first: Node, last: Node, node: Node) -> None:
+        """An equation of the response in its own past is a new model."""
+        lagged = usage([((last,), ())]).get(f"{head_of(first)}_", Use.NONE)
+        if head_of(first) in self.scope.modelled & {"y"} and first.kind == "sub" and Use.SHIFTED in lagged:
+            raise fault(_NEW_MODEL, node.start, node.end, Cause.CONFLICT)
 
     def check_rank(self, relation: Relation, node: Node) -> None:
         """By custom r is a rank that may fall short, so it must not be forced to the full rank of a model."""

@@ -272,7 +272,8 @@ class Meaning(Binders):
                 if not spaced:
                     raise fault("is this factor above the line or below it? Use brackets", before.start, child.end)
             factors = self.times(node, before, child, factors, factor) if before else [factor]
-        whole, first = self.make(node, build.mul, *factors), node.args[0]
+        may_be_dot = any(child.kind == "times" for child in children) and any(map(_is_column, factors[:-1]))
+        whole, first = self.make(node, build.mul, *factors, lenient=may_be_dot), node.args[0]
         is_inner = first.kind == "transpose" and first.data is None and first.start < first.args[0].start  # ⟨A, B⟩
         return self.make(node, build.trace, whole) if is_inner and not whole.is_scalar else whole
 
@@ -297,7 +298,9 @@ class Meaning(Binders):
     def are_vectors(self, *operands: Node) -> bool:
         letters = [(end, label_of(end) or "") for operand in operands for end in ends(operand)]
         marked = (is_marked(end) and (is_small(label) or label.startswith(r"\vec")) for end, label in letters)
-        return all(marked) or all(label in self.scope.inferred and self.is_dotted(label) for _, label in letters)
+        dotted = [label in self.scope.inferred and self.is_dotted(label) for _, label in letters]
+        columns = (label in self.scope.table and _is_column(self.scope.table[label].term) for _, label in letters)
+        return all(marked) or (any(dotted) and all(columns))
 
     def check_neighbours(self, before: Node | None, child: Node, last: Term) -> None:
         """Refuse two things side by side that look like a product, but may be something else."""

@@ -20,7 +20,7 @@ from derivations.terms.rewrite import fresh_index, substitute
 _LATIN_COLUMN, _GREEK_COLUMN, _UNLIKELY_SCALAR, _ROW_AS_ENTRY = 3, 4, 2, 5
 _DATA, _CAPITAL = (0, 6, 7), (0, 10, 12)  # as a matrix, as a row or a column, and as a scalar
 _USUAL = {"Y": "y", r"\hat Y": r"\hat y", r"\bar Y": r"\bar y"}
-_GRAND = r"\mu_0"
+_GRAND = r"\mu_{grand}"
 USUAL_INDICES = frozenset("ijklt")  # these make an entry even of an undeclared symbol
 INDICES = USUAL_INDICES | frozenset("mrsuv")  # other letters make a name, as in x_f, unless a sum binds them
 
@@ -96,10 +96,10 @@ class Names(Sizing, ABC):
         return node._replace(args=(base,)) if node.kind == "sub" else base
 
     def meaning_of_e(self) -> str:
-        """The residuals, except that a given about moments speaks of the errors, and so does a claim with ê in it."""
-        is_assumed = {"mean", "var", "cov", "corr", "sd"} & set(self.above)
-        is_told_apart = self.scope.uses.keys() & {r"\hat e", r"\hat e_"} and self.known(r"\varepsilon")
-        return r"\varepsilon" if (is_assumed if "given" in self.above else is_told_apart) else r"\hat e"
+        """The residuals, except that a given about moments speaks of the errors."""
+        assumed = "given" in self.above and {"mean", "var", "cov", "corr", "sd"} & set(self.above)
+        is_error = Alternative.ERRORS in self.scope.hints.taken and self.known(r"\varepsilon")
+        return r"\varepsilon" if assumed or is_error else r"\hat e"
 
     def use(self, label: str) -> Use:
         return self.scope.uses.get(label, Use.NONE)
@@ -129,8 +129,8 @@ class Names(Sizing, ABC):
         if label == "e" and r"\hat e" in self.scope.modelled and self.choose(node, (0, 1)) == 0:
             if node.data[1] and self.takes(Alternative.ONES):
                 return build.ones(self.unknown(node, "ones"))
-            is_error = self.takes(Alternative.ERRORS) and self.known(r"\varepsilon")
-            return self.lookup(r"\varepsilon" if is_error else self.meaning_of_e(), node)
+            self.takes(Alternative.ERRORS)
+            return self.lookup(self.meaning_of_e(), node)
         if label == r"\pi":
             return build.pi()
         if label.startswith(r"\bar") and "^" not in label:

@@ -23,6 +23,7 @@ from derivations.latex.shape_conventions import Use, strain
 from derivations.latex.shapes import FAR_FETCHED, Binding, Options, owner, solve
 from derivations.models import find_model
 from derivations.terms import ONE, Context, Dim, Relation, Term, build, subterms
+from derivations.terms.operators import MOMENTS
 
 Span = tuple[int, int]
 MAX_GIVENS = 300
@@ -173,7 +174,13 @@ def _shaped(asked: Question, hints: Hints) -> Scope:
                 for j in range(len(chain.sides)):
                     scope = run(_side, subject, k, j)
         if asked.given and (name := outdated_name(model, scope, uses)):
-            return replace(scope, unsure=f"`{name.data}` belongs to a law that a given replaced; define it too")
+            why = f"`{name.data}` belongs to a law that a given replaced; define it too"
+            of_chance = (
+                r.op in ("~", "perp") or any(t.op in MOMENTS for t in subterms(*r[1:])) for r in scope.relations
+            )
+            if name.op == "name" and scope.relations and not any(of_chance):  # it would only restate the old formula
+                raise ReadError(why, cause=Cause.CONFLICT)
+            return replace(scope, unsure=why)
         return scope
 
     for _ in range(MAX_GIVENS):

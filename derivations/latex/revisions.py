@@ -11,7 +11,7 @@ from derivations.latex.meaning import Meaning
 from derivations.latex.names import family_key
 from derivations.latex.nodes import Node
 from derivations.latex.scope import Scope
-from derivations.models import AMBIVALENT, DISPUTED, TIES
+from derivations.models import AMBIVALENT, DISPUTED, POPULATION, TIES
 from derivations.terms import ONE, Dim, Relation, Term, build, mentions, subterms
 from derivations.terms.rewrite import substitute, summands, unfolded, with_args
 
@@ -154,7 +154,7 @@ class Revisions(Meaning):
         """Whether `name = body` gives a name of the model a new formula in the data, and is no hypothesis."""
         if name.op == "entry" and name.args[-1].op == "index" and len(name.args) == 2:
             name = name.args[0]
-        if name.op != "name" or family_key(name.data) not in self.scope.modelled:
+        if name.op != "name" or family_key(name.data) not in self.scope.modelled - POPULATION:
             return False
         if not body.args:  # β̂₀ = 0 is a hypothesis, unless the other part has a new formula
             return is_zero(body) and any(_are_siblings(name, t) for t in self.scope.written)
@@ -198,7 +198,7 @@ class Revisions(Meaning):
     def rebuild(self, whole: Term) -> None:
         """After a new β̂₁, the vector β̂ is made of its parts."""
         table = self.scope.table
-        parts = {key: d for key, d in table.items() if key in self.scope.modelled and key[:-1] == whole.data + "_"}
+        parts = {key: table[key] for key in sorted(self.scope.modelled & table.keys()) if key[:-1] == whole.data + "_"}
         if len(parts) > 1 and (stacked := build.block([[d.term] for d in parts.values()])).shape == whole.shape:
             replace(self.scope, table[whole.data].term, build.name(whole.data, stacked))
             self.scope.table.update(parts)

@@ -196,7 +196,7 @@ def _is_flattened(t: Term, use: Use) -> bool:
 
 def strain(sides: Iterable[Term], inferred: Iterable[Term], uses: dict[str, Use]) -> str | None:
     """Why a proof under these shapes may be a proof of less than was meant."""
-    capitals, symbols = set(), set(inferred)
+    capitals, symbols = set(), list(inferred)
     for t in symbols:
         use = uses.get(t.data, Use.NONE)
         if is_small(t.data):

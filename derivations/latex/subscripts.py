@@ -79,7 +79,9 @@ class Subscripts(Names, ABC):
         a, text, first = self.lookup(head, node), spell(node.data), self.scope.table.get(head + "_1")
         if a.is_scalar and text.isdigit() and ONE in self.scope.sizes.values() and head not in self.scope.inferred:
             return True  # a vector that an equation between sizes has cut to one entry
-        is_new = (not a.random and len(head) == 1) or ("given" in self.above and head in self.scope.modelled & _DRAWN)
+        is_new = (not a.random and (len(head) == 1 or head == r"\mu")) or (
+            "given" in self.above and head in self.scope.modelled & _DRAWN
+        )
         if a.is_scalar or (text == "0" and is_new):  # x₀ is a new point, and y₀ and ε₀ belong to it
             return False
         sized = any(token.text in self.scope.sizes for token in node.data)

@@ -187,6 +187,9 @@ DISPUTED = frozenset({"SSR"})
 AMBIVALENT = frozenset({"SSE", "RSS"})
 """Names that some books give to the explained sum of squares. Nothing follows a new meaning that is taken about ȳ."""
 
+POPULATION = frozenset({"V", "Q", "G", r"\Omega"})
+"""Names of moments. An equation for one says something of the law, and is no new formula."""
+
 TIES = {"H": (r"\hat y",), r"\hat\beta": (r"\hat\beta_{(#)}", "H")}
 """For a name, those whose formulas do not use it, though an author who redefines it may expect them to follow."""
 

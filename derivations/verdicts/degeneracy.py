@@ -69,7 +69,7 @@ def _forced_ones(context: Context, witness: Instance) -> Iterator[str]:
         if (len(kept), len(laws)) == (len(context.hypotheses), len(context.laws)):
             continue
         is_one = Relation("=", build.size(name), build.num(1))
-        if not _can_fail(context, is_one) and _can_fail(replace(context, hypotheses=kept, laws=laws), is_one):
+        if not can_fail(context, is_one) and can_fail(replace(context, hypotheses=kept, laws=laws), is_one):
             yield f"the givens were met only if the size {plain(name)} is 1; they may mean the letter otherwise"
 
 
@@ -86,7 +86,7 @@ def _counts(*terms: Term) -> set[str]:
     return {name for dim in dims for name, _ in dim.parts}
 
 
-def _can_fail(context: Context, relation: Relation) -> bool:
+def can_fail(context: Context, relation: Relation) -> bool:
     return any(examine(context, relation, effort).counterexample for effort in ("glance", "quick"))
 
 
@@ -110,7 +110,7 @@ def _forced_zeros(context: Context, relation: Relation, witness: Instance) -> It
     for t, stated in suspects.items():
         without = replace(context, hypotheses=tuple(h for h in context.hypotheses if h not in stated))
         vanishes = Relation("=", build.mean(t) if surely else t, build.zero(*t.shape))
-        if _can_fail(context, vanishes) or not _can_fail(without, vanishes):
+        if can_fail(context, vanishes) or not can_fail(without, vanishes):
             continue
         is_lawless = any(s.op == "random" and s not in context.laws for h in stated for s in subterms(*h[1:]))
         if not is_lawless or judge(context, vanishes, thorough=False).proof:  # a joint law may only be hard to find

@@ -12,6 +12,7 @@ from derivations.errors import InputError
 from derivations.explain import Derivation, Step
 from derivations.explain.closed_forms import find_law, find_limit, work_out
 from derivations.latex import Claim, ReadError, to_latex, to_text
+from derivations.latex.alternatives import Alternative
 from derivations.latex.model_choice import choose_model
 from derivations.latex.reading import question, read_subject
 from derivations.terms import Relation, Term, build
@@ -142,6 +143,8 @@ def _as_meant(text: str, model: str, given: Sequence[str], named: bool) -> Claim
         raise ReadError(f"this is read only if {reading.strain}", text, 0, len(text))
     for why in misleading(question(text, model, given), reading, named):
         raise ReadError(why, text, 0, len(text))
+    if Alternative.VECTORS in reading.alternatives and not reading.sides[0].is_scalar:
+        raise ReadError(f"this has another meaning if {Alternative.VECTORS.value}", text, 0, len(text))
     return reading
 
 

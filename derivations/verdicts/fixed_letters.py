@@ -20,7 +20,7 @@ def _may_be_random(symbol: Term, question: Question, shifts: set[Term]) -> bool:
     """As an estimate b, a statistic t and a random effect αᵢ are, and any shift but one in a constant's letter."""
     letter = letter_of(symbol.data)
     terms = (arg for node in nodes_of(question) if node.kind == "add" for arg in node.args if arg.kind == "sub")
-    is_effect = letter in ("a", "b", r"\alpha", r"\gamma") and letter in map(head_of, terms)
+    is_effect = letter in (*"abABTUV", r"\alpha", r"\gamma") and letter in map(head_of, terms)
     is_estimate = letter == "t" or (letter == "b" and not symbol.is_scalar)
     return is_effect or is_estimate or (symbol in shifts and letter not in _CONSTANTS)
 

@@ -4,14 +4,52 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derivations.latex import Claim
+from derivations.latex import Claim, to_text
 from derivations.latex.parsed import Question
-from derivations.latex.revisions import is_zero
-from derivations.terms import subterms
+from derivations.latex.revisions import is_zero, leaves_of
+from derivations.latex.shape_conventions import label_of, letter_of
+from derivations.terms import Context, subterms
+from derivations.terms.operators import MOMENTS
+from derivations.verdicts.degeneracy import can_fail
 from derivations.verdicts.undeclared_letters import letters_in, nodes_of
 
 _CORRELATION = re.compile(r"\\rho(_.*)?|(\\[sS]igma|r)_\{(\w)(?!\3)\w\}")
+_OF_THE_LAW = frozenset({r"\sigma_", r"\mu_", r"\mu", r"\Sigma", r"\Omega", "V"})
+_NOISE = ("y", r"\varepsilon")
 _LINK = re.compile(r"^(?=.*\\(pi|mu|lambda)|.*p_i)(?=.*beta)(?=.*(log|ln|exp|e\^|Phi))[^y]*$")
+
+
+def _met_by_parameters(context: Context) -> Iterator[str]:
+    """A moment of each observation that did not replace the law could only be met by trivial weights."""
+    spreads = {
+        z: law.args[1]
+        for z, law in context.laws.items()
+        if letter_of(z.data) in _NOISE and "_" not in z.data and law.args[1:]
+    }
+    noise = {z for z, spread in spreads.items() if all(t.is_scalar for t in leaves_of(spread))}
+    for h in (h for h in context.hypotheses if h.op == "="):
+        for moment in (side for side in h[1:] if side.op in MOMENTS and side.args[0].depends & noise):
+            operand = moment.args[0]
+            is_unbiased = moment.op.startswith("mean") and operand.data != r"\varepsilon"
+            is_of_each = operand.indices or not (operand.is_scalar or str(operand.shape[0]) == "p")
+            without = replace(context, hypotheses=tuple(other for other in context.hypotheses if other is not h))
+            if is_of_each and not is_unbiased and can_fail(without, h):
+                yield f"the given on {to_text(moment)} did not replace the model's law; state that law, with \\sim"
+
+
+def _unused(question: Question) -> Iterator[str]:
+    """A letter that by custom is a mean or a variance of the model, and stands in one equation alone."""
+    for each in question.given:
+        for label in (label_of(chain.sides[0]) or "" for chain in each.chains if chain.operators in (("=",), (":=",))):
+            key = re.sub(r"_.*", "_", label)
+            others = (other for other in (*question.model, *question.own) if other is not each)
+            is_used = any(other.uses.keys() & {key, key.replace("mu_", "mu")} for other in others)
+            if (
+                key in _OF_THE_LAW
+                and not is_used
+                and not each.uses.keys() & {"y", "y_", r"\varepsilon", r"\varepsilon_"}
+            ):
+                yield rf"`{label}` is not tied to the model; write the mean or the variance of `y` that is meant"
 
 
 def idle_givens(question: Question, reading: Claim, named: bool) -> Iterator[str]:
@@ -35,6 +73,9 @@ def idle_givens(question: Question, reading: Claim, named: bool) -> Iterator[str
     for letters in (letters_in(n.args[: n.data[1]]) for n in means if y and not named):
         if letters & {"x", "X"} and letters & {"e", r"\varepsilon"}:
             yield "the regressors were taken as fixed; name the model, which is `random` or `sampled` if they are not"
+    if question.model and any(t.op == "random" for t in parts):
+        yield from _met_by_parameters(context)
+        yield from _unused(question)
     links = (each for each in question.given if _LINK.search(each.text))
     if y and not named and any(links):
         yield "`y` and its fit were taken as linear; name the model, or give the law of `y`"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from derivations.instances import examine
 from derivations.latex.names import INDICES
@@ -93,7 +93,8 @@ def _in_given(chain: Chain, question: Question, subscripts: set[str]) -> Iterato
             yield f"a given was taken at one `{label}`, not at all of them"
     head = head_of(chain.sides[0]) if chain.sides[0].kind == "sub" and chain.operators == ("=",) else None
     recurs = Use.SHIFTED in usage([(chain.sides[1:], ())]).get(f"{head}_", Use.NONE)
-    if recurs and question.uses.keys().isdisjoint((f"{head}_0", f"{head}_1")):
+    earlier = takewhile(lambda each: chain not in each.chains, question.given)
+    if recurs and not any(each.uses.keys() & {f"{head}_0", f"{head}_1"} for each in earlier):
         yield f"nothing says how `{head}` starts; define its first term, and the others from it, with :="
 
 

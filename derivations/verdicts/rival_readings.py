@@ -212,6 +212,9 @@ def _lists_moments(question: Question) -> bool:
 def rivals_to_a_proof(reading: Claim, question: Question, model: str, named: bool) -> Iterator[Rival]:
     """The readings that are as usual as the one that was taken."""
     yield from (Rival(meaning=meaning) for meaning in reading.alternatives if meaning in AS_USUAL)
+    letters = {label.split("_")[0] for label in question.uses}
+    if "e" in letters and letters & {r"\hat e", r"\hat\varepsilon"}:  # two names may be meant for two things
+        yield Rival(meaning=Alternative.ERRORS)
     yield from through_origin(question, model, ("y", "Y"))
     if not named and model in ("linear", "simple", "partitioned") and _lists_moments(question):
         yield Rival((_NOT_NORMAL,))
