@@ -127,9 +127,7 @@ def outdated_name(model: Scope, scope: Scope, written: Collection[str]) -> Term 
     changed = (arg for leaf, law in model.laws for arg in law.args if leaf not in now or arg not in now[leaf].args)
     lost = leaves_of(*changed) - leaves_of(error.term) if error else set()
     sides = [side for relation in scope.relations for side in relation[1:]]
-    spreads = [law.args[1] for leaf, law in now.items() if leaf in dict(model.laws) and law.op in LOCATED]
-    if any(not leaves_of(spread) for spread in spreads):  # a variance of 4 may be the value of σ²
-        return min(lost & leaves_of(*sides) - leaves_of(*now.values()), key=lambda t: t.data, default=None)
     lost = {t for t in lost if t.data not in written or t in leaves_of(*now.values())}
     names = (t for t in subterms(*sides) if t.op == "name" and t not in scope.written) if lost else ()
-    return next((t for t in names if t.data in model.table and lost & leaves_of(t)), None)
+    released = (t for t in subterms(*sides) if t in scope.released)  # a variance of 4 may be the value of σ²
+    return next((t for t in names if t.data in model.table and lost & leaves_of(t)), None) or next(released, None)

@@ -56,7 +56,8 @@ class Names(Sizing, ABC):
     def instance(self, definition: Definition, positions: tuple[Term, ...], node: Node) -> Term:
         """A name at the indices in its subscript. Any other free index of its definition is found by its label."""
         if redefined := self.scope.outdated(definition.term):
-            message = f"it is not clear what this means after the new `{redefined}`; define it too"
+            label = redefined.replace("#1", "i").replace("#2", "j")
+            message = f"it is not clear what this means after the new `{label}`; define it too"
             raise fault(message, node.start, node.end, Cause.AMBIGUOUS)
         values = dict(zip(definition.indices, positions, strict=False))
         for i in sorted(definition.term.indices - values.keys(), key=lambda i: (i.depth, i.data)):

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from derivations.latex.nodes import Grammar, head_of
 from derivations.latex.ranges import compared_letters
-from derivations.latex.shape_conventions import Use, usage
+from derivations.latex.shape_conventions import Use, label_of, usage
 from derivations.latex.statements import Chain, declared_words, parse
 
 
@@ -46,6 +46,24 @@ def parsed_givens(texts: tuple[str, ...], before: tuple[Parsed, ...] = ()) -> tu
     for text in texts:
         found.append(parsed(text, grammar._replace(words=grammar.words | declared_words(text))))
         grammar = found[-1].grammar
+    return tuple(found)
+
+
+def _defined(given: Parsed) -> set[str]:
+    """The letters that stand alone before an equals sign."""
+    sides = (chain.sides[0] for chain in given.chains if chain.operators in (("=",), (":=",)))
+    return {label for side in sides if (label := label_of(side))}
+
+
+def after_its_letters(givens: tuple[Parsed, ...], model: tuple[Parsed, ...]) -> tuple[Parsed, ...]:
+    """In "β̂ = A⁻¹c, where A = ... and c = ...", the formula for the model's name is read last."""
+    found, names = [*givens], set().union(*map(_defined, model))
+    taken = set().union(*(each.uses for each in model))
+    for formula in (each for each in givens if _defined(each) & names):
+        k, own = found.index(formula), _defined(formula)
+        later = (j for j in range(k + 1, len(found)) if _defined(found[j]) & formula.uses.keys() - taken)
+        last = max((j for j in later if own.isdisjoint(found[j].uses)), default=k)
+        found.insert(last, found.pop(k))
     return tuple(found)
 
 

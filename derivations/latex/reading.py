@@ -16,7 +16,7 @@ from derivations.latex.errors import Cause, Misfit, ReadError
 from derivations.latex.givens import Givens
 from derivations.latex.meaning import PLAIN, Meaning
 from derivations.latex.nodes import Node
-from derivations.latex.parsed import Parsed, Question, grammar_after, in_order, parsed, parsed_givens
+from derivations.latex.parsed import Parsed, Question, after_its_letters, grammar_after, in_order, parsed, parsed_givens
 from derivations.latex.readers import RELATIONS, load_fragments
 from derivations.latex.scope import Hints, Restart, Scope
 from derivations.latex.shape_conventions import Use, strain
@@ -114,7 +114,7 @@ def question(text: str | None, model: str, given: Sequence[str]) -> Question:
     modelled = parsed_givens(find_model(model).givens)
     own = parsed_givens(tuple(given), modelled)
     subject = None if text is None else parsed(text, grammar_after(modelled + own))
-    return Question(modelled, in_order(own, subject), subject)
+    return Question(modelled, in_order(after_its_letters(own, modelled), subject), subject)
 
 
 def read(text: str | None, model: str, given: Sequence[str]) -> Scope:

@@ -13,9 +13,10 @@ from derivations.latex.nodes import Node
 from derivations.latex.scope import Scope
 from derivations.models import AMBIVALENT, DISPUTED, POPULATION, TIES
 from derivations.terms import ONE, Dim, Relation, Term, build, mentions, subterms
-from derivations.terms.rewrite import substitute, summands, unfolded, with_args
+from derivations.terms.rewrite import outside, substitute, summands, unfolded, with_args
 
 LOCATED = ("normal", "moments")
+_NAMED = ("sym", "random", "name")
 
 
 class Shifted(NamedTuple):
@@ -51,6 +52,14 @@ def is_diagonal(t: Term) -> bool:
 
 def leaves_of(*terms: Term) -> set[Term]:
     return {t for t in subterms(*terms) if t.op in ("sym", "random", "groups")}
+
+
+def _parameters(term: Term) -> frozenset[Term]:
+    return frozenset(t for t in leaves_of(term) if t.op == "sym" and t.data[0] not in "xX")
+
+
+def _is_part(name: Term, wholes: frozenset[Term]) -> bool:
+    return (piece := unfolded(name)).op in ("entry", "part") and piece.args[0] in wholes
 
 
 def column_of(i: Term, value: Term) -> Term:
@@ -106,6 +115,7 @@ def replace(scope: Scope, old: Term, new: Term) -> None:
     scope.table = {label: d._replace(term=moved(d.term)) for label, d in scope.table.items()}
     scope.laws = tuple((leaf, moved(law)) for leaf, law in scope.laws if leaf is not old)
     scope.hypotheses = tuple(Relation(op, moved(left), moved(right)) for op, left, right in scope.hypotheses)
+    scope.stale |= {moved(term): why for term, why in scope.stale.items() if term is not old}
     scope.written = tuple(map(moved, scope.written))
     scope.symbols = tuple(symbol for symbol in scope.symbols if symbol is not old)
     scope.inferred = {label: symbol for label, symbol in scope.inferred.items() if symbol is not old}
@@ -166,7 +176,17 @@ class Revisions(Meaning):
         parameter = piece.op in ("entry", "part") and piece.args[0].op == "sym"
         circular = any(t.op == "name" and t.data == name.data for t in subterms(body))
         is_value = name.random and not body.random and leaves_of(body) <= leaves_of(name)  # as in ŷᵢ = 2 + 3xᵢ
-        return not (parameter or circular or is_value) and bool(leaves_of(name) & leaves_of(body))
+        is_matrix = not name.random and ONE not in name.shape and body.op != "block"  # as H = Z(ZᵀZ)⁻¹Zᵀ is
+        is_in_data = bool(leaves_of(name) & leaves_of(body))
+        if (
+            parameter
+            or circular
+            or is_value
+            or not (is_in_data or is_matrix or (name.random and body.random and not name.indices))
+        ):
+            return False
+        self.scope.unsure = self.scope.unsure if is_in_data else f"`{name.data}` was taken as redefined; then write :="
+        return True
 
     def follow(self, old: Term, new: Term) -> None:
         """A name has a new meaning, and so have its aliases, the whole of which it is a part, and all built on them."""
@@ -177,12 +197,11 @@ class Revisions(Meaning):
             scope.stale |= {} if mentions(new, old) else {old: old.data}
             return
         own = family_key(old.data) in scope.modelled
-        if own and old.data in AMBIVALENT and any(t.data == r"\bar y" for t in subterms(new) if t.op == "name"):
+        if own and old.data in AMBIVALENT and not _sums_residuals(new):
             scope.stale[old] = old.data
             return
-        tied = [scope.table[key].term for key in TIES.get(old.data, ()) if own and key in scope.table]
         if own and meant.op == "name" and old.data not in DISPUTED and not mentions(new, meant):
-            replace(scope, meant, build.name(meant.data, new.args[0]))
+            self.follow(meant, build.name(meant.data, new.args[0]))
             return
         if own and meant.op == "vector" and (entry := meant.args[1]).op == "name":  # π is made of the πᵢ
             i = entry.args[1]
@@ -191,6 +210,7 @@ class Revisions(Meaning):
         if any(h.op == "=" and is_zero(h.right) and _are_siblings(h.left, old) for h in scope.hypotheses):
             raise ValueError(f"beside a new `{old.data}`, define the other part too, with :=")
         replace(scope, old, new)
+        tied = [scope.table[key].term for key in TIES.get(old.data, ()) if own and key in scope.table]
         scope.stale |= {term: old.data for term in tied if not any(term is t for t in scope.written)}
         if own and meant.op in ("entry", "part") and meant.args[0].op == "name" and not old.indices:
             self.rebuild(meant.args[0])
@@ -209,6 +229,8 @@ class Revisions(Meaning):
         term, place = unfolded(term), None
         if term.op == "entry" and len(term.args) == 2:
             term, place = unfolded(term.args[0]), term.args[1]
+        if place and place.op == "index" and place.args and place.args[1].op != "index":  # y₁ⱼ is of one group only
+            return None
         pieces = summands(term)
         moving = [piece for piece in pieces if piece.random]
         if len(moving) != 1 or (leaf := unfolded(moving[0])) not in dict(self.scope.laws):
@@ -219,6 +241,11 @@ class Revisions(Meaning):
     def set_law(self, leaf: Term, law: Term, node: Node) -> None:
         if mentions(law, leaf) or law.indices:
             raise fault("a law cannot depend on its own symbol, or on a free index", node.start, node.end)
+        for old, new in zip(dict(self.scope.laws)[leaf].args, law.args, strict=False):
+            if _parameters(new) <= _parameters(old):
+                parts = {d.term for d in self.scope.table.values() if _is_part(d.term, _parameters(new))}
+                kept = parts.intersection(subterms(new))  # as β₁ is in y = β₁x + ε, where β₀ may be meant as 0
+                self.scope.released |= (_parameters(old) - _parameters(new)) | (parts - kept if kept else set())
         self.scope.laws = tuple((z, law if z is leaf else old) for z, old in self.scope.laws)
 
     def new_law(self, subject: Shifted, law: Term, node: Node) -> None:
@@ -275,6 +302,7 @@ class Revisions(Meaning):
             value = column_of(s.place, value)
         elif s.place:
             old = self.centre(s)
+            self.scope.released |= _parameters(old)
             value = _plus(old, build.mul(build.sub(value, build.entry(old, s.place)), _unit(s)))
         law = dict(self.scope.laws)[s.leaf]
         self.set_law(s.leaf, with_args(law, (s.less_offset(value), law.args[1])), node)
@@ -296,6 +324,8 @@ class Revisions(Meaning):
         same, law = a.leaf is b.leaf, laws[a.leaf]
         old = law.args[1] if same else build.zero(a.leaf.shape[0], b.leaf.shape[0])
         old = self.scope.crossed.get((a.leaf, b.leaf), old)
+        if i and j and not is_diagonal(old):  # some entries of V change, and V does not
+            self.scope.released |= {t for t in _parameters(old) if not t.is_scalar}
         if i and j and i.op != "index":
             change = build.mul(build.sub(value, build.entry(old, i, j)), _unit(a), build.transpose(_unit(b)))
             value = _plus(old, change, *[build.transpose(change)] * (same and i is not j))
@@ -364,6 +394,16 @@ def _but_for_numbers(term: Term) -> Term:
     while term.op in ("mul", "div", "add", "neg") and len(rest := [a for a in term.args if a.op != "num"]) == 1:
         term = rest[0]
     return term
+
+
+def _sums_residuals(term: Term) -> bool:
+    """Whether something is taken from the data, from their squares or from I, and it is not their mean."""
+    firsts = (t.args[0] for t in subterms(term) if t.op == "add")
+    is_whole = (
+        t.op == "eye" or {s.data for s in outside(lambda s: s.op == "name", t) if s.op in _NAMED} == {"y"}
+        for t in firsts
+    )
+    return any(is_whole) and all(t.data != r"\bar y" for t in subterms(term))
 
 
 def _are_siblings(a: Term, b: Term) -> bool:

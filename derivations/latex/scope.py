@@ -61,6 +61,7 @@ class Scope:
     modelled: frozenset[str] = frozenset()  # the keys of the table that the model gave
     tables: frozenset[str] = frozenset()  # the letters that first came with two indices
     stale: dict[Term, str] = field(default_factory=dict)  # names that lost their meaning, and by whose redefinition
+    released: frozenset[Term] = frozenset()  # parameters for which a law now has a value, though they have none
     crossed: dict[tuple[Term, Term], Term] = field(default_factory=dict)  # covariances of symbols that have laws
     uses: dict[str, Use] = field(default_factory=dict)  # how the letters of this statement are written, anywhere
     unsure: str = ""  # why a failure would not refute the claim

@@ -6,7 +6,7 @@ from functools import lru_cache
 from derivations.latex import spellings as sp
 
 _LONGEST = 24
-_ABBREVIATION = re.compile(r"(?:[A-Z]?SS|[A-Z]?MS)[A-Za-z]+|[A-Z]SS|[A-Za-z][a-z]{3,}|VIF|[AB]IC")
+_ABBREVIATION = re.compile(r"(?:[A-Z]?SS|[A-Z]?MS)[A-Za-z]+|[A-Z]SS|SP?[XY][XY]|[A-Za-z][a-z]{3,}|VIF|[AB]IC")
 _ON_A_PAGE = re.compile(r"wRSS|S[XYxy][XYxy]|SS|MS|MAE|N?LL|df")  # where nothing is declared
 
 
@@ -32,4 +32,4 @@ def names(run: str, after: str, declared: frozenset[str], page: bool) -> tuple[s
 
 
 def _follows_letter(word: str, declared: frozenset[str]) -> bool:
-    return word[1:] in sp.WORDS or word[1:] in declared
+    return not word.startswith("SS") and (word[1:] in sp.WORDS or word[1:] in declared)

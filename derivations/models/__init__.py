@@ -58,8 +58,8 @@ _SIMPLE = (
     r"S_{xy} := \sum_{i=1}^n (x_i - \bar x)(y_i - \bar y)",
     r"S_{yy} := \sum_{i=1}^n (y_i - \bar y)^2",
     *("SXX := S_{xx}", "SSX := S_{xx}", "S_{XX} := S_{xx}"),
-    *("SXY := S_{xy}", "S_{XY} := S_{xy}", "S_{yx} := S_{xy}"),
-    *("SYY := S_{yy}", "S_{YY} := S_{yy}"),
+    *(r"\mathrm{SXY} := S_{xy}", "S_{XY} := S_{xy}", "S_{yx} := S_{xy}"),
+    *(r"\mathrm{SYY} := S_{yy}", "S_{YY} := S_{yy}"),
     r"r := \frac{S_{xy}}{\sqrt{S_{xx} S_{yy}}}",
 )
 _PARTITIONED = (
@@ -185,13 +185,13 @@ DISPUTED = frozenset({"SSR"})
 """Aliases that books use for different things, so that a new meaning for one leaves its original alone."""
 
 AMBIVALENT = frozenset({"SSE", "RSS"})
-"""Names that some books give to the explained sum of squares. Nothing follows a new meaning that is taken about ȳ."""
+"""Names that some books give to the explained sum of squares. Nothing follows one that sums no residuals."""
 
 POPULATION = frozenset({"V", "Q", "G", r"\Omega"})
 """Names of moments. An equation for one says something of the law, and is no new formula."""
 
-TIES = {"H": (r"\hat y",), r"\hat\beta": (r"\hat\beta_{(#)}", "H")}
-"""For a name, those whose formulas do not use it, though an author who redefines it may expect them to follow."""
+TIES = {"H": (r"\hat y",), r"\hat\beta": (r"\hat\beta_{(#)}", "H"), "S_{xx}": ("r",), "S_{xy}": ("r",)}
+"""For a name, those that an author who redefines it may expect to change otherwise than their formulas would."""
 
 
 def find_model(name: str) -> Model:

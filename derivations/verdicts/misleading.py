@@ -1,6 +1,7 @@
 """Readings under which not even a proof would be one of what was meant."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from derivations.latex import Claim
 from derivations.latex.nodes import head_of
@@ -22,14 +23,17 @@ def _of_other_books(question: Question, reading: Claim) -> Iterator[str]:
     context, written = reading.context, set(map(label_of, nodes_of(question)))
     if any(t.data == r"\beta_0" for t in context.names) and written & {r"\beta_0", r"\beta_2"} == {r"\beta_2"}:
         yield r"in this model the intercept is `\beta_0`, and `\beta_1` is the slope"
-    defined = defined_labels(question)
+    defined, claimed = defined_labels(question), set(map(label_of, nodes_of(replace(question, given=()))))
     if "SSR" in defined and "SSE" in written - defined and any(t.data == "SSR" for t in context.written):
         new = next(t for t in context.written if t.data == "SSR")
         if not any(t.data in (r"\bar y", "SST") for t in subterms(new)):
             yield "where `SSR` is the residual sum, `SSE` may be the explained one; define it too"
     for chain in (chain for each in question.model for chain in each.chains if chain.operators == (":=",)):
         alias, name = map(label_of, chain.sides)
-        if name and name != alias and alias in defined - DISPUTED - AMBIVALENT and name in written:
+        is_new = alias in defined - DISPUTED - AMBIVALENT and name in written
+        are_compared = name in defined and {alias, name} <= claimed - (defined & {alias})
+        is_root = alias == "s^2" and "S" in defined and "s" in written - defined and alias not in defined
+        if name and name != alias and (is_new or are_compared or is_root):
             yield f"`{alias}` and `{name}` are one name in this model; give the new one another letter"
 
 

@@ -84,7 +84,8 @@ def _in_no_model(claim: str, given: tuple[str, ...]) -> Result:
     is_withheld = result.verdict == "unread" and result.counterexample is not None
     if not result.reading or is_withheld or result.verdict == "undecided":
         return _as_meant(bare, False) if bare.reading or result.verdict == "refuted" else result
-    if bare.reading and (result.verdict == "refuted") == (bare.verdict in _HOLDS) and bare.verdict != "undecided":
+    are_settled = bare.reading and bare.verdict != "undecided" and result.verdict != "unread"
+    if are_settled and (result.verdict == "refuted") == (bare.verdict in _HOLDS):
         holds, fails = ("none", "linear") if result.verdict == "refuted" else ("linear", "none")
         return _withheld(result, f"it holds in the model `{holds}`, but not in `{fails}`; name the one that is meant")
     return result
