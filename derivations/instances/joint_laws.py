@@ -202,6 +202,8 @@ def atoms(scope: Valuation, symbol: Term) -> Atoms:
     centre, axes = located(scope, law, {})
     found: Atoms = []
     forwards = scope.instance.skew
+    if forwards != 1 and len(axes) > 1:
+        axes = [*_turned(*axes[0], *axes[1]), *axes[2:]]
     for variance, axis in axes:
         back = variance * ratio(len(axes), forwards)
         scope.budget.spend(4 * len(axis))
@@ -209,6 +211,12 @@ def atoms(scope: Valuation, symbol: Term) -> Atoms:
         for step, chance in ((forwards, back * share), (-back, forwards * share)):
             found.append((chance, {symbol: add(centre, scale(step, axis))}))
     return found or [(1, {symbol: centre})]
+
+
+def _turned(u: Scalar, a: Matrix, v: Scalar, b: Matrix) -> list[tuple[Scalar, Matrix]]:
+    """Two other axes with the same covariance, along which each part changes the conditional mean of the other."""
+    share = reciprocal(4 * u + v)
+    return [(u * v * share, add(a, scale(2, b))), (share, add(scale(2 * u, a), scale(-v, b)))]
 
 
 def outcomes(scope: Valuation, symbol: Term) -> list[Matrix]:
