@@ -12,11 +12,10 @@ from derivations.instances.dual_numbers import Dual, split
 from derivations.instances.errors import NoValueError, UndefinedError, UnsureError
 from derivations.instances.gaussian import varies
 from derivations.instances.matrices import Matrix, cells, folded, product, transpose
-from derivations.instances.problem import parts_of
 from derivations.instances.scalars import Scalar, differs, sign, sqrt
 from derivations.terms import Relation, Term, build
 from derivations.terms.rewrite import unfolded
-from derivations.terms.term import MOMENTS
+from derivations.terms.term import MOMENTS, parts_of
 
 if TYPE_CHECKING:
     from derivations.instances.evaluation import Places, Valuation

@@ -11,11 +11,11 @@ from derivations.instances.errors import NoValueError, UndefinedError, UnsureErr
 from derivations.instances.evaluation import Places, Valuation
 from derivations.instances.evidence import AGREES, HOLDS, InstanceEvidence, fails
 from derivations.instances.instance import Instance
-from derivations.instances.problem import InstanceProblem, is_polynomial, parts_of, speaks_of_chance
+from derivations.instances.problem import InstanceProblem, is_polynomial
 from derivations.terms import Context, Relation, Term
 from derivations.terms.operators import LAWS
 from derivations.terms.rewrite import unfolded
-from derivations.terms.term import MOMENTS, OPTIMA
+from derivations.terms.term import MOMENTS, OPTIMA, parts_of, speaks_of_chance
 
 CHANCE_STEPS = 400_000
 _SKIPPED = InstanceEvidence(why="too much work")

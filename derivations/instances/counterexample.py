@@ -13,13 +13,13 @@ from derivations.instances.evaluation import Places, Valuation
 from derivations.instances.evidence import InstanceEvidence
 from derivations.instances.instance import Instance
 from derivations.instances.matrices import Matrix, table, transpose
-from derivations.instances.problem import LEAVES, InstanceProblem, parts_of
+from derivations.instances.problem import LEAVES, InstanceProblem
 from derivations.instances.relations import decide
 from derivations.terms import Relation, Term
 from derivations.terms.conditioning import conditions_of
 from derivations.terms.labels import plain
 from derivations.terms.limits import GROWING, SEQUENTIAL
-from derivations.terms.term import MOMENTS, OPTIMA
+from derivations.terms.term import MOMENTS, OPTIMA, parts_of
 
 WIDTH = 88
 _OBVIOUS = ("the two sides differ", "the inequality fails")

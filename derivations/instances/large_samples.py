@@ -21,7 +21,7 @@ from derivations.instances.evaluation import Places, Valuation
 from derivations.instances.gaussian import Gaussian
 from derivations.instances.matrices import Matrix, cells, product, scale
 from derivations.instances.polynomials import variable
-from derivations.instances.problem import is_polynomial, parts_of
+from derivations.instances.problem import is_polynomial
 from derivations.instances.scalars import Scalar, is_zero, ratio, reciprocal, sign
 from derivations.instances.truncated_series import Kind, TruncatedSeries
 from derivations.terms import SCALAR, Context, Dim, Term, build
@@ -29,6 +29,7 @@ from derivations.terms.conditioning import of_first_draw
 from derivations.terms.limits import GROWING, SEQUENTIAL, N
 from derivations.terms.operators import LINEAR, MOMENTS
 from derivations.terms.rewrite import unfolded, with_args
+from derivations.terms.term import parts_of
 
 MAX_VALUES, MAX_DEGREE = 36, 4
 _ROW_BY_ROW = ("name", "add", "neg", "transpose", "div", "ones", "zero", "vector")

@@ -2,26 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
 
 from derivations.instances.matrices import Matrix
-from derivations.terms import Context, Dim, Relation, Term, subterms
+from derivations.terms import Context, Dim, Relation, Term
 from derivations.terms.conditioning import conditions_of
 from derivations.terms.limits import SEQUENTIAL, N
-from derivations.terms.operators import LINEAR, MOMENTS
+from derivations.terms.operators import LINEAR
+from derivations.terms.term import parts_of, speaks_of_chance
 
 MAX_SIZE = 128
 MAX_OUTCOMES = 16
 LEAVES = frozenset({"sym", "random", "groups"})
-
-
-@lru_cache(maxsize=4096)
-def parts_of(term: Term) -> tuple[Term, ...]:
-    return tuple(subterms(term))
-
-
-def speaks_of_chance(relation: Relation) -> bool:
-    return relation.op in ("~", "perp") or any(t.op in MOMENTS for side in relation[1:] for t in parts_of(side))
 
 
 def is_polynomial(term: Term) -> bool:

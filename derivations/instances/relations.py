@@ -9,10 +9,10 @@ from derivations.instances import joint_laws, laws, matrices, polynomials
 from derivations.instances.errors import OutsideError, UnsureError
 from derivations.instances.evidence import AGREES, HOLDS, InstanceEvidence, equal, fails, is_tiny
 from derivations.instances.matrices import Matrix, cells, subtract, transpose
-from derivations.instances.problem import parts_of
 from derivations.instances.scalars import Scalar, differs, sign
 from derivations.instances.tables import OperatorTable
 from derivations.terms import Relation
+from derivations.terms.term import parts_of
 
 if TYPE_CHECKING:
     from derivations.instances.evaluation import Places, Valuation

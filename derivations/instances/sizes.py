@@ -9,9 +9,10 @@ from derivations.instances.checking import Condition
 from derivations.instances.errors import WorkLimitError
 from derivations.instances.evaluation import Valuation
 from derivations.instances.instance import Instance
-from derivations.instances.problem import MAX_SIZE, InstanceProblem, parts_of
+from derivations.instances.problem import MAX_SIZE, InstanceProblem
 from derivations.terms import ONE, Dim, Relation, Term
 from derivations.terms.rewrite import as_dim, unfolded
+from derivations.terms.term import parts_of
 
 Sizes = dict[str, int]
 MAX_TRIALS = 2_000

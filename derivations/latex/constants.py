@@ -75,12 +75,12 @@ def _in_derivative(scope: Scope, derivative: Term) -> Iterator[str]:
 
 def doubt(scope: Scope) -> str | None:
     """Why the claim or the expression is not read."""
-    sides = [side for relation in scope.relations for side in relation[1:]]
+    sides = [side for relation in scope.relations for side in relation[1:]] or [*filter(None, [scope.last])]
     with_laws = [relation.left for relation in scope.relations if relation.op == "~" and relation.left.random]
-    new_errors = [t for t in _undeclared(scope, *sides or filter(None, [scope.last])) if t.data == r"\varepsilon_0"]
+    new_errors = [t for t in _undeclared(scope, *sides) if t.data == r"\varepsilon_0"]
     for t in (t for operand in with_laws + new_errors * bool(scope.laws) for t in _seem_random(scope, operand)):
         return _RANDOM.format(t.data)
-    for t in subterms(*sides or filter(None, [scope.last])):
+    for t in subterms(*sides):
         is_moment = t.op in MOMENTS or t.op == "given"
         reasons = _in_moment if is_moment else _in_derivative if t.op in ("grad", "hessian") else None
         if reasons and (why := next(reasons(scope, t), None)):

@@ -158,8 +158,8 @@ class Hypotheses(Revisions):
 
     def check_lags(self, first: Node, last: Node, node: Node) -> None:
         """An equation of the response in its own past is a new model."""
-        lagged = usage([((last,), ())]).get(f"{head_of(first)}_", Use.NONE)
-        if head_of(first) in self.scope.modelled & {"y"} and first.kind == "sub" and Use.SHIFTED in lagged:
+        is_response = first.kind == "sub" and head_of(first) in self.scope.modelled & {"y"}
+        if is_response and Use.SHIFTED in usage([((last,), ())]).get("y_", Use.NONE):
             raise fault(_NEW_MODEL, node.start, node.end, Cause.CONFLICT)
 
     def check_rank(self, relation: Relation, node: Node) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from derivations.latex.nodes import Grammar, head_of
 from derivations.latex.ranges import compared_letters
@@ -16,6 +16,12 @@ class Parsed:
     chains: tuple[Chain, ...]
     uses: dict[str, Use]  # how each letter is written here
     grammar: Grammar  # with the words and functions that it adds
+
+    @cached_property
+    def defined(self) -> tuple[str, ...]:
+        """The labels that stand alone on the left of an equation or a definition."""
+        sides = (chain.sides[0] for chain in self.chains if chain.operators in (("=",), (":=",)))
+        return tuple(filter(None, map(label_of, sides)))
 
 
 def _free(uses: dict[str, Use]) -> set[str]:
@@ -49,19 +55,15 @@ def parsed_givens(texts: tuple[str, ...], before: tuple[Parsed, ...] = ()) -> tu
     return tuple(found)
 
 
-def _defined(given: Parsed) -> set[str]:
-    """The letters that stand alone before an equals sign."""
-    sides = (chain.sides[0] for chain in given.chains if chain.operators in (("=",), (":=",)))
-    return {label for side in sides if (label := label_of(side))}
-
-
 def after_its_letters(givens: tuple[Parsed, ...], model: tuple[Parsed, ...]) -> tuple[Parsed, ...]:
     """In "β̂ = A⁻¹c, where A = ... and c = ...", the formula for the model's name is read last."""
-    found, names = [*givens], set().union(*map(_defined, model))
+    if len(givens) < 2:
+        return givens
+    found, names = [*givens], {label for each in model for label in each.defined}
     taken = set().union(*(each.uses for each in model))
-    for formula in (each for each in givens if _defined(each) & names):
-        k, own = found.index(formula), _defined(formula)
-        later = (j for j in range(k + 1, len(found)) if _defined(found[j]) & formula.uses.keys() - taken)
+    for formula in (each for each in givens if not names.isdisjoint(each.defined)):
+        k, own, needed = found.index(formula), set(formula.defined), formula.uses.keys() - taken
+        later = (j for j in range(k + 1, len(found)) if not needed.isdisjoint(found[j].defined))
         last = max((j for j in later if own.isdisjoint(found[j].uses)), default=k)
         found.insert(last, found.pop(k))
     return tuple(found)

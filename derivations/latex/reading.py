@@ -23,7 +23,7 @@ from derivations.latex.shape_conventions import Use, strain
 from derivations.latex.shapes import FAR_FETCHED, Binding, Options, owner, solve
 from derivations.models import find_model
 from derivations.terms import ONE, Context, Dim, Relation, Term, build, subterms
-from derivations.terms.operators import MOMENTS
+from derivations.terms.term import speaks_of_chance
 
 Span = tuple[int, int]
 MAX_GIVENS = 300
@@ -175,10 +175,8 @@ def _shaped(asked: Question, hints: Hints) -> Scope:
                     scope = run(_side, subject, k, j)
         if asked.given and (name := outdated_name(model, scope, uses)):
             why = f"`{name.data}` belongs to a law that a given replaced; define it too"
-            of_chance = (
-                r.op in ("~", "perp") or any(t.op in MOMENTS for t in subterms(*r[1:])) for r in scope.relations
-            )
-            if name.op == "name" and scope.relations and not any(of_chance):  # it would only restate the old formula
+            if name.op == "name" and scope.relations and not any(map(speaks_of_chance, scope.relations)):
+                # It would only restate the old formula.
                 raise ReadError(why, cause=Cause.CONFLICT)
             return replace(scope, unsure=why)
         return scope

@@ -242,10 +242,11 @@ class Revisions(Meaning):
         if mentions(law, leaf) or law.indices:
             raise fault("a law cannot depend on its own symbol, or on a free index", node.start, node.end)
         for old, new in zip(dict(self.scope.laws)[leaf].args, law.args, strict=False):
-            if _parameters(new) <= _parameters(old):
-                parts = {d.term for d in self.scope.table.values() if _is_part(d.term, _parameters(new))}
+            before, now = _parameters(old), _parameters(new)
+            if now <= before:
+                parts = {d.term for d in self.scope.table.values() if _is_part(d.term, now)}
                 kept = parts.intersection(subterms(new))  # as β₁ is in y = β₁x + ε, where β₀ may be meant as 0
-                self.scope.released |= (_parameters(old) - _parameters(new)) | (parts - kept if kept else set())
+                self.scope.released |= (before - now) | (parts - kept if kept else set())
         self.scope.laws = tuple((z, law if z is leaf else old) for z, old in self.scope.laws)
 
     def new_law(self, subject: Shifted, law: Term, node: Node) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 from weakref import ref
 
@@ -116,3 +117,12 @@ def subterms(*terms: Term) -> Iterator[Term]:
 
 def mentions(term: Term, part: Term) -> bool:
     return any(sub is part for sub in subterms(term))
+
+
+@lru_cache(maxsize=4096)
+def parts_of(term: Term) -> tuple[Term, ...]:
+    return tuple(subterms(term))
+
+
+def speaks_of_chance(relation: Relation) -> bool:
+    return relation.op in ("~", "perp") or any(t.op in MOMENTS for side in relation[1:] for t in parts_of(side))

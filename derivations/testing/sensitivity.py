@@ -18,9 +18,9 @@ from derivations.instances import Instance, NoValueError
 from derivations.instances.budget import STEPS, Budget
 from derivations.instances.evaluation import Places, Valuation
 from derivations.instances.matrices import Matrix
-from derivations.instances.problem import parts_of
 from derivations.terms import Context, Term
 from derivations.terms.keywords import Array, as_matrix, measured
+from derivations.terms.term import parts_of
 from derivations.testing.tolerances import EPS
 
 DIRECTIONS = 3  # one alone may happen to leave the formula almost where it was

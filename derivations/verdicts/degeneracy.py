@@ -6,11 +6,11 @@ from itertools import combinations
 
 from derivations.instances import Instance, examine
 from derivations.instances.matrices import cells
-from derivations.instances.problem import speaks_of_chance
 from derivations.latex import Claim, to_text
 from derivations.terms import ONE, Context, Relation, Term, build, subterms
 from derivations.terms.labels import plain
 from derivations.terms.rewrite import outside
+from derivations.terms.term import speaks_of_chance
 from derivations.verdicts.judgement import Judgement, judge
 
 

@@ -11,6 +11,7 @@ from derivations.terms.operators import MOMENTS
 from derivations.terms.rewrite import outside
 from derivations.verdicts.undeclared_letters import letters_in, nodes_of
 
+FIXED_REGRESSORS = "the regressors were taken as fixed; name the model, which is `random` or `sampled` if they are not"
 _CONSTANTS = frozenset(
     [*"abcdkmwxzABCRXZ", *(f"\\{name}" for name in ("alpha", "beta", "gamma", "delta", "lambda", "mu"))]
 )
@@ -30,7 +31,7 @@ def taken_as_fixed(question: Question, reading: Claim, named: bool) -> Iterator[
     for moment in (t for t in parts if t.op in MOMENTS and question.model and not named):
         letters = {t.data for t in subterms(moment) if t.op in ("sym", "random")}
         if letters in ({"X"}, {"x"}) and not moment.args[0].random:
-            yield "the regressors were taken as fixed; name the model, which is `random` or `sampled` if they are not"
+            yield FIXED_REGRESSORS
         elif len(letters) < 2 and not (question.given or any(t.random for t in parts)):
             yield "nothing here was taken as random; give a law, or name the model"
     averaged = set(subterms(*(t for t in parts if t.op in MOMENTS)))

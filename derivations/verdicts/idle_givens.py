@@ -7,10 +7,11 @@ from dataclasses import replace
 from derivations.latex import Claim, to_text
 from derivations.latex.parsed import Question
 from derivations.latex.revisions import is_zero, leaves_of
-from derivations.latex.shape_conventions import label_of, letter_of
+from derivations.latex.shape_conventions import letter_of
 from derivations.terms import Context, subterms
 from derivations.terms.operators import MOMENTS
 from derivations.verdicts.degeneracy import can_fail
+from derivations.verdicts.fixed_letters import FIXED_REGRESSORS
 from derivations.verdicts.undeclared_letters import letters_in, nodes_of
 
 _CORRELATION = re.compile(r"\\rho(_.*)?|(\\[sS]igma|r)_\{(\w)(?!\3)\w\}")
@@ -40,7 +41,7 @@ def _met_by_parameters(context: Context) -> Iterator[str]:
 def _unused(question: Question) -> Iterator[str]:
     """A letter that by custom is a mean or a variance of the model, and stands in one equation alone."""
     for each in question.given:
-        for label in (label_of(chain.sides[0]) or "" for chain in each.chains if chain.operators in (("=",), (":=",))):
+        for label in each.defined:
             key = re.sub(r"_.*", "_", label)
             others = (other for other in (*question.model, *question.own) if other is not each)
             is_used = any(other.uses.keys() & {key, key.replace("mu_", "mu")} for other in others)
@@ -72,7 +73,7 @@ def idle_givens(question: Question, reading: Claim, named: bool) -> Iterator[str
     means = (n for n in nodes_of(replace(question, subject=None)) if n.kind == "call" and n.data[0] in ("mean", "cov"))
     for letters in (letters_in(n.args[: n.data[1]]) for n in means if y and not named):
         if letters & {"x", "X"} and letters & {"e", r"\varepsilon"}:
-            yield "the regressors were taken as fixed; name the model, which is `random` or `sampled` if they are not"
+            yield FIXED_REGRESSORS
     if question.model and any(t.op == "random" for t in parts):
         yield from _met_by_parameters(context)
         yield from _unused(question)

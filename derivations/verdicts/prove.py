@@ -98,8 +98,7 @@ def _as_meant(result: Result, named: bool) -> Result:
         for why in misleading(asked, result.reading, named):
             return _withheld(result, why)
         for rival in rivals_to_a_proof(result.reading, asked, result.model, named) if result.verdict in _HOLDS else ():
-            taken = result.reading.taken | {rival.meaning} if rival.meaning else frozenset()
-            other = _as_written(result.claim, result.model, rival.around(result.given), taken)
+            other = _as_written(result.claim, result.model, rival.around(result.given), rival.taken(result.reading))
             if other.counterexample:
                 return _withheld(result, f"it holds as it was read, but fails {rival}")
     for why in reasons_to_withhold(result, named, _as_written) if result.verdict == "refuted" else ():

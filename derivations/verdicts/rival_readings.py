@@ -86,6 +86,10 @@ class Rival(NamedTuple):
         """Whether it must be readable. One that gives a letter another meaning need not fit at all."""
         return bool(self.given) and not (self.model or self.meaning) and all(":=" not in text for text in self.given)
 
+    def taken(self, reading: Claim) -> frozenset[Alternative]:
+        """The second meanings with which to read it."""
+        return reading.taken | {self.meaning} if self.meaning else frozenset()
+
     def around(self, own: Givens) -> Givens:
         """A definition or a law comes before the author's givens, which may use it."""
         first = tuple(text for text in self.given if (":=" in text and text != _THROUGH_ORIGIN) or text == _NOT_NORMAL)

@@ -39,10 +39,8 @@ def given_letters(question: Question) -> set[str]:
     return {label for each in question.given for label in each.uses}
 
 
-def defined_labels(question: Question) -> set[str | None]:
-    """What stands on the left of an equation or a definition in the givens."""
-    chains = (chain for each in question.given for chain in each.chains)
-    return {label_of(chain.sides[0]) for chain in chains if chain.operators in (("=",), (":=",))}
+def defined_labels(question: Question) -> set[str]:
+    return {label for each in question.given for label in each.defined}
 
 
 def stated_letters(question: Question) -> set[str]:

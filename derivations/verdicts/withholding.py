@@ -107,7 +107,7 @@ def _of_step(
 
 def _holds_as(rival: Rival, result: Result, reading: Claim, k: int) -> bool | None:
     """Whether step k holds in this reading; None if that cannot be settled. Nobody answers with a part that is 0."""
-    taken = reading.taken | {rival.meaning} if rival.meaning else frozenset()
+    taken = rival.taken(reading)
     try:
         other = read_claim(rival.claim or result.claim, rival.model or result.model, rival.around(result.given), taken)
     except ReadError as error:

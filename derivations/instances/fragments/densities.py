@@ -13,12 +13,12 @@ from derivations.instances.evidence import AGREES, InstanceEvidence, equal, fail
 from derivations.instances.gaussian import Gaussian, integral, varies
 from derivations.instances.matrices import Matrix, cells
 from derivations.instances.polynomials import Exponentials, variable
-from derivations.instances.problem import parts_of
 from derivations.instances.scalars import Number, Scalar, exp, reciprocal, sign
 from derivations.terms import Relation, Term
 from derivations.terms.densities import log_density, logarithm, selected
 from derivations.terms.labels import plain
 from derivations.terms.laws import by_entries
+from derivations.terms.term import parts_of
 
 
 def _log_at(scope: Valuation, x: Matrix, law: Term, at: Places) -> Scalar:

@@ -15,12 +15,13 @@ from derivations.instances.errors import UndefinedError, UnsureError
 from derivations.instances.evaluation import Valuation
 from derivations.instances.matrices import Matrix, cells, folded, product, transpose
 from derivations.instances.matrix_families import Family, ValueSource
-from derivations.instances.problem import InstanceProblem, parts_of
+from derivations.instances.problem import InstanceProblem
 from derivations.instances.scalars import Scalar, ratio
 from derivations.instances.solving import SymbolGroup, solves
 from derivations.terms import Relation, Term, build
 from derivations.terms.conditioning import PLAIN, conditions_of
 from derivations.terms.rewrite import substitute, unfolded
+from derivations.terms.term import parts_of
 
 
 def _in_turn(cell: int, base: Family = ValueSource.any) -> Family:

@@ -11,13 +11,14 @@ from derivations.instances.gaussian import Gaussian, varies
 from derivations.instances.matrices import Matrix, cells
 from derivations.instances.matrix_families import Family, ValueSource
 from derivations.instances.polynomials import Polynomial, Powers, degree
-from derivations.instances.problem import InstanceProblem, parts_of
+from derivations.instances.problem import InstanceProblem
 from derivations.instances.sampling_laws import identified
 from derivations.instances.scalars import PI, Interval, Scalar, exp, reciprocal, sign, sqrt
 from derivations.terms import Relation, Term, build
 from derivations.terms.conditions import comparisons
 from derivations.terms.laws import STANDARD, entry_law
 from derivations.terms.rewrite import unfolded
+from derivations.terms.term import parts_of
 
 SERIES_STEPS = 600
 _SIGNS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">=": (0, 1), ">": (1,)}

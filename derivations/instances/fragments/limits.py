@@ -15,7 +15,7 @@ from derivations.instances.gaussian import varies
 from derivations.instances.large_samples import GrowingSample, grows, involves_n, is_steady
 from derivations.instances.matrices import Matrix, cells
 from derivations.instances.polynomials import Polynomial, Powers
-from derivations.instances.problem import InstanceProblem, parts_of
+from derivations.instances.problem import InstanceProblem
 from derivations.instances.scalars import Number, Scalar, differs, is_zero
 from derivations.instances.truncated_series import ImpreciseError, Kind, TruncatedSeries, limit
 from derivations.terms import Context, Relation, Term, build
@@ -24,6 +24,7 @@ from derivations.terms.labels import plain
 from derivations.terms.limits import SEQUENTIAL, N
 from derivations.terms.operators import MOMENTS
 from derivations.terms.rewrite import with_args
+from derivations.terms.term import parts_of
 
 Result = TypeVar("Result")
 _NORMALS, _SPREAD = "the limiting normals", "their variances"

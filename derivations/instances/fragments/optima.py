@@ -9,9 +9,9 @@ from derivations.instances.evaluation import Places, Valuation, evaluates
 from derivations.instances.evidence import AGREES, InstanceEvidence, fails
 from derivations.instances.fragments.spectra import eigenvalues
 from derivations.instances.matrices import Matrix, cells
-from derivations.instances.problem import parts_of
 from derivations.instances.scalars import differs, sign
 from derivations.terms import ONE, Relation, Term, build
+from derivations.terms.term import parts_of
 
 
 def _on_the_sphere(scope: Valuation, best: Term, at: Places) -> Matrix:
